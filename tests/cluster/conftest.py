@@ -1,0 +1,158 @@
+"""Fixtures for tests of the real program on a real cluster. harness/ documents each class.
+
+cluster      the shared Cluster. After each test its daemons are healed and the test's jobs are
+             gone from the queue, but they stay in accounting: pick out your own jobs by id.
+new_cluster  new_cluster(conf="Key=value\\n...", accounting=True) starts a private Cluster
+sjtop        sjtop("list") gives a Result, sjtop.json("list") the parsed object. It talks to the
+             shared cluster if the test uses that fixture, else to the first from new_cluster.
+screen       screen("123", size=(80, 24)) gives a Screen with sjtop on it
+workdir      where sjtop and the test's jobs run; every user can write there
+load         the path of the built tests/workload/load.c, a workload of known size
+other_user   an unprivileged User, for user=; the test is skipped unless run by root
+wait_until   wait_until(lambda: ..., "what for"); also importable from harness
+
+A sanitizer report from any process that `sjtop` or `screen` started fails the test.
+"""
+
+import contextlib
+import os
+import pwd
+import shutil
+import signal
+import tempfile
+from pathlib import Path
+
+import pytest
+
+import harness
+from harness import CGROUPS, ROOT, Cluster, Screen, Sjtop, User
+from harness.system import execute, public_directory
+
+
+def pytest_configure():
+    os.umask(0o022)
+    # The daemons are in sessions of their own, so only the fixtures' teardown ends them.
+    for number in (signal.SIGTERM, signal.SIGHUP):
+        signal.signal(number, signal.default_int_handler)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("cgroups") and not CGROUPS:
+            item.add_marker(pytest.mark.skip(reason="needs the cgroups of scripts/test-vm"))
+
+
+@contextlib.contextmanager
+def temporary_directory():
+    path = public_directory("sjtop-test-")
+    try:
+        yield path
+    finally:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+@contextlib.contextmanager
+def running_cluster(conf="", accounting=True):
+    with temporary_directory() as directory:
+        started = Cluster.up(directory, conf, accounting)
+        try:
+            yield started
+        finally:
+            started.down()
+
+
+@pytest.fixture
+def scratch():
+    """The harness's own files for one test."""
+    with temporary_directory() as path:
+        yield path
+
+
+@pytest.fixture
+def workdir(scratch):
+    path = scratch / "work"
+    path.mkdir()
+    path.chmod(0o1777)
+    return path
+
+
+@pytest.fixture(scope="session")
+def session_cluster():
+    """The shared cluster with no cleanup, for fixtures that outlive one test."""
+    if os.environ.get("SJTOP_TEST_CLUSTER"):
+        yield Cluster(Path(os.environ["SJTOP_TEST_CLUSTER"]).resolve())
+    else:
+        with running_cluster() as started:
+            yield started
+
+
+@pytest.fixture
+def cluster(session_cluster, workdir):
+    earlier_jobs = session_cluster.queued_jobs()
+    session_cluster.workdir = workdir
+    yield session_cluster
+    session_cluster.workdir = session_cluster.dir
+    session_cluster.heal()
+    session_cluster.cancel_all(keep=earlier_jobs)
+
+
+@pytest.fixture
+def new_cluster(sjtop, workdir):
+    with contextlib.ExitStack() as stack:
+
+        def start(conf="", accounting=True):
+            started = stack.enter_context(running_cluster(conf, accounting))
+            started.workdir = workdir
+            sjtop.cluster = sjtop.cluster or started
+            return started
+
+        yield start
+
+
+@pytest.fixture
+def sjtop(request, scratch, workdir):
+    shared = request.getfixturevalue("cluster") if "cluster" in request.fixturenames else None
+    program = Sjtop(scratch, workdir, shared)
+    yield program
+    program.close()
+    reports = program.take_sanitizer_reports()
+    if reports:
+        pytest.fail(f"a sanitizer reported:\n{reports}", pytrace=False)
+
+
+@pytest.fixture
+def screen(sjtop, scratch):
+    with contextlib.ExitStack() as stack:
+
+        def start(*args, size=(80, 24), env=None, **options):
+            launch = sjtop.prepare(*args, env={"TERM": "tmux-256color", **(env or {})}, **options)
+            started = Screen(Path(tempfile.mkdtemp(dir=scratch)), launch, *size)
+            stack.callback(lambda: sjtop.note_output(started.close()))
+            return started
+
+        yield start
+
+
+@pytest.fixture(scope="session")
+def load():
+    with temporary_directory() as directory:
+        source = ROOT / "tests" / "workload" / "load.c"
+        execute(["cc", "-O1", "-pthread", "-o", directory / "load", source])
+        yield directory / "load"
+
+
+@pytest.fixture
+def other_user(request):
+    """It can submit to the shared cluster; for a private one, call its add_user()."""
+    if os.geteuid() != 0:
+        pytest.skip("only root can act as a second user")
+    entry = pwd.getpwnam("nobody")
+    user = User(entry.pw_name, entry.pw_uid, entry.pw_gid)
+    if "cluster" in request.fixturenames:
+        request.getfixturevalue("cluster").add_user(user)
+    return user
+
+
+@pytest.fixture
+def wait_until():
+    return harness.wait_until
