@@ -1,0 +1,8 @@
+#!/bin/sh
+#SBATCH --job-name=serial
+#SBATCH --cpus-per-task=6
+#SBATCH --mem=4G
+#SBATCH --time=1:00:00
+
+# Asks for six cores and plenty of memory, for a small program with one thread.
+nice ./load --busy 1 --duty 80 --mem 100 --seconds 600

@@ -1,0 +1,7 @@
+#!/bin/sh
+#SBATCH --job-name=too-slow
+#SBATCH --mem=100M
+#SBATCH --time=1
+
+# Needs ten minutes and asks for one.
+srun nice ./load --mem 60 --seconds 600

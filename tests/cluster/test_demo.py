@@ -1,0 +1,78 @@
+"""scripts/demo shows its jobs, and leaves nothing behind however it ends."""
+
+import os
+import re
+import signal
+from pathlib import Path
+
+import pytest
+
+from harness import BUILD, ROOT, Cluster, is_alive, scaled
+
+pytestmark = pytest.mark.slow
+
+DEMO = {"program": ROOT / "scripts" / "demo"}
+# Settings for another cluster, which would make every submission fail.
+ENV = {"SJTOP_BUILD": BUILD, "SBATCH_PARTITION": "elsewhere", "SLURM_CLUSTERS": "elsewhere"}
+DIRECTORY = r"/tmp/sjtop-demo-\w{6}"
+
+
+def processes_in(directory):
+    """The daemons and the jobs all work in the demo's directory."""
+    found = []
+    for link in Path("/proc").glob("[0-9]*/cwd"):
+        try:
+            if os.readlink(link).startswith(directory):
+                found.append(int(link.parent.name))
+        except OSError:
+            continue
+    return [pid for pid in found if is_alive(pid)]
+
+
+def assert_removed(directory):
+    assert not Path(directory).exists()
+    assert processes_in(directory) == []
+
+
+def read_until(stream, pattern):
+    return next(match for match in map(re.compile(pattern).search, stream) if match).group()
+
+
+def test_without_a_terminal_it_prints_the_list_and_a_report(sjtop):
+    result = sjtop(env=ENV, timeout=300, **DEMO)
+    assert result.status == 0, result.stderr
+    listing, report = result.stdout.split("$ sjtop report")
+    for name in ("efficient", "serial", "idle-node", "growing", "too-big", "too-slow", "sweep", "on-hold"):
+        assert name in listing
+    assert "too-big" in report
+    assert "--mem=" in report
+    assert_removed(re.search(DIRECTORY, result.stderr).group())
+    assert [path for path in sjtop.home().rglob("*") if path.is_file()] == []
+
+
+def test_on_a_terminal_it_opens_the_dashboard(screen):
+    demo = screen(env=ENV, size=(140, 40), **DEMO)
+    directory = demo.wait_for(DIRECTORY).group()
+    demo.wait_for(r"idle-node +RUNNING", timeout=180)
+    demo.wait_for(r"on-hold +PENDING")
+    assert len(processes_in(directory)) > 6
+    jobs = Cluster(Path(directory) / "cluster")
+    jobs.wait_state(jobs.run(["squeue", "-h", "-n", "too-slow", "-o", "%i"]).strip(), "RUNNING")
+    demo.keys("q")
+    assert demo.wait_exit() == 0
+    assert demo.terminal_faults() == []
+    assert_removed(directory)
+
+
+@pytest.mark.parametrize("moment", ["starting", "waiting"])
+def test_ctrl_c_removes_everything(sjtop, wait_until, moment):
+    demo = sjtop.popen(env=ENV, **DEMO)
+    directory = read_until(demo.stderr, DIRECTORY)
+    if moment == "starting":
+        wait_until(Path(directory, "cluster", "munge.pid").exists, "the first daemon")
+    else:
+        read_until(demo.stderr, "waiting for job")
+    assert processes_in(directory)
+    os.killpg(demo.pid, signal.SIGINT)
+    assert demo.wait(scaled(60)) == 130
+    assert_removed(directory)
