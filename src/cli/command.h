@@ -1,0 +1,66 @@
+/* What a command is made of, and what it is given when it runs. */
+#ifndef SJTOP_CLI_COMMAND_H
+#define SJTOP_CLI_COMMAND_H
+
+#include "model/job.h"
+#include "report/page.h"
+#include "slurm/client.h"
+#include "slurm/filter.h"
+
+enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FINDINGS };
+
+struct option_spec {
+    const char *name;  /* without its dashes; one name takes a value in every command, or in none */
+    char letter;       /* or 0 */
+    const char *value; /* N_(): what it takes, as help names it; NULL for a flag */
+    const char *help;  /* N_() */
+};
+
+struct given_option {
+    const char *name, *value;
+};
+
+struct invocation {
+    const struct command *command;
+    struct strings arguments; /* what is left after the command and the options */
+    VEC(struct given_option) options;
+    struct config config;
+    char *config_error; /* only a command that survives_bad_config sees one */
+    struct slurm *slurm;
+    struct job_filter scope; /* from -u, --all and -p: the caller's own jobs by default */
+    bool json, color, ascii;
+};
+
+struct command {
+    const char *name;
+    const char *usage;                 /* N_(): its arguments, such as "JOB [SCRIPT]"; NULL for none */
+    const char *summary;               /* N_() */
+    const struct option_spec *options; /* beside the common ones, ended by a zeroed one; may be NULL */
+    size_t least_arguments, most_arguments;
+    bool survives_bad_config;
+    int (*run)(struct invocation *call);
+};
+
+extern const struct command command_dashboard, command_list, command_live, command_report, command_advise,
+    command_why, command_nodes, command_check, command_record, command_watch, command_link, command_doctor;
+
+/* The option's last value, "" for a flag, or NULL when it was not given. */
+const char *cli_option(const struct invocation *call, const char *name);
+/* These print "sjtop: " and a sentence, made harmless, on stderr. The first two return their exit status. */
+int cli_fail(const char *format, ...) PRINTF_LIKE(1, 2);
+int cli_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
+void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Reads the option NAME, if given, as a WHEN. False after saying what is wrong: exit with EXIT_USAGE. */
+bool cli_when(const struct invocation *call, const char *name, int64_t *epoch);
+/* The id that ARGUMENT names, to be freed; NULL after saying what is wrong: exit with EXIT_USAGE. */
+char *cli_job_id(const char *argument);
+/* Waits for the jobs that ARGUMENT names: from the controller, with their detail, or else from accounting.
+ * Running ones come first. Returns EXIT_DONE and at least one, or another status after saying why not. */
+int cli_find_jobs(const struct invocation *call, const char *argument, struct jobs *jobs);
+
+/* A page as wide as the terminal, to print on stdout. Printing frees it. */
+void cli_page(const struct invocation *call, struct page *page);
+void cli_print(const struct invocation *call, struct page *page);
+
+#endif

@@ -1,0 +1,102 @@
+#include "cli/options.h"
+#include "util/child.h"
+#include "util/i18n.h"
+#include "util/paths.h"
+#include "util/str.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <locale.h>
+#include <unistd.h>
+
+enum { PATIENCE_AT_EXIT_MS = 1500 };
+
+static void set_locale(void)
+{
+    /* Never LC_NUMERIC: numbers are read and written the same everywhere. */
+    setlocale(LC_CTYPE, "");
+#ifdef ENABLE_NLS
+    setlocale(LC_MESSAGES, "");
+    char *directory = path_of_locales();
+    bindtextdomain(PACKAGE, directory);
+    bind_textdomain_codeset(PACKAGE, "UTF-8");
+    textdomain(PACKAGE);
+    free(directory);
+#endif
+}
+
+/* Started with one of them closed, the next pipe would take its number. */
+static void fill_standard_descriptors(void)
+{
+    int fd = 0;
+    while ((fd = open("/dev/null", O_RDWR)) >= 0 && fd <= STDERR_FILENO)
+        continue;
+    if (fd >= 0)
+        close(fd);
+}
+
+static int apply_common_options(struct invocation *call)
+{
+    const char *color = str_or(cli_option(call, "color"), "auto");
+    const char *source = str_or(cli_option(call, "source"), call->config.slurm_source);
+    const char *user = cli_option(call, "user");
+    bool everyone = cli_option(call, "all") != NULL;
+    if (!str_listed("auto always never", color))
+        return cli_misuse(_("--color cannot be \"%s\"; write auto, always or never."), color);
+    if (!str_listed("auto libslurm cli", source))
+        return cli_misuse(_("--source cannot be \"%s\"; write libslurm or cli."), source);
+    if (user && everyone)
+        return cli_misuse(_("--user and --all contradict each other; give one."));
+    if (everyone && !call->config.site_all_users)
+        return cli_fail(_("This site has switched off --all; name one user with -u."));
+
+    bool colorful = isatty(STDOUT_FILENO) && str_empty(getenv("NO_COLOR")) && !str_eq(getenv("TERM"), "dumb");
+    call->color = str_eq(color, "auto") ? colorful : str_eq(color, "always");
+    call->json = cli_option(call, "json") != NULL;
+    call->ascii = cli_option(call, "ascii") || call->config.ui_ascii;
+    call->slurm = slurm_new(&call->config, source, cli_option(call, "cluster"));
+    call->scope.user = everyone ? NULL : str_or(user, call->slurm->user);
+    call->scope.partition = cli_option(call, "partition");
+    return EXIT_DONE;
+}
+
+static int run(struct invocation *call)
+{
+    if (cli_option(call, "version")) {
+        puts(PACKAGE_STRING);
+        return EXIT_DONE;
+    }
+    if (cli_option(call, "help")) {
+        struct page page;
+        cli_page(call, &page);
+        options_help(call->command, &page);
+        cli_print(call, &page);
+        return EXIT_DONE;
+    }
+    call->config_error = config_load(&call->config, cli_option(call, "config"));
+    if (call->config_error && !call->command->survives_bad_config)
+        return cli_fail("%s", call->config_error);
+    int status = apply_common_options(call);
+    return status == EXIT_DONE ? call->command->run(call) : status;
+}
+
+int main(int argc, char **argv)
+{
+    fill_standard_descriptors();
+    set_locale();
+    struct invocation call = {0};
+    config_init(&call.config);
+    int status = options_parse(&call, argc, argv);
+    if (status == EXIT_DONE)
+        status = run(&call);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        status = cli_fail(_("Cannot write the output: %s."), strerror(errno));
+    child_wait_all(PATIENCE_AT_EXIT_MS);
+
+    slurm_free(call.slurm);
+    free(call.config_error);
+    config_free(&call.config);
+    strings_free(&call.arguments);
+    VEC_FREE(&call.options);
+    return status;
+}

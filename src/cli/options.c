@@ -1,0 +1,187 @@
+#include "cli/options.h"
+
+#include "report/widgets.h"
+#include "util/i18n.h"
+#include "util/str.h"
+
+static const struct command *const commands[] = {
+    &command_dashboard, &command_list,  &command_live,   &command_report, &command_advise, &command_why,
+    &command_nodes,     &command_check, &command_record, &command_watch,  &command_link,   &command_doctor,
+};
+
+static const struct option_spec common_options[] = {
+    {"json", 0, NULL, N_("write JSON, for scripts")},
+    {"user", 'u', N_("USER"), N_("that user's jobs instead of yours")},
+    {"all", 'a', NULL, N_("every user's jobs")},
+    {"partition", 'p', N_("PARTITION"), N_("only that partition")},
+    {"cluster", 'M', N_("CLUSTER"), N_("another cluster of the site")},
+    {"source", 0, "libslurm|cli", N_("ask Slurm through its library or its commands")},
+    {"config", 0, N_("FILE"), N_("read these settings last")},
+    {"color", 0, "auto|always|never", N_("when to use colour")},
+    {"ascii", 0, NULL, N_("draw with ASCII only")},
+    {"readonly", 0, NULL, N_("remove the keys that act on jobs")},
+    {"help", 'h', NULL, N_("show this help")},
+    {"version", 'V', NULL, N_("show the version")},
+    {0},
+};
+
+/* WORD is "--name", "--name=value" or "-l...". */
+static const struct option_spec *find_in(const struct option_spec *options, const char *word)
+{
+    size_t len = strcspn(word + 2, "=");
+    for (; options && options->name; options++)
+        if (word[1] == '-' ? strncmp(options->name, word + 2, len) == 0 && !options->name[len]
+                           : options->letter == word[1])
+            return options;
+    return NULL;
+}
+
+/* Options may come before the command, so they are looked for in every command. */
+static const struct option_spec *find_anywhere(const char *word)
+{
+    const struct option_spec *option = find_in(common_options, word);
+    for (size_t i = 0; !option && i < COUNT_OF(commands); i++)
+        option = find_in(commands[i]->options, word);
+    return option;
+}
+
+static int take_option(struct invocation *call, char *const **at)
+{
+    const char *word = **at;
+    const struct option_spec *option = find_anywhere(word);
+    const char *equals = strchr(word, '=');
+    const char *value = NULL;
+    if (word[1] == '-')
+        value = equals ? equals + 1 : NULL;
+    else if (word[2])
+        value = word + 2;
+    if (!option || (value && !option->value))
+        return cli_misuse(_("There is no option %s; see sjtop --help."), word);
+    if (option->value && !value && (*at)[1])
+        value = *++*at;
+    if (option->value && str_empty(value))
+        return cli_misuse(_("--%s needs a value: --%s %s."), option->name, option->name, _(option->value));
+    VEC_PUSH(&call->options, ((struct given_option){option->name, value ? value : ""}));
+    return EXIT_DONE;
+}
+
+static int take_word(struct invocation *call, const char *word)
+{
+    if (call->command != &command_dashboard || call->arguments.len || strpbrk(word, "0123456789")) {
+        strings_add(&call->arguments, word);
+        return EXIT_DONE;
+    }
+    if (str_eq(word, "help")) {
+        VEC_PUSH(&call->options, ((struct given_option){"help", ""}));
+        return EXIT_DONE;
+    }
+    for (size_t i = 1; i < COUNT_OF(commands); i++)
+        if (str_eq(word, commands[i]->name))
+            call->command = commands[i];
+    if (call->command != &command_dashboard)
+        return EXIT_DONE;
+    for (size_t i = 1; i < COUNT_OF(commands); i++)
+        if (str_distance(word, commands[i]->name) <= 2)
+            return cli_misuse(_("There is no command \"%s\"; did you mean %s?"), word, commands[i]->name);
+    return cli_misuse(_("\"%s\" is neither a command nor a job; see sjtop --help."), word);
+}
+
+static bool lists(const struct option_spec *options, const char *name)
+{
+    while (options && options->name && !str_eq(options->name, name))
+        options++;
+    return options && options->name;
+}
+
+static char *usage_of(const struct command *command)
+{
+    struct buf usage = {0};
+    buf_puts(&usage, "sjtop");
+    if (command->name)
+        buf_join(&usage, " ", command->name);
+    if (command->usage)
+        buf_join(&usage, " ", _(command->usage));
+    return buf_take(&usage);
+}
+
+static int check(const struct invocation *call)
+{
+    const struct command *command = call->command;
+    char *usage = usage_of(command);
+    int status = EXIT_DONE;
+    VEC_EACH (option, &call->options)
+        if (!status && !lists(common_options, option->name) && !lists(command->options, option->name))
+            status = cli_misuse(_("--%s does not go with \"%s\"; add --help to see what does."), option->name,
+                                usage);
+    if (!status &&
+        (call->arguments.len < command->least_arguments || call->arguments.len > command->most_arguments))
+        status = cli_misuse(_("Wrong number of arguments; write: %s"), usage);
+    free(usage);
+    return status;
+}
+
+int options_parse(struct invocation *call, int argc, char *const *argv)
+{
+    call->command = &command_dashboard;
+    int status = EXIT_DONE;
+    bool only_words = false;
+    for (char *const *at = argv + 1; at < argv + argc && status == EXIT_DONE; at++) {
+        if (only_words || (*at)[0] != '-' || !(*at)[1])
+            status = take_word(call, *at);
+        else if (str_eq(*at, "--"))
+            only_words = true;
+        else
+            status = take_option(call, &at);
+    }
+    return status || cli_option(call, "help") || cli_option(call, "version") ? status : check(call);
+}
+
+enum { HELP_COLUMN = 32 };
+
+static void explain(struct page *page, const char *what, const char *help)
+{
+    page_printf(page, STYLE_PLAIN, "  %s ", what);
+    if (page->column > HELP_COLUMN)
+        page_newline(page);
+    page_pad(page, HELP_COLUMN);
+    page_wrap(page, STYLE_PLAIN, _(help));
+}
+
+static void explain_options(struct page *page, const char *title, const struct option_spec *options)
+{
+    if (options)
+        widget_heading(page, title);
+    for (; options && options->name; options++) {
+        struct buf what = {0};
+        if (options->letter)
+            buf_printf(&what, "-%c, ", options->letter);
+        buf_printf(&what, "--%s", options->name);
+        if (options->value)
+            buf_join(&what, " ", _(options->value));
+        explain(page, buf_str(&what), options->help);
+        buf_free(&what);
+    }
+}
+
+void options_help(const struct command *command, struct page *page)
+{
+    if (command == &command_dashboard)
+        page_wrap(page, STYLE_PLAIN,
+                  _("sjtop shows whether your Slurm jobs use what they reserved, why they wait, and what to "
+                    "ask for next time."));
+    widget_heading(page, _("Usage:"));
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        if (command == &command_dashboard || command == commands[i]) {
+            char *usage = usage_of(commands[i]);
+            explain(page, usage, commands[i]->summary);
+            free(usage);
+        }
+    }
+    explain_options(page, _("Options:"), command->options);
+    explain_options(page, _("Common options:"), common_options);
+    page_newline(page);
+    page_wrap(page, STYLE_PLAIN,
+              _("JOB is 123, 123_4, 123+1 or a log's name such as slurm-123.out. WHEN is 7d, 12h or a date. "
+                "Exit status: 0 done, 1 failed, 2 wrong usage, 3 findings. More: sjtop COMMAND --help, and "
+                "man sjtop."));
+}

@@ -1,0 +1,46 @@
+/* The rest of what Slurm knows about one job, fetched only for a job that the user looks at. Its job owns it.
+ */
+#ifndef SJTOP_MODEL_DETAIL_H
+#define SJTOP_MODEL_DETAIL_H
+
+/* X(member, its column in squeue -O): each holds squeue's text, or NULL where that is empty, N/A or (null).
+ */
+#define JOB_DETAILS(X) \
+    X(batch_flag, "BatchFlag") \
+    X(batch_host, "BatchHost") \
+    X(submit_host, "AllocNodes") \
+    X(group, "GroupName") \
+    X(command, "Command") \
+    X(work_dir, "WorkDir") \
+    X(std_in, "STDIN") \
+    X(std_out, "STDOUT") \
+    X(std_err, "STDERR") \
+    X(comment, "Comment") \
+    X(cpus_per_task, "cpus-per-task") \
+    X(tasks_per_node, "NTPerNode") \
+    X(min_cpus_per_node, "MinCpus") \
+    X(min_memory, "MinMemory") /* per node or per CPU: squeue does not say which */ \
+    X(tres_per_node, "tres-per-node") \
+    X(tres_per_job, "tres-per-job") \
+    X(tres_per_task, "tres-per-task") \
+    X(features, "Feature") \
+    X(licenses, "Licenses") \
+    X(reservation, "Reservation") \
+    X(required_nodes, "ReqNodes") \
+    X(planned_nodes, "SchedNodes") \
+    X(oversubscribe, "OverSubscribe") \
+    X(nice, "Nice") \
+    X(requeue, "Requeue") \
+    X(restarts, "RestartCnt") \
+    X(deadline, "Deadline") /* epoch seconds */
+
+struct job_detail {
+#define X(member, column) char *member;
+    JOB_DETAILS(X)
+#undef X
+    char *submit_line; /* from accounting, since Slurm 21.08 */
+};
+
+void job_detail_free(struct job_detail *detail);
+
+#endif

@@ -1,0 +1,83 @@
+#include "model/job.h"
+
+#include "model/tres.h"
+#include "util/intern.h"
+#include "util/units.h"
+
+struct job *job_new(const char *id)
+{
+    struct job_id key;
+    const char *rest = job_id_parse(id, &key);
+    if (!rest || *rest)
+        return NULL;
+    struct job *job = xmalloc(sizeof *job);
+    *job = (struct job){.id = intern(id), .key = key, .total_cpu_s = NAN};
+    job->raw_id = key.kind == ID_PLAIN ? key.base : 0;
+    job->exit_code = job->exit_signal = UNKNOWN;
+    job->cpus = job->node_count = job->tasks = job->gpus = UNKNOWN;
+    job->priority = job->submit = job->eligible = job->start = job->end = UNKNOWN;
+    job->elapsed_s = job->limit_s = job->mem_alloc_bytes = job->sampled_at = UNKNOWN;
+    return job;
+}
+
+struct job *job_copy(const struct job *job)
+{
+    struct job *copy = xmalloc(sizeof *copy);
+    *copy = *job;
+#define X(member) intern_share(copy->member);
+    JOB_STRINGS(X)
+#undef X
+    copy->steps = (struct steps){0};
+    steps_copy(&copy->steps, &job->steps);
+    copy->observed = observed_copy(job->observed);
+    copy->detail = NULL;
+    return copy;
+}
+
+void job_free(struct job *job)
+{
+    if (!job)
+        return;
+#define X(member) intern_release(job->member);
+    JOB_STRINGS(X)
+#undef X
+    steps_free(&job->steps);
+    observed_free(job->observed);
+    job_detail_free(job->detail);
+    free(job);
+}
+
+void jobs_add(void *jobs, struct job *job)
+{
+    struct jobs *list = jobs;
+    VEC_PUSH(list, job);
+}
+
+void jobs_free(struct jobs *jobs)
+{
+    VEC_EACH (job, jobs)
+        job_free(*job);
+    VEC_FREE(jobs);
+}
+
+enum job_phase job_phase(const struct job *job)
+{
+    return state_phase(job->state);
+}
+
+static void set_if_known(int32_t *field, int64_t count)
+{
+    if (count >= 0 && count <= INT32_MAX)
+        *field = (int32_t)count;
+}
+
+void job_set_tres(struct job *job, const char *tres)
+{
+    intern_set(&job->tres, tres);
+    set_if_known(&job->cpus, tres_count(tres, "cpu"));
+    set_if_known(&job->node_count, tres_count(tres, "node"));
+    set_if_known(&job->gpus, tres_gpus(tres));
+    int64_t memory = tres_size(tres, "mem", MIB);
+    if (memory > 0)
+        job->mem_alloc_bytes = memory;
+}

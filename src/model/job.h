@@ -1,0 +1,69 @@
+/* One run of a job, from the controller or from accounting. It owns its steps, what was observed, its detail
+ * and a share of each interned string (set them with intern_set). An unknown string is NULL, a number UNKNOWN
+ * or NAN. */
+#ifndef SJTOP_MODEL_JOB_H
+#define SJTOP_MODEL_JOB_H
+
+#include "model/detail.h"
+#include "model/job_id.h"
+#include "model/observed.h"
+#include "model/step.h"
+
+#define JOB_STRINGS(X) \
+    X(id) /* as Slurm prints it: 123, 123_4, 123_[5-9%2], 123+1 */ \
+    X(cluster) \
+    X(name) \
+    X(user) \
+    X(account) \
+    X(partition) \
+    X(qos) \
+    X(nodes) \
+    X(reason) \
+    X(dependency) \
+    X(tres) /* allocated, or requested while it waits */ \
+    X(req_mem)
+
+struct job {
+#define X(member) const char *member;
+    JOB_STRINGS(X)
+#undef X
+    struct job_id key;
+    uint32_t raw_id; /* the number that srun and sstat take; 0 if unknown */
+    enum job_state state;
+    bool accounted; /* this is accounting's record; otherwise an ended job's figures are not in yet */
+    int16_t exit_code, exit_signal;
+    int32_t cpus, node_count, tasks, gpus;
+    int64_t priority;
+    int64_t submit, eligible;
+    int64_t start, end; /* while it waits, start is Slurm's estimate; end is unknown until it has ended */
+    int64_t elapsed_s, limit_s;
+    int64_t mem_alloc_bytes; /* for the whole job */
+    int64_t sampled_at;      /* when sstat last gave its running steps' usage */
+    double total_cpu_s;
+    struct steps steps;
+    struct observed *observed; /* NULL unless it was watched or recorded */
+    struct job_detail *detail; /* NULL until fetched */
+};
+
+/* A list that owns its jobs. */
+struct jobs {
+    VEC_OF(struct job *);
+};
+
+/* Receives a job, and with it the duty to free it. */
+typedef void job_sink(void *context, struct job *job);
+
+/* NULL if ID is no job id. */
+struct job *job_new(const char *id);
+/* Everything but the detail. */
+struct job *job_copy(const struct job *job);
+void job_free(struct job *job);
+/* A job_sink whose context is a struct jobs. */
+void jobs_add(void *jobs, struct job *job);
+void jobs_free(struct jobs *jobs);
+
+enum job_phase job_phase(const struct job *job);
+/* Sets tres and, where the list has them, the CPUs, nodes, GPUs and memory. */
+void job_set_tres(struct job *job, const char *tres);
+
+#endif

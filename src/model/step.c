@@ -1,0 +1,62 @@
+#include "model/step.h"
+
+#include "model/tres.h"
+#include "util/intern.h"
+#include "util/str.h"
+#include "util/units.h"
+
+struct step *steps_add(struct steps *steps, const char *id)
+{
+    struct step *step = VEC_ADD(steps);
+    step->id = intern(id);
+    step->exit_code = step->exit_signal = UNKNOWN;
+    step->tasks = step->node_count = step->cpus = UNKNOWN;
+    step->start = step->end = step->elapsed_s = UNKNOWN;
+    step->max_rss_bytes = step->ave_rss_bytes = step->max_vm_bytes = step->mem_total_bytes = UNKNOWN;
+    step->read_bytes = step->write_bytes = UNKNOWN;
+    step->total_cpu_s = step->tres_cpu_s = step->ave_cpu_s = step->gpu_util = NAN;
+    return step;
+}
+
+struct step *steps_find(const struct steps *steps, const char *id)
+{
+    VEC_EACH (step, steps)
+        if (str_eq(step->id, id))
+            return step;
+    return NULL;
+}
+
+void steps_copy(struct steps *into, const struct steps *from)
+{
+    VEC_EACH (step, from) {
+        VEC_PUSH(into, *step);
+        intern_share(step->id);
+        intern_share(step->name);
+        intern_share(step->nodes);
+    }
+}
+
+void steps_free(struct steps *steps)
+{
+    VEC_EACH (step, steps) {
+        intern_release(step->id);
+        intern_release(step->name);
+        intern_release(step->nodes);
+    }
+    VEC_FREE(steps);
+}
+
+void step_set_usage(struct step *step, const char *in_total, const char *out_total)
+{
+    int64_t gpu_util = tres_count(in_total, "gres/gpuutil");
+    step->gpu_util = gpu_util == UNKNOWN ? NAN : (double)gpu_util;
+    step->tres_cpu_s = tres_clock(in_total, "cpu");
+    step->mem_total_bytes = tres_size(in_total, "mem", 1);
+    step->read_bytes = tres_size(in_total, "fs/disk", 1);
+    step->write_bytes = tres_size(out_total, "fs/disk", 1);
+}
+
+bool step_is_probe(const struct step *step)
+{
+    return str_eq(step->name, PROBE_STEP_NAME);
+}

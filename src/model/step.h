@@ -1,0 +1,43 @@
+/* One step of a job, from sacct or sstat. Its strings are interned and its own; figures may be UNKNOWN or
+ * NAN. */
+#ifndef SJTOP_MODEL_STEP_H
+#define SJTOP_MODEL_STEP_H
+
+#include "model/state.h"
+#include "util/vec.h"
+
+#include <stdint.h>
+
+#define PROBE_STEP_NAME "sjtop-probe"
+
+struct step {
+    const char *id; /* what follows the dot: "batch", "extern", "0" */
+    const char *name, *nodes;
+    enum job_state state;
+    bool sampled; /* its usage is sstat's, as of the job's sampled_at: mem_total_bytes is then not a peak */
+    int16_t exit_code, exit_signal;
+    int32_t tasks, node_count, cpus;
+    int64_t start, end, elapsed_s;
+    double total_cpu_s; /* TotalCPU */
+    double tres_cpu_s;  /* cpu= of TRESUsageInTot */
+    double ave_cpu_s;
+    int64_t max_rss_bytes, ave_rss_bytes, max_vm_bytes;
+    int64_t mem_total_bytes;         /* mem= of TRESUsageInTot */
+    int64_t read_bytes, write_bytes; /* fs/disk= of TRESUsageInTot and TRESUsageOutTot */
+    double gpu_util;                 /* gres/gpuutil= of TRESUsageInTot */
+};
+
+struct steps {
+    VEC_OF(struct step);
+};
+
+/* Appends a step whose every figure is unknown. */
+struct step *steps_add(struct steps *steps, const char *id);
+struct step *steps_find(const struct steps *steps, const char *id);
+void steps_copy(struct steps *into, const struct steps *from);
+void steps_free(struct steps *steps);
+/* Takes the figures out of TRESUsageInTot and TRESUsageOutTot, either of which may be NULL. */
+void step_set_usage(struct step *step, const char *in_total, const char *out_total);
+bool step_is_probe(const struct step *step);
+
+#endif

@@ -1,0 +1,80 @@
+/* What is known about each job now, kept fresh within the request budget. The monitor owns its entries and
+ * their jobs. An entry and its job keep their addresses, but the loop may free an entry that is not held. */
+#ifndef SJTOP_MONITOR_MONITOR_H
+#define SJTOP_MONITOR_MONITOR_H
+
+#include "model/job.h"
+#include "monitor/feed.h"
+#include "slurm/filter.h"
+
+struct entry {
+    struct job *job;
+    /* Of the job's assessment, what a list needs. */
+    const char *note; /* the worst finding in a few words, or NULL */
+    float cpu_pct, mem_pct;
+    enum severity severity;
+    uint32_t revision; /* grows whenever the job's record or usage changes */
+    int64_t seen_at;   /* when elapsed_s was true */
+    /* The monitor's own. */
+    int64_t tried_ms, shown_ms;
+    uint32_t round;
+    uint16_t holds;
+    bool in_scope, queued;
+};
+
+struct entries {
+    VEC_OF(struct entry *);
+};
+
+struct monitor_setup {
+    const struct config *config;
+    struct slurm *slurm;     /* NULL for saved data: nothing is asked */
+    struct job_filter scope; /* user and partition, copied; with since, jobs that ended after it as well */
+    bool without_list;       /* follow only the jobs that are held */
+};
+
+struct monitor;
+
+struct monitor *monitor_new(const struct monitor_setup *setup);
+void monitor_free(struct monitor *monitor);
+const struct config *monitor_config(const struct monitor *monitor);
+struct slurm *monitor_slurm(const struct monitor *monitor);
+/* The budget that every other query must share. */
+struct feeds *monitor_feeds(struct monitor *monitor);
+
+/* In no order; those not in_scope are there only because they are held. */
+const struct entries *monitor_entries(const struct monitor *monitor);
+/* Grows whenever an entry comes, goes or changes. */
+uint64_t monitor_revision(const struct monitor *monitor);
+struct entry *monitor_find(const struct monitor *monitor, const char *id);
+/* Keeps an entry for JOB, made from a copy if there is none, and follows it to its end, in scope or not. */
+struct entry *monitor_hold(struct monitor *monitor, const struct job *job);
+void monitor_release(struct monitor *monitor, struct entry *entry);
+/* For the held entry that the user looks at, or NULL: fetches its detail and steps, and samples it first. */
+void monitor_focus(struct monitor *monitor, struct entry *entry);
+/* Judges the job again, after a change to what was observed of it. */
+void monitor_reassess(struct monitor *monitor, struct entry *entry);
+/* A row on screen is sampled before the others. */
+void monitor_note_shown(struct entry *entry);
+/* The job's run time, ticking between refreshes. */
+int64_t entry_elapsed(const struct entry *entry, int64_t now);
+
+/* Calls LISTENER after an entry appeared (BEFORE is STATE_UNKNOWN) or changed. There is one listener. */
+typedef void monitor_listener(void *context, struct entry *entry, enum job_state before);
+void monitor_listen(struct monitor *monitor, monitor_listener *listener, void *context);
+
+const struct job_filter *monitor_scope(const struct monitor *monitor);
+void monitor_set_user(struct monitor *monitor, const char *user);
+/* Asks for the list again at once, as after an action. */
+void monitor_refresh(struct monitor *monitor);
+/* Once this has been called, going without it for [refresh] idle_after slows everything down. */
+void monitor_note_key(struct monitor *monitor);
+/* Since the last key; 0 where there are no keys. */
+int64_t monitor_idle_ms(const struct monitor *monitor);
+
+/* For their ages and errors. */
+const struct feed *monitor_queue_feed(const struct monitor *monitor);
+const struct feed *monitor_accounting_feed(const struct monitor *monitor);
+const struct feed *monitor_usage_feed(const struct monitor *monitor);
+
+#endif

@@ -1,0 +1,49 @@
+/* The dashboard: a stack of screens and jobs, with the header, tabs and key bar around the one on top. */
+#ifndef SJTOP_UI_APP_H
+#define SJTOP_UI_APP_H
+
+#include "ui/view.h"
+
+struct app_setup {
+    const struct config *config;
+    struct monitor *monitor;
+    const char *file; /* the saved file on show, instead of a cluster */
+    bool readonly, ascii, color;
+};
+
+/* It starts with nothing on its stack. */
+struct app *app_new(const struct app_setup *setup);
+/* Takes over the terminal until the user quits or leaves the last level, frees APP, and returns the exit
+ * status. */
+int app_run(struct app *app);
+
+const struct config *app_config(const struct app *app);
+struct monitor *app_monitor(const struct app *app);
+/* NULL when a saved file is on show. */
+struct slurm *app_slurm(const struct app *app);
+
+/* These put a level on the stack; Esc takes it off, and the one below comes back as it was. */
+void app_open_screens(struct app *app);
+/* TAB is NULL for the one that fits the job's state. JOB is copied if the monitor lacks it. */
+void app_open_job(struct app *app, const struct job *job, const struct view *tab);
+/* VIEW's open is not called: SELF is its state, which its close frees. */
+void app_open_view(struct app *app, const struct view *view, void *self);
+
+/* Where the shell and htop keys go, for the job on top. NODE is copied. */
+void app_select_node(struct app *app, const char *node);
+/* A message above the key bar, until the next key. */
+void app_notify(struct app *app, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+
+/* Dialogs. There is one at a time, and it goes unanswered if the view whose state is CONTEXT closes. Text is
+ * copied. */
+typedef void dialog_text(void *context, const char *text);
+typedef void dialog_choice(void *context, size_t index);
+/* ON_TEXT gets the text at Enter. With AS_TYPED it gets it after every key instead, and "" at Esc. */
+void app_prompt(struct app *app, const char *label, const char *text, bool as_typed, dialog_text *on_text,
+                void *context);
+/* ON_YES runs only after 'y'. */
+void app_confirm(struct app *app, const char *question, loop_callback *on_yes, void *context);
+void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
+                dialog_choice *on_choice, void *context);
+
+#endif

@@ -1,0 +1,33 @@
+/* What a screen or a job's tab is made of. A view draws on a page and never calls curses. The app repaints
+ * after every key, answer and second, so a view need not ask for it, and its draw should cost only what is
+ * visible. */
+#ifndef SJTOP_UI_VIEW_H
+#define SJTOP_UI_VIEW_H
+
+#include "monitor/monitor.h"
+#include "report/page.h"
+#include "ui/keys.h"
+
+struct app;
+
+struct view {
+    const char *title;              /* N_() */
+    const struct binding *bindings; /* its own keys, ended by a zeroed one; may be NULL */
+    /* Whether a job has this tab now; NULL for always. */
+    bool (*applies)(const struct app *app, const struct job *job);
+    /* Returns the view's state. ENTRY is NULL for a screen; a tab's is held until after close. */
+    void *(*open)(struct app *app, struct entry *entry);
+    /* A page taller than page->height is scrolled by the app, with the moving keys that act leaves alone. */
+    void (*draw)(void *self, struct page *page);
+    /* Returns whether it used the input. May be NULL. */
+    bool (*act)(void *self, const struct input *input);
+    void (*close)(void *self);
+};
+
+/* Screens: Tab moves between them. One is open only while it is shown, or lies under a job. */
+extern const struct view view_jobs, view_history, view_cluster;
+/* A job's tabs. One is open only while it is shown. */
+extern const struct view view_waiting, view_live, view_processes, view_efficiency, view_steps, view_output,
+    view_script, view_details;
+
+#endif

@@ -1,0 +1,37 @@
+/* The settings: defaults, then the site's INI file, then the user's. A config owns its strings.
+ * Each KEY(section, name, type, default) in util/keys becomes the member section_name. */
+#ifndef SJTOP_UTIL_CONFIG_H
+#define SJTOP_UTIL_CONFIG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef double config_SPAN;    /* seconds, written with a unit */
+typedef double config_PERCENT; /* 0 to 100 */
+typedef double config_NUMBER;
+typedef int64_t config_COUNT;
+typedef int64_t config_SIZE; /* bytes, written with a unit */
+typedef bool config_FLAG;
+typedef char *config_TEXT; /* never NULL */
+
+struct config { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, in the order of the keys */
+#define KEY(section, name, type, fallback) config_##type section##_##name;
+#define CHOICE(section, name, choices, fallback) config_TEXT section##_##name;
+#include "util/keys/all.def"
+#undef KEY
+#undef CHOICE
+};
+
+/* Sets the defaults. */
+void config_init(struct config *config);
+void config_free(struct config *config);
+
+/* These return NULL, or a sentence on the first wrong line that the caller frees. Right lines apply either
+ * way. */
+char *config_parse(struct config *config, const char *text, const char *path, bool is_site);
+/* Reads the site's file, the user's, and EXTRA unless NULL; only EXTRA has to exist. Then applies the site's
+ * floors. */
+char *config_load(struct config *config, const char *extra);
+
+#endif

@@ -1,0 +1,154 @@
+#include "util/loop.h"
+
+#include "util/units.h"
+#include "util/vec.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+struct watch {
+    int fd; /* -1 once removed: the slot is reclaimed between steps, so that indexes hold during one */
+    loop_callback *ready;
+    void *context;
+};
+
+static VEC(struct watch) watches;
+static VEC(struct pollfd) polled;
+static struct timer *timers; /* soonest first */
+static struct {
+    volatile sig_atomic_t pending;
+    loop_callback *handle;
+    void *context;
+} signals[NSIG];
+static int signal_pipe[2] = {-1, -1};
+
+int64_t clock_ms(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000 + 1;
+}
+
+int64_t clock_now(void)
+{
+    return time(NULL);
+}
+
+void loop_watch(int fd, loop_callback *ready, void *context)
+{
+    VEC_PUSH(&watches, ((struct watch){fd, ready, context}));
+}
+
+void loop_unwatch(int fd)
+{
+    VEC_EACH (watch, &watches)
+        if (watch->fd == fd)
+            watch->fd = -1;
+}
+
+void timer_stop(struct timer *timer)
+{
+    struct timer **link = &timers;
+    while (*link && *link != timer)
+        link = &(*link)->next;
+    if (*link)
+        *link = timer->next;
+    timer->due_ms = 0;
+}
+
+void timer_start(struct timer *timer, int64_t delay_ms, loop_callback *fire, void *context)
+{
+    timer_stop(timer);
+    int64_t due_ms = clock_ms() + MAX_OF(delay_ms, 0);
+    struct timer **link = &timers;
+    while (*link && (*link)->due_ms <= due_ms)
+        link = &(*link)->next;
+    *timer = (struct timer){due_ms, fire, context, *link};
+    *link = timer;
+}
+
+static void note_signal(int signal)
+{
+    int saved = errno;
+    signals[signal].pending = 1;
+    ssize_t written = write(signal_pipe[1], "", 1); /* a full pipe will wake the loop just as well */
+    (void)written;
+    errno = saved;
+}
+
+static void serve_signals(void *unused)
+{
+    (void)unused;
+    char drained[256];
+    while (read(signal_pipe[0], drained, sizeof drained) > 0)
+        continue;
+    for (int signal = 1; signal < NSIG; signal++) {
+        if (signals[signal].pending) {
+            signals[signal].pending = 0;
+            signals[signal].handle(signals[signal].context);
+        }
+    }
+}
+
+void loop_on_signal(int signal, loop_callback *handle, void *context)
+{
+    if (signal_pipe[0] < 0) {
+        if (pipe2(signal_pipe, O_CLOEXEC | O_NONBLOCK) != 0) {
+            perror("sjtop: pipe");
+            exit(EXIT_FAILURE);
+        }
+        loop_watch(signal_pipe[0], serve_signals, NULL);
+    }
+    signals[signal].handle = handle;
+    signals[signal].context = context;
+    struct sigaction action = {.sa_handler = note_signal, .sa_flags = SA_RESTART | SA_NOCLDSTOP};
+    sigaction(signal, &action, NULL);
+    sigset_t only;
+    sigemptyset(&only);
+    sigaddset(&only, signal);
+    sigprocmask(SIG_UNBLOCK, &only, NULL);
+}
+
+static void fire_timers(void)
+{
+    /* Bounded, so that a timer that restarts itself at once cannot starve the keys. */
+    int64_t now = clock_ms();
+    for (int fired = 0; fired < 64 && timers && timers->due_ms <= now; fired++) {
+        struct timer *timer = timers;
+        timer_stop(timer);
+        timer->fire(timer->context);
+    }
+}
+
+void loop_step(void)
+{
+    polled.len = 0;
+    size_t kept = 0;
+    VEC_EACH (watch, &watches) {
+        if (watch->fd >= 0) {
+            VEC_PUSH(&polled, ((struct pollfd){.fd = watch->fd, .events = POLLIN}));
+            watches.at[kept++] = *watch;
+        }
+    }
+    watches.len = kept;
+
+    int64_t wait_ms = timers ? timers->due_ms - clock_ms() : INT_MAX;
+    if (poll(polled.at, polled.len, (int)MIN_OF(MAX_OF(wait_ms, 0), INT_MAX)) > 0) {
+        for (size_t i = 0; i < kept; i++)
+            if (polled.at[i].revents && watches.at[i].fd >= 0)
+                watches.at[i].ready(watches.at[i].context);
+    }
+    fire_timers();
+}
+
+void loop_until(const bool *done)
+{
+    while (!*done)
+        loop_step();
+}

@@ -1,0 +1,22 @@
+/* Small string helpers. They allocate nothing, and those that only read take NULL for "". */
+#ifndef SJTOP_UTIL_STR_H
+#define SJTOP_UTIL_STR_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+const char *str_or(const char *text, const char *fallback); /* FALLBACK when TEXT is NULL or empty */
+bool str_empty(const char *text);
+bool str_eq(const char *a, const char *b);
+bool str_starts(const char *text, const char *prefix);
+bool str_ends(const char *text, const char *suffix);
+/* Whether WORD is one of the items of LIST, which commas or spaces separate. */
+bool str_listed(const char *list, const char *word);
+/* Cuts white space from both ends, in place. */
+char *str_trim(char *text);
+/* Copies what fits, and always ends the copy. */
+void str_copy(char *into, size_t size, const char *text);
+/* The number of single-letter edits between two words, ignoring case: for "did you mean". */
+size_t str_distance(const char *a, const char *b);
+
+#endif
