@@ -5,4 +5,4 @@
 #SBATCH --time=2
 
 # Uses what it asks for. Keep it open: after 90 seconds the live view turns into its report.
-srun nice ./load --busy 1 --duty 90 --mem 200 --seconds 90
+srun ./load --busy 1 --duty 90 --mem 200 --seconds 90

@@ -5,4 +5,4 @@
 #SBATCH --time=30
 
 # Leaks a MiB a second, and so will reach its memory limit long before its time limit.
-srun nice ./load --busy 1 --duty 5 --mem 600 --grow 1
+srun ./load --busy 1 --duty 5 --mem 600 --grow 1

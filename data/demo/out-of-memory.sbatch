@@ -4,4 +4,4 @@
 #SBATCH --time=5
 
 # Needs more memory than it asks for, and is killed after about twelve seconds.
-srun nice ./load --busy 1 --duty 10 --mem 300 --grow 16 --seconds 60
+srun ./load --busy 1 --duty 10 --mem 300 --grow 16 --seconds 60

@@ -5,4 +5,4 @@
 #SBATCH --time=1:00:00
 
 # Asks for six cores and plenty of memory, for a small program with one thread.
-nice ./load --busy 1 --duty 80 --mem 100 --seconds 600
+./load --busy 1 --duty 80 --mem 100 --seconds 600

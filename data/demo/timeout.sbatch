@@ -4,4 +4,4 @@
 #SBATCH --time=1
 
 # Needs ten minutes and asks for one.
-srun nice ./load --mem 60 --seconds 600
+srun ./load --mem 60 --seconds 600

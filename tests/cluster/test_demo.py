@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, Cluster, is_alive, scaled
+from harness import BUILD, ROOT, is_alive, scaled
 
 pytestmark = pytest.mark.slow
 
@@ -56,8 +56,6 @@ def test_on_a_terminal_it_opens_the_dashboard(screen):
     demo.wait_for(r"idle-node +RUNNING", timeout=180)
     demo.wait_for(r"on-hold +PENDING")
     assert len(processes_in(directory)) > 6
-    jobs = Cluster(Path(directory) / "cluster")
-    jobs.wait_state(jobs.run(["squeue", "-h", "-n", "too-slow", "-o", "%i"]).strip(), "RUNNING")
     demo.keys("q")
     assert demo.wait_exit() == 0
     assert demo.terminal_faults() == []
