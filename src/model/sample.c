@@ -1,0 +1,86 @@
+#include "model/sample.h"
+
+#include "util/alloc.h"
+#include "util/str.h"
+#include "util/units.h"
+
+void sample_init(struct sample *sample, const char *node)
+{
+    *sample = (struct sample){.cpus_busy = NAN, .node_load = NAN};
+    str_copy(sample->node, sizeof sample->node, node);
+    sample->at = sample->span_ms = sample->cpus = UNKNOWN;
+    sample->process_count = sample->thread_count = sample->running = sample->blocked = UNKNOWN;
+    sample->mem_used_bytes = sample->mem_cache_bytes = sample->mem_limit_bytes = UNKNOWN;
+    sample->mem_peak_with_cache_bytes = sample->oom_kills = UNKNOWN;
+    sample->disk_read_bps = sample->disk_write_bps = sample->io_read_bps = sample->io_write_bps = UNKNOWN;
+    sample->netfs_read_bps = sample->netfs_write_bps = UNKNOWN;
+    sample->ranks = (struct rank_summary){0, UNKNOWN, UNKNOWN, UNKNOWN, NAN, NAN, NAN, UNKNOWN, UNKNOWN};
+}
+
+struct gpu_use *sample_add_gpu(struct sample *sample)
+{
+    struct gpu_use *gpu = VEC_ADD(&sample->gpus);
+    gpu->id = gpu->mem_used_bytes = gpu->mem_total_bytes = UNKNOWN;
+    gpu->busy_pct = gpu->power_w = gpu->power_limit_w = NAN;
+    return gpu;
+}
+
+struct process *sample_add_process(struct sample *sample)
+{
+    struct process *process = VEC_ADD(&sample->processes);
+    process->pid = process->tid = process->parent = process->threads = process->core = UNKNOWN;
+    process->rank = process->mem_bytes = process->gpu = process->gpu_mem_bytes = UNKNOWN;
+    process->cpu_pct = process->cpu_s = NAN;
+    return process;
+}
+
+static void *duplicate(const void *items, size_t count, size_t size)
+{
+    return count ? memcpy(xcalloc(count, size), items, count * size) : NULL;
+}
+
+void sample_copy(struct sample *into, const struct sample *from)
+{
+    sample_free(into);
+    *into = *from;
+    into->cores.at = duplicate(from->cores.at, into->cores.cap = from->cores.len, sizeof *from->cores.at);
+    into->gpus.at = duplicate(from->gpus.at, into->gpus.cap = from->gpus.len, sizeof *from->gpus.at);
+    into->processes.at =
+        duplicate(from->processes.at, into->processes.cap = from->processes.len, sizeof *from->processes.at);
+    VEC_EACH (process, &into->processes)
+        process->command = xstrdup(str_or(process->command, ""));
+}
+
+void sample_drop_processes(struct sample *sample)
+{
+    VEC_EACH (process, &sample->processes)
+        free(process->command);
+    VEC_FREE(&sample->processes);
+}
+
+void sample_free(struct sample *sample)
+{
+    sample_drop_processes(sample);
+    VEC_FREE(&sample->cores);
+    VEC_FREE(&sample->gpus);
+}
+
+int core_busy(const struct core_use *core)
+{
+    return core->user + core->system;
+}
+
+double sample_cpu_pct(const struct sample *sample)
+{
+    double pct = percent_of(sample->cpus_busy, (double)sample->cpus);
+    /* Clock ticks round up, and a job that nothing confines can take more than it was given. */
+    return pct > 100 ? 100 : pct;
+}
+
+double sample_gpu_pct(const struct sample *sample)
+{
+    double sum = 0;
+    VEC_EACH (gpu, &sample->gpus)
+        sum += gpu->busy_pct;
+    return sample->gpus.len ? sum / (double)sample->gpus.len : NAN;
+}

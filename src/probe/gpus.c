@@ -1,0 +1,140 @@
+#include "probe/gpus.h"
+
+#include "probe/files.h"
+#include "probe/nvml.h"
+#include "probe/tasks.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <stdio.h>
+
+#define DRM "sys/class/drm"
+
+struct gpu {
+    int id;                  /* Slurm's number for it on this node */
+    void *nvidia;            /* NVML's handle, or NULL */
+    int amd_node, amd_hwmon; /* the numbers in renderD128 and hwmon3, or UNKNOWN */
+};
+
+struct gpus {
+    struct nvml *nvml;
+    VEC(struct gpu) list;
+};
+
+struct numbers {
+    VEC_OF(int);
+};
+
+static void find_slices(struct gpus *gpus, const char *uuids)
+{
+    struct strings names = {0};
+    strings_split(&names, uuids, ",");
+    for (size_t i = 0; i < MIN_OF(names.len, gpus->list.len); i++)
+        gpus->list.at[i].nvidia = nvml_device_named(gpus->nvml, names.at[i]);
+    strings_free(&names);
+}
+
+static void find_nvidia(struct gpus *gpus)
+{
+    const char *visible = getenv("CUDA_VISIBLE_DEVICES");
+    if (visible && strstr(visible, "MIG-")) {
+        find_slices(gpus, visible);
+        return;
+    }
+    /* Where a cgroup hides other jobs' devices, NVML numbers the rest from 0. */
+    bool confined = nvml_count(gpus->nvml) == gpus->list.len;
+    for (size_t i = 0; i < gpus->list.len; i++) {
+        void *device = nvml_device(gpus->nvml, confined ? i : (size_t)gpus->list.at[i].id);
+        gpus->list.at[i].nvidia = device && !nvml_is_sliced(gpus->nvml, device) ? device : NULL;
+    }
+}
+
+static void note_amd_node(void *nodes, int number)
+{
+    if (file_line(DRM "/renderD%d/device/mem_info_vram_total", number))
+        VEC_PUSH((struct numbers *)nodes, number);
+}
+
+static void note_hwmon(void *gpu, int number)
+{
+    ((struct gpu *)gpu)->amd_hwmon = number;
+}
+
+/* sysfs lists every device of the node, confined or not, in Slurm's order. */
+static void find_amd(struct gpus *gpus)
+{
+    struct numbers nodes = {0};
+    file_each_numbered(DRM, "renderD", note_amd_node, &nodes);
+    VEC_SORT(&nodes, compare_ids);
+    VEC_EACH (gpu, &gpus->list) {
+        if ((size_t)gpu->id >= nodes.len)
+            continue;
+        char path[64];
+        gpu->amd_node = nodes.at[gpu->id];
+        snprintf(path, sizeof path, DRM "/renderD%d/device/hwmon", gpu->amd_node);
+        file_each_numbered(path, "hwmon", note_hwmon, gpu);
+    }
+    VEC_FREE(&nodes);
+}
+
+struct gpus *gpus_open(void)
+{
+    int ids[SAMPLE_MOST_GPUS];
+    size_t count =
+        text_numbers(str_or(getenv("SLURM_STEP_GPUS"), getenv("SLURM_JOB_GPUS")), ids, COUNT_OF(ids));
+    if (!count)
+        return NULL;
+    struct gpus *gpus = xcalloc(1, sizeof *gpus);
+    for (size_t i = 0; i < count; i++)
+        VEC_PUSH(&gpus->list, ((struct gpu){ids[i], NULL, UNKNOWN, UNKNOWN}));
+    gpus->nvml = nvml_open();
+    if (gpus->nvml)
+        find_nvidia(gpus);
+    else
+        find_amd(gpus);
+    return gpus;
+}
+
+static double amd_watts(const struct gpu *gpu, const char *name)
+{
+    int64_t microwatts =
+        file_number(DRM "/renderD%d/device/hwmon/hwmon%d/%s", gpu->amd_node, gpu->amd_hwmon, name);
+    return microwatts < 0 ? NAN : (double)microwatts / 1e6;
+}
+
+static void read_amd(const struct gpu *gpu, struct gpu_use *use)
+{
+    char *name = file_line(DRM "/renderD%d/device/product_name", gpu->amd_node);
+    str_copy(use->name, sizeof use->name, str_or(name ? str_trim(name) : NULL, "AMD"));
+    int64_t busy = file_number(DRM "/renderD%d/device/gpu_busy_percent", gpu->amd_node);
+    use->busy_pct = busy < 0 ? NAN : (double)busy;
+    use->mem_used_bytes = file_number(DRM "/renderD%d/device/mem_info_vram_used", gpu->amd_node);
+    use->mem_total_bytes = file_number(DRM "/renderD%d/device/mem_info_vram_total", gpu->amd_node);
+    use->power_w = amd_watts(gpu, "power1_average");
+    if (isnan(use->power_w))
+        use->power_w = amd_watts(gpu, "power1_input");
+    use->power_limit_w = amd_watts(gpu, "power1_cap");
+}
+
+void gpus_update(const struct gpus *gpus, struct sample *sample)
+{
+    if (!gpus)
+        return;
+    VEC_EACH (gpu, &gpus->list) {
+        struct gpu_use *use = sample_add_gpu(sample);
+        use->id = gpu->id;
+        if (gpu->nvidia)
+            nvml_read(gpus->nvml, gpu->nvidia, use, sample);
+        else if (gpu->amd_node >= 0)
+            read_amd(gpu, use);
+    }
+}
+
+void gpus_close(struct gpus *gpus)
+{
+    if (!gpus)
+        return;
+    nvml_close(gpus->nvml);
+    VEC_FREE(&gpus->list);
+    free(gpus);
+}

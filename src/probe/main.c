@@ -1,0 +1,125 @@
+/* sjtop-probe: writes samples of the job that it runs in on stdout, and takes orders on stdin. However it
+ * ends, its status is 0, because any other would become the job's derived exit code. */
+#include "probe/sampler.h"
+
+#include "model/step.h"
+#include "util/loop.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <signal.h>
+#include <stdio.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum {
+    FIRST_SPAN_MS = 400, /* soon enough to feel instant, and long enough for 10 ms clock ticks */
+    DEFAULT_INTERVAL_MS = 2000,
+    SHORTEST_INTERVAL_MS = 100,
+    LONGEST_INTERVAL_MS = 3600000,
+    PATIENCE_S = 60, /* if srun is killed, stdin never ends: only the orders stop coming */
+    LONGEST_ORDER = 4096,
+};
+
+static void leave(int signal_number)
+{
+    (void)signal_number;
+    _exit(0);
+}
+
+static void leave_now(void)
+{
+    _exit(0);
+}
+
+static void set_signals(void)
+{
+    static const int fatal[] = {SIGTERM, SIGALRM, SIGPIPE, SIGXCPU, SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+    /* scancel --signal reaches every step, and is meant for the job's own. */
+    for (int number = 1; number < NSIG; number++)
+        if (number != SIGCHLD && (number != SIGINT || !isatty(STDIN_FILENO)))
+            signal(number, SIG_IGN);
+    for (size_t i = 0; i < COUNT_OF(fatal); i++)
+        signal(fatal[i], leave);
+}
+
+/* False at the end of the input. */
+static bool read_orders(struct buf *pending, struct probe_order *order)
+{
+    char bytes[LONGEST_ORDER];
+    ssize_t got = read(STDIN_FILENO, bytes, sizeof bytes);
+    if (got <= 0)
+        return got < 0 && (errno == EINTR || errno == EAGAIN);
+    alarm(PATIENCE_S);
+    buf_add(pending, bytes, (size_t)got);
+    for (char *end; (end = memchr(pending->data, '\n', pending->len));) {
+        *end = '\0';
+        order_read(pending->data, order);
+        buf_drop(pending, (size_t)(end - pending->data) + 1);
+    }
+    if (pending->len > LONGEST_ORDER)
+        buf_truncate(pending, 0);
+    order->interval_ms = MIN_OF(MAX_OF(order->interval_ms, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+    return true;
+}
+
+static bool send_sample(struct sampler *sampler, const struct probe_order *order, int64_t now_ms)
+{
+    struct sample sample;
+    struct buf out = {0};
+    sampler_take(sampler, order, now_ms, &sample);
+    sample_write(&out, &sample);
+    bool sent = fwrite(out.data, 1, out.len, stdout) == out.len && fflush(stdout) == 0;
+    sample_free(&sample);
+    buf_free(&out);
+    return sent;
+}
+
+/* 0 without processes, 1 with them, 2 with their threads. */
+static int detail_of(const struct sampler *sampler, const struct probe_order *order)
+{
+    return sampler_is_in_view(sampler, order) ? 1 + (order->threads > 0) : 0;
+}
+
+static void serve(struct sampler *sampler, int64_t last_ms)
+{
+    struct probe_order order = {.interval_ms = DEFAULT_INTERVAL_MS};
+    struct buf pending = {0};
+    int detail_sent = UNKNOWN;
+    for (bool going = true; going;) {
+        bool awaited = detail_of(sampler, &order) > detail_sent;
+        int64_t now_ms = clock_ms();
+        int64_t wait_ms = last_ms + (awaited ? FIRST_SPAN_MS : order.interval_ms) - now_ms;
+        struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+        if (wait_ms <= 0) {
+            going = send_sample(sampler, &order, now_ms);
+            last_ms = now_ms;
+            detail_sent = detail_of(sampler, &order);
+        }
+        if (going && poll(&input, 1, (int)MAX_OF(wait_ms, 0)) > 0)
+            going = read_orders(&pending, &order);
+    }
+    buf_free(&pending);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 2 && str_eq(argv[1], "--check"))
+        return 0;
+    prctl(PR_SET_NAME, PROBE_STEP_NAME);
+    set_signals();
+    alloc_on_failure(leave_now);
+    alarm(PATIENCE_S);
+    int64_t now_ms = clock_ms();
+    struct sampler *sampler = argc == 1 ? sampler_new("/", now_ms) : NULL;
+    if (!sampler) {
+        fputs("sjtop-probe " PACKAGE_VERSION " is started by sjtop inside a job. Try: sjtop live JOB\n",
+              stderr);
+        return 0;
+    }
+    serve(sampler, now_ms);
+    sampler_free(sampler);
+    return 0;
+}

@@ -1,0 +1,161 @@
+#include "probe/nvml.h"
+
+#include "util/alloc.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+
+enum { NVML_SUCCESS = 0, NVML_NAME_SIZE = 96, MOST_CLIENTS = 256 };
+
+struct nvml_rates {
+    unsigned gpu, memory;
+};
+
+struct nvml_memory {
+    unsigned long long total, free, used;
+};
+
+/* The first version, which has no suffix, ends after used_memory. */
+struct nvml_client {
+    unsigned pid;
+    unsigned long long used_memory;
+    unsigned gpu_instance, compute_instance;
+};
+
+struct nvml {
+    void *library;
+    int (*init)(void);
+    int (*shutdown)(void);
+    int (*count)(unsigned *count);
+    int (*by_index)(unsigned index, void **device);
+    int (*by_uuid)(const char *uuid, void **device);
+    int (*name)(void *device, char *name, unsigned size);
+    int (*rates)(void *device, struct nvml_rates *rates);
+    int (*memory)(void *device, struct nvml_memory *memory);
+    int (*power)(void *device, unsigned *milliwatts);
+    int (*power_limit)(void *device, unsigned *milliwatts);
+    int (*mig_mode)(void *device, unsigned *current, unsigned *pending);
+    int (*clients)(void *device, unsigned *count, void *clients);
+    size_t client_size;
+};
+
+/* Sets the function pointer at FUNCTION, unless a newer version of it was found already. */
+static void bind_symbol(const struct nvml *nvml, void *function, const char *name)
+{
+    void *address = NULL;
+    memcpy((void *)&address, function, sizeof address);
+    if (!address)
+        address = dlsym(nvml->library, name);
+    memcpy(function, (void *)&address, sizeof address);
+}
+
+struct nvml *nvml_open(void)
+{
+    void *library = dlopen("libnvidia-ml.so.1", RTLD_LAZY | RTLD_LOCAL);
+    if (!library)
+        return NULL;
+    struct nvml *nvml = xcalloc(1, sizeof *nvml);
+    nvml->library = library;
+    bind_symbol(nvml, (void *)&nvml->init, "nvmlInit_v2");
+    bind_symbol(nvml, (void *)&nvml->shutdown, "nvmlShutdown");
+    bind_symbol(nvml, (void *)&nvml->count, "nvmlDeviceGetCount_v2");
+    bind_symbol(nvml, (void *)&nvml->by_index, "nvmlDeviceGetHandleByIndex_v2");
+    bind_symbol(nvml, (void *)&nvml->by_uuid, "nvmlDeviceGetHandleByUUID");
+    bind_symbol(nvml, (void *)&nvml->name, "nvmlDeviceGetName");
+    bind_symbol(nvml, (void *)&nvml->rates, "nvmlDeviceGetUtilizationRates");
+    bind_symbol(nvml, (void *)&nvml->memory, "nvmlDeviceGetMemoryInfo");
+    bind_symbol(nvml, (void *)&nvml->power, "nvmlDeviceGetPowerUsage");
+    bind_symbol(nvml, (void *)&nvml->power_limit, "nvmlDeviceGetEnforcedPowerLimit");
+    bind_symbol(nvml, (void *)&nvml->mig_mode, "nvmlDeviceGetMigMode");
+    bind_symbol(nvml, (void *)&nvml->clients, "nvmlDeviceGetComputeRunningProcesses_v3");
+    bind_symbol(nvml, (void *)&nvml->clients, "nvmlDeviceGetComputeRunningProcesses_v2");
+    nvml->client_size =
+        nvml->clients ? sizeof(struct nvml_client) : offsetof(struct nvml_client, gpu_instance);
+    bind_symbol(nvml, (void *)&nvml->clients, "nvmlDeviceGetComputeRunningProcesses");
+    if (nvml->init && nvml->shutdown && nvml->count && nvml->by_index && nvml->init() == NVML_SUCCESS)
+        return nvml;
+    dlclose(library);
+    free(nvml);
+    return NULL;
+}
+
+void nvml_close(struct nvml *nvml)
+{
+    if (!nvml)
+        return;
+    nvml->shutdown();
+    dlclose(nvml->library);
+    free(nvml);
+}
+
+size_t nvml_count(const struct nvml *nvml)
+{
+    unsigned count = 0;
+    return nvml->count(&count) == NVML_SUCCESS ? count : 0;
+}
+
+void *nvml_device(const struct nvml *nvml, size_t index)
+{
+    void *device = NULL;
+    return nvml->by_index((unsigned)index, &device) == NVML_SUCCESS ? device : NULL;
+}
+
+void *nvml_device_named(const struct nvml *nvml, const char *uuid)
+{
+    void *device = NULL;
+    return nvml->by_uuid && nvml->by_uuid(uuid, &device) == NVML_SUCCESS ? device : NULL;
+}
+
+bool nvml_is_sliced(const struct nvml *nvml, void *device)
+{
+    unsigned current = 0;
+    unsigned pending = 0;
+    return nvml->mig_mode && nvml->mig_mode(device, &current, &pending) == NVML_SUCCESS && current;
+}
+
+static double watts(int (*read)(void *device, unsigned *milliwatts), void *device)
+{
+    unsigned milliwatts = 0;
+    return read && read(device, &milliwatts) == NVML_SUCCESS ? milliwatts / 1000.0 : NAN;
+}
+
+static void mark_clients(const struct nvml *nvml, void *device, int64_t gpu, struct sample *sample)
+{
+    struct nvml_client clients[MOST_CLIENTS] = {0};
+    unsigned count = MOST_CLIENTS / 2; /* some drivers write longer records than they declare */
+    if (!nvml->clients || nvml->clients(device, &count, clients) != NVML_SUCCESS)
+        return;
+    for (size_t i = 0; i < MIN_OF(count, MOST_CLIENTS); i++) {
+        struct nvml_client client = {0};
+        memcpy(&client, (const char *)clients + i * nvml->client_size, nvml->client_size);
+        VEC_EACH (process, &sample->processes) {
+            if (process->pid != client.pid || process->tid >= 0)
+                continue;
+            if (process->gpu < 0)
+                process->gpu = gpu;
+            if (client.used_memory != ULLONG_MAX)
+                process->gpu_mem_bytes = MAX_OF(process->gpu_mem_bytes, 0) + (int64_t)client.used_memory;
+        }
+    }
+}
+
+void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu, struct sample *sample)
+{
+    char name[NVML_NAME_SIZE] = "";
+    struct nvml_rates rates = {0};
+    struct nvml_memory memory = {0};
+    if (nvml->name && nvml->name(device, name, sizeof name) == NVML_SUCCESS)
+        str_copy(gpu->name, sizeof gpu->name, name);
+    if (nvml->rates && nvml->rates(device, &rates) == NVML_SUCCESS)
+        gpu->busy_pct = rates.gpu;
+    if (nvml->memory && nvml->memory(device, &memory) == NVML_SUCCESS) {
+        gpu->mem_used_bytes = (int64_t)memory.used;
+        gpu->mem_total_bytes = (int64_t)memory.total;
+    }
+    gpu->power_w = watts(nvml->power, device);
+    gpu->power_limit_w = watts(nvml->power_limit, device);
+    if (sample->processes.len)
+        mark_clients(nvml, device, gpu->id, sample);
+}

@@ -1,0 +1,300 @@
+#include "slurm/probe.h"
+
+#include "model/hostlist.h"
+#include "slurm/failure.h"
+#include "util/child.h"
+#include "util/i18n.h"
+#include "util/loop.h"
+#include "util/paths.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <inttypes.h>
+
+enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LARGEST_PROBE = 32 << 20 };
+
+#define ABSENT "sjtop-probe is absent"
+
+/* A task that cannot start would become the job's derived exit code, so a fixed script tries the probe first
+ * and always ends with 0. The probe's path, or its size when it comes on stdin, is the script's $1. */
+#define SCRIPT_START "trap 'exit 0' TERM; trap '' HUP INT QUIT USR1 USR2; "
+#define SCRIPT_END "\"$p\" --check && exec \"$p\"; echo; echo " ABSENT
+static const char run_shared[] = SCRIPT_START "p=$1; " SCRIPT_END;
+static const char run_carried[] =
+    SCRIPT_START "f=$(mktemp) && exec 3<\"$f\" && rm \"$f\"; p=/proc/self/fd/3; "
+                 "head -c \"$1\" >$p && chmod 700 $p && " SCRIPT_END;
+
+struct probe {
+    struct probe_spec spec;
+    const struct slurm *slurm;
+    char *path, *refusal;
+    struct strings step; /* srun and its options */
+    struct child *child;
+    struct sample_reader *reader;
+    struct buf version;
+    struct timer timer;
+    bool carried, absent, sampled, reading, stopped;
+};
+
+/* As 2205. srun is never newer than the controller, so its version errs on the safe side. */
+static int64_t srun_version;
+
+char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
+                      int64_t node_count)
+{
+    if (!str_eq(job->user, slurm->user))
+        return xstrdup(_("This is someone else's job, and sjtop never starts a step in one."));
+    if (!config->site_probe)
+        return xstrdup(_("This site has switched the probe off."));
+    if (config->site_max_probe_nodes && node_count > config->site_max_probe_nodes)
+        return xasprintf(ngettext("This site allows the probe on at most %lld node.",
+                                  "This site allows the probe on at most %lld nodes.",
+                                  (unsigned long)config->site_max_probe_nodes),
+                         (long long)config->site_max_probe_nodes);
+    if (job->state == STATE_SUSPENDED || job->state == STATE_STOPPED)
+        return xstrdup(_("The job is suspended, and takes no step until it resumes."));
+    if (job->state != STATE_RUNNING || !job->raw_id)
+        return xstrdup(_("The job is not running."));
+    return NULL;
+}
+
+void probe_stop(struct probe *probe)
+{
+    if (!probe)
+        return;
+    child_abandon(probe->child);
+    probe->child = NULL;
+    timer_stop(&probe->timer);
+    probe->stopped = true;
+    if (probe->reading)
+        return;
+    sample_reader_free(probe->reader);
+    strings_free(&probe->step);
+    buf_free(&probe->version);
+    free(probe->path);
+    free(probe->refusal);
+    free(probe);
+}
+
+/* Takes over WHY. */
+static void finish(struct probe *probe, enum probe_end end, char *why)
+{
+    struct probe_spec spec = probe->spec;
+    probe_stop(probe);
+    spec.on_end(spec.context, end, why);
+    free(why);
+}
+
+static void send_order(void *context)
+{
+    struct probe *probe = context;
+    struct buf line = {0};
+    order_write(&line, &probe->spec.order);
+    child_write(probe->child, line.data, line.len);
+    buf_free(&line);
+    timer_start(&probe->timer, HEARTBEAT_MS, send_order, probe);
+}
+
+void probe_set_order(struct probe *probe, const struct probe_order *order)
+{
+    const struct probe_order *old = &probe->spec.order;
+    bool same = old->interval_ms == order->interval_ms && old->threads == order->threads &&
+                str_eq(old->processes_of, order->processes_of);
+    probe->spec.order = *order;
+    if (probe->reader && !same)
+        send_order(probe);
+}
+
+static void take_sample(void *context, const struct sample *sample)
+{
+    struct probe *probe = context;
+    probe->sampled = true;
+    if (!probe->stopped)
+        probe->spec.on_sample(probe->spec.context, sample);
+}
+
+static void take_other_line(void *context, const char *text, const struct checked_line *line)
+{
+    struct probe *probe = context;
+    probe->absent |= !line && str_eq(text, ABSENT);
+}
+
+static void launch(struct probe *probe);
+
+static void carry(struct probe *probe)
+{
+    child_abandon(probe->child);
+    probe->child = NULL;
+    probe->carried = true;
+    launch(probe);
+}
+
+static void take_output(void *context, const char *bytes, size_t len)
+{
+    struct probe *probe = context;
+    probe->reading = true;
+    sample_reader_feed(probe->reader, bytes, len);
+    probe->reading = false;
+    if (probe->stopped)
+        probe_stop(probe);
+    else if (probe->absent && !probe->carried)
+        carry(probe);
+    else if (sample_reader_met_other_version(probe->reader))
+        finish(probe, PROBE_UNUSABLE, xstrdup(_("The nodes run another version of sjtop-probe.")));
+}
+
+static void step_exited(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    char *words = failure_last_words(result->errors);
+    if (probe->sampled)
+        finish(probe, PROBE_ENDED, xstrdup(_("The probe's step has ended.")));
+    else if (probe->absent || probe->spec.here)
+        finish(
+            probe, PROBE_UNUSABLE,
+            xasprintf(_("The probe cannot run on the job's nodes (%s). Build sjtop on one of them."), words));
+    else
+        finish(probe, PROBE_REFUSED, xasprintf(_("Slurm did not start the probe's step (%s)."), words));
+    free(words);
+}
+
+static void launch(struct probe *probe)
+{
+    struct buf program = {0};
+    int error = probe->carried ? buf_read_file(&program, probe->path, LARGEST_PROBE) : 0;
+    if (error) {
+        buf_free(&program);
+        finish(probe, PROBE_UNUSABLE, xasprintf(_("sjtop-probe cannot be read: %s."), strerror(error)));
+        return;
+    }
+    struct strings argv = {0};
+    struct strings environment = {0};
+    VEC_EACH (word, &probe->step)
+        strings_add(&argv, *word);
+    if (!probe->spec.here) {
+        strings_add_all(&argv, "/bin/sh", "-c", probe->carried ? run_carried : run_shared, PROBE_STEP_NAME,
+                        NULL);
+        slurm_plain_environment(&environment);
+    }
+    if (probe->carried)
+        strings_addf(&argv, "%zu", program.len);
+    else
+        strings_add(&argv, probe->path);
+    sample_reader_free(probe->reader);
+    probe->reader = sample_reader_new(take_sample, take_other_line, probe);
+    probe->absent = probe->sampled = false;
+    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+                                                    .envp = environment.at,
+                                                    .with_input = true,
+                                                    .never_kill = true,
+                                                    .on_output = take_output,
+                                                    .on_exit = step_exited,
+                                                    .context = probe});
+    child_write(probe->child, program.data, program.len);
+    send_order(probe);
+    buf_free(&program);
+    strings_free(&argv);
+    strings_free(&environment);
+    if (!probe->spec.here && probe->spec.on_step)
+        probe->spec.on_step(probe->spec.context, PROBE_COST);
+}
+
+static void take_version(void *context, const char *bytes, size_t len)
+{
+    struct probe *probe = context;
+    if (probe->version.len < (size_t)KIB)
+        buf_add(&probe->version, bytes, len);
+}
+
+static void proceed(void *context);
+
+static void version_known(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    const char *text = buf_str(&probe->version);
+    char *end = NULL;
+    long year = strtol(text + strcspn(text, "0123456789"), &end, 10);
+    if (result->status == 0 && year > 0 && year < 100 && *end == '.') {
+        srun_version = year * 100 + strtol(end + 1, NULL, 10) % 100;
+        proceed(probe);
+        return;
+    }
+    char *words = failure_last_words(result->errors);
+    finish(probe, result->status == CHILD_NOT_FOUND ? PROBE_UNUSABLE : PROBE_REFUSED,
+           xasprintf(_("srun does not work here (%s)."), words));
+    free(words);
+}
+
+static void ask_version(struct probe *probe)
+{
+    struct strings argv = {0};
+    strings_add_all(&argv, "srun", "--version", NULL);
+    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+                                                    .envp = probe->slurm->environment.at,
+                                                    .deadline_ms = probe->slurm->timeout_ms,
+                                                    .on_output = take_version,
+                                                    .on_exit = version_known,
+                                                    .context = probe});
+    strings_free(&argv);
+}
+
+static void proceed(void *context)
+{
+    struct probe *probe = context;
+    bool any_version = probe->spec.here || probe->spec.despite_old_slurm;
+    if (probe->refusal)
+        finish(probe, PROBE_UNUSABLE, xstrdup(probe->refusal));
+    else if (!probe->path)
+        finish(probe, PROBE_UNUSABLE, xstrdup(_("sjtop-probe is not installed. Run make install again.")));
+    else if (any_version || srun_version >= FIRST_GOOD_VERSION)
+        launch(probe);
+    else if (!srun_version)
+        ask_version(probe);
+    else
+        finish(probe, PROBE_OLD_SLURM,
+               xstrdup(_("Before Slurm 22.05 the job's next srun would have to wait for the probe's step.")));
+}
+
+/* No --cpus-per-task, which would shrink the step's CPU set, and no --unbuffered, which mixes nodes' lines.
+ */
+static void describe_step(struct probe *probe, const struct job *job, const char *nodes, int64_t node_count)
+{
+    struct strings *argv = &probe->step;
+    strings_add_all(argv, "srun", "--job-name=" PROBE_STEP_NAME, "--overlap", "--mem=0",
+                    "--ntasks-per-node=1", "--cpu-bind=none", "--mpi=none", "--immediate=10", "--chdir=/",
+                    "--kill-on-bad-exit=0", "--wait=0", "--no-kill", NULL);
+    slurm_add_cluster(probe->slurm, argv);
+    strings_addf(argv, "--jobid=%" PRIu32, job->key.kind == ID_HET ? job->key.base : job->raw_id);
+    if (job->key.kind == ID_HET)
+        strings_addf(argv, "--het-group=%" PRIu32, job->key.index);
+    strings_addf(argv, "--nodes=%" PRId64, node_count);
+    strings_addf(argv, "--ntasks=%" PRId64, node_count);
+    if (nodes)
+        strings_addf(argv, "--nodelist=%s", nodes);
+    /* With --gpus-per-task the step would get only one task's GPUs. */
+    const char *per_task = job->detail ? str_or(job->detail->tres_per_task, "") : "";
+    if (strstr(per_task, "gpu") && job->gpus > 0 && job->node_count > 0 && job->gpus % job->node_count == 0)
+        strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
+}
+
+struct probe *probe_start(const struct slurm *slurm, const struct config *config,
+                          const struct probe_spec *spec)
+{
+    struct probe *probe = xmalloc(sizeof *probe);
+    *probe = (struct probe){.spec = *spec, .slurm = slurm, .path = path_of_helper("sjtop-probe")};
+    if (!spec->here) {
+        struct strings names = {0};
+        if (spec->nodes)
+            hostlist_expand(spec->nodes, &names);
+        int64_t node_count = spec->nodes ? (int64_t)names.len : spec->job->node_count;
+        strings_free(&names);
+        probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
+        describe_step(probe, spec->job, spec->nodes, node_count);
+    } else if (!config->site_probe) {
+        probe->refusal = xstrdup(_("This site has switched the probe off."));
+    }
+    timer_start(&probe->timer, 0, proceed, probe);
+    return probe;
+}
