@@ -2,15 +2,7 @@
 #ifndef SJTOP_ADVICE_ASSESS_H
 #define SJTOP_ADVICE_ASSESS_H
 
-#include "model/job.h"
-#include "util/config.h"
-
-struct site;
-
-struct efficiency {
-    double cpu_pct, mem_pct, time_pct, gpu_pct;
-    int64_t mem_used_bytes;
-};
+#include "advice/rules.h"
 
 struct assessment {
     struct efficiency figures;
@@ -21,5 +13,12 @@ struct assessment {
 void assess_job(const struct job *job, const struct site *site, const struct config *config,
                 struct assessment *out);
 void assessment_free(struct assessment *assessment);
+
+/* The two halves of assess_job, for many jobs. The first allocates nothing, and leaves out what was only
+ * observed. */
+void assess_trial(const struct job *job, const struct site *site, const struct config *config,
+                  struct trial *out);
+void assess_explain(const struct trial *trial, struct assessment *out);
+const char *rule_code(enum rule rule);
 
 #endif

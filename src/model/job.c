@@ -8,13 +8,16 @@ struct job *job_new(const char *id)
 {
     struct job_id key;
     const char *rest = job_id_parse(id, &key);
-    if (!rest || *rest)
-        return NULL;
+    return rest && !*rest ? job_new_as(id, &key) : NULL;
+}
+
+struct job *job_new_as(const char *id, const struct job_id *key)
+{
     struct job *job = xmalloc(sizeof *job);
-    *job = (struct job){.id = intern(id), .key = key, .total_cpu_s = NAN};
-    job->raw_id = key.kind == ID_PLAIN ? key.base : 0;
+    *job = (struct job){.id = intern(id), .key = *key, .total_cpu_s = NAN};
+    job->raw_id = key->kind == ID_PLAIN ? key->base : 0;
     job->exit_code = job->exit_signal = UNKNOWN;
-    job->cpus = job->node_count = job->tasks = job->gpus = UNKNOWN;
+    job->req_cpus = job->cpus = job->node_count = job->tasks = job->gpus = UNKNOWN;
     job->priority = job->submit = job->eligible = job->start = job->end = UNKNOWN;
     job->elapsed_s = job->limit_s = job->mem_alloc_bytes = job->sampled_at = UNKNOWN;
     return job;

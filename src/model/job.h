@@ -14,6 +14,8 @@
     X(cluster) \
     X(name) \
     X(user) \
+    X(group) \
+    X(work_dir) \
     X(account) \
     X(partition) \
     X(qos) \
@@ -31,8 +33,12 @@ struct job {
     uint32_t raw_id; /* the number that srun and sstat take; 0 if unknown */
     enum job_state state;
     bool accounted; /* this is accounting's record; otherwise an ended job's figures are not in yet */
+    bool damaged;   /* a row or cell of its saved record could not be read */
+    bool ran_before, ran_again; /* it was requeued */
+    bool checkpoints;           /* one of its runs was requeued close to the time limit */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;
+    int32_t req_cpus; /* fewer than cpus on two-thread cores and whole nodes */
     int64_t priority;
     int64_t submit, eligible;
     int64_t start, end; /* while it waits, start is Slurm's estimate; end is unknown until it has ended */
@@ -55,6 +61,8 @@ typedef void job_sink(void *context, struct job *job);
 
 /* NULL if ID is no job id. */
 struct job *job_new(const char *id);
+/* For an id that is parsed already, or that sacct cut. */
+struct job *job_new_as(const char *id, const struct job_id *key);
 /* Everything but the detail. */
 struct job *job_copy(const struct job *job);
 void job_free(struct job *job);

@@ -13,7 +13,8 @@ struct step *steps_add(struct steps *steps, const char *id)
     step->tasks = step->node_count = step->cpus = UNKNOWN;
     step->start = step->end = step->elapsed_s = UNKNOWN;
     step->max_rss_bytes = step->ave_rss_bytes = step->max_vm_bytes = step->mem_total_bytes = UNKNOWN;
-    step->read_bytes = step->write_bytes = UNKNOWN;
+    step->read_bytes = step->write_bytes = step->gpu_mem_bytes = UNKNOWN;
+    step->min_cpu_s = step->max_cpu_s = NAN;
     step->total_cpu_s = step->tres_cpu_s = step->ave_cpu_s = step->gpu_util = NAN;
     return step;
 }
@@ -33,6 +34,7 @@ void steps_copy(struct steps *into, const struct steps *from)
         intern_share(step->id);
         intern_share(step->name);
         intern_share(step->nodes);
+        intern_share(step->min_cpu_node);
     }
 }
 
@@ -42,6 +44,7 @@ void steps_free(struct steps *steps)
         intern_release(step->id);
         intern_release(step->name);
         intern_release(step->nodes);
+        intern_release(step->min_cpu_node);
     }
     VEC_FREE(steps);
 }
@@ -50,6 +53,7 @@ void step_set_usage(struct step *step, const char *in_total, const char *out_tot
 {
     int64_t gpu_util = tres_count(in_total, "gres/gpuutil");
     step->gpu_util = gpu_util == UNKNOWN ? NAN : (double)gpu_util;
+    step->gpu_mem_bytes = tres_size(in_total, "gres/gpumem", 1);
     step->tres_cpu_s = tres_clock(in_total, "cpu");
     step->mem_total_bytes = tres_size(in_total, "mem", 1);
     step->read_bytes = tres_size(in_total, "fs/disk", 1);
@@ -58,5 +62,12 @@ void step_set_usage(struct step *step, const char *in_total, const char *out_tot
 
 bool step_is_probe(const struct step *step)
 {
-    return str_eq(step->name, PROBE_STEP_NAME);
+    /* sacct's fixed-width table cuts the name at ten columns. */
+    return step->name && *step->name == 's' &&
+           (str_eq(step->name, PROBE_STEP_NAME) || str_eq(step->name, "sjtop-pro+"));
+}
+
+bool step_is_frame(const struct step *step)
+{
+    return step->id && *step->id >= 'a';
 }

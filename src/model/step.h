@@ -13,18 +13,20 @@
 struct step {
     const char *id; /* what follows the dot: "batch", "extern", "0" */
     const char *name, *nodes;
+    const char *min_cpu_node; /* where the least busy of several tasks ran */
     enum job_state state;
     bool sampled; /* its usage is sstat's, as of the job's sampled_at: mem_total_bytes is then not a peak */
     int16_t exit_code, exit_signal;
     int32_t tasks, node_count, cpus;
     int64_t start, end, elapsed_s;
-    double total_cpu_s; /* TotalCPU */
-    double tres_cpu_s;  /* cpu= of TRESUsageInTot */
-    double ave_cpu_s;
+    double total_cpu_s;                     /* TotalCPU */
+    double tres_cpu_s;                      /* cpu= of TRESUsageInTot */
+    double ave_cpu_s, min_cpu_s, max_cpu_s; /* of its tasks */
     int64_t max_rss_bytes, ave_rss_bytes, max_vm_bytes;
     int64_t mem_total_bytes;         /* mem= of TRESUsageInTot */
     int64_t read_bytes, write_bytes; /* fs/disk= of TRESUsageInTot and TRESUsageOutTot */
     double gpu_util;                 /* gres/gpuutil= of TRESUsageInTot */
+    int64_t gpu_mem_bytes;           /* gres/gpumem= */
 };
 
 struct steps {
@@ -39,5 +41,7 @@ void steps_free(struct steps *steps);
 /* Takes the figures out of TRESUsageInTot and TRESUsageOutTot, either of which may be NULL. */
 void step_set_usage(struct step *step, const char *in_total, const char *out_total);
 bool step_is_probe(const struct step *step);
+/* Whether it is the batch script, salloc's shell or the extern step, which all last as long as the job. */
+bool step_is_frame(const struct step *step);
 
 #endif
