@@ -34,7 +34,8 @@ endif
 AM_TESTS_ENVIRONMENT = export SJTOP_SRCDIR='$(abs_srcdir)';
 
 EXTRA_PROGRAMS =
-EXTRA_DIST =
+BENCH_HELPERS =
+EXTRA_DIST = .clang-format .clang-tidy pytest.ini scripts data/demo src/util/keys tests/cluster tests/vm tests/workload
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 include mk/core.am

@@ -1,8 +1,112 @@
 #include "cli/command.h"
+#include "report/job_json.h"
+#include "report/job_table.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <inttypes.h>
+
+static void write_json(const struct invocation *call, const struct job_rows *rows)
+{
+    struct json json = json_begin(stdout);
+    json_array(&json, "jobs");
+    VEC_EACH (row, rows) {
+        struct assessment assessment;
+        assess_job(row->entry->job, NULL, &call->config, &assessment);
+        json_object(&json, NULL);
+        job_json_keys(&json, row->entry->job, &assessment, NULL);
+        json_end_object(&json);
+        assessment_free(&assessment);
+    }
+    json_end_array(&json);
+    json_end_object(&json);
+}
+
+static int write_text(const struct invocation *call, const struct monitor *monitor,
+                      const struct job_rows *rows)
+{
+    struct job_table table;
+    char *error =
+        job_table_init(&table, call->config.ui_columns, !str_eq(call->scope.user, call->slurm->user));
+    int status = error ? cli_fail("%s", error) : EXIT_DONE;
+    free(error);
+    if (status != EXIT_DONE)
+        return status;
+    struct page page;
+    cli_page(call, &page);
+    struct list_context context = {monitor, clock_now()};
+    job_table_measure(&table, rows->at, rows->len, &context);
+    job_table_fit(&table, &page);
+    if (rows->len)
+        job_table_draw_titles(&table, &(struct row_options){0}, &page);
+    else if (call->scope.since)
+        page_wrap(&page, STYLE_PLAIN, _("No job is queued or running, and none ended in that time."));
+    else
+        page_wrap(&page, STYLE_PLAIN,
+                  _("No job is queued or running. Add --since 24h for those that ended."));
+    VEC_EACH (row, rows)
+        job_table_draw_row(&table, row, false, &context, &page);
+    cli_print(call, &page);
+    return EXIT_DONE;
+}
+
+static void mention_gaps(const struct invocation *call, struct monitor *monitor)
+{
+    const struct totals *totals = monitor_totals(monitor);
+    const char *accounting = monitor_accounting_feed(monitor)->error;
+    if (call->scope.since && accounting)
+        cli_warn(_("Only the jobs that ended in the last few minutes are listed. %s"), accounting);
+    size_t tried = 0;
+    VEC_EACH (entry, monitor_entries(monitor))
+        tried += (*entry)->tried_ms != 0;
+    if ((int64_t)tried < totals->checkable && !call->json)
+        cli_warn(_("To spare the controller, usage was checked for %zu of %lld running jobs; use sjtop "
+                   "report JOB for another."),
+                 tried, (long long)totals->checkable);
+    if (call->slurm->fallback && call->slurm->bridge_failed)
+        cli_warn(_("Using Slurm's commands: %s."), call->slurm->fallback);
+}
 
 static int run(struct invocation *call)
 {
-    return cli_fail("%s is not built yet.", call->command->name);
+    if (!cli_when(call, "since", &call->scope.since))
+        return EXIT_USAGE;
+    struct monitor *monitor =
+        monitor_new(&(struct monitor_setup){&call->config, call->slurm, call->scope, false});
+    monitor_settle(monitor);
+    const char *error = monitor_queue_feed(monitor)->error;
+    int status = error ? cli_fail("%s", error) : EXIT_DONE;
+    if (!error) {
+        struct job_rows rows = {0};
+        struct row_options options = {.active_only = !call->scope.since,
+                                      .ended_since = call->scope.since,
+                                      .flat = call->json || cli_option(call, "expand")};
+        if (call->json) { /* an order that scripts can count on */
+            options.sort = job_column_named("id");
+            options.reverse = true;
+        }
+        job_rows_build(&rows, monitor_entries(monitor), &options);
+        if (call->json)
+            write_json(call, &rows);
+        else
+            status = write_text(call, monitor, &rows);
+        mention_gaps(call, monitor);
+        job_rows_free(&rows);
+    }
+    monitor_free(monitor);
+    return status;
 }
 
-const struct command command_list = {.name = "list", .summary = "not built yet", .run = run};
+static const struct option_spec options[] = {
+    {"since", 0, N_("WHEN"), N_("also the jobs that ended since then")},
+    {"expand", 0, NULL, N_("a row for each task of an array")},
+    {0},
+};
+
+const struct command command_list = {
+    .name = "list",
+    .summary = N_("queued and running jobs; with --since, finished ones too"),
+    .options = options,
+    .run = run,
+};

@@ -97,7 +97,7 @@ static char *usage_of(const struct command *command)
 {
     struct buf usage = {0};
     buf_puts(&usage, "sjtop");
-    if (command->name)
+    if (command != &command_dashboard)
         buf_join(&usage, " ", command->name);
     if (command->usage)
         buf_join(&usage, " ", _(command->usage));

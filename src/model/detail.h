@@ -3,6 +3,8 @@
 #ifndef SJTOP_MODEL_DETAIL_H
 #define SJTOP_MODEL_DETAIL_H
 
+#include <stdbool.h>
+
 /* X(member, its column in squeue -O): each holds squeue's text, or NULL where that is empty, N/A or (null).
  */
 #define JOB_DETAILS(X) \
@@ -38,7 +40,8 @@ struct job_detail {
 #define X(member, column) char *member;
     JOB_DETAILS(X)
 #undef X
-    char *submit_line; /* from accounting, since Slurm 21.08 */
+    char *submit_line;    /* from accounting, since Slurm 21.08 */
+    bool from_accounting; /* which has few of them, and the names of the logs only since Slurm 24.05 */
 };
 
 void job_detail_free(struct job_detail *detail);

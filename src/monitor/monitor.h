@@ -15,11 +15,13 @@ struct entry {
     enum severity severity;
     uint32_t revision; /* grows whenever the job's record or usage changes */
     int64_t seen_at;   /* when elapsed_s was true */
+    bool tagged;       /* by the user, in the list */
     /* The monitor's own. */
+    const char *key;
     int64_t tried_ms, shown_ms;
     uint32_t round;
     uint16_t holds;
-    bool in_scope, queued;
+    bool in_scope, queued, followed;
 };
 
 struct entries {
@@ -72,9 +74,24 @@ void monitor_note_key(struct monitor *monitor);
 /* Since the last key; 0 where there are no keys. */
 int64_t monitor_idle_ms(const struct monitor *monitor);
 
+/* Of the jobs in scope; a range of array tasks counts as its tasks. */
+struct totals {
+    int64_t running, waiting, ended;
+    int64_t troubled;           /* those with a warning or worse, an array counting once */
+    int64_t checkable, checked; /* the user's own running jobs, and those of them that have figures */
+};
+
+const struct totals *monitor_totals(struct monitor *monitor);
+/* Whether sstat would tell this user about the job. */
+bool monitor_can_sample(const struct monitor *monitor, const struct job *job);
+/* For a command that asks once: serves the loop until the list is in, with as much usage as the opening burst
+ * buys. */
+void monitor_settle(struct monitor *monitor);
+
 /* For their ages and errors. */
 const struct feed *monitor_queue_feed(const struct monitor *monitor);
 const struct feed *monitor_accounting_feed(const struct monitor *monitor);
 const struct feed *monitor_usage_feed(const struct monitor *monitor);
+const struct feed *monitor_detail_feed(const struct monitor *monitor);
 
 #endif

@@ -98,3 +98,12 @@ const char *severity_mark(enum severity severity)
     static const char *const marks[] = {"  ", " i", " !", "!!"};
     return marks[severity];
 }
+
+enum style state_style(enum job_state state)
+{
+    if (state == STATE_RUNNING)
+        return STYLE_GOOD;
+    if (state == STATE_COMPLETED || state == STATE_CANCELLED)
+        return STYLE_DIM;
+    return state_phase(state) == PHASE_ENDED ? STYLE_CRITICAL : STYLE_PLAIN;
+}

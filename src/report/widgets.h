@@ -3,6 +3,7 @@
 #define SJTOP_REPORT_WIDGETS_H
 
 #include "model/finding.h"
+#include "model/state.h"
 #include "report/page.h"
 
 struct meter_part {
@@ -30,6 +31,7 @@ void widget_heading(struct page *page, const char *title);
 void widget_field(struct page *page, const char *label, int column, enum style style, const char *value);
 void widget_finding(struct page *page, const struct finding *finding);
 
+enum style state_style(enum job_state state);
 enum style severity_style(enum severity severity);
 /* Two columns that tell the severity without colour. */
 const char *severity_mark(enum severity severity);

@@ -72,6 +72,7 @@ void slurm_drop_bridge(struct slurm *slurm, const char *why)
     free(slurm->bridge);
     slurm->bridge = NULL;
     slurm->fallback = why;
+    slurm->bridge_failed = true;
 }
 
 void slurm_add_cluster(const struct slurm *slurm, struct strings *argv)

@@ -6,9 +6,10 @@
 #include "util/vec.h"
 
 struct slurm {
-    char *bridge;               /* the path of sjtop-slurm; NULL when the commands stand in for it */
-    bool bridge_required;       /* --source libslurm: a failure is reported instead of worked around */
-    const char *fallback;       /* why the commands stand in, translated; NULL if they do not, or by choice */
+    char *bridge;         /* the path of sjtop-slurm; NULL when the commands stand in for it */
+    bool bridge_required; /* --source libslurm: a failure is reported instead of worked around */
+    const char *fallback; /* why the commands stand in, translated; NULL if they do not, or by choice */
+    bool bridge_failed;
     char *cluster;              /* -M, or NULL */
     char *user;                 /* who runs sjtop */
     int64_t timeout_ms;         /* how long a query may stay silent */

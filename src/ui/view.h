@@ -22,9 +22,21 @@ struct view {
     /* Returns whether it used the input. May be NULL. */
     bool (*act)(void *self, const struct input *input);
     void (*close)(void *self);
+    /* For a list of jobs: adds those that the job keys would act on. May be NULL. */
+    void (*targets)(void *self, struct entries *entries);
+    bool lasting; /* it stays open behind the other screens */
 };
 
-/* Screens: Tab moves between them. One is open only while it is shown, or lies under a job. */
+/* All the state that a simple tab needs: its open is tab_open, and its close is free. */
+struct tab {
+    struct app *app;
+    struct entry *entry;
+};
+
+void *tab_open(struct app *app, struct entry *entry);
+
+/* Screens: Tab moves between them. Unless lasting, one is open only while it is shown, or lies under a job.
+ */
 extern const struct view view_jobs, view_history, view_cluster;
 /* A job's tabs. One is open only while it is shown. */
 extern const struct view view_waiting, view_live, view_processes, view_efficiency, view_steps, view_output,

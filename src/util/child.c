@@ -151,16 +151,19 @@ void child_reset_inherited(void)
 
 _Noreturn static void become(const struct child_spec *spec, pid_t parent, int input, int output, int errors)
 {
-    setsid();
+    if (!spec->on_terminal)
+        setsid();
     if (!spec->never_kill && (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent))
         _exit(CHILD_CANNOT_RUN);
-    dup2(input >= 0 ? input : open("/dev/null", O_RDONLY), STDIN_FILENO);
-    dup2(output, STDOUT_FILENO);
+    if (!spec->on_terminal) {
+        dup2(input >= 0 ? input : open("/dev/null", O_RDONLY), STDIN_FILENO);
+        dup2(output, STDOUT_FILENO);
+    }
     dup2(errors, STDERR_FILENO);
     child_reset_inherited();
     if (spec->run)
-        _exit(spec->run(spec->context));
-    if (spec->never_kill)
+        _exit(spec->run(spec->run_context ? spec->run_context : spec->context));
+    if (spec->never_kill && !spec->on_terminal)
         signal(SIGPIPE, SIG_IGN); /* it must outlive this process's end of the pipes */
     execvpe(spec->argv[0], spec->argv, spec->envp ? spec->envp : environ);
     int error = errno;

@@ -22,8 +22,10 @@ struct child_spec {
     char *const *envp; /* NULL: this process's environment */
     int (*run)(
         void *context);  /* instead of argv: runs in the child, for file work that might hang; not the loop */
+    void *run_context;   /* for run, if it differs from context; it need last only for child_start */
     int64_t deadline_ms; /* how long it may stay silent; 0 for no limit */
     bool with_input;     /* stdin is a pipe for child_write, not /dev/null */
+    bool on_terminal;    /* it keeps this process's session, stdin and stdout */
     bool never_kill;     /* for srun, whose death would mark the job: it is stopped only by closing stdin */
     void (*on_output)(void *context, const char *bytes, size_t len);
     void (*on_exit)(void *context, const struct child_result *result);

@@ -3,11 +3,6 @@
 #include <ctype.h>
 #include <string.h>
 
-bool str_empty(const char *text)
-{
-    return !text || !*text;
-}
-
 const char *str_or(const char *text, const char *fallback)
 {
     return str_empty(text) ? fallback : text;

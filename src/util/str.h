@@ -6,7 +6,12 @@
 #include <stddef.h>
 
 const char *str_or(const char *text, const char *fallback); /* FALLBACK when TEXT is NULL or empty */
-bool str_empty(const char *text);
+
+static inline bool str_empty(const char *text)
+{
+    return !text || !*text;
+}
+
 bool str_eq(const char *a, const char *b);
 bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);

@@ -1,0 +1,86 @@
+/* Asks accounting for the jobs that ended before sjtop looked, and then only for those that it sees end. */
+#include "monitor/state.h"
+#include "slurm/sacct.h"
+#include "util/buf.h"
+#include "util/units.h"
+
+enum { MOST_IDS = 200, FIRST_WAIT_MS = 500, LONGEST_WAIT_MS = 30000 };
+
+static bool lacks_record(const struct entry *entry)
+{
+    const struct job *job = entry->job;
+    bool ended = job_phase(job) == PHASE_ENDED || job->state == STATE_UNKNOWN;
+    return ended && !job->accounted && job->key.kind != ID_RANGE;
+}
+
+static void take_record(void *context, struct job *job)
+{
+    entries_take_accounted(context, job);
+}
+
+static void accounts_done(void *context, const struct query_result *result)
+{
+    struct monitor *monitor = context;
+    monitor->revision++;
+    if (!feed_done(&monitor->accounting, result))
+        return;
+    if (monitor->catching_up)
+        monitor->catch_up_since = 0;
+    monitor->catching_up = false;
+    feed_ask_in(&monitor->accounting, monitor->accounting_wait_ms);
+    monitor->accounting_wait_ms = MIN_OF(monitor->accounting_wait_ms * 2, LONGEST_WAIT_MS);
+}
+
+static struct query *ask_accounts(void *context)
+{
+    struct monitor *monitor = context;
+    struct buf ids = {0};
+    size_t lacking = 0;
+    int64_t oldest = clock_now();
+    VEC_EACH (entry, &monitor->entries) {
+        if (!lacks_record(*entry))
+            continue;
+        if (lacking++ < MOST_IDS || (*entry)->holds)
+            buf_join(&ids, ",", (*entry)->job->id);
+        oldest = MIN_OF(oldest, (*entry)->job->end > 0 ? (*entry)->job->end : (*entry)->seen_at);
+    }
+    if (lacking > MOST_IDS && !monitor->catch_up_since && !monitor->without_list)
+        monitor->catch_up_since = oldest - 1;
+
+    monitor->catching_up = monitor->catch_up_since != 0;
+    struct job_filter filter = {.ids = ids.data};
+    if (monitor->catching_up) {
+        filter = monitor->scope;
+        filter.since = monitor->catch_up_since;
+        filter.ended_only = true;
+    }
+    struct query *query = NULL;
+    if (monitor->catching_up || lacking)
+        query = sacct_jobs(monitor->slurm, &filter, take_record, accounts_done, monitor);
+    buf_free(&ids);
+    return query;
+}
+
+void accounts_check(struct monitor *monitor)
+{
+    struct feed *feed = &monitor->accounting;
+    if (feed->status == QUERY_NO_ACCOUNTING || feed->failures)
+        return;
+    bool news = monitor->catch_up_since != 0;
+    VEC_EACH (entry, &monitor->entries)
+        news |= lacks_record(*entry) &&
+                (*entry)->job->end >= feed->answered_at - monitor->queue.interval_ms / 1000;
+    if (news)
+        monitor->accounting_wait_ms = FIRST_WAIT_MS;
+    feed_ask_in(feed, news ? 0 : monitor->accounting_wait_ms);
+}
+
+void accounts_start(struct monitor *monitor)
+{
+    monitor->accounting.ask = ask_accounts;
+    monitor->accounting.context = monitor;
+    monitor->accounting_wait_ms = FIRST_WAIT_MS;
+    monitor->catch_up_since =
+        monitor->keep_ended_s && !monitor->without_list ? clock_now() - monitor->keep_ended_s : 0;
+    feed_start(monitor->feeds, &monitor->accounting);
+}

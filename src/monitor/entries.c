@@ -1,0 +1,249 @@
+#include "advice/assess.h"
+#include "monitor/state.h"
+#include "util/intern.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <stdio.h>
+
+/* Steps are reported apart from their job, a little later; after this long a missing end is taken as lost. */
+enum { STEPS_MAY_LAG_S = 30 };
+
+struct key {
+    char text[24];
+};
+
+/* An array's waiting tasks are one record whose id changes as they start, so its key leaves the range out. */
+static const char *key_of(const char *id, struct key *key)
+{
+    const char *bracket = strchr(id, '[');
+    if (!bracket)
+        return id;
+    str_copy(key->text, MIN_OF(sizeof key->text, (size_t)(bracket - id) + 2), id);
+    return key->text;
+}
+
+struct entry *monitor_find(const struct monitor *monitor, const char *id)
+{
+    struct key key;
+    return map_get(&monitor->by_key, key_of(id, &key));
+}
+
+static void unfile(struct monitor *monitor, struct entry *entry)
+{
+    if (entry->key)
+        map_remove(&monitor->by_key, entry->key);
+    intern_set(&entry->key, NULL);
+}
+
+static void file_under_id(struct monitor *monitor, struct entry *entry, const char *id)
+{
+    struct key key;
+    unfile(monitor, entry);
+    /* Another run of a job that is filed already stands apart, and nothing updates it. */
+    if (monitor_find(monitor, id))
+        return;
+    entry->key = intern(key_of(id, &key));
+    map_put(&monitor->by_key, entry->key, entry);
+}
+
+struct entry *entries_add(struct monitor *monitor, struct job *job)
+{
+    struct entry *entry = xcalloc(1, sizeof *entry);
+    entry->job = job;
+    entry->seen_at = clock_now();
+    file_under_id(monitor, entry, job->id);
+    VEC_PUSH(&monitor->entries, entry);
+    return entry;
+}
+
+void entries_changed(struct monitor *monitor, struct entry *entry, enum job_state before)
+{
+    struct assessment assessment;
+    assess_job(entry->job, NULL, monitor->config, &assessment);
+    entry->cpu_pct = (float)assessment.figures.cpu_pct;
+    entry->mem_pct = (float)assessment.figures.mem_pct;
+    entry->severity = findings_worst(&assessment.findings);
+    intern_set(&entry->note, assessment.findings.len ? assessment.findings.at[0].brief : NULL);
+    assessment_free(&assessment);
+    entry->revision++;
+    monitor->revision++;
+    if (entry == monitor->focus && before != entry->job->state && job_phase(entry->job) != PHASE_ENDED) {
+        focus_fetch(monitor);
+        sampler_focus(monitor);
+    }
+    if (monitor->listener)
+        monitor->listener(monitor->listener_context, entry, before);
+}
+
+void monitor_reassess(struct monitor *monitor, struct entry *entry)
+{
+    entries_changed(monitor, entry, entry->job->state);
+}
+
+#define SWAP(a, b) \
+    do { \
+        __typeof__(a) swapped = (a); \
+        (a) = (b); \
+        (b) = swapped; \
+    } while (0)
+
+static bool same_run(const struct job *a, const struct job *b)
+{
+    return job_phase(a) != PHASE_WAITING && job_phase(b) != PHASE_WAITING &&
+           (a->start == b->start || (a->submit == b->submit && a->submit != UNKNOWN));
+}
+
+/* The entry's job keeps its address, and what was learnt about it elsewhere. Frees FRESH. */
+static void replace(struct entry *entry, struct job *fresh)
+{
+    struct job *job = entry->job;
+    bool keep_usage = same_run(job, fresh);
+    SWAP(*job, *fresh);
+    if (!job->detail)
+        SWAP(job->detail, fresh->detail);
+    if (keep_usage)
+        SWAP(job->observed, fresh->observed);
+    if (keep_usage && !job->accounted) {
+        SWAP(job->steps, fresh->steps);
+        SWAP(job->req_mem, fresh->req_mem);
+        job->sampled_at = fresh->sampled_at;
+    }
+    if (!job->raw_id)
+        job->raw_id = fresh->raw_id;
+    if (!keep_usage)
+        entry->tried_ms = 0;
+    entry->seen_at = clock_now();
+    job_free(fresh);
+}
+
+static struct entry *entry_for(struct monitor *monitor, const struct job *job)
+{
+    struct entry *entry = monitor_find(monitor, job->id);
+    if (entry || job->key.kind != ID_TASK || job->raw_id != job->key.base)
+        return entry;
+    /* The last task to start takes over the record of the waiting ones. */
+    struct key key;
+    snprintf(key.text, sizeof key.text, "%u_[", job->key.base);
+    entry = map_get(&monitor->by_key, key.text);
+    if (!entry || job_phase(entry->job) != PHASE_WAITING)
+        return NULL;
+    file_under_id(monitor, entry, job->id);
+    return entry;
+}
+
+struct entry *entries_take_queued(struct monitor *monitor, struct job *job)
+{
+    bool ended = job_phase(job) == PHASE_ENDED;
+    job->accounted = ended && !job->nodes; /* it never ran, so there is nothing to wait for */
+    struct entry *entry = entry_for(monitor, job);
+    enum job_state before = entry ? entry->job->state : STATE_UNKNOWN;
+    if (entry && ended && entry->job->accounted && job_phase(entry->job) == PHASE_ENDED &&
+        same_run(entry->job, job)) {
+        if (job->detail)
+            SWAP(entry->job->detail, job->detail);
+        job_free(job);
+    } else {
+        if (entry)
+            replace(entry, job);
+        else
+            entry = entries_add(monitor, job);
+        entry->queued = true;
+        entries_changed(monitor, entry, before);
+    }
+    entry->queued = true;
+    entry->round = monitor->round;
+    return entry;
+}
+
+static bool is_final(const struct job *record)
+{
+    if (job_phase(record) != PHASE_ENDED)
+        return false;
+    /* A short job's end can reach the database before its start, which leaves a stub under this name. */
+    bool is_stub = str_eq(record->name, "allocation") && record->limit_s == UNKNOWN;
+    bool steps_ended = !is_stub && (record->steps.len || !record->nodes);
+    VEC_EACH (step, &record->steps)
+        steps_ended &= state_phase(step->state) == PHASE_ENDED || step_is_probe(step);
+    return steps_ended || clock_now() - record->end > STEPS_MAY_LAG_S;
+}
+
+void entries_take_accounted(struct monitor *monitor, struct job *job)
+{
+    struct entry *entry = monitor_find(monitor, job->id);
+    enum job_state before = entry ? entry->job->state : STATE_UNKNOWN;
+    bool active = entry && entry->queued && job_phase(entry->job) != PHASE_ENDED;
+    bool earlier_run = entry && job->submit < entry->job->submit && !same_run(job, entry->job);
+    if (active || earlier_run || !is_final(job) || (!entry && !monitor->catching_up)) {
+        job_free(job);
+        return;
+    }
+    if (entry)
+        replace(entry, job);
+    else
+        entry = entries_add(monitor, job);
+    entry->in_scope |= monitor->catching_up;
+    entries_changed(monitor, entry, before);
+}
+
+void entries_take_steps(struct entry *entry, struct job *record)
+{
+    struct job *job = entry->job;
+    if (job_phase(job) != PHASE_RUNNING || !same_run(job, record))
+        return;
+    /* A step that still runs has no figures in accounting, so it keeps its last sample. */
+    VEC_EACH (step, &record->steps) {
+        struct step *known = steps_find(&job->steps, step->id);
+        if (known && known->sampled && state_phase(step->state) != PHASE_ENDED) {
+            SWAP(*step, *known);
+            SWAP(step->name, known->name);
+        }
+    }
+    SWAP(job->steps, record->steps);
+    intern_set(&job->req_mem, record->req_mem);
+}
+
+void entries_note_gone(struct monitor *monitor, struct entry *entry)
+{
+    struct job *job = entry->job;
+    enum job_state before = job->state;
+    entry->queued = false;
+    if (state_phase(before) == PHASE_ENDED || before == STATE_UNKNOWN)
+        return;
+    /* It ended unseen. A range may also have turned into its tasks, which have entries of their own. */
+    entry->in_scope &= job->key.kind != ID_RANGE;
+    job->state = STATE_UNKNOWN;
+    entries_changed(monitor, entry, before);
+}
+
+static bool is_needed(const struct monitor *monitor, const struct entry *entry, int64_t now)
+{
+    int64_t ended = entry->job->end > 0 ? entry->job->end : entry->seen_at;
+    return entry->holds || (entry->in_scope && (entry->queued || now - ended < monitor->keep_ended_s));
+}
+
+void entries_sweep(struct monitor *monitor, bool all)
+{
+    int64_t now = clock_now();
+    size_t kept = 0;
+    VEC_EACH (each, &monitor->entries) {
+        struct entry *entry = *each;
+        if (!all && is_needed(monitor, entry, now)) {
+            monitor->entries.at[kept++] = entry;
+            continue;
+        }
+        unfile(monitor, entry);
+        intern_release(entry->note);
+        job_free(entry->job);
+        free(entry);
+    }
+    monitor->entries.len = kept;
+    monitor->revision++;
+}
+
+int64_t entry_elapsed(const struct entry *entry, int64_t now)
+{
+    const struct job *job = entry->job;
+    bool ticking = job->state == STATE_RUNNING && job->elapsed_s >= 0 && entry->queued;
+    return job->elapsed_s + (ticking ? MAX_OF(now - entry->seen_at, 0) : 0);
+}

@@ -1,0 +1,223 @@
+#include "monitor/budget.h"
+#include "monitor/state.h"
+#include "slurm/sstat.h"
+#include "util/intern.h"
+#include "util/units.h"
+
+struct monitor *monitor_new(const struct monitor_setup *setup)
+{
+    struct monitor *monitor = xcalloc(1, sizeof *monitor);
+    monitor->config = setup->config;
+    monitor->slurm = setup->slurm;
+    monitor->feeds = feeds_new();
+    monitor->revision = 1;
+    monitor->without_list = setup->without_list;
+    monitor->scope = (struct job_filter){.user = intern(setup->scope.user),
+                                         .partition = intern(setup->scope.partition),
+                                         .since = setup->scope.since};
+    monitor->keep_ended_s = setup->scope.since ? MAX_OF(clock_now() - setup->scope.since, 1) : 0;
+    if (monitor->slurm) {
+        refresh_start(monitor);
+        accounts_start(monitor);
+        sampler_start(monitor);
+    }
+    return monitor;
+}
+
+void monitor_free(struct monitor *monitor)
+{
+    if (!monitor)
+        return;
+    feeds_free(monitor->feeds);
+    sampler_stop(monitor);
+    entries_sweep(monitor, true);
+    VEC_FREE(&monitor->entries);
+    map_free(&monitor->by_key);
+    intern_release(monitor->scope.user);
+    intern_release(monitor->scope.partition);
+    free(monitor);
+}
+
+const struct config *monitor_config(const struct monitor *monitor)
+{
+    return monitor->config;
+}
+
+struct slurm *monitor_slurm(const struct monitor *monitor)
+{
+    return monitor->slurm;
+}
+
+struct feeds *monitor_feeds(struct monitor *monitor)
+{
+    return monitor->feeds;
+}
+
+const struct entries *monitor_entries(const struct monitor *monitor)
+{
+    return &monitor->entries;
+}
+
+uint64_t monitor_revision(const struct monitor *monitor)
+{
+    return monitor->revision;
+}
+
+struct entry *monitor_hold(struct monitor *monitor, const struct job *job)
+{
+    struct entry *entry = monitor_find(monitor, job->id);
+    if (entry && entry->job != job && job->accounted && job->start != entry->job->start)
+        entry = NULL; /* an earlier run, or the same number on another cluster */
+    if (!entry) {
+        entry = entries_add(monitor, job_copy(job));
+        entry->queued = monitor->slurm && job_phase(job) != PHASE_ENDED;
+        entries_changed(monitor, entry, STATE_UNKNOWN);
+        accounts_check(monitor);
+    }
+    entry->holds++;
+    return entry;
+}
+
+void monitor_release(struct monitor *monitor, struct entry *entry)
+{
+    if (!--entry->holds && entry == monitor->focus)
+        monitor_focus(monitor, NULL);
+}
+
+void monitor_note_shown(struct entry *entry)
+{
+    entry->shown_ms = clock_ms();
+}
+
+void monitor_listen(struct monitor *monitor, monitor_listener *listener, void *context)
+{
+    monitor->listener = listener;
+    monitor->listener_context = context;
+}
+
+const struct job_filter *monitor_scope(const struct monitor *monitor)
+{
+    return &monitor->scope;
+}
+
+void monitor_set_user(struct monitor *monitor, const char *user)
+{
+    intern_set(&monitor->scope.user, user);
+    VEC_EACH (entry, &monitor->entries)
+        (*entry)->in_scope = false;
+    monitor->revision++;
+    monitor->queue.answered_at = monitor->accounting.answered_at = 0;
+    feed_refresh(&monitor->queue);
+    accounts_start(monitor);
+}
+
+void monitor_refresh(struct monitor *monitor)
+{
+    feed_refresh(&monitor->queue);
+    feed_refresh(&monitor->follow);
+    if (monitor->accounting.failures)
+        feed_refresh(&monitor->accounting);
+    if (monitor->focus && job_phase(monitor->focus->job) == PHASE_WAITING)
+        focus_fetch(monitor);
+}
+
+void monitor_note_key(struct monitor *monitor)
+{
+    bool was_idle = (double)monitor_idle_ms(monitor) > monitor->config->refresh_idle_after * 1000;
+    monitor->key_ms = clock_ms();
+    if (was_idle && monitor->slurm) {
+        refresh_set_pace(monitor);
+        monitor_refresh(monitor);
+    }
+}
+
+int64_t monitor_idle_ms(const struct monitor *monitor)
+{
+    return monitor->key_ms ? clock_ms() - monitor->key_ms : 0;
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+const struct totals *monitor_totals(struct monitor *monitor)
+{
+    struct totals *totals = &monitor->totals;
+    if (monitor->totals_revision == monitor->revision)
+        return totals;
+    monitor->totals_revision = monitor->revision;
+    *totals = (struct totals){0};
+    int64_t *const by_phase[] = {[PHASE_UNKNOWN] = &totals->ended,
+                                 [PHASE_WAITING] = &totals->waiting,
+                                 [PHASE_RUNNING] = &totals->running,
+                                 [PHASE_ENDED] = &totals->ended};
+    VEC(uint32_t) troubled = {0};
+    VEC_EACH (each, &monitor->entries) {
+        const struct entry *entry = *each;
+        const struct job *job = entry->job;
+        if (!entry->in_scope)
+            continue;
+        *by_phase[job_phase(job)] += job->key.kind == ID_RANGE ? job_id_count(job->id) : 1;
+        if (entry->severity >= SEVERITY_WARNING)
+            VEC_PUSH(&troubled, job->key.base);
+        if (monitor_can_sample(monitor, job)) {
+            totals->checkable++;
+            totals->checked += job->sampled_at > 0 || job->observed;
+        }
+    }
+    VEC_SORT(&troubled, by_number);
+    for (size_t i = 0; i < troubled.len; i++)
+        totals->troubled += !i || troubled.at[i] != troubled.at[i - 1];
+    VEC_FREE(&troubled);
+    return totals;
+}
+
+static bool has_answered(const struct feed *feed)
+{
+    return !feed->query && (feed->answered_at || feed->error);
+}
+
+void monitor_settle(struct monitor *monitor)
+{
+    monitor->settling = true;
+    feed_stop(&monitor->usage);
+    while (!has_answered(&monitor->queue))
+        loop_step();
+    if (monitor->queue.error)
+        return;
+    feed_stop(&monitor->queue);
+    while (monitor->catch_up_since && !monitor->accounting.error)
+        loop_step();
+    for (int left = BUDGET_BURST - monitor->queue.cost; left >= SSTAT_COST; left -= SSTAT_COST) {
+        monitor->nothing_to_sample = false;
+        monitor->usage.answered_at = 0;
+        feed_start(monitor->feeds, &monitor->usage);
+        while (!monitor->nothing_to_sample && !has_answered(&monitor->usage))
+            loop_step();
+        bool go_on = !monitor->nothing_to_sample && monitor->usage.status != QUERY_UNREACHABLE;
+        feed_stop(&monitor->usage);
+        if (!go_on)
+            break;
+    }
+}
+
+const struct feed *monitor_queue_feed(const struct monitor *monitor)
+{
+    return monitor->without_list ? &monitor->follow : &monitor->queue;
+}
+
+const struct feed *monitor_accounting_feed(const struct monitor *monitor)
+{
+    return &monitor->accounting;
+}
+
+const struct feed *monitor_usage_feed(const struct monitor *monitor)
+{
+    return &monitor->usage;
+}
+
+const struct feed *monitor_detail_feed(const struct monitor *monitor)
+{
+    return &monitor->detail;
+}

@@ -1,0 +1,67 @@
+/* The inside of the monitor, for the files that make it up: entries.c keeps the table, and each of refresh.c,
+ * accounts.c, sampler.c and focus.c runs the feeds that fill one part of it. */
+#ifndef SJTOP_MONITOR_STATE_H
+#define SJTOP_MONITOR_STATE_H
+
+#include "monitor/monitor.h"
+#include "util/map.h"
+
+struct monitor {
+    const struct config *config;
+    struct slurm *slurm;
+    struct feeds *feeds;
+    struct job_filter scope; /* its strings are interned */
+    int64_t keep_ended_s;    /* 0: only while the controller has them */
+    bool without_list;
+
+    struct entries entries;
+    struct map by_key;
+    uint64_t revision, totals_revision;
+    struct totals totals;
+    monitor_listener *listener;
+    void *listener_context;
+    int64_t key_ms;
+
+    struct feed queue, follow;
+    uint32_t round;
+    int64_t listed_at;
+
+    struct feed accounting;
+    int64_t catch_up_since; /* jobs may have ended unseen since then; 0 if none can have */
+    bool catching_up;
+    int64_t accounting_wait_ms;
+
+    struct feed usage;
+    struct entry *sampling; /* held while its queries run */
+    struct job *sampled_record;
+    bool settling, nothing_to_sample;
+    struct feed steps;
+
+    struct feed detail;
+    struct entry *focus;
+};
+
+/* Take JOB from the controller or from accounting. The first returns its entry. */
+struct entry *entries_take_queued(struct monitor *monitor, struct job *job);
+void entries_take_accounted(struct monitor *monitor, struct job *job);
+struct entry *entries_add(struct monitor *monitor, struct job *job);
+/* For a job that the controller no longer lists. */
+void entries_note_gone(struct monitor *monitor, struct entry *entry);
+void entries_changed(struct monitor *monitor, struct entry *entry, enum job_state before);
+/* Frees the entries that nobody needs any more, or with ALL every one. */
+void entries_sweep(struct monitor *monitor, bool all);
+/* Takes what ENTRY's job lacks from a record of it in accounting, while it still runs. */
+void entries_take_steps(struct entry *entry, struct job *record);
+
+void refresh_start(struct monitor *monitor);
+/* Sets the allowance and the list's rhythm from the source, the number of running jobs and the keys. */
+void refresh_set_pace(struct monitor *monitor);
+void accounts_start(struct monitor *monitor);
+/* Asks accounting about the jobs that have ended, if any lacks its record. */
+void accounts_check(struct monitor *monitor);
+void sampler_start(struct monitor *monitor);
+void sampler_focus(struct monitor *monitor);
+void sampler_stop(struct monitor *monitor);
+void focus_fetch(struct monitor *monitor);
+
+#endif

@@ -1,0 +1,241 @@
+#include "ui/job_actions.h"
+#include "ui/stack.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <signal.h>
+#include <time.h>
+
+enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3 };
+
+struct app *app_new(const struct app_setup *setup)
+{
+    struct app *app = xcalloc(1, sizeof *app);
+    app->setup = *setup;
+    app->actions = job_actions_new(app);
+    return app;
+}
+
+const struct config *app_config(const struct app *app)
+{
+    return app->setup.config;
+}
+
+struct monitor *app_monitor(const struct app *app)
+{
+    return app->setup.monitor;
+}
+
+struct slurm *app_slurm(const struct app *app)
+{
+    return monitor_slurm(app->setup.monitor);
+}
+
+void app_notify(struct app *app, enum style style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    free(app->notice);
+    app->notice = xvasprintf(format, args);
+    app->notice_style = style;
+    va_end(args);
+}
+
+static void paint(void *context)
+{
+    struct app *app = context;
+    timer_stop(&app->repaint);
+    app->key_pending = false;
+    if (app->done || !terminal_is_ours())
+        return;
+    stack_follow_job(app);
+    frame_paint(app);
+    app->painted_ms = clock_ms();
+    app->just_painted = true;
+}
+
+static void scroll_page(struct level *level, int action)
+{
+    size_t stride = action == ACTION_UP || action == ACTION_DOWN ? 1 : level->rows;
+    if (action == ACTION_UP || action == ACTION_PAGE_UP)
+        level->scroll -= MIN_OF(stride, level->scroll);
+    else if (action == ACTION_DOWN || action == ACTION_PAGE_DOWN)
+        level->scroll += stride;
+    else if (action == ACTION_TOP || action == ACTION_BOTTOM)
+        level->scroll = action == ACTION_TOP ? 0 : SIZE_MAX / 2;
+}
+
+static void act_on_jobs(struct app *app, int action)
+{
+    const struct level *level = stack_top(app);
+    struct entries targets = {0};
+    if (level->entry)
+        VEC_PUSH(&targets, level->entry);
+    else
+        level->tabs[level->current]->targets(level->selves[level->current], &targets);
+    job_actions_begin(app->actions, action, &targets, level->node);
+    VEC_FREE(&targets);
+}
+
+static void act(struct app *app, const struct input *input)
+{
+    struct level *level = stack_top(app);
+    const struct view *view = level->tabs[level->current];
+    if (view->act && view->act(level->selves[level->current], input))
+        return;
+    switch (input->action) {
+    case ACTION_NEXT_TAB:
+    case ACTION_RIGHT:
+        stack_step_tab(app, 1);
+        break;
+    case ACTION_PREVIOUS_TAB:
+    case ACTION_LEFT:
+        stack_step_tab(app, -1);
+        break;
+    case ACTION_BACK:
+        if (app->levels.len > 1)
+            stack_pop(app);
+        break;
+    case ACTION_HELP:
+        help_open(app);
+        break;
+    case ACTION_REFRESH:
+        terminal_repaint_all();
+        monitor_refresh(app->setup.monitor);
+        break;
+    case ACTION_QUIT:
+        app->done = true;
+        break;
+    default:
+        if (input->action >= ACTION_CANCEL && input->action < ACTION_OWN)
+            act_on_jobs(app, input->action);
+        else
+            scroll_page(stack_top(app), input->action);
+    }
+}
+
+static void click(struct app *app, const struct key *key)
+{
+    VEC_EACH (spot, &app->hotspots) {
+        if (spot->y != key->y || key->x < spot->from || key->x >= spot->to)
+            continue;
+        if (spot->action == ACTION_NONE)
+            stack_show_tab(app, spot->tab);
+        else
+            act(app, &(struct input){.action = spot->action});
+        return;
+    }
+    const struct level *level = stack_top(app);
+    int line = key->y - app->body_top;
+    if (line >= 0 && line < app->body_rows)
+        act(app, &(struct input){ACTION_CLICK, line + (line >= (int)level->pinned ? (int)level->scroll : 0),
+                                 key->x});
+}
+
+static void show_nth_tab(struct app *app, int64_t number)
+{
+    for (size_t tab = 0; tab < MOST_TABS && number; tab++)
+        if (stack_has_tab(app, stack_top(app), tab) && !--number)
+            stack_show_tab(app, tab);
+}
+
+static void press(struct app *app, const char *name)
+{
+    const struct level *level = stack_top(app);
+    int action = bindings_find(level->tabs[level->current]->bindings, name);
+    if (!action)
+        action = bindings_find(common_bindings, name);
+    if (!action && stack_takes_job_keys(app))
+        action = bindings_find(job_bindings, name);
+    if (action)
+        act(app, &(struct input){.action = action});
+    else if (parse_count(name) > 0)
+        show_nth_tab(app, parse_count(name));
+    else if (app->setup.readonly && bindings_find(job_bindings, name))
+        app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
+}
+
+static void take_key(void *context, const struct key *key)
+{
+    struct app *app = context;
+    /* Keys that arrive together must each meet the view that the one before has led to. */
+    if (app->key_pending && (!str_listed("Up Down", key->name) || !str_eq(key->name, app->last_key)))
+        paint(app);
+    str_copy(app->last_key, sizeof app->last_key, key->name);
+    app->key_pending = true;
+    monitor_note_key(app->setup.monitor);
+    free(app->notice);
+    app->notice = NULL;
+    if (app->done)
+        return;
+    if (app->dialog.kind)
+        dialog_key(&app->dialog, key);
+    else if (str_eq(key->name, "Click"))
+        click(app, key);
+    else if (!str_starts(key->name, "Wheel"))
+        press(app, key->name);
+    else
+        for (int i = 0; i < WHEEL_LINES; i++)
+            press(app, key->name + strlen("Wheel"));
+}
+
+static void quit(void *context, int signal)
+{
+    struct app *app = context;
+    app->done = true;
+    app->signal = signal;
+}
+
+/* On the second, so that every clock on the screen moves in one paint. */
+static void tick(void *context)
+{
+    struct app *app = context;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    timer_start(&app->tick, 1010 - now.tv_nsec / 1000000, tick, app);
+}
+
+static void serve(struct app *app)
+{
+    monitor_note_key(app->setup.monitor);
+    tick(app);
+    paint(app);
+    while (!app->done) {
+        app->just_painted = false;
+        loop_step();
+        int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();
+        if (app->key_pending || wait_ms <= 0)
+            paint(app);
+        else if (!app->just_painted && !app->repaint.due_ms)
+            timer_start(&app->repaint, wait_ms, paint, app);
+    }
+    timer_stop(&app->tick);
+    timer_stop(&app->repaint);
+}
+
+int app_run(struct app *app)
+{
+    const struct config *config = app->setup.config;
+    char *error = terminal_open(
+        &(struct terminal_setup){config->ui_theme, app->setup.color, config->ui_mouse, take_key, quit, app});
+    if (!error)
+        serve(app);
+    terminal_close();
+    if (error)
+        fprintf(stderr, "sjtop: %s\n", error);
+    int status = error ? EXIT_FAILURE : EXIT_SUCCESS;
+    if (app->signal && app->signal != SIGINT)
+        status = 128 + app->signal;
+
+    while (app->levels.len)
+        stack_pop(app);
+    job_actions_free(app->actions);
+    dialog_close(&app->dialog);
+    VEC_FREE(&app->levels);
+    VEC_FREE(&app->hotspots);
+    free(app->notice);
+    free(app);
+    free(error);
+    return status;
+}

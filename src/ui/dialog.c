@@ -1,0 +1,167 @@
+#include "ui/stack.h"
+
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { LONGEST_TEXT = 500 };
+
+void dialog_close(struct dialog *dialog)
+{
+    free(dialog->label);
+    buf_free(&dialog->text);
+    strings_free(&dialog->items);
+    *dialog = (struct dialog){0};
+}
+
+static struct dialog *begin(struct app *app, enum dialog_kind kind, const char *label, void *context)
+{
+    dialog_close(&app->dialog);
+    app->dialog = (struct dialog){.kind = kind, .label = xstrdup(label), .context = context};
+    return &app->dialog;
+}
+
+void app_prompt(struct app *app, const char *label, const char *text, bool as_typed, dialog_text *on_text,
+                void *context)
+{
+    struct dialog *dialog = begin(app, DIALOG_PROMPT, label, context);
+    buf_puts(&dialog->text, str_or(text, ""));
+    dialog->as_typed = as_typed;
+    dialog->on_text = on_text;
+}
+
+void app_confirm(struct app *app, const char *question, loop_callback *on_yes, void *context)
+{
+    begin(app, DIALOG_CONFIRM, question, context)->on_yes = on_yes;
+}
+
+void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
+                dialog_choice *on_choice, void *context)
+{
+    struct dialog *dialog = begin(app, DIALOG_CHOOSE, title, context);
+    VEC_EACH (item, items)
+        strings_add(&dialog->items, *item);
+    dialog->cursor = (struct cursor){.at = first, .count = items->len, .rows = 1};
+    dialog->on_choice = on_choice;
+}
+
+static void draw_hint(struct page *page, const char *key, const char *meaning)
+{
+    page_put(page, STYLE_BOLD, key);
+    page_printf(page, STYLE_PLAIN, " %s   ", meaning);
+}
+
+static void draw_prompt(const struct dialog *dialog, struct page *page)
+{
+    page_printf(page, STYLE_HEADING, " %s ", dialog->label);
+    const char *tail = buf_str(&dialog->text);
+    while (*tail && text_width(tail) >= page->width - page->column)
+        text_decode(&tail);
+    page_put(page, STYLE_PLAIN, tail);
+    page_put(page, STYLE_MATCH, " ");
+    if (page->width - page->column > 36) {
+        page_pad(page, page->width - 32);
+        draw_hint(page, "Enter", _("done"));
+        draw_hint(page, "Esc", dialog->as_typed ? _("clear") : _("go back"));
+    }
+    page_newline(page);
+}
+
+static void draw_menu(struct dialog *dialog, struct page *page)
+{
+    page_cell(page, STYLE_HEADER, page->width, ALIGN_LEFT, dialog->label);
+    page_newline(page);
+    size_t end = cursor_place(&dialog->cursor, dialog->items.len, page, 1);
+    for (size_t i = dialog->cursor.top; i < end; i++) {
+        page_printf(page, STYLE_PLAIN, "%s %s", i == dialog->cursor.at ? ">" : " ", dialog->items.at[i]);
+        page_newline(page);
+        if (i == dialog->cursor.at)
+            page_select_line(page);
+    }
+    draw_hint(page, " Enter", _("choose"));
+    draw_hint(page, "Esc", _("go back"));
+    page_newline(page);
+}
+
+void dialog_draw(struct dialog *dialog, struct page *page)
+{
+    if (dialog->kind == DIALOG_PROMPT) {
+        draw_prompt(dialog, page);
+    } else if (dialog->kind == DIALOG_CHOOSE) {
+        draw_menu(dialog, page);
+    } else {
+        page_repeat(page, STYLE_WARNING, page->ascii ? "-" : "─", page->width);
+        page_newline(page);
+        page_put(page, STYLE_PLAIN, " ");
+        page_wrap(page, STYLE_BOLD, dialog->label);
+        /* TRANSLATORS: the key that answers yes. "y" always does too. */
+        page_printf(page, STYLE_BOLD, " %s", _("y"));
+        draw_hint(page, "", _("yes"));
+        draw_hint(page, "n", _("no"));
+        page_newline(page);
+    }
+}
+
+static void edit(struct buf *text, const struct key *key)
+{
+    size_t len = text->len;
+    if (str_eq(key->name, "Backspace")) {
+        while (len && (text->data[--len] & 0xC0) == 0x80)
+            continue;
+        buf_truncate(text, len);
+    } else if (str_listed("Ctrl-U Esc", key->name)) {
+        buf_truncate(text, 0);
+    } else if (len < LONGEST_TEXT) {
+        buf_puts(text, key->text);
+    }
+}
+
+/* An answer may open the next dialog, so each of these closes this one first. */
+
+static void prompt_key(struct dialog *dialog, const struct key *key)
+{
+    bool entered = str_eq(key->name, "Enter");
+    edit(&dialog->text, key);
+    struct dialog was = *dialog;
+    char *text = xstrdup(buf_str(&dialog->text));
+    if (entered || str_eq(key->name, "Esc"))
+        dialog_close(dialog);
+    if (was.as_typed != entered)
+        was.on_text(was.context, text);
+    free(text);
+}
+
+static void confirm_key(struct dialog *dialog, const struct key *key)
+{
+    struct dialog was = *dialog;
+    bool yes = strcasecmp(key->name, "y") == 0 || strcasecmp(key->name, _("y")) == 0;
+    if (yes || str_listed("n N Esc q Enter", key->name))
+        dialog_close(dialog);
+    if (yes)
+        was.on_yes(was.context);
+}
+
+static void menu_key(struct dialog *dialog, const struct key *key)
+{
+    struct input input = {bindings_find(common_bindings, key->name), key->y - dialog->top, key->x};
+    if (str_eq(key->name, "Click"))
+        input.action = ACTION_CLICK;
+    else if (str_starts(key->name, "Wheel"))
+        input.action = str_eq(key->name, "WheelUp") ? ACTION_UP : ACTION_DOWN;
+    bool moved = cursor_move(&dialog->cursor, &input);
+    bool chosen =
+        input.action == ACTION_OPEN || str_eq(key->name, "Space") || (moved && input.action == ACTION_CLICK);
+    struct dialog was = *dialog;
+    if (chosen || input.action == ACTION_BACK || input.action == ACTION_QUIT)
+        dialog_close(dialog);
+    if (chosen && was.cursor.at < was.cursor.count)
+        was.on_choice(was.context, was.cursor.at);
+}
+
+void dialog_key(struct dialog *dialog, const struct key *key)
+{
+    static void (*const handlers[])(struct dialog *, const struct key *) = {
+        [DIALOG_PROMPT] = prompt_key, [DIALOG_CONFIRM] = confirm_key, [DIALOG_CHOOSE] = menu_key};
+    handlers[dialog->kind](dialog, key);
+}

@@ -1,0 +1,29 @@
+/* A prompt, a question or a menu, drawn at the foot of the screen. It owns its text. app.h opens them. */
+#ifndef SJTOP_UI_DIALOG_H
+#define SJTOP_UI_DIALOG_H
+
+#include "ui/app.h"
+#include "ui/cursor.h"
+#include "ui/terminal.h"
+
+enum dialog_kind { DIALOG_NONE, DIALOG_PROMPT, DIALOG_CONFIRM, DIALOG_CHOOSE };
+
+struct dialog {
+    enum dialog_kind kind;
+    char *label;
+    struct buf text;
+    bool as_typed;
+    struct strings items;
+    struct cursor cursor;
+    dialog_text *on_text;
+    loop_callback *on_yes;
+    dialog_choice *on_choice;
+    void *context;
+    int top; /* the screen row where it was drawn */
+};
+
+void dialog_draw(struct dialog *dialog, struct page *page);
+void dialog_key(struct dialog *dialog, const struct key *key);
+void dialog_close(struct dialog *dialog);
+
+#endif

@@ -1,0 +1,176 @@
+/* Paints the whole screen: the header and tabs, the top view's page, and below it the key bar or a dialog. */
+#include "ui/header.h"
+#include "ui/stack.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { NARROWEST = 40, LOWEST = 8, MOST_LABELS = 24 };
+
+static void add_hotspot(struct app *app, int y, int from, int to, int action, size_t tab)
+{
+    VEC_PUSH(&app->hotspots, ((struct hotspot){y, from, to, action, tab}));
+}
+
+static int tabs_width(const struct app *app, const struct level *level, size_t from, size_t to)
+{
+    int width = 0;
+    for (size_t tab = from; tab < to; tab++)
+        width += stack_has_tab(app, level, tab) ? text_width(_(level->tabs[tab]->title)) + 2 : 0;
+    return width;
+}
+
+static void draw_tabs(struct app *app, const struct level *level, struct page *page)
+{
+    size_t first = 0;
+    while (first < level->current && tabs_width(app, level, first, level->current + 1) >= page->width)
+        first++;
+    page_put(page, STYLE_DIM, first ? "<" : " ");
+    for (size_t tab = first; tab < level->count; tab++) {
+        if (!stack_has_tab(app, level, tab))
+            continue;
+        int from = page->column;
+        bool current = tab == level->current;
+        page_printf(page, current ? STYLE_MATCH : STYLE_PLAIN, current ? "[%s]" : " %s ",
+                    _(level->tabs[tab]->title));
+        add_hotspot(app, (int)page->lines.len, from, page->column, ACTION_NONE, tab);
+    }
+    const struct slurm *slurm = app_slurm(app);
+    int64_t answered_at = monitor_queue_feed(app->setup.monitor)->answered_at;
+    if (slurm && answered_at) {
+        char *age = xasprintf(_("%s ago"), format_span(MAX_OF(clock_now() - answered_at, 0)).text);
+        char *note =
+            xasprintf("%s%s%s ", slurm->fallback ? _("via squeue") : "", slurm->fallback ? ", " : "", age);
+        if (text_width(note) < page->width - page->column)
+            page_cell(page, STYLE_DIM, page->width - page->column, ALIGN_RIGHT, note);
+        free(note);
+        free(age);
+    }
+    page_newline(page);
+}
+
+struct labels {
+    const struct binding *at[MOST_LABELS];
+    size_t len;
+};
+
+static void collect(struct labels *labels, const struct binding *bindings, int skipped)
+{
+    for (; bindings && bindings->keys && labels->len < MOST_LABELS - 1; bindings++)
+        if (bindings->label && bindings->action != skipped)
+            labels->at[labels->len++] = bindings;
+}
+
+static int labels_width(const struct labels *labels)
+{
+    int width = 0;
+    for (size_t i = 0; i < labels->len; i++)
+        width += (int)strcspn(labels->at[i]->keys, " ") + text_width(_(labels->at[i]->label)) + 2;
+    return width;
+}
+
+static void draw_key_bar(struct app *app, const struct level *level, struct page *page, int y)
+{
+    struct labels common = {0};
+    struct labels labels = {0};
+    collect(&common, common_bindings, app->levels.len > 1 ? ACTION_NONE : ACTION_BACK);
+    labels.at[labels.len++] = common.at[0];
+    collect(&labels, level->tabs[level->current]->bindings, ACTION_NONE);
+    bool ended = level->entry && job_phase(level->entry->job) == PHASE_ENDED;
+    struct labels tail = {0};
+    collect(&tail, stack_takes_job_keys(app) && !ended ? job_bindings : NULL, ACTION_NONE);
+    for (size_t i = 1; i < common.len; i++)
+        tail.at[tail.len++] = common.at[i];
+    /* Help, Back and Quit stay; what does not fit is in the help. */
+    while (labels.len > 1 && labels_width(&labels) + labels_width(&tail) > page->width)
+        labels.len--;
+    for (size_t i = 0; i < labels.len + tail.len; i++) {
+        const struct binding *binding = i < labels.len ? labels.at[i] : tail.at[i - labels.len];
+        int from = page->column;
+        page_printf(page, STYLE_BOLD, " %.*s", (int)strcspn(binding->keys, " "), binding->keys);
+        page_printf(page, STYLE_MATCH, " %s", _(binding->label));
+        add_hotspot(app, y, from, page->column, binding->action, 0);
+    }
+    page_newline(page);
+}
+
+static void paint_body(struct app *app, int top, int rows)
+{
+    struct level *level = stack_top(app);
+    struct page page;
+    page_init(&page, terminal_width(), rows, app->setup.ascii);
+    level->tabs[level->current]->draw(level->selves[level->current], &page);
+    level = stack_top(app);
+    bool scrolls = page.lines.len > (size_t)rows;
+    level->pinned = scrolls ? MIN_OF(page.pinned, (size_t)rows / 2) : 0;
+    level->rows = (size_t)rows - level->pinned - (scrolls && rows > 2);
+    level->scroll = scrolls ? MIN_OF(level->scroll, page.lines.len - level->pinned - level->rows) : 0;
+    terminal_put(&page, 0, (int)level->pinned, top);
+    terminal_put(&page, level->pinned + level->scroll, (int)level->rows, top + (int)level->pinned);
+    if (scrolls && rows > 2) {
+        size_t line = page.lines.len;
+        unsigned long below = line - level->pinned - level->scroll - level->rows;
+        if (below)
+            page_printf(&page, STYLE_DIM,
+                        ngettext(" %lu more line: Down, PgDn", " %lu more lines: Down, PgDn", below), below);
+        page_newline(&page);
+        terminal_put(&page, line, 1, top + rows - 1);
+    }
+    page_free(&page);
+    app->body_top = top;
+    app->body_rows = rows;
+}
+
+static void paint_levels(struct app *app)
+{
+    const struct level *level = stack_top(app);
+    int height = terminal_height();
+    struct page head;
+    struct page foot;
+    page_init(&head, terminal_width(), height, app->setup.ascii);
+    page_init(&foot, terminal_width(), height - 3, app->setup.ascii);
+    if (level->entry)
+        header_draw_job(level->entry, &head);
+    else
+        header_draw_totals(&app->setup, &head);
+    draw_tabs(app, level, &head);
+    header_draw_trouble(&app->setup, &head);
+    if (app->notice) {
+        page_put(&foot, STYLE_PLAIN, " ");
+        page_wrap(&foot, app->notice_style, app->notice);
+    }
+    if (app->dialog.kind)
+        dialog_draw(&app->dialog, &foot);
+    else
+        draw_key_bar(app, level, &foot, height - 1);
+    int foot_rows = MIN_OF((int)foot.lines.len, height - 3);
+    int head_rows = MIN_OF((int)head.lines.len, height - foot_rows - 1);
+    app->dialog.top = height - foot_rows;
+    terminal_put(&head, 0, head_rows, 0);
+    paint_body(app, head_rows, height - head_rows - foot_rows);
+    terminal_put(&foot, foot.lines.len - (size_t)foot_rows, foot_rows, height - foot_rows);
+    page_free(&head);
+    page_free(&foot);
+}
+
+static void paint_too_small(void)
+{
+    struct page page;
+    page_init(&page, terminal_width(), terminal_height(), true);
+    page_wrapf(&page, STYLE_BOLD, _("The terminal is too small: enlarge it to %dx%d, or press q."), NARROWEST,
+               LOWEST);
+    terminal_put(&page, 0, terminal_height(), 0);
+    page_free(&page);
+}
+
+void frame_paint(struct app *app)
+{
+    app->hotspots.len = 0;
+    terminal_begin();
+    if (terminal_width() < NARROWEST || terminal_height() < LOWEST)
+        paint_too_small();
+    else
+        paint_levels(app);
+    terminal_flush();
+}

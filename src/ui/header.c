@@ -1,0 +1,154 @@
+#include "ui/header.h"
+
+#include "report/widgets.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/text.h"
+#include "util/units.h"
+
+/* The line is made of parts; those that matter least are left out until it fits. */
+struct part {
+    char *text;
+    enum style style;
+    int keep;
+};
+
+struct parts {
+    VEC_OF(struct part);
+};
+
+enum { GAP = 2 };
+
+PRINTF_LIKE(4, 5) static void add(struct parts *parts, int keep, enum style style, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    VEC_PUSH(parts, ((struct part){xvasprintf(format, args), style, keep}));
+    va_end(args);
+}
+
+static void draw_parts(struct parts *parts, struct page *page, int width)
+{
+    for (;;) {
+        int needed = 1 - GAP;
+        size_t least = 0;
+        for (size_t i = 0; i < parts->len; i++) {
+            needed += text_width(parts->at[i].text) + GAP;
+            least = parts->at[i].keep <= parts->at[least].keep ? i : least;
+        }
+        if (needed <= width || parts->len <= 1)
+            break;
+        free(parts->at[least].text);
+        VEC_REMOVE(parts, least);
+    }
+    VEC_EACH (part, parts) {
+        page_pad(page, page->column + (part == parts->at ? 1 : GAP));
+        page_put(page, part->style, part->text);
+        free(part->text);
+    }
+    VEC_FREE(parts);
+}
+
+static void add_totals(struct parts *parts, struct monitor *monitor)
+{
+    const struct totals *totals = monitor_totals(monitor);
+    const struct config *config = monitor_config(monitor);
+    unsigned long troubled = (unsigned long)totals->troubled;
+    unsigned long ended = (unsigned long)totals->ended;
+    add(parts, 8, totals->running ? STYLE_GOOD : STYLE_PLAIN, _("%lld running"), (long long)totals->running);
+    add(parts, 7, STYLE_PLAIN, _("%lld waiting"), (long long)totals->waiting);
+    if (config->jobs_finished > 0) {
+        int64_t window = (int64_t)config->jobs_finished;
+        add(parts, 3, STYLE_PLAIN, ngettext("%lu done (%s)", "%lu done (%s)", ended), ended,
+            window == DAY ? "24h" : format_span(window).text);
+    }
+    if (troubled)
+        add(parts, 9, STYLE_WARNING, ngettext("%lu needs a look", "%lu need a look", troubled), troubled);
+    if (totals->checked < totals->checkable)
+        add(parts, 6, STYLE_PLAIN, _("checked %lld of %lld"), (long long)totals->checked,
+            (long long)totals->checkable);
+}
+
+void header_draw_totals(const struct app_setup *setup, struct page *page)
+{
+    struct parts parts = {0};
+    add(&parts, 2, STYLE_HEADING, "sjtop");
+    if (setup->file) {
+        add(&parts, 9, STYLE_BOLD, "%s", setup->file);
+    } else {
+        const struct job_filter *scope = monitor_scope(setup->monitor);
+        const struct entries *entries = monitor_entries(setup->monitor);
+        const char *cluster =
+            entries->len ? entries->at[0]->job->cluster : monitor_slurm(setup->monitor)->cluster;
+        bool own = str_eq(scope->user, monitor_slurm(setup->monitor)->user);
+        add(&parts, own ? 4 : 10, STYLE_BOLD, "%s%s%s", str_or(scope->user, _("all users")),
+            cluster ? "@" : "", str_or(cluster, ""));
+        if (scope->partition)
+            add(&parts, 5, STYLE_BOLD, "-p %s", scope->partition);
+        if (monitor_queue_feed(setup->monitor)->answered_at)
+            add_totals(&parts, setup->monitor);
+    }
+    draw_parts(&parts, page, page->width);
+    page_newline(page);
+}
+
+static void add_size(struct parts *parts, const struct job *job)
+{
+    unsigned long nodes = (unsigned long)job->node_count;
+    unsigned long cpus = (unsigned long)job->cpus;
+    unsigned long gpus = (unsigned long)job->gpus;
+    if (job->node_count > 0)
+        add(parts, 2, STYLE_PLAIN, ngettext("%lu node", "%lu nodes", nodes), nodes);
+    if (job->cpus > 0)
+        add(parts, 5, STYLE_PLAIN, ngettext("%lu CPU", "%lu CPUs", cpus), cpus);
+    if (job->gpus > 0)
+        add(parts, 4, STYLE_PLAIN, ngettext("%lu GPU", "%lu GPUs", gpus), gpus);
+    if (job->mem_alloc_bytes > 0)
+        add(parts, 3, STYLE_PLAIN, "%s", format_size(job->mem_alloc_bytes).text);
+}
+
+void header_draw_job(const struct entry *entry, struct page *page)
+{
+    enum { SHORTEST_METER = 8, LONGEST_METER = 22 };
+    const struct job *job = entry->job;
+    struct parts parts = {0};
+    struct buf name = {0};
+    const char *rest = str_or(job->name, "-");
+    text_take(&name, &rest, page->width / 4);
+    add(&parts, 9, STYLE_HEADING, "%s", job->id);
+    add(&parts, 7, STYLE_BOLD, "%s%s", buf_str(&name), *rest ? "..." : "");
+    buf_free(&name);
+    add(&parts, 8, state_style(job->state), "%s", state_name(job->state));
+    add_size(&parts, job);
+    int64_t elapsed = entry_elapsed(entry, clock_now());
+    bool started = job_phase(job) != PHASE_WAITING && elapsed >= 0;
+    bool limited = job->limit_s > 0 && job->limit_s != UNLIMITED;
+    if (started && limited)
+        add(&parts, 6, STYLE_PLAIN, _("%s of %s"), format_span(elapsed).text, format_span(job->limit_s).text);
+    else if (started || limited)
+        add(&parts, 6, STYLE_PLAIN, started ? "%s" : _("for %s"),
+            format_span(started ? elapsed : job->limit_s).text);
+    draw_parts(&parts, page, page->width);
+    int room = page->width - page->column - 2;
+    if (started && limited && room >= SHORTEST_METER) {
+        struct meter_part used = {percent_of((double)elapsed, (double)job->limit_s), STYLE_INFO};
+        page_put(page, STYLE_PLAIN, " ");
+        widget_meter(page, MIN_OF(room, LONGEST_METER), &used, 1, "");
+    }
+    page_newline(page);
+}
+
+void header_draw_trouble(const struct app_setup *setup, struct page *page)
+{
+    enum { SLOW_MS = 3000 };
+    const struct feed *queue = monitor_queue_feed(setup->monitor);
+    int64_t waited_ms = queue->query ? clock_ms() - queue->asked_ms : 0;
+    const char *trouble = queue->error;
+    if (!trouble && waited_ms > SLOW_MS)
+        trouble = _("The Slurm controller is slow to answer.");
+    if (!trouble || !queue->answered_at)
+        return;
+    page_put(page, STYLE_WARNING, " ! ");
+    page_wrapf(page, STYLE_WARNING, _("This is from %s ago. %s"),
+               format_span(clock_now() - queue->answered_at).text, trouble);
+}

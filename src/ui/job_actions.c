@@ -1,0 +1,257 @@
+#include "ui/job_actions.h"
+
+#include "slurm/action.h"
+#include "ui/foreground.h"
+#include "ui/node_terminal.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum { MOST_NAMED = 12, PATIENCE_AT_EXIT_MS = 5000 };
+#define IN(phase) (1U << (phase))
+
+static const struct kind {
+    int action;
+    unsigned phases;
+    const char *question, *done, *unfit;
+} kinds[] = {
+    [CHANGE_CANCEL] = {ACTION_CANCEL, IN(PHASE_WAITING) | IN(PHASE_RUNNING), N_("Cancel %s?"),
+                       N_("Cancelled %s."), N_("Nothing to cancel: it has ended.")},
+    [CHANGE_SIGNAL] = {ACTION_SIGNAL, IN(PHASE_RUNNING), NULL, N_("Signalled %s."),
+                       N_("Only a running job can get a signal.")},
+    [CHANGE_HOLD] = {ACTION_HOLD, IN(PHASE_WAITING), N_("Hold %s?"), N_("Held %s."),
+                     N_("Only a waiting job can be held.")},
+    [CHANGE_RELEASE] = {ACTION_RELEASE, IN(PHASE_WAITING), N_("Release %s?"), N_("Released %s."),
+                        N_("Only a waiting job can be released.")},
+    [CHANGE_REQUEUE] = {ACTION_REQUEUE, IN(PHASE_RUNNING) | IN(PHASE_ENDED),
+                        N_("Requeue %s? It will run again from the start."), N_("Requeued %s."),
+                        N_("Only a job that has started can be requeued.")},
+};
+
+static const struct {
+    const char *name, *meaning;
+} signals[] = {
+    {"USR1", N_("often: write a checkpoint")},
+    {"USR2", N_("whatever the program makes of it")},
+    {"TERM", N_("ask it to end")},
+    {"INT", N_("as Ctrl-C does")},
+    {"HUP", N_("as a closed terminal does")},
+    {"CONT", N_("continue after a stop")},
+    {"KILL", N_("end it at once")},
+};
+
+static const struct {
+    const char *choice, *question;
+} reaches[] = {
+    [REACH_STEPS] = {N_("the programs that srun started"), N_("Send SIG%s to the steps of %s?")},
+    [REACH_SCRIPT] = {N_("the batch script alone"), N_("Send SIG%s to the batch script of %s?")},
+    [REACH_ALL] = {N_("every process"), N_("Send SIG%s to every process of %s?")},
+};
+
+struct job_actions {
+    struct app *app;
+    struct action_request request;
+    struct buf named; /* the request's jobs, in words */
+    struct query *query;
+    struct node_terminal terminal;
+};
+
+struct job_actions *job_actions_new(struct app *app)
+{
+    struct job_actions *actions = xcalloc(1, sizeof *actions);
+    actions->app = actions->terminal.app = app;
+    return actions;
+}
+
+static void give_up(void *context)
+{
+    struct job_actions *actions = context;
+    query_cancel(actions->query);
+    actions->query = NULL;
+}
+
+void job_actions_free(struct job_actions *actions)
+{
+    struct timer patience = {0};
+    timer_start(&patience, PATIENCE_AT_EXIT_MS, give_up, actions);
+    while (actions->query)
+        loop_step();
+    timer_stop(&patience);
+    foreground_abandon();
+    node_terminal_clear(&actions->terminal);
+    strings_free(&actions->request.ids);
+    buf_free(&actions->named);
+    free(actions);
+}
+
+static void report(void *context, const struct query_result *result)
+{
+    struct job_actions *actions = context;
+    actions->query = NULL;
+    char *refusal = action_refusal(result);
+    if (refusal)
+        app_notify(actions->app, STYLE_WARNING, _("Slurm says: %s"), refusal);
+    else
+        app_notify(actions->app, STYLE_GOOD, _(kinds[actions->request.change].done),
+                   buf_str(&actions->named));
+    free(refusal);
+    monitor_refresh(app_monitor(actions->app));
+}
+
+static void carry_out(void *context)
+{
+    struct job_actions *actions = context;
+    feeds_charge(monitor_feeds(app_monitor(actions->app)), (int)MIN_OF(actions->request.ids.len, MOST_NAMED));
+    actions->query = action_start(app_slurm(actions->app), &actions->request, report, actions);
+    app_notify(actions->app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
+}
+
+static void confirm(struct job_actions *actions, char *question)
+{
+    app_confirm(actions->app, question, carry_out, actions);
+    free(question);
+}
+
+static void take_reach(void *context, size_t index)
+{
+    struct job_actions *actions = context;
+    actions->request.reach = (enum signal_reach)index;
+    confirm(actions,
+            xasprintf(_(reaches[index].question), actions->request.signal, buf_str(&actions->named)));
+}
+
+static void take_signal(void *context, size_t index)
+{
+    struct job_actions *actions = context;
+    actions->request.signal = signals[index].name;
+    struct strings items = {0};
+    for (size_t i = 0; i < COUNT_OF(reaches); i++)
+        strings_add(&items, _(reaches[i].choice));
+    app_choose(actions->app, _("Send it to"), &items, 0, take_reach, actions);
+    strings_free(&items);
+}
+
+static void choose_signal(struct job_actions *actions)
+{
+    struct strings items = {0};
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        strings_addf(&items, "SIG%-5s %s", signals[i].name, _(signals[i].meaning));
+    app_choose(actions->app, _("Signal"), &items, 0, take_signal, actions);
+    strings_free(&items);
+}
+
+static bool fits(const struct kind *kind, const struct entry *entry)
+{
+    return kind->phases & IN(job_phase(entry->job));
+}
+
+static bool same_array(const struct job *a, const struct job *b)
+{
+    return a->key.base == b->key.base && a->key.kind != ID_PLAIN && a->key.kind != ID_HET;
+}
+
+/* Whether COUNT entries are all that is left of JOB's array, so that its own id names exactly them. */
+static bool is_whole_array(const struct job_actions *actions, const struct job *job, size_t count)
+{
+    const struct monitor *monitor = app_monitor(actions->app);
+    if (actions->request.change != CHANGE_CANCEL || monitor_scope(monitor)->partition || count < 2)
+        return false;
+    VEC_EACH (entry, monitor_entries(monitor))
+        count -= same_array((*entry)->job, job) && fits(&kinds[CHANGE_CANCEL], *entry);
+    return count == 0;
+}
+
+/* Adds one job, or some entries of one array, to the request, and returns them in words. */
+static char *add_group(struct job_actions *actions, struct entry *const *entries, size_t count)
+{
+    const struct job *job = entries[0]->job;
+    bool whole = is_whole_array(actions, job, count);
+    unsigned long tasks = 0;
+    struct buf indexes = {0};
+    for (size_t i = 0; i < count; i++) {
+        char *id = action_id(entries[i]->job);
+        const char *index = id + strcspn(id, "_");
+        index += strspn(index, "_[");
+        if (i < MOST_NAMED)
+            buf_printf(&indexes, "%s%.*s", i ? "," : "", (int)strcspn(index, "]"), index);
+        if (!whole)
+            strings_add(&actions->request.ids, id);
+        tasks += (unsigned long)job_id_count(id);
+        free(id);
+    }
+    buf_puts(&indexes, count > MOST_NAMED ? ",..." : "");
+    if (whole)
+        strings_addf(&actions->request.ids, "%u", job->key.base);
+
+    bool own = str_eq(job->user, app_slurm(actions->app)->user);
+    char *name = own ? xstrdup(str_or(job->name, "-"))
+                     : xasprintf(_("%s, of user %s"), str_or(job->name, "-"), str_or(job->user, "-"));
+    char *words = NULL;
+    if (whole)
+        words = xasprintf(_("all %lu unfinished tasks of array %u (%s)"), tasks, job->key.base, name);
+    else if (tasks > 1)
+        words = xasprintf(_("%lu tasks of array %u (%s): %s"), tasks, job->key.base, name, buf_str(&indexes));
+    else if (job->key.kind == ID_PLAIN || job->key.kind == ID_HET)
+        words = xasprintf(_("job %s (%s)"), job->id, name);
+    else
+        words = xasprintf(_("only task %u_%u (%s)"), job->key.base, job->key.index, name);
+    free(name);
+    buf_free(&indexes);
+    return words;
+}
+
+static int by_id(const void *a, const void *b)
+{
+    return job_id_compare(&(*(struct entry *const *)a)->job->key, &(*(struct entry *const *)b)->job->key);
+}
+
+static void prepare(struct job_actions *actions, const struct entries *targets)
+{
+    struct entries fit = {0};
+    VEC_EACH (entry, targets)
+        if (fits(&kinds[actions->request.change], *entry))
+            VEC_PUSH(&fit, *entry);
+    VEC_SORT(&fit, by_id);
+    unsigned long groups = 0;
+    for (size_t first = 0, end = 1; first < fit.len; first = end++) {
+        while (end < fit.len && same_array(fit.at[end]->job, fit.at[first]->job))
+            end++;
+        char *words = add_group(actions, fit.at + first, end - first);
+        if (groups++ < MOST_NAMED)
+            buf_join(&actions->named, ", ", words);
+        free(words);
+    }
+    if (groups > MOST_NAMED)
+        buf_printf(&actions->named,
+                   ngettext(" and %lu more tagged job", " and %lu more tagged jobs", groups - MOST_NAMED),
+                   groups - MOST_NAMED);
+    VEC_FREE(&fit);
+}
+
+void job_actions_begin(struct job_actions *actions, int action, const struct entries *targets,
+                       const char *node)
+{
+    if (!targets->len)
+        return;
+    if (action == ACTION_SHELL || action == ACTION_HTOP) {
+        node_terminal_open(&actions->terminal, targets, node, action == ACTION_HTOP);
+        return;
+    }
+    if (actions->query) {
+        app_notify(actions->app, STYLE_WARNING, "%s", _("Slurm has not answered the last change yet."));
+        return;
+    }
+    strings_free(&actions->request.ids);
+    buf_truncate(&actions->named, 0);
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (kinds[i].action == action)
+            actions->request.change = (enum job_change)i;
+    const struct kind *kind = &kinds[actions->request.change];
+    prepare(actions, targets);
+    if (!actions->request.ids.len)
+        app_notify(actions->app, STYLE_INFO, "%s", _(kind->unfit));
+    else if (kind->question)
+        confirm(actions, xasprintf(_(kind->question), buf_str(&actions->named)));
+    else
+        choose_signal(actions);
+}

@@ -1,0 +1,178 @@
+#include "ui/list_settings.h"
+
+#include "util/child.h"
+#include "util/i18n.h"
+#include "util/paths.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <unistd.h>
+
+static const char file_name[] = "list.conf";
+
+void list_settings_reset_table(struct list_settings *settings)
+{
+    bool own = str_eq(monitor_scope(app_monitor(settings->app))->user, app_slurm(settings->app)->user);
+    char *error = job_table_init(&settings->table, settings->columns, !own);
+    if (error) {
+        app_notify(settings->app, STYLE_WARNING, "%s", error);
+        free(job_table_init(&settings->table, "", !own));
+    }
+    free(error);
+}
+
+void list_settings_load(struct list_settings *settings, struct app *app)
+{
+    struct config remembered;
+    struct buf text = {0};
+    char *path = path_in_state(file_name);
+    config_init(&remembered);
+    if (path && buf_read_file(&text, path, MIB) == 0)
+        free(config_parse(&remembered, buf_str(&text), path, false));
+    const struct config *config = app_config(app);
+    const char *sort = str_or(config->ui_sort, remembered.ui_sort);
+    *settings = (struct list_settings){.app = app,
+                                       .columns = xstrdup(str_or(config->ui_columns, remembered.ui_columns)),
+                                       .reverse = *sort == '-'};
+    sort += settings->reverse;
+    settings->sort = job_column_named(sort);
+    if (!settings->sort && *sort && !str_eq(sort, "attention")) {
+        char *error = job_column_unknown(sort);
+        app_notify(app, STYLE_WARNING, "%s", error);
+        free(error);
+    }
+    list_settings_reset_table(settings);
+    config_free(&remembered);
+    buf_free(&text);
+    free(path);
+}
+
+static int write_file(void *context)
+{
+    const struct list_settings *settings = context;
+    char *directory = path_in_state("");
+    if (!directory || path_make_dirs(directory) != 0 || chdir(directory) != 0)
+        return EXIT_FAILURE;
+    char *draft = xasprintf("%s.%ld", file_name, (long)getpid());
+    FILE *file = fopen(draft, "w");
+    if (!file)
+        return EXIT_FAILURE; /* NOLINT(clang-analyzer-unix.Malloc): the process ends here */
+    fprintf(file, "[ui]\ncolumns = %s\nsort = %s%s\n", settings->columns, settings->reverse ? "-" : "",
+            settings->sort ? settings->sort->name : "attention");
+    if (fclose(file) != 0 || rename(draft, file_name) != 0)
+        unlink(draft);
+    free(draft);
+    free(directory);
+    return EXIT_SUCCESS;
+}
+
+/* In a child, as the home directory may hang; and after a pause, so that the last of several changes is
+ * written last. */
+static void write_in_child(void *context)
+{
+    enum { DEADLINE_MS = 10000 };
+    child_start(&(struct child_spec){.run = write_file, .context = context, .deadline_ms = DEADLINE_MS});
+}
+
+void list_settings_free(struct list_settings *settings)
+{
+    if (settings->saver.due_ms)
+        write_in_child(settings);
+    timer_stop(&settings->saver);
+    free(settings->columns);
+}
+
+static void remember(struct list_settings *settings)
+{
+    enum { PAUSE_MS = 300 };
+    settings->changed = true;
+    timer_start(&settings->saver, PAUSE_MS, write_in_child, settings);
+}
+
+void list_settings_sort(struct list_settings *settings, const struct job_column *column, bool reverse)
+{
+    settings->sort = column;
+    settings->reverse = reverse;
+    remember(settings);
+}
+
+void list_settings_step_sort(struct list_settings *settings, int direction)
+{
+    const struct job_column *ring[JOB_COLUMN_COUNT + 1] = {NULL};
+    size_t count = 1;
+    size_t at = 0;
+    for (size_t i = 0; i < settings->table.count; i++) {
+        at = settings->table.placed[i].width && settings->table.placed[i].column == settings->sort ? count
+                                                                                                   : at;
+        if (settings->table.placed[i].width)
+            ring[count++] = settings->table.placed[i].column;
+    }
+    list_settings_sort(settings, ring[(at + (direction > 0 ? 1 : count - 1)) % count], false);
+}
+
+static void take_sort(void *context, size_t index)
+{
+    list_settings_sort(context, index ? &job_columns[index - 1] : NULL, false);
+}
+
+static void add_item(struct strings *items, const char *mark, const struct job_column *column)
+{
+    enum { HELP_AT = 14 };
+    struct page line;
+    page_init(&line, 1, 0, true);
+    page_printf(&line, STYLE_PLAIN, "%s", mark);
+    page_cell(&line, STYLE_PLAIN, HELP_AT, ALIGN_LEFT, _(column->title));
+    strings_addf(items, "%s%s", buf_str(&line.text), _(column->help));
+    page_free(&line);
+}
+
+void list_settings_choose_sort(struct list_settings *settings)
+{
+    struct strings items = {0};
+    strings_add(&items, _("What needs a look first"));
+    for (size_t i = 0; i < JOB_COLUMN_COUNT; i++)
+        add_item(&items, "", &job_columns[i]);
+    size_t current = settings->sort ? (size_t)(settings->sort - job_columns) + 1 : 0;
+    app_choose(settings->app, _("Sort by"), &items, current, take_sort, settings);
+    strings_free(&items);
+}
+
+static bool is_shown(const struct list_settings *settings, const struct job_column *column)
+{
+    for (size_t i = 0; i < settings->table.count; i++)
+        if (settings->table.placed[i].column == column)
+            return settings->table.chosen || settings->table.placed[i].width;
+    return false;
+}
+
+static void offer_columns(struct list_settings *settings, size_t first);
+
+static void toggle_column(void *context, size_t index)
+{
+    struct list_settings *settings = context;
+    struct buf names = {0};
+    for (size_t i = 0; index && i < JOB_COLUMN_COUNT; i++)
+        if (is_shown(settings, &job_columns[i]) != (i == index - 1))
+            buf_join(&names, ",", job_columns[i].name);
+    free(settings->columns);
+    settings->columns = buf_take(&names);
+    list_settings_reset_table(settings);
+    remember(settings);
+    if (settings->table.chosen)
+        offer_columns(settings, index);
+}
+
+static void offer_columns(struct list_settings *settings, size_t first)
+{
+    struct strings items = {0};
+    strings_add(&items, _("Let the width of the terminal decide"));
+    for (size_t i = 0; i < JOB_COLUMN_COUNT; i++)
+        add_item(&items, is_shown(settings, &job_columns[i]) ? "[x] " : "[ ] ", &job_columns[i]);
+    app_choose(settings->app, _("Columns"), &items, first, toggle_column, settings);
+    strings_free(&items);
+}
+
+void list_settings_choose_columns(struct list_settings *settings)
+{
+    offer_columns(settings, 0);
+}

@@ -1,0 +1,87 @@
+#include "ui/node_terminal.h"
+
+#include "model/hostlist.h"
+#include "slurm/action.h"
+#include "ui/foreground.h"
+#include "ui/terminal.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/text.h"
+
+enum { SRUN_COST = 3 };
+
+void node_terminal_clear(struct node_terminal *terminal)
+{
+    if (terminal->entry)
+        monitor_release(app_monitor(terminal->app), terminal->entry);
+    terminal->entry = NULL;
+    strings_free(&terminal->nodes);
+}
+
+static void start(void *context, size_t index)
+{
+    struct node_terminal *terminal = context;
+    const struct slurm *slurm = app_slurm(terminal->app);
+    const struct job *job = terminal->entry->job;
+    struct strings program = {0};
+    struct strings argv = {0};
+    struct strings environment = {0};
+    if (terminal->htop)
+        strings_add_all(&program, "htop", "-u", slurm->user, NULL);
+    else
+        strings_add(&program, str_or(getenv("SHELL"), "/bin/sh"));
+    action_terminal_command(slurm, job, terminal->nodes.at[index], &program, &argv);
+    slurm_plain_environment(&environment);
+    feeds_charge(monitor_feeds(app_monitor(terminal->app)), SRUN_COST);
+
+    terminal_lend();
+    if (!terminal->htop) {
+        char *node = text_clean(terminal->nodes.at[index]);
+        printf(_("A shell on %s, inside job %s and its limits. Type exit to return to sjtop.\n"), node,
+               job->id);
+        fflush(stdout);
+        free(node);
+    }
+    foreground_run(terminal->app, argv.at, environment.at, true);
+    strings_free(&program);
+    strings_free(&argv);
+    strings_free(&environment);
+    node_terminal_clear(terminal);
+}
+
+static const char *obstacle(const struct app *app, const struct entry *entry, size_t running)
+{
+    if (running > 1)
+        return _("Select one running job first; F5 unfolds an array.");
+    if (!entry)
+        return _("Only a running job has a node to go to.");
+    if (!str_eq(entry->job->user, app_slurm(app)->user))
+        return _("sjtop never starts anything in someone else's job.");
+    return NULL;
+}
+
+void node_terminal_open(struct node_terminal *terminal, const struct entries *targets, const char *node,
+                        bool htop)
+{
+    node_terminal_clear(terminal);
+    struct entry *entry = NULL;
+    size_t running = 0;
+    VEC_EACH (target, targets) {
+        if ((*target)->job->state == STATE_RUNNING && (*target)->job->nodes) {
+            entry = *target;
+            running++;
+        }
+    }
+    const char *refusal = obstacle(terminal->app, entry, running);
+    if (refusal || !entry) {
+        app_notify(terminal->app, STYLE_INFO, "%s", refusal);
+        return;
+    }
+    terminal->entry = monitor_hold(app_monitor(terminal->app), entry->job);
+    terminal->htop = htop;
+    hostlist_expand(node ? node : entry->job->nodes, &terminal->nodes);
+    if (terminal->nodes.len == 1)
+        start(terminal, 0);
+    else
+        app_choose(terminal->app, _("On which node?"), &terminal->nodes, 0, start, terminal);
+}

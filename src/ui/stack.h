@@ -1,0 +1,60 @@
+/* The inside of the app, for the files that make it up: stack.c keeps the levels, frame.c paints around the
+ * top one, and app.c serves the keys. */
+#ifndef SJTOP_UI_STACK_H
+#define SJTOP_UI_STACK_H
+
+#include "ui/app.h"
+#include "ui/dialog.h"
+
+enum { MOST_TABS = 8 };
+
+struct level {
+    const struct view *tabs[MOST_TABS];
+    void *selves[MOST_TABS];
+    bool open[MOST_TABS];
+    size_t count, current;
+    struct entry *entry; /* NULL unless it is a job */
+    enum job_phase phase;
+    char *node;
+    size_t scroll, pinned, rows; /* of the page as last painted */
+};
+
+/* A stretch of the frame that can be clicked. */
+struct hotspot {
+    int y, from, to;
+    int action; /* or ACTION_NONE for a tab */
+    size_t tab;
+};
+
+struct app {
+    struct app_setup setup;
+    VEC(struct level) levels;
+    struct dialog dialog;
+    struct job_actions *actions;
+    char *notice;
+    enum style notice_style;
+    VEC(struct hotspot) hotspots;
+    int body_top, body_rows;
+    bool done, key_pending, just_painted;
+    char last_key[12];
+    int signal;
+    int64_t painted_ms;
+    struct timer tick, repaint;
+};
+
+struct level *stack_top(const struct app *app);
+void stack_pop(struct app *app);
+bool stack_has_tab(const struct app *app, const struct level *level, size_t tab);
+void stack_show_tab(struct app *app, size_t tab);
+/* DIRECTION is 1 or -1. */
+void stack_step_tab(struct app *app, int direction);
+/* Moves a job's level to the tab that fits, once the job has started or ended. */
+void stack_follow_job(struct app *app);
+/* Whether the keys that act on jobs apply now. */
+bool stack_takes_job_keys(const struct app *app);
+
+void frame_paint(struct app *app);
+/* Puts the help screen for the top level above it. */
+void help_open(struct app *app);
+
+#endif

@@ -1,0 +1,309 @@
+#include "ui/terminal.h"
+
+#include "ui/curses_include.h"
+#include "util/i18n.h"
+#include "util/loop.h"
+#include "util/str.h"
+#include "util/text.h"
+
+#include <limits.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/ioctl.h>
+#include <termios.h>
+#include <unistd.h>
+#include <wchar.h>
+
+enum { ESCAPE_WAIT_MS = 25, MOST_KEYS_AT_ONCE = 256 };
+
+static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
+
+static struct {
+    struct terminal_setup setup;
+    SCREEN *screen;
+    volatile sig_atomic_t ours;
+    struct termios settings;
+    char farewell[256]; /* what a crash writes, prepared while it is safe to ask terminfo */
+    struct sigaction before_crash[COUNT_OF(crashes)];
+} terminal;
+
+static const struct {
+    int code;
+    bool is_function;
+    const char *name;
+} key_names[] = {
+    {KEY_UP, true, "Up"},
+    {KEY_DOWN, true, "Down"},
+    {KEY_LEFT, true, "Left"},
+    {KEY_RIGHT, true, "Right"},
+    {KEY_PPAGE, true, "PgUp"},
+    {KEY_NPAGE, true, "PgDn"},
+    {KEY_HOME, true, "Home"},
+    {KEY_END, true, "End"},
+    {KEY_BTAB, true, "Shift-Tab"},
+    {KEY_ENTER, true, "Enter"},
+    {KEY_BACKSPACE, true, "Backspace"},
+    {'\r', false, "Enter"},
+    {'\n', false, "Enter"},
+    {'\t', false, "Tab"},
+    {033, false, "Esc"},
+    {0177, false, "Backspace"},
+    {'\b', false, "Backspace"},
+    {' ', false, "Space"},
+};
+
+static void name_mouse(struct key *key)
+{
+    MEVENT event;
+    if (getmouse(&event) != OK)
+        return;
+    key->x = event.x;
+    key->y = event.y;
+    if (event.bstate & BUTTON1_PRESSED)
+        str_copy(key->name, sizeof key->name, "Click");
+    else if (event.bstate & BUTTON4_PRESSED)
+        str_copy(key->name, sizeof key->name, "WheelUp");
+#ifdef BUTTON5_PRESSED
+    else if (event.bstate & BUTTON5_PRESSED)
+        str_copy(key->name, sizeof key->name, "WheelDown");
+#endif
+}
+
+static void name_key(struct key *key, int code, bool is_function)
+{
+    char bytes[MB_LEN_MAX + 1] = "";
+    mbstate_t state = {0};
+    if (is_function && code == KEY_MOUSE)
+        name_mouse(key);
+    else if (is_function && code > KEY_F0 && code <= KEY_F(24))
+        snprintf(key->name, sizeof key->name, "F%d", code - KEY_F0);
+    else if (!is_function && code < ' ')
+        snprintf(key->name, sizeof key->name, "Ctrl-%c", code + '@');
+    else if (!is_function && code != 0177 && wcrtomb(bytes, (wchar_t)code, &state) != (size_t)-1)
+        str_copy(key->text, sizeof key->text, bytes);
+    if (*key->text)
+        str_copy(key->name, sizeof key->name, key->text);
+    for (size_t i = 0; i < COUNT_OF(key_names); i++)
+        if (key_names[i].code == code && key_names[i].is_function == is_function)
+            str_copy(key->name, sizeof key->name, key_names[i].name);
+}
+
+static void read_keys(void *unused)
+{
+    (void)unused;
+    struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
+    if (poll(&input, 1, 0) > 0 && input.revents & (POLLHUP | POLLERR | POLLNVAL)) {
+        terminal.setup.on_quit(terminal.setup.context, SIGHUP);
+        return;
+    }
+    wint_t code = 0;
+    for (int kind, count = 0;
+         terminal.ours && count < MOST_KEYS_AT_ONCE && (kind = wget_wch(stdscr, &code)) != ERR; count++) {
+        struct key key = {0};
+        name_key(&key, (int)code, kind == KEY_CODE_YES);
+        if (*key.name)
+            terminal.setup.on_key(terminal.setup.context, &key);
+    }
+}
+
+static void follow_size(void *unused)
+{
+    (void)unused;
+    struct winsize size;
+    if (terminal.ours && ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_row && size.ws_col) {
+        resize_term(size.ws_row, size.ws_col);
+        terminal_repaint_all();
+    }
+}
+
+void terminal_lend(void)
+{
+    if (!terminal.ours)
+        return;
+    terminal.ours = false;
+    loop_unwatch(STDIN_FILENO);
+    endwin();
+}
+
+void terminal_reclaim(void)
+{
+    if (terminal.ours || !terminal.screen)
+        return;
+    terminal.ours = true;
+    loop_watch(STDIN_FILENO, read_keys, NULL);
+    follow_size(NULL);
+    doupdate();
+    curs_set(0);
+}
+
+static void suspend(void *unused)
+{
+    bool was_ours = terminal.ours;
+    terminal_lend();
+    signal(SIGTSTP, SIG_DFL);
+    raise(SIGTSTP);
+    loop_on_signal(SIGTSTP, suspend, unused);
+    if (was_ours)
+        terminal_reclaim();
+}
+
+static void resume(void *unused)
+{
+    /* After SIGSTOP, which cannot be caught, the shell has put its own settings back. */
+    if (terminal.ours)
+        reset_prog_mode();
+    follow_size(unused);
+}
+
+static void quit(void *number)
+{
+    int signal = *(const int *)number;
+    /* While another program has the terminal, Ctrl-C is meant for that one. */
+    if (terminal.screen && (terminal.ours || (signal != SIGINT && signal != SIGQUIT)))
+        terminal.setup.on_quit(terminal.setup.context, signal);
+}
+
+static void crash(int signal)
+{
+    if (terminal.ours) {
+        ssize_t written = write(STDOUT_FILENO, terminal.farewell, strlen(terminal.farewell));
+        (void)written;
+        tcsetattr(STDIN_FILENO, TCSANOW, &terminal.settings);
+    }
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &terminal.before_crash[i], NULL);
+    raise(signal);
+}
+
+static void prepare_for_crash(void)
+{
+    static char capabilities[][8] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
+    struct buf farewell = {0};
+    if (has_mouse())
+        buf_puts(&farewell, "\033[?1006;1000l");
+    for (size_t i = 0; i < COUNT_OF(capabilities); i++)
+        buf_puts(&farewell, str_or(tigetstr(capabilities[i]), ""));
+    str_copy(terminal.farewell, sizeof terminal.farewell, buf_str(&farewell));
+    buf_free(&farewell);
+    for (size_t i = 0; i < COUNT_OF(crashes); i++)
+        sigaction(crashes[i], &(struct sigaction){.sa_handler = crash}, &terminal.before_crash[i]);
+    alloc_on_failure(terminal_close);
+}
+
+static SCREEN *start_curses(void)
+{
+    static char cursor_address[] = "cup";
+    static char fallback[] = "xterm-256color";
+    /* A stale size in the environment would win over the real one. */
+    unsetenv("LINES");
+    unsetenv("COLUMNS");
+    SCREEN *screen = newterm(NULL, stdout, stdin);
+    /* Login nodes often lack the description of a new terminal, and those all speak xterm's language. */
+    if (!screen && !str_empty(getenv("TERM")) && !str_listed("dumb unknown", getenv("TERM")))
+        screen = newterm(fallback, stdout, stdin);
+    if (screen && !tigetstr(cursor_address)) {
+        endwin();
+        delscreen(screen);
+        return NULL;
+    }
+    return screen;
+}
+
+char *terminal_open(const struct terminal_setup *setup)
+{
+    static int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    terminal.setup = *setup;
+    if (tcgetattr(STDIN_FILENO, &terminal.settings) != 0)
+        return xstrdup(_("The dashboard needs a terminal for its keys; use sjtop list, or ssh -t."));
+    /* Before curses starts, so that it installs no handlers of its own. */
+    for (size_t i = 0; i < COUNT_OF(endings); i++)
+        loop_on_signal(endings[i], quit, &endings[i]);
+    loop_on_signal(SIGWINCH, follow_size, NULL);
+    loop_on_signal(SIGTSTP, suspend, NULL);
+    loop_on_signal(SIGCONT, resume, NULL);
+    terminal.screen = start_curses();
+    if (!terminal.screen)
+        return xasprintf(
+            _("The terminal type \"%s\" cannot show the dashboard; set TERM=xterm, or use sjtop list."),
+            str_or(getenv("TERM"), ""));
+    terminal.ours = true;
+    cbreak();
+    noecho();
+    nonl();
+    curs_set(0);
+    keypad(stdscr, true);
+    nodelay(stdscr, true);
+    leaveok(stdscr, true);
+    typeahead(-1);
+    set_escdelay(ESCAPE_WAIT_MS);
+    mouseinterval(0);
+    if (setup->mouse)
+        mousemask(ALL_MOUSE_EVENTS, NULL);
+    theme_start(setup->theme, setup->color);
+    prepare_for_crash();
+    loop_watch(STDIN_FILENO, read_keys, NULL);
+    return NULL;
+}
+
+void terminal_close(void)
+{
+    terminal_lend();
+    if (terminal.screen)
+        delscreen(terminal.screen);
+    terminal.screen = NULL;
+}
+
+bool terminal_is_ours(void)
+{
+    return terminal.ours;
+}
+
+int terminal_width(void)
+{
+    return COLS;
+}
+
+int terminal_height(void)
+{
+    return LINES;
+}
+
+void terminal_begin(void)
+{
+    werase(stdscr);
+}
+
+void terminal_put(const struct page *page, size_t first, int count, int y)
+{
+    for (size_t index = first; index < page->lines.len && count-- > 0; index++) {
+        const struct page_line *line = &page->lines.at[index];
+        wmove(stdscr, y, 0);
+        if (line->selected) {
+            theme_use(STYLE_PLAIN, true);
+            whline(stdscr, ' ', COLS);
+        }
+        for (size_t i = line->first_span; i < line->first_span + line->span_count; i++) {
+            const struct page_span *span = &page->spans.at[i];
+            theme_use(span->style, line->selected);
+            waddnstr(stdscr, page->text.data + span->start, (int)span->len);
+        }
+        y++;
+    }
+    theme_use(STYLE_PLAIN, false);
+}
+
+void terminal_flush(void)
+{
+    wrefresh(stdscr);
+}
+
+void terminal_repaint_all(void)
+{
+    clearok(curscr, true);
+}
+
+void terminal_bell(void)
+{
+    if (terminal.ours)
+        beep();
+}

@@ -1,0 +1,40 @@
+/* The terminal, through curses: keys in, pages out, and its settings given back on every way out. */
+#ifndef SJTOP_UI_TERMINAL_H
+#define SJTOP_UI_TERMINAL_H
+
+#include "report/page.h"
+#include "ui/theme.h"
+
+struct key {
+    char name[12]; /* as bindings name it ("F3", "Enter", "a"); "Click", "WheelUp" and "WheelDown" for the
+                      mouse */
+    char text[8];  /* what it types, if anything */
+    int x, y;
+};
+
+struct terminal_setup {
+    const char *theme;
+    bool color, mouse;
+    void (*on_key)(void *context, const struct key *key);
+    void (*on_quit)(void *context, int signal); /* asked to end by a signal, or the terminal is gone */
+    void *context;
+};
+
+/* Returns NULL, or a sentence on why the terminal cannot be used, which the caller frees. */
+char *terminal_open(const struct terminal_setup *setup);
+void terminal_close(void);
+/* Gives the terminal to another program, and takes it back. In between, nothing is read or painted. */
+void terminal_lend(void);
+void terminal_reclaim(void);
+bool terminal_is_ours(void);
+
+int terminal_width(void);
+int terminal_height(void);
+void terminal_begin(void);
+/* Puts up to COUNT of PAGE's lines, from FIRST on, on the screen from row Y. */
+void terminal_put(const struct page *page, size_t first, int count, int y);
+void terminal_flush(void);
+void terminal_repaint_all(void);
+void terminal_bell(void);
+
+#endif

@@ -1,0 +1,3 @@
+#include "ui/view.h"
+
+const struct view view_script = {.title = "script"};

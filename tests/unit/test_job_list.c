@@ -1,0 +1,151 @@
+/* The job list's rows and their layout. */
+#include "report/job_table.h"
+#include "report/json.h"
+#include "report/widgets.h"
+#include "testing.h"
+#include "util/intern.h"
+#include "util/text.h"
+#include "util/units.h"
+
+#include <locale.h>
+
+static struct config config;
+static struct monitor *monitor;
+
+static struct entry *add(const char *id, const char *name, enum job_state state, float cpu_pct)
+{
+    struct job *job = job_new(id);
+    job->state = state;
+    job->gpus = 1;
+    intern_set(&job->name, name);
+    struct entry *entry = monitor_hold(monitor, job);
+    job_free(job);
+    entry->in_scope = true;
+    entry->cpu_pct = cpu_pct;
+    entry->severity = SEVERITY_NONE;
+    return entry;
+}
+
+static int set_up(__attribute__((unused)) void **state)
+{
+    config_init(&config);
+    monitor = monitor_new(&(struct monitor_setup){.config = &config});
+    add("9", "done", STATE_COMPLETED, 80);
+    add("10", "計算の名前がとても長いジョブです\033[2J", STATE_PENDING, NAN);
+    add("11_1", "sweep", STATE_RUNNING, 40);
+    add("11_2", "sweep", STATE_COMPLETED, 60);
+    add("11_[3-99%1]", "sweep", STATE_PENDING, NAN);
+    add("12", "relax", STATE_RUNNING, 2)->severity = SEVERITY_CRITICAL;
+    return 0;
+}
+
+static int tear_down(__attribute__((unused)) void **state)
+{
+    monitor_free(monitor);
+    config_free(&config);
+    return 0;
+}
+
+static char *order(struct row_options options)
+{
+    struct job_rows rows = {0};
+    struct buf ids = {0};
+    job_rows_build(&rows, monitor_entries(monitor), &options);
+    VEC_EACH (row, &rows)
+        buf_join(&ids, " ", row->fold ? "array" : row->entry->job->id);
+    job_rows_free(&rows);
+    return buf_take(&ids);
+}
+
+TEST(what_needs_a_look_comes_first)
+{
+    assert_own_string(order((struct row_options){0}), "12 array 10 9");
+    assert_own_string(order((struct row_options){.open = &(struct array_ids){(uint32_t[]){11}, 1, 1}}),
+                      "12 array 11_1 11_[3-99%1] 11_2 10 9");
+}
+
+TEST(unknown_figures_sort_last_either_way)
+{
+    assert_own_string(order((struct row_options){.sort = job_column_named("cpu")}), "9 array 12 10");
+    assert_own_string(order((struct row_options){.sort = job_column_named("cpu"), .reverse = true}),
+                      "12 array 9 10");
+}
+
+TEST(every_word_of_a_filter_must_match)
+{
+    assert_own_string(order((struct row_options){.filter = "SWEEP running"}), "11_1");
+    assert_own_string(order((struct row_options){.filter = "pd"}), "10 array");
+}
+
+TEST(the_list_fits_every_width)
+{
+    struct job_rows rows = {0};
+    struct row_options options = {0};
+    struct list_context context = {monitor, 0};
+    job_rows_build(&rows, monitor_entries(monitor), &options);
+    for (int width = 20; width <= 250; width++) {
+        struct job_table table;
+        struct page page;
+        page_init(&page, width, 24, false);
+        assert_null(job_table_init(&table, "", true));
+        job_table_measure(&table, rows.at, rows.len, &context);
+        job_table_fit(&table, &page);
+        int needed = 3 - table.gap;
+        for (size_t i = 0; i < table.count; i++)
+            needed += table.placed[i].width ? table.placed[i].width + table.placed[i].bar + table.gap : 0;
+        assert_in_range(needed, 1, width);
+        VEC_EACH (row, &rows)
+            job_table_draw_row(&table, row, false, &context, &page);
+        assert_null(strchr(page.text.data, '\033'));
+        assert_true(width < 80 || strstr(page.text.data, "1R 97PD 1CD"));
+        page_free(&page);
+    }
+    job_rows_free(&rows);
+}
+
+TEST(a_paragraph_wraps_under_itself_and_loses_nothing)
+{
+    struct page page;
+    page_init(&page, 12, 9, false);
+    page_put(&page, STYLE_PLAIN, "> ");
+    page_wrap(&page, STYLE_PLAIN, "one two three /a/very/long/path");
+    const char *const lines[] = {"> one two", "  three /a/v", "  ery/long/p", "  ath"};
+    assert_int_equal(page.lines.len, COUNT_OF(lines));
+    for (size_t i = 0; i < COUNT_OF(lines); i++)
+        assert_own_string(page_line_text(&page, i), lines[i]);
+    page_free(&page);
+}
+
+TEST(json_is_valid_whatever_goes_in)
+{
+    char *text = NULL;
+    size_t len = 0;
+    FILE *out = open_memstream(&text, &len);
+    struct json json = json_begin(out);
+    json_string(&json, "name", "\"\\\n\033é\xFF");
+    json_array(&json, "n");
+    const double numbers[] = {NAN, 0.05, 99.999, -1.5, 100.1};
+    for (size_t i = 0; i < COUNT_OF(numbers); i++)
+        json_number(&json, NULL, numbers[i]);
+    json_count(&json, NULL, UNKNOWN);
+    json_end_array(&json);
+    json_end_object(&json);
+    fclose(out);
+    assert_own_string(
+        text,
+        "{\"schema\":1,\"name\":\"\\\"\\\\\\u000a\\u001bé\\ufffd\",\"n\":[null,0.05,100,-1.5,100.1,null]}\n");
+}
+
+int main(void)
+{
+    setlocale(LC_CTYPE, "C.UTF-8");
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(what_needs_a_look_comes_first),
+        cmocka_unit_test(unknown_figures_sort_last_either_way),
+        cmocka_unit_test(every_word_of_a_filter_must_match),
+        cmocka_unit_test(the_list_fits_every_width),
+        cmocka_unit_test(a_paragraph_wraps_under_itself_and_loses_nothing),
+        cmocka_unit_test(json_is_valid_whatever_goes_in),
+    };
+    return cmocka_run_group_tests(tests, set_up, tear_down);
+}
