@@ -1,6 +1,49 @@
+/* The queries "partitions", "nodes" and "reservations". libslurm prints them as `scontrol --oneliner show`
+ * does, so that one reader serves both sources and no release's records need be known here. */
 #include "bridge/bridge.h"
+
+#include "util/str.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static int print_partitions(void)
+{
+    partition_info_msg_t *answer = NULL;
+    if (slurm_load_partitions(0, &answer, BRIDGE_FLAGS))
+        return bridge_fail();
+    for (uint32_t i = 0; i < answer->record_count; i++)
+        slurm_print_partition_info(stdout, &answer->partition_array[i], 1);
+    return EXIT_SUCCESS;
+}
+
+static int print_nodes(void)
+{
+    node_info_msg_t *answer = NULL;
+    /* Only SHOW_DETAIL brings the GPUs in use. */
+    if (slurm_load_node(0, &answer, BRIDGE_FLAGS | SHOW_DETAIL))
+        return bridge_fail();
+    for (uint32_t i = 0; i < answer->record_count; i++)
+        if (answer->node_array[i].name) /* a hidden or deleted node keeps its slot */
+            slurm_print_node_table(stdout, &answer->node_array[i], 1);
+    return EXIT_SUCCESS;
+}
+
+static int print_reservations(void)
+{
+    reserve_info_msg_t *answer = NULL;
+    if (slurm_load_reservations(0, &answer))
+        return bridge_fail();
+    for (uint32_t i = 0; i < answer->record_count; i++)
+        slurm_print_reservation_info(stdout, &answer->reservation_array[i], 1);
+    return EXIT_SUCCESS;
+}
 
 int bridge_cluster(char *const *arguments)
 {
-    return arguments ? 2 : 1;
+    if (str_eq(arguments[0], "partitions"))
+        return print_partitions();
+    if (str_eq(arguments[0], "nodes"))
+        return print_nodes();
+    return str_eq(arguments[0], "reservations") ? print_reservations() : 2;
 }

@@ -1,0 +1,65 @@
+#include "model/limits.h"
+
+#include "util/str.h"
+
+enum { DEEPEST_ACCOUNT = 64 };
+
+void limits_free(struct limits *limits)
+{
+    VEC_EACH (holder, &limits->holders) {
+        VEC_EACH (limit, &holder->limits) {
+            free(limit->key);
+            free(limit->tres);
+            free(limit->whom);
+        }
+        VEC_FREE(&holder->limits);
+        free(holder->qos);
+        free(holder->account);
+        free(holder->user);
+        free(holder->partition);
+        free(holder->parent);
+    }
+    VEC_FREE(&limits->holders);
+}
+
+const struct holder *limits_qos(const struct limits *limits, const char *name)
+{
+    VEC_EACH (holder, &limits->holders)
+        if (holder->qos && str_eq(holder->qos, name))
+            return holder;
+    return NULL;
+}
+
+const struct holder *limits_association(const struct limits *limits, const char *user, const char *account,
+                                        const char *partition)
+{
+    const struct holder *general = NULL;
+    VEC_EACH (holder, &limits->holders) {
+        if (holder->qos || !str_eq(holder->user, user) ||
+            !(account ? str_eq(holder->account, account) : holder->is_default))
+            continue;
+        if (str_eq(holder->partition, partition))
+            return holder;
+        if (!holder->partition)
+            general = holder;
+    }
+    return general;
+}
+
+const struct holder *limits_parent(const struct limits *limits, const struct holder *association)
+{
+    const char *account = association->user ? association->account : association->parent;
+    const struct holder *parent = account ? limits_association(limits, NULL, account, NULL) : NULL;
+    return parent == association ? NULL : parent;
+}
+
+bool limits_is_under(const struct limits *limits, const char *account, const char *ancestor)
+{
+    for (int depth = 0; account && depth < DEEPEST_ACCOUNT; depth++) {
+        if (str_eq(account, ancestor))
+            return true;
+        const struct holder *holder = limits_association(limits, NULL, account, NULL);
+        account = holder ? holder->parent : NULL;
+    }
+    return false;
+}

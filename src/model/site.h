@@ -1,0 +1,55 @@
+/* What is known of the cluster: its settings, partitions, nodes, reservations and limits. A zeroed site knows
+ * nothing, and each part arrives on its own (slurm/site.h). The site owns it all, and a part's pointers last
+ * until that part is next replaced. The functions that take a const site also take NULL. */
+#ifndef SJTOP_MODEL_SITE_H
+#define SJTOP_MODEL_SITE_H
+
+#include "model/limits.h"
+#include "model/partition.h"
+#include "util/map.h"
+
+enum site_part { SITE_CONFIG, SITE_PARTITIONS, SITE_NODES, SITE_RESERVATIONS, SITE_LIMITS, SITE_PART_COUNT };
+/* A set of parts is the sum of these. */
+#define SITE_BIT(part) (1U << (part))
+
+struct site_setting {
+    char *key, *value;
+};
+
+struct site {
+    unsigned known; /* the parts that have arrived */
+    VEC(struct site_setting) settings;
+    VEC(struct partition) partitions;
+    VEC(struct node) nodes;
+    VEC(struct reservation) reservations; /* the earliest first */
+    struct limits limits;
+    struct map nodes_by_name;
+};
+
+void site_free(struct site *site);
+void site_forget(struct site *site, enum site_part part);
+/* Ties partitions to their nodes, after either changed. */
+void site_link(struct site *site);
+
+bool site_knows(const struct site *site, enum site_part part);
+/* A value of `scontrol show config`, such as "JobAcctGatherType"; NULL if it is unknown or not set. */
+const char *site_setting(const struct site *site, const char *key);
+/* Whether that value holds TEXT, in any case: site_setting_has(site, "PrivateData", "jobs"). */
+bool site_setting_has(const struct site *site, const char *key, const char *text);
+/* The controller's release as a number, 2205 for 22.05.8, or UNKNOWN. */
+int site_version(const struct site *site);
+
+/* A NULL name means the default partition. */
+const struct partition *site_partition(const struct site *site, const char *name);
+const struct node *site_node(const struct site *site, const char *name);
+
+/* These take a NULL partition for the cluster's own setting. */
+
+/* Whether every job there is given whole nodes. */
+bool site_whole_nodes(const struct site *site, const struct partition *partition);
+/* Whether memory is handed out to jobs. True when the settings are unknown, as it is nearly everywhere. */
+bool site_tracks_memory(const struct site *site, const struct partition *partition);
+struct mem_rule site_default_mem(const struct site *site, const struct partition *partition);
+struct mem_rule site_max_mem(const struct site *site, const struct partition *partition);
+
+#endif

@@ -1,0 +1,96 @@
+#include "monitor/site_watch.h"
+
+#include "slurm/site.h"
+#include "util/str.h"
+#include "util/units.h"
+
+/* How long an answer serves, in seconds. */
+static const int64_t fresh_for[SITE_PART_COUNT] = {
+    [SITE_CONFIG] = HOUR,       [SITE_PARTITIONS] = 10 * MINUTE,
+    [SITE_NODES] = MINUTE,      [SITE_RESERVATIONS] = 5 * MINUTE,
+    [SITE_LIMITS] = 2 * MINUTE,
+};
+
+static struct {
+    struct site site;
+    uint64_t revision;
+    int64_t arrived[SITE_PART_COUNT];
+    bool stale[SITE_PART_COUNT];
+    char limits_user[128];
+} shared;
+
+const struct site *site_shared(void)
+{
+    return &shared.site;
+}
+
+uint64_t site_shared_revision(void)
+{
+    return shared.revision;
+}
+
+int64_t site_shared_at(enum site_part part)
+{
+    return shared.arrived[part];
+}
+
+static void take_answer(void *context, const struct query_result *result)
+{
+    struct site_feed *own = context;
+    if (!feed_done(&own->feed, result))
+        return;
+    shared.revision++;
+    shared.arrived[own->part] = clock_now();
+    shared.stale[own->part] = false;
+    if (own->part == SITE_LIMITS)
+        str_copy(shared.limits_user, sizeof shared.limits_user, own->watch->user);
+}
+
+static struct query *ask(void *context)
+{
+    struct site_feed *own = context;
+    /* Half, so that a feed that comes back after its interval never finds its own answer still fresh. */
+    if (!shared.stale[own->part] && clock_now() - shared.arrived[own->part] < fresh_for[own->part] / 2)
+        return NULL;
+    return site_ask(own->watch->slurm, &shared.site, own->part, own->watch->user, take_answer, own);
+}
+
+void site_watch_start(struct site_watch *watch, struct monitor *monitor, unsigned parts, const char *user)
+{
+    watch->slurm = monitor_slurm(monitor);
+    if (!watch->slurm)
+        return;
+    watch->user = xstrdup(str_or(user, watch->slurm->user));
+    if ((parts & SITE_BIT(SITE_LIMITS)) && !str_eq(shared.limits_user, watch->user)) {
+        site_forget(&shared.site, SITE_LIMITS);
+        shared.arrived[SITE_LIMITS] = 0;
+        shared.revision++;
+    }
+    for (enum site_part part = 0; part < SITE_PART_COUNT; part++) {
+        struct site_feed *own = &watch->parts[part];
+        if (!(parts & SITE_BIT(part)) || own->watch)
+            continue;
+        *own = (struct site_feed){.watch = watch, .part = part};
+        own->feed = (struct feed){.ask = ask,
+                                  .context = own,
+                                  .cost = site_cost(watch->slurm, part),
+                                  .interval_ms = fresh_for[part] * 1000};
+        feed_start(monitor_feeds(monitor), &own->feed);
+    }
+}
+
+void site_watch_refresh(struct site_watch *watch, enum site_part part)
+{
+    if (!watch->parts[part].watch)
+        return;
+    shared.stale[part] = true;
+    feed_refresh(&watch->parts[part].feed);
+}
+
+void site_watch_stop(struct site_watch *watch)
+{
+    for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
+        feed_stop(&watch->parts[part].feed);
+    free(watch->user);
+    *watch = (struct site_watch){0};
+}
