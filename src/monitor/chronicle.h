@@ -1,0 +1,16 @@
+/* Keeps the story of a held entry loaded, through a child, and its job's findings in step with it. */
+#ifndef SJTOP_MONITOR_CHRONICLE_H
+#define SJTOP_MONITOR_CHRONICLE_H
+
+#include "history/story.h"
+#include "monitor/monitor.h"
+
+struct chronicle;
+
+/* ENTRY must stay held until chronicle_close, which takes NULL. */
+struct chronicle *chronicle_open(struct monitor *monitor, struct entry *entry);
+/* NULL until it is loaded, and for a job without a recording. It lasts until the loop next runs. */
+const struct story *chronicle_story(const struct chronicle *chronicle);
+void chronicle_close(struct chronicle *chronicle);
+
+#endif
