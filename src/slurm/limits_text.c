@@ -13,6 +13,7 @@ struct reader {
     const char *user;
     enum section section;
     char whom[128];
+    char uid[16]; /* the user's: older releases list a QOS's users by number alone */
 };
 
 /* Cuts "alice(1000)" down to the name. */
@@ -59,6 +60,9 @@ static void read_pair(struct reader *reader, const char *key, char *value)
     struct holder *holder = reader->holder;
     if (!holder)
         return;
+    const char *number = strchr(value, '(');
+    if (str_eq(key, "UserName") && number)
+        str_copy(reader->uid, MIN_OF(sizeof reader->uid, strcspn(number, ")")), number + 1);
     const struct {
         const char *key;
         char **into;
@@ -91,7 +95,8 @@ static void read_line(struct reader *reader, char *line)
         reader->section = *line == 'A' ? SECTION_ACCOUNTS : SECTION_USERS;
     } else if (!strchr(line, '=')) {
         line[strcspn(line, "(")] = '\0';
-        str_copy(reader->whom, sizeof reader->whom, line);
+        bool is_user = reader->section == SECTION_USERS && *line && str_eq(line, reader->uid);
+        str_copy(reader->whom, sizeof reader->whom, is_user ? reader->user : line);
     } else {
         while (line) {
             char *value = strsep(&line, " ");
