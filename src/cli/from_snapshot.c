@@ -1,13 +1,57 @@
 #include "cli/from.h"
 
-int from_snapshot(struct invocation *call, const char *path, struct app_setup *setup)
-{
-    (void)call;
-    (void)setup;
-    return cli_fail("%s: not built yet.", path);
-}
+#include "cli/live_print.h"
+#include "monitor/live.h"
+#include "util/i18n.h"
+#include "util/units.h"
+#include "wire/snapshot.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#define LARGEST_SNAPSHOT (256 * MIB)
 
 bool from_is_snapshot(const char *path)
 {
-    return !path;
+    struct stat status;
+    char start[64] = "";
+    FILE *file = stat(path, &status) == 0 && S_ISREG(status.st_mode) ? fopen(path, "re") : NULL;
+    if (!file)
+        return false;
+    bool found = fread(start, 1, sizeof start - 1, file) && snapshot_after_heading(start);
+    fclose(file);
+    return found;
+}
+
+static int browse(const struct snapshot *snapshot, struct app_setup *setup)
+{
+    setup->monitor = monitor_new(&(struct monitor_setup){.config = setup->config});
+    live_show_saved(&snapshot->scene);
+    struct app *app = app_new(setup);
+    app_open_job(app, snapshot->job, &view_live);
+    int status = app_run(app);
+    live_stop_all();
+    live_show_saved(NULL);
+    monitor_free(setup->monitor);
+    return status;
+}
+
+int from_snapshot(struct invocation *call, const char *path, struct app_setup *setup)
+{
+    struct buf file = {0};
+    struct snapshot snapshot = {0};
+    int error = buf_read_file(&file, path, (size_t)LARGEST_SNAPSHOT);
+    const char *trouble = error == EFBIG ? _("A snapshot may be 256 MiB at most.")
+                          : error        ? strerror(error)
+                                         : snapshot_read(&snapshot, &file);
+    buf_free(&file);
+    int status = EXIT_DONE;
+    if (trouble)
+        status = cli_fail("%s: %s", path, trouble);
+    else if (setup)
+        status = browse(&snapshot, setup);
+    else
+        live_print(call, &snapshot.scene);
+    snapshot_free(&snapshot);
+    return status;
 }

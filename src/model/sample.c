@@ -6,7 +6,8 @@
 
 void sample_init(struct sample *sample, const char *node)
 {
-    *sample = (struct sample){.cpus_busy = NAN, .node_load = NAN};
+    *sample =
+        (struct sample){.cpus_busy = NAN, .busiest_age_s = UNKNOWN, .lifelong_cpus = NAN, .node_load = NAN};
     str_copy(sample->node, sizeof sample->node, node);
     sample->at = sample->span_ms = sample->cpus = UNKNOWN;
     sample->process_count = sample->thread_count = sample->running = sample->blocked = UNKNOWN;

@@ -59,6 +59,10 @@ struct sample {
      * threads are dealt, busiest first, onto one numbered slot for each allocated CPU. */
     int64_t pinned;
     double cpus_busy; /* CPU time over the span: 1.5 is one and a half CPUs */
+    /* What a first sample can tell of the past: the age of the process that is busiest now, and the CPUs that
+     * the present processes have kept busy over their lives. */
+    int64_t busiest_age_s;
+    double lifelong_cpus;
     int64_t process_count, thread_count;
     int64_t running, blocked; /* the job's threads that can run, and that wait for I/O */
     double node_load;         /* of the whole node, other jobs included */

@@ -67,6 +67,24 @@ static void count_tasks(const struct sampler *sampler, struct sample *sample)
     }
 }
 
+static void count_past(const struct sampler *sampler, struct sample *sample)
+{
+    const char *uptime = file_line("proc/uptime");
+    if (!uptime)
+        return;
+    double now = strtod(uptime, NULL) * sampler->ticks_a_second;
+    int64_t most = 0;
+    sample->lifelong_cpus = 0;
+    VEC_EACH (task, &sampler->tasks.members) {
+        double age = MAX_OF(now - (double)task->started, sampler->ticks_a_second);
+        sample->lifelong_cpus += (double)(ticks_sum(task->whole.total) + ticks_sum(task->reaped)) / age;
+        if (ticks_sum(task->whole.recent) > most) {
+            most = ticks_sum(task->whole.recent);
+            sample->busiest_age_s = (int64_t)(age / sampler->ticks_a_second);
+        }
+    }
+}
+
 struct rank {
     int id; /* first, for sorting */
     double pct;
@@ -183,6 +201,7 @@ void sampler_take(struct sampler *sampler, const struct probe_order *order, int6
     tasks_update(&sampler->tasks, last_pid ? strtoll(last_pid, NULL, 10) : UNKNOWN);
     cores_update(&sampler->cores, &sampler->tasks, span, sample);
     count_tasks(sampler, sample);
+    count_past(sampler, sample);
     cgroup_memory(&sampler->cgroup, sample);
     count_io(sampler, sample);
     summarize_ranks(sampler, span, &sample->ranks);

@@ -1,3 +1,139 @@
-#include "ui/view.h"
+/* The Live tab: the job's nodes and cores now. */
+#include "monitor/live.h"
+#include "report/live_page.h"
+#include "ui/app.h"
+#include "util/i18n.h"
+#include "util/units.h"
 
-const struct view view_live = {.title = "Live"};
+enum { ACTION_ZOOM = ACTION_OWN, ACTION_NEXT_NODE, ACTION_PREVIOUS_NODE, ACTION_START_PROBE };
+enum { NODES_A_PAGE = 20 };
+
+struct live_view {
+    struct app *app;
+    struct live *live;
+    struct live_layout layout;
+};
+
+static bool applies(const struct app *app, const struct job *job)
+{
+    return job_phase(job) == PHASE_RUNNING && (app_slurm(app) || live_is_saved());
+}
+
+static void *open_view(struct app *app, struct entry *entry)
+{
+    struct live_view *view = xcalloc(1, sizeof *view);
+    view->app = app;
+    view->live = live_open(app_monitor(app), entry);
+    view->layout.selected = live_node(view->live);
+    view->layout.chosen = view->layout.selected > 0;
+    return view;
+}
+
+static void close_view(void *self)
+{
+    struct live_view *view = self;
+    live_close(view->live);
+    live_layout_free(&view->layout);
+    free(view);
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct live_view *view = self;
+    struct scene scene = live_scene(view->live);
+    if (live_is_saved()) {
+        page_put(page, STYLE_PLAIN, " ");
+page_printf(page, STYLE_DIM, _("A snapshot from %s"), format_time((int64_t)scene.now).text);
+        page_newline(page);
+    }
+    if (live_question(view->live)) {
+        page_put(page, STYLE_PLAIN, " ");
+        page_wrap(page, STYLE_BOLD, _("Press P to start the probe all the same."));
+    }
+    live_page(page, &scene, &view->layout);
+    live_look_at(view->live, view->layout.selected, view->layout.zoomed ? DETAIL_PROCESSES : DETAIL_NONE);
+    if (view->layout.order.len && view->layout.chosen)
+        app_select_node(view->app, scene.track->nodes.at[view->layout.selected].name);
+}
+
+static bool step_node(struct live_layout *layout, int64_t by)
+{
+    int64_t at = 0;
+    while ((size_t)at + 1 < layout->order.len && layout->order.at[at] != layout->selected)
+        at++;
+    if (layout->order.len < 2)
+        return false;
+    layout->selected = layout->order.at[MIN_OF(MAX_OF(at + by, 0), (int64_t)layout->order.len - 1)];
+    layout->chosen = true;
+    return true;
+}
+
+static bool click(struct live_layout *layout, const struct input *input)
+{
+    VEC_EACH (spot, &layout->spots) {
+        if ((size_t)input->line >= spot->first_line && (size_t)input->line < spot->end_line &&
+            (spot->column < 0 || spot->column == input->column)) {
+            layout->zoomed = spot->node == layout->selected && !layout->zoomed;
+            layout->selected = spot->node;
+            layout->chosen = true;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void agree(void *self)
+{
+    live_agree(((struct live_view *)self)->live);
+}
+
+static bool act(void *self, const struct input *input)
+{
+    static const int strides[] = {[ACTION_UP] = -1,
+                                  [ACTION_DOWN] = 1,
+                                  [ACTION_PAGE_UP] = -NODES_A_PAGE,
+                                  [ACTION_PAGE_DOWN] = NODES_A_PAGE,
+                                  [ACTION_TOP] = -INT32_MAX,
+                                  [ACTION_BOTTOM] = INT32_MAX};
+    struct live_view *view = self;
+    struct live_layout *layout = &view->layout;
+    switch (input->action) {
+    case ACTION_OPEN:
+    case ACTION_ZOOM:
+        layout->zoomed = !layout->zoomed && layout->order.len;
+        layout->chosen |= layout->zoomed;
+        return true;
+    case ACTION_BACK:
+        if (!layout->zoomed || !layout->order.len)
+            return false;
+        layout->zoomed = false;
+        return true;
+    case ACTION_NEXT_NODE:
+    case ACTION_PREVIOUS_NODE:
+        return step_node(layout, input->action == ACTION_NEXT_NODE ? 1 : -1);
+    case ACTION_CLICK:
+        return click(layout, input);
+    case ACTION_START_PROBE:
+        if (live_question(view->live))
+            app_confirm(view->app, live_question(view->live), agree, view);
+        return true;
+    default:
+        return !layout->zoomed && (size_t)input->action < COUNT_OF(strides) && step_node(layout, strides[input->action]);
+    }
+}
+
+static const struct binding bindings[] = {
+    {"Enter z", ACTION_ZOOM, N_("Zoom"), N_("zoom in on the selected node and its table of cores, or back out")},
+    {"n", ACTION_NEXT_NODE, N_("Next node"), N_("select the next node")},
+    {"p", ACTION_PREVIOUS_NODE, NULL, N_("select the previous node")},
+    {"P", ACTION_START_PROBE, NULL, N_("start the probe where sjtop held back")},
+    {0},
+};
+
+const struct view view_live = {.title = N_("Live"),
+                               .bindings = bindings,
+                               .applies = applies,
+                               .open = open_view,
+                               .draw = draw,
+                               .act = act,
+                               .close = close_view};

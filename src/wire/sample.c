@@ -12,6 +12,8 @@ static const struct field figure_fields[] = {
     FIELD("cpus", COUNT, sample, cpus),
     FIELD("pinned", COUNT, sample, pinned),
     FIELD("busy", NUMBER, sample, cpus_busy),
+    FIELD("age", COUNT, sample, busiest_age_s),
+    FIELD("lifelong", NUMBER, sample, lifelong_cpus),
     FIELD("procs", COUNT, sample, process_count),
     FIELD("threads", COUNT, sample, thread_count),
     FIELD("run", COUNT, sample, running),
@@ -116,6 +118,7 @@ struct sample_reader {
     sample_other_line *on_other;
     void *context;
     struct buf line;
+    size_t longest_line;
     struct map partials;
     bool met_other_version;
 };
@@ -123,8 +126,14 @@ struct sample_reader {
 struct sample_reader *sample_reader_new(sample_sink *on_sample, sample_other_line *on_other, void *context)
 {
     struct sample_reader *reader = xmalloc(sizeof *reader);
-    *reader = (struct sample_reader){.on_sample = on_sample, .on_other = on_other, .context = context};
+    *reader = (struct sample_reader){
+        .on_sample = on_sample, .on_other = on_other, .context = context, .longest_line = LONGEST_LINE};
     return reader;
+}
+
+void sample_reader_allow_long_lines(struct sample_reader *reader, size_t longest)
+{
+    reader->longest_line = longest;
 }
 
 static void free_partial(struct partial *partial)
@@ -220,8 +229,8 @@ void sample_reader_feed(struct sample_reader *reader, const char *bytes, size_t 
         size_t taken = end ? (size_t)(end - bytes) : len;
         buf_add(&reader->line, bytes, taken);
         /* The end is kept, since noise without a newline may have come before a good line. */
-        if (reader->line.len > LONGEST_LINE)
-            buf_drop(&reader->line, reader->line.len - LONGEST_LINE);
+        if (reader->line.len > reader->longest_line)
+            buf_drop(&reader->line, reader->line.len - reader->longest_line);
         if (!end)
             return;
         char *nul = memrchr(reader->line.data, '\0', reader->line.len);

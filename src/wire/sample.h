@@ -22,6 +22,8 @@ typedef void sample_other_line(void *context, const char *text, const struct che
 
 /* ON_OTHER may be NULL. Neither callback may free the reader. */
 struct sample_reader *sample_reader_new(sample_sink *on_sample, sample_other_line *on_other, void *context);
+/* For input that is not from a probe. */
+void sample_reader_allow_long_lines(struct sample_reader *reader, size_t longest);
 void sample_reader_feed(struct sample_reader *reader, const char *bytes, size_t len);
 /* Whether it has skipped a sample of another version. */
 bool sample_reader_met_other_version(const struct sample_reader *reader);

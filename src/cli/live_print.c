@@ -1,0 +1,48 @@
+#include "cli/live_print.h"
+
+#include "report/live_page.h"
+#include "report/process_rows.h"
+#include "report/widgets.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum { MOST_PROCESSES = 20 };
+
+static void draw_processes(struct page *page, const struct scene *scene)
+{
+    struct process_choice choice = {.sort = BY_CPU};
+    struct process_rows rows = {0};
+    process_rows_list(&rows, scene, &choice);
+    if (rows.len) {
+        page_newline(page);
+        process_rows_titles(page, &rows, &choice);
+    }
+    for (size_t i = 0; i < MIN_OF(rows.len, MOST_PROCESSES); i++)
+        process_rows_draw(page, scene, &rows, i);
+    if (rows.len > MOST_PROCESSES)
+        page_wrapf(page, STYLE_DIM, _("These are the busiest %d of %zu processes; --json lists them all."), MOST_PROCESSES, rows.len);
+    VEC_FREE(&rows);
+}
+
+void live_print(const struct invocation *call, const struct scene *scene)
+{
+    const struct job *job = scene->job;
+    if (call->json) {
+        struct json json = json_begin(stdout);
+        live_json_keys(&json, scene);
+        json_end_object(&json);
+        return;
+    }
+    struct page page;
+    struct live_layout layout = {0};
+    cli_page(call, &page);
+    page_printf(&page, STYLE_BOLD, " %s %s  ", job->id, str_or(job->name, ""));
+    page_put(&page, state_style(job->state), state_name(job->state));
+    page_printf(&page, STYLE_DIM, "  %s", format_time((int64_t)scene->now).text);
+    page_newline(&page);
+    live_page(&page, scene, &layout);
+    draw_processes(&page, scene);
+    cli_print(call, &page);
+    live_layout_free(&layout);
+}

@@ -1,0 +1,10 @@
+/* Prints a scene as `sjtop live` does, as text or JSON. */
+#ifndef SJTOP_CLI_LIVE_PRINT_H
+#define SJTOP_CLI_LIVE_PRINT_H
+
+#include "cli/command.h"
+#include "model/scene.h"
+
+void live_print(const struct invocation *call, const struct scene *scene);
+
+#endif

@@ -1,0 +1,295 @@
+#include "monitor/live_session.h"
+
+#include "util/str.h"
+#include "util/units.h"
+
+#include <time.h>
+
+enum {
+    TICK_MS = 1000,
+    ROUND_MS = 50, /* a round's samples come close together, and are judged as one */
+    MOST_LINGERING = 3,
+    FEW_NODES = 8,
+    NODES_A_SECOND = 100,
+    CPUS_A_SECOND = 12800,
+    IDLE_SLOWDOWN = 5,
+};
+
+static VEC(struct live *) sessions;
+static const struct scene *saved;
+
+double live_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+static const struct track *track_of(const struct live *live)
+{
+    return saved ? saved->track : &live->track;
+}
+
+bool live_lists_every_node(const struct live *live)
+{
+    return saved || live->track.nodes.len <= FEW_NODES;
+}
+
+struct probe_order live_order(const struct live *live)
+{
+    const struct config *config = monitor_config(live->monitor);
+    const struct job *job = live->entry->job;
+    double interval_s = fmax(config->refresh_live, 0.1);
+    if (live->ladder.rung == RUNG_ALL_NODES)
+        interval_s = fmax(interval_s,
+                          fmax((double)job->node_count / NODES_A_SECOND, (double)job->cpus / CPUS_A_SECOND));
+    if ((double)monitor_idle_ms(live->monitor) > config->refresh_idle_after * 1000)
+        interval_s *= IDLE_SLOWDOWN;
+    struct probe_order order = {.interval_ms = llround(interval_s * 1000),
+                                .threads = live->detail == DETAIL_THREADS};
+    if (live->detail != DETAIL_NONE && live->node < live->track.nodes.len)
+        str_copy(order.processes_of, sizeof order.processes_of,
+                 live_lists_every_node(live) ? ORDER_EVERY_NODE : live->track.nodes.at[live->node].name);
+    return order;
+}
+
+static void judge(void *context)
+{
+    struct live *live = context;
+    struct job *job = live->entry->job;
+    if (!live->heard || job->state != STATE_RUNNING)
+        return;
+    double now = live_now();
+    live->judged_ms = clock_ms();
+    track_tick(&live->track, now);
+    if (!job->observed)
+        job->observed = observed_new();
+    track_observe(&live->track, now, job->observed);
+    live_judge(&live->judge, &live->track, job, monitor_config(live->monitor), now, &job->observed->findings);
+    monitor_reassess(live->monitor, live->entry);
+}
+
+/* A job's own memory request says whether it is by node, which matters where nodes have unequal CPUs. */
+static bool asks_memory_by_node(const struct job *job)
+{
+    int64_t asked = job->detail ? parse_size(job->detail->min_memory, MIB) : UNKNOWN;
+    return asked > 0 && asked == job->mem_alloc_bytes / MAX_OF(job->node_count, 1);
+}
+
+void live_take_sample(struct live *live, const struct sample *sample)
+{
+    const struct track_node *node = map_get(&live->track.by_name, sample->node);
+    if (!node)
+        return;
+    bool first = node->seen_at <= 0;
+    if (!live->heard)
+        live->keeper = keeper_new(monitor_config(live->monitor), live->entry->job);
+    keeper_add(live->keeper, sample);
+    live->heard += first;
+    live->track.mem_by_node = asks_memory_by_node(live->entry->job);
+    track_add(&live->track, sample, live_now());
+    if (first && live->heard == live->track.nodes.len)
+        timer_start(&live->round, 0, judge, live);
+    else if (!live->round.due_ms && clock_ms() - live->judged_ms >= (int64_t)(live->track.interval_s * 500))
+        timer_start(&live->round, ROUND_MS, judge, live);
+}
+
+static void begin_run(struct live *live)
+{
+    const struct job *job = live->entry->job;
+    live->run_start = job->start;
+    live->opened_ms = clock_ms();
+    live_track_init(&live->track, job, monitor_config(live->monitor));
+    live->ladder.served = xcalloc(live->track.nodes.len + 1, sizeof *live->ladder.served);
+    outside_start(live);
+}
+
+static void end_run(struct live *live)
+{
+    struct job *job = live->entry->job;
+    ladder_stop(live);
+    outside_stop(live);
+    timer_stop(&live->round);
+    keeper_free(live->keeper);
+    live->keeper = NULL;
+    if (live->heard && job->observed && job->start == live->run_start) {
+        live_conclude(&live->judge, job_phase(job) == PHASE_ENDED, &job->observed->findings);
+        job->observed->cpu_now_pct = NAN;
+        job->observed->mem_bytes = UNKNOWN;
+        monitor_reassess(live->monitor, live->entry);
+    }
+    live_judge_free(&live->judge);
+    track_free(&live->track);
+    free(live->ladder.served);
+    free(live->ladder.reason);
+    live->track = (struct track){0};
+    live->ladder = (struct ladder){0};
+    live->heard = live->node = 0;
+    live->run_start = live->sstat_at = 0;
+}
+
+static void free_session(struct live *live)
+{
+    for (size_t i = 0; i < sessions.len; i++)
+        if (sessions.at[i] == live)
+            VEC_REMOVE(&sessions, i);
+    if (!sessions.len)
+        VEC_FREE(&sessions);
+    end_run(live);
+    timer_stop(&live->tick);
+    assessment_free(&live->assessment);
+    monitor_release(live->monitor, live->entry);
+    free(live);
+}
+
+static bool has_lingered(const struct live *live)
+{
+    /* Before Slurm 22.05 the step holds up the job's own, so it goes as soon as nobody looks. */
+    double linger_s =
+        live->ladder.old_slurm || !live->ladder.step ? 0 : monitor_config(live->monitor)->live_linger;
+    return !live->views && (double)(clock_ms() - live->closed_ms) >= fmax(linger_s * 1000, ROUND_MS);
+}
+
+static void tick(void *context)
+{
+    struct live *live = context;
+    const struct job *job = live->entry->job;
+    if (has_lingered(live)) {
+        free_session(live);
+        return;
+    }
+    bool running = job_phase(job) == PHASE_RUNNING;
+    if (live->run_start && (!running || job->start != live->run_start))
+        end_run(live);
+    if (running && !live->run_start && job->nodes)
+        begin_run(live);
+    if (live->run_start) {
+        ladder_climb(live);
+        outside_update(live);
+        if (clock_ms() - live->judged_ms > (int64_t)(live->track.interval_s * 2000))
+            judge(live);
+    }
+    bool about_to_start = live->run_start && live->views && live_is_starting(live) && !live->ladder.step &&
+                          clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
+    timer_start(&live->tick, about_to_start ? ROUND_MS : TICK_MS, tick, live);
+}
+
+static void drop_oldest_lingering(void)
+{
+    struct live *oldest = NULL;
+    int lingering = 0;
+    VEC_EACH (each, &sessions) {
+        if ((*each)->views)
+            continue;
+        lingering++;
+        if (!oldest || (*each)->closed_ms < oldest->closed_ms)
+            oldest = *each;
+    }
+    if (oldest && lingering > MOST_LINGERING)
+        free_session(oldest);
+}
+
+struct live *live_open(struct monitor *monitor, struct entry *entry)
+{
+    VEC_EACH (each, &sessions) {
+        if ((*each)->entry == entry) {
+            (*each)->views++;
+            return *each;
+        }
+    }
+    drop_oldest_lingering();
+    struct live *live = xcalloc(1, sizeof *live);
+    live->monitor = monitor;
+    live->entry = monitor_hold(monitor, entry->job);
+    live->views = 1;
+    VEC_PUSH(&sessions, live);
+    if (monitor_slurm(monitor))
+        tick(live);
+    return live;
+}
+
+void live_close(struct live *live)
+{
+    if (--live->views)
+        return;
+    live->closed_ms = clock_ms();
+    live->detail = DETAIL_NONE;
+    if (job_phase(live->entry->job) != PHASE_RUNNING)
+        free_session(live);
+}
+
+void live_stop_all(void)
+{
+    while (sessions.len)
+        free_session(sessions.at[0]);
+}
+
+void live_show_saved(const struct scene *scene)
+{
+    saved = scene;
+}
+
+bool live_is_saved(void)
+{
+    return saved != NULL;
+}
+
+struct scene live_scene(struct live *live)
+{
+    if (saved)
+        return *saved;
+    const struct job *job = live->entry->job;
+    if (live->assessed_revision != live->entry->revision + 1) {
+        live->assessed_revision = live->entry->revision + 1;
+        assessment_free(&live->assessment);
+        assess_job(job, NULL, monitor_config(live->monitor), &live->assessment);
+    }
+    enum scene_source outside = live->loads.feeds ? SCENE_NODES : SCENE_SSTAT;
+    return (struct scene){.job = job,
+                          .track = &live->track,
+                          .findings = &live->assessment.findings,
+                          .source = live->ladder.rung == RUNG_OUTSIDE ? outside : SCENE_PROBE,
+                          .reason = live->ladder.reason,
+                          .now = live_now(),
+                          .cpu_pct = live->assessment.figures.cpu_pct,
+                          .mem_used_bytes = outside_memory(job)};
+}
+
+bool live_is_starting(const struct live *live)
+{
+    if (saved || live->ladder.rung == RUNG_OUTSIDE)
+        return false;
+    return live->ladder.rung == RUNG_ONE_NODE ? !live->ladder.sampled : live->heard < live->track.nodes.len;
+}
+
+size_t live_node(const struct live *live)
+{
+    return live->node;
+}
+
+void live_look_at(struct live *live, size_t node, enum live_detail detail)
+{
+    if (node >= track_of(live)->nodes.len)
+        node = live->node;
+    if (node == live->node && detail == live->detail)
+        return;
+    live->node = node;
+    live->detail = detail;
+    /* Soon, not at once: a held key passes over many nodes. */
+    if (!saved)
+        timer_start(&live->tick, 3 * ROUND_MS, tick, live);
+}
+
+const char *live_question(const struct live *live)
+{
+    return live->ladder.question;
+}
+
+void live_agree(struct live *live)
+{
+    live->ladder.agreed = true;
+    live->ladder.question = NULL;
+    live->ladder.retry_ms = 0;
+    if (live->run_start)
+        ladder_climb(live);
+}

@@ -1,0 +1,271 @@
+/* How a session gets in: a step on all nodes, then one on the node in view, and then none. */
+#include "monitor/live_session.h"
+
+#include "model/hostlist.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum {
+    SSTAT_FRESH_S = 150,
+    FIRST_SAMPLE_PATIENCE_MS = 45000,
+    NODE_CHANGE_MS = 10000, /* each step costs RPCs and leaves a row in accounting */
+    FIRST_RETRY_MS = 15000,
+    MOST_DOUBLINGS = 6,
+    MOST_PATCHES = 5,
+    MOST_END_COST = 6,
+    IDLE_STOP = 3, /* times [refresh] idle_after */
+};
+
+#define NEVER INT64_MAX
+#define PROBE_BYTES (16 * MIB) /* with its slurmstepd */
+
+static void charge(void *context, int cost)
+{
+    struct live *live = context;
+    feeds_charge(monitor_feeds(live->monitor), cost);
+}
+
+/* Every node reports its end, though on a wide step they do so through each other. */
+static void drop(struct live *live, struct probe **probe, int64_t nodes)
+{
+    if (*probe)
+        charge(live, (int)MIN_OF(nodes, MOST_END_COST));
+    probe_stop(*probe);
+    *probe = NULL;
+}
+
+void ladder_stop(struct live *live)
+{
+    drop(live, &live->ladder.step, live->ladder.step_nodes);
+    drop(live, &live->ladder.patch, live->ladder.patch_nodes);
+}
+
+static void set_reason(struct ladder *ladder, const char *reason)
+{
+    char *copy = reason ? xstrdup(reason) : NULL;
+    free(ladder->reason);
+    ladder->reason = copy;
+}
+
+static void stay_outside(struct live *live, const char *reason, int64_t retry_ms)
+{
+    ladder_stop(live);
+    set_reason(&live->ladder, reason);
+    live->ladder.rung = RUNG_OUTSIDE;
+    live->ladder.retry_ms = retry_ms;
+}
+
+static int64_t back_off(struct ladder *ladder, int64_t first_ms)
+{
+    int doublings = MIN_OF(ladder->failures, MOST_DOUBLINGS);
+    ladder->failures++;
+    return clock_ms() + (first_ms << doublings);
+}
+
+static void step_sampled(void *context, const struct sample *sample)
+{
+    struct live *live = context;
+    struct ladder *ladder = &live->ladder;
+    const struct track_node *node = map_get(&live->track.by_name, sample->node);
+    if (!node)
+        return;
+    if (!ladder->sampled && ladder->rung != RUNG_ONE_NODE) {
+        ladder->rung = RUNG_ALL_NODES;
+        set_reason(ladder, NULL);
+    }
+    ladder->sampled = ladder->served[node - live->track.nodes.at] = true;
+    live_take_sample(live, sample);
+}
+
+static void step_ended(void *context, enum probe_end end, const char *why)
+{
+    struct live *live = context;
+    struct ladder *ladder = &live->ladder;
+    ladder->step = NULL;
+    ladder_stop(live);
+    if (end == PROBE_ENDED) {
+        /* Most often the job has ended, and the controller is asked before another step is tried. */
+        charge(live, (int)MIN_OF(ladder->step_nodes, MOST_END_COST));
+        if (clock_ms() - ladder->started_ms > 10 * MINUTE * 1000)
+            ladder->failures = 0;
+        ladder->lost_at = clock_now();
+        ladder->retry_ms = back_off(ladder, 1000);
+        monitor_refresh(live->monitor);
+    } else if (end == PROBE_OLD_SLURM) {
+        ladder->old_slurm = true;
+        ladder->question = _("The job's next srun will wait until you leave this view. Start the probe?");
+        stay_outside(live, why, NEVER);
+    } else if (end == PROBE_UNUSABLE) {
+        stay_outside(live, why, NEVER);
+    } else if (ladder->step_nodes > 1 && ladder->rung == RUNG_ALL_NODES) {
+        ladder->rung = RUNG_ONE_NODE;
+        ladder->started_ms = 0;
+        set_reason(ladder, why);
+        ladder_climb(live);
+    } else {
+        stay_outside(live, why, back_off(ladder, FIRST_RETRY_MS));
+    }
+}
+
+static void patch_sampled(void *context, const struct sample *sample)
+{
+    struct live *live = context;
+    const struct track_node *node = map_get(&live->track.by_name, sample->node);
+    if (node && !live->ladder.served[node - live->track.nodes.at])
+        live_take_sample(live, sample);
+}
+
+static void patch_ended(void *context, enum probe_end end, const char *why)
+{
+    (void)end;
+    (void)why;
+    ((struct live *)context)->ladder.patch = NULL;
+}
+
+static struct probe *start(struct live *live, const char *nodes, bool is_patch)
+{
+    return probe_start(
+        monitor_slurm(live->monitor), monitor_config(live->monitor),
+        &(struct probe_spec){.job = live->entry->job,
+                             .nodes = nodes,
+                             .despite_old_slurm = live->ladder.old_slurm && live->ladder.agreed,
+                             .order = live_order(live),
+                             .on_sample = is_patch ? patch_sampled : step_sampled,
+                             .on_end = is_patch ? patch_ended : step_ended,
+                             .on_step = charge,
+                             .context = live});
+}
+
+/* A second step takes in the nodes that have fallen silent, so that a dead one cannot cost the view of the
+ * rest.
+ */
+static void patch_silent_nodes(struct live *live)
+{
+    struct ladder *ladder = &live->ladder;
+    const struct track *track = &live->track;
+    double now = live_now();
+    bool silent = false;
+    struct strings names = {0};
+    for (size_t i = 0; i < track->nodes.len; i++) {
+        bool fresh = track_is_fresh(track, &track->nodes.at[i], now);
+        silent |= !fresh;
+        ladder->served[i] &= fresh;
+        if (!ladder->served[i])
+            strings_add(&names, track->nodes.at[i].name);
+    }
+    /* If all are silent, it is srun or the network, and another step would fare no better. */
+    if (!names.len)
+        drop(live, &ladder->patch, ladder->patch_nodes);
+    if (!silent || names.len == track->nodes.len) {
+        ladder->patch_ms = 0;
+    } else if (!ladder->patch_ms) {
+        ladder->patch_ms = clock_ms() + (FIRST_RETRY_MS / 3 << 2 * ladder->patches);
+    } else if (clock_ms() >= ladder->patch_ms && ladder->patches < MOST_PATCHES) {
+        struct buf list = {0};
+        hostlist_fold(&names, &list);
+        drop(live, &ladder->patch, ladder->patch_nodes);
+        ladder->patch = start(live, buf_str(&list), true);
+        ladder->patch_nodes = (int64_t)names.len;
+        ladder->patches++;
+        ladder->patch_ms = 0;
+        buf_free(&list);
+    }
+    strings_free(&names);
+}
+
+static bool is_short_of_memory(const struct job *job, const struct config *config)
+{
+    int64_t used = outside_memory(job);
+    if (used < 0 || job->mem_alloc_bytes <= 0)
+        return false;
+    int64_t nodes = MAX_OF(job->node_count, 1);
+    int64_t limit = job->mem_alloc_bytes / nodes;
+    int64_t fullest = used / nodes;
+    VEC_EACH (step, &job->steps)
+        if (step->sampled && step->state == STATE_RUNNING &&
+            (step->node_count == 1 || str_eq(step->id, "batch")))
+            fullest = MAX_OF(fullest, step->mem_total_bytes);
+    int64_t spare = limit - fullest;
+    return spare < PROBE_BYTES ||
+           (spare < GIB && percent_of((double)fullest, (double)limit) >= config->live_ask_above);
+}
+
+static bool awaits_sstat(const struct live *live)
+{
+    const struct feed *usage = monitor_usage_feed(live->monitor);
+    return clock_now() - live->entry->job->sampled_at > SSTAT_FRESH_S && !usage->error &&
+           (usage->query || usage->urgent) && clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
+}
+
+static void try_step(struct live *live)
+{
+    struct ladder *ladder = &live->ladder;
+    const struct job *job = live->entry->job;
+    const struct config *config = monitor_config(live->monitor);
+    const struct slurm *slurm = monitor_slurm(live->monitor);
+    char *refusal = probe_forbidden(slurm, config, job, 1);
+    char *too_wide = probe_forbidden(slurm, config, job, job->node_count);
+    if (refusal) {
+        stay_outside(live, refusal, 0);
+    } else if (!ladder->agreed && !live->heard && is_short_of_memory(job, config)) {
+        ladder->question = _("The probe's few MB could get this job killed for memory. Start it anyway?");
+        stay_outside(live, _("The job is almost out of memory, and the probe would count against its limit."),
+                     0);
+    } else if (ladder->agreed || !awaits_sstat(live)) {
+        if (too_wide) {
+            ladder->rung = RUNG_ONE_NODE;
+            set_reason(ladder, too_wide);
+        } else if (!ladder->failures && ladder->rung == RUNG_OUTSIDE) {
+            ladder->rung = RUNG_ALL_NODES;
+            set_reason(ladder, NULL);
+        }
+        bool one = ladder->rung == RUNG_ONE_NODE;
+        ladder->question = NULL;
+        ladder->sampled = false;
+        ladder->step_node = live->node;
+        ladder->step_nodes = one ? 1 : job->node_count;
+        ladder->started_ms = clock_ms();
+        ladder->step = start(live, one ? live->track.nodes.at[live->node].name : NULL, false);
+    }
+    free(refusal);
+    free(too_wide);
+}
+
+static void tend_step(struct live *live)
+{
+    struct ladder *ladder = &live->ladder;
+    int64_t age_ms = clock_ms() - ladder->started_ms;
+    if (!ladder->sampled && age_ms > FIRST_SAMPLE_PATIENCE_MS) {
+        stay_outside(live, _("The probe's step does not answer."), back_off(ladder, 4 * FIRST_RETRY_MS));
+    } else if (ladder->rung == RUNG_ONE_NODE && ladder->step_node != live->node && age_ms > NODE_CHANGE_MS) {
+        ladder_stop(live);
+        try_step(live);
+    } else if (ladder->rung == RUNG_ALL_NODES && ladder->sampled) {
+        patch_silent_nodes(live);
+    }
+}
+
+void ladder_climb(struct live *live)
+{
+    struct ladder *ladder = &live->ladder;
+    const struct job *job = live->entry->job;
+    double idle_s = (double)monitor_idle_ms(live->monitor) / 1000;
+    struct probe_order order = live_order(live);
+    live->track.interval_s = (double)order.interval_ms / 1000;
+    if (idle_s > IDLE_STOP * monitor_config(live->monitor)->refresh_idle_after) {
+        if (ladder->step)
+            stay_outside(live, _("The probe was stopped while you were away. Any key starts it again."), 0);
+    } else if (ladder->step && job->state != STATE_RUNNING && job->state != STATE_COMPLETING) {
+        ladder_stop(live);
+        try_step(live); /* which says why not */
+    } else if (ladder->step) {
+        probe_set_order(ladder->step, &order);
+        if (ladder->patch)
+            probe_set_order(ladder->patch, &order);
+        tend_step(live);
+    } else if (live->views && live->track.nodes.len && job->state != STATE_COMPLETING &&
+               clock_ms() >= ladder->retry_ms && live->entry->seen_at > ladder->lost_at) {
+        try_step(live);
+    }
+}

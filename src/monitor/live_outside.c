@@ -1,0 +1,148 @@
+/* What a session learns without a step: the recorded past, the log's age, sstat's figures, and the nodes'
+ * load. */
+#include "monitor/live_session.h"
+
+#include "slurm/site.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum { LOG_CHECK_MS = 10000, LOADS_MS = 60000 };
+
+int64_t outside_memory(const struct job *job)
+{
+    int64_t sum = UNKNOWN;
+    VEC_EACH (step, &job->steps)
+        if (step->sampled && state_phase(step->state) != PHASE_ENDED && !step_is_probe(step) &&
+            step->mem_total_bytes >= 0)
+            sum = MAX_OF(sum, 0) + step->mem_total_bytes;
+    return sum;
+}
+
+static void log_checked(void *context)
+{
+    struct live *live = context;
+    for (size_t i = 0; i < COUNT_OF(live->logs); i++) {
+        const struct log_facts *facts = &live->logs[i].facts;
+        double at = (double)facts->modified_ns / 1e9;
+        if (facts->status == LOG_READ && facts->size > 0 && at >= (double)live->run_start)
+            track_note_output(&live->track, at);
+    }
+}
+
+static void check_logs(struct live *live)
+{
+    const struct job *job = live->entry->job;
+    int64_t period_ms = MIN_OF(LOG_CHECK_MS, (int64_t)(live->track.smoothing_s * 1000));
+    if (!job->detail || (live->log_checked_ms && clock_ms() - live->log_checked_ms < period_ms))
+        return;
+    live->log_checked_ms = clock_ms();
+    size_t count = job->detail->std_err && !str_eq(job->detail->std_err, job->detail->std_out) ? 2 : 1;
+    for (size_t i = 0; i < count; i++)
+        if (!live->logs[i].asked_ms)
+            log_window_read(&live->logs[i], job,
+                            &(struct log_request){.errors = i, .anchor = LOG_END, .around = 1}, log_checked,
+                            live);
+}
+
+/* A recording's past goes before what has been watched so far. */
+static void take_past(void *context, struct story *story)
+{
+    struct live *live = context;
+    struct track *track = &live->track;
+    live->loader = NULL;
+    if (!story)
+        return;
+    struct track watched = {.points = track->points};
+    double until = watched.points.len ? watched.points.at[0].at - watched.points.at[0].span_s : live_now();
+    double span_s = (double)(story->last_ms - story->first_ms) / 1000 / (double)MAX_OF(story->columns, 1);
+    double limit = isnan(story->mem_limit_bytes) ? (double)track->job_mem_bytes : story->mem_limit_bytes;
+    memset(&track->points, 0, sizeof track->points);
+    for (size_t i = 0; i < story->columns && span_s > 0; i++) {
+        double at = (double)story->first_ms / 1000 + (double)(i + 1) * span_s;
+        if (at <= until)
+            track_add_point(track, (struct track_point){at, span_s, story->series[SERIES_CPU][i],
+                                                        percent_of(story->series[SERIES_MEM][i], limit),
+                                                        story->series[SERIES_GPU][i]});
+    }
+    VEC_EACH (point, &watched.points)
+        track_add_point(track, *point);
+    VEC_FREE(&watched.points);
+    story_free(story);
+}
+
+static void loads_known(void *context, const struct query_result *result)
+{
+    struct live *live = context;
+    if (!feed_done(&live->loads, result))
+        return;
+    VEC_EACH (node, &live->track.nodes) {
+        const struct node *known = site_node(&live->site, node->name);
+        node->load = known ? known->load : NAN;
+        node->all_cpus = known ? known->cpus : UNKNOWN;
+    }
+    site_forget(&live->site, SITE_NODES);
+}
+
+static struct query *ask_loads(void *context)
+{
+    struct live *live = context;
+    return site_ask(monitor_slurm(live->monitor), &live->site, SITE_NODES, NULL, loads_known, live);
+}
+
+/* The graphs go on, at sstat's pace. */
+static void plot_sstat(struct live *live)
+{
+    const struct job *job = live->entry->job;
+    if (job->sampled_at <= live->sstat_at)
+        return;
+    double cpu_s = 0;
+    VEC_EACH (step, &job->steps)
+        cpu_s += step_is_probe(step) ? 0 : fmax(step_cpu_s(step), 0);
+    double span_s = (double)(job->sampled_at - live->sstat_at);
+    double pct = percent_of(cpu_s - live->sstat_cpu_s, span_s * job->cpus);
+    const struct track *track = &live->track;
+    if (live->sstat_at &&
+        (!track->points.len || track->points.at[track->points.len - 1].at < (double)job->sampled_at))
+        track_add_point(
+            &live->track,
+            (struct track_point){(double)job->sampled_at, span_s, pct > 100 ? 100 : pct,
+                                 percent_of((double)outside_memory(job), (double)job->mem_alloc_bytes), NAN});
+    live->sstat_at = job->sampled_at;
+    live->sstat_cpu_s = cpu_s;
+}
+
+void outside_start(struct live *live)
+{
+    if (str_eq(live->entry->job->user, monitor_slurm(live->monitor)->user))
+        live->loader = story_load_start(monitor_config(live->monitor), live->entry->job, take_past, live);
+}
+
+void outside_update(struct live *live)
+{
+    const struct slurm *slurm = monitor_slurm(live->monitor);
+    const struct job *job = live->entry->job;
+    if (str_eq(job->user, slurm->user))
+        check_logs(live);
+    if (live->ladder.rung != RUNG_OUTSIDE || job->state != STATE_RUNNING)
+        return;
+    if (monitor_can_sample(live->monitor, job)) {
+        plot_sstat(live);
+    } else if (!live->loads.feeds) {
+        live->loads = (struct feed){
+            .ask = ask_loads, .context = live, .cost = site_cost(slurm, SITE_NODES), .interval_ms = LOADS_MS};
+        feed_start(monitor_feeds(live->monitor), &live->loads);
+    }
+}
+
+void outside_stop(struct live *live)
+{
+    for (size_t i = 0; i < COUNT_OF(live->logs); i++)
+        log_window_close(&live->logs[i]);
+    memset(live->logs, 0, sizeof live->logs);
+    story_load_cancel(live->loader);
+    live->loader = NULL;
+    feed_stop(&live->loads);
+    site_free(&live->site);
+    live->loads = (struct feed){0};
+    live->site = (struct site){0};
+}

@@ -1,0 +1,77 @@
+/* The inside of a live session, for the files of monitor/live*. */
+#ifndef SJTOP_MONITOR_LIVE_SESSION_H
+#define SJTOP_MONITOR_LIVE_SESSION_H
+
+#include "advice/assess.h"
+#include "advice/live_rules.h"
+#include "history/keeper.h"
+#include "history/load.h"
+#include "model/site.h"
+#include "monitor/live.h"
+#include "monitor/log_window.h"
+#include "slurm/probe.h"
+
+/* How long a step may wait to learn whether the job has the memory for it. */
+enum { SSTAT_PATIENCE_MS = 2000 };
+
+enum rung { RUNG_ALL_NODES, RUNG_ONE_NODE, RUNG_OUTSIDE };
+
+/* How the session gets its samples. */
+struct ladder {
+    enum rung rung;
+    struct probe *step;
+    struct probe *patch; /* for nodes that the step has lost */
+    bool *served;        /* by node: the step has sent a sample lately */
+    size_t step_node;    /* on RUNG_ONE_NODE */
+    int64_t step_nodes, patch_nodes;
+    char *reason;         /* why it is not on the first rung */
+    const char *question; /* what it waits for the user to agree to */
+    bool agreed, old_slurm, sampled;
+    int failures, patches;
+    int64_t started_ms, retry_ms, patch_ms;
+    int64_t lost_at; /* when the step ended: the job must be seen to run after that */
+};
+
+struct live {
+    struct monitor *monitor;
+    struct entry *entry;
+    int views;
+    int64_t opened_ms, closed_ms, judged_ms;
+    int64_t run_start; /* tells a requeued job's runs apart */
+    size_t node;
+    enum live_detail detail;
+    struct track track;
+    struct live_judge judge;
+    struct ladder ladder;
+    struct timer tick, round;
+    size_t heard; /* nodes that have sent a sample */
+
+    struct assessment assessment;
+    uint32_t assessed_revision;
+
+    struct keeper *keeper;
+    struct story_loader *loader;
+    struct log_window logs[2]; /* stdout and stderr */
+    int64_t log_checked_ms;
+    struct feed loads;
+    struct site site;
+    int64_t sstat_at; /* the last reading that is in the graphs */
+    double sstat_cpu_s;
+};
+
+double live_now(void);
+void live_take_sample(struct live *live, const struct sample *sample);
+struct probe_order live_order(const struct live *live);
+
+/* Starts, replaces or stops steps as the job and the user require. */
+void ladder_climb(struct live *live);
+void ladder_stop(struct live *live);
+
+/* What can be learnt from the login node. */
+void outside_start(struct live *live);
+void outside_update(struct live *live);
+void outside_stop(struct live *live);
+/* The memory of the running steps by sstat, or UNKNOWN. */
+int64_t outside_memory(const struct job *job);
+
+#endif
