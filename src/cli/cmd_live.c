@@ -1,7 +1,6 @@
 #include "cli/live_print.h"
 
 #include "monitor/live.h"
-#include "util/child.h"
 #include "util/i18n.h"
 #include "util/units.h"
 #include "wire/snapshot.h"
@@ -15,7 +14,6 @@ enum {
     GLANCE_MS = 50,
     LATE_NODES_MS = 5000, /* how long the other nodes get, once one has answered */
     OUTSIDE_PATIENCE_MS = 10000,
-    STEP_END_MS = 3000,
 };
 
 struct watcher {
@@ -50,7 +48,8 @@ static bool outside_has_answered(const struct watcher *watcher, const struct sce
 {
     if (scene->source == SCENE_NODES)
         return scene->track->nodes.len && scene->track->nodes.at[0].all_cpus >= 0;
-    return scene->job->sampled_at > 0 || scene->job->state != STATE_RUNNING || monitor_usage_feed(watcher->monitor)->error;
+    return scene->job->sampled_at > 0 || scene->job->state != STATE_RUNNING ||
+           monitor_usage_feed(watcher->monitor)->error;
 }
 
 static void wait_for_figures(const struct watcher *watcher)
@@ -174,7 +173,6 @@ static int run(struct invocation *call)
     live_stop_all();
     monitor_release(watcher.monitor, watcher.entry);
     monitor_free(watcher.monitor);
-    child_wait_all(STEP_END_MS);
     return status;
 }
 

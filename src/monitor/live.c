@@ -244,7 +244,7 @@ struct scene live_scene(struct live *live)
         assessment_free(&live->assessment);
         assess_job(job, NULL, monitor_config(live->monitor), &live->assessment);
     }
-    enum scene_source outside = live->loads.feeds ? SCENE_NODES : SCENE_SSTAT;
+    enum scene_source outside = live->shows_loads ? SCENE_NODES : SCENE_SSTAT;
     return (struct scene){.job = job,
                           .track = &live->track,
                           .findings = &live->assessment.findings,

@@ -2,11 +2,10 @@
  * load. */
 #include "monitor/live_session.h"
 
-#include "slurm/site.h"
 #include "util/str.h"
 #include "util/units.h"
 
-enum { LOG_CHECK_MS = 10000, LOADS_MS = 60000 };
+enum { LOG_CHECK_MS = 10000 };
 
 int64_t outside_memory(const struct job *job)
 {
@@ -70,23 +69,16 @@ static void take_past(void *context, struct story *story)
     story_free(story);
 }
 
-static void loads_known(void *context, const struct query_result *result)
+static void copy_loads(struct live *live)
 {
-    struct live *live = context;
-    if (!feed_done(&live->loads, result))
-        return;
+    if (!live->shows_loads)
+        site_watch_start(&live->loads, live->monitor, SITE_BIT(SITE_NODES), NULL);
+    live->shows_loads = true;
     VEC_EACH (node, &live->track.nodes) {
-        const struct node *known = site_node(&live->site, node->name);
+        const struct node *known = site_node(site_shared(), node->name);
         node->load = known ? known->load : NAN;
         node->all_cpus = known ? known->cpus : UNKNOWN;
     }
-    site_forget(&live->site, SITE_NODES);
-}
-
-static struct query *ask_loads(void *context)
-{
-    struct live *live = context;
-    return site_ask(monitor_slurm(live->monitor), &live->site, SITE_NODES, NULL, loads_known, live);
 }
 
 /* The graphs go on, at sstat's pace. */
@@ -125,13 +117,10 @@ void outside_update(struct live *live)
         check_logs(live);
     if (live->ladder.rung != RUNG_OUTSIDE || job->state != STATE_RUNNING)
         return;
-    if (monitor_can_sample(live->monitor, job)) {
+    if (monitor_can_sample(live->monitor, job))
         plot_sstat(live);
-    } else if (!live->loads.feeds) {
-        live->loads = (struct feed){
-            .ask = ask_loads, .context = live, .cost = site_cost(slurm, SITE_NODES), .interval_ms = LOADS_MS};
-        feed_start(monitor_feeds(live->monitor), &live->loads);
-    }
+    else
+        copy_loads(live);
 }
 
 void outside_stop(struct live *live)
@@ -141,8 +130,7 @@ void outside_stop(struct live *live)
     memset(live->logs, 0, sizeof live->logs);
     story_load_cancel(live->loader);
     live->loader = NULL;
-    feed_stop(&live->loads);
-    site_free(&live->site);
-    live->loads = (struct feed){0};
-    live->site = (struct site){0};
+    site_watch_stop(&live->loads);
+    live->loads = (struct site_watch){0};
+    live->shows_loads = false;
 }

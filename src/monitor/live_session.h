@@ -6,9 +6,9 @@
 #include "advice/live_rules.h"
 #include "history/keeper.h"
 #include "history/load.h"
-#include "model/site.h"
 #include "monitor/live.h"
 #include "monitor/log_window.h"
+#include "monitor/site_watch.h"
 #include "slurm/probe.h"
 
 /* How long a step may wait to learn whether the job has the memory for it. */
@@ -53,8 +53,8 @@ struct live {
     struct story_loader *loader;
     struct log_window logs[2]; /* stdout and stderr */
     int64_t log_checked_ms;
-    struct feed loads;
-    struct site site;
+    struct site_watch loads;
+    bool shows_loads;
     int64_t sstat_at; /* the last reading that is in the graphs */
     double sstat_cpu_s;
 };

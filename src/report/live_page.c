@@ -2,6 +2,7 @@
 
 #include "report/widgets.h"
 #include "util/i18n.h"
+#include "util/str.h"
 #include "util/units.h"
 
 enum {
@@ -29,23 +30,35 @@ static int finding_height(const struct page *page, const struct finding *finding
     return height;
 }
 
+/* Where samples name the idle cores, the findings that only say the same from the mean are left to the
+ * efficiency view. */
+static bool is_redundant(const struct findings *findings, const struct finding *finding)
+{
+    return findings_get(findings, "cores-idle") && str_listed("cpu-low cpu-serial", finding->code);
+}
+
 /* In full as far as LINES allow, and then in a few words each. */
 static void draw_findings(struct page *page, const struct findings *findings, int lines)
 {
+    VEC(const struct finding *) list = {0};
+    VEC_EACH (finding, findings)
+        if (!is_redundant(findings, finding))
+            VEC_PUSH(&list, finding);
     size_t shown = 0;
-    for (; shown < findings->len; shown++) {
-        lines -= finding_height(page, &findings->at[shown]);
-        if (page->height && lines < (shown + 1 < findings->len))
+    for (; shown < list.len; shown++) {
+        lines -= finding_height(page, list.at[shown]);
+        if (page->height && lines < (shown + 1 < list.len))
             break;
-        widget_finding(page, &findings->at[shown]);
+        widget_finding(page, list.at[shown]);
     }
-    for (size_t i = shown; i < findings->len; i++)
-        page_printf(page, severity_style(findings->at[i].severity), "%s %s ", severity_mark(findings->at[i].severity),
-                    findings->at[i].brief);
-    if (shown < findings->len) {
+    for (size_t i = shown; i < list.len; i++)
+        page_printf(page, severity_style(list.at[i]->severity), "%s %s ", severity_mark(list.at[i]->severity),
+                    list.at[i]->brief);
+    if (shown < list.len) {
         page_printf(page, STYLE_DIM, " %s", _("(see Efficiency)"));
         page_newline(page);
     }
+    VEC_FREE(&list);
 }
 
 static int nodes_height(const struct page *page, const struct track *track, enum live_level level)
@@ -80,7 +93,8 @@ static int worst_first(const void *left, const void *right)
 
 static bool is_short_of_memory(const struct track_node *node)
 {
-    return node->last.oom_kills > 0 || percent_of((double)node->last.mem_used_bytes, (double)node->mem_limit_bytes) > FULL_PCT;
+    return node->last.oom_kills > 0 ||
+           percent_of((double)node->last.mem_used_bytes, (double)node->mem_limit_bytes) > FULL_PCT;
 }
 
 static double recent_pct(const struct track_node *node)
@@ -121,7 +135,8 @@ static void draw_node(struct page *page, const struct scene *scene, struct live_
     VEC_PUSH(&layout->spots, ((struct live_spot){node, first_line, page->lines.len, -1}));
 }
 
-static void draw_node_cell(struct page *page, const struct scene *scene, const struct track_node *node, bool selected)
+static void draw_node_cell(struct page *page, const struct scene *scene, const struct track_node *node,
+                           bool selected)
 {
     if (!track_is_fresh(scene->track, node, scene->now))
         page_put(page, selected ? STYLE_MATCH : STYLE_DIM, "?");
@@ -145,15 +160,18 @@ static void draw_map(struct page *page, const struct scene *scene, struct live_l
         position++;
     page_put(page, STYLE_PLAIN, " ");
     if (per_cell > 1)
-        page_printf(page, STYLE_DIM, _("%zu nodes, worst first; a cell is the worst of %zu"), count, per_cell);
+        page_printf(page, STYLE_DIM, _("%zu nodes, worst first; a cell is the worst of %zu"), count,
+                    per_cell);
     else
         page_printf(page, STYLE_DIM, scene->reason ? _("%zu nodes") : _("%zu nodes, worst first"), count);
     page_printf(page, STYLE_DIM, "   %s", _("? stale  M memory"));
     page_newline(page);
     for (size_t i = 0; i < count; i += per_cell) {
         page_pad(page, MAP_INDENT);
-        VEC_PUSH(&layout->spots, ((struct live_spot){layout->order.at[i], page->lines.len, page->lines.len + 1, page->column}));
-        draw_node_cell(page, scene, &scene->track->nodes.at[layout->order.at[i]], i / per_cell == position / per_cell);
+        VEC_PUSH(&layout->spots, ((struct live_spot){layout->order.at[i], page->lines.len,
+                                                     page->lines.len + 1, page->column}));
+        draw_node_cell(page, scene, &scene->track->nodes.at[layout->order.at[i]],
+                       i / per_cell == position / per_cell);
         if (i / per_cell % per_line == per_line - 1 || i + per_cell >= count)
             page_newline(page);
     }
@@ -174,7 +192,8 @@ static void draw_zoomed(struct page *page, const struct scene *scene, struct liv
 static void draw_overview(struct page *page, const struct scene *scene, struct live_layout *layout)
 {
     const struct track *track = scene->track;
-    int spare = page_lines_left(page) - live_totals_height(scene, 1) - nodes_height(page, track, layout->level);
+    int spare =
+        page_lines_left(page) - live_totals_height(scene, 1) - nodes_height(page, track, layout->level);
     bool airy = !page->height || (layout->level != LEVEL_NODES && spare >= (int)track->nodes.len);
     spare -= airy ? (int)track->nodes.len : 0;
     if (layout->level == LEVEL_NODES)
@@ -228,7 +247,8 @@ void live_page(struct page *page, const struct scene *scene, struct live_layout 
         return;
     }
     int spare = lines - nodes_height(page, track, layout->level) - (int)track->nodes.len - 1;
-    draw_findings(page, scene->findings, layout->level == LEVEL_NODES ? page->height / 6 : MAX_OF(spare, least));
+    draw_findings(page, scene->findings,
+                  layout->level == LEVEL_NODES ? page->height / 6 : MAX_OF(spare, least));
     if (page->lines.len && (!page->height || spare >= (int)page->lines.len))
         page_newline(page);
     draw_overview(page, scene, layout);

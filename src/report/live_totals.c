@@ -13,7 +13,8 @@ enum { LABEL_WIDTH = 5, LEVELS = 8, MOST_COLUMNS = 512 };
 
 void live_cpu_meter(struct page *page, int width, const struct core_use *use, const char *label)
 {
-    const struct meter_part parts[] = {{use->user, STYLE_CPU}, {use->system, STYLE_SYSTEM}, {use->iowait, STYLE_IOWAIT}};
+    const struct meter_part parts[] = {
+        {use->user, STYLE_CPU}, {use->system, STYLE_SYSTEM}, {use->iowait, STYLE_IOWAIT}};
     widget_meter(page, width, parts, COUNT_OF(parts), label);
 }
 
@@ -22,7 +23,8 @@ void live_mem_meter(struct page *page, int width, int64_t used, int64_t cache, i
     const struct meter_part parts[] = {{percent_of((double)used, (double)limit), STYLE_MEMORY},
                                        {percent_of((double)cache, (double)limit), STYLE_CACHE}};
     struct label label;
-    snprintf(label.text, sizeof label.text, "%s/%s", format_size_short(used).text, format_size_short(limit).text);
+    snprintf(label.text, sizeof label.text, "%s/%s", format_size_short(used).text,
+             format_size_short(limit).text);
     widget_meter(page, width, parts, COUNT_OF(parts), label.text);
 }
 
@@ -77,7 +79,8 @@ static void resample(const struct track *track, size_t offset, int width, double
 }
 
 /* ROW counts from the bottom. */
-static void graph_row(struct page *page, enum style style, const double *columns, int width, int row, int rows)
+static void graph_row(struct page *page, enum style style, const double *columns, int width, int row,
+                      int rows)
 {
     for (int i = 0; i < width; i++) {
         double pct = columns[i] * rows - 100.0 * row;
@@ -95,7 +98,7 @@ static int meter_width(const struct page *page)
 
 static int graph_width(const struct page *page)
 {
-    return MIN_OF(MAX_OF(page->width - LABEL_WIDTH - meter_width(page) - 2, 0), MOST_COLUMNS);
+    return MIN_OF(MAX_OF(page->width - LABEL_WIDTH - meter_width(page) - 3, 0), MOST_COLUMNS);
 }
 
 enum gauge { GAUGE_CPU, GAUGE_MEM, GAUGE_GPU };
@@ -103,7 +106,8 @@ enum gauge { GAUGE_CPU, GAUGE_MEM, GAUGE_GPU };
 static void draw_meter(struct page *page, enum gauge gauge, const struct track_totals *sum)
 {
     if (gauge == GAUGE_MEM) {
-        live_mem_meter(page, meter_width(page), sum->mem_used_bytes, sum->mem_cache_bytes, sum->mem_limit_bytes);
+        live_mem_meter(page, meter_width(page), sum->mem_used_bytes, sum->mem_cache_bytes,
+                       sum->mem_limit_bytes);
         return;
     }
     bool cpu = gauge == GAUGE_CPU;
@@ -117,7 +121,8 @@ static void draw_meter(struct page *page, enum gauge gauge, const struct track_t
     free(label);
 }
 
-static void draw_gauges(struct page *page, const struct scene *scene, const struct track_totals *sum, int rows)
+static void draw_gauges(struct page *page, const struct scene *scene, const struct track_totals *sum,
+                        int rows)
 {
     static const struct {
         const char *label;
@@ -131,13 +136,19 @@ static void draw_gauges(struct page *page, const struct scene *scene, const stru
         double columns[MOST_COLUMNS];
         resample(scene->track, gauges[gauge].offset, graph_width(page), columns);
         for (int row = rows - 1; row >= 0; row--) {
-            if (!row) {
+            if (row == rows - 1) {
                 page_printf(page, STYLE_HEADING, " %s", _(gauges[gauge].label));
                 page_pad(page, LABEL_WIDTH);
                 draw_meter(page, gauge, sum);
             }
             if (graphs) {
                 page_pad(page, LABEL_WIDTH + meter_width(page) + 1);
+                page_put(page, STYLE_DIM,
+                         page->ascii       ? "|"
+                         : rows == 1       ? "│"
+                         : row == rows - 1 ? "┌"
+                         : row             ? "│"
+                                           : "└");
                 graph_row(page, gauges[gauge].style, columns, graph_width(page), row, rows);
             }
             page_newline(page);
@@ -148,7 +159,8 @@ static void draw_gauges(struct page *page, const struct scene *scene, const stru
 static void end_with_graph_span(struct page *page, const struct scene *scene)
 {
     int width = graph_width(page);
-    char *span = xasprintf(_("last %s"), format_span(llround(width * column_seconds(scene->track, width))).text);
+    char *span =
+        xasprintf(_("last %s"), format_span(llround(width * column_seconds(scene->track, width))).text);
     if ((page->height || scene->track->points.len > 2) && page->column + text_width(span) + 3 <= page->width)
         page_cell(page, STYLE_DIM, page->width - 1 - page->column, ALIGN_RIGHT, span);
     page_newline(page);
@@ -159,7 +171,8 @@ static void put_last_output(struct page *page, const struct scene *scene)
 {
     double at = scene->track->output.last_at;
     if (at > 0)
-        live_fact(page, false, STYLE_PLAIN, _("output"), _("%s ago"), format_span((int64_t)fmax(scene->now - at, 0)).text);
+        live_fact(page, false, STYLE_PLAIN, _("output"), _("%s ago"),
+                  format_span((int64_t)fmax(scene->now - at, 0)).text);
 }
 
 int live_totals_height(const struct scene *scene, int graph_lines)
@@ -174,16 +187,17 @@ void live_totals(struct page *page, const struct scene *scene, int graph_lines)
     if (sum.oom_kills > 0)
         live_fact(page, false, STYLE_CRITICAL, _("OOM kills"), "%lld", (long long)sum.oom_kills);
     if (sum.fresh_nodes < scene->track->nodes.len)
-        live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes, scene->track->nodes.len);
+        live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes,
+                  scene->track->nodes.len);
     if (sum.fresh_nodes) {
         live_fact(page, false, STYLE_PLAIN, _("threads"), "%lld", (long long)sum.threads);
-        live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"), format_size_short(sum.disk_read_bps).text,
-                  format_size_short(sum.disk_write_bps).text);
+        live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
+                  format_size_short(sum.disk_read_bps).text, format_size_short(sum.disk_write_bps).text);
     }
     put_last_output(page, scene);
     if (sum.netfs_read_bps >= 0)
-        live_fact(page, false, STYLE_PLAIN, _("net fs"), _("%s/s in, %s/s out"), format_size_short(sum.netfs_read_bps).text,
-                  format_size_short(sum.netfs_write_bps).text);
+        live_fact(page, false, STYLE_PLAIN, _("net fs"), _("%s/s in, %s/s out"),
+                  format_size_short(sum.netfs_read_bps).text, format_size_short(sum.netfs_write_bps).text);
     end_with_graph_span(page, scene);
 }
 
@@ -219,7 +233,8 @@ static void draw_sstat(struct page *page, const struct scene *scene)
         grid_put(&grid, STYLE_BOLD, step->id);
         grid_put(&grid, STYLE_PLAIN, step->name);
         grid_put(&grid, STYLE_PLAIN, step->nodes);
-        grid_put(&grid, STYLE_PLAIN, format_span(step_cpu_s(step) >= 0 ? (int64_t)step_cpu_s(step) : UNKNOWN).text);
+        grid_put(&grid, STYLE_PLAIN,
+                 format_span(step_cpu_s(step) >= 0 ? (int64_t)step_cpu_s(step) : UNKNOWN).text);
         grid_put(&grid, STYLE_PLAIN, format_size(step->mem_total_bytes).text);
     }
     page_newline(page);
@@ -229,16 +244,20 @@ static void draw_sstat(struct page *page, const struct scene *scene)
 static void draw_loads(struct page *page, const struct scene *scene)
 {
     page_put(page, STYLE_PLAIN, " ");
-    page_wrap(page, STYLE_DIM, _("The load of each whole node, as the controller last heard it. Other jobs count too."));
+    page_wrap(page, STYLE_DIM,
+              _("The load of each whole node, as the controller last heard it. Other jobs count too."));
     int name_width = 0;
     VEC_EACH (node, &scene->track->nodes)
         name_width = MAX_OF(name_width, (int)strlen(node->name));
     VEC_EACH (node, &scene->track->nodes) {
-        char *label = isnan(node->load) ? xstrdup("-") : xasprintf(_("load %.1f of %lld"), node->load, (long long)node->all_cpus);
+        char *label = isnan(node->load)
+                          ? xstrdup("-")
+                          : xasprintf(_("load %.1f of %lld"), node->load, (long long)node->all_cpus);
         if (page->column && page->column + name_width + meter_width(page) + 2 > page->width)
             page_newline(page);
         page_printf(page, STYLE_BOLD, " %-*s ", name_width, node->name);
-        widget_meter(page, meter_width(page), &(struct meter_part){percent_of(node->load, (double)node->all_cpus), STYLE_CPU}, 1,
+        widget_meter(page, meter_width(page),
+                     &(struct meter_part){percent_of(node->load, (double)node->all_cpus), STYLE_CPU}, 1,
                      label);
         free(label);
     }
