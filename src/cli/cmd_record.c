@@ -1,8 +1,122 @@
-#include "cli/command.h"
+#include "cli/record.h"
+#include "history/store.h"
+#include "report/json.h"
+#include "util/child.h"
+#include "util/i18n.h"
+#include "util/loop.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <unistd.h>
+
+static void shut(int descriptor)
+{
+    int nothing = open("/dev/null", O_RDWR | O_CLOEXEC);
+    if (nothing >= 0) {
+        dup2(nothing, descriptor);
+        close(nothing);
+    }
+}
+
+bool record_hush(char *const *argv)
+{
+    if (!argv[0] || !str_eq(argv[1], "record") || str_empty(getenv("SLURM_JOB_ID")) || isatty(STDERR_FILENO))
+        return false;
+    for (char *const *word = argv; *word; word++)
+        if (str_eq(*word, "--foreground") || str_eq(*word, "--prune"))
+            return false;
+    shut(STDERR_FILENO);
+    return true;
+}
+
+bool record_detach(const struct invocation *call)
+{
+    static const int ignored[] = {SIGQUIT, SIGUSR1, SIGUSR2, SIGXFSZ, SIGXCPU, SIGALRM, SIGPIPE};
+    if (!cli_option(call, "foreground")) {
+        fflush(stdout);
+        /* Ignored before the fork, since the shell may hang up as soon as the parent has gone. */
+        signal(SIGHUP, SIG_IGN);
+        pid_t pid = fork();
+        if (pid < 0)
+            cli_warn(_("Cannot start the recorder: %s."), strerror(errno));
+        if (pid)
+            return false;
+        setsid();
+        for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+            shut(descriptor);
+        signal(SIGINT, SIG_IGN);
+    }
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    return true;
+}
+
+static int prune(const struct invocation *call)
+{
+    const struct config *config = &call->config;
+    if (call->arguments.len)
+        return cli_misuse(_("--prune takes no job."));
+    if (config->history_max_age <= 0 && config->history_max_size <= 0)
+        return cli_fail(
+            _("No limit is set, so nothing is deleted; set max_age or max_size under [history]."));
+    struct store_usage freed = store_prune(config, clock_now());
+    if (call->json) {
+        struct json json = json_begin(stdout);
+        json_count(&json, "deleted_files", freed.files);
+        json_count(&json, "deleted_bytes", freed.bytes);
+        json_end_object(&json);
+        return EXIT_DONE;
+    }
+    printf(ngettext("Deleted %lld recording, %s.\n", "Deleted %lld recordings, %s.\n",
+                    (unsigned long)freed.files),
+           (long long)freed.files, format_size(freed.bytes).text);
+    return EXIT_DONE;
+}
 
 static int run(struct invocation *call)
 {
-    return cli_fail("%s is not built yet.", call->command->name);
+    /* A descriptor left open would keep a pipe of the script's from ever ending. nohup's choice stands. */
+    void (*on_hangup)(int) = signal(SIGHUP, SIG_IGN);
+    child_reset_inherited();
+    signal(SIGHUP, on_hangup);
+
+    const char *own_id = getenv("SLURM_JOB_ID");
+    const char *argument = call->arguments.len ? call->arguments.at[0] : NULL;
+    bool is_own = !str_empty(own_id) && (!argument || str_eq(argument, own_id)) && !cli_option(call, "prune");
+    if (call->config_error && !is_own)
+        return cli_fail("%s", call->config_error);
+    if (cli_option(call, "prune"))
+        return prune(call);
+    if (!is_own && !argument)
+        return cli_misuse(
+            _("This is not inside a job. Put \"sjtop record\" at the top of a batch script, or name "
+              "a job: sjtop record JOB."));
+    bool silent = is_own && !cli_option(call, "foreground") && !isatty(STDERR_FILENO);
+    if (silent)
+        shut(STDERR_FILENO);
+    int status = EXIT_DONE;
+    if (!call->config.site_record)
+        status = cli_fail(_("This site has switched recording off."));
+    else
+        status = is_own ? record_own_job(call) : record_named_job(call, argument);
+    return silent ? EXIT_DONE : status;
 }
 
-const struct command command_record = {.name = "record", .summary = "not built yet", .run = run};
+static const struct option_spec options[] = {
+    {"mail", 0, N_("ADDR"), N_("mail the report when the job has ended, from a small job of its own")},
+    {"foreground", 0, NULL, N_("stay until the job ends, and say what goes wrong")},
+    {"prune", 0, NULL, N_("record nothing, but apply [history] max_age and max_size now")},
+    {0},
+};
+
+const struct command command_record = {.name = "record",
+                                       .usage = N_("[JOB]"),
+                                       .summary =
+                                           N_("keep a job's graphs; one line at the top of a batch script"),
+                                       .options = options,
+                                       .most_arguments = 1,
+                                       .survives_bad_config = true,
+                                       .run = run};

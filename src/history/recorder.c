@@ -155,6 +155,11 @@ bool recorder_has_samples(const struct recorder *recorder)
     return recorder->sampled;
 }
 
+bool recorder_is_sampling(const struct recorder *recorder)
+{
+    return recorder->probe && recorder->sampled;
+}
+
 void recorder_stop(struct recorder *recorder)
 {
     if (!recorder)

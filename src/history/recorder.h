@@ -23,6 +23,8 @@ void recorder_flush(struct recorder *recorder);
 /* Whether it has stopped trying. It cannot tell the job's end from a lost step: its owner stops it. */
 bool recorder_gave_up(const struct recorder *recorder);
 bool recorder_has_samples(const struct recorder *recorder);
+/* Whether samples are arriving now. */
+bool recorder_is_sampling(const struct recorder *recorder);
 /* Flushes and frees it. Takes NULL. */
 void recorder_stop(struct recorder *recorder);
 

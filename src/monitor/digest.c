@@ -1,0 +1,179 @@
+#include "monitor/digest.h"
+
+#include "util/buf.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+#define WAITING_KEY "["
+
+struct task_fate {
+    char key[16]; /* the task's number; WAITING_KEY for the waiting range, and "[" with its first for an ended
+                     one */
+    uint32_t index;
+    int64_t count, end;
+    enum job_state state;
+    bool is_range, final;
+    VEC(const char *) codes; /* of its warnings */
+};
+
+bool state_is_over(enum job_state state)
+{
+    return state == STATE_UNKNOWN ||
+           (state_phase(state) == PHASE_ENDED && state != STATE_REQUEUED && state != STATE_RESIZING);
+}
+
+bool state_is_failure(enum job_state state)
+{
+    return state_is_over(state) && state != STATE_COMPLETED && state != STATE_CANCELLED &&
+           state != STATE_UNKNOWN;
+}
+
+static void set_state(struct digest *digest, struct task_fate *fate, enum job_state state, bool final)
+{
+    digest->unfinished = digest->unfinished - !state_is_over(fate->state) + !state_is_over(state);
+    digest->unaccounted = digest->unaccounted - !fate->final + !final;
+    fate->state = state;
+    fate->final = final;
+}
+
+static struct task_fate *fate_of(struct digest *digest, const char *key)
+{
+    struct task_fate *fate = map_get(&digest->by_key, key);
+    if (fate)
+        return fate;
+    fate = xmalloc(sizeof *fate);
+    *fate = (struct task_fate){.final = true, .end = UNKNOWN};
+    str_copy(fate->key, sizeof fate->key, key);
+    VEC_PUSH(&digest->fates, fate);
+    map_put(&digest->by_key, fate->key, fate);
+    return fate;
+}
+
+void digest_see(struct digest *digest, const struct job *job, const struct findings *findings, bool final,
+                bool recalled)
+{
+    bool is_range = job->key.kind == ID_RANGE;
+    bool over = state_is_over(job->state);
+    /* The last task to start takes over the record of the waiting ones. */
+    if (is_range ? over : job->raw_id == job->key.base) {
+        struct task_fate *waiting = fate_of(digest, WAITING_KEY);
+        set_state(digest, waiting, STATE_UNKNOWN, true);
+        waiting->count = 0;
+    }
+    if (is_range && job->state == STATE_UNKNOWN)
+        return;
+    char key[sizeof digest->fates.at[0]->key];
+    snprintf(key, sizeof key, "%s%" PRIu32, is_range ? "[" : "", job->key.index);
+    struct task_fate *fate = fate_of(digest, is_range && !over ? WAITING_KEY : key);
+    if (recalled && job->end < fate->end)
+        return;
+    set_state(digest, fate, job->state, over && (final || is_range));
+    fate->index = job->key.index;
+    fate->is_range = is_range;
+    fate->count = job_id_count(job->id);
+    fate->end = job->end;
+    fate->codes.len = 0;
+    for (size_t i = 0; findings && i < findings->len; i++)
+        if (findings->at[i].severity >= SEVERITY_WARNING)
+            VEC_PUSH(&fate->codes, findings->at[i].code);
+}
+
+static int by_index(const void *a, const void *b)
+{
+    return COMPARE((*(struct task_fate *const *)a)->index, (*(struct task_fate *const *)b)->index);
+}
+
+static bool has_failed(const struct task_fate *fate)
+{
+    return fate->count && !fate->is_range && state_is_failure(fate->state);
+}
+
+static void list_failed(const struct digest *digest, struct buf *list)
+{
+    struct task_fate *const *fates = digest->fates.at;
+    for (size_t i = 0; i < digest->fates.len; i++) {
+        if (!has_failed(fates[i]))
+            continue;
+        size_t first = i;
+        while (i + 1 < digest->fates.len && has_failed(fates[i + 1]) &&
+               fates[i + 1]->index == fates[i]->index + 1)
+            i++;
+        buf_join(list, ",", format_count(fates[first]->index).text);
+        if (i > first)
+            buf_printf(list, "-%" PRIu32, fates[i]->index);
+    }
+}
+
+static void list_warnings(const struct digest *digest, struct buf *details)
+{
+    struct tally {
+        const char *code;
+        size_t tasks;
+    };
+    VEC(struct tally) tallies = {0};
+    VEC_EACH (fate, &digest->fates) {
+        VEC_EACH (code, &(*fate)->codes) {
+            size_t i = 0;
+            while (i < tallies.len && !str_eq(tallies.at[i].code, *code))
+                i++;
+            if (i == tallies.len)
+                VEC_PUSH(&tallies, ((struct tally){*code, 0}));
+            tallies.at[i].tasks++;
+        }
+    }
+    VEC_EACH (tally, &tallies) {
+        buf_printf(details,
+                   ngettext("%zu task has the warning %s.", "%zu tasks have the warning %s.", tally->tasks),
+                   tally->tasks, tally->code);
+        buf_putc(details, '\n');
+    }
+    VEC_FREE(&tallies);
+}
+
+void digest_tell(struct digest *digest, struct event *event)
+{
+    VEC_SORT(&digest->fates, by_index);
+    int64_t by_state[STATE_COUNT] = {0};
+    VEC_EACH (fate, &digest->fates)
+        by_state[(*fate)->state] += (*fate)->count;
+    struct buf states = {0};
+    event->tasks = event->failed_tasks = 0;
+    for (enum job_state state = STATE_UNKNOWN; state < STATE_COUNT; state++) {
+        event->tasks += by_state[state];
+        event->failed_tasks += state_is_failure(state) ? by_state[state] : 0;
+        if (by_state[state])
+            buf_printf(&states, "%s%" PRId64 " %s", states.len ? ", " : "", by_state[state],
+                       state_name(state));
+    }
+    event->state = by_state[STATE_CANCELLED] ? STATE_CANCELLED : STATE_COMPLETED;
+    event->state = by_state[STATE_UNKNOWN] ? STATE_UNKNOWN : event->state;
+    event->state = event->failed_tasks ? STATE_FAILED : event->state;
+    event->headline = xasprintf(_("Array %s (%s) has ended: %s."), event->id, event->name, buf_str(&states));
+
+    struct buf failed = {0};
+    struct buf details = {0};
+    list_failed(digest, &failed);
+    if (failed.len) {
+        buf_printf(&details, _("To run the failed tasks again, submit with --array=%s"), failed.data);
+        buf_putc(&details, '\n');
+    }
+    list_warnings(digest, &details);
+    event->details = buf_take(&details);
+    buf_free(&failed);
+    buf_free(&states);
+}
+
+void digest_free(struct digest *digest)
+{
+    VEC_EACH (fate, &digest->fates) {
+        VEC_FREE(&(*fate)->codes);
+        free(*fate);
+    }
+    VEC_FREE(&digest->fates);
+    map_free(&digest->by_key);
+    digest->unfinished = digest->unaccounted = 0;
+}

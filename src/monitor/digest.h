@@ -1,0 +1,28 @@
+/* What became of each task of an array, and the one event that sums it up. A zeroed digest is empty. */
+#ifndef SJTOP_MONITOR_DIGEST_H
+#define SJTOP_MONITOR_DIGEST_H
+
+#include "monitor/events.h"
+#include "util/map.h"
+
+struct task_fate;
+
+struct digest {
+    struct map by_key;
+    VEC(struct task_fate *) fates;
+    size_t unfinished, unaccounted;
+};
+
+/* Takes a task or a range of them. A later look replaces an earlier one, but a RECALLED one only an earlier
+ * run. */
+void digest_see(struct digest *digest, const struct job *job, const struct findings *findings, bool final,
+                bool recalled);
+/* EVENT has its id and name, and gets the rest. */
+void digest_tell(struct digest *digest, struct event *event);
+void digest_free(struct digest *digest);
+
+/* Whether the job has left the queue for good, which a requeued one has not. */
+bool state_is_over(enum job_state state);
+bool state_is_failure(enum job_state state);
+
+#endif

@@ -1,0 +1,67 @@
+/* Turns what is seen of jobs, again and again, into events that are each told once. Pure: no I/O and no
+ * clock. */
+#ifndef SJTOP_MONITOR_EVENTS_H
+#define SJTOP_MONITOR_EVENTS_H
+
+#include "model/job.h"
+
+/* X(kind, its name: public interface) */
+#define EVENT_KINDS(X) \
+    X(BEGIN, "begin") \
+    X(END, "end") \
+    X(FAIL, "fail") \
+    X(REQUEUE, "requeue") \
+    X(TIME_50, "time-50") \
+    X(TIME_80, "time-80") \
+    X(TIME_90, "time-90") \
+    X(WARNING, "warning") \
+    X(DIGEST, "digest")
+
+enum event_kind {
+#define X(kind, name) EVENT_##kind,
+    EVENT_KINDS(X)
+#undef X
+        EVENT_KIND_COUNT
+};
+
+/* It owns its strings. */
+struct event {
+    enum event_kind kind;
+    char *id, *name; /* of the job; for a digest, of the array */
+    enum job_state state;
+    int exit_code, exit_signal;
+    const char *code;            /* the finding of a warning, or NULL */
+    int64_t tasks, failed_tasks; /* of a digest; otherwise UNKNOWN */
+    char *headline, *details; /* translated: one sentence, and any number of lines that end with a newline */
+};
+
+/* One look at a job. */
+struct sighting {
+    const struct job *job;
+    int64_t elapsed_s, now;
+    const struct findings *findings; /* may be NULL */
+    bool alone;                      /* a task that was asked for by itself, and so is no part of a digest */
+    bool final;                      /* accounting will add nothing */
+};
+
+struct events;
+
+/* What happened before SINCE is no news, but with EVERY_END a job's end is. */
+struct events *events_new(int64_t since, bool every_end);
+void events_free(struct events *events);
+void events_see(struct events *events, const struct sighting *sighting);
+/* Moves the next event that is due into EVENT, for the caller to free. An end waits a little for accounting.
+ */
+bool events_take(struct events *events, int64_t now, struct event *event);
+/* Whether every job that was seen has ended, and all is told. */
+bool events_are_over(const struct events *events);
+
+/* The controller forgets tasks. This names, once, an array whose digest is about to be due, or gives 0, so
+ * that accounting's ended records of it can be given to events_recall. */
+uint32_t events_ending_array(struct events *events, int64_t now);
+void events_recall(struct events *events, const struct job *job, const struct findings *findings);
+
+const char *event_kind_name(enum event_kind kind);
+void event_free(struct event *event);
+
+#endif
