@@ -1,8 +1,171 @@
+#include "advice/check.h"
+#include "advice/demand.h"
 #include "cli/command.h"
+#include "report/json.h"
+#include "report/widgets.h"
+#include "slurm/site.h"
+#include "slurm/standing.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <errno.h>
+#include <sys/stat.h>
+
+#define LARGEST_SCRIPT (4 * MIB) /* Slurm's default max_script_size */
+
+static bool is_missing(const char *directory)
+{
+    struct stat status;
+    return stat(directory, &status) == 0 ? !S_ISDIR(status.st_mode) : errno == ENOENT || errno == ENOTDIR;
+}
+
+static char *read_file(const char *path)
+{
+    struct stat status;
+    struct buf text = {0};
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        buf_read_file(&text, path, LARGEST_SCRIPT) == 0)
+        return buf_take(&text);
+    buf_free(&text);
+    return NULL;
+}
+
+/* Returns NULL, or why the cluster's part of the check is left out. */
+static char *ask_cluster(const struct invocation *call, const char *user, struct site *site,
+                         struct standing *standing)
+{
+    if (cli_option(call, "offline"))
+        return xstrdup(_("--offline was given."));
+    char *error = site_load(call->slurm, site, SITE_BIT(SITE_PARTITIONS), user);
+    if (error)
+        return error;
+    error = site_load(call->slurm, site, SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_NODES), user);
+    bool accounted = site_setting_has(site, "AccountingStorageType", "slurmdbd");
+    if (accounted && !error)
+        error = site_load(call->slurm, site, SITE_BIT(SITE_LIMITS), user);
+    standing_load(call->slurm, standing, 1U << STANDING_GROUPS | (accounted ? 1U << STANDING_GRANTS : 0),
+                  &(struct standing_subject){.user = user, .cluster = site_setting(site, "ClusterName")});
+    return error;
+}
+
+static void write_json(const struct findings *findings, const struct demand *demand, bool with_cluster)
+{
+    struct json json = json_begin(stdout);
+    json_findings(&json, findings);
+    json_bool(&json, "cluster_checked", with_cluster);
+    json_object(&json, "reserves");
+    json_string(&json, "partition", str_or(demand->partitions, NULL));
+    json_count(&json, "nodes", demand->nodes);
+    json_count(&json, "tasks", demand->tasks);
+    json_count(&json, "cpus", demand->cpus);
+    json_count(&json, "mem_bytes", demand->mem_bytes);
+    json_count(&json, "gpus", demand->gpus);
+    json_count(&json, "time_s", demand->time_s);
+    json_count(&json, "array_tasks", demand->array_tasks ? demand->array_tasks : UNKNOWN);
+    json_bool(&json, "whole_nodes", demand->exclusive);
+    json_end_object(&json);
+    json_end_object(&json);
+}
+
+static void draw_demand(struct page *page, const struct demand *demand)
+{
+    const int column = 14;
+    widget_heading(page,
+                   demand->components > 1 ? _("Its first component would reserve") : _("It would reserve"));
+    char *resources = demand_describe(demand);
+    widget_field(page, _("Resources"), column, STYLE_PLAIN, resources);
+    free(resources);
+    if (demand->exclusive)
+        widget_field(page, "", column, STYLE_PLAIN, _("and all the other CPUs of its nodes"));
+    if (demand->mem.per_node_bytes == 0)
+        widget_field(page, "", column, STYLE_PLAIN, _("and all the memory of its nodes"));
+    widget_field(page, _("Tasks"), column, STYLE_PLAIN, format_count(demand->tasks).text);
+    widget_field(page, _("Time"), column, STYLE_PLAIN, format_clock(demand->time_s).text);
+    widget_field(page, _("Partition"), column, STYLE_PLAIN, str_or(demand->partitions, "-"));
+    if (demand->array_tasks)
+        widget_field(page, _("Array tasks"), column, STYLE_PLAIN, format_count(demand->array_tasks).text);
+    if (demand->time_s <= 0 || demand->time_s == UNLIMITED || demand->exclusive)
+        return;
+    double hours = (double)demand->time_s / HOUR * (double)MAX_OF(demand->array_tasks, 1);
+    char *cost = demand->gpus ? xasprintf(_("%.1f CPU-hours and %.1f GPU-hours"),
+                                          hours * (double)demand->cpus, hours * (double)demand->gpus)
+                              : xasprintf(_("%.1f CPU-hours"), hours * (double)demand->cpus);
+    widget_field(page, _("At most"), column, STYLE_PLAIN, cost);
+    free(cost);
+}
+
+static void write_text(const struct invocation *call, const struct findings *findings,
+                       const struct demand *demand, const char *unchecked)
+{
+    struct page page;
+    cli_page(call, &page);
+    VEC_EACH (finding, findings) {
+        page_put(&page, STYLE_BOLD, call->arguments.at[0]);
+        if (finding->line)
+            page_printf(&page, STYLE_BOLD, ":%d", finding->line);
+        page_put(&page, STYLE_PLAIN, ": ");
+        page_printf(&page, severity_style(finding->severity), "%s: %s", severity_name(finding->severity),
+                    finding->code);
+        page_newline(&page);
+        page_pad(&page, 4);
+        page_wrap(&page, STYLE_PLAIN, finding->message);
+    }
+    if (!findings->len)
+        page_wrap(&page, STYLE_GOOD, _("No mistakes found."));
+    if (unchecked)
+        page_wrapf(&page, STYLE_DIM, _("Not checked against the cluster's nodes and limits: %s"), unchecked);
+    draw_demand(&page, demand);
+    cli_print(call, &page);
+}
 
 static int run(struct invocation *call)
 {
-    return cli_fail("%s is not built yet.", call->command->name);
+    const char *path = call->arguments.at[0];
+    struct buf script = {0};
+    int failure = buf_read_file(&script, str_eq(path, "-") ? "/dev/stdin" : path, LARGEST_SCRIPT);
+    if (failure) {
+        buf_free(&script);
+        return failure == EFBIG
+                   ? cli_fail(_("%s is larger than 4 MiB, the most that Slurm takes by default."), path)
+                   : cli_fail(_("Cannot read %s: %s."), path, strerror(failure));
+    }
+    struct site site = {0};
+    struct standing standing = {0};
+    const char *user = str_or(call->scope.user, call->slurm->user);
+    char *unchecked = ask_cluster(call, user, &site, &standing);
+    struct check_setup setup = {
+        .site = &site, .standing = &standing, .user = user, .is_missing = is_missing, .read_file = read_file};
+    struct findings findings = {0};
+    struct demand demand;
+    check_script(buf_str(&script), script.len, &setup, &findings, &demand);
+    findings_drop(&findings, call->config.findings_ignore);
+    const struct partition *partition = site_partition(&site, demand.partitions);
+    demand.exclusive = demand.exclusive || site_whole_nodes(&site, partition);
+    if (call->json)
+        write_json(&findings, &demand, !unchecked);
+    else
+        write_text(call, &findings, &demand, unchecked);
+    int status = findings_worst(&findings) >= SEVERITY_WARNING ? EXIT_FINDINGS : EXIT_DONE;
+    findings_free(&findings);
+    free(unchecked);
+    standing_free(&standing);
+    site_free(&site);
+    buf_free(&script);
+    return status;
 }
 
-const struct command command_check = {.name = "check", .summary = "not built yet", .run = run};
+static const struct option_spec options[] = {
+    {"offline", 0, NULL, N_("do not ask the cluster; skip the checks that need it")},
+    {0},
+};
+
+const struct command command_check = {
+    .name = "check",
+    .usage = N_("SCRIPT"),
+    .summary = N_("find mistakes in a batch script, before submitting it"),
+    .options = options,
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

@@ -1,0 +1,235 @@
+#include "advice/caps.h"
+
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum { DEEPEST_ACCOUNT = 64 };
+
+static const struct kind {
+    const char *key;
+    enum cap_scope scope;
+    enum cap_measure measure;
+} kinds[] = {
+    {"GrpTRES", SCOPE_ALL, MEASURE_AMOUNT},
+    {"GrpTRESMins", SCOPE_ALL, MEASURE_BUDGET},
+    {"GrpTRESRunMins", SCOPE_ALL, MEASURE_BOOKED},
+    {"GrpJobs", SCOPE_ALL, MEASURE_RUNNING_JOBS},
+    {"GrpSubmitJobs", SCOPE_ALL, MEASURE_QUEUED_JOBS},
+    {"GrpWall", SCOPE_ALL, MEASURE_BUDGET},
+    {"MaxTRESPJ", SCOPE_JOB, MEASURE_AMOUNT},
+    {"MaxTRESPN", SCOPE_NODE, MEASURE_AMOUNT},
+    {"MaxTRESMinsPJ", SCOPE_JOB, MEASURE_TIME},
+    {"MaxWallPJ", SCOPE_JOB, MEASURE_TIME},
+    {"MinTRESPJ", SCOPE_JOB, MEASURE_LEAST},
+    {"MaxTRESPU", SCOPE_USER, MEASURE_AMOUNT},
+    {"MaxTRESRunMinsPU", SCOPE_USER, MEASURE_BOOKED},
+    {"MaxJobs", SCOPE_USER, MEASURE_RUNNING_JOBS},
+    {"MaxJobsPU", SCOPE_USER, MEASURE_RUNNING_JOBS},
+    {"MaxSubmitJobs", SCOPE_USER, MEASURE_QUEUED_JOBS},
+    {"MaxSubmitJobsPU", SCOPE_USER, MEASURE_QUEUED_JOBS},
+    {"MaxTRESPA", SCOPE_ACCOUNT, MEASURE_AMOUNT},
+    {"MaxTRESRunMinsPA", SCOPE_ACCOUNT, MEASURE_BOOKED},
+    {"MaxJobsPA", SCOPE_ACCOUNT, MEASURE_RUNNING_JOBS},
+    {"MaxSubmitJobsPA", SCOPE_ACCOUNT, MEASURE_QUEUED_JOBS},
+};
+
+struct collector {
+    struct caps *caps;
+    const struct site *site;
+    const struct partition *partition;
+    const struct demand *demand;
+};
+
+static const struct kind *kind_of(const char *key)
+{
+    for (size_t i = 0; i < COUNT_OF(kinds); i++)
+        if (str_eq(kinds[i].key, key))
+            return &kinds[i];
+    return NULL;
+}
+
+static int64_t needed_of(const struct collector *from, const struct kind *kind, const char *tres)
+{
+    const struct demand *demand = from->demand;
+    if (kind->measure == MEASURE_RUNNING_JOBS)
+        return 1;
+    if (kind->measure == MEASURE_QUEUED_JOBS) /* a job that waits is counted already */
+        return demand->tres ? 0 : MAX_OF(demand->array_tasks, 1);
+    int64_t amount = tres ? demand_amount(demand, tres, from->site, from->partition) : 1;
+    if (kind->scope == SCOPE_NODE) /* a script that leaves the count open may get more nodes */
+        return demand->tres || demand->most_nodes != UNLIMITED || demand->tasks == 1 ? amount / demand->nodes
+                                                                                     : UNKNOWN;
+    if (kind->measure == MEASURE_AMOUNT || kind->measure == MEASURE_LEAST)
+        return amount;
+    if (demand->time_s <= 0 || demand->time_s > INT32_MAX)
+        return UNKNOWN;
+    return MIN_OF(amount, (int64_t)INT32_MAX * 16) * (demand->time_s / MINUTE);
+}
+
+/* A QOS's MaxJobsPU stands in for an association's MaxJobs. */
+static bool is_same(const struct cap *cap, const struct kind *kind, const struct limit *limit)
+{
+    return cap->scope == kind->scope && cap->measure == kind->measure &&
+           str_eq(cap->limit->tres, limit->tres);
+}
+
+static void add_limit(const struct collector *from, const struct holder *holder, enum cap_owner owner,
+                      const struct limit *limit)
+{
+    const struct kind *kind = kind_of(limit->key);
+    /* Of the accounts above a user's association only the group limits count: it inherits the rest. */
+    if (!kind || (owner > OWNER_USER && kind->scope != SCOPE_ALL))
+        return;
+    const char *whom = kind->scope == SCOPE_USER ? from->demand->user : from->demand->account;
+    bool is_own = !limit->whom || str_eq(limit->whom, whom);
+    struct cap cap = {.holder = holder,
+                      .limit = limit,
+                      .partition = from->partition ? from->partition->name : NULL,
+                      .owner = owner,
+                      .scope = kind->scope,
+                      .measure = kind->measure,
+                      .used = is_own ? limit->used : 0,
+                      .needed = needed_of(from, kind, limit->tres)};
+    VEC_EACH (earlier, from->caps) {
+        if (!is_same(earlier, kind, limit))
+            continue;
+        if (earlier->holder == holder) {
+            earlier->used = is_own ? limit->used : earlier->used;
+            return;
+        }
+        cap.overridden = cap.overridden || earlier->holder->qos;
+        earlier->contested = earlier->contested || owner == OWNER_QOS;
+    }
+    VEC_PUSH(from->caps, cap);
+}
+
+static void add_holder(const struct collector *from, const struct holder *holder, enum cap_owner owner)
+{
+    if (holder)
+        VEC_EACH (limit, &holder->limits)
+            add_limit(from, holder, owner, limit);
+}
+
+void caps_collect(struct caps *caps, const struct site *site, const struct partition *partition,
+                  const struct demand *demand)
+{
+    const struct collector from = {caps, site, partition, demand};
+    const struct limits *limits = &site->limits;
+    if (partition && !str_eq(partition->qos, demand->qos))
+        add_holder(&from, limits_qos(limits, partition->qos), OWNER_PARTITION_QOS);
+    add_holder(&from, limits_qos(limits, demand->qos), OWNER_QOS);
+    const struct holder *holder =
+        limits_association(limits, demand->user, demand->account, partition ? partition->name : NULL);
+    for (int depth = 0; holder && depth < DEEPEST_ACCOUNT; depth++, holder = limits_parent(limits, holder))
+        add_holder(&from, holder, (enum cap_owner)MIN_OF(OWNER_USER + depth, OWNER_PARENT));
+}
+
+/* Without "safe", a job starts while any of a budget is left. */
+static bool counts_need(const struct cap *cap, const struct site *site)
+{
+    return cap->needed >= 0 &&
+           (cap->measure != MEASURE_BUDGET || site_setting_has(site, "AccountingStorageEnforce", "safe"));
+}
+
+bool cap_forbids(const struct cap *cap, const struct site *site)
+{
+    if (!counts_need(cap, site))
+        return false;
+    return cap->measure == MEASURE_LEAST ? cap->needed < cap->limit->value : cap->needed > cap->limit->value;
+}
+
+bool cap_blocks(const struct cap *cap, const struct site *site)
+{
+    if (cap_forbids(cap, site))
+        return true;
+    if (cap->used < 0 || cap->needed == 0)
+        return false;
+    return cap->used + (counts_need(cap, site) ? cap->needed : 1) > cap->limit->value;
+}
+
+char *cap_amount(const struct cap *cap, int64_t amount)
+{
+    const char *tres = cap->limit->tres;
+    unsigned long many = (unsigned long)amount;
+    struct label count = format_count(amount);
+    if (cap->measure == MEASURE_RUNNING_JOBS)
+        return xasprintf(ngettext("%s running job", "%s running jobs", many), count.text);
+    if (cap->measure == MEASURE_QUEUED_JOBS)
+        return xasprintf(ngettext("%s job in the queue", "%s jobs in the queue", many), count.text);
+    if (cap->measure == MEASURE_AMOUNT || cap->measure == MEASURE_LEAST)
+        return amount_describe(tres, amount);
+    if (!tres)
+        return xasprintf(_("%s of run time"), format_clock(amount * MINUTE).text);
+    static const char *const units[][2] = {{"cpu", "CPU"}, {"gres/gpu", "GPU"}, {"mem", "MiB"}};
+    for (size_t i = 0; i < COUNT_OF(units); i++)
+        tres = str_eq(tres, units[i][0]) ? units[i][1] : tres;
+    return xasprintf(ngettext("%s %s-minute", "%s %s-minutes", many), count.text, tres);
+}
+
+static char *owner_of(const struct cap *cap)
+{
+    const struct holder *holder = cap->holder;
+    switch (cap->owner) {
+    case OWNER_PARTITION_QOS:
+        return xasprintf(_("QOS %s of partition %s"), holder->qos, cap->partition);
+    case OWNER_QOS:
+        return xasprintf(_("QOS %s"), holder->qos);
+    case OWNER_PARENT:
+        return xasprintf(_("Parent account %s"), holder->account);
+    default:
+        return xasprintf(_("Account %s"), holder->account);
+    }
+}
+
+/* The figure alone, where the sentence has named the unit. */
+static struct label bare(const struct cap *cap, int64_t amount)
+{
+    bool is_amount = cap->measure == MEASURE_AMOUNT || cap->measure == MEASURE_LEAST;
+    if (amount >= 0 && is_amount && str_eq(cap->limit->tres, "mem"))
+        return format_size(amount * MIB);
+    return amount >= 0 && !cap->limit->tres && cap->measure >= MEASURE_TIME ? format_clock(amount * MINUTE)
+                                                                            : format_count(amount);
+}
+
+static char *describe_use(const struct cap *cap, const char *owner, const char *value)
+{
+    struct label used = bare(cap, cap->used);
+    bool personal = cap->scope == SCOPE_USER || cap->owner == OWNER_USER;
+    if (cap->measure == MEASURE_LEAST)
+        return xasprintf(_("%s requires at least %s of a job."), owner, value);
+    if (cap->scope == SCOPE_JOB)
+        return xasprintf(_("%s allows one job %s."), owner, value);
+    if (cap->scope == SCOPE_NODE)
+        return xasprintf(_("%s allows a job %s on each node."), owner, value);
+    if (cap->measure == MEASURE_BUDGET)
+        return personal ? xasprintf(_("%s gives you a budget of %s and you have used %s."), owner, value,
+                                    used.text)
+                        : xasprintf(_("%s has a budget of %s and has used %s."), owner, value, used.text);
+    if (personal)
+        return xasprintf(_("%s allows you %s and you use %s."), owner, value, used.text);
+    if (cap->scope == SCOPE_ACCOUNT)
+        return xasprintf(_("%s allows each account %s and yours uses %s."), owner, value, used.text);
+    return xasprintf(_("%s allows its users %s together and they use %s."), owner, value, used.text);
+}
+
+char *cap_describe(const struct cap *cap)
+{
+    char *owner = owner_of(cap);
+    char *value = cap_amount(cap, cap->limit->value);
+    char *text = describe_use(cap, owner, value);
+    free(owner);
+    free(value);
+    if (cap->needed < 0 || cap->measure == MEASURE_RUNNING_JOBS ||
+        (cap->measure == MEASURE_QUEUED_JOBS && !cap->needed))
+        return text;
+    char *both = xasprintf(_("%s This job needs %s."), text, bare(cap, cap->needed).text);
+    free(text);
+    return both;
+}
+
+const char *cap_owner_name(enum cap_owner owner)
+{
+    static const char *const names[] = {"partition-qos", "qos", "user", "account", "parent-account"};
+    return names[owner];
+}
