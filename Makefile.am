@@ -43,3 +43,4 @@ include mk/accounting.am
 include mk/live.am
 include mk/queue.am
 include mk/history.am
+include mk/package.am

@@ -24,7 +24,7 @@ have_cmocka=no
 AS_IF([test "$CMOCKA_LIBS"], [have_cmocka=yes])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile sjtop.spec:data/sjtop.spec.in])
 AC_OUTPUT
 
 AS_ECHO(["

@@ -1,4 +1,5 @@
 #include "cli/from.h"
+#include "monitor/live.h"
 #include "util/i18n.h"
 #include "util/str.h"
 
@@ -26,6 +27,7 @@ static int show_cluster(struct invocation *call, struct app_setup *setup)
         app_open_job(app, named.at[0], NULL);
     jobs_free(&named);
     status = app_run(app);
+    live_stop_all();
     monitor_free(setup->monitor);
     return status;
 }

@@ -5,8 +5,6 @@
 #include "util/str.h"
 #include "util/units.h"
 
-#include <inttypes.h>
-
 static void write_json(const struct invocation *call, const struct job_rows *rows)
 {
     struct json json = json_begin(stdout);
@@ -21,6 +19,12 @@ static void write_json(const struct invocation *call, const struct job_rows *row
     }
     json_end_array(&json);
     json_end_object(&json);
+}
+
+static void write_ids(const struct job_rows *rows)
+{
+    VEC_EACH (row, rows)
+        puts(row->fold ? format_count(row->entry->job->key.base).text : row->entry->job->id);
 }
 
 static int write_text(const struct invocation *call, const struct monitor *monitor,
@@ -74,7 +78,8 @@ static int run(struct invocation *call)
         return EXIT_USAGE;
     struct monitor *monitor =
         monitor_new(&(struct monitor_setup){&call->config, call->slurm, call->scope, false});
-    monitor_settle(monitor);
+    bool only_ids = cli_option(call, "ids") != NULL;
+    monitor_settle(monitor, !only_ids);
     const char *error = monitor_queue_feed(monitor)->error;
     int status = error ? cli_fail("%s", error) : EXIT_DONE;
     if (!error) {
@@ -87,11 +92,14 @@ static int run(struct invocation *call)
             options.reverse = true;
         }
         job_rows_build(&rows, monitor_entries(monitor), &options);
-        if (call->json)
+        if (only_ids)
+            write_ids(&rows);
+        else if (call->json)
             write_json(call, &rows);
         else
             status = write_text(call, monitor, &rows);
-        mention_gaps(call, monitor);
+        if (!only_ids)
+            mention_gaps(call, monitor);
         job_rows_free(&rows);
     }
     monitor_free(monitor);
@@ -101,6 +109,7 @@ static int run(struct invocation *call)
 static const struct option_spec options[] = {
     {"since", 0, N_("WHEN"), N_("also the jobs that ended since then")},
     {"expand", 0, NULL, N_("a row for each task of an array")},
+    {"ids", 0, NULL, N_("only the ids, one a line")},
     {0},
 };
 

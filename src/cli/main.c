@@ -1,4 +1,5 @@
 #include "cli/options.h"
+#include "cli/record.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/paths.h"
@@ -83,6 +84,7 @@ static int run(struct invocation *call)
 int main(int argc, char **argv)
 {
     fill_standard_descriptors();
+    bool hushed = record_hush(argv);
     set_locale();
     struct invocation call = {0};
     config_init(&call.config);
@@ -98,5 +100,5 @@ int main(int argc, char **argv)
     config_free(&call.config);
     strings_free(&call.arguments);
     VEC_FREE(&call.options);
-    return status;
+    return hushed ? EXIT_DONE : status;
 }

@@ -1,8 +1,9 @@
 #include "model/job_id.h"
 
-#include "util/alloc.h"
+#include "util/buf.h"
 #include "util/units.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 static const char digits[] = "0123456789";
@@ -65,6 +66,22 @@ int64_t job_id_count(const char *text)
     for (const char *at = strchr(text, '['); next_run(&at, &run);)
         count += (int64_t)((run.last - run.first) / run.step) + 1;
     return MAX_OF(count, 1);
+}
+
+char *job_id_plain(const char *text)
+{
+    struct buf runs = {0};
+    struct run run;
+    for (const char *at = strchr(text, '['); next_run(&at, &run);) {
+        if (run.step == 1 && run.last > run.first)
+            buf_printf(&runs, ",%u-%u", run.first, run.last);
+        else
+            for (uint64_t task = run.first; task <= run.last; task += run.step)
+                buf_printf(&runs, ",%u", (uint32_t)task);
+    }
+    char *id = runs.len ? xasprintf("%.*s[%s]", (int)strcspn(text, "["), text, runs.data + 1) : xstrdup(text);
+    buf_free(&runs);
+    return id;
 }
 
 bool job_id_selects(const char *asked, const char *text)

@@ -19,6 +19,8 @@ const char *job_id_parse(const char *text, struct job_id *id);
 int job_id_compare(const struct job_id *a, const struct job_id *b);
 /* How many jobs an id stands for: more than one for a range. */
 int64_t job_id_count(const char *text);
+/* The id as scancel and scontrol take it, which is without a throttle or a stride. The caller frees it. */
+char *job_id_plain(const char *text);
 /* Whether ASKED means the job with id TEXT: itself, its whole array or heterogeneous job, or a task of its
  * range. */
 bool job_id_selects(const char *asked, const char *text);

@@ -1,4 +1,6 @@
 #include "advice/assess.h"
+#include "advice/reason.h"
+#include "monitor/site_watch.h"
 #include "monitor/state.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -57,13 +59,26 @@ struct entry *entries_add(struct monitor *monitor, struct job *job)
     return entry;
 }
 
+/* Thousands of waiting jobs share a handful of reasons, so the last answer is kept. */
+static bool never_starts(struct monitor *monitor, const struct job *job)
+{
+    if (job_phase(job) != PHASE_WAITING)
+        return false;
+    if (job->reason != monitor->last_reason) {
+        intern_set(&monitor->last_reason, job->reason);
+        monitor->last_reason_is_final = reason_parse(job->reason).outlook == OUTLOOK_NEVER;
+    }
+    return monitor->last_reason_is_final;
+}
+
 void entries_changed(struct monitor *monitor, struct entry *entry, enum job_state before)
 {
     struct assessment assessment;
-    assess_job(entry->job, NULL, monitor->config, &assessment);
+    assess_job(entry->job, site_shared(), monitor->config, &assessment);
     entry->cpu_pct = (float)assessment.figures.cpu_pct;
     entry->mem_pct = (float)assessment.figures.mem_pct;
-    entry->severity = findings_worst(&assessment.findings);
+    entry->severity =
+        never_starts(monitor, entry->job) ? SEVERITY_WARNING : findings_worst(&assessment.findings);
     intern_set(&entry->note, assessment.findings.len ? assessment.findings.at[0].brief : NULL);
     assessment_free(&assessment);
     entry->revision++;
@@ -140,6 +155,7 @@ struct entry *entries_take_queued(struct monitor *monitor, struct job *job)
     enum job_state before = entry ? entry->job->state : STATE_UNKNOWN;
     if (entry && ended && entry->job->accounted && job_phase(entry->job) == PHASE_ENDED &&
         same_run(entry->job, job)) {
+        SWAP(entry->job->name, job->name);
         if (job->detail)
             SWAP(entry->job->detail, job->detail);
         job_free(job);
@@ -178,6 +194,10 @@ void entries_take_accounted(struct monitor *monitor, struct job *job)
         job_free(job);
         return;
     }
+    /* The controller's name is the true one: a database in Latin-1 turns other scripts into question marks.
+     */
+    if (entry && entry->job->name && same_run(job, entry->job))
+        intern_set(&job->name, entry->job->name);
     if (entry)
         replace(entry, job);
     else

@@ -1,5 +1,6 @@
 #include "monitor/log_find.h"
 
+#include "advice/directives.h"
 #include "model/log_name.h"
 #include "util/buf.h"
 #include "util/str.h"
@@ -126,6 +127,24 @@ char *script_find(const struct job *job)
     return path;
 }
 
+static void fill_from_script(const struct job *job, struct job_detail *detail)
+{
+    struct buf text = {0};
+    struct directives directives = {0};
+    char *path = script_find(job);
+    if (path && buf_read_file(&text, path, LARGEST_SCRIPT) == 0)
+        directives_read(&directives, buf_str(&text), UNKNOWN);
+    const char *out = directives_value(&directives, "output");
+    const char *err = directives_value(&directives, "error");
+    if (out && !detail->std_out)
+        detail->std_out = xstrdup(out);
+    if (err && !detail->std_err)
+        detail->std_err = xstrdup(err);
+    directives_free(&directives);
+    buf_free(&text);
+    free(path);
+}
+
 char *log_find(const struct job *job, bool errors)
 {
     const struct job_detail *stored = job->detail;
@@ -140,6 +159,7 @@ char *log_find(const struct job *job, bool errors)
     again.detail = &detail;
     detail.std_out = submitted_with(job, "-o", "--output");
     detail.std_err = submitted_with(job, "-e", "--error");
+    fill_from_script(job, &detail);
     char *path = named_log(&again, errors);
     if (!path || access(path, F_OK) != 0) {
         char *other = log_with_id(job, errors);

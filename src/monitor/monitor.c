@@ -33,6 +33,7 @@ void monitor_free(struct monitor *monitor)
     entries_sweep(monitor, true);
     VEC_FREE(&monitor->entries);
     map_free(&monitor->by_key);
+    intern_release(monitor->last_reason);
     intern_release(monitor->scope.user);
     intern_release(monitor->scope.partition);
     free(monitor);
@@ -156,7 +157,7 @@ const struct totals *monitor_totals(struct monitor *monitor)
     VEC_EACH (each, &monitor->entries) {
         const struct entry *entry = *each;
         const struct job *job = entry->job;
-        if (!entry->in_scope)
+        if (!entry->in_scope || (job_phase(job) == PHASE_ENDED && !monitor->keep_ended_s))
             continue;
         *by_phase[job_phase(job)] += job->key.kind == ID_RANGE ? job_id_count(job->id) : 1;
         if (entry->severity >= SEVERITY_WARNING)
@@ -178,7 +179,7 @@ static bool has_answered(const struct feed *feed)
     return !feed->query && (feed->answered_at || feed->error);
 }
 
-void monitor_settle(struct monitor *monitor)
+void monitor_settle(struct monitor *monitor, bool with_usage)
 {
     monitor->settling = true;
     feed_stop(&monitor->usage);
@@ -189,7 +190,8 @@ void monitor_settle(struct monitor *monitor)
     feed_stop(&monitor->queue);
     while (monitor->catch_up_since && !monitor->accounting.error)
         loop_step();
-    for (int left = BUDGET_BURST - monitor->queue.cost; left >= SSTAT_COST; left -= SSTAT_COST) {
+    for (int left = BUDGET_BURST - monitor->queue.cost; with_usage && left >= SSTAT_COST;
+         left -= SSTAT_COST) {
         monitor->nothing_to_sample = false;
         monitor->usage.answered_at = 0;
         feed_start(monitor->feeds, &monitor->usage);

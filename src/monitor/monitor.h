@@ -86,7 +86,7 @@ const struct totals *monitor_totals(struct monitor *monitor);
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job);
 /* For a command that asks once: serves the loop until the list is in, with as much usage as the opening burst
  * buys. */
-void monitor_settle(struct monitor *monitor);
+void monitor_settle(struct monitor *monitor, bool with_usage);
 
 /* For their ages and errors. */
 const struct feed *monitor_queue_feed(const struct monitor *monitor);

@@ -21,6 +21,8 @@ struct monitor {
     monitor_listener *listener;
     void *listener_context;
     int64_t key_ms;
+    const char *last_reason; /* interned */
+    bool last_reason_is_final;
 
     struct feed queue, follow;
     uint32_t round;

@@ -1,5 +1,6 @@
 #include "report/job_columns.h"
 
+#include "advice/reason.h"
 #include "report/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -184,7 +185,8 @@ FILL(note)
         cell->text = entry->note;
         cell->style = severity_style(entry->severity);
     } else if (job_phase(entry->job) == PHASE_WAITING) {
-        cell->text = entry->job->reason;
+        print(cell, "%s", reason_brief(entry->job->reason).text);
+        cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;
     } else {
         cell->text = note_without_finding(entry, context->monitor);
         cell->style = STYLE_DIM;

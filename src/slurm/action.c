@@ -4,12 +4,6 @@
 #include "util/buf.h"
 #include "util/str.h"
 
-char *action_id(const struct job *job)
-{
-    size_t len = strcspn(job->id, "%"); /* an array's throttle is no part of its id */
-    return xasprintf("%.*s%s", (int)len, job->id, job->id[len] ? "]" : "");
-}
-
 struct query *action_start(struct slurm *slurm, const struct action_request *request, query_done *on_done,
                            void *context)
 {

@@ -10,14 +10,11 @@ enum signal_reach { REACH_STEPS, REACH_SCRIPT, REACH_ALL };
 
 struct action_request {
     enum job_change change;
-    struct strings ids; /* from action_id */
+    struct strings ids; /* from job_id_plain. Never raw ids: one task's is its whole array's */
     const char *signal;
     enum signal_reach reach;
 };
 
-/* What names this job and no other. Never the raw id: one task's is its whole array's. The caller frees it.
- */
-char *action_id(const struct job *job);
 struct query *action_start(struct slurm *slurm, const struct action_request *request, query_done *on_done,
                            void *context);
 /* Slurm's own words for what it refused, safe to print, or NULL if it did it all. The caller frees them. */

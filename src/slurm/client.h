@@ -12,7 +12,7 @@ struct slurm {
     bool bridge_failed;
     char *cluster;              /* -M, or NULL */
     char *user;                 /* who runs sjtop */
-    int64_t timeout_ms;         /* how long a query may stay silent */
+    int64_t timeout_ms;         /* how long a query may go without a row */
     struct strings environment; /* cleaned of all that would change a command's output or target */
 };
 

@@ -18,7 +18,7 @@ struct query {
     struct child *child;
     struct table_reader *reader;
     struct buf text;
-    struct timer refusal;
+    struct timer timer; /* the deadline, or the refusal */
     char *refused_because;
 };
 
@@ -43,7 +43,7 @@ void query_cancel(struct query *query)
     if (!query)
         return;
     child_abandon(query->child);
-    timer_stop(&query->refusal);
+    timer_stop(&query->timer);
     if (query->spec.release)
         query->spec.release(query->spec.context);
     strings_free(&query->spec.command);
@@ -77,14 +77,33 @@ static void conclude_unreadable(struct query *query)
              "");
 }
 
+static void take_exit(void *context, const struct child_result *exit);
+
+static void expire(void *context)
+{
+    struct query *query = context;
+    child_abandon(query->child);
+    take_exit(query, &(struct child_result){.status = -1, .timed_out = true, .errors = ""});
+}
+
+/* Only a whole row counts as progress: a wrapper that prints a dot every second must still time out. */
+static void restart_deadline(struct query *query)
+{
+    int64_t own_ms = query->spec.timeout_ms;
+    timer_start(&query->timer, own_ms ? own_ms : query->slurm->timeout_ms, expire, query);
+}
+
 static void take_output(void *context, const char *bytes, size_t len)
 {
     struct query *query = context;
     query->answered = true;
+    size_t rows_before = query->reader ? table_reader_rows(query->reader) : 0;
     if (!query->reader)
         buf_add(&query->text, bytes, len);
     if (query->reader ? !table_reader_feed(query->reader, bytes, len) : query->text.len > MOST_TEXT)
         conclude_unreadable(query);
+    else if (query->reader && table_reader_rows(query->reader) > rows_before)
+        restart_deadline(query);
 }
 
 static void launch(struct query *query);
@@ -125,12 +144,12 @@ static void launch(struct query *query)
     query->child = child_start(&(struct child_spec){
         .argv = query->through_bridge ? bridge_argv.at : spec->command.at,
         .envp = query->slurm->environment.at,
-        .deadline_ms = spec->timeout_ms ? spec->timeout_ms : query->slurm->timeout_ms,
         .on_output = take_output,
         .on_exit = take_exit,
         .context = query,
     });
     strings_free(&bridge_argv);
+    restart_deadline(query);
 }
 
 static void refuse(void *context)
@@ -153,7 +172,7 @@ struct query *query_start(struct slurm *slurm, struct query_spec *spec)
         query->refused_because =
             xstrdup(_("This sjtop was built without libslurm; use --source cli, or rebuild it."));
     if (query->refused_because)
-        timer_start(&query->refusal, 0, refuse, query);
+        timer_start(&query->timer, 0, refuse, query);
     else
         launch(query);
     return query;

@@ -1,3 +1,4 @@
+#include "monitor/lookout.h"
 #include "ui/job_actions.h"
 #include "ui/stack.h"
 #include "util/i18n.h"
@@ -199,17 +200,22 @@ static void tick(void *context)
 static void serve(struct app *app)
 {
     monitor_note_key(app->setup.monitor);
+    struct lookout *lookout =
+        app_config(app)->ui_bell && app_slurm(app) ? lookout_new(app->setup.monitor, NULL) : NULL;
     tick(app);
     paint(app);
     while (!app->done) {
         app->just_painted = false;
         loop_step();
+        if (lookout_rings(lookout))
+            terminal_bell();
         int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();
         if (app->key_pending || wait_ms <= 0)
             paint(app);
         else if (!app->just_painted && !app->repaint.due_ms)
             timer_start(&app->repaint, wait_ms, paint, app);
     }
+    lookout_free(lookout);
     timer_stop(&app->tick);
     timer_stop(&app->repaint);
 }

@@ -7,7 +7,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MOST_NAMED = 12, PATIENCE_AT_EXIT_MS = 5000 };
+enum { MOST_NAMED = 12, LONGEST_INDEXES = 120, PATIENCE_AT_EXIT_MS = 5000 };
 #define IN(phase) (1U << (phase))
 
 static const struct kind {
@@ -169,7 +169,7 @@ static char *add_group(struct job_actions *actions, struct entry *const *entries
     unsigned long tasks = 0;
     struct buf indexes = {0};
     for (size_t i = 0; i < count; i++) {
-        char *id = action_id(entries[i]->job);
+        char *id = job_id_plain(entries[i]->job->id);
         const char *index = id + strcspn(id, "_");
         index += strspn(index, "_[");
         if (i < MOST_NAMED)
@@ -179,7 +179,10 @@ static char *add_group(struct job_actions *actions, struct entry *const *entries
         tasks += (unsigned long)job_id_count(id);
         free(id);
     }
-    buf_puts(&indexes, count > MOST_NAMED ? ",..." : "");
+    bool cut = count > MOST_NAMED || indexes.len > LONGEST_INDEXES;
+    if (indexes.len > LONGEST_INDEXES)
+        buf_truncate(&indexes, (size_t)((char *)memrchr(indexes.data, ',', LONGEST_INDEXES) - indexes.data));
+    buf_puts(&indexes, cut ? ",..." : "");
     if (whole)
         strings_addf(&actions->request.ids, "%u", job->key.base);
 

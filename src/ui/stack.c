@@ -158,3 +158,9 @@ void *tab_open(struct app *app, struct entry *entry)
     *tab = (struct tab){app, entry};
     return tab;
 }
+
+bool tab_needs_cluster(const struct app *app, const struct job *job)
+{
+    (void)job;
+    return app_slurm(app) != NULL;
+}

@@ -14,6 +14,12 @@
 #include <unistd.h>
 #include <wchar.h>
 
+#ifdef BUTTON5_PRESSED
+#define WHEEL_DOWN BUTTON5_PRESSED
+#else
+#define WHEEL_DOWN REPORT_MOUSE_POSITION /* what ncurses 5 makes of it */
+#endif
+
 enum { ESCAPE_WAIT_MS = 25, MOST_KEYS_AT_ONCE = 256 };
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
@@ -63,10 +69,8 @@ static void name_mouse(struct key *key)
         str_copy(key->name, sizeof key->name, "Click");
     else if (event.bstate & BUTTON4_PRESSED)
         str_copy(key->name, sizeof key->name, "WheelUp");
-#ifdef BUTTON5_PRESSED
-    else if (event.bstate & BUTTON5_PRESSED)
+    else if (event.bstate & WHEEL_DOWN)
         str_copy(key->name, sizeof key->name, "WheelDown");
-#endif
 }
 
 static void name_key(struct key *key, int code, bool is_function)
@@ -238,7 +242,7 @@ char *terminal_open(const struct terminal_setup *setup)
     set_escdelay(ESCAPE_WAIT_MS);
     mouseinterval(0);
     if (setup->mouse)
-        mousemask(ALL_MOUSE_EVENTS, NULL);
+        mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | WHEEL_DOWN, NULL);
     theme_start(setup->theme, setup->color);
     prepare_for_crash();
     loop_watch(STDIN_FILENO, read_keys, NULL);

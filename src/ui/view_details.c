@@ -1,5 +1,6 @@
 /* What `scontrol show job` would say, in words. */
 #include "model/log_name.h"
+#include "report/link.h"
 #include "report/widgets.h"
 #include "ui/app.h"
 #include "util/i18n.h"
@@ -118,6 +119,12 @@ static void draw(void *self, struct page *page)
     const struct feed *feed = monitor_detail_feed(app_monitor(tab->app));
     if (!job->detail && app_slurm(tab->app) && !feed->answered_at)
         page_wrap(page, STYLE_INFO, str_or(feed->error, _("Asking Slurm...")));
+    char *link = link_fill(app_config(tab->app)->grafana_url, job, clock_now(), false, NULL);
+    if (link) { /* from the first column, so that it copies without spaces */
+        widget_heading(page, "Grafana");
+        page_wrap(page, STYLE_INFO, link);
+    }
+    free(link);
     draw_identity(job, detail, page);
     draw_resources(job, detail, page);
     draw_times(tab->entry, detail, page);

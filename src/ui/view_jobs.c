@@ -1,5 +1,6 @@
 /* The job list. */
 #include "advice/assess.h"
+#include "monitor/site_watch.h"
 #include "report/widgets.h"
 #include "ui/cursor.h"
 #include "ui/list_settings.h"
@@ -162,7 +163,7 @@ static void draw_summary(const struct list *list, const struct job_row *row, str
 {
     const struct job *job = row->entry->job;
     struct assessment assessment;
-    assess_job(job, NULL, app_config(list->app), &assessment);
+    assess_job(job, site_shared(), app_config(list->app), &assessment);
     struct page lines;
     page_init(&lines, page->width, SUMMARY_LINES, page->ascii);
     page_printf(&lines, STYLE_PLAIN, " ");

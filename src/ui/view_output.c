@@ -292,12 +292,6 @@ static bool act(void *self, const struct input *input)
     }
 }
 
-static bool applies(const struct app *app, const struct job *job)
-{
-    (void)job;
-    return app_slurm(app) != NULL;
-}
-
 static const struct binding bindings[] = {
     {"F3 /", SEARCH, N_("Search"), N_("search the whole log, in any letter case")},
     {"n", NEXT_MATCH, NULL, N_("the next match")},
@@ -312,7 +306,7 @@ static const struct binding bindings[] = {
 const struct view view_output = {
     .title = N_("Output"),
     .bindings = bindings,
-    .applies = applies,
+    .applies = tab_needs_cluster,
     .open = open_output,
     .draw = draw,
     .act = act,

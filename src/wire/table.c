@@ -17,6 +17,7 @@ struct table_reader {
     char **cells;
     VEC(char *) ends;
     struct buf pending;
+    size_t rows;
     bool broken;
 };
 
@@ -98,6 +99,7 @@ static void deliver(struct table_reader *reader, char *field)
             reader->cells[reader->wanted_as.at[i]] = field;
         field = reader->ends.at[i] + reader->separator_len;
     }
+    reader->rows += !is_header;
     if (!is_header)
         reader->spec.on_row(reader->spec.context, reader->cells);
 }
@@ -116,6 +118,11 @@ bool table_reader_feed(struct table_reader *reader, const char *bytes, size_t le
     }
     reader->broken |= reader->pending.len > TABLE_LONGEST_RECORD;
     return !reader->broken;
+}
+
+size_t table_reader_rows(const struct table_reader *reader)
+{
+    return reader->rows;
 }
 
 bool table_reader_is_whole(const struct table_reader *reader)

@@ -31,6 +31,7 @@ void table_new_separator(char separator[TABLE_SEPARATOR_SIZE]);
 struct table_reader *table_reader_new(const struct table_spec *spec);
 /* False, from then on, once the input is not such a table. */
 bool table_reader_feed(struct table_reader *reader, const char *bytes, size_t len);
+size_t table_reader_rows(const struct table_reader *reader);
 /* At the end of the input: whether all of it was whole records. */
 bool table_reader_is_whole(const struct table_reader *reader);
 void table_reader_free(struct table_reader *reader);

@@ -29,6 +29,7 @@ TEST(a_range_counts_and_selects_its_tasks)
 {
     assert_int_equal(job_id_count("7_[1-9:2,20,30-31%4]"), 8);
     assert_int_equal(job_id_count("7_3"), 1);
+    assert_own_string(job_id_plain("7_[1-5:2,20,30-31%4]"), "7_[1,3,5,20,30-31]");
     assert_true(job_id_selects("7", "7_3") && job_id_selects("7_5", "7_[1-9:2%4]") &&
                 job_id_selects("7", "7+1"));
     assert_false(job_id_selects("7_4", "7_[1-9:2%4]") || job_id_selects("7_3", "7_30") ||

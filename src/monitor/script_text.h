@@ -1,0 +1,27 @@
+/* A job's batch script, from wherever it still is: the controller, then accounting, then the disk.
+ * It lives in its owner, zeroed at first, and owns its strings until script_text_close. */
+#ifndef SJTOP_MONITOR_SCRIPT_TEXT_H
+#define SJTOP_MONITOR_SCRIPT_TEXT_H
+
+#include "monitor/monitor.h"
+#include "util/buf.h"
+
+enum script_source { SCRIPT_FROM_CONTROLLER, SCRIPT_FROM_ACCOUNTING, SCRIPT_FROM_DISK, SCRIPT_NOWHERE };
+
+struct script_text {
+    enum script_source source; /* where it came from, or is being looked for */
+    char *text;                /* NULL until it is found */
+    char *path;                /* for SCRIPT_FROM_DISK */
+    struct feed feed;          /* its error says why Slurm has not answered */
+
+    struct monitor *monitor;
+    const struct entry *entry;
+    struct child *child;
+    struct buf answer;
+};
+
+/* Call it before each draw, with an entry that is held and in focus. */
+void script_text_update(struct script_text *script, struct monitor *monitor, const struct entry *entry);
+void script_text_close(struct script_text *script);
+
+#endif
