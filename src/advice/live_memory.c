@@ -5,7 +5,7 @@
 #include "util/i18n.h"
 #include "util/units.h"
 
-enum { CLEARING_POINTS = 5, HURRY_PCT = 80, THIRDS = 3 };
+enum { CLEARING_POINTS = 5, HURRY_PCT = 80, QUARTERS = 4 };
 
 double hear_oom(const struct hearing *hearing, struct finding *finding)
 {
@@ -23,27 +23,49 @@ double hear_oom(const struct hearing *hearing, struct finding *finding)
     return DOES_NOT_HOLD;
 }
 
-/* Bytes a second by which the least use has grown over the last SPAN_S, if it grew in each third of it and is
- * not levelling off; else 0. The least use ignores the teeth of a sawtooth. */
+static double slope(struct memory_mark from, struct memory_mark to)
+{
+    return (double)(to.bytes - from.bytes) / (to.at - from.at);
+}
+
+static struct memory_mark lowest_of(const struct memory_mark *marks, size_t first, size_t end)
+{
+    struct memory_mark lowest = marks[first];
+    for (size_t i = first; i < end; i++)
+        lowest.bytes = MIN_OF(lowest.bytes, marks[i].bytes);
+    return lowest;
+}
+
+/* Bytes a second by which the floor of use has risen over the last SPAN_S, if it rose from each quarter to
+ * the next and is not levelling off; else 0. A floor ignores the teeth of a sawtooth. */
 static double steady_growth(const struct hearing *hearing, const struct track_node *node, double span_s)
 {
-    if (node->marks.len <= THIRDS)
+    if (node->marks.len < QUARTERS)
         return 0;
     const struct memory_mark *marks = node->marks.at;
-    size_t last = node->marks.len - 1;
-    size_t first = last - THIRDS;
-    while (first && marks[last].at - marks[first].at < span_s)
+    size_t end = node->marks.len;
+    size_t first = end - QUARTERS;
+    while (first && hearing->now - marks[first].at < span_s)
         first--;
-    if (marks[last].at - marks[first].at < 0.9 * span_s)
+    if (hearing->now - marks[first].at < span_s)
         return 0;
-    double whole = (double)(marks[last].bytes - marks[first].bytes) / (marks[last].at - marks[first].at);
-    for (size_t third = 0; third < THIRDS; third++) {
-        const struct memory_mark *from = &marks[first + (last - first) * third / THIRDS];
-        const struct memory_mark *to = &marks[first + (last - first) * (third + 1) / THIRDS];
-        if ((double)(to->bytes - from->bytes) / (to->at - from->at) < whole * (hearing->raised ? 0.3 : 0.6))
+    struct memory_mark floors[QUARTERS];
+    for (size_t i = 0; i < QUARTERS; i++)
+        floors[i] = lowest_of(marks, first + (end - first) * i / QUARTERS,
+                              first + (end - first) * (i + 1) / QUARTERS);
+    double whole = slope(floors[0], floors[QUARTERS - 1]);
+    for (size_t i = 1; i < QUARTERS; i++)
+        if (slope(floors[i - 1], floors[i]) < whole * (hearing->raised ? 0.3 : 0.7))
             return 0;
-    }
     return fmax(whole, 0);
+}
+
+static bool has_given_back(const struct track_node *node)
+{
+    for (size_t i = 1; i < node->marks.len; i++)
+        if (node->marks.at[i - 1].bytes - node->marks.at[i].bytes > node->mem_limit_bytes / 20)
+            return true;
+    return false;
 }
 
 /* Seconds until the node's memory is full; INFINITY if it is not going that way. */
@@ -51,11 +73,13 @@ static double forecast_s(const struct hearing *hearing, const struct track_node 
 {
     /* Memory that has been higher, and was given back, is a slow sawtooth. */
     if (isnan(pct) ||
-        (double)node->last.mem_used_bytes < (hearing->raised ? 0.8 : 0.9) * (double)node->mem_peak_bytes ||
-        hearing->now - (double)hearing->job->start < hearing->config->findings_min_runtime)
+        (double)node->last.mem_used_bytes < (hearing->raised ? 0.8 : 0.98) * (double)node->mem_peak_bytes ||
+        hearing->now - (double)hearing->job->start <
+            hearing->config->findings_min_runtime + hearing->window_s)
         return INFINITY;
-    double growth =
-        steady_growth(hearing, node, pct >= HURRY_PCT ? hearing->window_s : hearing->long_window_s);
+    double growth = steady_growth(hearing, node, hearing->long_window_s);
+    if (growth <= 0 && pct >= HURRY_PCT && !has_given_back(node))
+        growth = steady_growth(hearing, node, hearing->window_s);
     double spare = fmax((double)(node->mem_limit_bytes - node->last.mem_used_bytes), 0);
     /* A trend says little about a future much longer than itself. */
     double horizon_s = fmax(16 * hearing->long_window_s, (double)HOUR);

@@ -133,7 +133,7 @@ static bool outlasts_its_output(const struct hearing *hearing)
 {
     double wrote_s = hearing->track->output.last_at - (double)hearing->job->start;
     return wrote_s >= hearing->long_window_s &&
-           hearing->now - hearing->track->output.last_at >= 2 * wrote_s &&
+           hearing->now - hearing->track->output.last_at >= 2 * wrote_s && !hearing->track->io.beats &&
            silence_s(hearing) >= hearing->window_s;
 }
 

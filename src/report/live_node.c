@@ -12,8 +12,7 @@ enum {
     NARROWEST_BAR = 14, /* with its number */
     WIDEST_BAR = 50,
     GROUP = 8, /* cells between spaces, where cores have one thread */
-    IDLE_PCT = 5,
-    NARROWEST_GPU = 38,
+    NARROWEST_GPU = 39,
 };
 
 static int threads_a_core(const struct sample *sample)
@@ -76,9 +75,10 @@ static void draw_bars(struct page *page, const struct sample *sample, bool stale
         bool sibling = i && core->physical == core[-1].physical;
         snprintf(id.text, sizeof id.text, "%s%d", sibling ? "+" : "", core->id);
         page_pad(page, INDENT);
-        page_cell(page, sibling ? STYLE_DIM : STYLE_INFO, MAX_OF(ID_WIDTH, (int)strlen(id.text)), ALIGN_RIGHT, id.text);
-        live_cpu_meter(page, width - MAX_OF(ID_WIDTH, (int)strlen(id.text)), stale ? &(struct core_use){0} : core,
-                       stale ? "?" : format_pct(core_busy(core)).text);
+        page_cell(page, sibling ? STYLE_DIM : STYLE_INFO, MAX_OF(ID_WIDTH, (int)strlen(id.text)), ALIGN_RIGHT,
+                  id.text);
+        live_cpu_meter(page, width - MAX_OF(ID_WIDTH, (int)strlen(id.text)),
+                       stale ? &(struct core_use){0} : core, stale ? "?" : format_pct(core_busy(core)).text);
         if ((int)i % per_line == per_line - 1 || i + 1 == sample->cores.len)
             page_newline(page);
     }
@@ -115,12 +115,13 @@ static void draw_gpus(struct page *page, const struct sample *sample, enum live_
         page_printf(page, STYLE_GPU, "GPU%lld", (long long)gpu->id);
         widget_meter(page, width, &(struct meter_part){pct, STYLE_GPU}, 1, format_pct(pct).text);
         page_put(page, STYLE_PLAIN, " ");
-        live_mem_meter(page, width, stale ? UNKNOWN : gpu->mem_used_bytes, UNKNOWN, gpu->mem_total_bytes);
+        live_mem_meter(page, width + 2, stale ? UNKNOWN : gpu->mem_used_bytes, UNKNOWN, gpu->mem_total_bytes);
         if (level == LEVEL_BARS && !stale) {
             if (!isnan(gpu->power_w))
-                page_printf(page, STYLE_PLAIN, isnan(gpu->power_limit_w) ? " %.0f W" : " %.0f/%.0f W", gpu->power_w,
-                            gpu->power_limit_w);
-            page_printf(page, STYLE_DIM, "  %s", str_or(gpu->name, _("unknown: no driver, or a MIG slice")));
+                page_printf(page, STYLE_PLAIN, isnan(gpu->power_limit_w) ? " %.0f W" : " %.0f/%.0f W",
+                            gpu->power_w, gpu->power_limit_w);
+            page_printf(page, STYLE_DIM, "  %s",
+                        str_or(gpu->name, isnan(pct) ? _("unknown: no driver, or a MIG slice") : ""));
         }
         if ((int)i % per_line == per_line - 1 || i + 1 == sample->gpus.len)
             page_newline(page);
@@ -135,18 +136,20 @@ static void draw_figures(struct page *page, const struct track_node *node)
     page_printf(page, STYLE_DIM, " %s", _("CPU"));
     widget_meter(page, width, &(struct meter_part){pct, STYLE_CPU}, 1, format_pct(pct).text);
     page_printf(page, STYLE_DIM, " %s", _("MEM"));
-    live_mem_meter(page, width + 8, sample->mem_used_bytes, sample->mem_cache_bytes, node->mem_limit_bytes);
+    live_mem_meter(page, width + 10, sample->mem_used_bytes, sample->mem_cache_bytes, node->mem_limit_bytes);
     if (sample->oom_kills > 0)
         live_fact(page, false, STYLE_CRITICAL, _("OOM kills"), "%lld", (long long)sample->oom_kills);
     double load = node->recent.running + node->recent.blocked;
     if (!isnan(load))
-        live_fact(page, false, load > 1.5 * (double)sample->cpus + 1 ? STYLE_WARNING : STYLE_PLAIN, _("load"), "%.1f", load);
+        live_fact(page, false, load > 1.5 * (double)sample->cpus + 1 ? STYLE_WARNING : STYLE_PLAIN, _("load"),
+                  "%.1f", load);
     live_fact(page, false, STYLE_PLAIN, _("peak"), "%s", format_size_short(node->mem_peak_bytes).text);
     if (sample->mem_cache_bytes >= 0)
-        live_fact(page, false, STYLE_CACHE, _("cache"), "%s", format_size_short(sample->mem_cache_bytes).text);
+        live_fact(page, false, STYLE_CACHE, _("cache"), "%s",
+                  format_size_short(sample->mem_cache_bytes).text);
     live_fact(page, false, STYLE_PLAIN, _("processes"), "%s", format_count(sample->process_count).text);
-    live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"), format_size_short(sample->disk_read_bps).text,
-              format_size_short(sample->disk_write_bps).text);
+    live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
+              format_size_short(sample->disk_read_bps).text, format_size_short(sample->disk_write_bps).text);
 }
 
 void live_node_block(struct page *page, const struct scene *scene, const struct track_node *node,
@@ -154,14 +157,17 @@ void live_node_block(struct page *page, const struct scene *scene, const struct 
 {
     const struct track *track = scene->track;
     bool stale = !track_is_fresh(track, node, scene->now);
-    int name_width = (int)MAX_OF(strlen(track->nodes.at[0].name), strlen(track->nodes.at[track->nodes.len - 1].name));
+    int name_width =
+        (int)MAX_OF(strlen(track->nodes.at[0].name), strlen(track->nodes.at[track->nodes.len - 1].name));
     page_put(page, STYLE_BOLD, selected ? ">" : " ");
     page_printf(page, selected ? STYLE_MATCH : STYLE_BOLD, "%-*s", name_width, node->name);
     page_put(page, STYLE_PLAIN, " ");
     if (node->seen_at <= 0)
-        page_put(page, STYLE_DIM, scene->reason && !selected ? _("not in view") : _("waiting for its first sample"));
+        page_put(page, STYLE_DIM,
+                 scene->reason && !selected ? _("not in view") : _("waiting for its first sample"));
     else if (stale)
-        page_printf(page, STYLE_WARNING, _("stale: no sample for %s"), format_span((int64_t)(scene->now - node->seen_at)).text);
+        page_printf(page, STYLE_WARNING, _("stale: no sample for %s"),
+                    format_span((int64_t)(scene->now - node->seen_at)).text);
     else
         draw_figures(page, node);
     page_newline(page);

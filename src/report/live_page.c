@@ -8,9 +8,8 @@
 enum {
     MOST_PRINTED_BARS = 256,
     TALLEST_GRAPH = 4,
+    FINDING_LINES = 5,
     MAP_INDENT = 1,
-    IDLE_PCT = 5,
-    FULL_PCT = 90,
     BADNESS_STEP = 10, /* nodes that differ by less keep their order, so that the list holds still */
 };
 
@@ -237,9 +236,9 @@ void live_page(struct page *page, const struct scene *scene, struct live_layout 
         live_from_outside(page, scene);
         return;
     }
-    /* The cores come first: the findings get what they leave, and at least a quarter of the page. */
+    /* The cores come first: the findings get what they leave, and at least a few lines. */
     int lines = page_lines_left(page) - live_totals_height(scene, 1);
-    int least = scene->findings->len ? MAX_OF(page->height / 4, 1) : 0;
+    int least = scene->findings->len ? MIN_OF(page->height / 4 + 1, FINDING_LINES) : 0;
     layout->level = choose_level(page, track, lines - least);
     order_nodes(scene, layout);
     if (layout->zoomed) {

@@ -1,9 +1,13 @@
-/* The pieces of the live page, for the files of report/live_*. All write whole lines unless they say otherwise.
+/* The pieces of the live page, for the files of report/live_*. All write whole lines unless they say
+ * otherwise.
  */
 #ifndef SJTOP_REPORT_LIVE_PARTS_H
 #define SJTOP_REPORT_LIVE_PARTS_H
 
 #include "report/live_page.h"
+
+/* Where a core or node, and memory, change colour. */
+enum { IDLE_PCT = 5, FULL_PCT = 90 };
 
 /* These stay on the line. */
 void live_cpu_meter(struct page *page, int width, const struct core_use *use, const char *label);

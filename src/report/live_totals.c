@@ -18,14 +18,23 @@ void live_cpu_meter(struct page *page, int width, const struct core_use *use, co
     widget_meter(page, width, parts, COUNT_OF(parts), label);
 }
 
+/* Page cache has a mark of its own, or a job that only reads files would look full without colour. */
 void live_mem_meter(struct page *page, int width, int64_t used, int64_t cache, int64_t limit)
 {
-    const struct meter_part parts[] = {{percent_of((double)used, (double)limit), STYLE_MEMORY},
-                                       {percent_of((double)cache, (double)limit), STYLE_CACHE}};
     struct label label;
     snprintf(label.text, sizeof label.text, "%s/%s", format_size_short(used).text,
              format_size_short(limit).text);
-    widget_meter(page, width, parts, COUNT_OF(parts), label.text);
+    int room = MAX_OF(width - 2 - text_width(label.text), 0);
+    double pct = fmin(fmax(percent_of((double)used, (double)limit), 0), 100);
+    double with_cache = fmin(pct + fmax(percent_of((double)cache, (double)limit), 0), 100);
+    int cells = (int)ceil(floor(pct) * room / 100);
+    page_put(page, STYLE_DIM, "[");
+    int end = page->column + room;
+    page_repeat(page, STYLE_MEMORY, "|", cells);
+    page_repeat(page, STYLE_CACHE, ":", (int)(with_cache * room / 100) - cells);
+    page_pad(page, end);
+    page_put(page, pct > FULL_PCT ? STYLE_WARNING : STYLE_PLAIN, label.text);
+    page_put(page, STYLE_DIM, "]");
 }
 
 void live_fact(struct page *page, bool wrap, enum style style, const char *label, const char *format, ...)

@@ -1,0 +1,89 @@
+"""Live findings on real jobs, and GPUs through a stand-in for NVIDIA's library."""
+
+import re
+import shutil
+
+import pytest
+
+from harness import BUILD, ROOT
+from harness.live import QUICK, codes, follow, start
+from harness.system import execute
+
+
+def message(report, code):
+    return next(finding["message"] for finding in report["findings"] if finding["code"] == code)
+
+
+def raised(sjtop, job, code, **options):
+    return message(follow(sjtop, job, lambda report: code in codes(report), code, **options), code)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("mpicc"), reason="needs Open MPI")
+def test_an_mpi_deadlock(cluster, sjtop, workdir):
+    execute(["mpicc", "-O1", "-o", workdir / "ring", ROOT / "tests/workload/ring.c"])
+    job = start(cluster, "touch ready; mpirun --allow-run-as-root --bind-to none -n 2 ./ring 12 stick", "-N1", "-n2")
+    text = raised(sjtop, job, "maybe-hung")
+    assert "rate" in cluster.output(job), "it was raised while the job still worked"
+    assert re.search(r"The last output was \d+s ago\. Rank 1 on n\d is the odd one", text)
+
+
+def test_too_many_threads(cluster, sjtop, load):
+    job = start(cluster, f"nice -n 19 {load} --busy 6 --ready ready --until stop", "-c1")
+    assert "6 threads compete for 1 CPU" in raised(sjtop, job, "cpu-oversubscribed")
+
+
+def test_a_stalled_job(cluster, sjtop):
+    job = start(cluster, "echo started; touch ready; exec sleep 300")
+    assert re.search(r"no CPU, GPU or I/O\. The last output was \d+s ago", raised(sjtop, job, "stalled"))
+
+
+def test_the_memory_forecast(cluster, sjtop, load):
+    job = start(cluster, f"touch ready; {load} --mem 900 --grow 5 --until stop", "--mem=1000")
+    assert re.search(r"reaches the limit in about [2-5] minutes", raised(sjtop, job, "mem-near-limit"))
+
+
+def stand_in(directory, *flags):
+    library = directory / "libnvidia-ml.so.1"
+    execute(["cc", "-shared", "-fPIC", *flags, "-o", library, ROOT / "tests/workload/nvml.c"])
+    return {"LD_LIBRARY_PATH": str(directory), "STAND_IN_CLIENT": str(directory / "client")}
+
+
+@pytest.mark.parametrize("flags, limit", [([], 400), (["-DOLD_DRIVER"], None)])
+def test_gpus_and_their_processes(cluster, sjtop, workdir, flags, limit):
+    job = start(cluster, "echo $$ >client; touch ready; exec sleep 300", "--gres=gpu:2")
+    (node,) = sjtop.json("live", job, env=stand_in(workdir, *flags))["nodes"]
+    assert node["gpus"] == [
+        {"id": n, "name": f"Stand-in {n}", "busy_pct": 80 - 80 * n, "mem_used_bytes": n + 1 << 30,
+         "mem_total_bytes": 40 << 30, "power_w": 100 + n, "power_limit_w": limit}
+        for n in (0, 1)
+    ]
+    assert [(process["gpu"], process["gpu_mem_bytes"]) for process in node["processes"]] == [(0, 512 << 20)]
+
+
+def test_only_the_jobs_own_gpu_is_shown(cluster, screen, workdir):
+    start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
+    job = start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
+    s = screen(job, env=stand_in(workdir), config=QUICK)
+    s.wait_for(r"GPU1\[ +0%\] \[\|+ +2G/40G\] 101/400 W  Stand-in 1")
+    s.wait_for(r"1 of 1 GPUs is idle \(n1: 1\)")
+    assert "GPU0" not in s.text()
+
+
+@pytest.mark.parametrize(
+    "variables, figures",
+    [
+        ({"STAND_IN_GPUS": "1"}, "id=3 name=Stand-in%200 busy=80000 power=100000 cap=400000 mem=1073741824 total=\\d+"),
+        ({"STAND_IN_GPUS": "0"}, "id=3"),
+        ({"STAND_IN_GPUS": "4", "STAND_IN_MIG": "1"}, "id=3"),
+        ({"STAND_IN_MIG": "1", "CUDA_VISIBLE_DEVICES": "MIG-1234"}, "id=3 name=Stand-in%207 mem=8589934592 total=\\d+"),
+    ],
+    ids=["confined by a cgroup", "no driver", "sliced", "a slice"],
+)
+def test_what_nvml_cannot_tell_is_unknown(sjtop, workdir, variables, figures):
+    job = {"SLURM_JOB_ID": "1", "SLURMD_NODENAME": "gpu", "SLURM_STEP_GPUS": "3"}
+    probe = sjtop.popen(program=BUILD / "sjtop-probe", env={**job, **stand_in(workdir), **variables})
+    line = next(line for line in probe.stdout if line.startswith("@sjtop gpu G"))
+    assert re.fullmatch(rf"@sjtop gpu G {figures} \w{{8}}\n", line)
+    probe.stdin.close()
+    assert probe.wait(30) == 0
