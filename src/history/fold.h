@@ -9,8 +9,8 @@ struct fold;
 
 /* STORY has its first_ms, last_ms and columns, and must outlive the fold. */
 struct fold *fold_new(struct story *story);
-/* Skips what lies outside the story, and time for which the node has a slice already. */
-void fold_slice(void *fold, const struct layout *layout, const struct slice *slice);
+/* CONTEXT is the fold. Skips what lies outside the story, and time for which the node has a slice already. */
+void fold_slice(void *context, const struct layout *layout, const struct slice *slice);
 /* Fills in the rest of the story, and frees the fold. */
 void fold_finish(struct fold *fold);
 

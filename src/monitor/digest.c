@@ -46,7 +46,7 @@ static struct task_fate *fate_of(struct digest *digest, const char *key)
     if (fate)
         return fate;
     fate = xmalloc(sizeof *fate);
-    *fate = (struct task_fate){.final = true, .end = UNKNOWN};
+    *fate = (struct task_fate){.is_range = true, .final = true, .end = UNKNOWN};
     str_copy(fate->key, sizeof fate->key, key);
     VEC_PUSH(&digest->fates, fate);
     map_put(&digest->by_key, fate->key, fate);
@@ -84,12 +84,15 @@ void digest_see(struct digest *digest, const struct job *job, const struct findi
 
 static int by_index(const void *a, const void *b)
 {
-    return COMPARE((*(struct task_fate *const *)a)->index, (*(struct task_fate *const *)b)->index);
+    const struct task_fate *one = *(struct task_fate *const *)a;
+    const struct task_fate *other = *(struct task_fate *const *)b;
+    return one->is_range != other->is_range ? one->is_range - other->is_range
+                                            : COMPARE(one->index, other->index);
 }
 
 static bool has_failed(const struct task_fate *fate)
 {
-    return fate->count && !fate->is_range && state_is_failure(fate->state);
+    return !fate->is_range && state_is_failure(fate->state);
 }
 
 static void list_failed(const struct digest *digest, struct buf *list)

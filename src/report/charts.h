@@ -21,7 +21,7 @@ struct chart {
 };
 
 /* Those for which the story has figures. */
-size_t charts_of(const struct story *story, const struct job *job, struct chart charts[MOST_CHARTS]);
+size_t charts_of(const struct story *story, const struct job *job, struct chart out[MOST_CHARTS]);
 /* The job's run time at FRACTION of the graphs' width. */
 struct label charts_time_at(const struct story *story, const struct job *job, double fraction);
 /* A sentence on how much of the run was recorded. The caller frees it. */

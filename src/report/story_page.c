@@ -7,7 +7,7 @@
 #include "util/text.h"
 
 enum {
-    MARGIN = 10, /* left of every graph, so that one column is one time all the way down */
+    MARGIN = 10, /* left of every graph */
     GRAPH_ROWS = 4,
     IO_ROWS = 2,
     SPREAD_WIDTH = 9,
@@ -21,7 +21,6 @@ struct canvas {
     const struct job *job;
     const struct config *config;
     int width; /* of a graph */
-    bool has_recent;
 };
 
 /* The mean, or the peak, of the story's columns under screen column X. */
@@ -99,16 +98,17 @@ static void draw_spreads(const struct canvas *canvas, enum style style, const ch
 {
     page_pad(canvas->page, MARGIN + canvas->width);
     page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, whole);
-    if (canvas->has_recent)
-        page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, recent);
+    page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, recent);
 }
 
 static void draw_cores(const struct canvas *canvas, const struct story_node *node)
 {
     struct page *page = canvas->page;
     size_t columns = canvas->story->columns;
-    page_cell(page, STYLE_BOLD, MARGIN + canvas->width, ALIGN_LEFT, node->name);
-    draw_spreads(canvas, STYLE_DIM, _("all"), _("last 3h"));
+    char *title = xasprintf(_("%s, memory up to %s"), node->name, format_bytes(node->mem_peak_bytes).text);
+    page_cell(page, STYLE_BOLD, MARGIN + canvas->width, ALIGN_LEFT, title);
+    free(title);
+    draw_spreads(canvas, STYLE_DIM, _("the run"), _("last 3h"));
     page_newline(page);
     for (size_t i = 0; i < node->cores.len; i++) {
         const struct story_core *core = &node->cores.at[i];
@@ -199,15 +199,16 @@ void story_draw(struct page *page, const struct story *story, const struct job *
     free(coverage);
 
     struct canvas canvas = {.page = page, .story = story, .job = job, .config = config};
-    canvas.has_recent = story->last_ms - story->first_ms > STORY_RECENT_HOURS * HOUR * 1000;
-    int beside =
-        (1 + canvas.has_recent) * SPREAD_WIDTH + 1 + text_width(core_verdict_words(CORE_IDLE_LATELY));
-    canvas.width = MAX_OF(page->width - MARGIN - beside, FEWEST_COLUMNS);
+    bool is_long = story->last_ms - story->first_ms > STORY_RECENT_HOURS * HOUR * 1000;
+    canvas.width = MAX_OF(page->width - MARGIN - 1 - text_width(_("limit")), FEWEST_COLUMNS);
     struct chart charts[MOST_CHARTS];
     size_t count = charts_of(story, job, charts);
     for (size_t i = 0; i < count; i++)
         draw_chart(&canvas, &charts[i]);
     draw_axis(&canvas);
+    int beside =
+        2 * SPREAD_WIDTH + 1 + text_width(core_verdict_words(is_long ? CORE_IDLE_LATELY : CORE_IDLE));
+    canvas.width = MAX_OF(page->width - MARGIN - beside, FEWEST_COLUMNS);
     draw_heat_map(&canvas);
     draw_gpus(&canvas);
 }
