@@ -34,10 +34,12 @@ void assess_trial(const struct job *job, const struct site *site, const struct c
                   struct trial *out)
 {
     *out = (struct trial){.job = job, .config = config};
-    efficiency_of(job, &out->figures);
-    if (job_phase(job) == PHASE_WAITING)
+    bool waits = job_phase(job) == PHASE_WAITING;
+    if (!waits)
+        context_of(job, site, &out->context);
+    efficiency_of(job, out->context.cache_counts, &out->figures);
+    if (waits)
         return;
-    context_of(job, site, &out->context);
     for (size_t i = 0; i < RULE_COUNT; i++)
         out->verdicts[i] = (uint8_t)in_context(out, rules[i].code, rules[i].judge(out));
     for (size_t i = 0; *config->findings_ignore && i < RULE_COUNT; i++)

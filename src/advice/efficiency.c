@@ -256,7 +256,7 @@ static void measure_gpus(const struct job *job, struct efficiency *out)
 
 /* The probe's figures stand in for Slurm's where those are missing, and replace them where they are better.
  */
-static void take_observed(const struct job *job, struct efficiency *out)
+static void take_observed(const struct job *job, bool cache_counts, struct efficiency *out)
 {
     const struct observed *seen = job->observed;
     if (!seen || !seen->all_nodes)
@@ -274,13 +274,21 @@ static void take_observed(const struct job *job, struct efficiency *out)
     if (seen->mem_peak_bytes > 0) {
         double least = percent_of((double)seen->mem_node_peak_bytes, node_share(job));
         bool missing = out->mem_used_bytes == UNKNOWN;
+        /* Without cache, a task's own peak is exact, and may have come between two samples. */
+        int64_t exact = cache_counts ? UNKNOWN : out->mem_task_bytes;
+        if (covers && !live && !missing && exact <= seen->mem_peak_bytes) {
+            out->mem_most_bytes = out->mem_node_most_bytes = UNKNOWN;
+            missing = true;
+        }
         if (covers ? live || missing : live && seen->mem_peak_bytes > out->mem_used_bytes) {
             out->mem_used_bytes = seen->mem_peak_bytes;
             out->mem_pct = percent_of((double)seen->mem_peak_bytes, (double)job->mem_alloc_bytes);
             out->mem_doubt = covers || !out->mem_doubt ? DOUBT_NONE : DOUBT_INCOMPLETE;
         }
         out->mem_most_bytes = MAX_OF(out->mem_most_bytes, seen->mem_peak_bytes);
-        out->mem_node_most_bytes = MAX_OF(out->mem_node_most_bytes, seen->mem_node_peak_bytes);
+        out->mem_node_most_bytes =
+            MAX_OF(out->mem_node_most_bytes,
+                   seen->mem_node_peak_bytes > 0 ? seen->mem_node_peak_bytes : seen->mem_peak_bytes);
         if (covers || !(least <= out->mem_least_pct)) {
             out->mem_least_pct = least;
             out->mem_without_cache = true;
@@ -337,7 +345,7 @@ static bool is_stale(const struct job *job)
     return job->elapsed_s > 3 * (365 * DAY) || (over > (running ? DAY : 30 * DAY) && over > job->limit_s / 2);
 }
 
-void efficiency_of(const struct job *job, struct efficiency *out)
+void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *out)
 {
     *out = (struct efficiency){.basis = basis_of(job), .judged_s = job->elapsed_s};
     out->cpu_pct = out->mem_pct = out->time_pct = out->gpu_pct = out->cpu_s = NAN;
@@ -357,7 +365,7 @@ void efficiency_of(const struct job *job, struct efficiency *out)
             measure_gpus(job, out);
     }
     out->out_of_memory = ran_out_of_memory(job, out);
-    take_observed(job, out);
+    take_observed(job, cache_counts, out);
 }
 
 double efficiency_cores(const struct job *job, const struct efficiency *figures)

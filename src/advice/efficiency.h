@@ -46,7 +46,8 @@ struct efficiency {
     const struct step *main_step; /* the one with the most CPU time; it lives in the job */
 };
 
-void efficiency_of(const struct job *job, struct efficiency *out);
+/* CACHE_COUNTS: whether Slurm's memory figures are known to include page cache. */
+void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *out);
 /* The mean number of busy CPUs. */
 double efficiency_cores(const struct job *job, const struct efficiency *figures);
 /* A step's CPU time and memory by the rules that make its job's. */

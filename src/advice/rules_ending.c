@@ -1,6 +1,7 @@
 /* How a job ended, its time limit, and whether its record can be trusted. */
 #include "advice/rules.h"
 
+#include "advice/sizing.h"
 #include "advice/wording.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -59,7 +60,12 @@ void explain_oom(const struct trial *trial, struct finding *finding)
         finding_say(finding, _("Ask for more memory, and check that srun gives the step enough of it."));
     else
         finding_say(finding, _("Ask for more memory."));
-    finding_set_brief(finding, _("out of memory"));
+    int64_t had = job->mem_alloc_bytes / MAX_OF(job->node_count, 1);
+    if (had > 0 && !str_ends(job->req_mem, "c") && !trial->context.whole_nodes)
+        finding_set_brief(finding, _("try --mem=%s"),
+                          sizing_value(SIZED_MEM, sizing_round_memory(2 * (double)had)).text);
+    else
+        finding_set_brief(finding, _("out of memory"));
 }
 
 enum severity judge_timeout(const struct trial *trial)
@@ -209,6 +215,8 @@ void explain_failed(const struct trial *trial, struct finding *finding)
         finding_say(finding, _("The job failed."));
     else if (job->state == STATE_FAILED)
         finding_say(finding, _("The job failed in step %s."), step->id);
+    else if (job_phase(job) == PHASE_RUNNING)
+        finding_say(finding, _("Step %s failed, and the job goes on."), step->id);
     else
         finding_say(finding, _("Step %s failed, although the job's state is %s."), step->id,
                     state_name(job->state));

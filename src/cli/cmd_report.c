@@ -1,8 +1,70 @@
-#include "cli/command.h"
+#include "cli/report.h"
+#include "report/mail.h"
+
+static int check_usage(const struct invocation *call)
+{
+    static const char *const formats[] = {"json", "csv", "seff", "html", "mail"};
+    const char *chosen = NULL;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        if (chosen && cli_option(call, formats[i]) && strcmp(chosen, "html") != 0)
+            return cli_misuse(_("--%s and --%s are different formats; give one."), chosen, formats[i]);
+        chosen = cli_option(call, formats[i]) ? formats[i] : chosen;
+    }
+    if (!call->arguments.len && !cli_option(call, "since") && !cli_option(call, "from"))
+        return cli_misuse(_("Say which jobs to report on: JOB, --since 7d or --from FILE."));
+    char *fault = cli_option(call, "mail") ? mail_check_addresses(cli_option(call, "mail")) : NULL;
+    int status = fault ? cli_misuse("%s", fault) : EXIT_DONE;
+    free(fault);
+    return status;
+}
+
+static int load(struct report *report)
+{
+    const char *file = cli_option(report->call, "from");
+    if (file)
+        return report_read_file(report, file);
+    if (!report->ids)
+        return report_fetch_window(report);
+    int status = report_fetch_jobs(report);
+    if (status == EXIT_DONE && !cli_option(report->call, "seff"))
+        report_gather(report, NULL, false);
+    return status;
+}
 
 static int run(struct invocation *call)
 {
-    return cli_fail("%s is not built yet.", call->command->name);
+    struct report report = {.call = call};
+    int status = check_usage(call);
+    if (status == EXIT_DONE)
+        status = report_choose(&report, call->arguments.len);
+    if (status == EXIT_DONE)
+        status = load(&report);
+    if (status == EXIT_DONE)
+        status = report_write(&report);
+    report_free(&report);
+    return status;
 }
 
-const struct command command_report = {.name = "report", .summary = "not built yet", .run = run};
+static const struct option_spec options[] = {
+    {"since", 0, N_("WHEN"), N_("jobs that ended since then: 7d, 12h or a date")},
+    {"until", 0, N_("WHEN"), N_("and no later than then")},
+    {"from", 0, N_("FILE"), N_("read saved sacct output; - is standard input")},
+    {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
+    {"state", 0, N_("STATE"), N_("only jobs that ended so, such as FAILED,TIMEOUT")},
+    {"name", 0, N_("NAME"), N_("only jobs of that name; * matches anything")},
+    {"seff", 0, NULL, N_("print what seff would")},
+    {"csv", 0, NULL, N_("write a row for each job, for a spreadsheet")},
+    {"html", 0, NULL, N_("write a web page")},
+    {"mail", 0, N_("ADDR"), N_("send the report there")},
+    {"strict", 0, NULL, N_("exit with 3 after a warning or worse")},
+    {0},
+};
+
+const struct command command_report = {
+    .name = "report",
+    .usage = N_("JOB... | --since WHEN | --from FILE"),
+    .summary = N_("efficiency, findings and advice"),
+    .options = options,
+    .most_arguments = SIZE_MAX,
+    .run = run,
+};

@@ -36,6 +36,7 @@ struct job {
     bool damaged;   /* a row or cell of its saved record could not be read */
     bool ran_before, ran_again; /* it was requeued */
     bool checkpoints;           /* one of its runs was requeued close to the time limit */
+    bool exclusive;             /* it is known to have asked for whole nodes */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;
     int32_t req_cpus; /* fewer than cpus on two-thread cores and whole nodes */

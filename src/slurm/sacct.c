@@ -13,7 +13,7 @@ enum { LONG_WINDOW_PATIENCE = 20 };
 
 struct request {
     struct sacct_rows rows;
-    struct job *job; /* whose submit line is wanted */
+
     query_done *on_done;
     void *context;
 };
@@ -66,53 +66,26 @@ static void add_filter(struct strings *command, const struct job_filter *filter)
     strings_addf(command, "--endtime=uts%" PRId64, filter->until > 0 ? filter->until : now + HOUR);
 }
 
-static struct query *start(struct slurm *slurm, struct query_spec *spec, const struct job_filter *filter,
-                           struct request request)
-{
-    struct buf format = {0};
-    for (size_t i = 0; i < spec->column_count; i++)
-        buf_join(&format, ",", spec->columns[i]);
-    strings_add_all(&spec->command, "sacct", "--parsable", "--noheader", "--noconvert", "--duplicates", NULL);
-    if (request.job)
-        strings_add(&spec->command, "--allocations");
-    add_option(&spec->command, "delimiter", spec->separator);
-    add_option(&spec->command, "format", buf_str(&format));
-    buf_free(&format);
-    add_filter(&spec->command, filter);
-    slurm_add_cluster(slurm, &spec->command);
-    if (filter->since > 0 && clock_now() - filter->since > 2 * DAY && !filter->ids && !filter->name)
-        spec->timeout_ms = slurm->timeout_ms * LONG_WINDOW_PATIENCE;
-    spec->context = memcpy(xmalloc(sizeof request), &request, sizeof request);
-    spec->on_done = take_end;
-    spec->release = release;
-    return query_start(slurm, spec);
-}
-
 struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, job_sink *on_job,
                          query_done *on_done, void *context)
 {
     struct query_spec spec = query_table(sacct_titles, SACCT_ASKED_COUNT);
+    struct buf format = {0};
+    for (size_t i = 0; i < spec.column_count; i++)
+        buf_join(&format, ",", spec.columns[i]);
+    strings_add_all(&spec.command, "sacct", "--parsable", "--noheader", "--noconvert", "--duplicates", NULL);
+    add_option(&spec.command, "delimiter", spec.separator);
+    add_option(&spec.command, "format", buf_str(&format));
+    buf_free(&format);
+    add_filter(&spec.command, filter);
+    slurm_add_cluster(slurm, &spec.command);
+    if (filter->since > 0 && clock_now() - filter->since > 2 * DAY && !filter->ids && !filter->name)
+        spec.timeout_ms = slurm->timeout_ms * LONG_WINDOW_PATIENCE;
+    struct request *request = xmalloc(sizeof *request);
+    *request = (struct request){.rows = {on_job, context, NULL}, .on_done = on_done, .context = context};
+    spec.context = request;
     spec.on_row = take_row;
-    return start(slurm, &spec, filter,
-                 (struct request){.rows = {on_job, context, NULL}, .on_done = on_done, .context = context});
-}
-
-static void take_submit_line(void *context, char *const *cells)
-{
-    struct job *job = ((struct request *)context)->job;
-    if (str_empty(cells[0]))
-        return;
-    if (!job->detail)
-        job->detail = xcalloc(1, sizeof *job->detail);
-    free(job->detail->submit_line);
-    job->detail->submit_line = xstrdup(cells[0]);
-}
-
-struct query *sacct_submit_line(struct slurm *slurm, struct job *job, query_done *on_done, void *context)
-{
-    struct query_spec spec = query_table(&sacct_titles[SACCT_SUBMIT_LINE], 1);
-    spec.on_row = take_submit_line;
-    struct label base = format_count(job->key.base);
-    struct job_filter filter = {.ids = job->key.kind == ID_RANGE ? base.text : job->id};
-    return start(slurm, &spec, &filter, (struct request){.job = job, .on_done = on_done, .context = context});
+    spec.on_done = take_end;
+    spec.release = release;
+    return query_start(slurm, &spec);
 }

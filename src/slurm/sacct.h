@@ -10,8 +10,5 @@
  * first. FILTER need not outlive the call. */
 struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, job_sink *on_job,
                          query_done *on_done, void *context);
-/* Sets the submit_line of JOB's detail, making one if need be. It fails before Slurm 21.08. JOB must outlive
- * the query. */
-struct query *sacct_submit_line(struct slurm *slurm, struct job *job, query_done *on_done, void *context);
 
 #endif

@@ -1,3 +1,129 @@
-#include "ui/view.h"
+/* What a job made of what it reserved, so far or in the end, and what to ask for next time. */
+#include "monitor/chronicle.h"
+#include "monitor/evidence.h"
+#include "monitor/site_watch.h"
+#include "report/job_page.h"
+#include "report/log_text.h"
+#include "report/story_page.h"
+#include "report/widgets.h"
+#include "ui/history.h"
+#include "util/str.h"
 
-const struct view view_efficiency = {.title = "Efficiency"};
+struct efficiency_view {
+    struct app *app;
+    struct entry *entry;
+    struct chronicle *chronicle;
+    struct log_tail tail;
+    struct site_watch site;
+    struct evidence evidence; /* gathered once the job has ended, if it could change anything */
+    size_t saved_index;       /* of the job in saved output, or SIZE_MAX */
+};
+
+static bool applies(const struct app *app, const struct job *job)
+{
+    return job_phase(job) != PHASE_WAITING || !app_slurm(app);
+}
+
+static size_t find_saved(const struct job *job)
+{
+    const struct survey *survey = history_saved_survey();
+    for (size_t i = 0; survey && i < survey->ledger->len; i++) {
+        const struct job *saved = ledger_peek(survey->ledger, i);
+        if (saved->id == job->id && saved->cluster == job->cluster && saved->start == job->start &&
+            saved->elapsed_s == job->elapsed_s)
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static void *open_efficiency(struct app *app, struct entry *entry)
+{
+    struct efficiency_view *view = xcalloc(1, sizeof *view);
+    view->app = app;
+    view->entry = entry;
+    view->saved_index = find_saved(entry->job);
+    view->chronicle = app_slurm(app) ? chronicle_open(app_monitor(app), entry) : NULL;
+    return view;
+}
+
+static void close_efficiency(void *self)
+{
+    struct efficiency_view *view = self;
+    chronicle_close(view->chronicle);
+    log_tail_close(&view->tail);
+    site_watch_stop(&view->site);
+    evidence_close(&view->evidence);
+    free(view);
+}
+
+static void draw_waiting(const struct efficiency_view *view, struct page *page)
+{
+    const struct feed *accounting = monitor_accounting_feed(app_monitor(view->app));
+    if (accounting->status != QUERY_NO_ACCOUNTING && accounting->status != QUERY_NO_SLURM)
+        page_wrap(page, STYLE_INFO, _("Waiting for accounting to record the job's figures..."));
+    if (accounting->error)
+        page_wrap(page, STYLE_WARNING, accounting->error);
+}
+
+static bool knows_site(const struct efficiency_view *view)
+{
+    return site_knows(site_shared(), SITE_PARTITIONS) || view->site.parts[SITE_PARTITIONS].feed.error;
+}
+
+static void draw_advice(struct efficiency_view *view, const struct trial *trial, struct page *page)
+{
+    struct slurm *slurm = app_slurm(view->app);
+    struct sizing sizing;
+    if (slurm && !view->evidence.job && evidence_matters(trial)) {
+        evidence_gather(&view->evidence, slurm, trial->config, trial->job, NULL);
+        site_watch_start(&view->site, app_monitor(view->app),
+                         SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES), NULL);
+    }
+    if (view->saved_index != SIZE_MAX) {
+        survey_size(history_saved_survey(), view->saved_index, trial, NULL, &sizing);
+        job_page_advice(page, trial, &sizing);
+    } else if (view->evidence.done && knows_site(view)) {
+        evidence_size(&view->evidence, trial, NULL, site_shared(), &sizing);
+        job_page_advice(page, trial, &sizing);
+    } else if (view->evidence.job) {
+        widget_heading(page, _("Next time"));
+        page_wrap(page, STYLE_DIM, _("Looking at its script, its other runs and the partition's limits..."));
+    }
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct efficiency_view *view = self;
+    struct job *job = view->entry->job;
+    const struct config *config = app_config(view->app);
+    /* A job that is requeued starts over. */
+    if (view->evidence.job && view->evidence.job->start != job->start) {
+        evidence_close(&view->evidence);
+        site_watch_stop(&view->site);
+    }
+    request_mark_job(&view->evidence.request, job);
+    struct trial trial;
+    struct assessment assessment;
+    assess_trial(job, site_shared(), config, &trial);
+    assess_explain(&trial, &assessment);
+    if (trial.figures.basis == BASIS_PARTIAL && app_slurm(view->app))
+        draw_waiting(view, page);
+    job_page_gauges(page, job, &assessment);
+    job_page_findings(page, &trial, &assessment);
+    draw_advice(view, &trial, page);
+    if (app_slurm(view->app)) {
+        log_tail_update(&view->tail, job);
+        log_text_draw_tail(page, &view->tail, job);
+    }
+    if (trial.figures.basis != BASIS_PARTIAL)
+        job_page_steps(page, job);
+    if (view->chronicle)
+        story_draw(page, chronicle_story(view->chronicle), job, config);
+    assessment_free(&assessment);
+}
+
+const struct view view_efficiency = {.title = N_("Efficiency"),
+                                     .applies = applies,
+                                     .open = open_efficiency,
+                                     .draw = draw,
+                                     .close = close_efficiency};

@@ -1,0 +1,355 @@
+/* Writes a report in the format that was asked for. */
+#include "cli/report.h"
+
+#include "history/load.h"
+#include "report/dossier.h"
+#include "report/job_csv.h"
+#include "report/job_json.h"
+#include "report/job_page.h"
+#include "report/job_seff.h"
+#include "report/story_page.h"
+#include "report/survey_json.h"
+#include "report/survey_page.h"
+#include "report/widgets.h"
+
+enum { MOST_NAMES = 10, MOST_WORKFLOWS = 20, MOST_ROWS = 500 };
+
+/* All that is said of one job. */
+struct verdict {
+    struct trial trial;
+    struct assessment assessment;
+    struct sizing sizing;
+    struct strings advice;
+    struct story *story;
+};
+
+static void verdict_of(const struct report *report, size_t index, struct verdict *out)
+{
+    survey_trial(&report->survey, index, &out->trial);
+    survey_assess(&report->survey, index, &out->trial, &out->assessment);
+    report_size(report, index, &out->trial, &out->sizing);
+    out->advice = (struct strings){0};
+    sizing_options(&out->sizing, &out->advice);
+    out->story = out->trial.job->observed ? story_load(&report->call->config, out->trial.job) : NULL;
+}
+
+static void verdict_free(struct verdict *verdict)
+{
+    assessment_free(&verdict->assessment);
+    strings_free(&verdict->advice);
+    story_free(verdict->story);
+}
+
+static void group_report_of(const struct report *report, const struct group *group, struct array_report *out)
+{
+    array_report_of(&report->survey, group, out);
+    struct trial example;
+    survey_trial(&report->survey, group->example, &example);
+    if (group->kind == GROUP_ARRAY)
+        report_size(report, group->example, &example, &out->sizing);
+}
+
+static bool is_folded(const struct report *report, const struct group *group)
+{
+    return group->first != NO_JOB && survey_fold(&report->survey, group->last) == group;
+}
+
+static void draw_job(const struct report *report, size_t index, bool with_story, struct page *page)
+{
+    struct verdict verdict;
+    verdict_of(report, index, &verdict);
+    const struct job *job = verdict.trial.job;
+    job_page_title(page, job);
+    page_newline(page);
+    job_page_gauges(page, job, &verdict.assessment);
+    job_page_findings(page, &verdict.trial, &verdict.assessment);
+    job_page_advice(page, &verdict.trial, &verdict.sizing);
+    const struct evidence *evidence = report_evidence(report, index);
+    if (sizing_changes(&verdict.sizing) && evidence && evidence->script)
+        page_wrapf(page, STYLE_DIM, _("sjtop advise %s gives this as a patch for the script."), job->id);
+    job_page_steps(page, job);
+    if (with_story)
+        story_draw(page, verdict.story, job, &report->call->config);
+    verdict_free(&verdict);
+}
+
+static void draw_group(const struct report *report, const struct group *group, struct page *page)
+{
+    struct array_report whole;
+    group_report_of(report, group, &whole);
+    array_page(page, &whole);
+    array_report_free(&whole);
+}
+
+static void draw_workflows(const struct report *report, const struct groups *names, struct page *page)
+{
+    size_t shown = 0;
+    VEC_EACH (group, names) {
+        if (!is_folded(report, *group) || shown++ >= MOST_WORKFLOWS)
+            continue;
+        page_newline(page);
+        draw_group(report, *group, page);
+    }
+}
+
+static void draw_summary(const struct report *report, const struct survey_rows *rows, struct page *page)
+{
+    const struct survey *survey = &report->survey;
+    survey_page_totals(page, &survey->tally);
+    struct groups names;
+    survey_rank_names(survey, RESOURCE_CPU, &names);
+    widget_heading(page, _("Names that leave the most unused"));
+    survey_page_name_titles(page);
+    for (size_t i = 0; i < MIN_OF(names.len, (size_t)MOST_NAMES); i++)
+        survey_page_name(page, names.at[i]);
+    widget_heading(page, _("Jobs, the newest first"));
+    survey_page_job_titles(page);
+    for (size_t i = 0; i < MIN_OF(rows->len, (size_t)MOST_ROWS); i++) {
+        struct survey_row row;
+        survey_row_of(survey, rows->at[i], true, &row);
+        survey_page_job(page, &row);
+        survey_row_free(&row);
+    }
+    if (rows->len > MOST_ROWS)
+        page_wrapf(page, STYLE_INFO,
+                   _("The totals count every job; --csv and --json also list the %zu rows left out here."),
+                   rows->len - MOST_ROWS);
+    page_wrap(page, STYLE_DIM, _("Name a job or an array for its full report and advice."));
+    draw_workflows(report, &names, page);
+    VEC_FREE(&names);
+}
+
+static bool lacks_usage(const struct report *report)
+{
+    const struct spending *cpus = &report->survey.tally.spent[RESOURCE_CPU];
+    return report->is_saved && (report->saved.missing.len || (cpus->reserved > 0 && cpus->measured <= 0 &&
+                                                              !report->survey.tally.unfinished));
+}
+
+static void draw_missing(struct report *report, struct page *page)
+{
+    struct buf titles = {0};
+    VEC_EACH (title, &report->saved.missing)
+        buf_join(&titles, ", ", *title);
+    page_newline(page);
+    if (titles.len)
+        page_wrapf(page, STYLE_INFO,
+                   _("Some figures are unknown because the input lacks %s. This gives them all:"),
+                   buf_str(&titles));
+    else
+        page_wrap(page, STYLE_INFO,
+                  _("The input holds no usable CPU figures. This gives all that Slurm has:"));
+    char *command = saved_full_command(&report->ledger);
+    page_put(page, STYLE_BOLD, command);
+    page_newline(page);
+    free(command);
+    buf_free(&titles);
+}
+
+static void draw_text(struct report *report, bool with_story, struct page *page)
+{
+    struct survey_rows rows;
+    survey_rows_of(&report->survey, &rows);
+    if (!rows.len)
+        page_wrap(page, STYLE_PLAIN,
+                  report->is_saved && !report->ledger.len ? _("The input has a header but no jobs.")
+                                                          : _("No finished job matches."));
+    else if (rows.len > REPORT_MOST_IN_FULL || (!report->ids && !report->is_saved))
+        draw_summary(report, &rows, page);
+    else
+        for (size_t i = rows.len; i-- > 0;) {
+            const struct group *group = survey_fold(&report->survey, rows.at[i]);
+            if (i + 1 < rows.len) {
+                page_newline(page);
+                page_repeat(page, STYLE_DIM, page->ascii ? "-" : "─", MIN_OF(page->width, 80));
+                page_newline(page);
+            }
+            if (group)
+                draw_group(report, group, page);
+            else
+                draw_job(report, rows.at[i], with_story, page);
+        }
+    if (rows.len && lacks_usage(report))
+        draw_missing(report, page);
+    VEC_FREE(&rows);
+}
+
+static void put_steps(struct json *json, const struct job *job)
+{
+    json_array(json, "steps");
+    VEC_EACH (step, &job->steps) {
+        if (step_is_probe(step))
+            continue;
+        double cpu_s = step_cpu_s(step);
+        json_object(json, NULL);
+        json_string(json, "id", step->id);
+        json_string(json, "name", step->name);
+        json_string(json, "state", step->state == STATE_UNKNOWN ? NULL : state_name(step->state));
+        json_count(json, "tasks", step->tasks);
+        json_count(json, "elapsed_s", step->elapsed_s);
+        json_number(json, "cpu_s", cpu_s > 0 || step->sampled ? cpu_s : NAN);
+        json_count(json, "mem_used_bytes", step_mem_bytes(step));
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+static void put_groups(struct json *json, const struct report *report, const char *key, enum group_kind kind)
+{
+    json_array(json, key);
+    VEC_EACH (group, &report->survey.groups[kind]) {
+        if (!is_folded(report, *group))
+            continue;
+        struct array_report whole;
+        group_report_of(report, *group, &whole);
+        json_object(json, NULL);
+        array_json_keys(json, &whole);
+        json_end_object(json);
+        array_report_free(&whole);
+    }
+    json_end_array(json);
+}
+
+static void write_json(struct report *report)
+{
+    struct json json = json_begin(stdout);
+    json_array(&json, "jobs");
+    for (size_t i = 0; i < report->ledger.len; i++) {
+        if (!report->survey.members[i].chosen)
+            continue;
+        struct verdict verdict;
+        verdict_of(report, i, &verdict);
+        json_object(&json, NULL);
+        job_json_keys(&json, verdict.trial.job, &verdict.assessment, &verdict.advice);
+        sizing_json_keys(&json, &verdict.sizing);
+        if (report->ids)
+            put_steps(&json, verdict.trial.job);
+        if (!report->is_saved)
+            story_json(&json, verdict.story, &report->call->config);
+        json_end_object(&json);
+        verdict_free(&verdict);
+    }
+    json_end_array(&json);
+    survey_json_keys(&json, &report->survey);
+    put_groups(&json, report, "arrays", GROUP_ARRAY);
+    put_groups(&json, report, "workflows", GROUP_NAME);
+    if (report->is_saved) {
+        char *command = lacks_usage(report) ? saved_full_command(&report->ledger) : NULL;
+        strings_json(&json, "problems", &report->saved.problems);
+        strings_json(&json, "missing_columns", &report->saved.missing);
+        json_string(&json, "sacct_command", command);
+        free(command);
+    }
+    json_end_object(&json);
+}
+
+static void write_csv(const struct report *report)
+{
+    struct buf codes = {0};
+    struct buf advice = {0};
+    job_csv_header(stdout);
+    for (size_t i = 0; i < report->ledger.len; i++) {
+        if (!report->survey.members[i].chosen)
+            continue;
+        struct trial trial;
+        struct sizing sizing;
+        struct strings options = {0};
+        survey_trial(&report->survey, i, &trial);
+        report_size(report, i, &trial, &sizing);
+        sizing_options(&sizing, &options);
+        buf_truncate(&codes, 0);
+        buf_truncate(&advice, 0);
+        survey_codes(&report->survey, i, &trial, &codes);
+        VEC_EACH (option, &options)
+            buf_join(&advice, " ", *option);
+        job_csv_row(stdout, &trial, buf_str(&codes), buf_str(&advice));
+        strings_free(&options);
+    }
+    buf_free(&codes);
+    buf_free(&advice);
+}
+
+static void write_seff(struct report *report)
+{
+    size_t written = 0;
+    for (size_t i = 0; i < report->ledger.len; i++) {
+        const struct job *job = ledger_peek(&report->ledger, i);
+        if (!report->survey.members[i].chosen || job->ran_again)
+            continue;
+        if (written++)
+            putchar('\n');
+        job_seff(stdout, job);
+    }
+}
+
+static int write_dossier(struct report *report, const char *address)
+{
+    const struct config *config = &report->call->config;
+    struct dossier dossier = {0};
+    for (size_t i = 0; i < report->ledger.len; i++) {
+        if (!report->survey.members[i].chosen)
+            continue;
+        struct verdict verdict;
+        verdict_of(report, i, &verdict);
+        dossier_add(&dossier, verdict.trial.job, &verdict.assessment, &verdict.advice, verdict.story, config);
+        verdict_free(&verdict);
+    }
+    char *error = NULL;
+    if (address) {
+        struct page page;
+        page_init(&page, 78, 0, true);
+        draw_text(report, false, &page);
+        error = dossier_mail(&dossier, &page, address, config);
+        page_free(&page);
+    } else {
+        dossier_print(&dossier, stdout);
+    }
+    dossier_free(&dossier);
+    int status = error ? cli_fail("%s", error) : EXIT_DONE;
+    free(error);
+    return status;
+}
+
+static bool finds_trouble(const struct report *report)
+{
+    bool found = report->survey.tally.worst >= SEVERITY_WARNING;
+    for (size_t i = 0; i < report->ledger.len && !found; i++) {
+        if (!report->survey.members[i].chosen)
+            continue;
+        struct trial trial;
+        struct assessment assessment;
+        survey_trial(&report->survey, i, &trial);
+        survey_assess(&report->survey, i, &trial, &assessment);
+        const struct group *group = survey_fold(&report->survey, i);
+        if (group && group->last == i)
+            group_judge(&report->survey, group, &assessment.findings);
+        found = findings_worst(&assessment.findings) >= SEVERITY_WARNING;
+        assessment_free(&assessment);
+    }
+    return found;
+}
+
+int report_write(struct report *report)
+{
+    static char buffer[1 << 16];
+    const struct invocation *call = report->call;
+    int status = EXIT_DONE;
+    setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
+    if (call->json) {
+        write_json(report);
+    } else if (cli_option(call, "csv")) {
+        write_csv(report);
+    } else if (cli_option(call, "seff")) {
+        write_seff(report);
+    } else if (cli_option(call, "html") || cli_option(call, "mail")) {
+        status = write_dossier(report, cli_option(call, "mail"));
+    } else {
+        struct page page;
+        cli_page(call, &page);
+        draw_text(report, true, &page);
+        cli_print(call, &page);
+    }
+    if (status != EXIT_DONE || report->incomplete)
+        return EXIT_FAILED;
+    return cli_option(call, "strict") && finds_trouble(report) ? EXIT_FINDINGS : EXIT_DONE;
+}

@@ -1,0 +1,171 @@
+/* An array's or a workflow's report, and the lists of its jobs. */
+#include "report/array_page.h"
+#include "report/widgets.h"
+#include "ui/history.h"
+
+enum { OUTPUT = ACTION_OWN, ALL_JOBS };
+
+struct job_list {
+    struct app *app;
+    const struct survey *survey;
+    char *title;
+    struct history_list list;
+};
+
+static void draw_jobs(void *self, struct page *page)
+{
+    struct job_list *jobs = self;
+    page_wrap(page, STYLE_HEADING, jobs->title);
+    history_list_draw(&jobs->list, jobs->survey, page);
+}
+
+static bool act_on_jobs(void *self, const struct input *input)
+{
+    struct job_list *jobs = self;
+    if (!cursor_opens(&jobs->list.cursor, input) && input->action != OUTPUT)
+        return cursor_move(&jobs->list.cursor, input);
+    history_list_open(&jobs->list, jobs->survey, jobs->app, input->action == OUTPUT ? &view_output : NULL);
+    return true;
+}
+
+static void close_jobs(void *self)
+{
+    struct job_list *jobs = self;
+    history_list_clear(&jobs->list);
+    free(jobs->title);
+    free(jobs);
+}
+
+static const struct binding job_list_bindings[] = {
+    {"Enter", ACTION_OPEN, N_("Open"), N_("open the job's efficiency")},
+    {"o", OUTPUT, N_("Log"), N_("open the job's output")},
+    {0},
+};
+
+static const struct view view_group_jobs = {.title = N_("Tasks"),
+                                            .bindings = job_list_bindings,
+                                            .draw = draw_jobs,
+                                            .act = act_on_jobs,
+                                            .close = close_jobs};
+
+struct array_view {
+    struct app *app;
+    struct array_report report;
+    size_t selected;                 /* among the causes, then the outliers */
+    size_t cause_line, outlier_line; /* where those were last drawn */
+};
+
+static size_t choices_in(const struct array_view *view)
+{
+    return view->report.summary.causes.len + view->report.summary.outliers.len;
+}
+
+/* With no cause, all of the group's jobs. */
+static void open_jobs(const struct array_view *view, const struct failure_cause *cause)
+{
+    struct job_list *jobs = xcalloc(1, sizeof *jobs);
+    char *title = group_title(view->report.group);
+    jobs->app = view->app;
+    jobs->survey = view->report.survey;
+    jobs->title = cause ? xasprintf("%s: %s", title, cause->cause) : xstrdup(title);
+    free(title);
+    for (size_t i = 0; cause && i < cause->jobs.len; i++)
+        VEC_PUSH(&jobs->list.rows, cause->jobs.at[i]);
+    if (!cause)
+        survey_rows_of_group(jobs->survey, view->report.group, &jobs->list.rows);
+    app_open_view(view->app, &view_group_jobs, jobs);
+}
+
+static void open_selected(const struct array_view *view, bool log)
+{
+    const struct array_summary *summary = &view->report.summary;
+    const struct failure_cause *cause =
+        view->selected < summary->causes.len ? &summary->causes.at[view->selected] : NULL;
+    if (!choices_in(view) || (cause && !log && cause->jobs.len > 1)) {
+        open_jobs(view, cause);
+        return;
+    }
+    uint32_t index =
+        cause ? cause->jobs.at[0] : summary->outliers.at[view->selected - summary->causes.len].job;
+    app_open_job(view->app, ledger_peek(view->report.survey->ledger, index), log ? &view_output : NULL);
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct array_view *view = self;
+    const struct array_summary *summary = &view->report.summary;
+    size_t choice = 0;
+    array_page_top(page, &view->report);
+    if (summary->causes.len)
+        widget_heading(page, _("Failures, by cause and node"));
+    view->cause_line = page->lines.len;
+    VEC_EACH (cause, &summary->causes) {
+        array_page_cause(page, cause);
+        if (choice++ == view->selected)
+            page_select_line(page);
+    }
+    if (summary->outliers.len)
+        widget_heading(page, _("Outliers"));
+    view->outlier_line = page->lines.len;
+    VEC_EACH (outlier, &summary->outliers) {
+        array_page_outlier(page, &view->report, outlier);
+        if (choice++ == view->selected)
+            page_select_line(page);
+    }
+    array_page_bottom(page, &view->report);
+}
+
+static bool take_click(struct array_view *view, size_t line)
+{
+    size_t causes = view->report.summary.causes.len;
+    size_t choice =
+        line - view->cause_line < causes ? line - view->cause_line : causes + (line - view->outlier_line);
+    if (line < view->cause_line || choice >= choices_in(view) ||
+        (line < view->outlier_line && line - view->cause_line >= causes))
+        return false;
+    if (choice == view->selected)
+        open_selected(view, false);
+    view->selected = choice;
+    return true;
+}
+
+/* Past the last choice, the moving keys scroll the page. */
+static bool act(void *self, const struct input *input)
+{
+    struct array_view *view = self;
+    if (input->action == ACTION_OPEN || input->action == OUTPUT)
+        open_selected(view, input->action == OUTPUT);
+    else if (input->action == ALL_JOBS)
+        open_jobs(view, NULL);
+    else if (input->action == ACTION_DOWN && view->selected + 1 < choices_in(view))
+        view->selected++;
+    else if (input->action == ACTION_UP && view->selected > 0)
+        view->selected--;
+    else
+        return input->action == ACTION_CLICK && take_click(view, (size_t)input->line);
+    return true;
+}
+
+static void close_array(void *self)
+{
+    array_report_free(&((struct array_view *)self)->report);
+    free(self);
+}
+
+static const struct binding bindings[] = {
+    {"Enter", ACTION_OPEN, N_("Open"), N_("open the selected tasks")},
+    {"o", OUTPUT, N_("Log"), N_("open the output of the first of them")},
+    {"F5 a", ALL_JOBS, N_("All"), N_("list every job of the array or workflow")},
+    {0},
+};
+
+static const struct view view_array = {
+    .title = N_("Report"), .bindings = bindings, .draw = draw, .act = act, .close = close_array};
+
+void history_open_group(struct app *app, const struct survey *survey, const struct group *group)
+{
+    struct array_view *view = xcalloc(1, sizeof *view);
+    view->app = app;
+    array_report_of(survey, group, &view->report);
+    app_open_view(app, &view_array, view);
+}
