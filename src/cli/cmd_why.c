@@ -1,8 +1,72 @@
 #include "cli/command.h"
+#include "report/why_page.h"
+#include "slurm/site.h"
+#include "slurm/standing.h"
+#include "util/i18n.h"
+#include "util/loop.h"
+#include "util/str.h"
+
+static void ask(const struct invocation *call, const struct job *job, struct site *site,
+                struct standing *standing)
+{
+    char *error = site_load(call->slurm, site, SITE_BIT(SITE_CONFIG), job->user);
+    if (!error)
+        error = site_load(call->slurm, site, why_site_parts(job, site) & ~SITE_BIT(SITE_CONFIG), job->user);
+    if (error)
+        cli_warn(_("Part of the answer is missing. %s"), error);
+    free(error);
+    struct standing_subject subject = {.user = str_or(job->user, call->slurm->user), .job = job};
+    standing_load(call->slurm, standing, why_standing_parts(job, site), &subject);
+}
+
+static void print(const struct invocation *call, const struct why *why)
+{
+    if (call->json) {
+        struct json json = json_begin(stdout);
+        why_json(&json, why);
+        json_end_object(&json);
+        return;
+    }
+    struct page page;
+    cli_page(call, &page);
+    if (job_phase(why->job) == PHASE_WAITING) {
+        page_wrapf(&page, STYLE_HEADING, _("Job %s  %s"), why->job->id, str_or(why->job->name, ""));
+        why_page(&page, why);
+    } else {
+        page_wrap(&page, STYLE_PLAIN, buf_str(&why->explanation));
+    }
+    cli_print(call, &page);
+}
 
 static int run(struct invocation *call)
 {
-    return cli_fail("%s is not built yet.", call->command->name);
+    struct jobs jobs = {0};
+    int status = cli_find_jobs(call, call->arguments.at[0], &jobs);
+    if (status != EXIT_DONE)
+        return status;
+    const struct job *job = jobs.at[0];
+    VEC_EACH (each, &jobs)
+        if (job_phase(job) != PHASE_WAITING && job_phase(*each) == PHASE_WAITING)
+            job = *each;
+    struct site site = {0};
+    struct standing standing = {0};
+    if (job_phase(job) == PHASE_WAITING)
+        ask(call, job, &site, &standing);
+    struct why why;
+    why_explain(&why, job, &site, &standing, clock_now());
+    print(call, &why);
+    why_free(&why);
+    standing_free(&standing);
+    site_free(&site);
+    jobs_free(&jobs);
+    return EXIT_DONE;
 }
 
-const struct command command_why = {.name = "why", .summary = "not built yet", .run = run};
+const struct command command_why = {
+    .name = "why",
+    .usage = N_("JOB"),
+    .summary = N_("why a job waits, and what would start it sooner"),
+    .least_arguments = 1,
+    .most_arguments = 1,
+    .run = run,
+};

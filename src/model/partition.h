@@ -21,6 +21,7 @@ struct mem_rule {
     X(deny_accounts, "DenyAccounts") \
     X(allow_qos, "AllowQos") \
     X(deny_qos, "DenyQos") \
+    X(preempt_mode, "PreemptMode") \
     X(select_parameters, "SelectTypeParameters") \
     X(job_defaults, "JobDefaults")           /* DefCpuPerGPU=4,DefMemPerGPU=8000 */ \
     X(billing_weights, "TRESBillingWeights") /* CPU=1.0,Mem=0.25G,GRES/gpu=2.0 */

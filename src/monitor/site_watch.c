@@ -60,8 +60,10 @@ void site_watch_start(struct site_watch *watch, struct monitor *monitor, unsigne
     watch->slurm = monitor_slurm(monitor);
     if (!watch->slurm)
         return;
-    watch->user = xstrdup(str_or(user, watch->slurm->user));
-    if ((parts & SITE_BIT(SITE_LIMITS)) && !str_eq(shared.limits_user, watch->user)) {
+    if (!watch->user)
+        watch->user = xstrdup(str_or(user, watch->slurm->user));
+    if ((parts & SITE_BIT(SITE_LIMITS)) && !watch->parts[SITE_LIMITS].watch &&
+        !str_eq(shared.limits_user, watch->user)) {
         site_forget(&shared.site, SITE_LIMITS);
         shared.arrived[SITE_LIMITS] = 0;
         shared.revision++;

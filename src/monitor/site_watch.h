@@ -24,7 +24,7 @@ uint64_t site_shared_revision(void);
 int64_t site_shared_at(enum site_part part);
 
 /* PARTS is a sum of SITE_BITs; one that is still fresh costs nothing. USER, whose limits are wanted, may be
- * NULL for the caller. With saved data nothing is asked. */
+ * NULL for the caller. With saved data nothing is asked. Call it again to add parts. */
 void site_watch_start(struct site_watch *watch, struct monitor *monitor, unsigned parts, const char *user);
 /* Asks for PART again as soon as the budget allows, if it is watched. */
 void site_watch_refresh(struct site_watch *watch, enum site_part part);

@@ -182,8 +182,6 @@ static char *awaited_ids(const char *dependency)
 static struct query *ask_for_jobs(struct slurm *slurm, struct standing_request *request,
                                   const struct job *job)
 {
-    if (request->part == STANDING_QUEUE)
-        return queue_jobs(slurm, &(struct job_filter){0}, take_job, take_end, request);
     struct job_filter earlier = {
         .user = job->user, .name = job->name, .since = clock_now() - EARLIER_RUNS_SINCE};
     if (request->part == STANDING_EARLIER)
@@ -202,7 +200,9 @@ struct query *standing_ask(struct slurm *slurm, struct standing_request *request
     standing_request_clear(request);
     str_copy(request->user, sizeof request->user, subject->user);
     request->raw_id = subject->job ? subject->job->raw_id : 0;
-    if (part == STANDING_QUEUE || part == STANDING_EARLIER || part == STANDING_AWAITED)
+    if (part == STANDING_QUEUE)
+        return queue_jobs(slurm, &(struct job_filter){0}, take_job, take_end, request);
+    if (part == STANDING_EARLIER || part == STANDING_AWAITED)
         return subject->job ? ask_for_jobs(slurm, request, subject->job) : NULL;
     struct query_spec spec = {.on_done = take_end, .context = request};
     write_command(slurm, part, subject, &spec.command);

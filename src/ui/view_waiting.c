@@ -1,3 +1,124 @@
-#include "ui/view.h"
+#include "monitor/inquiry.h"
+#include "monitor/site_watch.h"
+#include "report/why_page.h"
+#include "ui/app.h"
+#include "util/i18n.h"
+#include "util/intern.h"
 
-const struct view view_waiting = {.title = "Waiting"};
+enum { EXPLAIN_EVERY_S = 15 };
+
+struct waiting {
+    struct app *app;
+    struct entry *entry;
+    struct site_watch site;
+    struct inquiry inquiry;
+    const char *reason; /* that the figures were asked for; interned */
+    struct why why;
+    uint64_t revision; /* of all that it was made from */
+    const struct job_detail *detail;
+};
+
+static bool applies(const struct app *app, const struct job *job)
+{
+    return app_slurm(app) && job_phase(job) == PHASE_WAITING;
+}
+
+static void refresh(struct waiting *view)
+{
+    site_watch_refresh(&view->site, SITE_LIMITS);
+    site_watch_refresh(&view->site, SITE_NODES);
+    site_watch_refresh(&view->site, SITE_RESERVATIONS);
+    inquiry_refresh(&view->inquiry, STANDING_QUEUE);
+}
+
+/* What is worth asking depends on the job's reason and the site's settings, and both may be new. */
+static void ask(struct waiting *view)
+{
+    const struct job *job = view->entry->job;
+    struct monitor *monitor = app_monitor(view->app);
+    if (view->reason != job->reason) {
+        intern_set(&view->reason, job->reason);
+        enum reason_family family = reason_parse(job->reason).family;
+        if (family == REASON_LIMIT || family == REASON_NODES)
+            site_watch_refresh(&view->site, family == REASON_LIMIT ? SITE_LIMITS : SITE_RESERVATIONS);
+        if (family != REASON_TURN)
+            inquiry_refresh(&view->inquiry, STANDING_QUEUE);
+    }
+    site_watch_start(&view->site, monitor, why_site_parts(job, site_shared()), job->user);
+    inquiry_start(&view->inquiry, monitor, why_standing_parts(job, site_shared()), job);
+}
+
+static void *open_view(struct app *app, struct entry *entry)
+{
+    struct waiting *view = xcalloc(1, sizeof *view);
+    view->app = app;
+    view->entry = entry;
+    ask(view);
+    return view;
+}
+
+static void draw_progress(const struct waiting *view, struct page *page)
+{
+    const struct feed *feeds[SITE_PART_COUNT + STANDING_PART_COUNT];
+    for (size_t i = 0; i < SITE_PART_COUNT; i++)
+        feeds[i] = &view->site.parts[i].feed;
+    for (size_t i = 0; i < STANDING_PART_COUNT; i++)
+        feeds[SITE_PART_COUNT + i] = &view->inquiry.parts[i].feed;
+    const char *error = NULL;
+    bool asking = false;
+    for (size_t i = 0; i < COUNT_OF(feeds); i++) {
+        error = error ? error : feeds[i]->error;
+        asking = asking || (!feeds[i]->answered_at && (feeds[i]->query || feeds[i]->urgent));
+    }
+    if (error || asking)
+        page_newline(page);
+    if (error)
+        page_wrapf(page, STYLE_WARNING, _("Part of the answer is missing. %s"), error);
+    else if (asking)
+        page_wrap(page, STYLE_DIM, _("Asking Slurm for more..."));
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct waiting *view = self;
+    const struct job *job = view->entry->job;
+    ask(view);
+    uint64_t revision = site_shared_revision() + view->inquiry.revision + view->entry->revision;
+    int64_t now = clock_now();
+    if (!view->why.job || revision != view->revision || job->detail != view->detail ||
+        now - view->why.now >= EXPLAIN_EVERY_S) {
+        why_free(&view->why);
+        why_explain(&view->why, job, site_shared(), &view->inquiry.standing, now);
+        view->revision = revision;
+        view->detail = job->detail;
+    }
+    struct why shown = view->why;
+    shown.now = now;
+    if (job_phase(job) == PHASE_WAITING)
+        why_page(page, &shown);
+    draw_progress(view, page);
+}
+
+static bool act(void *self, const struct input *input)
+{
+    if (input->action == ACTION_REFRESH)
+        refresh(self);
+    return false;
+}
+
+static void close_view(void *self)
+{
+    struct waiting *view = self;
+    why_free(&view->why);
+    inquiry_stop(&view->inquiry);
+    site_watch_stop(&view->site);
+    intern_release(view->reason);
+    free(view);
+}
+
+const struct view view_waiting = {.title = N_("Waiting"),
+                                  .applies = applies,
+                                  .open = open_view,
+                                  .draw = draw,
+                                  .act = act,
+                                  .close = close_view};
