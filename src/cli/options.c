@@ -125,7 +125,7 @@ int options_parse(struct invocation *call, int argc, char *const *argv)
     call->command = &command_dashboard;
     int status = EXIT_DONE;
     bool only_words = false;
-    for (char *const *at = argv + 1; at < argv + argc && status == EXIT_DONE; at++) {
+    for (char *const *at = argv + 1; argc > 0 && *at && status == EXIT_DONE; at++) {
         if (only_words || (*at)[0] != '-' || !(*at)[1])
             status = take_word(call, *at);
         else if (str_eq(*at, "--"))

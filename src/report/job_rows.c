@@ -3,7 +3,10 @@
 #include "report/job_columns.h"
 #include "util/units.h"
 
+#include <ctype.h>
+
 struct sortable {
+    uint64_t lead[2]; /* the start of the key's text, so that most comparisons need not follow its pointer */
     struct sort_key key;
     uint64_t id;
     struct job_row row;
@@ -42,6 +45,24 @@ static double urgency_of(const struct entry *entry)
     return tier * tier_size - (over ? (double)entry->job->end : 0);
 }
 
+/* Lower case, and each number after a byte that grows with its length, so that run2 comes before run10. */
+static void set_lead(struct sortable *item)
+{
+    size_t digits_left = 0;
+    const char *text = item->key.text;
+    for (size_t i = 0; *text && i < sizeof item->lead; i++) {
+        unsigned char byte = (unsigned char)*text;
+        if (!digits_left && isdigit(byte)) {
+            digits_left = strspn(text, "0123456789");
+            byte = (unsigned char)('0' + MIN_OF(digits_left, 9));
+        } else {
+            digits_left -= digits_left > 0;
+            text++;
+        }
+        item->lead[i / 8] |= (uint64_t)(byte < 0x80 ? tolower(byte) : byte) << (56 - i % 8 * 8);
+    }
+}
+
 static void add(struct sortables *list, struct job_row row, const struct row_options *options)
 {
     struct sortable *item = VEC_ADD(list);
@@ -49,6 +70,8 @@ static void add(struct sortables *list, struct job_row row, const struct row_opt
     item->id = (uint64_t)row.entry->job->key.base << 32 | row.entry->job->key.index;
     item->key =
         options->sort ? options->sort->sort_key(&row) : (struct sort_key){.number = urgency_of(row.entry)};
+    if (item->key.text)
+        set_lead(item);
 }
 
 static int by_id(const void *a, const void *b)
@@ -60,6 +83,9 @@ static int by_key(const void *left, const void *right)
 {
     const struct sortable *a = left;
     const struct sortable *b = right;
+    size_t half = a->lead[0] == b->lead[0];
+    if (a->lead[half] != b->lead[half])
+        return COMPARE(a->lead[half], b->lead[half]);
     int order = a->key.text == b->key.text ? 0 : strverscmp(a->key.text, b->key.text);
     if (!order)
         order = COMPARE(a->key.number, b->key.number);

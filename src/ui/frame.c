@@ -6,7 +6,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { NARROWEST = 40, LOWEST = 8, MOST_LABELS = 24 };
+enum { NARROWEST = 40, LOWEST = 8 };
 
 static void add_hotspot(struct app *app, int y, int from, int to, int action, size_t tab)
 {
@@ -51,48 +51,44 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
 }
 
 struct labels {
-    const struct binding *at[MOST_LABELS];
-    size_t len;
+    VEC_OF(struct binding);
 };
 
 static void collect(struct labels *labels, const struct binding *bindings, int skipped)
 {
-    for (; bindings && bindings->keys && labels->len < MOST_LABELS - 1; bindings++)
+    for (; bindings && bindings->keys; bindings++)
         if (bindings->label && bindings->action != skipped)
-            labels->at[labels->len++] = bindings;
+            VEC_PUSH(labels, *bindings);
 }
 
 static int labels_width(const struct labels *labels)
 {
     int width = 0;
-    for (size_t i = 0; i < labels->len; i++)
-        width += (int)strcspn(labels->at[i]->keys, " ") + text_width(_(labels->at[i]->label)) + 2;
+    VEC_EACH (binding, labels)
+        width += (int)strcspn(binding->keys, " ") + text_width(_(binding->label)) + 2;
     return width;
 }
 
 static void draw_key_bar(struct app *app, const struct level *level, struct page *page, int y)
 {
-    struct labels common = {0};
     struct labels labels = {0};
-    collect(&common, common_bindings, app->levels.len > 1 ? ACTION_NONE : ACTION_BACK);
-    labels.at[labels.len++] = common.at[0];
+    VEC_PUSH(&labels, common_bindings[0]);
     collect(&labels, level->tabs[level->current]->bindings, ACTION_NONE);
+    size_t own_end = labels.len;
     bool ended = level->entry && job_phase(level->entry->job) == PHASE_ENDED;
-    struct labels tail = {0};
-    collect(&tail, stack_takes_job_keys(app) && !ended ? job_bindings : NULL, ACTION_NONE);
-    for (size_t i = 1; i < common.len; i++)
-        tail.at[tail.len++] = common.at[i];
-    /* Help, Back and Quit stay; what does not fit is in the help. */
-    while (labels.len > 1 && labels_width(&labels) + labels_width(&tail) > page->width)
-        labels.len--;
-    for (size_t i = 0; i < labels.len + tail.len; i++) {
-        const struct binding *binding = i < labels.len ? labels.at[i] : tail.at[i - labels.len];
+    collect(&labels, stack_takes_job_keys(app) && !ended ? job_bindings : NULL, ACTION_NONE);
+    collect(&labels, common_bindings + 1, app->levels.len > 1 ? ACTION_NONE : ACTION_BACK);
+    /* The view's last keys give way first; they are in the help too. */
+    while (own_end > 1 && labels_width(&labels) > page->width)
+        VEC_REMOVE(&labels, --own_end);
+    VEC_EACH (binding, &labels) {
         int from = page->column;
         page_printf(page, STYLE_BOLD, " %.*s", (int)strcspn(binding->keys, " "), binding->keys);
         page_printf(page, STYLE_MATCH, " %s", _(binding->label));
         add_hotspot(app, y, from, page->column, binding->action, 0);
     }
     page_newline(page);
+    VEC_FREE(&labels);
 }
 
 static void paint_body(struct app *app, int top, int rows)

@@ -42,10 +42,12 @@ bool str_listed(const char *list, const char *word)
 char *str_trim(char *text)
 {
     static const char spaces[] = " \t\r\n\v\f";
-    text += strspn(text, spaces);
+    static const char no_break[] = "\xC2\xA0"; /* as pasted from a web page */
+    for (text += strspn(text, spaces); str_starts(text, no_break);)
+        text += 2 + strspn(text + 2, spaces);
     size_t len = strlen(text);
-    while (len && strchr(spaces, text[len - 1]))
-        text[--len] = '\0';
+    while (len && (strchr(spaces, text[len - 1]) || (len > 1 && str_eq(text + len - 2, no_break))))
+        text[len -= text[len - 1] == no_break[1] ? 2 : 1] = '\0';
     return text;
 }
 

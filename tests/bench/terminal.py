@@ -28,7 +28,8 @@ class Terminal:
             launch.argv, env=launch.env, cwd=launch.cwd, stdin=slave, stdout=slave, stderr=slave, **user
         )
         os.close(slave)
-        threading.Thread(target=self._read, daemon=True).start()
+        self.reader = threading.Thread(target=self._read, daemon=True)
+        self.reader.start()
 
     def _read(self) -> None:
         try:
@@ -43,7 +44,7 @@ class Terminal:
     def wait_for(self, pattern: bytes, since: int = 0) -> float:
         """Returns the moment at which the output, from that offset on, matched."""
         with self.arrived:
-            assert self.arrived.wait_for(lambda: re.search(pattern, self.output[since:]), 120), self.output[-2000:]
+            assert self.arrived.wait_for(lambda: re.search(pattern, self.output[since:]), 120), self.output[-300:]
         return time.perf_counter()
 
     def press(self, keys: bytes, expect: bytes = b"(?s).") -> float:
@@ -82,4 +83,5 @@ class Terminal:
     def close(self) -> None:
         self.process.terminate()
         self.process.wait()
+        self.reader.join()
         os.close(self.master)

@@ -156,3 +156,11 @@ def other_user(request):
 @pytest.fixture
 def wait_until():
     return harness.wait_until
+
+
+@pytest.fixture(scope="session")
+def spanish():
+    """The variables, for env=, of a Spanish locale, which is built here so that the machine need not have it."""
+    with temporary_directory() as directory:
+        execute(["localedef", "-i", "es_ES", "-f", "UTF-8", directory / "es_ES.UTF-8"])
+        yield {"LOCPATH": directory, "LC_ALL": "es_ES.UTF-8"}

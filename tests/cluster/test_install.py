@@ -59,7 +59,7 @@ def test_a_bare_login_node_builds_the_tarball_and_the_tree_can_move(tarball, scr
     assert "built without libslurm" in sjtop("doctor", program=moved / "bin/sjtop").stdout.replace("\n" + " " * 17, " ")
 
 
-def test_a_centre_installs_it_with_locks_that_users_cannot_lift(tarball, scratch, cluster, sjtop, screen, load):
+def test_a_centre_installs_it_with_locks_that_users_cannot_lift(tarball, spanish, scratch, cluster, sjtop, screen, load):
     summary = install(tarball, scratch, "--with-slurm=/usr")
     assert "libslurm:      %d.%02d" % tuple(cluster.version) in summary
     program = scratch / "prefix/bin/sjtop"
@@ -67,7 +67,7 @@ def test_a_centre_installs_it_with_locks_that_users_cannot_lift(tarball, scratch
     assert "BIND_NOW" in run("readelf", "-d", program) and "PIE" in run("readelf", "-d", program)
     assert_main_job_works(cluster, screen, load, program)
     assert sjtop("list", "--source", "libslurm", program=program).status == 0
-    assert "Uso:" in sjtop("--help", program=program, env={"LANGUAGE": "es", **spanish(scratch)}).stdout
+    assert "Uso:" in sjtop("--help", program=program, env=spanish).stdout
 
     (scratch / "prefix/etc").mkdir(exist_ok=True)
     (scratch / "prefix/etc/sjtop.conf").write_text("[site]\nprobe = no\nall_users = no\nmin_refresh = 10m\n")
@@ -82,12 +82,6 @@ def test_a_centre_installs_it_with_locks_that_users_cannot_lift(tarball, scratch
     s.type("u*\r")
     s.wait_for("switched off the list of all users")
     s.wait_for(r"\[Jobs\].* [4-9]s ago")
-
-
-def spanish(scratch):
-    (scratch / "locales").mkdir()
-    run("localedef", "-i", "es_ES", "-f", "UTF-8", scratch / "locales/es_ES.UTF-8")
-    return {"LOCPATH": scratch / "locales", "LC_ALL": "es_ES.UTF-8"}
 
 
 def test_configure_refuses_a_prefix_without_slurm(scratch):

@@ -71,6 +71,19 @@ TEST(unknown_figures_sort_last_either_way)
                       "12 array 9 10");
 }
 
+TEST(names_sort_with_their_numbers_in_order)
+{
+    const char *const ids[] = {"21", "22", "23", "24"};
+    const char *const names[] = {"xRun10", "xrun9", "xrun-with-a-long-stem-10", "xrun-with-a-long-stem-9"};
+    struct entry *added[COUNT_OF(ids)];
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        added[i] = add(ids[i], names[i], STATE_RUNNING, 0);
+    assert_own_string(order((struct row_options){.filter = "xrun", .sort = job_column_named("name")}),
+                      "24 23 22 21");
+    for (size_t i = 0; i < COUNT_OF(ids); i++)
+        added[i]->in_scope = false;
+}
+
 TEST(every_word_of_a_filter_must_match)
 {
     assert_own_string(order((struct row_options){.filter = "SWEEP running"}), "11_1");
@@ -142,6 +155,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(what_needs_a_look_comes_first),
         cmocka_unit_test(unknown_figures_sort_last_either_way),
+        cmocka_unit_test(names_sort_with_their_numbers_in_order),
         cmocka_unit_test(every_word_of_a_filter_must_match),
         cmocka_unit_test(the_list_fits_every_width),
         cmocka_unit_test(a_paragraph_wraps_under_itself_and_loses_nothing),

@@ -100,6 +100,7 @@ TEST(a_config_as_people_save_it_reads_as_the_clean_one)
     const char *const files[] = {
         "[findings]\ncpu_low = 50\nmin_runtime = 90s\n",
         "\xEF\xBB\xBF[findings]\r\ncpu_low = 50\r\nmin_runtime = 90s\r\n\r\n",
+        "[findings]\ncpu_low\u00A0=\u00A050\nmin_runtime = 90s\u00A0 \n",
         "[findings]\rcpu_low=50\rmin_runtime=1m30s",
         "; mine\n [ Findings ] # here\n\tCPU-Low : 50 % ; half\nmin_runtime = \"1.5 min\"  \n",
     };

@@ -1,0 +1,58 @@
+"""The project's own rules: its layers, its translation, and that the manual covers what the program takes."""
+
+import re
+import subprocess
+
+import pytest
+
+from harness import BUILD, ROOT
+
+LAYERS = "util model wire bridge probe slurm history advice monitor report ui cli".split()
+COMMANDS = "list live report advise why nodes check record watch link doctor".split()
+
+
+def settings():
+    keys = "".join(path.read_text() for path in (ROOT / "src/util/keys").glob("*.def"))
+    return re.findall(r'^(?:KEY|CHOICE)\((\w+), (\w+), [^,]+, "(.*)"\)', keys, re.M)
+
+
+def test_folders_depend_one_way():
+    for path in (ROOT / "src").rglob("*.[ch]"):
+        own = path.relative_to(ROOT / "src").parts[0]
+        allowed = set(LAYERS[: LAYERS.index(own)]) - {"bridge", "probe"} | {own}
+        text = path.read_text()
+        assert set(re.findall(r'#include "(\w+)/', text)) <= allowed, path
+        assert own == "bridge" or "<slurm/" not in text, path
+        assert own == "ui" or "curses" not in " ".join(re.findall(r"#include .*", text)), path
+
+
+def test_every_message_is_translated():
+    result = subprocess.run(["make", "-s", "-C", BUILD, "check-po"], text=True, capture_output=True)
+    assert result.returncode == 0, result.stderr[-3000:]
+
+
+def test_the_example_config_holds_every_setting_at_its_default(sjtop, workdir):
+    example = (ROOT / "data/sjtop.conf").read_text()
+    sections = dict(re.findall(r"^\[(\w+)\]\n((?:[^\[\n].*\n|\n)*)", example, re.M))
+    for section, name, default in settings():
+        assert re.search(rf"^#{name} = ?{re.escape(default)}$", sections[section], re.M), (section, name)
+    (workdir / "all.conf").write_text(re.sub(r"^#(?=\w)", "", example.split("[site]")[0], flags=re.M))
+    checks = sjtop("doctor", "--json", "--config", "all.conf", env={"PATH": workdir}).json()["checks"]
+    assert [check["status"] for check in checks if check["name"] == "config"] == ["ok"]
+
+
+def test_the_docs_name_every_setting():
+    docs = "".join(path.read_text() for path in (ROOT / "docs").glob("*.md"))
+    assert [name for _, name, _ in settings() if not re.search(rf"`[^`\n]*\b{name}\b[^`\n]*`", docs)] == []
+
+
+@pytest.mark.parametrize("page", ["man/sjtop.1", "man/es/sjtop.1"])
+def test_the_man_page_names_every_command_and_option(sjtop, page):
+    result = subprocess.run(
+        ["man", "--warnings", "-l", ROOT / page], env={"PATH": "/usr/bin", "MANWIDTH": "400", "LC_ALL": "C.UTF-8"}, text=True, capture_output=True
+    )
+    assert (result.returncode, result.stderr) == (0, "")
+    for command in COMMANDS:
+        assert f"sjtop {command}" in result.stdout
+        for option in re.findall(r"^  (?:-., )?(--[a-z-]+)", sjtop(command, "--help").stdout, re.M):
+            assert option in result.stdout, (command, option)
