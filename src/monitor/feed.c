@@ -102,6 +102,11 @@ static void serve(void *context)
         timer_start(&feeds->timer, wait_ms, serve, feeds);
 }
 
+void feeds_serve(struct feeds *feeds)
+{
+    serve(feeds);
+}
+
 void feed_ask_in(struct feed *feed, int64_t delay_ms)
 {
     if (!feed->feeds)

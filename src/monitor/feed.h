@@ -37,6 +37,8 @@ struct feeds *feeds_new(void);
 void feeds_free(struct feeds *feeds);
 /* How many RPCs a minute may be spent, and how many of those are kept for the job list. */
 void feeds_set_allowance(struct feeds *feeds, int per_minute, int for_list);
+/* Starts what is due now, without waiting for the loop. */
+void feeds_serve(struct feeds *feeds);
 /* Counts RPCs that cannot wait, such as srun's and scancel's. */
 void feeds_charge(struct feeds *feeds, int cost);
 

@@ -54,6 +54,7 @@ static void paint(void *context)
     frame_paint(app);
     app->painted_ms = clock_ms();
     app->just_painted = true;
+    app->painted_jobs = monitor_entries(app->setup.monitor)->len > 0;
 }
 
 static void scroll_page(struct level *level, int action)
@@ -210,7 +211,8 @@ static void serve(struct app *app)
         if (lookout_rings(lookout))
             terminal_bell();
         int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();
-        if (app->key_pending || wait_ms <= 0)
+        bool first_rows = !app->painted_jobs && monitor_entries(app->setup.monitor)->len;
+        if (app->key_pending || first_rows || wait_ms <= 0)
             paint(app);
         else if (!app->just_painted && !app->repaint.due_ms)
             timer_start(&app->repaint, wait_ms, paint, app);
@@ -223,6 +225,7 @@ static void serve(struct app *app)
 int app_run(struct app *app)
 {
     const struct config *config = app->setup.config;
+    feeds_serve(monitor_feeds(app->setup.monitor)); /* Slurm can work while curses starts */
     char *error = terminal_open(
         &(struct terminal_setup){config->ui_theme, app->setup.color, config->ui_mouse, take_key, quit, app});
     if (!error)
