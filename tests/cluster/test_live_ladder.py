@@ -13,7 +13,7 @@ REFUSE = "{ echo 'srun: error: Unable to create step: Access/permission denied' 
 
 
 def commands(report):
-    return [process["command"] for node in report["nodes"] for process in node["processes"]]
+    return [re.sub(r"^\S*/", "", process["command"]) for node in report["nodes"] for process in node["processes"]]
 
 
 def derived_exit_code(cluster, job):
@@ -134,9 +134,9 @@ def test_someone_elses_job_gets_no_step_even_from_root(cluster, sjtop, other_use
 def test_a_job_almost_out_of_memory_is_asked_about(cluster, sjtop, screen, load):
     job = start(cluster, f"{load} --mem 760 --ready ready --until stop", "--mem=800")
     wait_until(lambda: re.search(r"7\d\d\d\d\dK", cluster.run(["sstat", "-an", "-j", job, "-o", "MaxRSS"])), "sstat")
+    wait_until(lambda: cluster.squeue(job, "TimeUsed") >= "0:04", "the job to be old enough for sstat")
     result = sjtop("live", job)
     assert "almost out of memory" in result.stdout and "--probe" in result.stderr
-    wait_until(lambda: cluster.squeue(job, "TimeUsed") >= "0:04", "the job to be old enough for sstat")
     s = screen(job)
     s.wait_for("almost out of memory")
     assert probe_steps(cluster, job) == []
@@ -171,4 +171,4 @@ def test_a_job_requeued_while_watched(cluster, screen, load):
     s.wait_for("PENDING", timeout=60)
     wait_until(lambda: not probes(cluster), "the old probe to end")
     cluster.run(["scontrol", "update", f"job={job}", "StartTime=now"])
-    s.wait_for(r"peak 5\d(\.\d)?M", timeout=180)
+    s.wait_for(r"peak 5\d(\.\d)?M", timeout=60)
