@@ -84,7 +84,7 @@ static void hear(struct hearing *hearing, enum live_rule rule, struct latch *lat
 {
     struct finding finding = {.code = rules[rule].code, .severity = SEVERITY_WARNING};
     hearing->raised = latch->raised;
-    double needed_s = hearing->nodes.len ? rules[rule].hear(hearing, &finding) : DOES_NOT_HOLD;
+    double needed_s = rules[rule].hear(hearing, &finding);
     if (needed_s < 0) {
         latch->since = 0;
         latch->raised = false;
@@ -117,7 +117,11 @@ void live_judge(struct live_judge *judge, const struct track *track, const struc
                               .window_s = window_of(config),
                               .long_window_s = long_window_of(config)};
     gather(&hearing);
-    double step_s = judge->judged_at > 0 && hearing.nodes.len ? now - judge->judged_at : 0;
+    if (!hearing.nodes.len) {
+        live_conclude(judge, false, findings);
+        return;
+    }
+    double step_s = judge->judged_at > 0 ? now - judge->judged_at : 0;
     if (step_s > hearing.window_s + 3 * track->interval_s) {
         /* Nothing is known of the gap, so every window starts again. */
         step_s = 0;

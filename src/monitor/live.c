@@ -288,6 +288,7 @@ const char *live_question(const struct live *live)
 void live_agree(struct live *live)
 {
     live->ladder.agreed = true;
+    live->ladder.agreed_to_old_slurm = live->ladder.old_slurm || !live->ladder.question;
     live->ladder.question = NULL;
     live->ladder.retry_ms = 0;
     if (live->run_start)

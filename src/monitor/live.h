@@ -28,6 +28,7 @@ void live_look_at(struct live *live, size_t node, enum live_detail detail);
 bool live_lists_every_node(const struct live *live);
 /* What the user must agree to before a step is started, or NULL. */
 const char *live_question(const struct live *live);
+/* Without a question, this agrees to all that might be asked. */
 void live_agree(struct live *live);
 
 /* Shows SCENE, which must outlive every view, for any job that is opened from now on. */

@@ -92,6 +92,8 @@ static void step_ended(void *context, enum probe_end end, const char *why)
         ladder->lost_at = clock_now();
         ladder->retry_ms = back_off(ladder, 1000);
         monitor_refresh(live->monitor);
+    } else if (end == PROBE_OLD_SLURM && ladder->agreed_to_old_slurm) {
+        ladder_climb(live);
     } else if (end == PROBE_OLD_SLURM) {
         ladder->old_slurm = true;
         ladder->question = _("The job's next srun will wait until you leave this view. Start the probe?");
@@ -125,16 +127,15 @@ static void patch_ended(void *context, enum probe_end end, const char *why)
 
 static struct probe *start(struct live *live, const char *nodes, bool is_patch)
 {
-    return probe_start(
-        monitor_slurm(live->monitor), monitor_config(live->monitor),
-        &(struct probe_spec){.job = live->entry->job,
-                             .nodes = nodes,
-                             .despite_old_slurm = live->ladder.old_slurm && live->ladder.agreed,
-                             .order = live_order(live),
-                             .on_sample = is_patch ? patch_sampled : step_sampled,
-                             .on_end = is_patch ? patch_ended : step_ended,
-                             .on_step = charge,
-                             .context = live});
+    return probe_start(monitor_slurm(live->monitor), monitor_config(live->monitor),
+                       &(struct probe_spec){.job = live->entry->job,
+                                            .nodes = nodes,
+                                            .despite_old_slurm = live->ladder.agreed_to_old_slurm,
+                                            .order = live_order(live),
+                                            .on_sample = is_patch ? patch_sampled : step_sampled,
+                                            .on_end = is_patch ? patch_ended : step_ended,
+                                            .on_step = charge,
+                                            .context = live});
 }
 
 /* A second step takes in the nodes that have fallen silent, so that a dead one cannot cost the view of the

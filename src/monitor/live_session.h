@@ -26,7 +26,7 @@ struct ladder {
     int64_t step_nodes, patch_nodes;
     char *reason;         /* why it is not on the first rung */
     const char *question; /* what it waits for the user to agree to */
-    bool agreed, old_slurm, sampled;
+    bool agreed, agreed_to_old_slurm, old_slurm, sampled;
     int failures, patches;
     int64_t started_ms, retry_ms, patch_ms;
     int64_t lost_at; /* when the step ended: the job must be seen to run after that */

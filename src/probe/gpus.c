@@ -88,7 +88,7 @@ struct gpus *gpus_open(void)
     for (size_t i = 0; i < count; i++)
         VEC_PUSH(&gpus->list, ((struct gpu){ids[i], NULL, UNKNOWN, UNKNOWN}));
     gpus->nvml = nvml_open();
-    if (gpus->nvml)
+    if (gpus->nvml && nvml_count(gpus->nvml))
         find_nvidia(gpus);
     else
         find_amd(gpus);
