@@ -91,6 +91,8 @@ FILL(time)
 {
     const struct job *job = row->entry->job;
     int64_t elapsed = job_phase(job) == PHASE_WAITING ? UNKNOWN : entry_elapsed(row->entry, context->now);
+    if (elapsed > MINUTE) /* seconds would only cost columns, and a repaint */
+        elapsed -= elapsed % MINUTE;
     print(cell, "%s/%s", format_span(elapsed).text,
           format_span(job->limit_s == UNLIMITED ? UNKNOWN : job->limit_s).text);
     if (job->state == STATE_RUNNING && percent_of((double)elapsed, (double)job->limit_s) >
@@ -214,7 +216,7 @@ const struct job_column job_columns[JOB_COLUMN_COUNT] = {
      USES(submitted)},
     {"time", N_("TIME/LIMIT"), N_("run time and time limit"), SHOWN_ALWAYS, 14, 16, 15, ALIGN_RIGHT, false,
      USES(time)},
-    {"nodes", N_("NODES"), N_("where it runs"), SHOWN_ALWAYS, 5, 28, 9, ALIGN_LEFT, false, USES(nodes)},
+    {"nodes", N_("NODES"), N_("where it runs"), SHOWN_ALWAYS, 8, 28, 9, ALIGN_LEFT, false, USES(nodes)},
     {"cpus", N_("CPUS"), N_("CPUs reserved"), SHOWN_ALWAYS, 6, 6, 11, ALIGN_RIGHT, false, USES(cpus)},
     {"gpus", N_("GPUS"), N_("GPUs reserved"), SHOWN_WITH_GPUS, 4, 5, 10, ALIGN_RIGHT, false, USES(gpus)},
     {"reserved", N_("MEMORY"), N_("memory reserved"), SHOWN_IF_ROOM, 7, 7, 5, ALIGN_RIGHT, false,
@@ -225,7 +227,7 @@ const struct job_column job_columns[JOB_COLUMN_COUNT] = {
      USES(mem)},
     {"age", N_("AGE"), N_("how old a running job's figures are"), SHOWN_IF_ROOM, 6, 6, 7, ALIGN_RIGHT, false,
      USES(age)},
-    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 14, 40, 18, ALIGN_LEFT,
+    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 18, 40, 18, ALIGN_LEFT,
      false, USES(note)},
 };
 

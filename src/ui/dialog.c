@@ -48,8 +48,9 @@ void app_choose(struct app *app, const char *title, const struct strings *items,
 
 static void draw_hint(struct page *page, const char *key, const char *meaning)
 {
-    page_put(page, STYLE_BOLD, key);
-    page_printf(page, STYLE_PLAIN, " %s   ", meaning);
+    page_put(page, STYLE_PLAIN, " ");
+    page_put(page, STYLE_MATCH, key);
+    page_printf(page, STYLE_PLAIN, " %s ", meaning);
 }
 
 static void draw_prompt(const struct dialog *dialog, struct page *page)
@@ -79,7 +80,7 @@ static void draw_menu(struct dialog *dialog, struct page *page)
         if (i == dialog->cursor.at)
             page_select_line(page);
     }
-    draw_hint(page, " Enter", _("choose"));
+    draw_hint(page, "Enter", _("choose"));
     draw_hint(page, "Esc", _("go back"));
     page_newline(page);
 }
@@ -96,8 +97,7 @@ void dialog_draw(struct dialog *dialog, struct page *page)
         page_put(page, STYLE_PLAIN, " ");
         page_wrap(page, STYLE_BOLD, dialog->label);
         /* TRANSLATORS: the key that answers yes. "y" always does too. */
-        page_printf(page, STYLE_BOLD, " %s", _("y"));
-        draw_hint(page, "", _("yes"));
+        draw_hint(page, _("y"), _("yes"));
         draw_hint(page, "n", _("no"));
         page_newline(page);
     }

@@ -83,8 +83,9 @@ static void draw_key_bar(struct app *app, const struct level *level, struct page
         VEC_REMOVE(&labels, --own_end);
     VEC_EACH (binding, &labels) {
         int from = page->column;
-        page_printf(page, STYLE_BOLD, " %.*s", (int)strcspn(binding->keys, " "), binding->keys);
-        page_printf(page, STYLE_MATCH, " %s", _(binding->label));
+        page_put(page, STYLE_PLAIN, " ");
+        page_printf(page, STYLE_MATCH, "%.*s", (int)strcspn(binding->keys, " "), binding->keys);
+        page_printf(page, STYLE_PLAIN, " %s", _(binding->label));
         add_hotspot(app, y, from, page->column, binding->action, 0);
     }
     page_newline(page);

@@ -26,7 +26,7 @@ static const struct look {
     [STYLE_GOOD] = {A_NORMAL, A_NORMAL, false, {GRN, GRN, CYN, 35, 28, 33}},
     [STYLE_INFO] = {A_NORMAL, A_NORMAL, false, {CYN, BLU, OWN, 38, 25, 74}},
     [STYLE_WARNING] = {A_BOLD, A_NORMAL, false, {YEL, MAG, YEL, 172, 130, 178}},
-    [STYLE_CRITICAL] = {A_BOLD, A_BOLD, false, {RED, RED, MAG, 196, 160, 202}},
+    [STYLE_CRITICAL] = {A_BOLD, A_NORMAL, false, {RED, RED, MAG, 203, 160, 202}},
     [STYLE_CPU] = {A_NORMAL, A_NORMAL, false, {GRN, GRN, CYN, 35, 28, 33}},
     [STYLE_SYSTEM] = {A_BOLD, A_NORMAL, false, {RED, RED, YEL, 167, 160, 202}},
     [STYLE_IOWAIT] = {A_DIM, A_NORMAL, false, {MAG, MAG, MAG, 170, 127, 175}},

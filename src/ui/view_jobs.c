@@ -24,7 +24,7 @@ enum {
     UNTAG,
     OUTPUT
 };
-enum { MEASURED_ROWS = 200, SUMMARY_LINES = 3, SUMMARY_FROM_HEIGHT = 14 };
+enum { SETTLING_MS = 1500, MEASURED_ROWS = 200, SUMMARY_LINES = 3, SUMMARY_FROM_HEIGHT = 14 };
 
 struct list {
     struct app *app;
@@ -35,6 +35,7 @@ struct list {
     struct cursor cursor;
     struct job_id selected; /* what the cursor is on, so that it stays there when the rows change */
     bool has_selection, selected_fold;
+    int64_t opened_ms;
     char *filter, *search;
     struct array_ids open;
     struct entries tagged; /* held */
@@ -45,6 +46,7 @@ static void *open_list(struct app *app, struct entry *entry)
     (void)entry;
     struct list *list = xcalloc(1, sizeof *list);
     list->app = app;
+    list->opened_ms = clock_ms();
     list->monitor = app_monitor(app);
     list_settings_load(&list->settings, app);
     return list;
@@ -127,11 +129,6 @@ static void update_rows(struct list *list)
     list->cursor.at = MIN_OF(list->cursor.at, list->rows.len ? list->rows.len - 1 : 0);
     if (list->has_selection)
         find_selection(list);
-    /* Until the opening answers are in and sorted, the cursor stays on the first row rather than on a job. */
-    const struct feed *accounting = monitor_accounting_feed(list->monitor);
-    bool loaded = accounting->answered_at || accounting->error || options.active_only;
-    if (list->has_selection || (loaded && monitor_queue_feed(list->monitor)->answered_at))
-        note_selection(list);
 }
 
 static void draw_empty(const struct list *list, struct page *page)
@@ -218,6 +215,10 @@ static void draw(void *self, struct page *page)
 {
     struct list *list = self;
     update_rows(list);
+    /* While the opening answers still reorder the list, the cursor keeps to the first row rather than to a
+     * job. */
+    if (list->has_selection || clock_ms() - list->opened_ms > SETTLING_MS)
+        note_selection(list);
     draw_status(list, page);
     if (!list->rows.len) {
         draw_empty(list, page);
