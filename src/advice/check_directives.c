@@ -207,8 +207,10 @@ static void check_repeat(struct checker *checker, const struct directive *direct
     const char *key = is_memory ? "mem" : name;
     const struct directive *earlier = map_get(seen, key);
     map_put(seen, key, checker->directives.at + (directive - checker->directives.at));
-    /* Mail types add up, and each -v says more. */
-    if (!earlier || earlier->component != directive->component || str_listed("mail-type verbose", name))
+    /* Each -v says more, and before 24.11 mail types add up. */
+    bool adds_up =
+        str_eq(name, "verbose") || (str_eq(name, "mail-type") && site_version(checker->setup->site) < 2411);
+    if (!earlier || earlier->component != directive->component || adds_up)
         return;
     if (earlier->option != directive->option) {
         checker_report(checker, directive->line, "duplicate-option", SEVERITY_CRITICAL,
