@@ -211,7 +211,7 @@ struct group *survey_fold(const struct survey *survey, size_t index)
 
 void survey_trial(const struct survey *survey, size_t index, struct trial *out)
 {
-    assess_trial(ledger_peek(survey->ledger, index), survey->site, survey->config, out);
+    assess_trial(ledger_glance(survey->ledger, index), survey->site, survey->config, out);
 }
 
 /* Its array or workflow, if the job is one of too many short ones there. */

@@ -61,7 +61,7 @@ bool survey_filter_takes(const struct job_filter *filter, const struct job *job)
 struct group *survey_group(const struct survey *survey, size_t index, enum group_kind kind);
 /* The array or workflow that the job is shown as part of, or NULL. */
 struct group *survey_fold(const struct survey *survey, size_t index);
-/* Its job lasts until the next call on the survey or its ledger. */
+/* Its job is a glance at the ledger, and lasts until the next call on either. */
 void survey_trial(const struct survey *survey, size_t index, struct trial *out);
 /* TRIAL is of the job at INDEX. This adds the findings on its group. */
 void survey_assess(const struct survey *survey, size_t index, const struct trial *trial,

@@ -30,7 +30,10 @@ static void verdict_of(const struct report *report, size_t index, struct verdict
     report_size(report, index, &out->trial, &out->sizing);
     out->advice = (struct strings){0};
     sizing_options(&out->sizing, &out->advice);
-    out->story = out->trial.job->observed ? story_load(&report->call->config, out->trial.job) : NULL;
+    /* A recording that holds only notes leaves nothing observed. */
+    bool recorded = out->trial.job->observed ||
+                    (report->ids && !report->is_saved && report->ledger.len <= REPORT_MOST_IN_FULL);
+    out->story = recorded ? story_load(&report->call->config, out->trial.job) : NULL;
 }
 
 static void verdict_free(struct verdict *verdict)
@@ -349,7 +352,8 @@ int report_write(struct report *report)
         draw_text(report, true, &page);
         cli_print(call, &page);
     }
-    if (status != EXIT_DONE || report->incomplete)
+    /* A mail says itself what it lacks, and a failure would have it sent again. */
+    if (status != EXIT_DONE || (report->incomplete && !cli_option(call, "mail")))
         return EXIT_FAILED;
     return cli_option(call, "strict") && finds_trouble(report) ? EXIT_FINDINGS : EXIT_DONE;
 }

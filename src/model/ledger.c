@@ -128,7 +128,7 @@ static struct job *shown_of(struct ledger *ledger)
 {
     if (!ledger->shown)
         ledger->shown = xcalloc(1, sizeof *ledger->shown);
-    intern_set(&ledger->shown->id, NULL);
+    intern_set(&ledger->shown_id, NULL);
     return ledger->shown;
 }
 
@@ -166,12 +166,22 @@ void ledger_add(void *context, struct job *job)
         map_put(&ledger->requeued, id_of(record), record);
 }
 
-const struct job *ledger_peek(struct ledger *ledger, size_t index)
+const struct job *ledger_glance(struct ledger *ledger, size_t index)
 {
     struct job *job = shown_of(ledger);
+    if (index + 2 < ledger->len)
+        for (size_t line = 0; line < 8; line++)
+            __builtin_prefetch((const char *)ledger->records.at[index + 2] + 64 * line);
     load(ledger->records.at[index], job);
-    job->id = intern(id_of(ledger->records.at[index]));
+    job->id = id_of(ledger->records.at[index]);
     return job;
+}
+
+const struct job *ledger_peek(struct ledger *ledger, size_t index)
+{
+    ledger_glance(ledger, index);
+    ledger->shown->id = ledger->shown_id = intern(ledger->shown->id);
+    return ledger->shown;
 }
 
 void ledger_replace(struct ledger *ledger, size_t index, struct job *job)

@@ -13,12 +13,15 @@ struct ledger {
     uint64_t *free_at, *free_end;
     struct map requeued; /* the last run of each job that may run again */
     struct job *shown;
+    const char *shown_id;
 };
 
 /* A job_sink whose context is a ledger. It ties the runs of a requeued job together. */
 void ledger_add(void *ledger, struct job *job);
 /* The job lasts until the next call on the ledger. */
 const struct job *ledger_peek(struct ledger *ledger, size_t index);
+/* The same but faster: its id is not interned, so the job must not be copied. */
+const struct job *ledger_glance(struct ledger *ledger, size_t index);
 /* Takes JOB in place of the one there. */
 void ledger_replace(struct ledger *ledger, size_t index, struct job *job);
 void ledger_free(struct ledger *ledger);

@@ -120,7 +120,8 @@ static void script_done(void *context, const struct child_result *result)
 
 static void read_script(struct evidence *evidence)
 {
-    evidence->script_path = evidence->script ? NULL : request_script_path(evidence->job);
+    /* Another user chooses the path, and must not have it read with the caller's rights. */
+    evidence->script_path = evidence->script || !evidence->is_own ? NULL : request_script_path(evidence->job);
     if (evidence->script_path)
         evidence->reader = child_start(&(struct child_spec){.run = write_script,
                                                             .deadline_ms = READ_PATIENCE_MS,
@@ -143,6 +144,7 @@ void evidence_gather(struct evidence *evidence, struct slurm *slurm, const struc
 {
     *evidence =
         (struct evidence){.job = job_copy(job), .config = config, .script = script ? xstrdup(script) : NULL};
+    evidence->is_own = str_eq(job->user, slurm->user);
     ask_runs(evidence, slurm);
     evidence->detail = stored_detail(slurm, evidence->job, detail_done, evidence);
 }
@@ -153,7 +155,7 @@ void evidence_size(const struct evidence *evidence, const struct trial *trial, c
     struct need need = evidence->array.need;
     struct trial own;
     assess_trial(evidence->job, site, evidence->config, &own);
-    need_add_run(&need, trial->job->id == evidence->job->id ? trial : &own);
+    need_add_run(&need, str_eq(trial->job->id, evidence->job->id) ? trial : &own);
     if (tasks) {
         need_cover(&need, tasks);
         need.unfinished += tasks->unfinished;

@@ -17,6 +17,7 @@ struct evidence {
     char *error;                /* why other runs could not be looked at, or NULL */
 
     struct job *job;
+    bool is_own;
     const struct config *config;
     struct kin {
         struct evidence *evidence;

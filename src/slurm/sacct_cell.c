@@ -18,7 +18,8 @@ static void note_unread(struct sacct_cells *cells, enum sacct_column column)
     static const char no_value[] = "Unknown None N/A INVALID Partition_Limit UNLIMITED NaN nan - (null)";
     const char *text = cells->at[column];
     bool overflowed = strspn(text, digits) > 9 || (*text == '-' && strspn(text + 1, digits)) ||
-                      (strspn(text, digits) && str_ends(text, "E")) || str_ends(text, "?");
+                      (strspn(text, digits) && (str_ends(text, "E") || str_ends(text, "P"))) ||
+                      str_ends(text, "?");
     if (!overflowed && !str_ends(text, "+") && !str_listed(no_value, text) && cells->bad == SACCT_NO_COLUMN)
         cells->bad = column;
 }

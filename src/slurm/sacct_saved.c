@@ -178,7 +178,8 @@ static void take_table_line(struct saved_reader *reader, const char *line, size_
     }
     if (split == SPLIT_DONE && take_row(reader, cells))
         return;
-    if (sacct_layout_take_rule(&reader->layout, line) || take_header(reader, line))
+    bool within_name = !len && reader->held.len;
+    if (!within_name && (sacct_layout_take_rule(&reader->layout, line) || take_header(reader, line)))
         return;
     if (split != SPLIT_TOO_FEW || reader->held.len == MOST_LINES_A_ROW ||
         reader->held_line + reader->held.len != reader->line)

@@ -101,6 +101,8 @@ static void draw(void *self, struct page *page)
         evidence_close(&view->evidence);
         site_watch_stop(&view->site);
     }
+    /* First, since it lays the recording over what the live probe saw. */
+    const struct story *story = view->chronicle ? chronicle_story(view->chronicle) : NULL;
     request_mark_job(&view->evidence.request, job);
     struct trial trial;
     struct assessment assessment;
@@ -117,8 +119,7 @@ static void draw(void *self, struct page *page)
     }
     if (trial.figures.basis != BASIS_PARTIAL)
         job_page_steps(page, job);
-    if (view->chronicle)
-        story_draw(page, chronicle_story(view->chronicle), job, config);
+    story_draw(page, story, job, config);
     assessment_free(&assessment);
 }
 

@@ -1,0 +1,89 @@
+"""How fast reports are: against sacct itself, and against awk on a million saved rows."""
+
+import os
+import random
+import shutil
+import statistics
+import subprocess
+import time
+
+import pytest
+from harness import BUILD
+
+SJTOP = BUILD / "sjtop"
+HEADER = (
+    "JobID|JobName|User|Partition|State|ExitCode|Start|End|Elapsed|Timelimit|NNodes|NTasks|AllocCPUS|"
+    "TotalCPU|ReqMem|MaxRSS|AllocTRES|TRESUsageInTot\n"
+)
+
+
+def clock(seconds):
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
+
+
+def write_rows(path, rows, with_steps=True):
+    """Jobs of 200 names and 20 users over a month, a third of them in arrays, each with two steps."""
+    chance = random.Random(1)
+    stamps = [time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(1740000000 + 300 * i)) for i in range(9000)]
+    with open(path, "w") as out:
+        out.write(HEADER)
+        for number in range(rows // 3 if with_steps else rows):
+            in_array = number % 300 < 100
+            kind = number // 300 % 200 if in_array else chance.randrange(200)
+            job = f"{10**6 + number - number % 300}_{number % 300}" if in_array else 10**6 + number
+            cpus, gib, ticks = 2 ** (kind % 5), 4 + kind % 60, chance.randrange(1, 48)
+            first = number * 8000 // rows
+            used = clock(int(ticks * 300 * cpus * chance.uniform(0.3, 1)))
+            rss = int(gib * 2**20 * chance.uniform(0.1, 0.85))
+            state = "COMPLETED|0:0" if chance.random() < 0.97 else "FAILED|1:0"
+            times = f"{stamps[first]}|{stamps[first + ticks]}|{clock(ticks * 300)}"
+            tres = f"cpu={cpus},mem={gib}G,node=1"
+            out.write(
+                f"{job}|model-{kind}|user{kind % 20}|main|{state}|{times}|06:00:00|1||{cpus}|{used}|{gib}G||"
+                f"billing={cpus},{tres}|\n"
+            )
+            if with_steps:
+                out.write(
+                    f"{job}.batch|batch|||{state}|{times}||1|1|{cpus}|{used}||{rss}K|{tres}|"
+                    f"cpu={used},energy=0,fs/disk={rss * 3},mem={rss}K,pages=0,vmem={rss}K\n"
+                    f"{job}.extern|extern|||COMPLETED|0:0|{times}||1|1|{cpus}|00:00.001||256K|{tres}|"
+                    "cpu=00:00:00,energy=0,fs/disk=2012,mem=256K,pages=0,vmem=0\n"
+                )
+
+
+def measure(argv, env=None):
+    """Wall seconds and peak resident bytes of one run, whose output is thrown away."""
+    started = time.perf_counter()
+    process = subprocess.Popen(argv, stdout=subprocess.DEVNULL, env=env)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = status
+    assert status == 0
+    return time.perf_counter() - started, usage.ru_maxrss * 1024
+
+
+def best_of(argv, runs=3):
+    return min(measure(argv) for _ in range(runs))
+
+
+@pytest.fixture
+def scratch(tmp_path):
+    yield tmp_path
+    shutil.rmtree(tmp_path)
+
+
+def test_a_million_saved_rows(scratch, figure):
+    """The best of three runs each of `sjtop report --from` and `awk -F'|' '{n+=NF}'`, on generated rows."""
+    large, small = scratch / "large.sacct", scratch / "small.sacct"
+    write_rows(large, 10**6)
+    write_rows(small, 10**5)
+    awk, _ = best_of(["awk", "-F|", "{n+=NF}", large])
+    for name, flags in (("text", []), ("CSV", ["--csv"]), ("JSON", ["--json"])):
+        seconds, memory = best_of([SJTOP, "report", "--from", large, *flags])
+        tenth, _ = best_of([SJTOP, "report", "--from", small, *flags])
+        figure(f"a million rows as {name}", seconds, "s")
+        figure(f"a million rows as {name}, against awk", seconds / awk, "x", target="4", met=seconds <= 4 * awk)
+        figure(f"ten times the rows as {name}", seconds / tenth, "x", target="12", met=seconds <= 12 * tenth)
+        figure(f"memory for a million rows as {name}", memory / 1e6, "MB", target="300", met=memory < 300e6)
+    write_rows(large, 10**6, with_steps=False)
+    _, memory = measure([SJTOP, "report", "--from", large])
+    figure("memory for a million jobs without steps", memory / 1e6, "MB", target="300", met=memory < 300e6)

@@ -1,0 +1,169 @@
+"""The whole loop on the real cluster: run, apply `sjtop advise` with patch, run again."""
+
+import re
+import subprocess
+import uuid
+
+import pytest
+from harness import wait_until
+
+JUDGE_AT_ONCE = "[findings]\nmin_runtime = 1s\nmem_low_spare = 50M"
+
+
+class Loop:
+    def __init__(self, cluster, sjtop):
+        self.cluster, self.sjtop = cluster, sjtop
+        self.script = cluster.workdir / f"{uuid.uuid4().hex}.sbatch"
+
+    def write(self, *lines):
+        self.script.write_text("\n".join(["#!/bin/sh", *lines, ""]))
+
+    def submit(self, *options):
+        return self.cluster.run(["sbatch", "--parsable", *options, self.script.name]).strip()
+
+    def run(self, *options, timeout=120):
+        job = self.submit(*options)
+        self.cluster.wait_accounted(job, timeout=timeout)
+        return job
+
+    def tasks(self, job):
+        return self.sjtop.json("report", job, config=JUDGE_AT_ONCE)["jobs"]
+
+    def apply(self, job, *script):
+        """Returns the directives after patch, which must have touched nothing else."""
+        before = self.script.read_text()
+        result = self.sjtop("advise", job, *script, config=JUDGE_AT_ONCE)
+        assert result.status == 0 and result.stdout, result
+        assert self.script.read_text() == before
+        subprocess.run(["patch"], input=result.stdout, text=True, cwd=self.cluster.workdir, check=True)
+        after = self.script.read_text()
+        assert re.sub("#SBATCH.*\n", "", after) == re.sub("#SBATCH.*\n", "", before)
+        return " ".join(re.findall("#SBATCH (.*)", after))
+
+
+@pytest.fixture
+def loop(cluster, sjtop):
+    return Loop(cluster, sjtop)
+
+
+def prove_cpus(loop, lines, threads, wanted):
+    """For a fixed amount of CPU work in THREADS threads. The test cluster's CPUs are the machine's, so where other
+    work took them, the times prove nothing and the loop runs again."""
+    slower = []
+    for _ in range(3):
+        loop.script = loop.script.with_name(f"{uuid.uuid4().hex}.sbatch")
+        loop.write(*lines)
+        job = loop.run()
+        (first,) = loop.tasks(job)
+        if first["cpu_s"] / first["elapsed_s"] < 0.75 * threads:
+            continue
+        assert wanted in loop.apply(job)
+        (second,) = loop.tasks(loop.run())
+        assert (second["state"], second["cpus"]) == ("COMPLETED", threads) and second["mem_pct"] >= 60
+        # Slurm's times are whole seconds.
+        if second["elapsed_s"] <= first["elapsed_s"] * 1.1 + 1:
+            assert second["cpu_pct"] >= 60
+            return
+        slower.append((first["elapsed_s"], second["elapsed_s"]))
+    assert len(slower) < 3, slower
+    pytest.skip("the machine is too busy to give a job its cores")
+
+
+@pytest.mark.slow
+def test_a_serial_program_with_many_tasks(loop, load):
+    lines = ["#SBATCH --ntasks=6", "#SBATCH --mem-per-cpu=100M  # each", f"{load} --busy 1 --mem 200 --cpu 8"]
+    prove_cpus(loop, lines, 1, "--ntasks=1 --mem-per-cpu=2")
+
+
+@pytest.mark.slow
+def test_a_threaded_program(loop, load):
+    lines = ["#SBATCH -c 8", "#SBATCH --mem 2G -t 1:00:00", f"{load} --busy 2 --mem 200 --cpu 16"]
+    prove_cpus(loop, lines, 2, "-c 2 --mem 2")
+
+
+@pytest.mark.slow
+def test_tasks_on_two_nodes(loop, load):
+    lines = ["#SBATCH -N2 -n2 -c4", "#SBATCH --mem=2G", f"srun {load} --busy 1 --mem 200 --cpu 8"]
+    prove_cpus(loop, lines, 2, "-N2 -n2 -c1 --mem=2")
+
+
+@pytest.mark.slow
+def test_the_memory_of_many_tasks_is_added(loop, load):
+    loop.write("#SBATCH -N1 -n8", "#SBATCH --mem=4G", f"srun {load} --mem 60 --seconds 4")
+    assert "-N1 -n8" in loop.apply(loop.run(), loop.script.name)
+    (second,) = loop.tasks(loop.run())
+    assert second["state"] == "COMPLETED" and second["mem_pct"] >= 60
+
+
+@pytest.mark.slow
+def test_an_array_is_sized_for_its_largest_task_whichever_is_named(loop, load):
+    loop.write("#SBATCH --array=1-3", "#SBATCH --mem=2G", f"{load} --mem ${{SLURM_ARRAY_TASK_ID}}00 --seconds 4")
+    loop.apply(loop.run() + "_1")
+    tasks = loop.tasks(loop.run())
+    assert [task["state"] for task in tasks] == ["COMPLETED"] * 3
+    assert max(task["mem_pct"] for task in tasks) >= 60
+
+
+@pytest.mark.slow
+def test_memory_goes_up_after_a_kill(loop, load):
+    loop.write("#SBATCH --mem=200M", f"srun {load} --mem 300 --grow 100 --seconds 6")
+    job = loop.run()
+    assert loop.tasks(job)[0]["findings"][0]["code"] == "oom"
+    loop.apply(job)
+    (second,) = loop.tasks(loop.run())
+    assert second["state"] == "COMPLETED" and second["mem_pct"] >= 60
+
+
+@pytest.mark.slow
+def test_time_goes_up_after_a_timeout(loop, load, cluster):
+    """Slurm's shortest limit is a minute, which it checks every half minute."""
+    loop.write("#SBATCH --time=1", f"{load} --busy 1 --duty 10 --seconds 95")
+    job = loop.run(timeout=180)
+    assert loop.tasks(job)[0]["state"] == "TIMEOUT"
+    assert re.search("--time=00:0[23]:00", loop.apply(job))
+    assert loop.tasks(loop.run(timeout=180))[0]["state"] == "COMPLETED"
+
+
+@pytest.mark.slow
+def test_recent_runs_of_the_script_count_and_those_of_wrap_do_not(loop, load, cluster, sjtop):
+    loop.write("#SBATCH --mem=2G", f"{load} --mem $SIZE --seconds 3")
+    jobs = [loop.submit(f"--export=SIZE={size}") for size in (400, 100)]
+    jobs += [
+        cluster.run(["sbatch", "--parsable", "--mem=2G", f"--wrap={load} --mem {size} --seconds 3"]).strip()
+        for size in (400, 100)
+    ]
+    for job in jobs:
+        cluster.wait_accounted(job)
+
+    def advised_mib(job):
+        return int(re.search(r"--mem=(\d+)M", " ".join(loop.tasks(job)[0]["advice"]))[1])
+
+    assert advised_mib(jobs[1]) >= 480
+    assert advised_mib(jobs[3]) < 200
+    assert "#SBATCH --mem=" in sjtop("advise", jobs[3], config=JUDGE_AT_ONCE).stdout
+
+
+@pytest.mark.slow
+def test_advice_keeps_to_the_partitions_limits_and_uses_its_weights(new_cluster, sjtop, load):
+    cluster = new_cluster('PartitionName=small Nodes=n1 MaxMemPerNode=300 TRESBillingWeights="CPU=1,Mem=4G"')
+    killed = cluster.sbatch(f"srun {load} --mem 280 --seconds 60", "-p", "small", "--mem=200M")
+    wide = cluster.sbatch(f"{load} --busy 1 --mem 200 --cpu 2", "-p", "small", "-c7", "--mem=256M")
+
+    def report(job):
+        cluster.wait_accounted(job)
+        return sjtop.json("report", job, cluster=cluster, config=JUDGE_AT_ONCE)["jobs"][0]
+
+    assert report(killed)["advice"] == ["--mem=300M"] and "mem-capped" in report(killed)["advice_notes"]
+    assert report(wide)["saving"]["billing_pct"] == pytest.approx(75, abs=1)
+
+
+def test_an_unfinished_job_or_a_bad_script_gets_no_diff(loop, cluster, sjtop):
+    loop.write("#SBATCH -c4", "sleep 600")
+    job = loop.submit()
+    cluster.wait_state(job, "RUNNING")
+    wait_until(lambda: cluster.squeue(job, "TimeUsed") > "0:01", "the job to have run a little")
+    result = sjtop("advise", job, config=JUDGE_AT_ONCE)
+    assert (result.status, result.stdout) == (0, "") and "until all of the work has ended" in result.stderr
+    for path, words in (("missing.sh", "Cannot read"), ("/dev/null", "not a batch script")):
+        result = sjtop("advise", job, path)
+        assert result.status == 1 and words in result.stderr

@@ -1,0 +1,27 @@
+/* How a job asked, read from a script and a command line, and the patch for that script. */
+#include "advice/script_edit.h"
+
+#include "report/diff.h"
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    char *script = xstrndup(size ? (const char *)data : "", size);
+    struct job *job = job_new("1");
+    job->detail = xcalloc(1, sizeof *job->detail);
+    job->detail->submit_line = xstrdup(script);
+    struct request request;
+    request_of(job, script, &request);
+    free(request_script_path(job));
+    job_free(job);
+
+    struct sizing sizing = {.values = {[SIZED_TASKS] = 1, [SIZED_MEM] = GIB, [SIZED_TIME] = HOUR}};
+    char *edited = script_apply(script, (int)(size % 2), &sizing);
+    struct buf diff = {0};
+    diff_write(&diff, "job.sh", script, edited);
+    buf_free(&diff);
+    free(edited);
+    free(script);
+    return 0;
+}

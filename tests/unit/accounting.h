@@ -1,0 +1,122 @@
+/* Reads saved sacct output and judges it, as `sjtop report --from` does. One sitting is open at a time. */
+#ifndef SJTOP_TESTS_ACCOUNTING_H
+#define SJTOP_TESTS_ACCOUNTING_H
+
+#include "advice/survey.h"
+#include "model/site.h"
+#include "slurm/sacct_saved.h"
+#include "testing.h"
+#include "util/str.h"
+
+/* Most tests give rows of these. */
+#define HEAD "JobID|JobName|State|AllocCPUS|NNodes|NTasks|Elapsed|Timelimit|TotalCPU|ReqMem|MaxRSS"
+#define assert_near(actual, expected) \
+    assert_in_range(llround((actual)*100), llround((expected)*100) - 1, llround((expected)*100) + 1)
+
+static struct {
+    bool open;
+    struct config config;
+    struct site site;
+    struct ledger ledger;
+    struct saved_outcome outcome;
+    struct survey survey;
+    struct trial trial;
+    struct sizing sizing;
+    struct buf text;
+} sitting;
+
+static inline int close_sitting(void **state)
+{
+    (void)state;
+    survey_free(&sitting.survey);
+    ledger_free(&sitting.ledger);
+    saved_outcome_free(&sitting.outcome);
+    buf_free(&sitting.text);
+    if (sitting.open)
+        config_free(&sitting.config);
+    sitting.open = false;
+    return 0;
+}
+
+static inline void survey_again(void)
+{
+    survey_free(&sitting.survey);
+    survey_build(&sitting.survey, &sitting.ledger, &sitting.site, &sitting.config, NULL);
+}
+
+static inline void read_in_pieces(const char *text, size_t piece)
+{
+    close_sitting(NULL);
+    sitting.open = true;
+    config_init(&sitting.config);
+    struct saved_reader *reader = saved_reader_new(&sitting.ledger);
+    for (size_t at = 0, len = strlen(text); at < len; at += piece)
+        saved_reader_feed(reader, text + at, MIN_OF(piece, len - at));
+    saved_reader_end(reader, &sitting.outcome);
+    survey_again();
+}
+
+static inline void read_text(const char *text)
+{
+    read_in_pieces(text, 1 << 16);
+}
+
+/* For input that must be read without complaint. */
+static inline void given(const char *text)
+{
+    read_text(text);
+    assert_null(sitting.outcome.refusal);
+    assert_string_equal(sitting.outcome.problems.len ? sitting.outcome.problems.at[0] : "", "");
+}
+
+static inline const struct job *job_at(size_t index)
+{
+    assert_true(index < sitting.ledger.len);
+    survey_trial(&sitting.survey, index, &sitting.trial);
+    return sitting.trial.job;
+}
+
+static inline const struct efficiency *figures_at(size_t index)
+{
+    job_at(index);
+    return &sitting.trial.figures;
+}
+
+/* Each code with a mark for its severity: "oom!! mem-low! time-low". */
+static inline const char *spell(struct findings *findings)
+{
+    static const char *const marks[] = {"?", "", "!", "!!"};
+    buf_truncate(&sitting.text, 0);
+    VEC_EACH (finding, findings) {
+        assert_true(finding->brief && *finding->brief && str_ends(finding->message, "."));
+        buf_join(&sitting.text, " ", finding->code);
+        buf_puts(&sitting.text, marks[finding->severity]);
+    }
+    findings_free(findings);
+    return buf_str(&sitting.text);
+}
+
+static inline const char *found_at(size_t index)
+{
+    struct assessment assessment;
+    job_at(index);
+    survey_assess(&sitting.survey, index, &sitting.trial, &assessment);
+    return spell(&assessment.findings);
+}
+
+/* SCRIPT may be NULL. */
+static inline const char *advice_at(size_t index, const char *script)
+{
+    struct request request;
+    struct strings options = {0};
+    request_of(job_at(index), script, &request);
+    survey_size(&sitting.survey, index, &sitting.trial, &request, &sitting.sizing);
+    sizing_options(&sitting.sizing, &options);
+    buf_truncate(&sitting.text, 0);
+    VEC_EACH (option, &options)
+        buf_join(&sitting.text, " ", *option);
+    strings_free(&options);
+    return buf_str(&sitting.text);
+}
+
+#endif

@@ -1,0 +1,190 @@
+/* Advice, and the patch that carries it. */
+#include "accounting.h"
+#include "advice/script_edit.h"
+#include "report/diff.h"
+
+#define SH "#!/bin/sh\n"
+#define SERIAL \
+    HEAD "\n1|a|COMPLETED|8|1||01:00:00|02:00:00|59:00.000|8G|\n1.batch|batch|COMPLETED|8|1|1|01:00:00||59:" \
+         "00.000||5G\n"
+
+TEST(a_serial_program_keeps_its_memory_in_the_form_it_used)
+{
+    given(SERIAL);
+    assert_string_equal(advice_at(0, SH "#SBATCH -c8 --mem=8G\n"), "--cpus-per-task=1");
+    assert_near(sitting.sizing.saved_cpu_s / HOUR, 7);
+    assert_string_equal(advice_at(0, SH "#SBATCH -n8 --mem-per-cpu=1G\n"), "--ntasks=1 --mem-per-cpu=6G");
+    assert_string_equal(advice_at(0, SH "#SBATCH --ntasks-per-node=8\n"),
+                        "--ntasks=1 --ntasks-per-node=1 --mem=6G");
+    assert_string_equal(advice_at(0, NULL), "--ntasks=1 --cpus-per-task=1 --mem=6G");
+}
+
+TEST(counts_that_the_commands_spell_out_are_not_cut)
+{
+    given(SERIAL);
+    assert_string_equal(advice_at(0, SH "#SBATCH -n8 --mem=8G\nmpirun -np 8 ./a\n"), "");
+    assert_true(sitting.sizing.notes & NOTE_BIT(FIXED_CPUS));
+    assert_string_equal(advice_at(0, SH "#SBATCH -n8 --mem=8G\n# srun -n8 ./a\nhead -n 20 in\n"),
+                        "--ntasks=1");
+}
+
+TEST(the_command_line_overrides_the_script)
+{
+    given("JobID|State|ReqCPUS|NCPUS|Elapsed|TotalCPU|ReqMem|MaxRSS|SubmitLine\n"
+          "1|COMPLETED|1|1|01:00:00|59:00.000|20G||sbatch -p main --mem-per-cpu 20G run.sh "
+          "--mem=1\n1.batch|COMPLETED|1|1|01:00:00|59:00.000||5G|\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH --mem=4G\n"), "--mem-per-cpu=6G");
+    assert_true(sitting.sizing.notes & NOTE_BIT(COMMAND_LINE));
+}
+
+TEST(threads_and_tasks)
+{
+    given(
+        HEAD
+        "\n1|a|COMPLETED|16|1||01:00:00|02:00:00|03:55:00|2Gc|\n1.batch|batch|COMPLETED|16|1|1|01:00:00||03:"
+        "55:00||20G\n"
+        "2|b|COMPLETED|32|2||01:00:00|02:00:00|07:50:00|64G|\n2.0|b|COMPLETED|32|2|8|01:00:00||07:50:00||2G\n"
+        "3|c|COMPLETED|8|1||01:00:00|02:00:00|03:00:00|16G|\n3.0|c|COMPLETED|8|1|8|01:00:00||03:00:00||"
+        "1900M\n");
+    assert_string_equal(advice_at(0, NULL), "--ntasks=1 --cpus-per-task=4 --mem-per-cpu=6G");
+    assert_string_equal(advice_at(1, SH "#SBATCH -N2 --ntasks-per-node=4 -c4 --mem=32G\n"),
+                        "--cpus-per-task=1 --mem=10G");
+    assert_string_equal(advice_at(1, SH "#SBATCH -n8 -c4 --mem=32G\n"),
+                        "--nodes=2 --ntasks-per-node=4 --cpus-per-task=1 --mem=10G");
+    assert_string_equal(advice_at(2, NULL), "");
+    assert_true(sitting.sizing.notes & NOTE_BIT(CPUS_UNCLEAR));
+}
+
+TEST(a_parallel_step_between_serial_ones_keeps_its_cpus)
+{
+    given(HEAD "\n1|a|COMPLETED|16|1||02:00:00|03:00:00|09:30:00|8G|\n1.0|pre|COMPLETED|16|1|1|01:30:00||01:"
+               "30:00||6G\n"
+               "1.1|run|COMPLETED|16|1|1|00:30:00||08:00:00||6G\n");
+    assert_string_equal(advice_at(0, NULL), "");
+}
+
+TEST(memory_is_sized_for_the_fullest_node)
+{
+    given(HEAD "|TRESUsageInTot\n1|a|COMPLETED|4|4||01:00:00|02:00:00|03:58:00|256G||\n1.0|a|COMPLETED|4|4|4|"
+               "01:00:00||03:58:00||30G|mem=33G\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N4 --mem=64G\n"), "--mem=36G");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n4 --mem-per-cpu=64G\n"), "--mem-per-cpu=36G");
+}
+
+TEST(a_killed_run_only_goes_up_unless_it_looks_hung)
+{
+    given(HEAD "|TRESUsageInTot\n"
+               "1|a|OUT_OF_MEMORY|8|1||00:10:00|10:00:00|09:00.000|2Gc||\n1.batch|batch|OUT_OF_MEMORY|8|1|1|"
+               "00:10:00||09:00.000||1G|\n"
+               "2|b|TIMEOUT|8|1||01:00:20|01:00:00|59:00.000|64G||\n2.batch|batch|CANCELLED|8|1|1|01:00:20||"
+               "59:00.000||1G|\n"
+               "3|c|TIMEOUT|8|1||01:00:20|01:00:00|00:01.000|64G||\n3.batch|batch|CANCELLED|8|1|1|01:00:20||"
+               "00:01.000||1G|cpu=00:00:01\n"
+               "4|d|FAILED|8|1||00:10:00|10:00:00|09:00.000|64G||\n4.batch|batch|FAILED|8|1|1|00:10:00||09:"
+               "00.000||1G|\n");
+    assert_string_equal(advice_at(0, NULL), "--mem-per-cpu=4G");
+    assert_string_equal(advice_at(1, NULL), "--time=02:00:00");
+    assert_string_equal(advice_at(2, NULL), "");
+    assert_true(sitting.sizing.notes & NOTE_BIT(HUNG));
+    assert_string_equal(advice_at(3, NULL), "");
+}
+
+#define RUN(id, name, state, rss) \
+    id "|" name "|" state "|1|1||00:20:00|10:00:00|19:00.000|40G|\n" id ".batch|batch|" state \
+       "|1|1|1|00:20:00||19:00.000||" rss "\n"
+
+TEST(advice_suits_the_largest_task_and_run)
+{
+    given(HEAD "\n" RUN("1_1", "wrap", "COMPLETED", "1G") RUN("1_2", "wrap", "COMPLETED", "10G") RUN(
+        "2", "fit", "COMPLETED", "15G") RUN("3", "fit", "COMPLETED", "1G") RUN("4", "wrap", "COMPLETED", "5G")
+              RUN("5_1", "x", "COMPLETED",
+                  "1G") "5_[2-9]|x|PENDING|0|1||00:00:00|10:00:00|00:00:00|40G|\n" RUN("6_1", "y",
+                                                                                       "COMPLETED", "1G")
+                  RUN("6_2", "y", "OUT_OF_MEMORY", "2G") RUN("7", "y", "COMPLETED", "1G"));
+    assert_string_equal(advice_at(0, NULL), "--mem=12G --time=00:25:00");
+    assert_string_equal(advice_at(3, NULL), "--mem=18G --time=00:25:00");
+    assert_string_equal(advice_at(4, NULL), "--mem=6G --time=00:25:00");
+    assert_string_equal(advice_at(5, NULL), "");
+    assert_string_equal(advice_at(7, NULL), "--mem=80G");
+    assert_string_equal(advice_at(9, NULL), "--time=00:25:00");
+}
+
+TEST(the_partition_limits_and_prices_the_advice)
+{
+    struct partition *partition = VEC_ADD(&sitting.site.partitions);
+    *partition = (struct partition){.name = xstrdup("p"),
+                                    .billing_weights = xstrdup("CPU=1.0,Mem=0.25G"),
+                                    .max_time_s = 90 * MINUTE,
+                                    .max_cpus_per_node = UNLIMITED,
+                                    .default_mem = {GIB / 2, UNKNOWN},
+                                    .max_mem = {2 * GIB, UNKNOWN}};
+    sitting.site.known = SITE_BIT(SITE_PARTITIONS);
+    given(HEAD "|Partition\n1|a|TIMEOUT|1|1||01:00:20|01:00:00|59:00.000|1G||p\n"
+               "2|b|COMPLETED|8|1||00:30:00|01:00:00|29:00.000|8G||p\n2.batch|batch|COMPLETED|8|1|1|00:30:00|"
+               "|29:00.000||5G|\n"
+               "3|c|COMPLETED|8|1||00:30:00|01:00:00|03:55:00|4G||p\n3.batch|batch|COMPLETED|8|1|1|00:30:00||"
+               "03:55:00||1G|\n");
+    assert_string_equal(advice_at(0, NULL), "--time=01:30:00");
+    assert_string_equal(advice_at(1, SH "#SBATCH -c8 --mem-per-cpu=1G\n"),
+                        "--cpus-per-task=3 --mem-per-cpu=2G");
+    assert_near(sitting.sizing.saved_bill_pct, 55);
+    assert_string_equal(found_at(2), ""); /* the default memory came with the CPUs */
+    site_free(&sitting.site);
+    sitting.site = (struct site){0};
+}
+
+TEST(rounding_keeps_the_margin_and_wastes_little)
+{
+    given(SERIAL);
+    for (int64_t bytes = 100 * MIB; bytes < 4000 * GIB; bytes += bytes / 37) {
+        double ratio = (double)sizing_memory_for(&sitting.config, (double)bytes) / (double)bytes;
+        assert_true(ratio >= 1.2 && ratio < 1 / 0.6);
+    }
+}
+
+static void check_edit(const char *script, int component, const char *expected)
+{
+    struct sizing sizing = {.values = {[SIZED_CPUS_PER_TASK] = 2, [SIZED_MEM] = 3 * GIB}};
+    assert_own_string(script_apply(script, component, &sizing), expected);
+}
+
+TEST(only_the_directives_change)
+{
+    check_edit(SH "#SBATCH -c8 -J x  # wide\n#SBATCH --mem \"9G\"\necho --mem=9G\n#SBATCH -c8\n", 0,
+               SH "#SBATCH -c2 -J x  # wide\n#SBATCH --mem 3G\necho --mem=9G\n#SBATCH -c8\n");
+    check_edit(SH "##SBATCH -c8\n#SBATCH --mem-per-cpu=1G\n\nrun", 0,
+               SH "##SBATCH -c8\n#SBATCH --mem=3G\n#SBATCH --cpus-per-task=2\n\nrun");
+    check_edit(SH "run\n", 0, SH "#SBATCH --cpus-per-task=2\n#SBATCH --mem=3G\nrun\n");
+    check_edit("#!/bin/sh\r\n#SBATCH --cpus=8\r\n#SBATCH -c 4\r\n", 0,
+               "#!/bin/sh\r\n#SBATCH --cpus=8\r\n#SBATCH -c 2\r\n#SBATCH --mem=3G\r\n");
+    check_edit(SH "#SBATCH -c2 --mem=3072\n", 0, SH "#SBATCH -c2 --mem=3072\n");
+    check_edit(SH "#SBATCH -c8\n#SBATCH hetjob\n#SBATCH -c8\n", 1,
+               SH "#SBATCH -c8\n#SBATCH hetjob\n#SBATCH -c2\n#SBATCH --mem=3G\n");
+}
+
+TEST(the_diff_is_one_that_patch_takes)
+{
+    struct buf diff = {0};
+    diff_write(&diff, "my job.sh", "a\nb\nc\nd\ne\nf\ng", "a\nb\nc\nd\nE\nnew\nf\ng");
+    assert_own_string(buf_take(&diff), "--- my job.sh\t\n+++ my job.sh\t\n@@ -2,6 +2,7 @@\n b\n c\n "
+                                       "d\n-e\n+E\n+new\n f\n g\n\\ No newline at end of file\n");
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_serial_program_keeps_its_memory_in_the_form_it_used),
+        cmocka_unit_test(counts_that_the_commands_spell_out_are_not_cut),
+        cmocka_unit_test(the_command_line_overrides_the_script),
+        cmocka_unit_test(threads_and_tasks),
+        cmocka_unit_test(a_parallel_step_between_serial_ones_keeps_its_cpus),
+        cmocka_unit_test(memory_is_sized_for_the_fullest_node),
+        cmocka_unit_test(a_killed_run_only_goes_up_unless_it_looks_hung),
+        cmocka_unit_test(advice_suits_the_largest_task_and_run),
+        cmocka_unit_test(the_partition_limits_and_prices_the_advice),
+        cmocka_unit_test(rounding_keeps_the_margin_and_wastes_little),
+        cmocka_unit_test(only_the_directives_change),
+        cmocka_unit_test(the_diff_is_one_that_patch_takes),
+    };
+    return cmocka_run_group_tests(tests, NULL, close_sitting);
+}
