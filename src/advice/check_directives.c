@@ -207,9 +207,9 @@ static void check_repeat(struct checker *checker, const struct directive *direct
     const char *key = is_memory ? "mem" : name;
     const struct directive *earlier = map_get(seen, key);
     map_put(seen, key, checker->directives.at + (directive - checker->directives.at));
-    /* Each -v says more, and before 24.11 mail types add up. */
+    /* Each -v says more, and before 25.05 mail types add up. */
     bool adds_up =
-        str_eq(name, "verbose") || (str_eq(name, "mail-type") && site_version(checker->setup->site) < 2411);
+        str_eq(name, "verbose") || (str_eq(name, "mail-type") && site_version(checker->setup->site) < 2505);
     if (!earlier || earlier->component != directive->component || adds_up)
         return;
     if (earlier->option != directive->option) {

@@ -177,7 +177,9 @@ void why_turn(struct why *why)
     char *free_cpus = amount_describe("cpu", cpus);
     char *free_rest =
         why->demand.gpus ? amount_describe("gres/gpu", gpus) : amount_describe("mem", mem / MIB);
-    if (suitable)
+    if (suitable && !cpus)
+        why_say(why, _("No node of partition %s that could take it has room now."), partition->name);
+    else if (suitable)
         why_say(why,
                 ngettext("The %s node of partition %s that could take it has %s and %s free.",
                          "The %s nodes of partition %s that could take it have %s and %s free between them.",

@@ -42,18 +42,15 @@ static void describe_share(struct why *why, const struct share *share)
     const char *account = share->account;
     double value = share->fairshare;
     char *text = NULL;
-    if (value >= 0.65)
-        text = xasprintf(
-            _("%s: %.2f, high. You have used little of your share lately, which moves your jobs up."),
-            account, value);
+    if (value <= 0) /* a new association has 0 until Slurm next works priorities out */
+        text = xasprintf(_("%s: 0. Slurm ranks you last here, or has not ranked you yet."), account);
+    else if (value >= 0.65)
+        text = xasprintf(_("%s: %.2f, high. Your light use of late moves your jobs up."), account, value);
     else if (value >= 0.35)
-        text = xasprintf(_("%s: %.2f, middling. Your recent use neither helps nor harms your jobs much."),
-                         account, value);
+        text = xasprintf(_("%s: %.2f, middling. Your use of late moves your jobs little."), account, value);
     else
-        text = xasprintf(
-            _("%s: %.2f, low. You or your account have used more of your share lately than others, which "
-              "moves your jobs down."),
-            account, value);
+        text = xasprintf(_("%s: %.2f, low. Heavy use of late, by you or your account, moves your jobs down."),
+                         account, value);
     if (share->account_usage > 0 && share->account_share > 0)
         strings_addf(&why->fairshare, _("%s The account's share is %s and its use %s."), text,
                      format_pct(100 * share->account_share).text,

@@ -41,20 +41,13 @@ static int64_t suggest_less_time(struct why *why)
     if (why->reason.family != REASON_TURN || !site_setting_has(why->site, "SchedulerType", "backfill"))
         return enough;
     bool by_history = enough > 0 && enough <= why->job->limit_s / 2;
-    if (has_no_time(why)) {
-        char *command = why_command(why->job, "update", "TimeLimit=HH:MM:SS");
-        char *how =
-            by_history
-                ? xstrdup("")
-                : xasprintf(_(" Give it the time that it needs, which you cannot raise again: %s"), command);
+    if (has_no_time(why))
         why_suggest(
-            why, "no-time", NULL,
-            _("Its time limit is the partition's maximum, %s, as it is when no --time is given. Backfill "
-              "starts a job early only in a gap that long.%s"),
-            format_clock(why_partition(why)->max_time_s).text, how);
-        free(how);
-        free(command);
-    }
+            why, "no-time", by_history ? NULL : why_command(why->job, "update", "TimeLimit=HH:MM:SS"),
+            _("Its time limit is the partition's maximum, %s, as it is when no --time is given, and backfill "
+              "starts a job early only in a gap that long. Give it the time that it needs; you cannot raise "
+              "a lowered limit again."),
+            format_clock(why_partition(why)->max_time_s).text);
     if (by_history) {
         char *because = xasprintf(
             ngettext("Your %zu earlier run of this name took at most %s. A limit of %s fits more gaps.",

@@ -84,6 +84,8 @@ void nodes_partitions(struct page *page, const struct site *site, const struct p
     grid_column(&grid, _("FREE MEM"), GRID_RIGHT);
     grid_column(&grid, _("FREE GPUS"), GRID_SHRINK);
     grid_column(&grid, _("ON ONE NODE"), GRID_OPTIONAL);
+    grid_column(&grid, _("MAX NODES"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(&grid, _("QOS"), GRID_OPTIONAL);
     for (size_t i = 0; i < count; i++) {
         const struct partition *partition = partitions[i];
         bool up = str_eq(partition->state, "UP");
@@ -92,6 +94,9 @@ void nodes_partitions(struct page *page, const struct site *site, const struct p
         grid_put(&grid, STYLE_PLAIN,
                  partition->max_time_s == UNLIMITED ? _("none") : format_span(partition->max_time_s).text);
         put_free(&grid, site, partition);
+        grid_put(&grid, STYLE_PLAIN,
+                 partition->max_nodes == UNLIMITED ? _("any") : format_count(partition->max_nodes).text);
+        grid_put(&grid, STYLE_PLAIN, str_or(partition->qos, ""));
     }
     grid_draw(&grid, page);
 }

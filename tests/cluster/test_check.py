@@ -1,0 +1,106 @@
+"""`sjtop check`, with sbatch itself as the judge."""
+
+import getpass
+import json
+import re
+import shlex
+
+import pytest
+from harness import ROOT, wait_until
+
+CORRECT = sorted((ROOT / "tests/data/scripts").glob("*.sbatch"))
+
+
+def write(workdir, directives, body="srun true"):
+    path = workdir / "job.sh"
+    path.write_text(f"#!/bin/sh\n#SBATCH {directives}\n{body}\n")
+    return path
+
+
+def check(sjtop, path, *options):
+    result = sjtop("check", path, "--json", *options)
+    answer = json.loads(result.stdout)
+    serious = [each for each in answer["findings"] if each["severity"] != "info"]
+    assert result.status == (3 if serious else 0)
+    return answer, serious
+
+
+def sbatch_accepts(cluster, path):
+    command = shlex.join(["sbatch", "--test-only", str(path)]) + " >/dev/null 2>&1 && echo yes"
+    return bool(cluster.run(["sh", "-c", command], check=False))
+
+
+@pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.stem)
+def test_correct_scripts_pass_and_reserve_what_slurm_says(cluster, sjtop, path):
+    answer, _ = check(sjtop, path)
+    assert (answer["findings"], answer["cluster_checked"]) == ([], True)
+    assert not cluster.queued_jobs()
+    job = cluster.sbatch(path.read_text(), "--hold")
+    tres = dict(each.split("=") for each in cluster.squeue(job, "tres-alloc").split("\n")[0].split(","))
+    size, unit = re.fullmatch(r"([\d.]+)([MG])", tres["mem"]).groups()
+    reserves = answer["reserves"]
+    assert (reserves["cpus"], reserves["nodes"]) == (int(tres["cpu"]), int(tres["node"]))
+    assert reserves["gpus"] == int(tres.get("gres/gpu", 0))
+    assert reserves["mem_bytes"] == float(size) * (1 << (20 if unit == "M" else 30))
+
+
+DIRECTIVES = """
+    -t 1-2|-t 1:2:3|-t 1:2|-t 1-2:3|-t 0|-t UNLIMITED|-t 2h|-t 1:2:3:4|-t 1.5|-t 1:|--time|--tim=5|--time-m=5
+    --mem=1g|--mem=1GB|--mem=1.5G|--mem=1X|--mem 1G|--mem = 1G|--mem=9G|--mem=8000M|--mem=1G --mem-per-cpu=1G
+    -n 0|-n two|-n16|-n17|-N3|-N1-2|-N2-1|-N1 -n9|-c9|-c8 -n2|-c5 -n3|-c4 --mem-per-cpu=3G|--ntasks-per-node=9
+    -a 1-5:2%2|-a 5-1|-a x|-a 1,3|-a 0-200000|--gres=gpu|--gres=gpu:3|--gres=gpu:v100:1|--gres=gpu:a100|--gpus=2
+    --gpus=3|--gres=gpu=1|-J 'a b'|-J a b|-J a\\ b|-J "a|-J a#b c|--hold=1|-HQ|-p nope|-p debug --gres=gpu:1
+    -C fast|-A nobody|--qos=nope|--mail-type=end|--mail-type=sometimes|-d soon:1|--cpus_per_task=2|--exclusive
+"""
+
+
+def test_critical_exactly_where_sbatch_refuses(cluster, sjtop, workdir):
+    wrong = []
+    for directives in re.split(r"\||\n\s*", DIRECTIVES.strip()):
+        path = write(workdir, directives)
+        critical = [each for each in check(sjtop, path)[1] if each["severity"] == "critical"]
+        if sbatch_accepts(cluster, path) == bool(critical):
+            wrong.append((directives, critical))
+    assert not wrong
+
+
+@pytest.mark.parametrize("time", ["90", "1:30", "1:00:01", "1-2", "1-2:3", "1-0:0:61"])
+def test_times_are_read_as_sbatch_reads_them(cluster, sjtop, workdir, time):
+    path = write(workdir, f"--time={time} --hold")
+    job = cluster.sbatch(path.read_text())
+    parts = [int(part) for part in re.split("[-:]", cluster.squeue(job, "TimeLimit"))]
+    seconds = sum(part * unit for part, unit in zip(reversed(parts), (1, 60, 3600, 86400)))
+    assert check(sjtop, path)[0]["reserves"]["time_s"] == seconds
+
+
+def test_limits_that_sbatch_lets_through(new_cluster, sjtop, workdir):
+    cluster = new_cluster()
+    cluster.sacctmgr("modify", "qos", "normal", "set", "MaxTRESMins=cpu=100")
+    wait_until(lambda: "MaxTRESMinsPJ=cpu=100" in cluster.run(["scontrol", "show", "assoc_mgr"]), "the limit")
+    for directives, words, reason in [
+        ("-c4 -t30", "QOS normal allows one job 100 CPU-minutes. This job needs 120.", "QOSMaxCpuMinutes"),
+        ("-p debug -t30", "partition debug allows 00:20:00", "PartitionTimeLimit"),
+    ]:
+        path = write(workdir, directives)
+        (finding,) = check(sjtop, path, "-u", getpass.getuser())[1]
+        assert (finding["code"], finding["line"]) == ("over-limit", 2)
+        assert words in finding["message"]
+        job = cluster.sbatch(path.read_text())
+        wait_until(lambda: reason in cluster.squeue(job, "Reason"), reason)
+    assert not check(sjtop, write(workdir, "-c4 -t25"))[1]
+
+
+def test_without_a_cluster_and_without_running_anything(sjtop, workdir):
+    path = write(workdir, "-t5 -n4 -J $(touch${IFS}ran)", "touch ran")
+    answer, serious = check(sjtop, path)
+    assert sorted(each["code"] for each in serious) == ["bad-value", "tasks-unused"]
+    assert answer["cluster_checked"] is False
+    assert not (workdir / "ran").exists()
+
+
+def test_files_that_are_no_script(sjtop, workdir):
+    assert "No such file" in sjtop("check", workdir / "none").stderr
+    assert "4 MiB" in sjtop("check", "/dev/zero").stderr
+    path = workdir / "wide.sh"
+    path.write_text("#!/bin/sh\ntrue\n", encoding="utf-16")
+    assert "UTF-16" in check(sjtop, path)[1][0]["message"]

@@ -1,0 +1,96 @@
+"""`sjtop nodes` and the Cluster screen."""
+
+import getpass
+
+import pytest
+
+
+def without_load(answer):
+    return {**answer, "nodes": [{**node, "load": None} for node in answer["nodes"]]}
+
+
+def test_free_resources_match_slurm(cluster, sjtop):
+    job = cluster.sbatch("sleep 600", "-w", "n1", "-c3", "--mem=1000", "--gres=gpu:a100:1")
+    cluster.wait_state(job, "RUNNING")
+    answer = sjtop.json("nodes")
+    assert without_load(answer) == without_load(sjtop.json("nodes", "--source", "cli"))
+    main, debug = answer["partitions"]
+    _, idle, _, total = cluster.run(["sinfo", "-hp", "main", "-o", "%C"]).split("/")
+    assert (main["cpus_free"], main["cpus"]) == (int(idle), int(total)) == (13, 16)
+    assert main["mem_free_bytes"] == 15000 << 20
+    assert main["gpus"] == [{"type": "a100", "total": 2, "free": 1}]
+    assert (main["default"], main["max_time_s"], debug["max_time_s"]) == (True, 2 * 86400, 1200)
+    (node,) = sjtop.json("nodes", "n1")["nodes"]
+    assert (node["state"], node["cpus_alloc"], node["jobs"]) == ("mixed", 3, [job])
+    assert [each["name"] for each in sjtop.json("nodes", "-p", "debug")["nodes"]] == ["n2"]
+
+
+def test_cpus_without_memory_are_not_free(cluster, sjtop):
+    cluster.wait_state(cluster.sbatch("sleep 600", "-w", "n2", "--mem=8000"), "RUNNING")
+    assert sjtop.json("nodes", "-p", "debug")["partitions"][0]["cpus_free"] == 0
+    assert [line.split()[0] for line in sjtop("nodes", "--free").stdout.splitlines()] == ["NODE", "n1"]
+
+
+@pytest.mark.parametrize("words,status", [(["n9"], 1), (["-p", "nope"], 1), (["n[1-"], 2)])
+def test_wrong_names(cluster, sjtop, words, status):
+    result = sjtop("nodes", *words)
+    assert (result.status, result.stdout) == (status, "")
+    assert words[-1] in result.stderr
+
+
+def open_cluster_screen(s):
+    s.wait_for("Cluster")
+    s.keys("BTab")
+    s.wait_for("FREE CPUS")
+
+
+def test_screen_asks_only_while_it_is_open(new_cluster, screen):
+    cluster = new_cluster(accounting=False)
+    job = cluster.sbatch("sleep 600", "-w", "n1", "-J", "tenant")
+    cluster.wait_state(job, "RUNNING")
+    cluster.run(["scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=DIMM Slot=3 \x1b[31m"])
+    words = f"ReservationName=upgrade StartTime=now+3days Duration=60 Users={getpass.getuser()} Flags=MAINT"
+    cluster.run(["scontrol", "create", "reservation", "Nodes=ALL", *words.split()])
+
+    def asked(kind):
+        return cluster.rpc_counts().get(kind, 0)
+
+    nodes, queue = asked("REQUEST_NODE_INFO"), asked("REQUEST_JOB_INFO")
+    s = screen(size=(80, 24))
+    s.wait_for("tenant")
+    assert (asked("REQUEST_NODE_INFO"), asked("REQUEST_JOB_INFO")) == (nodes, queue)
+    open_cluster_screen(s)
+    s.wait_for(r"main\*\s+2d\s+0/2\s+7/16")
+    s.wait_for(r"n1 \+D")
+    s.wait_for(r"n2\s+drained\s+DIMM Slot=3 \?\[31m")
+    s.wait_for(r"upgrade.*maintenance")
+    s.keys("Enter")
+    s.wait_for("main: 2 of 2 nodes")
+    s.keys("f")
+    s.wait_for("main: 1 of 2 nodes")
+    assert (asked("REQUEST_NODE_INFO"), asked("REQUEST_JOB_INFO")) == (nodes + 1, queue)
+    s.keys("Enter")
+    s.wait_for("1 of 8 reserved")
+    s.wait_for(rf"{job}\s+\S+\s+tenant")
+    assert asked("REQUEST_JOB_INFO") == queue + 1
+    s.keys("Escape")
+    s.wait_for("main: 1 of 2 nodes")
+
+
+@pytest.mark.slow
+def test_ten_thousand_nodes(new_cluster, sjtop, screen):
+    # Cloud nodes have no address until they are started, so the controller contacts none of them.
+    new_cluster(
+        "PrivateData=cloud\nSuspendTime=600\nSuspendExcNodes=n[1-2]\nSuspendProgram=/bin/true\n"
+        "ResumeProgram=/bin/true\nNodeName=c[00001-10000] State=CLOUD CPUs=64 RealMemory=256000\n"
+        "PartitionName=big Nodes=c[00001-10000]",
+        accounting=False,
+    )
+    (big,) = sjtop.json("nodes", "-p", "big")["partitions"]
+    assert (big["node_states"]["powered-down"], big["cpus_free"]) == (10000, 640000)
+    s = screen("-p", "big", size=(80, 24))
+    open_cluster_screen(s)
+    s.wait_for("asleep 10000")
+    s.wait_for(r"commonest state of \d+ nodes")
+    s.keys("Enter", "G")
+    s.wait_for(r"c10000\s+asleep")

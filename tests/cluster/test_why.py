@@ -1,0 +1,369 @@
+"""`sjtop why` and the Waiting tab, on jobs that really wait, against Slurm's own figures."""
+
+import getpass
+import re
+import shlex
+
+import pytest
+from harness import wait_until
+
+ME = getpass.getuser()
+SLEEP = "sleep 600"
+
+
+def wait_reason(cluster, job, reason):
+    wait_until(
+        lambda: re.search(reason, cluster.squeue(job, "Reason")),
+        lambda: f"job {job} to wait for {reason}; it is {cluster.state(job)} {cluster.squeue(job, 'Reason')}",
+    )
+
+
+def running(cluster, *options, **more):
+    job = cluster.sbatch(SLEEP, "-t", "30", *options, **more)
+    cluster.wait_state(job, "RUNNING")
+    return job
+
+
+def waiting(cluster, reason, *options, **more):
+    job = cluster.sbatch(SLEEP, *options, **more)
+    wait_reason(cluster, job, reason)
+    return job
+
+
+def suggestion(answer, code):
+    found = [each for each in answer["suggestions"] if each["code"] == code]
+    assert found, answer
+    return found[0]
+
+
+def follow(cluster, answer, code, job):
+    """Runs a suggested command, which must start the job."""
+    cluster.run(shlex.split(suggestion(answer, code)["command"]))
+    cluster.wait_state(job, "RUNNING")
+
+
+def controller_limits(cluster):
+    return cluster.run(["scontrol", "show", "assoc_mgr", "flags=assoc,qos"])
+
+
+def add_accounts(cluster, *chain):
+    """Accounts, each below the one before; the user joins the last."""
+    for parent, name in zip(("root", *chain), chain):
+        cluster.sacctmgr("add", "account", name, f"parent={parent}")
+    cluster.sacctmgr("add", "user", ME, f"account={chain[-1]}")
+    wait_until(lambda: f"Account={chain[-1]} UserName={ME}(" in controller_limits(cluster), "the account")
+
+
+def add_qos(cluster, name, *settings):
+    cluster.sacctmgr("add", "qos", name, *settings)
+    cluster.sacctmgr("modify", "user", ME, "set", f"qos+={name}")
+    probe = ["sbatch", "--test-only", f"--qos={name}", "-t1", "--wrap=true"]
+    wait_until(lambda: f"QOS={name}(" in controller_limits(cluster), "the QOS")
+    wait_until(
+        lambda: "Invalid qos" not in cluster.run(["sh", "-c", shlex.join(probe) + " 2>&1"], check=False),
+        "the grant",
+    )
+
+
+def limit_of(sjtop, job, reason):
+    answer = sjtop.json("why", job)
+    assert answer["reason"] == reason
+    assert answer["limit"] == sjtop.json("why", job, "--source", "cli")["limit"]
+    return answer, answer["limit"]
+
+
+def figures(limit):
+    return tuple(limit[key] for key in ("name", "resource", "owner", "owner_kind", "value", "used", "needed"))
+
+
+@pytest.mark.slow
+def test_limits_of_a_qos(new_cluster, sjtop):
+    cluster = new_cluster()
+    add_qos(cluster, "gpus", "MaxTRESPerUser=gres/gpu=1")
+    holder = running(cluster, "--qos=gpus", "--gres=gpu:1")
+    job = waiting(cluster, "QOSMaxGRESPerUser", "--qos=gpus", "--gres=gpu:1")
+    answer, limit = limit_of(sjtop, job, "QOSMaxGRESPerUser")
+    assert figures(limit) == ("MaxTRESPU", "gres/gpu", "gpus", "qos", 1, 1, 1)
+    assert re.search(r"MaxTRESPU=\S*gres/gpu=1\(1\)", controller_limits(cluster))
+    end = cluster.run(["squeue", "-hj", holder, "-o%e"], env={"SLURM_TIME_FORMAT": "%s"})
+    assert (limit["freed_by"], limit["freed_at"]) == (holder, int(end))
+    assert answer["outlook"] == "will-start"
+    assert "QOS gpus allows you 1 GPU and you use 1." in answer["explanation"]
+    assert f"Your job {holder} frees 1 GPU by" in answer["explanation"]
+    cluster.run(["scancel", holder])
+    cluster.wait_state(job, "RUNNING")
+
+    # More than the limit at once: the same reason, and the opposite outlook.
+    job = waiting(cluster, "QOSMaxGRESPerUser", "--qos=gpus", "--gres=gpu:2")
+    assert sjtop.json("why", job)["outlook"] == "never"
+
+    add_qos(cluster, "single", "MaxJobsPerUser=1")
+    holder = running(cluster, "--qos=single")
+    job = waiting(cluster, "QOSMaxJobsPerUserLimit", "--qos=single")
+    _, limit = limit_of(sjtop, job, "QOSMaxJobsPerUserLimit")
+    assert figures(limit) == ("MaxJobsPU", None, "single", "qos", 1, 1, 1)
+    assert limit["freed_by"] == holder
+
+    add_qos(cluster, "lean", "GrpTRES=mem=1500")
+    running(cluster, "--qos=lean", "--mem=1000")
+    job = waiting(cluster, "QOSGrpMemLimit", "--qos=lean", "--mem=600")
+    _, limit = limit_of(sjtop, job, "QOSGrpMemLimit")
+    assert figures(limit) == ("GrpTRES", "mem", "lean", "qos", 1500 << 20, 1000 << 20, 600 << 20)
+    assert "mem=1500(1000)" in controller_limits(cluster)
+
+    add_qos(cluster, "brief", "MaxWall=10")
+    job = waiting(cluster, "QOSMaxWallDurationPerJobLimit", "--qos=brief", "-t", "60")
+    answer, limit = limit_of(sjtop, job, "QOSMaxWallDurationPerJobLimit")
+    assert figures(limit) == ("MaxWallPJ", None, "brief", "qos", 10, None, 60)
+    assert answer["outlook"] == "never"
+    follow(cluster, answer, "fit-limit", job)
+
+    add_qos(cluster, "area", "MaxTRESMins=cpu=100")
+    job = waiting(cluster, "QOSMaxCpuMinutesPerJobLimit", "--qos=area", "-c2", "-t", "60")
+    answer, limit = limit_of(sjtop, job, "QOSMaxCpuMinutesPerJobLimit")
+    assert figures(limit) == ("MaxTRESMinsPJ", "cpu", "area", "qos", 100, None, 120)
+    follow(cluster, answer, "fit-limit", job)
+    assert cluster.squeue(job, "TimeLimit") == "50:00"
+
+    add_qos(cluster, "wide", "MinTRESPerJob=cpu=4")
+    job = waiting(cluster, "QOSMinCpuNotSatisfied", "--qos=wide")
+    answer, limit = limit_of(sjtop, job, "QOSMinCpuNotSatisfied")
+    assert (limit["value"], limit["needed"], answer["outlook"]) == (4, 1, "never")
+
+
+@pytest.mark.slow
+def test_limits_of_accounts_and_partitions(new_cluster, sjtop):
+    cluster = new_cluster("AccountingStorageEnforce=associations,limits,qos,safe")
+    add_accounts(cluster, "faculty", "lab")
+    cluster.sacctmgr("modify", "account", "faculty", "set", "GrpTRES=cpu=4")
+    cluster.sacctmgr("modify", "account", "lab", "set", "GrpTRES=cpu=6")
+    wait_until(lambda: "GrpTRES=cpu=6(" in controller_limits(cluster), "the limit")
+    first = running(cluster, "-A", "lab", "-c1", "-t", "10")
+    second = running(cluster, "-A", "lab", "-c2", "-t", "20")
+    job = waiting(cluster, "AssocGrpCpuLimit", "-A", "lab", "-c3")
+    answer, limit = limit_of(sjtop, job, "AssocGrpCpuLimit")
+    assert figures(limit) == ("GrpTRES", "cpu", "faculty", "parent-account", 4, 3, 3)
+    assert "GrpTRES=cpu=4(3)" in controller_limits(cluster)
+    assert limit["freed_by"] == second, f"job {first} ends sooner, but frees too little"
+    cluster.cancel_all(set())
+
+    add_accounts(cluster, "grant")
+    cluster.sacctmgr("modify", "account", "grant", "set", "GrpTRESMins=cpu=100")
+    wait_until(lambda: "GrpTRESMins=cpu=100(" in controller_limits(cluster), "the limit")
+    job = waiting(cluster, "AssocGrpCPUMinutesLimit", "-A", "grant", "-c4", "-t", "60")
+    answer, limit = limit_of(sjtop, job, "AssocGrpCPUMinutesLimit")
+    assert figures(limit) == ("GrpTRESMins", "cpu", "grant", "account", 100, 0, 240)
+    assert answer["outlook"] == "never"
+    follow(cluster, answer, "fit-limit", job)
+
+    add_accounts(cluster, "booked")
+    cluster.sacctmgr("modify", "account", "booked", "set", "GrpTRESRunMins=cpu=50")
+    wait_until(lambda: "GrpTRESRunMins=cpu=50(" in controller_limits(cluster), "the limit")
+    running(cluster, "-A", "booked")
+    job = waiting(cluster, "AssocGrpCPURunMinutesLimit", "-A", "booked", "-t", "40")
+    answer, limit = limit_of(sjtop, job, "AssocGrpCPURunMinutesLimit")
+    assert figures(limit) == ("GrpTRESRunMins", "cpu", "booked", "account", 50, 30, 40)
+    follow(cluster, answer, "fit-limit", job)
+
+    add_accounts(cluster, "solo")
+    cluster.sacctmgr("modify", "user", ME, "account=solo", "set", "MaxJobs=1")
+    wait_until(lambda: "MaxJobs=1(" in controller_limits(cluster), "the limit")
+    holder = running(cluster, "-A", "solo")
+    job = waiting(cluster, "AssocMaxJobsLimit", "-A", "solo")
+    _, limit = limit_of(sjtop, job, "AssocMaxJobsLimit")
+    assert figures(limit) == ("MaxJobs", None, "solo", "user", 1, 1, 1)
+    assert limit["freed_by"] == holder
+    cluster.cancel_all(set())
+
+    add_qos(cluster, "tests", "MaxTRESPerUser=cpu=2")
+    cluster.run(["scontrol", "update", "PartitionName=debug", "QOS=tests"])
+    running(cluster, "-p", "debug", "-c2", "-t", "10")
+    job = waiting(cluster, "QOSMaxCpuPerUserLimit", "-p", "debug", "-t", "10")
+    answer, limit = limit_of(sjtop, job, "QOSMaxCpuPerUserLimit")
+    assert figures(limit) == ("MaxTRESPU", "cpu", "tests", "partition-qos", 2, 2, 1)
+    assert "QOS tests of partition debug" in answer["explanation"]
+    follow(cluster, answer, "other-partition", job)
+
+
+def test_holds_and_begin_times(cluster, sjtop):
+    job = waiting(cluster, "JobHeldUser", "--hold")
+    answer = sjtop.json("why", job)
+    assert (answer["outlook"], answer["limit"]) == ("needs-action", None)
+    follow(cluster, answer, "release", job)
+
+    job = waiting(cluster, "BeginTime", "--begin=now+2hours")
+    answer = sjtop.json("why", job)
+    assert "joins the line at" in answer["explanation"]
+    follow(cluster, answer, "begin-now", job)
+    assert sjtop.json("why", job)["reason"] is None
+    assert "is not waiting" in sjtop("why", job).stdout
+
+    job = cluster.sbatch(SLEEP, "--begin=now+2hours")
+    cluster.run(["scontrol", "update", f"JobId={job}", "Priority=0"])
+    wait_reason(cluster, job, "JobHeld")
+    assert sjtop.json("why", job)["reason"] == cluster.squeue(job, "Reason")
+
+
+def test_dependency_chain(cluster, sjtop):
+    first = running(cluster, "-J", "prepare")
+    second = waiting(cluster, "Dependency", f"--dependency=afterok:{first}")
+    third = waiting(cluster, "Dependency", f"--dependency=afterany:{second}")
+    answer = sjtop.json("why", third)
+    chain = [(each["id"], each["type"], each["state"], each["depth"]) for each in answer["dependencies"]]
+    assert chain == [(second, "afterany", "PENDING", 0), (first, "afterok", "RUNNING", 1)]
+    assert answer["outlook"] == "will-start"
+
+    cluster.run(["scancel", first])
+    wait_reason(cluster, second, "DependencyNeverSatisfied")
+    assert sjtop.json("why", third)["outlook"] == "never"
+    answer = sjtop.json("why", second)
+    assert (answer["dependencies"][0]["state"], answer["dependencies"][0]["failed"]) == ("CANCELLED", True)
+    follow(cluster, answer, "drop-dependency", second)
+
+
+def test_array_throttle(cluster, sjtop):
+    array = waiting(cluster, "JobArrayTaskLimit", "--array=0-4%1", "-t", "10")
+    cluster.wait_state(f"{array}_0", "RUNNING")
+    answer = sjtop.json("why", array)
+    assert "throttle is 1 at a time" in answer["explanation"]
+    follow(cluster, answer, "raise-throttle", f"{array}_1")
+
+
+def test_too_long_for_the_partition_leaves_running_tasks_alone(cluster, sjtop):
+    array = waiting(cluster, "PartitionTimeLimit", "-p", "debug", "-t", "60", "--array=0-2")
+    cluster.run(["scontrol", "update", f"JobId={array}_0", "Partition=main"])
+    cluster.wait_state(f"{array}_0", "RUNNING")
+    answer = sjtop.json("why", array)
+    assert answer["outlook"] == "never"
+    assert "Partition=main" in suggestion(answer, "other-partition")["command"]
+    follow(cluster, answer, "fit-limit", array)
+    assert cluster.squeue(f"{array}_0", "TimeLimit") == "1:00:00"
+
+
+@pytest.mark.slow
+def test_maintenance_and_nodes_out_of_service(new_cluster, sjtop):
+    cluster = new_cluster(accounting=False)
+    cluster.run(["scontrol", "update", "NodeName=n1", "State=DRAIN", "Reason=bad fan"])
+    job = waiting(cluster, "ReqNodeNotAvail", "-w", "n1", "-t", "10")
+    answer = sjtop.json("why", job)
+    assert answer["outlook"] == "needs-action"
+    assert '"bad fan"' in answer["explanation"]
+    follow(cluster, answer, "any-node", job)
+    cluster.run(["scontrol", "update", "NodeName=n1", "State=RESUME"])
+    cluster.cancel_all(set())
+
+    cluster.run(["scontrol", "update", "PartitionName=debug", "State=DOWN"])
+    job = waiting(cluster, "PartitionDown", "-p", "debug", "-t", "10")
+    follow(cluster, sjtop.json("why", job), "other-partition", job)
+    cluster.cancel_all(set())
+
+    words = f"ReservationName=upgrade StartTime=now+2hours Duration=60 Users={ME} Flags=MAINT Nodes=ALL"
+    cluster.run(["scontrol", "create", "reservation", *words.split()])
+    job = waiting(cluster, "ReqNodeNotAvail", "-t", "5:00:00")
+    answer = sjtop.json("why", job)
+    assert answer["reservation"]["name"] == "upgrade"
+    assert 6600 <= answer["reservation"]["longest_time_s"] < 7200
+    assert "cannot raise" in suggestion(answer, "before-reservation")["message"]
+    follow(cluster, answer, "before-reservation", job)
+
+    job = waiting(cluster, "Reservation", "--reservation=upgrade", "-t", "10")
+    assert "Reservation upgrade runs from" in sjtop.json("why", job)["explanation"]
+
+
+@pytest.mark.slow
+def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
+    cluster = new_cluster("PriorityWeightJobSize=5000\nPartitionName=narrow Nodes=n1 MaxTime=1-0")
+    for _ in range(2):
+        cluster.wait_accounted(cluster.sbatch("true", "-J", "quick", "-c2"))
+    running(cluster, "-p", "narrow", "-c8")
+    first = waiting(cluster, "Resources", "-p", "narrow", "-c8", "-t", "30")
+    job = waiting(cluster, "Priority", "-p", "narrow", "-c2", "-J", "quick", "--nice=70")
+    assert sjtop.json("why", first)["priority"]["place"] == 1
+    answer = sjtop.json("why", job)
+    priority = answer["priority"]
+    slurm = cluster.run(["sprio", "-hj", job, "-o", "%F %J %N %Y"]).split()
+    assert [priority[key] for key in ("fairshare", "size", "nice", "total")] == [int(each) for each in slurm]
+    assert (priority["place"], priority["in_line"]) == (2, 2)
+    shares = cluster.run(["sshare", "-UnP", "-o", "Account,FairShare"]).split()
+    assert {each["account"]: each["factor"] for each in answer["fairshare"]} == {
+        line.split("|")[0]: pytest.approx(float(line.split("|")[1]), abs=0.01) for line in shares
+    }
+    assert answer["half_life_s"] == 7 * 86400
+    codes = {each["code"] for each in answer["suggestions"]}
+    assert codes == {"no-time", "earlier-runs", "other-partition", "job-size"}
+    assert suggestion(answer, "earlier-runs")["command"].endswith("TimeLimit=00:05:00")
+    assert {each["code"] for each in sjtop.json("why", first)["suggestions"]} == {"other-partition"}
+    wait_until(lambda: sjtop.json("why", first)["start_estimate"], "backfill's estimate")
+
+    s = screen(job, size=(200, 50))
+    s.wait_for(r"will start by waiting \(Priority\)")
+    s.wait_for(r"\[#+\++-*\]")
+    s.wait_for(r"2 of 2 in line for partition narrow")
+    s.wait_for(rf"scontrol update JobId={job} Partition=main")
+    follow(cluster, answer, "other-partition", job)
+
+
+def test_backfill_takes_the_suggested_time(cluster, sjtop):
+    for _ in range(2):
+        cluster.wait_accounted(cluster.sbatch("true", "-J", "gap-filler"))
+    running(cluster, "-w", "n1", "-c8")
+    waiting(cluster, "Resources", "-N2", "-n16", "-t", "30")
+    job = waiting(cluster, "Priority", "-J", "gap-filler", "--nice=5000")
+    follow(cluster, sjtop.json("why", job), "earlier-runs", job)
+
+
+def crowded(cluster, **more):
+    running(cluster, "-N2", "-n16")
+    waiting(cluster, "Resources", "-N2", "-n16")
+    return waiting(cluster, "Priority", "--nice=9000", **more)
+
+
+def test_without_accounting(new_cluster, sjtop):
+    job = crowded(new_cluster(accounting=False))
+    result = sjtop("why", job)
+    assert (result.status, result.stderr) == (0, "")
+    answer = sjtop.json("why", job)
+    assert (answer["priority"]["place"], answer["fairshare"]) == (2, [])
+    assert suggestion(answer, "no-time")
+
+
+def test_basic_priority(new_cluster, sjtop):
+    cluster = new_cluster("PriorityType=priority/basic")
+    job = crowded(cluster)
+    result = sjtop("why", job)
+    assert "order of their submission" in result.stdout and not result.stderr
+    priority = sjtop.json("why", job)["priority"]
+    assert (priority["place"], priority["age"]) == (2, None)
+    assert priority["total"] == int(cluster.squeue(job, "PriorityLong"))
+
+
+def test_private_data(new_cluster, sjtop, other_user):
+    cluster = new_cluster("PrivateData=jobs,usage,users,nodes,reservations")
+    cluster.add_user(other_user)
+    job = crowded(cluster, user=other_user)
+    answer = sjtop.json("why", job, user=other_user)
+    assert (answer["reason"], answer["priority"]["place"]) == ("Priority", None)
+    assert answer["priority"]["nice"] == 9000
+    assert [each["account"] for each in answer["fairshare"]] == ["physics"]
+    assert "hides other users' jobs" in sjtop("why", job, user=other_user).stdout
+    main = sjtop.json("nodes", user=other_user)["partitions"][0]
+    assert (main["name"], main["cpus"], main["cpus_free"]) == ("main", 16, None)
+    cluster.cancel_all(set())
+
+    cluster.sacctmgr("modify", "account", "physics", "set", "GrpTRES=cpu=2")
+    wait_until(lambda: "GrpTRES=cpu=2(" in controller_limits(cluster), "the limit")
+    job = waiting(cluster, "AssocGrpCpuLimit", "-c4", user=other_user)
+    answer = sjtop.json("why", job, user=other_user)
+    assert (answer["limit"], answer["outlook"]) == (None, "unknown")
+    assert "PrivateData" in answer["explanation"]
+
+
+def test_the_tab_asks_little(cluster, screen, other_user):
+    cluster.add_user(other_user)
+    job = crowded(cluster, user=other_user)
+    before = cluster.rpc_count(other_user)
+    s = screen(job, size=(120, 50), user=other_user)
+    s.wait_for("Past use counts half")
+    s.wait_for("nice -9000")
+    s.wait_gone("Asking Slurm")
+    assert cluster.rpc_count(other_user) - before <= 15, "10 for the tab, the rest for the job and the list"

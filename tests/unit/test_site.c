@@ -1,0 +1,90 @@
+#include "advice/capacity.h"
+#include "advice/caps.h"
+#include "site_fixture.h"
+#include "testing.h"
+#include "util/units.h"
+
+TEST(nodes_are_read_with_their_gpus_and_reasons)
+{
+    struct site site;
+    site_fixture(&site);
+    const struct node *node = site_node(&site, "g1");
+    assert_int_equal(node_free_cpus(node), 26);
+    assert_int_equal(node_free_mem(node), 60000 * MIB);
+    assert_int_equal(node_free_gpus(node, "a100"), 1);
+    assert_int_equal(node_gpus(node, NULL), 3);
+    assert_string_equal(node->os, "Linux 5.14 #1 SMP");
+    assert_int_equal(lround(node->load * 100), 305);
+    node = site_node(&site, "g2");
+    assert_string_equal(node->reason, "DIMM State=bad [2]");
+    assert_int_equal(node->reason_at, 1700000000);
+    assert_true(isnan(node->load));
+    assert_int_equal(node_gpus(node, NULL), 4);
+    assert_int_equal(node_free_gpus(node, NULL), 0);
+    site_free(&site);
+}
+
+TEST(states_of_every_release)
+{
+    static const struct {
+        const char *state;
+        int32_t used;
+        enum node_use use;
+    } cases[] = {
+        {"IDLE", 0, USE_IDLE},
+        {"ALLOCATED+COMPLETING", 8, USE_FULL},
+        {"IDLE+PLANNED", 0, USE_PLANNED},
+        {"MIXED+DRAIN", 2, USE_DRAINING},
+        {"DOWN*+DRAIN", 0, USE_DOWN},
+        {"IDLE*", 0, USE_DOWN},
+        {"IDLE+POWER", 0, USE_ASLEEP},
+        {"IDLE+CLOUD+POWERED_DOWN+NOT_RESPONDING", 0, USE_ASLEEP},
+        {"MIXED+NOT_RESPONDING+POWERING_UP", 2, USE_MIXED},
+        {"IDLE+MAINTENANCE+RESERVED", 0, USE_RESERVED},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct node node = {.cpus = 8, .cpus_used = cases[i].used};
+        node_set_state(&node, cases[i].state);
+        assert_string_equal(node_use_name(node.use), node_use_name(cases[i].use));
+        node_clear(&node);
+    }
+}
+
+TEST(a_used_node_is_not_free_where_jobs_get_whole_ones)
+{
+    struct site site;
+    site_fixture(&site);
+    struct capacity capacity;
+    capacity_of(&capacity, &site, site_partition(&site, NULL));
+    assert_int_equal(capacity.free_cpus, 26);
+    capacity_free(&capacity);
+    capacity_of(&capacity, &site, site_partition(&site, "short"));
+    assert_int_equal(capacity.free_cpus, 0);
+    capacity_free(&capacity);
+    site_free(&site);
+}
+
+TEST(a_user_listed_by_number_has_their_own_use)
+{
+    struct site site;
+    site_fixture(&site);
+    struct caps caps = {0};
+    caps_collect(&caps, &site, site_partition(&site, "short"), &(struct demand){.user = "ada", .nodes = 1});
+    assert_int_equal(caps.len, 4);
+    assert_own_string(cap_describe(&caps.at[1]),
+                      "QOS tests of partition short allows you 3 running jobs and you use 2.");
+    assert_true(caps.at[2].overridden); /* the QOS's limit on a job's CPUs replaces the association's */
+    VEC_FREE(&caps);
+    site_free(&site);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(nodes_are_read_with_their_gpus_and_reasons),
+        cmocka_unit_test(states_of_every_release),
+        cmocka_unit_test(a_used_node_is_not_free_where_jobs_get_whole_ones),
+        cmocka_unit_test(a_user_listed_by_number_has_their_own_use),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
