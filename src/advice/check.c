@@ -5,6 +5,8 @@
 #include "util/str.h"
 #include "util/units.h"
 
+enum { MOST_DIRECTIVES = 2000 };
+
 struct finding *checker_report(struct checker *checker, int line, const char *code, enum severity severity,
                                const char *format, ...)
 {
@@ -13,7 +15,7 @@ struct finding *checker_report(struct checker *checker, int line, const char *co
     char *message = xvasprintf(format, args);
     va_end(args);
     struct finding *finding = findings_add(checker->findings, code, severity, "%s", message);
-    finding->line = line;
+    finding->line = MAX_OF(line, 1);
     free(message);
     return finding;
 }
@@ -58,6 +60,12 @@ static bool check_format(struct checker *checker, size_t len)
     if (!script[strspn(script, " \t\r\n")]) {
         checker_report(checker, 1, code, SEVERITY_CRITICAL, "%s",
                        _("The script is empty, and sbatch refuses it."));
+        return false;
+    }
+    if (checker->directives.len > MOST_DIRECTIVES) {
+        checker_report(checker, 1, code, SEVERITY_WARNING,
+                       _("The script has more than %d directives, too many for sjtop to check."),
+                       MOST_DIRECTIVES);
         return false;
     }
     bool marked = str_starts(script, "\xEF\xBB\xBF");

@@ -20,8 +20,8 @@ struct check_setup {
 
 struct demand;
 
-/* SCRIPT has LEN bytes and a NUL after them. Adds to FINDINGS, which come in the order of their lines; line 0
- * is the script as a whole. DEMAND, unless NULL, gets what the job would reserve. */
+/* SCRIPT has LEN bytes and a NUL after them. Adds to FINDINGS, which come in the order of their lines; those
+ * on the whole script are on line 1. DEMAND, unless NULL, gets what the job would reserve. */
 void check_script(const char *script, size_t len, const struct check_setup *setup, struct findings *findings,
                   struct demand *demand);
 

@@ -18,6 +18,8 @@ static const char self_starters[] =
     "comsol lsdyna matlab julia Rscript R gmx namd2 namd3 spark-submit flux hq launcher paramrun pylauncher";
 static const char preambles[] = "time exec env nohup nice command if then else elif do while until ! {";
 
+enum { LARGEST_RANK_FILE = 60000 }; /* srun's limit */
+
 struct body {
     struct shell_commands commands;
     bool is_shell, has_launcher;
@@ -121,7 +123,9 @@ static void check_tasks(struct checker *checker, const struct body *body)
     } else {
         /* On one node, a threaded program can use the CPUs of all the tasks. */
         checker_report(
-            checker, line, code, demand->most_nodes == 1 ? SEVERITY_INFO : SEVERITY_WARNING,
+            checker, line, code,
+            demand->most_nodes == 1 && strstr(checker->script, "_NUM_THREADS=") ? SEVERITY_INFO
+                                                                                : SEVERITY_WARNING,
             _("The job asks for %s tasks, but without srun or mpirun only one runs. Start an MPI program "
               "with srun; for threads write --ntasks=1 and --cpus-per-task."),
             tasks.text);
@@ -249,7 +253,7 @@ static void check_ranks(struct checker *checker, const struct body *body, const 
     int64_t tasks = step_tasks(checker, srun);
     char *text = tasks > 0 && tasks <= MIB ? read_configuration(checker, body, srun, name) : NULL;
     bool *named = xcalloc(text ? (size_t)tasks : 1, sizeof *named);
-    int64_t beyond = text ? mark_ranks(text, named, tasks) : -2;
+    int64_t beyond = text && strlen(text) <= LARGEST_RANK_FILE ? mark_ranks(text, named, tasks) : -2;
     const bool *missing = text ? memchr(named, false, (size_t)tasks) : NULL;
     const char *code = "multi-prog-ranks";
     if (beyond == -2)

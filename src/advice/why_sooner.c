@@ -41,13 +41,18 @@ static int64_t suggest_less_time(struct why *why)
     if (why->reason.family != REASON_TURN || !site_setting_has(why->site, "SchedulerType", "backfill"))
         return enough;
     bool by_history = enough > 0 && enough <= why->job->limit_s / 2;
-    if (has_no_time(why))
-        why_suggest(
-            why, "no-time", by_history ? NULL : why_command(why->job, "update", "TimeLimit=HH:MM:SS"),
+    if (has_no_time(why)) {
+        char *fact = xasprintf(
             _("Its time limit is the partition's maximum, %s, as it is when no --time is given, and backfill "
-              "starts a job early only in a gap that long. Give it the time that it needs; you cannot raise "
-              "a lowered limit again."),
+              "starts a job early only in a gap that long."),
             format_clock(why_partition(why)->max_time_s).text);
+        if (by_history)
+            why_suggest(why, "no-time", NULL, "%s", fact);
+        else
+            why_suggest(why, "no-time", why_command(why->job, "update", "TimeLimit=HH:MM:SS"), "%s %s", fact,
+                        _("Give it the time that it needs; you cannot raise a lowered limit again."));
+        free(fact);
+    }
     if (by_history) {
         char *because = xasprintf(
             ngettext("Your %zu earlier run of this name took at most %s. A limit of %s fits more gaps.",

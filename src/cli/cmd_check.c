@@ -42,8 +42,11 @@ static char *ask_cluster(const struct invocation *call, const char *user, struct
         return error;
     error = site_load(call->slurm, site, SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_NODES), user);
     bool accounted = site_setting_has(site, "AccountingStorageType", "slurmdbd");
-    if (accounted && !error)
-        error = site_load(call->slurm, site, SITE_BIT(SITE_LIMITS), user);
+    char *later = accounted ? site_load(call->slurm, site, SITE_BIT(SITE_LIMITS), user) : NULL;
+    if (error)
+        free(later);
+    else
+        error = later;
     standing_load(call->slurm, standing, 1U << STANDING_GROUPS | (accounted ? 1U << STANDING_GRANTS : 0),
                   &(struct standing_subject){.user = user, .cluster = site_setting(site, "ClusterName")});
     return error;
@@ -114,7 +117,7 @@ static void write_text(const struct invocation *call, const struct findings *fin
     if (!findings->len)
         page_wrap(&page, STYLE_GOOD, _("No mistakes found."));
     if (unchecked)
-        page_wrapf(&page, STYLE_DIM, _("Not checked against the cluster's nodes and limits: %s"), unchecked);
+        page_wrapf(&page, STYLE_DIM, _("Checks that need the cluster were left out. %s"), unchecked);
     draw_demand(&page, demand);
     cli_print(call, &page);
 }

@@ -132,6 +132,13 @@ static void add_job_limits(struct buf *text, const struct site *site, const stru
 void nodes_limits(struct page *page, const struct site *site, const struct partition *partition)
 {
     struct buf text = {0};
+    struct capacity capacity;
+    capacity_of(&capacity, site, partition);
+    char *gpus = nodes_gpu_text(&capacity.gpus, true);
+    if (*gpus)
+        add_sentence(&text, xasprintf(_("Free GPUs: %s."), gpus));
+    free(gpus);
+    capacity_free(&capacity);
     add_job_limits(&text, site, partition);
     if (site_whole_nodes(site, partition))
         buf_join(&text, " ", _("Jobs get whole nodes."));

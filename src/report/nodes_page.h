@@ -13,7 +13,7 @@ bool nodes_lists(const struct partition *partition, const char *wanted);
 /* A line of titles, then a line for each of COUNT partitions. */
 void nodes_partitions(struct page *page, const struct site *site, const struct partition *const *partitions,
                       size_t count);
-/* Its limits and who may use it, in a paragraph. */
+/* Its free GPUs, its limits and who may use it, in a paragraph. */
 void nodes_limits(struct page *page, const struct site *site, const struct partition *partition);
 /* The map in at most ROWS lines, with its legend. */
 void nodes_map(struct page *page, const struct site *site, const struct partition *partition, int rows);

@@ -49,8 +49,7 @@ static void draw_status(const struct cluster *view, struct page *page, const cha
     int64_t arrived = site_shared_at(SITE_NODES);
     page_put(page, STYLE_HEADING, title);
     if (arrived)
-        page_printf(page, STYLE_DIM, _("  nodes as of %s ago"),
-                    format_span(MAX_OF(clock_now() - arrived, 0)).text);
+        page_printf(page, STYLE_DIM, _("  as of %s ago"), format_span(MAX_OF(clock_now() - arrived, 0)).text);
     page_newline(page);
     if (error)
         page_wrap(page, STYLE_WARNING, error);

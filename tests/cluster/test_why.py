@@ -230,7 +230,7 @@ def test_array_throttle(cluster, sjtop):
 
 
 def test_too_long_for_the_partition_leaves_running_tasks_alone(cluster, sjtop):
-    array = waiting(cluster, "PartitionTimeLimit", "-p", "debug", "-t", "60", "--array=0-2")
+    array = waiting(cluster, "PartitionTimeLimit", "-p", "debug", "-t", "60", "--array=0-8:2")
     cluster.run(["scontrol", "update", f"JobId={array}_0", "Partition=main"])
     cluster.wait_state(f"{array}_0", "RUNNING")
     answer = sjtop.json("why", array)

@@ -51,7 +51,7 @@ static void expect(const char *const (*cases)[2], size_t count, const struct sit
 TEST(directives_and_format)
 {
     static const char *const cases[][2] = {
-        {"#!/bin/sh\ntrue\n", "0:no-time"},
+        {"#!/bin/sh\ntrue\n", "1:no-time"},
         {"#SBATCH -t 5\n", "1:script-format"},
         {"\xEF\xBB\xBF" HEAD, "1:script-format"},
         {"#!/bin/sh\r\n#SBATCH -t 5\r\n\r\n#SBATCH --mem=1G\r\n", "1:script-format"},
@@ -106,6 +106,8 @@ TEST(tasks_threads_and_ranks)
     static const char *const cases[][2] = {
         {S "-n 8\n./a.out # srun later\necho srun\n", "3:tasks-unused"},
         {S "-N 8\nsource env/bin/activate\npython x.py\n", "3:tasks-unused"},
+        {S "-N 1 -n 8\n./a.out\n", "3:tasks-unused"},
+        {S "-N 1 -n 8\nOMP_NUM_THREADS=8 ./a.out\n", "3:tasks-unused?"},
         {S "-N 8 -n 1\nsrun a\n", "3:tasks-unused"},
         {S "-n 8\n/opt/orca/orca in\n", "3:tasks-unused?"},
         {S "-n 8\n./run.sh\n", "3:tasks-unused?"},
