@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import shutil
 
 import pytest
 
@@ -172,3 +173,15 @@ def test_a_job_requeued_while_watched(cluster, screen, load):
     wait_until(lambda: not probes(cluster), "the old probe to end")
     cluster.run(["scontrol", "update", f"job={job}", "StartTime=now"])
     s.wait_for(r"peak 5\d(\.\d)?M", timeout=60)
+
+
+def test_the_sites_cap_on_nodes(cluster, sjtop, scratch):
+    for directory in "bin", "etc":
+        (scratch / "site" / directory).mkdir(parents=True)
+    for name in "sjtop", "sjtop-probe":
+        shutil.copy(BUILD / name, scratch / "site/bin")
+    (scratch / "site/etc/sjtop.conf").write_text("[site]\nmax_probe_nodes = 1\n")
+    job = start(cluster, IDLE, "-N2")
+    report = sjtop.json("live", job, "--probe", program=scratch / "site/bin/sjtop")
+    assert "at most 1 node" in report["reason"] and report["cpu_pct"] is None
+    assert [node["stale"] for node in report["nodes"]] == [False, True]
