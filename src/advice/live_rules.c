@@ -80,6 +80,15 @@ static void gather(struct hearing *hearing)
     hearing->whole = hearing->nodes.len == hearing->track->nodes.len;
 }
 
+/* How far back a finding reaches that needed no window. */
+static double age_of_work(const struct hearing *hearing)
+{
+    int64_t age_s = 0;
+    VEC_EACH (node, &hearing->nodes)
+        age_s = MAX_OF(age_s, (*node)->last.busiest_age_s);
+    return (double)age_s;
+}
+
 static void hear(struct hearing *hearing, enum live_rule rule, struct latch *latch, double step_s)
 {
     struct finding finding = {.code = rules[rule].code, .severity = SEVERITY_WARNING};
@@ -100,7 +109,7 @@ static void hear(struct hearing *hearing, enum live_rule rule, struct latch *lat
         latch->held_s += step_s;
     } else if (old_enough && hearing->now - latch->since >= needed_s) {
         latch->raised = true;
-        latch->held_s += hearing->now - latch->since;
+        latch->held_s += fmax(hearing->now - latch->since, needed_s > 0 ? 0 : age_of_work(hearing));
     }
     clear(latch->raised ? &latch->finding : &finding);
     if (latch->raised)
@@ -121,14 +130,15 @@ void live_judge(struct live_judge *judge, const struct track *track, const struc
         live_conclude(judge, false, findings);
         return;
     }
-    double step_s = judge->judged_at > 0 ? now - judge->judged_at : 0;
+    double step_s = judge->judged_at > 0 ? track->last_at - judge->judged_at : 0;
     if (step_s > hearing.window_s + 3 * track->interval_s) {
         /* Nothing is known of the gap, so every window starts again. */
         step_s = 0;
         for (size_t i = 0; i < LIVE_RULE_COUNT; i++)
             judge->latches[i].since = 0;
     }
-    judge->judged_at = now;
+    judge->judged_at = track->last_at;
+    judge->run_s = track->last_at - (double)job->start;
     judge->judged_s += step_s;
     findings_free(findings);
     for (enum live_rule rule = 0; rule < LIVE_RULE_COUNT; rule++) {
@@ -147,7 +157,7 @@ void live_conclude(const struct live_judge *judge, bool job_ended, struct findin
         enum live_memory memory = rules[i].memory;
         if (latch->finding.code &&
             (memory == KEPT_ALWAYS || (memory == KEPT_AT_THE_END && job_ended && latch->raised) ||
-             (memory == KEPT_IF_USUAL && latch->held_s >= judge->judged_s / 2)))
+             (memory == KEPT_IF_USUAL && latch->held_s >= (job_ended ? judge->run_s : judge->judged_s) / 2)))
             findings_add_copy(findings, &latch->finding);
     }
 }

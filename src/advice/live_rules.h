@@ -38,7 +38,7 @@ struct latch {
 
 struct live_judge {
     struct latch latches[LIVE_RULE_COUNT];
-    double judged_at, judged_s;
+    double judged_at, judged_s, run_s;
 };
 
 /* Starts a track whose means and marks suit CONFIG's windows. */

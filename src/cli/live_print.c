@@ -21,7 +21,8 @@ static void draw_processes(struct page *page, const struct scene *scene)
     for (size_t i = 0; i < MIN_OF(rows.len, MOST_PROCESSES); i++)
         process_rows_draw(page, scene, &rows, i);
     if (rows.len > MOST_PROCESSES)
-        page_wrapf(page, STYLE_DIM, _("These are the busiest %d of %zu processes; --json lists them all."), MOST_PROCESSES, rows.len);
+        page_wrapf(page, STYLE_DIM, _("These are the busiest %d of %zu processes; --json lists them all."),
+                   MOST_PROCESSES, rows.len);
     VEC_FREE(&rows);
 }
 

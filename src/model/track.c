@@ -219,7 +219,7 @@ struct track_totals track_totals(const struct track *track, double now)
     }
     sum.cpu_pct = percent_of(cpus_busy, (double)sum.cpus);
     sum.gpu_pct = sum.gpus ? gpu_pct / (double)sum.gpus : NAN;
-    if (!isnan(sum.cpu_pct)) {
+    if (sum.cpus > 0 && !isnan(sum.cpu_pct)) {
         sum.cpu_pct = fmin(sum.cpu_pct, 100);
         sum.parts.system = (uint8_t)MIN_OF(system / sum.cpus, (int64_t)sum.cpu_pct);
         sum.parts.user = (uint8_t)(lround(sum.cpu_pct) - sum.parts.system);

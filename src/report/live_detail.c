@@ -76,8 +76,14 @@ static void draw_cores(struct page *page, const struct track_node *node)
     const struct sample *sample = &node->last;
     struct tenants *tenants = find_tenants(sample);
     struct grid grid = {0};
-    const char *const titles[] = {sample->pinned ? _("CORE") : _("SLOT"), _("USER"), _("SYS"), _("WAIT"), _("MEAN"),
-                                  _("DEV"), _("TASKS"), _("MEM")};
+    const char *const titles[] = {sample->pinned ? _("CORE") : _("SLOT"),
+                                  _("USER"),
+                                  _("SYS"),
+                                  _("WAIT"),
+                                  _("MEAN"),
+                                  _("DEV"),
+                                  _("TASKS"),
+                                  _("MEM")};
     for (size_t i = 0; i < COUNT_OF(titles); i++)
         grid_column(&grid, titles[i], GRID_RIGHT);
     grid_column(&grid, _("COMMAND"), GRID_SHRINK);
@@ -102,7 +108,8 @@ static void draw_cores(struct page *page, const struct track_node *node)
 static void put_rates(struct page *page, const char *label, int64_t in, int64_t out)
 {
     if (in >= 0)
-        live_fact(page, true, STYLE_PLAIN, label, _("%s/s in, %s/s out"), format_size_short(in).text, format_size_short(out).text);
+        live_fact(page, true, STYLE_PLAIN, label, _("%s/s in, %s/s out"), format_size_short(in).text,
+                  format_size_short(out).text);
 }
 
 static void put_size(struct page *page, const char *label, int64_t bytes)
@@ -123,7 +130,8 @@ void live_node_detail(struct page *page, const struct track_node *node)
     put_size(page, _("peak with cache"), sample->mem_peak_with_cache_bytes);
     put_size(page, _("limit"), node->mem_limit_bytes);
     if (sample->oom_kills >= 0)
-        live_fact(page, true, sample->oom_kills ? STYLE_CRITICAL : STYLE_PLAIN, _("OOM kills"), "%lld", (long long)sample->oom_kills);
+        live_fact(page, true, sample->oom_kills ? STYLE_CRITICAL : STYLE_PLAIN, _("OOM kills"), "%lld",
+                  (long long)sample->oom_kills);
     page_newline(page);
     put_rates(page, _("disk"), sample->disk_read_bps, sample->disk_write_bps);
     put_rates(page, _("all I/O"), sample->io_read_bps, sample->io_write_bps);
@@ -132,10 +140,12 @@ void live_node_detail(struct page *page, const struct track_node *node)
         live_fact(page, true, STYLE_PLAIN, _("node's load"), "%.1f", sample->node_load);
     page_newline(page);
     page_put(page, STYLE_PLAIN, " ");
-    page_wrapf(page, STYLE_DIM,
-               sample->pinned ? _("Mean and deviation cover %s. A + marks a hyperthread of the core before it.")
-                              : _("Mean and deviation cover %s. The job is not pinned, so each slot stands for one of its "
-                                  "CPUs, with the busiest threads first."),
-               format_span(llround(node->watched_s)).text);
+    page_wrapf(
+        page, STYLE_DIM,
+        sample->pinned
+            ? _("Mean and deviation cover %s. A + marks a hyperthread of the core before it.")
+            : _("Mean and deviation cover %s. The job is not pinned, so each slot stands for one of its "
+                "CPUs, with the busiest threads first."),
+        format_span(llround(node->watched_s)).text);
     draw_cores(page, node);
 }

@@ -106,7 +106,8 @@ static void write_node(struct json *json, const struct scene *scene, const struc
 
 void live_json_keys(struct json *json, const struct scene *scene)
 {
-    static const char *const sources[] = {[SCENE_PROBE] = "probe", [SCENE_SSTAT] = "sstat", [SCENE_NODES] = "nodes"};
+    static const char *const sources[] = {
+        [SCENE_PROBE] = "probe", [SCENE_SSTAT] = "sstat", [SCENE_NODES] = "nodes"};
     const struct track *track = scene->track;
     struct track_totals sum = track_totals(track, scene->now);
     bool probe = scene->source == SCENE_PROBE;
@@ -119,7 +120,8 @@ void live_json_keys(struct json *json, const struct scene *scene)
     json_number(json, "cpu_pct", !probe ? scene->cpu_pct : whole ? sum.cpu_pct : NAN);
     json_count(json, "mem_used_bytes", !probe ? scene->mem_used_bytes : whole ? sum.mem_used_bytes : UNKNOWN);
     json_count(json, "mem_limit_bytes", scene->job->mem_alloc_bytes);
-    json_number(json, "output_age_s", track->output.last_at > 0 ? fmax(scene->now - track->output.last_at, 0) : NAN);
+    json_number(json, "output_age_s",
+                track->output.last_at > 0 ? fmax(scene->now - track->output.last_at, 0) : NAN);
     json_array(json, "nodes");
     VEC_EACH (node, &track->nodes)
         write_node(json, scene, node);

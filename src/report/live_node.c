@@ -148,8 +148,10 @@ static void draw_figures(struct page *page, const struct track_node *node)
         live_fact(page, false, STYLE_CACHE, _("cache"), "%s",
                   format_size_short(sample->mem_cache_bytes).text);
     live_fact(page, false, STYLE_PLAIN, _("processes"), "%s", format_count(sample->process_count).text);
-    live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
-              format_size_short(sample->disk_read_bps).text, format_size_short(sample->disk_write_bps).text);
+    if (sample->disk_read_bps >= 0)
+        live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
+                  format_size_short(sample->disk_read_bps).text,
+                  format_size_short(sample->disk_write_bps).text);
 }
 
 void live_node_block(struct page *page, const struct scene *scene, const struct track_node *node,

@@ -196,7 +196,8 @@ static void draw_overview(struct page *page, const struct scene *scene, struct l
     bool airy = !page->height || (layout->level != LEVEL_NODES && spare >= (int)track->nodes.len);
     spare -= airy ? (int)track->nodes.len : 0;
     if (layout->level == LEVEL_NODES)
-        spare = page->height / 3 - live_totals_height(scene, 1);
+        spare = page_lines_left(page) - live_totals_height(scene, 1) - page->height / 2 -
+                (int)track->nodes.len / MAX_OF(page->width - 2 * MAP_INDENT, 1);
     int graph_lines = 1;
     while (page->height && graph_lines < TALLEST_GRAPH &&
            live_totals_height(scene, graph_lines + 1) - live_totals_height(scene, 1) <= spare)

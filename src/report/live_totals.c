@@ -198,8 +198,9 @@ void live_totals(struct page *page, const struct scene *scene, int graph_lines)
     if (sum.fresh_nodes < scene->track->nodes.len)
         live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes,
                   scene->track->nodes.len);
-    if (sum.fresh_nodes) {
+    if (sum.fresh_nodes)
         live_fact(page, false, STYLE_PLAIN, _("threads"), "%lld", (long long)sum.threads);
+    if (sum.disk_read_bps >= 0) {
         live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
                   format_size_short(sum.disk_read_bps).text, format_size_short(sum.disk_write_bps).text);
     }

@@ -113,7 +113,8 @@ static void add_tree(struct process_rows *rows, struct process_rows *own)
     free(has_parent);
 }
 
-void process_rows_list(struct process_rows *rows, const struct scene *scene, const struct process_choice *choice)
+void process_rows_list(struct process_rows *rows, const struct scene *scene,
+                       const struct process_choice *choice)
 {
     const struct track *track = scene->track;
     struct process_rows own = {0};
@@ -129,8 +130,10 @@ void process_rows_list(struct process_rows *rows, const struct scene *scene, con
         own.len = 0;
         struct process_rows *into = choice->tree ? &own : rows;
         VEC_EACH (process, &node->last.processes)
-            if ((process->tid < 0 || choice->threads) && (!choice->filter || strcasestr(process->command, choice->filter)))
-                VEC_PUSH(into, ((struct process_row){.process = process, .node = i, .key = key_of(process, choice)}));
+            if ((process->tid < 0 || choice->threads) &&
+                (!choice->filter || strcasestr(process->command, choice->filter)))
+                VEC_PUSH(into, ((struct process_row){
+                                   .process = process, .node = i, .key = key_of(process, choice)}));
         add_tree(rows, &own);
     }
     if (!choice->tree)
@@ -143,7 +146,8 @@ static enum column end_column(const struct process_rows *rows)
     return rows->gpus ? COLUMN_COUNT : GPU;
 }
 
-void process_rows_titles(struct page *page, const struct process_rows *rows, const struct process_choice *choice)
+void process_rows_titles(struct page *page, const struct process_rows *rows,
+                         const struct process_choice *choice)
 {
     if (rows->node_width) {
         page_put(page, STYLE_HEADER, " ");
@@ -151,8 +155,8 @@ void process_rows_titles(struct page *page, const struct process_rows *rows, con
     }
     for (enum column column = PID; column < end_column(rows); column++) {
         page_put(page, STYLE_HEADER, " ");
-        page_cell(page, columns[column].sort == (int)choice->sort ? STYLE_MATCH : STYLE_HEADER, columns[column].width,
-                  ALIGN_RIGHT, _(columns[column].title));
+        page_cell(page, columns[column].sort == (int)choice->sort ? STYLE_MATCH : STYLE_HEADER,
+                  columns[column].width, ALIGN_RIGHT, _(columns[column].title));
     }
     page_put(page, STYLE_HEADER, " ");
     page_cell(page, STYLE_HEADER, MAX_OF(page->width - page->column, 0), ALIGN_LEFT, _("COMMAND"));
@@ -198,9 +202,11 @@ static enum style style_of(const struct process *process, enum column column)
     return column == MEMORY ? STYLE_MEMORY : column == GPU ? STYLE_GPU : STYLE_PLAIN;
 }
 
-void process_rows_draw(struct page *page, const struct scene *scene, const struct process_rows *rows, size_t index)
+void process_rows_draw(struct page *page, const struct scene *scene, const struct process_rows *rows,
+                       size_t index)
 {
-    static const char *const lines[2][2][2] = {{{"   ", "│  "}, {"└─ ", "├─ "}}, {{"   ", "|  "}, {"`- ", "|- "}}};
+    static const char *const lines[2][2][2] = {{{"   ", "│  "}, {"└─ ", "├─ "}},
+                                               {{"   ", "|  "}, {"`- ", "|- "}}};
     const struct process_row *row = &rows->at[index];
     if (rows->node_width) {
         page_put(page, STYLE_PLAIN, " ");
@@ -208,7 +214,8 @@ void process_rows_draw(struct page *page, const struct scene *scene, const struc
     }
     for (enum column column = PID; column < end_column(rows); column++) {
         page_put(page, STYLE_PLAIN, " ");
-        page_cell(page, style_of(row->process, column), columns[column].width, ALIGN_RIGHT, text_of(row->process, column).text);
+        page_cell(page, style_of(row->process, column), columns[column].width, ALIGN_RIGHT,
+                  text_of(row->process, column).text);
     }
     page_put(page, STYLE_PLAIN, " ");
     for (int depth = 0; depth < row->depth; depth++)

@@ -1,5 +1,5 @@
-/* The job's processes on every node that has sent them, as the rows of a table like htop's. Rows point into the
- * scene's track, and hold until that next changes. */
+/* The job's processes on every node that has sent them, as the rows of a table like htop's. Rows point into
+ * the scene's track, and hold until that next changes. */
 #ifndef SJTOP_REPORT_PROCESS_ROWS_H
 #define SJTOP_REPORT_PROCESS_ROWS_H
 
@@ -29,9 +29,12 @@ struct process_rows {
 };
 
 /* Replaces ROWS, which the caller frees with VEC_FREE. */
-void process_rows_list(struct process_rows *rows, const struct scene *scene, const struct process_choice *choice);
-void process_rows_titles(struct page *page, const struct process_rows *rows, const struct process_choice *choice);
-void process_rows_draw(struct page *page, const struct scene *scene, const struct process_rows *rows, size_t index);
+void process_rows_list(struct process_rows *rows, const struct scene *scene,
+                       const struct process_choice *choice);
+void process_rows_titles(struct page *page, const struct process_rows *rows,
+                         const struct process_choice *choice);
+void process_rows_draw(struct page *page, const struct scene *scene, const struct process_rows *rows,
+                       size_t index);
 const char *process_sort_title(enum process_sort sort);
 
 #endif

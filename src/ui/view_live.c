@@ -43,7 +43,7 @@ static void draw(void *self, struct page *page)
     struct scene scene = live_scene(view->live);
     if (live_is_saved()) {
         page_put(page, STYLE_PLAIN, " ");
-page_printf(page, STYLE_DIM, _("A snapshot from %s"), format_time((int64_t)scene.now).text);
+        page_printf(page, STYLE_DIM, _("A snapshot from %s"), format_time((int64_t)scene.now).text);
         page_newline(page);
     }
     if (live_question(view->live)) {
@@ -118,12 +118,14 @@ static bool act(void *self, const struct input *input)
             app_confirm(view->app, live_question(view->live), agree, view);
         return true;
     default:
-        return !layout->zoomed && (size_t)input->action < COUNT_OF(strides) && step_node(layout, strides[input->action]);
+        return !layout->zoomed && (size_t)input->action < COUNT_OF(strides) &&
+               step_node(layout, strides[input->action]);
     }
 }
 
 static const struct binding bindings[] = {
-    {"Enter z", ACTION_ZOOM, N_("Zoom"), N_("zoom in on the selected node and its table of cores, or back out")},
+    {"Enter z", ACTION_ZOOM, N_("Zoom"),
+     N_("zoom in on the selected node and its table of cores, or back out")},
     {"n", ACTION_NEXT_NODE, N_("Next node"), N_("select the next node")},
     {"p", ACTION_PREVIOUS_NODE, NULL, N_("select the previous node")},
     {"P", ACTION_START_PROBE, NULL, N_("start the probe where sjtop held back")},

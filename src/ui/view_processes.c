@@ -63,7 +63,8 @@ static void keep_selection(struct process_view *view, const struct scene *scene)
 {
     const struct process_rows *rows = &view->rows;
     for (size_t i = 0; view->following && !view->moved && i < rows->len; i++)
-        if (rows->at[i].node == view->node && rows->at[i].process->pid == view->pid && rows->at[i].process->tid == view->tid)
+        if (rows->at[i].node == view->node && rows->at[i].process->pid == view->pid &&
+            rows->at[i].process->tid == view->tid)
             view->cursor.at = i;
     view->following |= view->moved;
     view->moved = false;
@@ -81,7 +82,8 @@ static void draw_summary(const struct process_view *view, const struct scene *sc
     struct track_totals sum = track_totals(scene->track, scene->now);
     page_put(page, STYLE_PLAIN, " ");
     page_printf(page, STYLE_DIM, _("Processes: %lld  threads: %lld  running: %lld  waiting for I/O: %lld"),
-                (long long)sum.processes, (long long)sum.threads, (long long)sum.running, (long long)sum.blocked);
+                (long long)sum.processes, (long long)sum.threads, (long long)sum.running,
+                (long long)sum.blocked);
     if (view->filter)
         page_printf(page, STYLE_MATCH, " %s ", view->filter);
     page_newline(page);
@@ -91,7 +93,8 @@ static void draw_summary(const struct process_view *view, const struct scene *sc
                    scene->track->nodes.at[live_node(view->live)].name, scene->track->nodes.len);
     } else if (sum.fresh_nodes < scene->track->nodes.len) {
         page_put(page, STYLE_PLAIN, " ");
-        page_wrapf(page, STYLE_WARNING, _("Only %zu of %zu nodes answer."), sum.fresh_nodes, scene->track->nodes.len);
+        page_wrapf(page, STYLE_WARNING, _("Only %zu of %zu nodes answer."), sum.fresh_nodes,
+                   scene->track->nodes.len);
     }
 }
 
@@ -128,8 +131,9 @@ static void draw(void *self, struct page *page)
     }
     if (view->rows.len)
         return;
-    int64_t count = live_lists_every_node(view->live) ? track_totals(scene.track, scene.now).processes
-                                                      : scene.track->nodes.at[live_node(view->live)].last.process_count;
+    int64_t count = live_lists_every_node(view->live)
+                        ? track_totals(scene.track, scene.now).processes
+                        : scene.track->nodes.at[live_node(view->live)].last.process_count;
     say(page, view->filter ? _("No command matches the filter.")
               : count      ? _("Waiting for the list of processes...")
                            : _("The job has no process here."));

@@ -97,7 +97,7 @@ void line_write(struct buf *out, const char *name, char kind, const struct field
 bool line_parse(char *text, struct checked_line *line)
 {
     text = str_trim(text);
-char *start = strrchr(text, MARK[0]);
+    char *start = strrchr(text, MARK[0]);
     char *sum = start && str_starts(start, MARK) ? strrchr(start, ' ') : NULL;
     if (!sum || sum < start + strlen(MARK) || strtoul(sum, NULL, 16) != hash(start, (size_t)(sum - start)))
         return false;

@@ -74,8 +74,8 @@ static const struct field finding_fields[] = {
 };
 
 static const struct field step_fields[] = {
-    FIELD("id", CHARS, saved_step, id),        FIELD("name", CHARS, saved_step, name),
-    FIELD("nodes", CHARS, saved_step, nodes),  FIELD("cpu", NUMBER, saved_step, cpu_s),
+    FIELD("id", CHARS, saved_step, id),         FIELD("name", CHARS, saved_step, name),
+    FIELD("nodes", CHARS, saved_step, nodes),   FIELD("cpu", NUMBER, saved_step, cpu_s),
     FIELD("mem", COUNT, saved_step, mem_bytes), {0},
 };
 
@@ -86,21 +86,18 @@ static const struct field point_fields[] = {
 };
 
 static const struct field node_fields[] = {
-    FIELD("seen", NUMBER, track_node, seen_at),
-    FIELD("watched", NUMBER, track_node, watched_s),
-    FIELD("busy", NUMBER, track_node, recent.cpus_busy),
-    FIELD("run", NUMBER, track_node, recent.running),
-    FIELD("blocked", NUMBER, track_node, recent.blocked),
-    FIELD("limit", COUNT, track_node, mem_limit_bytes),
-    FIELD("peak", COUNT, track_node, mem_peak_bytes),
-    FIELD("load", NUMBER, track_node, load),
-    FIELD("cpus", COUNT, track_node, all_cpus),
-    {0},
+    FIELD("seen", NUMBER, track_node, seen_at),           FIELD("watched", NUMBER, track_node, watched_s),
+    FIELD("busy", NUMBER, track_node, recent.cpus_busy),  FIELD("run", NUMBER, track_node, recent.running),
+    FIELD("blocked", NUMBER, track_node, recent.blocked), FIELD("limit", COUNT, track_node, mem_limit_bytes),
+    FIELD("peak", COUNT, track_node, mem_peak_bytes),     FIELD("load", NUMBER, track_node, load),
+    FIELD("cpus", COUNT, track_node, all_cpus),           {0},
 };
 
 static const struct field core_fields[] = {
-    FIELD("index", COUNT, saved_core, index),        FIELD("mean", NUMBER, saved_core, mean),
-    FIELD("variance", NUMBER, saved_core, variance), FIELD("recent", NUMBER, saved_core, recent),
+    FIELD("index", COUNT, saved_core, index),
+    FIELD("mean", NUMBER, saved_core, mean),
+    FIELD("variance", NUMBER, saved_core, variance),
+    FIELD("recent", NUMBER, saved_core, recent),
     {0},
 };
 
@@ -210,14 +207,15 @@ static void read_head(struct snapshot *snapshot, const struct checked_line *line
         track_init(&snapshot->track, job);
         snapshot->track.interval_s = snapshot->track.smoothing_s = (double)MAX_OF(head.interval_ms, 1) / 1000;
         track_note_output(&snapshot->track, (double)head.output_at);
-        snapshot->scene = (struct scene){.job = job,
-                                         .track = &snapshot->track,
-                                         .findings = &snapshot->findings,
-                                         .source = (enum scene_source)MIN_OF(MAX_OF(head.source, 0), SCENE_NODES),
-                                         .reason = *head.reason ? keep(snapshot, head.reason) : NULL,
-                                         .now = (double)head.now,
-                                         .cpu_pct = head.cpu_pct,
-                                         .mem_used_bytes = head.mem_used_bytes};
+        snapshot->scene =
+            (struct scene){.job = job,
+                           .track = &snapshot->track,
+                           .findings = &snapshot->findings,
+                           .source = (enum scene_source)MIN_OF(MAX_OF(head.source, 0), SCENE_NODES),
+                           .reason = *head.reason ? keep(snapshot, head.reason) : NULL,
+                           .now = (double)head.now,
+                           .cpu_pct = head.cpu_pct,
+                           .mem_used_bytes = head.mem_used_bytes};
     }
     free(head.nodes);
 }
@@ -227,8 +225,9 @@ static void read_finding(struct snapshot *snapshot, const struct checked_line *l
     struct saved_finding saved = {0};
     line_read(line, finding_fields, &saved);
     enum severity severity = (enum severity)MIN_OF(MAX_OF(saved.severity, SEVERITY_INFO), SEVERITY_CRITICAL);
-    finding_set_brief(findings_add(&snapshot->findings, keep(snapshot, saved.code), severity, "%s", saved.message), "%s",
-                      saved.brief);
+    finding_set_brief(
+        findings_add(&snapshot->findings, keep(snapshot, saved.code), severity, "%s", saved.message), "%s",
+        saved.brief);
 }
 
 static void read_step(struct job *job, const struct checked_line *line)
@@ -255,7 +254,8 @@ static void read_record(struct snapshot *snapshot, const struct checked_line *li
     } else if (line->kind == 'p') {
         struct track_point point = {NAN, NAN, NAN, NAN, NAN};
         line_read(line, point_fields, &point);
-        if (point.span_s > 0 && point.at > (track->points.len ? track->points.at[track->points.len - 1].at : 0))
+        if (point.span_s > 0 &&
+            point.at > (track->points.len ? track->points.at[track->points.len - 1].at : 0))
             track_add_point(track, point);
     } else if (line->kind == 'n' && node) {
         line_read(line, node_fields, node);
@@ -265,7 +265,8 @@ static void read_record(struct snapshot *snapshot, const struct checked_line *li
         struct saved_core saved = {0};
         line_read(line, core_fields, &saved);
         if (saved.index >= 0 && (size_t)saved.index < node->cores.len)
-            node->cores.at[saved.index] = (struct core_stats){(float)saved.mean, (float)saved.variance, (float)saved.recent};
+            node->cores.at[saved.index] =
+                (struct core_stats){(float)saved.mean, (float)saved.variance, (float)saved.recent};
     }
 }
 

@@ -1,5 +1,5 @@
-/* A scene in a file, so that someone else can see what the user saw: a heading line, then the checked lines of
- * wire/fields.h for the job, its findings and graphs, and each node's sample and statistics. */
+/* A scene in a file, so that someone else can see what the user saw: a heading line, then the checked lines
+ * of wire/fields.h for the job, its findings and graphs, and each node's sample and statistics. */
 #ifndef SJTOP_WIRE_SNAPSHOT_H
 #define SJTOP_WIRE_SNAPSHOT_H
 

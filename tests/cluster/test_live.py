@@ -36,6 +36,7 @@ def test_one_busy_thread_on_two_nodes(cluster, screen, load, workdir):
     s.keys("Escape")
     s.wait_for(r"n2 +CPU")
 
+    s.wait_for(r" (1[5-9]s|[2-5]\ds|\dm\S*) of 2d")  # so that most of the run has been watched
     (workdir / "stop").touch()
     s.wait_for(r"\[Efficiency\]", timeout=60)
     s.wait_for("COMPLETED")

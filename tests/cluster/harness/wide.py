@@ -20,6 +20,7 @@ NODES, CORES = 1000, 128
 def install(cluster: Any, directory: Path) -> Dict[str, str]:
     """The environment for `sjtop --source cli`."""
     enlarge = rf"s/n\[1-2\]/cn[0001-{NODES}]/; s/cpu=2,/cpu={NODES * CORES},/; s/node=2/node={NODES}/"
+    enlarge += "; s/mem=1000M/mem=250T/"
     scripts = {
         "squeue": f'{shutil.which("squeue", path=cluster.env["PATH"])} "$@" | sed \'{enlarge}\'',
         "srun": f'[ "$1" != --version ] || exec echo slurm 24.11.0\nexec {sys.executable} {__file__} {directory}',
