@@ -14,6 +14,8 @@ static void write_json(const struct invocation *call, const struct job_rows *row
         assess_job(row->entry->job, NULL, &call->config, &assessment);
         json_object(&json, NULL);
         job_json_keys(&json, row->entry->job, &assessment, NULL);
+        json_string(&json, "reason",
+                    job_phase(row->entry->job) == PHASE_WAITING ? row->entry->job->reason : NULL);
         json_end_object(&json);
         assessment_free(&assessment);
     }

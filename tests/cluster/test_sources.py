@@ -48,6 +48,7 @@ def test_both_sources_give_the_same_jobs(cluster, sjtop):
     assert library[running]["limit_s"] == 93780 and library[running]["nodes"] == "n[1-2]"
     assert library[running]["mem_alloc_bytes"] == 200 << 20
     assert library[gpus]["gpus"] == 2
+    assert {job["reason"] for job in sjtop.json("list")["jobs"] if job["id"] in named} == {"JobHeldUser"}
     assert steady(sjtop, ids, "--source", "cli") == library
     for source in ("libslurm", "cli"):
         assert steady(sjtop, ids, "--source", source, env=HOSTILE) == library
