@@ -1,4 +1,5 @@
 #include "cli/from.h"
+#include "cli/job_search.h"
 #include "monitor/live.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -12,23 +13,72 @@ static int print_instead(struct invocation *call)
     return call->command->run(call);
 }
 
-static int show_cluster(struct invocation *call, struct app_setup *setup)
+struct opening {
+    struct job_search search;
+    struct app *app;
+    bool waited;
+};
+
+static void open_named_job(void *context)
 {
-    struct jobs named = {0};
-    int status = call->arguments.len ? cli_find_jobs(call, call->arguments.at[0], &named) : EXIT_DONE;
-    if (status != EXIT_DONE)
-        return status;
+    const struct opening *opening = context;
+    if (opening->search.error) {
+        app_notify(opening->app, STYLE_WARNING, "%s", opening->search.error);
+    } else {
+        app_clear_notice(opening->app);
+        app_open_job(opening->app, opening->search.jobs.at[0], NULL);
+    }
+}
+
+static void stop_waiting(void *context)
+{
+    ((struct opening *)context)->waited = true;
+}
+
+/* A wrong id is best told on the command line, but a slow controller must not keep the dashboard from
+ * opening. */
+static void wait_briefly(struct opening *opening)
+{
+    enum { PATIENCE_MS = 2000 };
+    struct timer patience = {0};
+    timer_start(&patience, PATIENCE_MS, stop_waiting, opening);
+    while (!opening->search.done && !opening->waited)
+        loop_step();
+    timer_stop(&patience);
+}
+
+static int run_dashboard(struct invocation *call, struct app_setup *setup, struct opening *opening)
+{
     if (call->config.jobs_finished > 0)
         call->scope.since = clock_now() - (int64_t)call->config.jobs_finished;
     setup->monitor = monitor_new(&(struct monitor_setup){&call->config, call->slurm, call->scope, false});
-    struct app *app = app_new(setup);
-    app_open_screens(app);
-    if (named.len)
-        app_open_job(app, named.at[0], NULL);
-    jobs_free(&named);
-    status = app_run(app);
+    opening->app = app_new(setup);
+    app_open_screens(opening->app);
+    opening->search.on_done = open_named_job;
+    opening->search.context = opening;
+    if (opening->search.done)
+        open_named_job(opening);
+    else if (opening->search.id)
+        app_notify(opening->app, STYLE_INFO, _("Job %s opens as soon as Slurm answers."), opening->search.id);
+    int status = app_run(opening->app);
     live_stop_all();
     monitor_free(setup->monitor);
+    return status;
+}
+
+static int show_cluster(struct invocation *call, struct app_setup *setup)
+{
+    struct opening opening = {0};
+    if (call->arguments.len) {
+        char *id = cli_job_id(call->arguments.at[0]);
+        if (!id)
+            return EXIT_USAGE;
+        job_search_start(&opening.search, call->slurm, id);
+        wait_briefly(&opening);
+    }
+    bool failed = opening.search.done && opening.search.error;
+    int status = failed ? cli_fail("%s", opening.search.error) : run_dashboard(call, setup, &opening);
+    job_search_clear(&opening.search);
     return status;
 }
 

@@ -1,7 +1,6 @@
 #include "cli/command.h"
 
-#include "slurm/queue.h"
-#include "slurm/sacct.h"
+#include "cli/job_search.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 #include "util/str.h"
@@ -76,57 +75,21 @@ char *cli_job_id(const char *argument)
     return id;
 }
 
-struct search {
-    struct outcome outcome;
-    struct jobs *found;
-};
-
-static void keep_latest_run(void *context, struct job *job)
-{
-    struct jobs *found = ((struct search *)context)->found;
-    if (found->len && found->at[found->len - 1]->id == job->id)
-        job_free(found->at[--found->len]);
-    jobs_add(found, job);
-}
-
-static int running_first(const void *a, const void *b)
-{
-    static const int order[] = {
-        [PHASE_RUNNING] = 0, [PHASE_WAITING] = 1, [PHASE_ENDED] = 2, [PHASE_UNKNOWN] = 3};
-    const struct job *one = *(struct job *const *)a;
-    const struct job *other = *(struct job *const *)b;
-    int by_phase = order[job_phase(one)] - order[job_phase(other)];
-    return by_phase ? by_phase : job_id_compare(&one->key, &other->key);
-}
-
 int cli_find_jobs(const struct invocation *call, const char *argument, struct jobs *jobs)
 {
     char *id = cli_job_id(argument);
     if (!id)
         return EXIT_USAGE;
-    struct job_filter filter = {.ids = id};
-    struct search queue = {.found = jobs};
-    struct search accounts = {.found = jobs};
-    queue_jobs(call->slurm, &filter, keep_latest_run, outcome_set, &queue);
-    outcome_wait(&queue.outcome);
-    if (!jobs->len && queue.outcome.status != QUERY_NO_SLURM) {
-        sacct_jobs(call->slurm, &filter, keep_latest_run, outcome_set, &accounts);
-        outcome_wait(&accounts.outcome);
+    struct job_search search;
+    job_search_start(&search, call->slurm, id);
+    loop_until(&search.done);
+    int status = search.error ? cli_fail("%s", search.error) : EXIT_DONE;
+    if (status == EXIT_DONE) {
+        VEC_EACH (job, &search.jobs)
+            jobs_add(jobs, *job);
+        search.jobs.len = 0;
     }
-    VEC_SORT(jobs, running_first);
-
-    int status = EXIT_DONE;
-    if (queue.outcome.message && (!jobs->len || job_phase(jobs->at[0]) != PHASE_ENDED))
-        status = cli_fail("%s", queue.outcome.message);
-    else if (!jobs->len && accounts.outcome.message)
-        status = cli_fail(_("Job %s is not in the queue. %s"), id, accounts.outcome.message);
-    else if (!jobs->len)
-        status = cli_fail(_("Slurm knows no job %s; check the id with sjtop list --since 7d."), id);
-    if (status != EXIT_DONE)
-        jobs_free(jobs);
-    free(queue.outcome.message);
-    free(accounts.outcome.message);
-    free(id);
+    job_search_clear(&search);
     return status;
 }
 

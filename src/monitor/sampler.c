@@ -14,6 +14,8 @@ enum {
     SHOWN_FOR_MS = 3000,
     NODES_A_STRETCH = 64, /* sstat contacts every node: each 64 add one interval, */
     LONGEST_STRETCH = 10,
+    STEPS_PATIENCE_MS = 4000,
+    STEPS_REST_MS = 60000,
     OTHERS_STEPS_MS = 30000,
 };
 
@@ -71,6 +73,7 @@ void sampler_stop(struct monitor *monitor)
     if (monitor->sampling)
         monitor->sampling->holds--;
     monitor->sampling = NULL;
+    timer_stop(&monitor->steps_patience);
     job_free(monitor->sampled_record);
     monitor->sampled_record = NULL;
 }
@@ -91,12 +94,31 @@ static void keep_record(void *context, struct job *job)
     monitor->sampled_record = job;
 }
 
+static void ask_sstat(struct monitor *monitor)
+{
+    timer_stop(&monitor->steps_patience);
+    monitor->usage.query = sstat_sample(monitor->slurm, monitor->sampling->job, sstat_done, monitor);
+}
+
 static void steps_done(void *context, const struct query_result *result)
 {
     struct monitor *monitor = context;
-    if (result && result->status == QUERY_OK && monitor->sampled_record)
+    if (result->status != QUERY_OK)
+        monitor->steps_rest_until_ms = clock_ms() + STEPS_REST_MS;
+    else if (monitor->sampled_record)
         entries_take_steps(monitor->sampling, monitor->sampled_record);
-    monitor->usage.query = sstat_sample(monitor->slurm, monitor->sampling->job, sstat_done, monitor);
+    ask_sstat(monitor);
+}
+
+/* Where slurmdbd is frozen or behind a firewall, sacct hangs; the figures of the running steps do not need
+ * it. */
+static void give_up_on_steps(void *context)
+{
+    struct monitor *monitor = context;
+    if (!monitor->usage.query)
+        return;
+    query_cancel(monitor->usage.query);
+    steps_done(monitor, &(struct query_result){.status = QUERY_UNREACHABLE});
 }
 
 static struct query *ask_usage(void *context)
@@ -109,8 +131,9 @@ static struct query *ask_usage(void *context)
         return NULL;
     entry->holds++;
     entry->tried_ms = clock_ms();
-    if (monitor->accounting.status != QUERY_OK)
+    if (monitor->accounting.status != QUERY_OK || entry->tried_ms < monitor->steps_rest_until_ms)
         return sstat_sample(monitor->slurm, entry->job, sstat_done, monitor);
+    timer_start(&monitor->steps_patience, STEPS_PATIENCE_MS, give_up_on_steps, monitor);
     return sacct_jobs(monitor->slurm, &(struct job_filter){.ids = entry->job->id}, keep_record, steps_done,
                       monitor);
 }

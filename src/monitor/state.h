@@ -36,6 +36,8 @@ struct monitor {
     struct feed usage;
     struct entry *sampling; /* held while its queries run */
     struct job *sampled_record;
+    struct timer steps_patience;
+    int64_t steps_rest_until_ms;
     bool settling, nothing_to_sample;
     struct feed steps;
 

@@ -43,6 +43,12 @@ void app_notify(struct app *app, enum style style, const char *format, ...)
     va_end(args);
 }
 
+void app_clear_notice(struct app *app)
+{
+    free(app->notice);
+    app->notice = NULL;
+}
+
 static void paint(void *context)
 {
     struct app *app = context;
@@ -167,8 +173,7 @@ static void take_key(void *context, const struct key *key)
     str_copy(app->last_key, sizeof app->last_key, key->name);
     app->key_pending = true;
     monitor_note_key(app->setup.monitor);
-    free(app->notice);
-    app->notice = NULL;
+    app_clear_notice(app);
     if (app->done)
         return;
     if (app->dialog.kind)
@@ -237,9 +242,9 @@ int app_run(struct app *app)
     if (app->signal && app->signal != SIGINT)
         status = 128 + app->signal;
 
+    job_actions_free(app->actions); /* first, since it may serve the loop */
     while (app->levels.len)
         stack_pop(app);
-    job_actions_free(app->actions);
     dialog_close(&app->dialog);
     VEC_FREE(&app->levels);
     VEC_FREE(&app->hotspots);

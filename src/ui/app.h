@@ -33,6 +33,7 @@ void app_open_view(struct app *app, const struct view *view, void *self);
 void app_select_node(struct app *app, const char *node);
 /* A message above the key bar, until the next key. */
 void app_notify(struct app *app, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+void app_clear_notice(struct app *app);
 
 /* Dialogs. There is one at a time, and it goes unanswered if the view whose state is CONTEXT closes. Text is
  * copied. */

@@ -148,3 +148,23 @@ def test_a_job_that_ends_and_is_forgotten_while_sjtop_is_stopped(new_cluster, sc
     wait_until(lambda: not cluster.squeue(job, "State"), "the controller to forget the job", timeout=150)
     s.signal(signal.SIGCONT)
     s.wait_for("unseen .*FAILED")
+
+
+def test_a_named_job_opens_once_a_frozen_controller_answers(new_cluster, screen):
+    cluster = new_cluster("MessageTimeout=60", accounting=False)
+    job = cluster.sbatch("true", "--hold", "-J", "patient")
+    cluster.freeze("slurmctld")
+    s = screen(job)
+    s.wait_for("opens as soon as Slurm answers")
+    assert_keys_are_live(s)
+    cluster.heal()
+    s.wait_for(rf"^ {job} +patient +PENDING")
+
+
+def test_a_frozen_slurmdbd_does_not_hold_up_the_figures_of_running_jobs(cluster, sjtop):
+    jobs = {cluster.sbatch("sleep 600") for _ in range(3)}
+    for job in jobs:
+        wait_until(lambda: cluster.steps(job), "its batch step")
+    cluster.freeze("slurmdbd")
+    listed = sjtop.json("list", config="[slurm]\ntimeout = 10m")["jobs"]
+    assert {job["id"] for job in listed if job["mem_used_bytes"]} >= jobs
