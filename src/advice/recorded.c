@@ -3,6 +3,7 @@
 #include "advice/wording.h"
 #include "model/hostlist.h"
 #include "util/i18n.h"
+#include "util/str.h"
 
 enum {
     ENOUGH_COVERAGE_PCT = 80, /* of the run, to speak of the run */
@@ -220,16 +221,19 @@ static int64_t whole(double bytes)
     return bytes >= 0 && bytes < 0x1p62 ? (int64_t)bytes : UNKNOWN;
 }
 
-/* The probe in a running job knows its present better, and the recording only its past. */
-static void keep_present(struct observed *seen, const struct observed *live)
+/* A probe knows the present better than a recording, and has rules that need more than it stores. */
+static void keep_from_probe(struct observed *seen, const struct observed *old, bool is_live)
 {
-    seen->last_at = live->last_at;
-    seen->cpu_now_pct = live->cpu_now_pct;
-    seen->mem_bytes = live->mem_bytes;
-    seen->mem_peak_bytes = MAX_OF(seen->mem_peak_bytes, live->mem_peak_bytes);
-    seen->mem_node_peak_bytes = MAX_OF(seen->mem_node_peak_bytes, live->mem_node_peak_bytes);
-    VEC_EACH (finding, &live->findings)
-        if (!findings_get(&seen->findings, finding->code))
+    if (is_live) {
+        seen->last_at = MAX_OF(seen->last_at, MIN_OF(old->last_at, seen->last_at + 2 * MINUTE));
+        seen->cpu_now_pct = old->cpu_now_pct;
+        seen->mem_bytes = old->mem_bytes;
+    }
+    seen->mem_peak_bytes = MAX_OF(seen->mem_peak_bytes, old->mem_peak_bytes);
+    seen->mem_node_peak_bytes = MAX_OF(seen->mem_node_peak_bytes, old->mem_node_peak_bytes);
+    VEC_EACH (finding, &old->findings)
+        if (!findings_get(&seen->findings, finding->code) &&
+            (is_live || !str_listed("cores-idle nodes-idle gpu-idle stalled", finding->code)))
             findings_add_copy(&seen->findings, finding);
 }
 
@@ -250,15 +254,14 @@ void recorded_observe(struct job *job, const struct story *story, const struct c
     if (seen->all_nodes)
         judge(story, job, config, &seen->findings);
 
-    const struct observed *live = job->observed;
-    if (live && live->all_nodes && (!seen->all_nodes || live->first_at < seen->first_at) &&
-        !isnan(live->cpu_now_pct)) {
-        observed_free(seen);
-        return;
+    const struct observed *old = job->observed;
+    if (old && old->all_nodes) {
+        if (!seen->all_nodes || seen->last_at - seen->first_at + MINUTE < old->last_at - old->first_at) {
+            observed_free(seen);
+            return;
+        }
+        keep_from_probe(seen, old, job_phase(job) == PHASE_RUNNING && !isnan(old->cpu_now_pct));
     }
-    if (live && live->all_nodes && !isnan(live->cpu_now_pct) && job_phase(job) == PHASE_RUNNING &&
-        llabs(live->last_at - seen->last_at) < 2 * MINUTE)
-        keep_present(seen, live);
     observed_free(job->observed);
     job->observed = seen;
 }

@@ -5,9 +5,10 @@
 #include "util/units.h"
 
 enum {
-    JITTER_MS = 400,        /* a slice this near to its width is full */
-    DRIFT_MS = 1500,        /* a sample's time is whole seconds */
-    NEW_PEAK_PCT = 105,     /* see ends_slice */
+    JITTER_MS = 400,    /* a slice this near to its width is full */
+    DRIFT_MS = 1500,    /* a sample's time is whole seconds */
+    NEW_PEAK_PCT = 105, /* see ends_slice */
+    WORKING_PCT = 5,
     CORE_MEM_AT_FIRST = 30, /* each of the first slices has the cores' memory, */
     CORE_MEM_EVERY = 20,    /* and then one in so many */
 };
@@ -150,21 +151,36 @@ static void follow_layout(struct track *track, const struct sample *sample, stru
     track->described = described;
 }
 
-/* A process's memory goes to the core on which it last ran. */
+static int busiest_first(const void *a, const void *b)
+{
+    return COMPARE(fmax(((const struct process *)b)->cpu_pct, 0),
+                   fmax(((const struct process *)a)->cpu_pct, 0));
+}
+
+/* A process's memory goes to the core on which it last ran. Where the cores are slots for threads, busiest
+ * first, each process takes as many as it keeps busy, and its memory goes to the first of them. */
 static void add_core_memory(struct track *track, const struct sample *sample)
 {
-    bool placed = false;
-    VEC_EACH (process, &sample->processes) {
-        bool is_thread = process->tid > 0;
-        for (size_t i = 0; i < sample->cores.len && !is_thread && process->mem_bytes > 0; i++) {
-            if (sample->cores.at[i].id == process->core) {
-                track->cores.at[i].mem_byte_ms += (double)process->mem_bytes * (double)sample->span_ms;
-                placed = true;
-                break;
-            }
+    VEC(struct process) processes = {0}; /* borrows their strings */
+    VEC_EACH (process, &sample->processes)
+        if (process->tid <= 0 && process->mem_bytes > 0 && sample->cores.len)
+            VEC_PUSH(&processes, *process);
+    VEC_SORT(&processes, busiest_first);
+    size_t next_slot = 0;
+    VEC_EACH (process, &processes) {
+        size_t core = 0;
+        if (sample->pinned == 1) {
+            while (core < sample->cores.len && sample->cores.at[core].id != process->core)
+                core++;
+        } else if (process->cpu_pct >= WORKING_PCT) {
+            core = next_slot % sample->cores.len;
+            next_slot += (size_t)fmin(fmax(round(process->cpu_pct / 100), 1), SAMPLE_MOST_CORES);
         }
+        if (core < sample->cores.len)
+            track->cores.at[core].mem_byte_ms += (double)process->mem_bytes * (double)sample->span_ms;
     }
-    track->core_mem_ms += placed ? sample->span_ms : 0;
+    track->core_mem_ms += processes.len ? sample->span_ms : 0;
+    VEC_FREE(&processes);
 }
 
 static void add_figures(struct track *track, const struct sample *sample)
@@ -189,8 +205,7 @@ static void add_figures(struct track *track, const struct sample *sample)
         tally_add(&track->gpus.at[i].mem_mib, (double)sample->gpus.at[i].mem_used_bytes / MIB,
                   sample->span_ms);
     }
-    if (sample->pinned == 1)
-        add_core_memory(track, sample);
+    add_core_memory(track, sample);
     track->span_ms += sample->span_ms;
     track->age_ms += sample->span_ms;
 }

@@ -15,6 +15,7 @@ struct chronicle {
     int64_t asked_ms, due_ms;
     int64_t start; /* of the run that was asked for */
     enum job_phase phase;
+    uint32_t revision;
 };
 
 static void loaded(void *context, struct story *story)
@@ -55,9 +56,15 @@ struct chronicle *chronicle_open(struct monitor *monitor, struct entry *entry)
     return chronicle;
 }
 
-const struct story *chronicle_story(const struct chronicle *chronicle)
+const struct story *chronicle_story(struct chronicle *chronicle)
 {
-    return chronicle->start == chronicle->entry->job->start ? chronicle->story : NULL;
+    struct entry *entry = chronicle->entry;
+    if (chronicle->start != entry->job->start)
+        return NULL;
+    if (chronicle->revision != entry->revision)
+        recorded_observe(entry->job, chronicle->story, monitor_config(chronicle->monitor));
+    chronicle->revision = entry->revision;
+    return chronicle->story;
 }
 
 void chronicle_close(struct chronicle *chronicle)

@@ -9,8 +9,9 @@ struct chronicle;
 
 /* ENTRY must stay held until chronicle_close, which takes NULL. */
 struct chronicle *chronicle_open(struct monitor *monitor, struct entry *entry);
-/* NULL until it is loaded, and for a job without a recording. It lasts until the loop next runs. */
-const struct story *chronicle_story(const struct chronicle *chronicle);
+/* NULL until it is loaded, and for a job without a recording. It lasts until the loop next runs. Call
+ * it before judging the job: it restores what a live probe has since written over. */
+const struct story *chronicle_story(struct chronicle *chronicle);
 void chronicle_close(struct chronicle *chronicle);
 
 #endif

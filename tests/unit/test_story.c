@@ -117,6 +117,8 @@ TEST(work_of_any_kind_raises_no_alarm)
         story_free(observe());
         assert_int_equal(job->observed->findings.len, 0);
         assert_true(isnan(job->observed->gpu_pct));
+        observed_free(job->observed);
+        job->observed = NULL;
         unlink(path);
         free(path);
     }
@@ -160,8 +162,27 @@ TEST(glimpses_do_not_pass_for_the_whole_run)
     assert_true(isnan(story->series[SERIES_CPU][story->columns / 2]));
     story_free(story);
     job->node_count = 2;
+    observed_free(job->observed);
+    job->observed = NULL;
     story_free(observe());
     assert_false(job->observed->all_nodes);
+}
+
+TEST(a_live_probe_keeps_the_present_and_the_recording_gives_the_past)
+{
+    free(record((struct plan){hangs_after_an_hour, .nodes = 1, .cores = 2, .until = 2 * HOUR, .every = 30}));
+    job->state = STATE_RUNNING;
+    job->observed = observed_new();
+    job->observed->all_nodes = true;
+    job->observed->first_at = job->end - 10;
+    job->observed->last_at = job->end + 5;
+    job->observed->cpu_pct = job->observed->cpu_now_pct = 1;
+    findings_add(&job->observed->findings, "io-wait", SEVERITY_WARNING, "Seen live.");
+    story_free(observe());
+    assert_near(job->observed->cpu_pct, 50, 0.1);
+    assert_near(job->observed->cpu_now_pct, 1, 0);
+    assert_finding("io-wait", "Seen live.");
+    assert_finding("stalled", "has been idle for the last 1h");
 }
 
 TEST(time_that_two_writers_saw_counts_once)
@@ -276,6 +297,7 @@ int main(void)
         WITH_STORE(work_of_any_kind_raises_no_alarm),
         WITH_STORE(idle_cores_nodes_and_gpus_are_named_and_gpu_use_is_a_mean),
         WITH_STORE(glimpses_do_not_pass_for_the_whole_run),
+        WITH_STORE(a_live_probe_keeps_the_present_and_the_recording_gives_the_past),
         WITH_STORE(time_that_two_writers_saw_counts_once),
         WITH_STORE(every_size_fits_and_no_core_is_left_out_silently),
         WITH_STORE(outside_text_stays_text_in_the_page),
