@@ -4,10 +4,10 @@
 
 static const struct {
     const char *code;
-    enum severity (*judge)(const struct trial *trial);
+
     void (*explain)(const struct trial *trial, struct finding *finding);
 } rules[] = {
-#define X(name, code) {code, judge_##name, explain_##name},
+#define X(name, code) {code, explain_##name},
     RULES(X)
 #undef X
 };
@@ -17,7 +17,7 @@ static const char excused_by_gpus[] = "cpu-low cpu-serial cores-idle imbalance m
 static const char excused_by_idling[] =
     "cpu-low cpu-serial cores-idle nodes-idle imbalance mem-low gpu-low io-wait stalled maybe-hung";
 
-static enum severity in_context(const struct trial *trial, const char *code, enum severity severity)
+static inline enum severity in_context(const struct trial *trial, const char *code, enum severity severity)
 {
     bool excused = severity > SEVERITY_INFO &&
                    ((trial->job->gpus > 0 && str_listed(excused_by_gpus, code)) ||
@@ -40,8 +40,11 @@ void assess_trial(const struct job *job, const struct site *site, const struct c
     efficiency_of(job, out->context.cache_counts, &out->figures);
     if (waits)
         return;
-    for (size_t i = 0; i < RULE_COUNT; i++)
-        out->verdicts[i] = (uint8_t)in_context(out, rules[i].code, rules[i].judge(out));
+        /* Spelt out, since calls through the table cost more than most rules do. */
+#define X(name, code) out->verdicts[RULE_##name] = (uint8_t)in_context(out, code, judge_##name(out));
+    RULES(X)
+#undef X
+
     for (size_t i = 0; *config->findings_ignore && i < RULE_COUNT; i++)
         if (out->verdicts[i] && str_listed(config->findings_ignore, rules[i].code))
             out->verdicts[i] = SEVERITY_NONE;

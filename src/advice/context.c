@@ -17,7 +17,8 @@ static bool idles_on_purpose(const struct job *job)
 {
     const char *name = job->name ? job->name : "";
     for (size_t i = 0; i < COUNT_OF(idle_names); i++)
-        if ((*name | ' ') == *idle_names[i] && strncasecmp(name, idle_names[i], strlen(idle_names[i])) == 0)
+        if ((*name | ' ') == *idle_names[i] && (name[1] | ' ') == idle_names[i][1] &&
+            strncasecmp(name, idle_names[i], strlen(idle_names[i])) == 0)
             return true;
     bool batch = job->detail && str_eq(job->detail->batch_flag, "1");
     VEC_EACH (step, &job->steps) {
@@ -25,7 +26,7 @@ static bool idles_on_purpose(const struct job *job)
             return true;
         batch |= *step->id == 'b';
     }
-    return !batch && str_listed("bash sh zsh tcsh csh ksh fish", str_or(name, "?"));
+    return !batch && strlen(name) <= 4 && str_listed("bash sh zsh tcsh csh ksh fish", str_or(name, "?"));
 }
 
 static bool has_default_memory(const struct job *job, const struct site *site,

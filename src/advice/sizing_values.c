@@ -69,9 +69,14 @@ struct label sizing_value(enum sized_option option, int64_t value)
 
 void sizing_options(const struct sizing *sizing, struct strings *options)
 {
-    for (enum sized_option i = 0; i < SIZED_COUNT; i++)
-        if (sizing->values[i])
-            strings_addf(options, "--%s=%s", sized_option_names[i], sizing_value(i, sizing->values[i]).text);
+    for (enum sized_option i = 0; i < SIZED_COUNT; i++) {
+        char option[80] = "--";
+        if (!sizing->values[i])
+            continue;
+        stpcpy(stpcpy(stpcpy(option + 2, sized_option_names[i]), "="),
+               sizing_value(i, sizing->values[i]).text);
+        strings_add(options, option);
+    }
 }
 
 const char *sizing_note_text(enum sizing_note note)

@@ -60,12 +60,16 @@ bool survey_filter_takes(const struct job_filter *filter, const struct job *job)
            any_item(filter->name, has_name, job) && any_item(filter->ids, has_id, job);
 }
 
-/* What was worked out for the job before, since jobs of one name come in runs. */
+/* What was worked out for earlier jobs. The ledger keeps its interned strings, so their addresses serve as
+ * keys. */
 struct memo {
-    bool valid;
-    const char *name, *user, *cluster, *work_dir;
-    uint32_t base;
-    uint32_t groups[GROUP_KINDS];
+    struct named {
+        bool valid;
+        const char *name, *user, *cluster, *work_dir;
+        uint32_t name_group, script_group;
+    } names[4096];
+    const char *array_user, *array_cluster;
+    uint32_t base, array_group;
     struct buf key;
 };
 
@@ -92,35 +96,43 @@ static uint32_t group_for(struct survey *survey, enum group_kind kind, const str
     return (uint32_t)groups->len;
 }
 
-static void find_groups(struct survey *survey, const struct job *job, struct memo *memo)
+static void find_name(struct survey *survey, const struct job *job, struct buf *key, struct named *out)
 {
-    bool same_owner = memo->valid && memo->user == job->user && memo->cluster == job->cluster;
-    if (!same_owner || memo->name != job->name || memo->work_dir != job->work_dir ||
-        job->key.kind == ID_HET) {
-        char stem[STEM_SIZE];
-        enum engine engine = job_name_stem(job->name, stem);
-        uint32_t name = memo->groups[GROUP_NAME] = group_for(survey, GROUP_NAME, job, &memo->key, stem, NULL);
-        if (name)
-            survey->groups[GROUP_NAME].at[name - 1]->engine = engine;
-        enum name_kind kind = engine ? NAME_GENERIC : job_name_kind(job->name);
-        /* The parts of a heterogeneous job share a name and nothing else. */
-        struct label part = job->key.kind == ID_HET ? format_count(job->key.index) : (struct label){""};
-        memo->groups[GROUP_SCRIPT] =
-            kind == NAME_GENERIC ? 0
-                                 : group_for(survey, GROUP_SCRIPT, job, &memo->key, job->name,
-                                             kind == NAME_COMMON && !*part.text ? job->work_dir : part.text);
-    }
+    char stem[STEM_SIZE];
+    enum engine engine = job_name_stem(job->name, stem);
+    *out = (struct named){job->key.kind != ID_HET, job->name, job->user, job->cluster, job->work_dir, 0, 0};
+    out->name_group = group_for(survey, GROUP_NAME, job, key, stem, NULL);
+    if (out->name_group)
+        survey->groups[GROUP_NAME].at[out->name_group - 1]->engine = engine;
+    enum name_kind kind = engine ? NAME_GENERIC : job_name_kind(job->name);
+    /* The parts of a heterogeneous job share a name and nothing else. */
+    if (kind != NAME_GENERIC && job->key.kind == ID_HET)
+        out->script_group =
+            group_for(survey, GROUP_SCRIPT, job, key, job->name, format_count(job->key.index).text);
+    else if (kind != NAME_GENERIC)
+        out->script_group =
+            group_for(survey, GROUP_SCRIPT, job, key, job->name, kind == NAME_COMMON ? job->work_dir : NULL);
+}
+
+static void find_groups(struct survey *survey, const struct job *job, struct memo *memo, uint32_t *groups)
+{
+    uint64_t hash = ((uintptr_t)job->name * 31 + (uintptr_t)job->user) * 0x9E3779B97F4A7C15U;
+    struct named *named = &memo->names[(hash >> 40) % COUNT_OF(memo->names)];
+    if (!named->valid || named->name != job->name || named->user != job->user ||
+        named->cluster != job->cluster || named->work_dir != job->work_dir || job->key.kind == ID_HET)
+        find_name(survey, job, &memo->key, named);
+    groups[GROUP_NAME] = named->name_group;
+    groups[GROUP_SCRIPT] = named->script_group;
     if (job->key.kind != ID_TASK && job->key.kind != ID_RANGE)
-        memo->groups[GROUP_ARRAY] = 0;
-    else if (!same_owner || !memo->groups[GROUP_ARRAY] || memo->base != job->key.base)
-        memo->groups[GROUP_ARRAY] =
+        return;
+    if (!memo->array_group || memo->base != job->key.base || memo->array_user != job->user ||
+        memo->array_cluster != job->cluster)
+        memo->array_group =
             group_for(survey, GROUP_ARRAY, job, &memo->key, format_count(job->key.base).text, NULL);
-    memo->valid = job->key.kind != ID_HET;
-    memo->name = job->name;
-    memo->user = job->user;
-    memo->cluster = job->cluster;
-    memo->work_dir = job->work_dir;
     memo->base = job->key.base;
+    memo->array_user = job->user;
+    memo->array_cluster = job->cluster;
+    groups[GROUP_ARRAY] = memo->array_group;
 }
 
 /* A job that reached its end shows the request best; failing that, one that started. */
@@ -153,17 +165,17 @@ void survey_build(struct survey *survey, struct ledger *ledger, const struct sit
 {
     *survey = (struct survey){.ledger = ledger, .site = site, .config = config};
     survey->members = xcalloc(ledger->len + 1, sizeof *survey->members);
-    struct memo memo = {0};
+    struct memo *memo = xcalloc(1, sizeof *memo);
     for (uint32_t i = 0; i < ledger->len; i++) {
         struct trial trial;
         struct need need = {0};
         survey_trial(survey, i, &trial);
         need_add_run(&need, &trial);
-        find_groups(survey, trial.job, &memo);
+
         struct member *member = &survey->members[i];
         *member = (struct member){.next = {NO_JOB, NO_JOB},
                                   .chosen = !filter || survey_filter_takes(filter, trial.job)};
-        memcpy(member->groups, memo.groups, sizeof memo.groups);
+        find_groups(survey, trial.job, memo, member->groups);
         if (member->chosen) {
             survey->chosen++;
             tally_add(&survey->tally, &trial);
@@ -176,7 +188,8 @@ void survey_build(struct survey *survey, struct ledger *ledger, const struct sit
             }
         }
     }
-    buf_free(&memo.key);
+    buf_free(&memo->key);
+    free(memo);
 }
 
 void survey_free(struct survey *survey)

@@ -1,18 +1,18 @@
 #include "advice/wording.h"
 
-#include "util/buf.h"
+#include <stdio.h>
 
 void finding_say(struct finding *finding, const char *format, ...)
 {
-    struct buf message = {0};
-    if (finding->message) {
-        buf_puts(&message, finding->message);
-        buf_putc(&message, ' ');
-    }
+    char sentence[1024];
     va_list args;
     va_start(args, format);
-    buf_vprintf(&message, format, args);
+    vsnprintf(sentence, sizeof sentence, format, args);
     va_end(args);
-    free(finding->message);
-    finding->message = buf_take(&message);
+    size_t start = finding->message ? strlen(finding->message) + 1 : 0;
+    size_t size = strlen(sentence) + 1;
+    finding->message = xrealloc(finding->message, start + size, 1);
+    if (start)
+        finding->message[start - 1] = ' ';
+    memcpy(finding->message + start, sentence, size);
 }

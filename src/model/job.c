@@ -77,10 +77,14 @@ static void set_if_known(int32_t *field, int64_t count)
 void job_set_tres(struct job *job, const char *tres)
 {
     intern_set(&job->tres, tres);
-    set_if_known(&job->cpus, tres_count(tres, "cpu"));
-    set_if_known(&job->node_count, tres_count(tres, "node"));
+    char values[3][TRES_VALUE_SIZE] = {0};
+    const struct tres_wanted wanted[] = {TRES_WANTED("cpu", values[0]), TRES_WANTED("node", values[1]),
+                                         TRES_WANTED("mem", values[2])};
+    tres_pick(tres, wanted, COUNT_OF(wanted));
+    set_if_known(&job->cpus, parse_size(values[0], 1));
+    set_if_known(&job->node_count, parse_size(values[1], 1));
     set_if_known(&job->gpus, tres_gpus(tres));
-    int64_t memory = tres_size(tres, "mem", MIB);
+    int64_t memory = parse_size(values[2], MIB);
     if (memory > 0)
         job->mem_alloc_bytes = memory;
 }

@@ -14,6 +14,8 @@ static const struct {
 
 enum job_state state_parse(const char *text)
 {
+    if (text && strcmp(text, "COMPLETED") == 0) /* most of a million rows */
+        return STATE_COMPLETED;
     size_t len = text ? strcspn(text, " +") : 0;
     for (int state = 1; len && state < STATE_COUNT; state++) {
         const char *name = states[state].name;

@@ -51,12 +51,19 @@ void steps_free(struct steps *steps)
 
 void step_set_usage(struct step *step, const char *in_total, const char *out_total)
 {
-    int64_t gpu_util = tres_count(in_total, "gres/gpuutil");
+    enum { CPU, MEM, DISK, GPU_UTIL, GPU_MEM, WANTED };
+    char values[WANTED][TRES_VALUE_SIZE] = {0};
+    const struct tres_wanted wanted[] = {TRES_WANTED("cpu", values[CPU]), TRES_WANTED("mem", values[MEM]),
+                                         TRES_WANTED("fs/disk", values[DISK]),
+                                         TRES_WANTED("gres/gpuutil", values[GPU_UTIL]),
+                                         TRES_WANTED("gres/gpumem", values[GPU_MEM])};
+    tres_pick(in_total, wanted, WANTED);
+    int64_t gpu_util = *values[GPU_UTIL] ? parse_size(values[GPU_UTIL], 1) : UNKNOWN;
     step->gpu_util = gpu_util == UNKNOWN ? NAN : (double)gpu_util;
-    step->gpu_mem_bytes = tres_size(in_total, "gres/gpumem", 1);
-    step->tres_cpu_s = tres_clock(in_total, "cpu");
-    step->mem_total_bytes = tres_size(in_total, "mem", 1);
-    step->read_bytes = tres_size(in_total, "fs/disk", 1);
+    step->gpu_mem_bytes = *values[GPU_MEM] ? parse_size(values[GPU_MEM], 1) : UNKNOWN;
+    step->tres_cpu_s = parse_clock(values[CPU]);
+    step->mem_total_bytes = parse_size(values[MEM], 1);
+    step->read_bytes = parse_size(values[DISK], 1);
     step->write_bytes = tres_size(out_total, "fs/disk", 1);
 }
 

@@ -68,3 +68,25 @@ int64_t tres_gpus(const char *list)
     }
     return sum;
 }
+
+void tres_pick(const char *list, const struct tres_wanted *wanted, size_t count)
+{
+    while (list && *list) {
+        const char *value = list;
+        while (*value && *value != '=' && *value != ',')
+            value++;
+        size_t name_len = (size_t)(value - list);
+        const char *end = value += *value == '=';
+        while (*end && *end != ',')
+            end++;
+        for (size_t i = 0; i < count; i++) {
+            if (wanted[i].len != name_len || *wanted[i].name != *list ||
+                memcmp(wanted[i].name, list, name_len) != 0)
+                continue;
+            size_t len = end - value < TRES_VALUE_SIZE ? (size_t)(end - value) : 0;
+            memcpy(wanted[i].value, value, len);
+            wanted[i].value[len] = '\0';
+        }
+        list = end + (*end == ',');
+    }
+}

@@ -19,4 +19,20 @@ double tres_clock(const char *list, const char *name);
 /* GPUs of any type: the untyped count, else the sum of the typed ones. UNKNOWN for an empty list. */
 int64_t tres_gpus(const char *list);
 
+enum { TRES_VALUE_SIZE = 32 };
+
+struct tres_wanted {
+    const char *name;
+    size_t len;
+    char *value; /* TRES_VALUE_SIZE bytes, left alone if the list lacks the name */
+};
+
+#define TRES_WANTED(name, value) \
+    { \
+        name, sizeof(name) - 1, value \
+    }
+
+/* Finds several values in one pass. */
+void tres_pick(const char *list, const struct tres_wanted *wanted, size_t count);
+
 #endif

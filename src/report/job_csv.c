@@ -17,18 +17,20 @@ static void put_text(FILE *out, const char *text, char end)
     while (*plain >= ' ' && *plain < 0x7F && *plain != '"' && *plain != ',' && *plain != ';')
         plain++;
     if (!*plain && !starts_formula(text)) {
-        fwrite_unlocked(text, 1, (size_t)(plain - text), out);
+        while (text < plain)
+            putc_unlocked(*text++, out);
         putc_unlocked(end, out);
         return;
     }
     fputs_unlocked(starts_formula(text) ? "\"'" : "\"", out);
     while (*text) {
         const char *start = text;
-        uint32_t code = text_decode(&text);
+        uint32_t code = *text & 0x80 ? text_decode(&text) : (uint32_t)*text++;
         if (code < ' ' || (code >= 0x7F && code < 0xA0) || code == TEXT_BAD_BYTE)
             putc_unlocked('?', out);
         else
-            fwrite_unlocked(start, 1, (size_t)(text - start), out);
+            while (start < text)
+                putc_unlocked(*start++, out);
         /* Where the separator is a semicolon, a new cell starts after one. */
         if (code == '"' || (code == ';' && starts_formula(text)))
             putc_unlocked(code == '"' ? '"' : '\'', out);
@@ -51,7 +53,8 @@ static void put_number(FILE *out, double number, bool with_hundredths)
                 *--at = '.';
         }
     }
-    fwrite_unlocked(at, 1, (size_t)(text + sizeof text - at), out);
+    while (at < text + sizeof text)
+        putc_unlocked(*at++, out);
 }
 
 void job_csv_header(FILE *out)

@@ -45,7 +45,10 @@ int64_t cell_size(struct sacct_cells *cells, enum sacct_column column)
     int64_t bytes = parse_size(text, 1);
     if (bytes == UNKNOWN)
         note_unread(cells, column);
-    return bytes;
+    /* A counter that overflowed must stay one, so that it is told from a missing figure. */
+    bool overflowed = bytes == UNKNOWN && column == SACCT_MAX_RSS && strspn(text, digits) &&
+                      strchr("KPE", text[strlen(text) - 1]);
+    return overflowed && cells->bad != column ? INT64_MAX - 1 : bytes;
 }
 
 /* "11-02:46:+" has lost only its seconds, which are nothing beside its days. */
@@ -120,8 +123,8 @@ int64_t cell_time(struct sacct_cells *cells, enum sacct_column column)
 
 int64_t cell_limit(struct sacct_cells *cells)
 {
-    if (parse_limit(cells->at[SACCT_LIMIT]) == UNLIMITED ||
-        parse_limit(cells->at[SACCT_LIMIT_RAW]) == UNLIMITED)
+    const char *text = is_blank(cells->at[SACCT_LIMIT]) ? cells->at[SACCT_LIMIT_RAW] : cells->at[SACCT_LIMIT];
+    if (text && *text > '9' && parse_limit(text) == UNLIMITED)
         return UNLIMITED;
     int32_t minutes = cell_count(cells, SACCT_LIMIT_RAW);
     double seconds = minutes > 0 ? (double)(minutes * MINUTE) : cell_clock(cells, SACCT_LIMIT);

@@ -21,6 +21,14 @@ struct row_id {
     struct job_id key;
 };
 
+static bool is_step_id(const char *text)
+{
+    const char *at = text;
+    while ((*at >= '0' && *at <= '9') || ((*at | ' ') >= 'a' && (*at | ' ') <= 'z') || *at == '+')
+        at++;
+    return at > text && !*at;
+}
+
 static bool read_id(const char *const *cells, struct row_id *id)
 {
     *id = (struct row_id){.text = cells[SACCT_ID] ? cells[SACCT_ID] : cells[SACCT_RAW_ID]};
@@ -28,8 +36,7 @@ static bool read_id(const char *const *cells, struct row_id *id)
     if (rest && (!*rest || *rest == '.')) {
         id->job_len = (size_t)(rest - id->text);
         id->step = *rest ? rest + 1 : NULL;
-        return !id->step ||
-               (*id->step && !id->step[strspn(id->step, "0123456789+abcdefghijklmnopqrstuvwxyzTBD")]);
+        return !id->step || is_step_id(id->step);
     }
     id->job_len = id->text ? strspn(id->text, "0123456789_[],-:%+") : 0;
     if (!id->key.base || id->job_len < 2 || id->text[id->job_len] || id->text[--id->job_len] != '+')
@@ -115,7 +122,8 @@ static int32_t count_in(const char *tres, const char *name)
 static void read_step(struct sacct_cells *cells, struct step *step)
 {
     char spare[2][SACCT_TRES_SIZE];
-    step->name = intern(cells->at[SACCT_NAME]);
+    step->name =
+        str_eq(cells->at[SACCT_NAME], step->id) ? intern_share(step->id) : intern(cells->at[SACCT_NAME]);
     step->state = cell_state(cells);
     cell_exit(cells, &step->exit_code, &step->exit_signal);
     step->tasks = cell_count(cells, SACCT_TASKS);
@@ -246,6 +254,8 @@ enum sacct_column sacct_rows_add(struct sacct_rows *rows, const char *const *cel
             rows->job->cluster = intern(cells[SACCT_CLUSTER]);
     }
     struct sacct_cells row = {cells, SACCT_NO_COLUMN};
+    if (id.step && !rows->job->steps.cap) /* batch and extern */
+        VEC_RESERVE(&rows->job->steps, 2);
     if (id.step)
         read_step(&row, steps_add(&rows->job->steps, whole_step_id(id.step, cells[SACCT_NAME])));
     else

@@ -4,6 +4,8 @@
 #include "util/str.h"
 #include "util/units.h"
 
+#include <endian.h>
+
 static char *copy_of(struct sacct_layout *layout, const char *line, size_t len)
 {
     buf_truncate(&layout->copy, 0);
@@ -45,6 +47,35 @@ static void add_quoted(struct sacct_layout *layout, char *open, const char *clos
     add_piece(layout, open, to);
 }
 
+/* Nearly every line has nothing to trim or unquote. This looks at eight bytes at a time, since cells are too
+ * short for a call of memchr each to pay. */
+static void cut_plain(struct sacct_layout *layout, char *at, const char *end)
+{
+    const uint64_t low_bits = 0x7F7F7F7F7F7F7F7FU;
+    const char delimiter = *layout->delimiter;
+    const uint64_t delimiters = 0x0101010101010101U * (unsigned char)delimiter;
+    VEC_RESERVE(&layout->pieces, (size_t)(end - at) + 1);
+    char **piece = layout->pieces.at;
+    *piece++ = at;
+    for (uint64_t word; end - at >= (ptrdiff_t)sizeof word; at += sizeof word) {
+        memcpy(&word, at, sizeof word);
+        word = le64toh(word) ^ delimiters;
+        for (uint64_t found = ~(((word & low_bits) + low_bits) | word | low_bits); found;
+             found &= found - 1) {
+            char *stop = at + __builtin_ctzll(found) / 8;
+            *stop = '\0';
+            *piece++ = stop + 1;
+        }
+    }
+    for (; at < end; at++) {
+        if (*at == delimiter) {
+            *at = '\0';
+            *piece++ = at + 1;
+        }
+    }
+    layout->pieces.len = (size_t)(piece - layout->pieces.at);
+}
+
 bool sacct_layout_cut(struct sacct_layout *layout, const char *line, size_t len)
 {
     char *at = copy_of(layout, line, len);
@@ -52,6 +83,10 @@ bool sacct_layout_cut(struct sacct_layout *layout, const char *line, size_t len)
     const char *delimiter = layout->delimiter;
     size_t gap = strlen(delimiter);
     bool closed = true;
+    if (gap == 1 && !memchr(at, ' ', len) && !(layout->quoted && memchr(at, '"', len))) {
+        cut_plain(layout, at, end);
+        return true;
+    }
     for (;;) {
         char *open = at + (*at == ' ');
         char *close = *open == '"' && layout->quoted ? closing_quote(layout, open) : open;
@@ -75,7 +110,7 @@ static void assign(const struct sacct_layout *layout, size_t wide, size_t extra,
     for (size_t i = 0; i < layout->fields.len; i++) {
         size_t piece = i > wide ? i + extra : i;
         enum sacct_column column = layout->fields.at[i].column;
-        if (column != SACCT_NO_COLUMN && str_empty(cells[column]))
+        if (column != SACCT_NO_COLUMN && !(cells[column] && *cells[column]))
             cells[column] = piece < layout->pieces.len ? layout->pieces.at[piece] : "";
     }
 }
