@@ -202,6 +202,18 @@ static void note_columns(struct saved_reader *reader)
             reader->has[field->column] = true;
 }
 
+/* A table that was copied from a web page is padded with no-break spaces. Returns the new length. */
+static size_t mend_spaces(char *line, size_t len)
+{
+    char *to = memchr(line, '\xC2', len);
+    for (const char *from = to; to && from < line + len; from++) {
+        bool no_break = from[0] == '\xC2' && from[1] == '\xA0';
+        *to++ = (char)(no_break ? ' ' : *from);
+        from += no_break;
+    }
+    return to ? (size_t)(to - line) : len;
+}
+
 /* LINE has room for a NUL after its LEN bytes. */
 static void take_line(struct saved_reader *reader, char *line, size_t len)
 {
@@ -209,7 +221,7 @@ static void take_line(struct saved_reader *reader, char *line, size_t len)
     reader->line++;
     while (len && line[len - 1] == '\r')
         len--;
-    line[len] = '\0';
+    line[len = mend_spaces(line, len)] = '\0';
     size_t skip =
         *line == *byte_order_mark && str_starts(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
     while (line[skip] == '>') /* quoted in a mail */

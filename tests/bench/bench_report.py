@@ -87,3 +87,26 @@ def test_a_million_saved_rows(scratch, figure):
     write_rows(large, 10**6, with_steps=False)
     _, memory = measure([SJTOP, "report", "--from", large])
     figure("memory for a million jobs without steps", memory / 1e6, "MB", target="300", met=memory < 300e6)
+
+
+def test_one_job_against_its_sacct_call(cluster, sjtop, load, tmp_path, figure):
+    """Medians of 40 alternating runs. A wrapper on PATH notes sjtop's own sacct command, which is the baseline."""
+    job = cluster.sbatch(f"srun {load} --busy 1 --cpu 2", "-c4", "-J", "timed")
+    cluster.wait_accounted(job)
+    wrapper = tmp_path / "sacct"
+    wrapper.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >>{tmp_path}/argv\nexec {shutil.which("sacct")} "$@"\n')
+    wrapper.chmod(0o755)
+    assert sjtop("report", job, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}).status == 0
+    sacct = ["sacct", *(tmp_path / "argv").read_text().splitlines()]
+    assert sacct.count("--parsable") == 1
+
+    def against_sacct(launch):
+        pairs = [(measure(launch.argv, launch.env)[0], measure(sacct, launch.env)[0]) for _ in range(40)]
+        ours, theirs = (statistics.median(times) for times in zip(*pairs))
+        return ours, ours / theirs
+
+    seconds, ratio = against_sacct(sjtop.prepare("report", job))
+    figure("report on a finished job", seconds * 1000, "ms")
+    figure("report on a finished job, against its sacct call", ratio, "x", target="1.15", met=ratio <= 1.15)
+    _, ratio = against_sacct(sjtop.prepare("report", job, config="[findings]\nmin_runtime = 1s"))
+    figure("the same with advice, which needs more queries", ratio, "x")

@@ -26,6 +26,8 @@ TEST(every_layout_gives_the_same_job)
         "\xEF\xBB\xBF" TITLES "\n" JOB "\n\n" STEP "\n",
         "Hello,\nsee JobID 90 below:\n[me@login ~]$ sacct -P -o JobName,JobID,State\n```\n" TITLES JOB STEP
         "```\n[me@login ~]$ \n",
+        FIXED_TOP
+        "90\u00a0\u00a0                fit  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP,
         "> " TITLES "> " JOB "> " STEP,
         TITLES JOB TITLES STEP,
         "maxrss|JOBNAME|state|AllocCPUs|elapsed|totalcpu|Flags|jobid|\r\n|fit|COMPLETED|2|00:10:00|15:00.000|"
