@@ -342,7 +342,10 @@ static bool is_stale(const struct job *job)
 {
     int64_t over = job->limit_s > 0 ? job->elapsed_s - job->limit_s : 0;
     bool running = job_phase(job) == PHASE_RUNNING;
-    return job->elapsed_s > 3 * (365 * DAY) || (over > (running ? DAY : 30 * DAY) && over > job->limit_s / 2);
+    if (!job->accounted || job->sampled_at > 0 || job->observed)
+        return false;
+    return job->elapsed_s > 3 * (365 * DAY) ||
+           (over > (running ? 2 * HOUR : 30 * DAY) && over > job->limit_s / 2);
 }
 
 void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *out)

@@ -12,7 +12,8 @@ enum { SAMPLED_S = 60 };
 bool group_is_workflow(const struct group *group, const struct config *config)
 {
     return group->kind == GROUP_NAME &&
-           (group->engine || (group->tally.jobs >= config->findings_many_short_jobs && group->mixed_names));
+           (group->engine || (group->tally.jobs >= config->findings_many_short_jobs && group->mixed_names &&
+                              !group->mixed_requests));
 }
 
 char *group_title(const struct group *group)

@@ -318,7 +318,9 @@ void explain_unreliable(const struct trial *trial, struct finding *finding)
         finding_say(finding, _("Part of its saved record could not be read, so its figures may be too low. "
                                "Save sacct's output again."));
     if (measured_nothing(trial)) {
-        if (trial->job->steps.len)
+        if (trial->job->steps.len && figures->basis == BASIS_CUT_SHORT)
+            finding_say(finding, _("Slurm recorded no usage for it, as can happen when a job is killed."));
+        else if (trial->job->steps.len)
             finding_say(finding, _("Slurm recorded no usage for it: this cluster may gather none. Watch the "
                                    "next run with sjtop."));
         else

@@ -90,6 +90,9 @@ static uint32_t group_for(struct survey *survey, enum group_kind kind, const str
     *group = (struct group){
         .kind = kind, .name = intern_share(job->name), .key = xstrdup(key->data), .base = job->key.base};
     group->first = group->last = group->example = NO_JOB;
+    group->user = job->user;
+    group->cpus = job->cpus;
+    group->mem_bytes = job->mem_alloc_bytes;
     VEC_PUSH(groups, group);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are only ever numbers */
     map_put(&survey->by_key[kind], group->key, (void *)(uintptr_t)groups->len);
@@ -149,6 +152,8 @@ static void join(struct survey *survey, struct group *group, uint32_t index, con
         return;
     tally_add(&group->tally, trial);
     group->mixed_names |= group->name != trial->job->name;
+    group->mixed_requests |=
+        group->cpus != trial->job->cpus || group->mem_bytes != trial->job->mem_alloc_bytes;
     if (group->last == NO_JOB)
         group->first = index;
     else
@@ -188,6 +193,10 @@ void survey_build(struct survey *survey, struct ledger *ledger, const struct sit
             }
         }
     }
+    bool one_user = true;
+    VEC_EACH (group, &survey->groups[GROUP_NAME])
+        one_user &= (*group)->user == survey->groups[GROUP_NAME].at[0]->user;
+    survey->many_users = !one_user;
     buf_free(&memo->key);
     free(memo);
 }

@@ -19,7 +19,10 @@ enum group_kind { GROUP_ARRAY, GROUP_NAME, GROUP_SCRIPT, GROUP_KINDS };
 struct group {
     enum group_kind kind;
     enum engine engine;
-    bool mixed_names;
+    bool mixed_names, mixed_requests;
+    int32_t cpus; /* of its first job */
+    int64_t mem_bytes;
+    const char *user; /* borrowed from the ledger */
     const char *name; /* of its first job, and interned */
     char *key;
     uint32_t base;        /* an array's number */
@@ -46,6 +49,7 @@ struct survey {
     const struct config *config;
     struct tally tally;
     size_t chosen;
+    bool many_users;
     struct member *members; /* one for each job in the ledger */
     struct groups groups[GROUP_KINDS];
     struct map by_key[GROUP_KINDS];

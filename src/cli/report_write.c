@@ -104,7 +104,7 @@ static void draw_summary(const struct report *report, const struct survey_rows *
     widget_heading(page, _("Names that leave the most unused"));
     survey_page_name_titles(page);
     for (size_t i = 0; i < MIN_OF(names.len, (size_t)MOST_NAMES); i++)
-        survey_page_name(page, names.at[i]);
+        survey_page_name(page, survey, names.at[i]);
     widget_heading(page, _("Jobs, the newest first"));
     survey_page_job_titles(page);
     for (size_t i = 0; i < MIN_OF(rows->len, (size_t)MOST_ROWS); i++) {

@@ -34,6 +34,7 @@ static void put_title(struct json *json, const struct group *group)
 {
     char *title = group_title(group);
     json_string(json, "name", title);
+    json_string(json, "user", group->user);
     free(title);
 }
 

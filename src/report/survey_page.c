@@ -231,10 +231,12 @@ void survey_page_name_titles(struct page *page)
     draw_name(page, texts, true);
 }
 
-void survey_page_name(struct page *page, const struct group *group)
+void survey_page_name(struct page *page, const struct survey *survey, const struct group *group)
 {
     const struct spending *spent = group->tally.spent;
-    char *title = group_title(group);
+    char *name = group_title(group);
+    char *title = survey->many_users && group->user ? xasprintf("%s: %s", group->user, name) : xstrdup(name);
+    free(name);
     const struct label labels[] = {format_count(group->tally.jobs),
                                    format_hours(spent[RESOURCE_CPU].reserved),
                                    format_pct(spending_pct(&spent[RESOURCE_CPU])),

@@ -34,6 +34,6 @@ void survey_page_job_titles(struct page *page);
 void survey_page_job(struct page *page, const struct survey_row *row);
 
 void survey_page_name_titles(struct page *page);
-void survey_page_name(struct page *page, const struct group *group);
+void survey_page_name(struct page *page, const struct survey *survey, const struct group *group);
 
 #endif

@@ -21,12 +21,16 @@ struct saved_reader {
     size_t line, held_line;
     size_t early_row; /* the first line above the header that looks like a row */
     char line_end;
+    bool lacks_tasks, odd_times;
     bool has[SACCT_COLUMN_COUNT];
 };
 
 static void take_job(void *context, struct job *job)
 {
     struct saved_reader *reader = context;
+    VEC_EACH (step, &job->steps)
+        reader->lacks_tasks |=
+            step->tasks <= 0 && step->mem_total_bytes <= 0 && !step_is_frame(step) && job->cpus != 1;
     if (job->accounted)
         ledger_add(reader->ledger, job);
     else
@@ -162,6 +166,15 @@ static bool take_row(struct saved_reader *reader, const char *const *cells)
     if (bad != SACCT_NO_COLUMN && bad != SACCT_ID)
         note_problem(reader, _("Line %zu: \"%.40s\" is not how sacct writes %s, so that figure is unknown."),
                      reader->line, cells[bad], sacct_titles[bad]);
+    const char *start = cells[SACCT_START];
+    if (bad != SACCT_ID && start && reader->rows.job->start == UNKNOWN && !reader->odd_times &&
+        strpbrk(start, "123456789") && parse_time(start) == UNKNOWN) {
+        reader->odd_times = true;
+        strings_addf(&reader->outcome.remarks,
+                     _("Line %zu: times such as \"%.40s\" count as unknown, so the memory of steps that ran "
+                       "side by side is not added; write them as 2025-06-16T03:34:28."),
+                     reader->line, start);
+    }
     return bad != SACCT_ID;
 }
 
@@ -293,6 +306,8 @@ static const enum sacct_column needs[][5] = {
 
 static void list_missing(struct saved_reader *reader)
 {
+    if (reader->lacks_tasks && reader->has[SACCT_MAX_RSS] && !reader->has[SACCT_TASKS])
+        strings_add(&reader->outcome.missing, sacct_titles[SACCT_TASKS]);
     for (size_t i = 0; i < COUNT_OF(needs); i++) {
         bool met = false;
         for (size_t j = 0; j < COUNT_OF(needs[i]) && needs[i][j]; j++)

@@ -12,7 +12,7 @@ struct saved_outcome {
     char *refusal;           /* why nothing of the input can be used, or NULL */
     struct strings problems; /* the first few rows or cells that were lost, each with its line */
     size_t problem_count;
-    struct strings remarks; /* the first few lines in the table that were no rows */
+    struct strings remarks; /* on lines that were no rows, and on times in an odd form */
     struct strings missing; /* the titles of the absent columns that figures need */
 };
 

@@ -6,6 +6,8 @@
 #include "util/str.h"
 
 enum { WINDOW = ACTION_OWN, FILTER, NAME, USER, NAMES, SORT, OUTPUT };
+/* After this long on other screens, more jobs have probably ended. */
+enum { AWAY_MS = 60000 };
 enum field { FIELD_USER, FIELD_ACCOUNT, FIELD_PARTITION, FIELD_STATE, FIELD_NAME, FIELD_COUNT };
 enum order { ORDER_NEWEST, ORDER_CPU, ORDER_MEM, ORDER_GPU, ORDER_COUNT };
 
@@ -19,6 +21,7 @@ struct history {
     struct query *query;
     struct site_watch site;
     uint64_t site_revision;
+    int64_t drawn_ms;
     char *error;
     const char *note;
     const char *window, *fields[FIELD_COUNT]; /* interned */
@@ -203,7 +206,7 @@ static void draw_names(struct history *history, struct page *page)
     survey_page_name_titles(page);
     size_t end = cursor_place(&history->name_cursor, history->names.len, page, 0);
     for (size_t at = history->name_cursor.top; at < end; at++) {
-        survey_page_name(page, history->names.at[at]);
+        survey_page_name(page, &history->survey, history->names.at[at]);
         if (at == history->name_cursor.at)
             page_select_line(page);
     }
@@ -212,6 +215,9 @@ static void draw_names(struct history *history, struct page *page)
 static void draw(void *self, struct page *page)
 {
     struct history *history = self;
+    if (app_slurm(history->app) && history->drawn_ms && clock_ms() - history->drawn_ms > AWAY_MS)
+        fetch(history);
+    history->drawn_ms = clock_ms();
     draw_choice(history, page);
     if (history->query) {
         page_wrapf(page, STYLE_INFO,
@@ -222,6 +228,8 @@ static void draw(void *self, struct page *page)
     }
     if (history->site_revision != site_shared_revision())
         rebuild(history);
+    if (site_knows(site_shared(), SITE_CONFIG) && site_knows(site_shared(), SITE_PARTITIONS))
+        site_watch_stop(&history->site);
     if (history->error || history->note)
         page_wrap(page, STYLE_WARNING, history->error ? history->error : history->note);
     if (!history->survey.chosen) {
@@ -359,7 +367,8 @@ const struct view view_history = {.title = N_("History"),
                                   .open = open_history,
                                   .draw = draw,
                                   .act = act,
-                                  .close = close_history};
+                                  .close = close_history,
+                                  .lasting = true};
 
 void history_open_saved(struct app *app, struct ledger *ledger, const struct job_filter *filter,
                         const char *note)

@@ -61,8 +61,8 @@ def measure(argv, env=None):
     return time.perf_counter() - started, usage.ru_maxrss * 1024
 
 
-def best_of(argv, runs=3):
-    return min(measure(argv) for _ in range(runs))
+def best_of(argv, env=None):
+    return min(measure(argv, env) for _ in range(3))
 
 
 @pytest.fixture
@@ -72,16 +72,19 @@ def scratch(tmp_path):
 
 
 def test_a_million_saved_rows(scratch, figure):
-    """The best of three runs each of `sjtop report --from` and `awk -F'|' '{n+=NF}'`, on generated rows."""
+    """The best of three runs each of `sjtop report --from` and `awk -F'|' '{n+=NF}'`, on generated rows.
+    gawk is several times slower in a UTF-8 locale than in the C locale, so both are shown."""
     large, small = scratch / "large.sacct", scratch / "small.sacct"
     write_rows(large, 10**6)
     write_rows(small, 10**5)
     awk, _ = best_of(["awk", "-F|", "{n+=NF}", large])
+    bare_awk, _ = best_of(["awk", "-F|", "{n+=NF}", large], {**os.environ, "LC_ALL": "C"})
     for name, flags in (("text", []), ("CSV", ["--csv"]), ("JSON", ["--json"])):
         seconds, memory = best_of([SJTOP, "report", "--from", large, *flags])
         tenth, _ = best_of([SJTOP, "report", "--from", small, *flags])
         figure(f"a million rows as {name}", seconds, "s")
         figure(f"a million rows as {name}, against awk", seconds / awk, "x", target="4", met=seconds <= 4 * awk)
+        figure(f"a million rows as {name}, against awk under LC_ALL=C", seconds / bare_awk, "x")
         figure(f"ten times the rows as {name}", seconds / tenth, "x", target="12", met=seconds <= 12 * tenth)
         figure(f"memory for a million rows as {name}", memory / 1e6, "MB", target="300", met=memory < 300e6)
     write_rows(large, 10**6, with_steps=False)

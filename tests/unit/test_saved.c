@@ -118,6 +118,9 @@ TEST(no_row_is_lost_in_silence)
     assert_complains(JOB TITLES, 0, "Line 1 looks like a row");
     assert_complains(JOB STEP, 0, "no header");
     assert_complains("", 0, "empty");
+    given("JobID,Start\n1,None\n2,02/03/2025 10:00\n3,02/03/2025 11:00\n");
+    assert_int_equal(sitting.outcome.remarks.len, 1);
+    assert_true(str_starts(sitting.outcome.remarks.at[0], "Line 3: times"));
     read_text(TITLES JOB STEP "Thanks for looking\n");
     assert_int_equal(sitting.outcome.problem_count, 0);
     assert_int_equal(sitting.outcome.remarks.len, 1);
@@ -150,6 +153,8 @@ TEST(missing_columns_are_named_with_the_command_that_has_them)
     assert_int_equal(sitting.outcome.missing.len, 0);
     free(header);
     free(command);
+    given(TITLES JOB STEP);
+    assert_string_equal(sitting.outcome.missing.at[0], "NTasks");
 }
 
 int main(void)
