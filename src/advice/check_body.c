@@ -76,7 +76,7 @@ static void survey(struct body *body)
     VEC_EACH (command, &body->commands) {
         bool prints = str_listed("echo printf module ml which", *program_of(command));
         bool launches = command->here_document && names_launcher(command->here_document);
-        VEC_EACH (word, &command->words) {
+        for (char *const *word = command->words.at; *word; word++) {
             launches = launches || ((!prints || strstr(*word, "$(")) && names_launcher(*word));
             body->sets_own_cpus =
                 body->sets_own_cpus ||

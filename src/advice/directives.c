@@ -14,15 +14,16 @@ struct word {
 
 struct words {
     VEC_OF(struct word);
+    bool escapes_space; /* a backslash keeps a space in a word only from Slurm 24.05 */
 };
 
 /* Reads the word at AT and returns its end. An unquoted # starts a comment, even inside a word. */
-static const char *read_word(const char *at, struct word *word)
+static const char *read_word(const char *at, struct word *word, bool escapes_space)
 {
     struct buf text = {0};
     char quote = 0;
     for (; *at && *at != '\n' && (quote || !strchr(BLANKS "#", *at)); at++) {
-        if (*at == '\\' && at[1] && at[1] != '\n')
+        if (*at == '\\' && at[1] && at[1] != '\n' && (quote || escapes_space || at[1] != ' '))
             buf_putc(&text, *++at);
         else if (quote ? *at == quote : *at == '"' || *at == '\'')
             quote = (char)(quote ? 0 : *at);
@@ -39,7 +40,7 @@ static void read_words(struct directives *list, struct words *words, const char 
 {
     for (bool first = true; *(at += strspn(at, BLANKS)) && *at != '\n' && *at != '#'; first = false) {
         struct word word = {.start = (size_t)(at - script), .line = line, .component = list->components - 1};
-        at = read_word(at, &word);
+        at = read_word(at, &word, words->escapes_space);
         word.end = (size_t)(at - script);
         bool divides =
             first && (strcasecmp(word.text, "hetjob") == 0 || strcasecmp(word.text, "packjob") == 0);
@@ -141,7 +142,7 @@ static bool read_option(struct directives *list, const struct word *word, const 
 void directives_read(struct directives *list, const char *script, int version)
 {
     *list = (struct directives){.components = 1};
-    struct words words = {0};
+    struct words words = {.escapes_space = version <= 0 || version >= 2405};
     find_words(list, &words, script);
     for (size_t i = 0; i < words.len; i++)
         i += read_option(list, &words.at[i], i + 1 < words.len ? &words.at[i + 1] : NULL, version);

@@ -68,6 +68,11 @@ static void (*const explainers[])(struct why *why) = {
     [REASON_MISFIT] = why_misfit,
 };
 
+static bool has_accounting(const struct site *site)
+{
+    return site_setting_has(site, "AccountingStorageType", "slurmdbd");
+}
+
 void why_explain(struct why *why, const struct job *job, const struct site *site,
                  const struct standing *standing, int64_t now)
 {
@@ -89,6 +94,8 @@ void why_explain(struct why *why, const struct job *job, const struct site *site
     demand_of_job(&why->demand, job);
     strings_split(&why->partitions, str_or(job->partition, ""), ",");
     why->outlook = why->reason.outlook;
+    if (str_eq(why->reason.name, "InvalidAccount") && !has_accounting(site))
+        why->outlook = OUTLOOK_UNKNOWN;
     if (why->reason.family != REASON_LIMIT)
         why_say(why, "%s", why->reason.meaning);
     if (explainers[why->reason.family])
@@ -111,11 +118,6 @@ void why_free(struct why *why)
     strings_free(&why->partitions);
     strings_free(&why->standing_notes);
     strings_free(&why->fairshare);
-}
-
-static bool has_accounting(const struct site *site)
-{
-    return site_setting_has(site, "AccountingStorageType", "slurmdbd");
 }
 
 /* Whether it competes for nodes now, or would in another partition. */

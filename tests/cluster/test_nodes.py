@@ -3,6 +3,7 @@
 import getpass
 
 import pytest
+from harness import BUILD, wait_until
 
 
 def without_load(answer):
@@ -31,6 +32,15 @@ def test_cpus_without_memory_are_not_free(cluster, sjtop):
     assert [line.split()[0] for line in sjtop("nodes", "--free").stdout.splitlines()] == ["NODE", "n1"]
 
 
+def test_planned_nodes_are_not_free(cluster, sjtop):
+    if cluster.version < (21, 8):
+        pytest.skip("Slurm marks planned nodes from 21.08")
+    cluster.wait_state(cluster.sbatch("sleep 600", "-w", "n1", "-c8", "-t30"), "RUNNING")
+    cluster.sbatch("sleep 600", "-N2", "-n16", "-t30")
+    wait_until(lambda: sjtop.json("nodes")["nodes"][1]["state"] == "planned", "backfill to plan")
+    assert sjtop.json("nodes")["partitions"][0]["cpus_free"] == 0
+
+
 @pytest.mark.parametrize("words,status", [(["n9"], 1), (["-p", "nope"], 1), (["n[1-"], 2)])
 def test_wrong_names(cluster, sjtop, words, status):
     result = sjtop("nodes", *words)
@@ -44,6 +54,7 @@ def open_cluster_screen(s):
     s.wait_for("FREE CPUS")
 
 
+@pytest.mark.skipif(not (BUILD / "sjtop-slurm").exists(), reason="squeue loads the whole queue for the list")
 def test_screen_asks_only_while_it_is_open(new_cluster, screen):
     cluster = new_cluster(accounting=False)
     job = cluster.sbatch("sleep 600", "-w", "n1", "-J", "tenant")
@@ -75,6 +86,11 @@ def test_screen_asks_only_while_it_is_open(new_cluster, screen):
     assert asked("REQUEST_JOB_INFO") == queue + 1
     s.keys("Escape")
     s.wait_for("main: 1 of 2 nodes")
+    s.keys("Escape")
+    s.resize(20, 5)
+    s.wait_for("PART")
+    s.resize(200, 50)
+    s.wait_for("ON ONE NODE")
 
 
 @pytest.mark.slow

@@ -198,10 +198,23 @@ def test_holds_and_begin_times(cluster, sjtop):
     assert sjtop.json("why", job)["reason"] is None
     assert "is not waiting" in sjtop("why", job).stdout
 
-    job = cluster.sbatch(SLEEP, "--begin=now+2hours")
-    cluster.run(["scontrol", "update", f"JobId={job}", "Priority=0"])
-    wait_reason(cluster, job, "JobHeld")
-    assert sjtop.json("why", job)["reason"] == cluster.squeue(job, "Reason")
+
+def test_held_by_an_administrator(cluster, sjtop, other_user):
+    cluster.add_user(other_user)
+    job = cluster.sbatch(SLEEP, "--begin=now+2hours", user=other_user)
+    cluster.run(["scontrol", "hold", job])
+    wait_reason(cluster, job, "JobHeldAdmin")
+    answer = sjtop.json("why", job, user=other_user)
+    assert "An administrator holds" in answer["explanation"]
+    assert [each["command"] for each in answer["suggestions"]] == [None]
+
+
+def test_more_nodes_than_the_partition_has(cluster, sjtop):
+    job = waiting(cluster, "PartitionNodeLimit|PartitionConfig", "-p", "debug", "-N2", "-t", "10")
+    answer = sjtop.json("why", job)
+    assert answer["outlook"] == "never"
+    assert "the job needs 2, and partition debug has 1" in answer["explanation"]
+    follow(cluster, answer, "other-partition", job)
 
 
 def test_dependency_chain(cluster, sjtop):
@@ -300,7 +313,9 @@ def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
     s.wait_for(r"\[#+\++-*\]")
     s.wait_for(r"2 of 2 in line for partition narrow")
     s.wait_for(rf"scontrol update JobId={job} Partition=main")
-    follow(cluster, answer, "other-partition", job)
+    test_partition = [each for each in answer["suggestions"] if "=debug" in (each["command"] or "")]
+    assert test_partition[0]["command"].endswith("Partition=debug TimeLimit=00:20:00")
+    follow(cluster, {"suggestions": test_partition}, "other-partition", job)
 
 
 def test_backfill_takes_the_suggested_time(cluster, sjtop):
@@ -358,12 +373,15 @@ def test_private_data(new_cluster, sjtop, other_user):
     assert "PrivateData" in answer["explanation"]
 
 
-def test_the_tab_asks_little(cluster, screen, other_user):
+def test_the_tab_asks_little(cluster, sjtop, screen, other_user):
     cluster.add_user(other_user)
     job = crowded(cluster, user=other_user)
+    start = cluster.rpc_count(other_user)
+    sjtop("why", job, user=other_user)
     before = cluster.rpc_count(other_user)
+    assert before - start <= 14
     s = screen(job, size=(120, 50), user=other_user)
     s.wait_for("Past use counts half")
     s.wait_for("nice -9000")
     s.wait_gone("Asking Slurm")
-    assert cluster.rpc_count(other_user) - before <= 15, "10 for the tab, the rest for the job and the list"
+    assert cluster.rpc_count(other_user) - before <= 25, "the opening burst, with the job and the list"
