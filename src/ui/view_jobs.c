@@ -1,11 +1,8 @@
 /* The job list. */
-#include "advice/assess.h"
-#include "monitor/site_watch.h"
-#include "report/widgets.h"
+#include "report/job_caption.h"
 #include "ui/cursor.h"
 #include "ui/list_settings.h"
 #include "util/i18n.h"
-#include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -24,7 +21,7 @@ enum {
     UNTAG,
     OUTPUT
 };
-enum { SETTLING_MS = 1500, MEASURED_ROWS = 200, SUMMARY_LINES = 3, SUMMARY_FROM_HEIGHT = 14 };
+enum { SETTLING_MS = 1500, MEASURED_ROWS = 200, CAPTION_FROM_HEIGHT = 14 };
 
 struct list {
     struct app *app;
@@ -155,44 +152,6 @@ static void draw_empty(const struct list *list, struct page *page)
     }
 }
 
-/* What the selected row's few words stand for. */
-static void draw_summary(const struct list *list, const struct job_row *row, struct page *page)
-{
-    const struct job *job = row->entry->job;
-    struct assessment assessment;
-    assess_job(job, site_shared(), app_config(list->app), &assessment);
-    struct page lines;
-    page_init(&lines, page->width, SUMMARY_LINES, page->ascii);
-    page_printf(&lines, STYLE_PLAIN, " ");
-    if (assessment.findings.len)
-        page_wrap(&lines, STYLE_PLAIN, assessment.findings.at[0].message);
-
-    page_repeat(page, STYLE_DIM, page->ascii ? "-" : "─", 2);
-    page_printf(page, STYLE_BOLD, " %s ", job->id);
-    if (job_phase(job) == PHASE_WAITING)
-        page_printf(page, STYLE_DIM, _("waits in %s (%s); Enter tells why "), str_or(job->partition, "-"),
-                    str_or(job->reason, "-"));
-    else if (job->nodes)
-        page_printf(page, STYLE_DIM, _("on %s "), job->nodes);
-    int64_t measured = job_measured_at(job);
-    if (measured > 0)
-        page_printf(page, STYLE_DIM, _("(figures from %s ago) "),
-                    format_span(MAX_OF(clock_now() - measured, 0)).text);
-    else if (job->end > 0)
-        page_printf(page, STYLE_DIM, _("(ended %s) "), format_time_near(job->end, clock_now()).text);
-    page_repeat(page, STYLE_DIM, page->ascii ? "-" : "─", page->width - page->column);
-    page_newline(page);
-    for (size_t i = 0; i < lines.lines.len && page_lines_left(page); i++) {
-        char *text = page_line_text(&lines, i);
-        bool cut = page_lines_left(page) == 1 && i + 1 < lines.lines.len;
-        page_printf(page, severity_style(row->entry->severity), "%s%s", text, cut ? "..." : "");
-        page_newline(page);
-        free(text);
-    }
-    page_free(&lines);
-    assessment_free(&assessment);
-}
-
 static void draw_status(const struct list *list, struct page *page)
 {
     const struct feed *accounting = monitor_accounting_feed(list->monitor);
@@ -224,11 +183,11 @@ static void draw(void *self, struct page *page)
         draw_empty(list, page);
         return;
     }
-    int summary = page->height >= SUMMARY_FROM_HEIGHT ? SUMMARY_LINES : 0;
+    int caption = page->height >= CAPTION_FROM_HEIGHT ? JOB_CAPTION_LINES : 0;
     struct job_table *table = &list->settings.table;
     struct list_context context = {list->monitor, clock_now()};
     struct row_options options = options_of(list);
-    size_t end = cursor_place(&list->cursor, list->rows.len, page, summary + 1);
+    size_t end = cursor_place(&list->cursor, list->rows.len, page, caption + 1);
     list->cursor.first_line++; /* the titles, which need the rows measured first */
     job_table_measure(table, list->rows.at + list->cursor.top, end - list->cursor.top, &context);
     job_table_fit(table, page);
@@ -240,10 +199,10 @@ static void draw(void *self, struct page *page)
         if (i == list->cursor.at)
             page_select_line(page);
     }
-    while (summary && page_lines_left(page) > summary)
+    while (caption && page_lines_left(page) > caption)
         page_newline(page);
-    if (summary)
-        draw_summary(list, current_row(list), page);
+    if (caption)
+        job_caption_draw(current_row(list), &context, page);
 }
 
 static void add_members(const struct job_row *row, struct entries *entries)
