@@ -9,13 +9,11 @@ static void put_quoted(FILE *out, const char *text)
 {
     putc_unlocked('"', out);
     while (*text) {
+        if (*text >= ' ' && *text < 0x7F && *text != '"' && *text != '\\') {
+            putc_unlocked(*text++, out);
+            continue;
+        }
         const char *start = text;
-        while (*text >= ' ' && *text < 0x7F && *text != '"' && *text != '\\')
-            text++;
-        fwrite_unlocked(start, 1, (size_t)(text - start), out);
-        if (!*text)
-            break;
-        start = text;
         uint32_t code = text_decode(&text);
         if (code == '"' || code == '\\')
             fprintf(out, "\\%c", (char)code);
@@ -41,7 +39,8 @@ static void put_key(struct json *json, const char *key)
 static void put_word(struct json *json, const char *key, const char *word)
 {
     put_key(json, key);
-    fputs_unlocked(word, json->out);
+    while (*word) /* for so few bytes, quicker than fputs */
+        putc_unlocked(*word++, json->out);
 }
 
 static void open_with(struct json *json, const char *key, const char *bracket)

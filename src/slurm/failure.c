@@ -14,6 +14,8 @@ static const char no_database[] =
 static const char no_munge[] =
     N_("Slurm cannot authenticate you, probably because munge is down on this machine; "
        "tell your administrators.");
+static const char unknown_cluster[] =
+    N_("Slurm cannot find or reach that cluster; sacctmgr list cluster names them.");
 static const char bad_library[] =
     N_("sjtop-slurm does not match the installed Slurm; rebuild sjtop, or use --source cli.");
 
@@ -39,6 +41,8 @@ static const struct symptom {
     {"Socket timed out", QUERY_UNREACHABLE, no_controller},
     {"Zero Bytes were transmitted", QUERY_UNREACHABLE, no_controller},
     {"Invalid job id", QUERY_NO_JOB, N_("Slurm does not know that job; check the id with sjtop list.")},
+    {"No cluster '", QUERY_FAILED, unknown_cluster},
+    {"Could not get cluster information", QUERY_FAILED, unknown_cluster},
     {"Invalid user", QUERY_FAILED, N_("Slurm does not know that user; check the name.")},
     {"Access/permission denied", QUERY_DENIED, N_("This cluster keeps that private from your account.")},
 };

@@ -89,7 +89,7 @@ def test_another_cluster_is_asked_through_the_commands(cluster, sjtop):
     job = cluster.sbatch("true", "--hold")
     assert steady(sjtop, {job}, "-M", "lab") == steady(sjtop, {job}) != {}
     unknown = sjtop("list", "-M", "elsewhere")
-    assert unknown.status == 1 and "elsewhere" in unknown.stderr
+    assert unknown.status == 1 and "cannot find or reach that cluster" in unknown.stderr
 
 
 def test_the_commands_stand_in_when_libslurm_is_gone(cluster, sjtop, screen, scratch):
