@@ -3,8 +3,9 @@
 #include "probe/files.h"
 #include "util/units.h"
 
-/* How much more the kernel may count on the job's cores than the job's processes explain, before that is
- * taken for someone else's work: a share of one core, and of each core, for interrupts and rounding. */
+/* How far the kernel's count for the job's cores may be from that for its processes: a share of one core, and
+ * of each core, for interrupts and rounding. More is someone else's work, and less is clock ticks that a
+ * virtual or tickless CPU has lost. */
 #define SLACK 0.10
 #define SLACK_A_CORE 0.02
 
@@ -160,8 +161,8 @@ void cores_update(struct cores *cores, const struct tasks *tasks, double span, s
         own += ticks_sum(task->whole.recent);
     sample->cpus_busy = (double)own / span;
     sample->pinned = cores->pinned;
-    double most = sample->cpus_busy + SLACK + SLACK_A_CORE * (double)cores->list.len;
-    if (!cores->pinned || !(read_kernel(cores, span) <= most))
+    double slack = SLACK + SLACK_A_CORE * (double)cores->list.len;
+    if (!cores->pinned || !(fabs(read_kernel(cores, span) - sample->cpus_busy) <= slack))
         deal_threads(cores, tasks, span);
     VEC_EACH (core, &cores->list)
         VEC_PUSH(&sample->cores, in_percent(core));

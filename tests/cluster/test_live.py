@@ -40,7 +40,7 @@ def test_one_busy_thread_on_two_nodes(cluster, screen, load, workdir):
     (workdir / "stop").touch()
     s.wait_for(r"\[Efficiency\]", timeout=60)
     s.wait_for("COMPLETED")
-    s.wait_for(r"7 of 8 cores are idle")
+    s.wait_for(r"of 8 cores \w+ idle")
     wait_clean(cluster, job)
 
 

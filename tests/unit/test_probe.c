@@ -46,7 +46,7 @@ static int remove_entry(const char *path, const struct stat *status, int type, s
     return remove(path);
 }
 
-static void sample_tree(const char *name, struct sample *sample)
+static void sample_tree(const char *name, int64_t span_ms, struct sample *sample)
 {
     char root[] = "/tmp/sjtop-tree-XXXXXX";
     char job[16];
@@ -63,7 +63,7 @@ static void sample_tree(const char *name, struct sample *sample)
     char *later = plant(root, tree.data);
     struct sampler *sampler = sampler_new(root, 1000);
     plant(root, later);
-    sampler_take(sampler, &(struct probe_order){.processes_of = ORDER_EVERY_NODE}, 2000, sample);
+    sampler_take(sampler, &(struct probe_order){.processes_of = ORDER_EVERY_NODE}, 1000 + span_ms, sample);
     sampler_free(sampler);
     nftw(root, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
     buf_free(&tree);
@@ -73,7 +73,7 @@ static void sample_tree(const char *name, struct sample *sample)
 TEST(without_cgroups_only_the_jobs_own_work_counts)
 {
     struct sample sample;
-    sample_tree("made-up", &sample);
+    sample_tree("made-up", 1000, &sample);
     assert_false(sample.pinned);
     assert_int_equal(sample.processes.len, 2);
     assert_string_equal(sample.processes.at[0].command, "sh job");
@@ -98,7 +98,7 @@ TEST(an_amd_gpu_is_read_from_sysfs)
 {
     struct sample sample;
     setenv("SLURM_STEP_GPUS", "1,2", 1);
-    sample_tree("made-up", &sample);
+    sample_tree("made-up", 1000, &sample);
     unsetenv("SLURM_STEP_GPUS");
     const struct gpu_use *gpu = sample.gpus.at;
     assert_int_equal(sample.gpus.len, 2);
@@ -109,12 +109,41 @@ TEST(an_amd_gpu_is_read_from_sysfs)
     sample_free(&sample);
 }
 
+/* Its step holds 100 MiB and spins on core 1 beside another job, after the script has written 60 MiB. */
+static void expect_confined_job(const struct sample *sample, int busy_pct)
+{
+    assert_true(sample->pinned);
+    assert_int_equal(sample->cores.len, 4);
+    VEC_EACH (core, &sample->cores) {
+        assert_int_equal(core->physical, core->id / 2 * 2);
+        assert_int_equal(core_busy(core), core->id == 1 ? busy_pct : 0);
+    }
+    assert_int_equal(sample->process_count, 2);
+    assert_string_equal(sample->processes.at[0].step, "batch");
+    assert_string_equal(sample->processes.at[1].step, "0");
+    assert_int_equal(sample->processes.at[1].rank, 0);
+    assert_int_equal(sample->processes.at[1].threads, 3);
+    assert_in_range(sample->mem_used_bytes, 100 * MIB, 115 * MIB);
+    assert_in_range(sample->mem_cache_bytes, 60 * MIB, 70 * MIB);
+    assert_int_equal(sample->mem_limit_bytes, 400 * MIB);
+    assert_int_equal(sample->oom_kills, 0);
+}
+
+TEST(cgroup_v2_on_a_kernel_that_lost_clock_ticks)
+{
+    struct sample sample;
+    sample_tree("cgroup-v2", 2650, &sample);
+    expect_confined_job(&sample, 87);
+    sample_free(&sample);
+}
+
 int main(void)
 {
     unsetenv("SLURM_JOB_GPUS");
     unsetenv("SLURM_STEP_GPUS");
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_cgroups_only_the_jobs_own_work_counts),
+        cmocka_unit_test(cgroup_v2_on_a_kernel_that_lost_clock_ticks),
         cmocka_unit_test(an_amd_gpu_is_read_from_sysfs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
