@@ -242,7 +242,11 @@ struct scene live_scene(struct live *live)
     if (live->assessed_revision != live->entry->revision + 1) {
         live->assessed_revision = live->entry->revision + 1;
         assessment_free(&live->assessment);
-        assess_job(job, NULL, monitor_config(live->monitor), &live->assessment);
+        assess_job(job, site_shared(), monitor_config(live->monitor), &live->assessment);
+        /* Slurm's figure may be mostly page cache, which a cgroup tells apart. */
+        if (job->observed && !findings_get(&job->observed->findings, "mem-near-limit") &&
+            track_totals(&live->track, live_now()).mem_cache_bytes >= 0)
+            findings_drop(&live->assessment.findings, "mem-near-limit");
     }
     enum scene_source outside = live->shows_loads ? SCENE_NODES : SCENE_SSTAT;
     return (struct scene){.job = job,

@@ -23,15 +23,26 @@ enum {
     LONGEST_ORDER = 4096,
 };
 
-static void leave(int signal_number)
+/* The file that srun --bcast made, until it is removed. */
+static const char *volatile own_copy;
+
+static void remove_copy(void)
 {
-    (void)signal_number;
-    _exit(0);
+    if (own_copy)
+        unlink(own_copy);
+    own_copy = NULL;
 }
 
 static void leave_now(void)
 {
+    remove_copy();
     _exit(0);
+}
+
+static void leave(int signal_number)
+{
+    (void)signal_number;
+    leave_now();
 }
 
 static void set_signals(void)
@@ -95,6 +106,7 @@ static void serve(struct sampler *sampler, int64_t last_ms)
         struct pollfd input = {.fd = STDIN_FILENO, .events = POLLIN};
         if (wait_ms <= 0) {
             going = send_sample(sampler, &order, now_ms);
+            remove_copy(); /* not sooner: nodes that share /tmp must all have started */
             last_ms = now_ms;
             detail_sent = detail_of(sampler, &order);
         }
@@ -106,10 +118,11 @@ static void serve(struct sampler *sampler, int64_t last_ms)
 
 int main(int argc, char **argv)
 {
-    if (argc == 2 && str_eq(argv[1], "--check"))
-        return 0;
-    prctl(PR_SET_NAME, PROBE_STEP_NAME);
     set_signals();
+    own_copy = str_starts(argv[0], PROBE_COPY_PREFIX) && !strchr(argv[0] + strlen(PROBE_COPY_PREFIX), '/')
+                   ? argv[0]
+                   : NULL;
+    prctl(PR_SET_NAME, PROBE_STEP_NAME);
     alloc_on_failure(leave_now);
     alarm(PATIENCE_S);
     int64_t now_ms = clock_ms();
@@ -120,6 +133,7 @@ int main(int argc, char **argv)
         return 0;
     }
     serve(sampler, now_ms);
+    remove_copy();
     sampler_free(sampler);
     return 0;
 }

@@ -2,6 +2,7 @@
 
 #include "model/hostlist.h"
 #include "slurm/failure.h"
+#include "slurm/probe_route.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"
@@ -11,33 +12,26 @@
 
 #include <inttypes.h>
 
-enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LARGEST_PROBE = 32 << 20 };
-
-#define ABSENT "sjtop-probe is absent"
-
-/* A task that cannot start would become the job's derived exit code, so a fixed script tries the probe first
- * and always ends with 0. The probe's path, or its size when it comes on stdin, is the script's $1. */
-#define SCRIPT_START "trap 'exit 0' TERM; trap '' HUP INT QUIT USR1 USR2; "
-#define SCRIPT_END "\"$p\" --check && exec \"$p\"; echo; echo " ABSENT
-static const char run_shared[] = SCRIPT_START "p=$1; " SCRIPT_END;
-static const char run_carried[] =
-    SCRIPT_START "f=$(mktemp) && exec 3<\"$f\" && rm \"$f\"; p=/proc/self/fd/3; "
-                 "head -c \"$1\" >$p && chmod 700 $p && " SCRIPT_END;
+enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LONGEST_ANSWER = 65536 };
 
 struct probe {
     struct probe_spec spec;
     const struct slurm *slurm;
-    char *path, *refusal;
+    char *path, *nodes, *refusal;
+    uint32_t raw_id;
+    enum route route;
     struct strings step; /* srun and its options */
     struct child *child;
     struct sample_reader *reader;
-    struct buf version;
+    struct buf answer; /* of the command that is asked first */
     struct timer timer;
-    bool carried, absent, sampled, reading, stopped;
+    bool sampled, reading, stopped;
 };
 
 /* As 2205. srun is never newer than the controller, so its version errs on the safe side. */
 static int64_t srun_version;
+/* The nodes that are this host; NULL until asked. */
+static char *aliases;
 
 char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
                       int64_t node_count)
@@ -70,7 +64,8 @@ void probe_stop(struct probe *probe)
         return;
     sample_reader_free(probe->reader);
     strings_free(&probe->step);
-    buf_free(&probe->version);
+    buf_free(&probe->answer);
+    free(probe->nodes);
     free(probe->path);
     free(probe->refusal);
     free(probe);
@@ -113,22 +108,6 @@ static void take_sample(void *context, const struct sample *sample)
         probe->spec.on_sample(probe->spec.context, sample);
 }
 
-static void take_other_line(void *context, const char *text, const struct checked_line *line)
-{
-    struct probe *probe = context;
-    probe->absent |= !line && str_eq(text, ABSENT);
-}
-
-static void launch(struct probe *probe);
-
-static void carry(struct probe *probe)
-{
-    child_abandon(probe->child);
-    probe->child = NULL;
-    probe->carried = true;
-    launch(probe);
-}
-
 static void take_output(void *context, const char *bytes, size_t len)
 {
     struct probe *probe = context;
@@ -137,53 +116,49 @@ static void take_output(void *context, const char *bytes, size_t len)
     probe->reading = false;
     if (probe->stopped)
         probe_stop(probe);
-    else if (probe->absent && !probe->carried)
-        carry(probe);
     else if (sample_reader_met_other_version(probe->reader))
         finish(probe, PROBE_UNUSABLE, xstrdup(_("The nodes run another version of sjtop-probe.")));
 }
+
+static void proceed(void *context);
 
 static void step_exited(void *context, const struct child_result *result)
 {
     struct probe *probe = context;
     probe->child = NULL;
     char *words = failure_last_words(result->errors);
+    bool not_executed = !probe->spec.here && route_failed(result->errors);
+    if (not_executed)
+        route_note_failure(probe->raw_id, probe->route);
     if (probe->sampled)
         finish(probe, PROBE_ENDED, xstrdup(_("The probe's step has ended.")));
-    else if (probe->absent || probe->spec.here)
-        finish(
-            probe, PROBE_UNUSABLE,
-            xasprintf(_("The probe cannot run on the job's nodes (%s). Build sjtop on one of them."), words));
+    else if (not_executed)
+        proceed(probe);
+    else if (probe->spec.here)
+        finish(probe, PROBE_UNUSABLE, xasprintf(_("sjtop-probe did not start (%s)."), words));
     else
         finish(probe, PROBE_REFUSED, xasprintf(_("Slurm did not start the probe's step (%s)."), words));
     free(words);
 }
 
-static void launch(struct probe *probe)
+static void launch(struct probe *probe, enum route route)
 {
-    struct buf program = {0};
-    int error = probe->carried ? buf_read_file(&program, probe->path, LARGEST_PROBE) : 0;
-    if (error) {
-        buf_free(&program);
-        finish(probe, PROBE_UNUSABLE, xasprintf(_("sjtop-probe cannot be read: %s."), strerror(error)));
-        return;
-    }
     struct strings argv = {0};
     struct strings environment = {0};
     VEC_EACH (word, &probe->step)
         strings_add(&argv, *word);
-    if (!probe->spec.here) {
-        strings_add_all(&argv, "/bin/sh", "-c", probe->carried ? run_carried : run_shared, PROBE_STEP_NAME,
-                        NULL);
+    if (!probe->spec.here)
         slurm_plain_environment(&environment);
+    if (route == ROUTE_BY_COPY) {
+        char *copy = route_name_copy();
+        strings_addf(&argv, "--bcast=%s", copy);
+        strings_add(&environment, "SLURM_SEND_LIBS=no");
+        free(copy);
     }
-    if (probe->carried)
-        strings_addf(&argv, "%zu", program.len);
-    else
-        strings_add(&argv, probe->path);
+    strings_add(&argv, probe->path);
     sample_reader_free(probe->reader);
-    probe->reader = sample_reader_new(take_sample, take_other_line, probe);
-    probe->absent = probe->sampled = false;
+    probe->reader = sample_reader_new(take_sample, NULL, probe);
+    probe->route = route;
     probe->child = child_start(&(struct child_spec){.argv = argv.at,
                                                     .envp = environment.at,
                                                     .with_input = true,
@@ -191,29 +166,25 @@ static void launch(struct probe *probe)
                                                     .on_output = take_output,
                                                     .on_exit = step_exited,
                                                     .context = probe});
-    child_write(probe->child, program.data, program.len);
     send_order(probe);
-    buf_free(&program);
     strings_free(&argv);
     strings_free(&environment);
     if (!probe->spec.here && probe->spec.on_step)
         probe->spec.on_step(probe->spec.context, PROBE_COST);
 }
 
-static void take_version(void *context, const char *bytes, size_t len)
+static void take_answer(void *context, const char *bytes, size_t len)
 {
     struct probe *probe = context;
-    if (probe->version.len < (size_t)KIB)
-        buf_add(&probe->version, bytes, len);
+    if (probe->answer.len < LONGEST_ANSWER)
+        buf_add(&probe->answer, bytes, len);
 }
-
-static void proceed(void *context);
 
 static void version_known(void *context, const struct child_result *result)
 {
     struct probe *probe = context;
     probe->child = NULL;
-    const char *text = buf_str(&probe->version);
+    const char *text = buf_str(&probe->answer);
     char *end = NULL;
     long year = strtol(text + strcspn(text, "0123456789"), &end, 10);
     if (result->status == 0 && year > 0 && year < 100 && *end == '.') {
@@ -227,31 +198,60 @@ static void version_known(void *context, const struct child_result *result)
     free(words);
 }
 
-static void ask_version(struct probe *probe)
+static void aliases_known(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    free(aliases);
+    aliases = xstrdup(result->status == 0 ? buf_str(&probe->answer) : "");
+    proceed(probe);
+}
+
+/* Neither question reaches the controller. */
+static void ask(struct probe *probe, const char *command,
+                void (*on_exit)(void *, const struct child_result *))
 {
     struct strings argv = {0};
-    strings_add_all(&argv, "srun", "--version", NULL);
+    strings_split(&argv, command, " ");
+    buf_truncate(&probe->answer, 0);
     probe->child = child_start(&(struct child_spec){.argv = argv.at,
                                                     .envp = probe->slurm->environment.at,
                                                     .deadline_ms = probe->slurm->timeout_ms,
-                                                    .on_output = take_version,
-                                                    .on_exit = version_known,
+                                                    .on_output = take_answer,
+                                                    .on_exit = on_exit,
                                                     .context = probe});
     strings_free(&argv);
+}
+
+static void choose_route(struct probe *probe)
+{
+    enum route first = route_first_left(probe->raw_id);
+    if (first == ROUTE_NONE)
+        finish(probe, PROBE_UNUSABLE,
+               xstrdup(_("The probe cannot run on the job's nodes. Build sjtop on one of them.")));
+    else if (first == ROUTE_BY_COPY || probe->slurm->cluster)
+        launch(probe, ROUTE_BY_COPY);
+    else if (route_is_on_network(probe->path))
+        launch(probe, ROUTE_BY_PATH);
+    else if (!aliases)
+        ask(probe, "scontrol show aliases", aliases_known);
+    else
+        launch(probe, route_stays_here(probe->nodes, aliases) ? ROUTE_BY_PATH : ROUTE_BY_COPY);
 }
 
 static void proceed(void *context)
 {
     struct probe *probe = context;
-    bool any_version = probe->spec.here || probe->spec.despite_old_slurm;
     if (probe->refusal)
         finish(probe, PROBE_UNUSABLE, xstrdup(probe->refusal));
     else if (!probe->path)
         finish(probe, PROBE_UNUSABLE, xstrdup(_("sjtop-probe is not installed. Run make install again.")));
-    else if (any_version || srun_version >= FIRST_GOOD_VERSION)
-        launch(probe);
+    else if (probe->spec.here)
+        launch(probe, ROUTE_BY_PATH);
+    else if (probe->spec.despite_old_slurm || srun_version >= FIRST_GOOD_VERSION)
+        choose_route(probe);
     else if (!srun_version)
-        ask_version(probe);
+        ask(probe, "srun --version", version_known);
     else
         finish(probe, PROBE_OLD_SLURM,
                xstrdup(_("Before Slurm 22.05 the job's next srun would have to wait for the probe's step.")));
@@ -291,6 +291,9 @@ struct probe *probe_start(const struct slurm *slurm, const struct config *config
         int64_t node_count = spec->nodes ? (int64_t)names.len : spec->job->node_count;
         strings_free(&names);
         probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
+        const char *nodes = str_or(spec->nodes, spec->job->nodes);
+        probe->nodes = nodes ? xstrdup(nodes) : NULL;
+        probe->raw_id = spec->job->raw_id;
         describe_step(probe, spec->job, spec->nodes, node_count);
     } else if (!config->site_probe) {
         probe->refusal = xstrdup(_("This site has switched the probe off."));

@@ -18,7 +18,8 @@ enum probe_end {
 };
 
 struct probe_spec {
-    /* Read only during probe_start. It needs key, raw_id, user, node_count and state; gpus and detail help.
+    /* Read only during probe_start. It needs key, raw_id, user, node_count and state; nodes, gpus and detail
+     * help.
      */
     const struct job *job;
     const char *nodes;      /* a folded list of some of the job's nodes; NULL for all */

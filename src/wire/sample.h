@@ -29,6 +29,9 @@ void sample_reader_feed(struct sample_reader *reader, const char *bytes, size_t 
 bool sample_reader_met_other_version(const struct sample_reader *reader);
 void sample_reader_free(struct sample_reader *reader);
 
+/* A probe that runs under such a name is a copy, and removes its file. */
+#define PROBE_COPY_PREFIX "/tmp/sjtop-probe."
+
 #define ORDER_EVERY_NODE "*"
 
 /* What the probes should do. Each order also tells them that someone still listens. */

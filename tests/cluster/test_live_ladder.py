@@ -3,6 +3,7 @@
 import re
 import shlex
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -61,17 +62,36 @@ def test_gpus_per_task_shows_every_gpu_of_the_job(cluster, sjtop):
     assert [(gpu["id"], gpu["busy_pct"]) for gpu in node["gpus"]] == [(0, None), (1, None)]
 
 
+def probe_exit_codes(cluster, job):
+    (cluster.workdir / "stop").touch()
+    rows = cluster.wait_accounted(job, "JobName", "ExitCode")
+    return [row["ExitCode"] for row in rows if row["JobName"] == "sjtop-probe"]
+
+
+# As if the probe's directory were not on the nodes.
+HIDE = '[[ $* == *--bcast* || $1 == --version ]] || set -- "${@:1:$#-1}" /not/on/the/nodes'
+
+
 def test_a_probe_off_the_shared_filesystem_is_sent(cluster, sjtop, scratch):
     job = start(cluster, IDLE, "-N2")
-    hide = f'set -- "${{@/#{str(BUILD).replace("/", chr(92) + "/")}//not/on/the/nodes}}"'
-    env = {**wrapped_srun(cluster, scratch, hide), "TMPDIR": str(scratch / "tmp")}
-    (scratch / "tmp").mkdir()
-    report = sjtop.json("live", job, env=env)
+    (scratch / "scontrol").write_text("#!/bin/sh\necho login\n")
+    (scratch / "scontrol").chmod(0o755)
+    (scratch / "bin").mkdir()
+    for name in "sjtop", "sjtop-probe":
+        shutil.copy(BUILD / name, scratch / "bin")
+    env = wrapped_srun(cluster, scratch, f'echo "$@" >{scratch}/asked; {HIDE}')
+    report = sjtop.json("live", job, env=env, program=scratch / "bin/sjtop")
     assert report["source"] == "probe" and not any(node["stale"] for node in report["nodes"])
     wait_clean(cluster, job)
-    assert list((scratch / "tmp").iterdir()) == []
-    assert derived_exit_code(cluster, job) == "0:0"
-    assert [row["JobName"] for row in cluster.sacct(job, "JobName")].count("sjtop-probe") == 2
+    assert not Path(re.search(r"--bcast=(\S+)", (scratch / "asked").read_text())[1]).exists()
+    assert probe_exit_codes(cluster, job) == ["0:0"]
+
+
+def test_a_path_that_the_nodes_lack_after_all(cluster, sjtop, scratch):
+    job = start(cluster, IDLE, "-N2")
+    report = sjtop.json("live", job, env=wrapped_srun(cluster, scratch, HIDE))
+    assert report["source"] == "probe" and not any(node["stale"] for node in report["nodes"])
+    assert probe_exit_codes(cluster, job) == ["2:0", "0:0"]
 
 
 def test_a_probe_that_the_nodes_cannot_run(cluster, sjtop, scratch):
@@ -82,9 +102,11 @@ def test_a_probe_that_the_nodes_cannot_run(cluster, sjtop, scratch):
             program[18:20] = b"\xfe\xfe"  # ELF's machine type
         (scratch / name).write_bytes(program)
         (scratch / name).chmod(0o755)
-    report = sjtop.json("live", job, program=scratch / "sjtop")
+    env = wrapped_srun(cluster, scratch, f'echo "$@" >{scratch}/asked')
+    report = sjtop.json("live", job, program=scratch / "sjtop", env=env)
+    Path(re.search(r"--bcast=(\S+)", (scratch / "asked").read_text())[1]).unlink()
     assert report["source"] == "sstat" and "cannot run on the job's nodes" in report["reason"]
-    assert derived_exit_code(cluster, job) == "0:0"
+    assert len(probe_exit_codes(cluster, job)) == 2
 
 
 def test_noise_from_prologs(cluster, sjtop, scratch):
