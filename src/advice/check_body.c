@@ -76,8 +76,8 @@ static void survey(struct body *body)
     VEC_EACH (command, &body->commands) {
         bool prints = str_listed("echo printf module ml which", *program_of(command));
         bool launches = command->here_document && names_launcher(command->here_document);
-        for (char *const *word = command->words.at; *word; word++) {
-            launches = launches || ((!prints || strstr(*word, "$(")) && names_launcher(*word));
+        VEC_EACH (word, &command->words) {
+            launches = launches || ((!prints || strstr(str_or(*word, ""), "$(")) && names_launcher(*word));
             body->sets_own_cpus =
                 body->sets_own_cpus ||
                 (launches && (str_starts(*word, "-c") || str_starts(*word, "--cpus-per-task") ||
@@ -170,15 +170,16 @@ static void check_threads(struct checker *checker, const struct body *body)
     const struct job *job = checker->setup->job;
     if (job && job->cpus != checker->demand.cpus)
         return;
+    static const char setting[] = "OMP_NUM_THREADS=";
     const char *value = NULL;
     int line = 0;
     VEC_EACH (command, &body->commands)
         VEC_EACH (word, &command->words) {
-            if (!str_starts(*word, "OMP_NUM_THREADS=") || str_listed("echo printf", command->words.at[0]))
+            if (!str_starts(*word, setting) || str_listed("echo printf", command->words.at[0]))
                 continue;
-            if (value && !str_eq(value, strchr(*word, '=') + 1))
+            if (value && !str_eq(value, *word + strlen(setting)))
                 return; /* it changes on purpose, or depends on a condition */
-            value = strchr(*word, '=') + 1;
+            value = *word + strlen(setting);
             line = command->line;
         }
     if (value)

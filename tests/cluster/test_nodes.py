@@ -87,8 +87,8 @@ def test_screen_asks_only_while_it_is_open(new_cluster, screen):
     s.keys("Escape")
     s.wait_for("main: 1 of 2 nodes")
     s.keys("Escape")
-    s.resize(20, 5)
-    s.wait_for("PART")
+    s.resize(40, 8)
+    s.wait_for("MAX TIME")
     s.resize(200, 50)
     s.wait_for("ON ONE NODE")
 

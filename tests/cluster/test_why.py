@@ -30,6 +30,14 @@ def waiting(cluster, reason, *options, **more):
     return job
 
 
+def run_twice(cluster, name, *options):
+    """A window of time finds a very short job only once its eligible time has reached accounting too."""
+    for _ in range(2):
+        cluster.sbatch("true", "-J", name, *options)
+    listing = f"sacct -nX --name={name} -S now-1days -E now+1hours -o State".split()
+    wait_until(lambda: cluster.run(listing).count("COMPLETED") >= 2, "the runs in accounting")
+
+
 def suggestion(answer, code):
     found = [each for each in answer["suggestions"] if each["code"] == code]
     assert found, answer
@@ -286,8 +294,7 @@ def test_maintenance_and_nodes_out_of_service(new_cluster, sjtop):
 @pytest.mark.slow
 def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
     cluster = new_cluster("PriorityWeightJobSize=5000\nPartitionName=narrow Nodes=n1 MaxTime=1-0")
-    for _ in range(2):
-        cluster.wait_accounted(cluster.sbatch("true", "-J", "quick", "-c2"))
+    run_twice(cluster, "quick", "-c2")
     running(cluster, "-p", "narrow", "-c8")
     first = waiting(cluster, "Resources", "-p", "narrow", "-c8", "-t", "30")
     job = waiting(cluster, "Priority", "-p", "narrow", "-c2", "-J", "quick", "--nice=70")
@@ -319,8 +326,7 @@ def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
 
 
 def test_backfill_takes_the_suggested_time(cluster, sjtop):
-    for _ in range(2):
-        cluster.wait_accounted(cluster.sbatch("true", "-J", "gap-filler"))
+    run_twice(cluster, "gap-filler")
     running(cluster, "-w", "n1", "-c8")
     waiting(cluster, "Resources", "-N2", "-n16", "-t", "30")
     job = waiting(cluster, "Priority", "-J", "gap-filler", "--nice=5000")
