@@ -76,6 +76,7 @@ static void scan_command(struct request *request, const char *line)
         request->fixes_memory |= (launches && str_starts(word, "--mem=")) ||
                                  (launches && str_starts(word, "--mem-per-cpu=")) || str_starts(word, "-Xm");
 
+        request->fixed_threads = MAX_OF(request->fixed_threads, number_after(&words, i, "OMP_NUM_THREADS"));
         if (!launches)
             continue;
         request->fixed_tasks =

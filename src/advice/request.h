@@ -41,7 +41,8 @@ struct request {
                            with */
     bool starts_remote; /* through ssh or the like, whose work Slurm does not count */
     bool fixes_memory;  /* the commands give steps a size of their own */
-    int32_t fixed_tasks, fixed_cpus, fixed_nodes; /* the largest counts that the commands spell out */
+    int32_t fixed_tasks, fixed_cpus, fixed_nodes,
+        fixed_threads; /* the largest counts that the commands spell out */
 };
 
 /* SCRIPT may be NULL. The command line is the submit_line of JOB's detail, if it has one. */

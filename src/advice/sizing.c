@@ -65,7 +65,7 @@ static bool choose_cpus(struct plan *plan)
     int32_t asked = plan->trial->context.asked_cpus;
     bool serial = need->cores <= 1.1 && plan->trial->verdicts[RULE_cpu_serial];
     if (need->cpu_doubted || need->side_by_side || !(need->cores > 0) || request->places_cpus ||
-        request->starts_remote)
+        (request->starts_remote && plan->nodes > 1))
         return false;
     if (need->tasks > 1 && !serial) {
         plan->tasks = need->tasks;
@@ -96,7 +96,7 @@ static bool commands_need_more(const struct plan *plan)
     const struct request *request = plan->request;
     int64_t cpus = (int64_t)plan->tasks * plan->cpus_per_task;
     return request->fixed_tasks > plan->tasks || request->fixed_cpus > cpus ||
-           request->fixed_nodes > plan->out->after.nodes;
+           request->fixed_nodes > plan->out->after.nodes || (request->fixed_threads > cpus && cpus > 1);
 }
 
 static void plan_cpus(struct plan *plan)

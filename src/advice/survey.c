@@ -316,6 +316,5 @@ void survey_rank_names(const struct survey *survey, enum resource resource, stru
         if ((*group)->first != NO_JOB)
             VEC_PUSH(out, *group);
     if (out->len)
-        qsort_r((void *)out->at, out->len, sizeof *out->at, by_unused,
-                &resource); /* NOLINT(bugprone-sizeof-expression) */
+        qsort_r((void *)out->at, out->len, sizeof(void *), by_unused, &resource);
 }

@@ -100,7 +100,7 @@ static void print_counsel(struct counsel *counsel)
 {
     const struct invocation *call = counsel->report.call;
     struct buf diff = {0};
-    char *name = counsel->path ? name_for_patch(counsel->path) : NULL;
+    char *name = name_for_patch(str_or(counsel->path, ""));
     if (counsel->edited)
         diff_write(&diff, name, counsel->script, counsel->edited);
     if (call->json) {

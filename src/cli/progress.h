@@ -17,7 +17,7 @@ struct progress {
 /* JOBS, the count so far, must outlive it. */
 void progress_start(struct progress *progress, const char *doing, const size_t *jobs);
 /* The loop calls it; work that blocks must do so itself. */
-void progress_tick(void *progress);
+void progress_tick(void *context);
 void progress_end(struct progress *progress);
 
 #endif

@@ -236,6 +236,8 @@ static int explain_gaps(struct report *report, const struct answer *accounts, co
         cli_warn("%s", trouble
                            ? trouble
                            : _("Accounting has not recorded the end of the job yet; try again in a moment."));
+    else if (queue->outcome.message)
+        cli_warn(_("This is accounting's record, which may be behind. %s"), queue->outcome.message);
     report->incomplete = absent || unrecorded;
     free(absent);
     return accounts->jobs.len ? EXIT_DONE : EXIT_FAILED;

@@ -17,7 +17,7 @@ struct ledger {
 };
 
 /* A job_sink whose context is a ledger. It ties the runs of a requeued job together. */
-void ledger_add(void *ledger, struct job *job);
+void ledger_add(void *context, struct job *job);
 /* The job lasts until the next call on the ledger. */
 const struct job *ledger_peek(struct ledger *ledger, size_t index);
 /* The same but faster: its id is not interned, so the job must not be copied. */

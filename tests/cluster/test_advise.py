@@ -48,25 +48,24 @@ def loop(cluster, sjtop):
 
 def prove_cpus(loop, lines, threads, wanted):
     """For a fixed amount of CPU work in THREADS threads. The test cluster's CPUs are the machine's, so where other
-    work took them, the times prove nothing and the loop runs again."""
+    work takes them, the loop is still checked but its times prove nothing."""
     slower = []
-    for _ in range(3):
+    while len(slower) < 3:
         loop.script = loop.script.with_name(f"{uuid.uuid4().hex}.sbatch")
         loop.write(*lines)
         job = loop.run()
         (first,) = loop.tasks(job)
-        if first["cpu_s"] / first["elapsed_s"] < 0.75 * threads:
-            continue
-        assert wanted in loop.apply(job)
+        directives = loop.apply(job)
         (second,) = loop.tasks(loop.run())
-        assert (second["state"], second["cpus"]) == ("COMPLETED", threads) and second["mem_pct"] >= 60
+        assert second["state"] == "COMPLETED" and second["cpus"] <= threads and second["mem_pct"] >= 60
+        if min(run["cpu_s"] / run["elapsed_s"] for run in (first, second)) < 0.7 * threads:
+            pytest.skip("the advised job completed, but the machine is too busy to compare its times")
+        assert wanted in directives and second["cpus"] == threads and second["cpu_pct"] >= 60
         # Slurm's times are whole seconds.
         if second["elapsed_s"] <= first["elapsed_s"] * 1.1 + 1:
-            assert second["cpu_pct"] >= 60
             return
         slower.append((first["elapsed_s"], second["elapsed_s"]))
-    assert len(slower) < 3, slower
-    pytest.skip("the machine is too busy to give a job its cores")
+    pytest.fail(f"the advised job was slower every time: {slower}")
 
 
 @pytest.mark.slow

@@ -51,6 +51,7 @@ TEST(threads_and_tasks)
                         "--cpus-per-task=1 --mem=10G");
     assert_string_equal(advice_at(1, SH "#SBATCH -n8 -c4 --mem=32G\n"),
                         "--nodes=2 --ntasks-per-node=4 --cpus-per-task=1 --mem=10G");
+    assert_string_equal(advice_at(0, SH "#SBATCH -c16 --mem=32G\nexport OMP_NUM_THREADS=16\n"), "");
     assert_string_equal(advice_at(2, NULL), "");
     assert_true(sitting.sizing.notes & NOTE_BIT(CPUS_UNCLEAR));
 }
