@@ -76,13 +76,14 @@ static void survey(struct body *body)
     VEC_EACH (command, &body->commands) {
         bool prints = str_listed("echo printf module ml which", *program_of(command));
         bool launches = command->here_document && names_launcher(command->here_document);
-        VEC_EACH (word, &command->words) {
-            launches = launches || ((!prints || strstr(str_or(*word, ""), "$(")) && names_launcher(*word));
+        VEC_EACH (each, &command->words) {
+            const char *word = str_or(*each, "");
+            launches = launches || ((!prints || strstr(word, "$(")) && names_launcher(word));
             body->sets_own_cpus =
                 body->sets_own_cpus ||
-                (launches && (str_starts(*word, "-c") || str_starts(*word, "--cpus-per-task") ||
-                              str_starts(*word, "-n") || str_starts(*word, "--ntasks") ||
-                              str_starts(*word, "--map-by") || str_starts(*word, "-ppn")));
+                (launches &&
+                 (str_starts(word, "-c") || str_starts(word, "--cpus-per-task") || str_starts(word, "-n") ||
+                  str_starts(word, "--ntasks") || str_starts(word, "--map-by") || str_starts(word, "-ppn")));
         }
         body->has_launcher = body->has_launcher || launches;
         if (!body->maybe_starts && !prints && !str_starts(*program_of(command), "OMP_") &&
