@@ -209,6 +209,8 @@ static void read_job(struct sacct_cells *cells, struct job *job)
     job->qos = intern(at[SACCT_QOS]);
     job->work_dir = intern(at[SACCT_WORK_DIR]);
     int64_t raw_id = parse_count(at[SACCT_RAW_ID]);
+    if (!str_empty(at[SACCT_RAW_ID]) && (*at[SACCT_RAW_ID] < '0' || *at[SACCT_RAW_ID] > '9'))
+        cells->bad = SACCT_RAW_ID;
     if (raw_id > 0 && raw_id <= UINT32_MAX)
         job->raw_id = (uint32_t)raw_id;
     job->state = cell_state(cells);

@@ -325,7 +325,7 @@ void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out)
     release_held(reader);
     sacct_rows_end(&reader->rows);
     size_t homeless = strays_settle(&reader->strays, reader->ledger);
-    if (homeless)
+    if (homeless && !outcome->problem_count) /* a row that was skipped is named already */
         note_problem(reader,
                      ngettext("%zu job has steps but no row of its own, so most of its figures are unknown; "
                               "do not filter sacct's lines.",

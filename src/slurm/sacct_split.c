@@ -103,16 +103,32 @@ bool sacct_layout_cut(struct sacct_layout *layout, const char *line, size_t len)
     }
 }
 
-/* Field WIDE takes EXTRA more pieces than one; its cell is then only the first of them. */
-static void assign(const struct sacct_layout *layout, size_t wide, size_t extra, const char **cells)
+/* The fields that hold a delimiter, in order, once for each that they hold; or one field that holds them all.
+ */
+enum { MOST_SPREAD = 4, MOST_TRIALS = 4000 };
+struct holders {
+    size_t fields[MOST_SPREAD];
+    size_t count, each;
+};
+
+/* A field that HOLDERS names gets only the first of its pieces. */
+static void assign_with(const struct sacct_layout *layout, const struct holders *holders, const char **cells)
 {
     memset((void *)cells, 0, SACCT_COLUMN_COUNT * sizeof *cells);
+    size_t passed = 0;
     for (size_t i = 0; i < layout->fields.len; i++) {
-        size_t piece = i > wide ? i + extra : i;
+        while (passed < holders->count && holders->fields[passed] < i)
+            passed++;
+        size_t piece = i + passed * holders->each;
         enum sacct_column column = layout->fields.at[i].column;
         if (column != SACCT_NO_COLUMN && !(cells[column] && *cells[column]))
             cells[column] = piece < layout->pieces.len ? layout->pieces.at[piece] : "";
     }
+}
+
+static void assign(const struct sacct_layout *layout, const char **cells)
+{
+    assign_with(layout, &(struct holders){0}, cells);
 }
 
 /* Makes one piece of those from FIRST to LAST, which takes no more room than they had. */
@@ -164,38 +180,63 @@ static void join_lists(struct sacct_layout *layout, const char *line)
 
 static bool same_figures(const char *const *one, const char *const *other)
 {
-    for (int column = 0; column < SACCT_COLUMN_COUNT; column++)
-        if (column != SACCT_NAME && column != SACCT_WORK_DIR && column != SACCT_SUBMIT_LINE &&
-            !str_eq(one[column], other[column]))
+    for (int column = 0; column < SACCT_COLUMN_COUNT; column++) {
+        bool is_text = column == SACCT_NAME || column == SACCT_WORK_DIR || column == SACCT_SUBMIT_LINE;
+        bool is_spare = (column == SACCT_USER_CPU || column == SACCT_SYSTEM_CPU) && one[SACCT_TOTAL_CPU];
+        if (!is_text && !is_spare && !str_eq(one[column], other[column]))
             return false;
+    }
     return true;
 }
 
-/* Slurm escapes nothing, so a name may hold the delimiter. The field that has it is the one that leaves sense
- * in all the others. */
+struct search {
+    struct holders trial, found;
+    const char **cells;
+    int trials;
+    bool ambiguous;
+};
+
+/* NOLINTNEXTLINE(misc-no-recursion): at most MOST_SPREAD deep */
+static void try_holders(const struct sacct_layout *layout, struct search *search, size_t depth, size_t first)
+{
+    if (depth < search->trial.count) {
+        for (size_t i = first; i < layout->fields.len && !search->ambiguous; i++) {
+            search->trial.fields[depth] = i;
+            if (layout->fields.at[i].is_free ||
+                (layout->fields.at[i].column == SACCT_NODES && *layout->delimiter == ','))
+                try_holders(layout, search, depth + 1, i);
+        }
+        return;
+    }
+    const char *cells[SACCT_COLUMN_COUNT];
+    assign_with(layout, &search->trial, cells);
+    search->ambiguous |= ++search->trials > MOST_TRIALS;
+    if (sacct_row_check(cells) != SACCT_NO_COLUMN)
+        return;
+    if (search->found.count) {
+        search->ambiguous |= !same_figures(cells, search->cells);
+    } else {
+        search->found = search->trial;
+        memcpy((void *)search->cells, (const void *)cells, sizeof cells);
+    }
+}
+
+/* Slurm escapes nothing, so a name may hold the delimiter, and then the submit line does too. The fields that
+ * have it are those that leave sense in all the others. */
 static enum split absorb_extra(struct sacct_layout *layout, const char *line, const char **cells)
 {
     size_t extra = layout->pieces.len - layout->fields.len;
-    size_t best = SIZE_MAX;
-    for (size_t i = 0; i < layout->fields.len; i++) {
-        const char *trial[SACCT_COLUMN_COUNT];
-        if (!layout->fields.at[i].is_free &&
-            !(layout->fields.at[i].column == SACCT_NODES && *layout->delimiter == ','))
-            continue;
-        assign(layout, i, extra, trial);
-        if (sacct_row_check(trial) != SACCT_NO_COLUMN)
-            continue;
-        if (best != SIZE_MAX && !same_figures(trial, cells))
-            return SPLIT_AMBIGUOUS;
-        if (best == SIZE_MAX) {
-            best = i;
-            memcpy((void *)cells, (const void *)trial, sizeof trial);
-        }
+    struct search search = {.trial = {.count = 1, .each = extra}, .cells = cells};
+    try_holders(layout, &search, 0, 0);
+    if (!search.found.count && extra > 1 && extra <= MOST_SPREAD) {
+        search.trial = (struct holders){.count = extra, .each = 1};
+        try_holders(layout, &search, 0, 0);
     }
-    if (best == SIZE_MAX)
-        return SPLIT_TOO_MANY;
-    join(layout, line, best, best + extra);
-    assign(layout, 0, 0, cells);
+    if (search.ambiguous || !search.found.count)
+        return search.ambiguous ? SPLIT_AMBIGUOUS : SPLIT_TOO_MANY;
+    for (size_t i = 0; i < search.found.count; i++)
+        join(layout, line, search.found.fields[i], search.found.fields[i] + search.found.each);
+    assign(layout, cells);
     return SPLIT_DONE;
 }
 
@@ -222,7 +263,7 @@ static enum split split_delimited(struct sacct_layout *layout, const char *line,
     size_t wanted = layout->fields.len;
     if (layout->pieces.len > wanted && str_eq(layout->delimiter, ","))
         join_lists(layout, line);
-    assign(layout, 0, 0, cells);
+    assign(layout, cells);
     if (layout->pieces.len == wanted)
         return SPLIT_DONE;
     if (layout->pieces.len < wanted) {
@@ -233,7 +274,7 @@ static enum split split_delimited(struct sacct_layout *layout, const char *line,
     bool padded = only_empty_from(layout, wanted) && sacct_row_check(cells) == SACCT_NO_COLUMN;
     enum split split = absorb_extra(layout, line, cells);
     if (split == SPLIT_TOO_MANY && padded)
-        assign(layout, 0, 0, cells);
+        assign(layout, cells);
     return split == SPLIT_TOO_MANY && padded ? SPLIT_DONE : split;
 }
 
@@ -291,6 +332,6 @@ enum split sacct_layout_split(struct sacct_layout *layout, const char *line, siz
     bool fits =
         (aligned && (cut_by_widths(layout, line, len, false) || cut_by_widths(layout, line, len, true))) ||
         cut_by_spaces(layout, line, len, true) || (!aligned && cut_by_spaces(layout, line, len, false));
-    assign(layout, 0, 0, cells);
+    assign(layout, cells);
     return fits ? SPLIT_DONE : SPLIT_MISALIGNED;
 }

@@ -48,8 +48,10 @@ def test_a_finished_job_has_accountings_figures_in_every_format(cluster, sjtop, 
     assert f"Job ID: {job}\n" in seff and "Nodes: 1\nCores per node: 4\n" in seff
 
     fields = "JobID,JobName,State,AllocCPUS,NTasks,Start,End,Elapsed,Timelimit,TotalCPU,ReqMem,MaxRSS"
-    for layout in (["-P"], ["-p"], [], ["-P", "--delimiter=,", "-o", "AllocTRES,ReqTRES"], ["-P", "-o", "ALL"]):
-        saved = cluster.run(["sacct", "-j", job, "-o", fields, *layout])
+    layouts = [[flag, "-o", fields] for flag in ("-P", "-p", "--units=M")]
+    layouts += [["-P", "--delimiter=,", "-o", f"AllocTRES,ReqTRES,{fields}"], ["-P", "-o", "ALL"]]
+    for layout in layouts:
+        saved = cluster.run(["sacct", "-j", job, *layout])
         (again,) = sjtop.json("report", "--from", "-", input=saved)["jobs"]
         assert again["name"] == "=a|b"
         for key in ("cpu_pct", "mem_pct", "time_pct"):

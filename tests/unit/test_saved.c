@@ -72,6 +72,10 @@ TEST(names_may_hold_anything)
     given("JobID,JobName,State,NCPUS,Elapsed,TotalCPU,MaxRSS\n90,\"a,\"\"b\"\"\nc\",COMPLETED,2,00:10:00,15:"
           "00.000,\n90.0,a,COMPLETED,2,00:10:00,15:00.000,3G\n");
     assert_is_the_job("a,\"b\"\nc");
+    given("JobID|JobName|State|NCPUS|Elapsed|SubmitLine|TotalCPU|MaxRSS\n"
+          "90|a|b|COMPLETED|2|00:10:00|sbatch -J a|b --wrap c | "
+          "d|15:00.000|\n90.0|a|COMPLETED|2|00:10:00||15:00.000|3G\n");
+    assert_is_the_job("a|b");
     given(FIXED_TOP "90               é é x  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP);
     assert_is_the_job("é é x");
     given(FIXED_TOP "90                é é x  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP);
