@@ -122,15 +122,17 @@ static void judge_cores(const struct story *story, const struct config *config, 
     size_t idle = 0;
     size_t all = 0;
     size_t nodes = 0;
+    bool beside_work = false; /* otherwise nodes-idle has said it all */
     struct buf names = {0};
     VEC_EACH (node, &story->nodes) {
-        size_t here = node_is_idle(node, config) ? 0 : recorded_idle_cores(node, config);
+        size_t here = recorded_idle_cores(node, config);
+        beside_work |= here && !node_is_idle(node, config);
         all += node->cores.len;
         idle += here;
         if (here && nodes++ < MOST_NODES_NAMED)
             name_idle_cores(node, config, &names);
     }
-    if (idle) {
+    if (beside_work) {
         bool many = 100 * idle >= MANY_IDLE_PCT * all;
         struct finding *finding =
             raise_finding(findings, "cores-idle", many ? SEVERITY_WARNING : SEVERITY_INFO);

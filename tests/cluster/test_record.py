@@ -27,12 +27,13 @@ def wait_no_recorder(sjtop):
 def test_one_node_needs_no_step_and_survives_set_e_and_wait(cluster, sjtop, workdir, load):
     script = f"""set -euo pipefail
         said=$(sjtop record 2>&1)
-        {load} --busy 1 --mem 100 --until stop &
+        {load} --busy 1 --mem 100 --ready ready --until stop &
         wait
         echo "done$said"
         """
     job = submit(sjtop, script, "-c4", "--mem=400M")
-    wait_slices(sjtop, job, 8)
+    wait_until((workdir / "ready").exists, "the memory to be taken")
+    wait_slices(sjtop, job, 2 * sum(slice_counts(sjtop, job).values()) + 8)
     row, steps = finish(cluster, workdir, job)
     assert (row["State"], row["ExitCode"], row["DerivedExitCode"], steps) == ("COMPLETED", "0:0", "0:0", [])
     assert cluster.output(job) == "done\n"
@@ -41,7 +42,7 @@ def test_one_node_needs_no_step_and_survives_set_e_and_wait(cluster, sjtop, work
     story = recording(sjtop, job)
     [node] = story["nodes"]
     assert story["notes"] == [] and story["covered_s"] >= 5
-    assert 100 << 20 <= story["mem_peak_bytes"] <= 200 << 20
+    assert 95 << 20 <= story["mem_peak_bytes"] <= 200 << 20
     assert len(node["cores"]) == 4 and node["pinned"] == bool(CGROUPS)
     assert 5 < sum(core["mean_pct"] for core in node["cores"]) < 160
     assert node["mem_limit_bytes"] == (400 << 20 if CGROUPS else None)

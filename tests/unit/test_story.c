@@ -136,7 +136,7 @@ TEST(idle_cores_nodes_and_gpus_are_named_and_gpu_use_is_a_mean)
 {
     free(record((struct plan){first_core_and_gpu_of_first_node, 3, 32, 2, .until = HOUR, .every = 30}));
     story_free(observe());
-    assert_finding("cores-idle", "31 of 96 cores were idle over the whole recording (cn1: 1-31)");
+    assert_finding("cores-idle", "95 of 96 cores were idle over the whole recording (cn1: 1-31; cn2: 0-31;");
     assert_finding("nodes-idle", "2 of 3 nodes did nothing in the whole recording: cn[2-3]");
     assert_finding("gpu-idle", "5 of 6 GPUs");
     struct assessment assessment;
