@@ -214,6 +214,7 @@ static void read_job(struct sacct_cells *cells, struct job *job)
     if (raw_id > 0 && raw_id <= UINT32_MAX)
         job->raw_id = (uint32_t)raw_id;
     job->state = cell_state(cells);
+    cell_count(cells, SACCT_TASKS); /* only steps have one, but text here shows that the cells have shifted */
     read_resources(cells, job);
     job->submit = cell_time(cells, SACCT_SUBMIT);
     job->eligible = cell_time(cells, SACCT_ELIGIBLE);
