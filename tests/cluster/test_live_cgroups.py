@@ -83,7 +83,7 @@ def test_a_real_oom_kill(cluster, sjtop, load, workdir):
 
     report = follow(sjtop, job, killed, "the kill", config=CALM)
     assert node_of(report)["oom_kills"] >= 1
-    assert "OUT_OF_MEMORY" in wait_until(lambda: [row["State"] for row in cluster.sacct(job)][2:], "the steps")
+    wait_until(lambda: "Out Of Memory" in cluster.output(job), lambda: f"Slurm to agree: {cluster.output(job)!r}")
 
 
 def test_steps_and_ranks_on_two_nodes_with_no_harm_done(cluster, sjtop, load, workdir):
@@ -100,7 +100,8 @@ def test_steps_and_ranks_on_two_nodes_with_no_harm_done(cluster, sjtop, load, wo
     watcher = sjtop.popen("live", job, "--follow", *probe_consent(cluster))
     assert watcher.stdout.readline() and len(probes(cluster)) == 2
     (workdir / "stop").touch()
-    assert cluster.wait_accounted(job, "DerivedExitCode")[0]["DerivedExitCode"] == "0:0"
+    cluster.wait_state(job, "COMPLETED")
+    assert "DerivedExitCode=0:0" in cluster.run(["scontrol", "-d", "show", "job", job])
     assert cluster.output(job) == "done\n"
 
 
