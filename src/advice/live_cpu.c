@@ -115,7 +115,8 @@ double hear_cores_idle(const struct hearing *hearing, struct finding *finding)
                     ngettext("%lld of %lld cores is idle (%s).", "%lld of %lld cores are idle (%s).",
                              (unsigned long)idle),
                     idle, all, buf_str(&names));
-        advise_on_cores(hearing, MIN_OF(all - idle, (long long)ceil(1.25 * hearing->sum.cpus_busy)), finding);
+        advise_on_cores(hearing, (long long)fmin((double)(all - idle), ceil(1.25 * hearing->sum.cpus_busy)),
+                        finding);
         finding_set_brief(finding, ngettext("%lld core idle", "%lld cores idle", (unsigned long)idle), idle);
     }
     buf_free(&names);

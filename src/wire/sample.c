@@ -196,7 +196,7 @@ static bool read_part(struct sample *sample, const struct checked_line *line)
 static bool is_plausible(const struct sample *sample)
 {
     return sample->at >= 0 && sample->span_ms > 0 && sample->cpus > 0 && sample->cpus <= SAMPLE_MOST_CORES &&
-           sample->cores.len;
+           sample->cores.len && sample->cpus_busy >= 0;
 }
 
 static void read_line(struct sample_reader *reader, char *text)
