@@ -5,42 +5,58 @@
 
 #include <inttypes.h>
 
-static void put_quoted(FILE *out, const char *text)
+/* Its own buffer, since stdio's calls would take a fifth of the time of a report on a million rows. */
+static void flush(struct json *json)
 {
-    putc_unlocked('"', out);
-    while (*text) {
-        if (*text >= ' ' && *text < 0x7F && *text != '"' && *text != '\\') {
-            putc_unlocked(*text++, out);
-            continue;
-        }
-        const char *start = text;
-        uint32_t code = text_decode(&text);
-        if (code == '"' || code == '\\')
-            fprintf(out, "\\%c", (char)code);
-        else if (code < 0xA0 || code == TEXT_BAD_BYTE || (code >= 0x2028 && code <= 0x202E))
-            fprintf(out, "\\u%04" PRIx32, code);
-        else
-            fwrite_unlocked(start, 1, (size_t)(text - start), out);
-    }
-    putc_unlocked('"', out);
+    fwrite(json->pending, 1, json->len, json->out);
+    json->len = 0;
 }
 
-static void put_key(struct json *json, const char *key)
+static void put(struct json *json, const char *bytes, size_t len)
 {
-    if (json->needs_comma)
-        putc_unlocked(',', json->out);
-    json->needs_comma = true;
-    if (key) {
-        put_quoted(json->out, key);
-        putc_unlocked(':', json->out);
+    if (len > sizeof json->pending - json->len)
+        flush(json);
+    if (len > sizeof json->pending) {
+        fwrite(bytes, 1, len, json->out);
+        return;
     }
+    memcpy(json->pending + json->len, bytes, len);
+    json->len += len;
+}
+
+static void put_quoted(struct json *json, const char *text)
+{
+    put(json, "\"", 1);
+    while (*text) {
+        const char *start = text;
+        while (*text >= ' ' && *text < 0x7F && *text != '"' && *text != '\\')
+            text++;
+        put(json, start, (size_t)(text - start));
+        if (!*text)
+            break;
+        start = text;
+        uint32_t code = text_decode(&text);
+        char escape[8];
+        if (code == '"' || code == '\\')
+            put(json, (char[]){'\\', *start}, 2);
+        else if (code < 0xA0 || code == TEXT_BAD_BYTE || (code >= 0x2028 && code <= 0x202E))
+            put(json, escape, (size_t)snprintf(escape, sizeof escape, "\\u%04" PRIx32, code));
+        else
+            put(json, start, (size_t)(text - start));
+    }
+    put(json, "\"", 1);
 }
 
 static void put_word(struct json *json, const char *key, const char *word)
 {
-    put_key(json, key);
-    while (*word) /* for so few bytes, quicker than fputs */
-        putc_unlocked(*word++, json->out);
+    if (json->needs_comma)
+        put(json, ",", 1);
+    json->needs_comma = true;
+    if (key) {
+        put_quoted(json, key);
+        put(json, ":", 1);
+    }
+    put(json, word, strlen(word));
 }
 
 static void open_with(struct json *json, const char *key, const char *bracket)
@@ -52,10 +68,12 @@ static void open_with(struct json *json, const char *key, const char *bracket)
 
 static void close_with(struct json *json, char bracket)
 {
-    putc_unlocked(bracket, json->out);
+    put(json, &bracket, 1);
     json->needs_comma = --json->depth > 0;
-    if (!json->depth)
-        putc_unlocked('\n', json->out);
+    if (!json->depth) {
+        put(json, "\n", 1);
+        flush(json);
+    }
 }
 
 struct json json_begin(FILE *out)
@@ -100,7 +118,7 @@ void json_string(struct json *json, const char *key, const char *text)
 {
     put_word(json, key, text ? "" : "null");
     if (text)
-        put_quoted(json->out, text);
+        put_quoted(json, text);
 }
 
 /* Not printf, which would take most of the time of a report on a million rows. Returns where the digits

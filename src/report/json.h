@@ -13,6 +13,8 @@ struct json {
     FILE *out;
     int depth;
     bool needs_comma;
+    size_t len;
+    char pending[8192];
 };
 
 /* Opens the outermost object, with its "schema". */
