@@ -162,8 +162,16 @@ void cores_update(struct cores *cores, const struct tasks *tasks, double span, s
     sample->cpus_busy = (double)own / span;
     sample->pinned = cores->pinned;
     double slack = SLACK + SLACK_A_CORE * (double)cores->list.len;
-    if (!cores->pinned || !(fabs(read_kernel(cores, span) - sample->cpus_busy) <= slack))
+    double counted = cores->pinned ? read_kernel(cores, span) : NAN;
+    if (!(fabs(counted - sample->cpus_busy) <= slack)) {
         deal_threads(cores, tasks, span);
+    } else if (counted > sample->cpus_busy) {
+        /* The little that is over is not the job's either. */
+        VEC_EACH (core, &cores->list) {
+            core->used[TIME_USER] *= sample->cpus_busy / counted;
+            core->used[TIME_SYSTEM] *= sample->cpus_busy / counted;
+        }
+    }
     VEC_EACH (core, &cores->list)
         VEC_PUSH(&sample->cores, in_percent(core));
     VEC_SORT(&sample->cores, siblings_together);

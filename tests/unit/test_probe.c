@@ -1,5 +1,5 @@
-/* The probe on trees of /proc and /sys: two that tests/vm/capture took in the virtual machines, and one made
- * up for what they lack. */
+/* The probe on trees of /proc and /sys: one that tests/vm/capture took in the virtual machine, and one made
+ * up for what it lacks. */
 #include "testing.h"
 
 #include "probe/sampler.h"
