@@ -5,7 +5,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { MARGIN = 3, SHORT_BAR = 6, LONG_BAR = 11, ROOMY = 20 };
+enum { MARGIN = 3, SHORT_BAR = 6, LONG_BAR = 11, LEGIBLE = 10, ROOMY = 20, FREE_TEXT_FROM = 24 };
 
 static void place(struct job_table *table, const struct job_column *column)
 {
@@ -114,8 +114,10 @@ static void admit(struct job_table *table, struct placed_column *const *ranked, 
 {
     for (size_t i = 0; i < table->count; i++) {
         struct placed_column *placed = ranked[i];
-        int least =
-            MIN_OF(placed->wanted, MAX_OF(placed->column->least, text_width(_(placed->column->title))));
+        /* Columns that the user chose should all show, so free text gives way further. */
+        bool yields = table->chosen && placed->column->most > FREE_TEXT_FROM;
+        int least = MIN_OF(placed->wanted, MAX_OF(placed->column->least / (yields ? 2 : 1),
+                                                  text_width(_(placed->column->title))));
         if (placed->optional == optional && is_relevant(table, placed->column) &&
             (least < room_left(table, width) || !i))
             placed->width = least;
@@ -135,6 +137,7 @@ void job_table_fit(struct job_table *table, const struct page *page)
         return;
     qsort(ranked, table->count, sizeof *ranked, by_keep); /* NOLINT(bugprone-sizeof-expression) */
     admit(table, ranked, page->width, false);
+    widen(table, ranked, page->width, LEGIBLE);
     widen(table, ranked, page->width, ROOMY);
     set_bars(table, page->width, SHORT_BAR);
     widen(table, ranked, page->width, page->width);

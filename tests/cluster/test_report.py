@@ -115,7 +115,7 @@ def test_without_accounting_the_last_live_figures_stay(new_cluster, sjtop, scree
     view = screen(job, cluster=cluster, config="[refresh]\njobs = 1s")
     view.wait_for("Efficiency")
     view.click_on("Efficiency")
-    view.wait_for(r"figures so far")
+    view.wait_for(r"Memory .*\d MiB of")
     (cluster.workdir / "stop").touch()
     view.wait_for(r"Partial: these are the last live figures")
     view.wait_for(r"Accounting is switched off")
