@@ -124,8 +124,10 @@ def sjtop(request, scratch, workdir):
 def screen(sjtop, scratch):
     with contextlib.ExitStack() as stack:
 
-        def start(*args, size=(80, 24), env=None, **options):
+        def start(*args, size=(80, 24), env=None, leak_check=True, **options):
             launch = sjtop.prepare(*args, env={"TERM": "tmux-256color", **(env or {})}, **options)
+            if not leak_check:
+                launch.env["ASAN_OPTIONS"] += ":detect_leaks=0"
             started = Screen(Path(tempfile.mkdtemp(dir=scratch)), launch, *size)
             stack.callback(lambda: sjtop.note_output(started.close()))
             return started

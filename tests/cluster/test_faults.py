@@ -112,7 +112,7 @@ def test_a_command_that_prints_junk_or_never_ends(cluster, screen, scratch, misd
 def test_nothing_outlives_it_when_the_terminal_or_sjtop_dies_mid_query(new_cluster, screen, end):
     cluster = new_cluster("MessageTimeout=100", accounting=False)
     cluster.freeze("slurmctld")
-    s = screen()
+    s = screen(leak_check=False)
     s.wait_for("slow to answer")
     processes = [s.pid, *descendants(s.pid)]
     assert len(processes) > 1

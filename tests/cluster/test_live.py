@@ -102,7 +102,7 @@ def test_watching_changes_nothing(cluster, sjtop, workdir):
 @pytest.mark.parametrize("end", ["quit", "hang-up", "SIGINT", "SIGTERM", "SIGKILL"])
 def test_nothing_is_left_however_sjtop_ends(cluster, screen, workdir, end):
     job = start(cluster, IDLE, *TWO_NODES)
-    s = screen(job)
+    s = screen(job, leak_check=False)
     s.wait_for(r"n2 +CPU")
     assert len(probes(cluster)) == 2 and probe_sruns(cluster)
     if end == "quit":

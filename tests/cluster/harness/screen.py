@@ -1,5 +1,6 @@
 """A program on a real terminal: a tmux server of its own. Rows and columns count from 0."""
 
+import contextlib
 import os
 import re
 import shlex
@@ -36,6 +37,7 @@ class Screen:
         self.dir = directory
         self._user = launch.user
         self._closed = False
+        self._is_sjtop = Path(launch.argv[0]).name == "sjtop"
         if launch.user:
             os.chown(directory, launch.user.uid, launch.user.gid)
         words = [f"{name}={value}" for name, value in launch.env.items()] + launch.argv
@@ -160,7 +162,8 @@ class Screen:
         return [fault for fault, present in faults.items() if present]
 
     def hang_up(self) -> None:
-        """Takes the terminal away, as a dropped connection does. Nothing can be read afterwards."""
+        """Takes the terminal away, as a dropped connection does. Nothing can be read afterwards.
+        Start the screen with leak_check=False: see close()."""
         self._closed = True
         self.tmux("kill-server", check=False)
 
@@ -169,10 +172,16 @@ class Screen:
         text = ""
         if not self._closed:
             text = self.tmux("capture-pane", "-p", "-J", "-S", "-", check=False)
-            self.hang_up()
         try:
+            # Not by a hangup, whose SIGCONT can leave LeakSanitizer waiting for ever for the process to stop.
+            if not self._closed and self._is_sjtop and self.status is None:
+                with contextlib.suppress(ProcessLookupError):
+                    self.signal(signal.SIGTERM)
+                wait_until(lambda: not is_alive(self.pid), "the program to end after SIGTERM", 20, 0.02)
+            self.hang_up()
             wait_until(lambda: not is_alive(self.pid), "the program to end after a hangup", 20, 0.02)
         finally:
+            self.hang_up()
             if is_alive(self.pid):
                 self.signal(signal.SIGKILL)
         return text
