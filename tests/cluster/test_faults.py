@@ -135,6 +135,8 @@ def test_suspend_and_resume(cluster, screen, sjtop):
     assert_keys_are_live(s)
     assert_recovers(s, cluster)
     assert "F10 Quit" in s.lines()[29]
+    s.keys("q")
+    s.wait_for(r"(?s)fg.*ready>")
 
 
 @pytest.mark.slow
