@@ -4,4 +4,4 @@
 #SBATCH --time=1
 
 # Needs ten minutes and asks for one.
-srun ./load --mem 60 --seconds 600
+srun ./load --busy 1 --duty 10 --mem 60 --seconds 600

@@ -53,8 +53,8 @@ def test_without_a_terminal_it_prints_the_list_and_a_report(sjtop):
 def test_on_a_terminal_it_opens_the_dashboard(screen):
     demo = screen(env=ENV, size=(140, 40), **DEMO)
     directory = demo.wait_for(DIRECTORY).group()
-    demo.wait_for(r"idle-node +RUNNING", timeout=180)
-    demo.wait_for(r"on-hold +PENDING")
+    demo.wait_for(r"idle-node .*RUNNING", timeout=180)
+    demo.wait_for(r"on-hold .*PENDING")
     assert len(processes_in(directory)) > 6
     demo.keys("q")
     assert demo.wait_exit() == 0
