@@ -32,7 +32,8 @@ from harness.system import execute, public_directory
 def pytest_configure():
     os.umask(0o022)
     # The daemons are in sessions of their own, so only the fixtures' teardown ends them.
-    for number in (signal.SIGTERM, signal.SIGHUP):
+    # A run started in the background ignores SIGINT, and so would every program under test.
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
         signal.signal(number, signal.default_int_handler)
 
 
