@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <time.h>
 
-enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3 };
+enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3, RESTING_AFTER_MS = 10000, RESTING_TICK_MS = 5000 };
 
 struct app *app_new(const struct app_setup *setup)
 {
@@ -164,6 +164,8 @@ static void press(struct app *app, const char *name)
         app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
 }
 
+static void tick(void *context);
+
 static void take_key(void *context, const struct key *key)
 {
     struct app *app = context;
@@ -173,6 +175,7 @@ static void take_key(void *context, const struct key *key)
     str_copy(app->last_key, sizeof app->last_key, key->name);
     app->key_pending = true;
     monitor_note_key(app->setup.monitor);
+    tick(app);
     app_clear_notice(app);
     if (app->done)
         return;
@@ -194,13 +197,15 @@ static void quit(void *context, int signal)
     app->signal = signal;
 }
 
-/* On the second, so that every clock on the screen moves in one paint. */
+/* On the second, so that every clock on the screen moves in one paint. At rest, painting would be a third of
+ * sjtop's cost, so the clocks move less often. */
 static void tick(void *context)
 {
     struct app *app = context;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    timer_start(&app->tick, 1010 - now.tv_nsec / 1000000, tick, app);
+    int64_t every_ms = monitor_idle_ms(app->setup.monitor) > RESTING_AFTER_MS ? RESTING_TICK_MS : 1000;
+    timer_start(&app->tick, every_ms + 10 - now.tv_nsec / 1000000, tick, app);
 }
 
 static void serve(struct app *app)

@@ -96,6 +96,7 @@ def test_one_job_against_its_sacct_call(cluster, sjtop, load, tmp_path, figure):
     """Medians of 40 alternating runs. A wrapper on PATH notes sjtop's own sacct command, which is the baseline."""
     job = cluster.sbatch(f"srun {load} --busy 1 --cpu 2", "-c4", "-J", "timed")
     cluster.wait_accounted(job)
+    assert sjtop("report", job).status == 0  # waits out the lag of accounting, which takes more calls
     wrapper = tmp_path / "sacct"
     wrapper.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >>{tmp_path}/argv\nexec {shutil.which("sacct")} "$@"\n')
     wrapper.chmod(0o755)
