@@ -1,6 +1,6 @@
 """Fixtures for tests of the real program on a real cluster. harness/ documents each class.
 
-cluster      the shared Cluster. After each test its daemons are healed and the test's jobs are
+cluster      the file's shared Cluster. After each test its daemons are healed and the test's jobs are
              gone from the queue, but they stay in accounting: pick out your own jobs by id.
 new_cluster  new_cluster(conf="Key=value\\n...", accounting=True) starts a private Cluster
 sjtop        sjtop("list") gives a Result, sjtop.json("list") the parsed object. It talks to the
@@ -77,9 +77,9 @@ def workdir(scratch):
     return path
 
 
-@pytest.fixture(scope="session")
-def session_cluster():
-    """The shared cluster with no cleanup, for fixtures that outlive one test."""
+@pytest.fixture(scope="module")
+def module_cluster():
+    """One for each file of tests, so that the finished jobs of other files never crowd its screens."""
     if os.environ.get("SJTOP_TEST_CLUSTER"):
         yield Cluster(Path(os.environ["SJTOP_TEST_CLUSTER"]).resolve())
     else:
@@ -88,13 +88,13 @@ def session_cluster():
 
 
 @pytest.fixture
-def cluster(session_cluster, workdir):
-    earlier_jobs = session_cluster.queued_jobs()
-    session_cluster.workdir = workdir
-    yield session_cluster
-    session_cluster.workdir = session_cluster.dir
-    session_cluster.heal()
-    session_cluster.cancel_all(keep=earlier_jobs)
+def cluster(module_cluster, workdir):
+    earlier_jobs = module_cluster.queued_jobs()
+    module_cluster.workdir = workdir
+    yield module_cluster
+    module_cluster.workdir = module_cluster.dir
+    module_cluster.heal()
+    module_cluster.cancel_all(keep=earlier_jobs)
 
 
 @pytest.fixture
