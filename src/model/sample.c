@@ -77,11 +77,3 @@ double sample_cpu_pct(const struct sample *sample)
     /* Clock ticks round up, and a job that nothing confines can take more than it was given. */
     return pct > 100 ? 100 : pct;
 }
-
-double sample_gpu_pct(const struct sample *sample)
-{
-    double sum = 0;
-    VEC_EACH (gpu, &sample->gpus)
-        sum += gpu->busy_pct;
-    return sample->gpus.len ? sum / (double)sample->gpus.len : NAN;
-}

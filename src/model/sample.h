@@ -92,7 +92,5 @@ void sample_free(struct sample *sample);
 int core_busy(const struct core_use *core);
 /* Of the allocated CPUs. */
 double sample_cpu_pct(const struct sample *sample);
-/* The mean over its GPUs; NAN if it has none, or one is unknown. */
-double sample_gpu_pct(const struct sample *sample);
 
 #endif

@@ -51,21 +51,6 @@ void widget_level(struct page *page, enum style style, double pct)
     page_put(page, style, (page->ascii ? letters : blocks)[level]);
 }
 
-void widget_spark(struct page *page, enum style style, int width, const double *pcts, size_t count)
-{
-    size_t columns = MIN_OF(count, (size_t)MAX_OF(width, 0));
-    page_repeat(page, style, " ", width - (int)columns);
-    for (size_t column = 0; column < columns; column++) {
-        double sum = 0;
-        int known = 0;
-        for (size_t i = column * count / columns; i < (column + 1) * count / columns; i++) {
-            sum += isnan(pcts[i]) ? 0 : pcts[i];
-            known += !isnan(pcts[i]);
-        }
-        widget_level(page, style, known ? sum / known : NAN);
-    }
-}
-
 void widget_heading(struct page *page, const char *title)
 {
     if (page->lines.len)

@@ -20,8 +20,6 @@ void widget_meter(struct page *page, int width, const struct meter_part *parts, 
                   const char *label);
 /* One column whose height is PCT; a space when it is unknown. */
 void widget_level(struct page *page, enum style style, double pct);
-/* WIDTH such columns: the values at the right if they are fewer, each column's mean if they are more. */
-void widget_spark(struct page *page, enum style style, int width, const double *pcts, size_t count);
 
 /* These write whole lines. */
 

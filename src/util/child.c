@@ -218,11 +218,6 @@ struct child *child_start(const struct child_spec *spec)
     return child;
 }
 
-pid_t child_pid(const struct child *child)
-{
-    return child->pid;
-}
-
 static void write_queued(void *context)
 {
     struct child *child = context;

@@ -36,7 +36,6 @@ struct child;
 
 /* Never NULL: a failure to start arrives through on_exit. No callback runs before this returns. */
 struct child *child_start(const struct child_spec *spec);
-pid_t child_pid(const struct child *child);
 /* Queues bytes for the child's stdin, without blocking. False if it no longer listens. */
 bool child_write(struct child *child, const void *bytes, size_t len);
 /* Ends stdin once all that was queued is written. */
