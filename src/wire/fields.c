@@ -71,6 +71,10 @@ static void write_field(struct buf *out, const struct field *field, const void *
     case FIELD_NUMBER:
         count = *(const double *)value >= 0 ? (int64_t)(*(const double *)value * 1000 + 0.5) : UNKNOWN;
         break;
+    case FIELD_EXACT:
+        if (*(const double *)value >= 0)
+            buf_printf(out, " %s=%a", field->key, fabs(*(const double *)value));
+        break;
     case FIELD_CHARS:
         text = value;
         break;
@@ -121,7 +125,11 @@ static void read_field(const struct field *field, char *text, void *value)
         *(int64_t *)value = count;
         break;
     case FIELD_NUMBER:
+    case FIELD_EXACT:
         *(double *)value = count < 0 ? NAN : (double)count / 1000;
+        if (field->type == FIELD_EXACT && str_starts(text, "0x") &&
+            strtod(text, NULL) <= (double)LARGEST / 1000)
+            *(double *)value = strtod(text, NULL);
         break;
     case FIELD_CHARS:
         str_copy(value, field->size, decode(text));

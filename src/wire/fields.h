@@ -13,6 +13,7 @@
 enum field_type {
     FIELD_COUNT,  /* int64_t */
     FIELD_NUMBER, /* double */
+    FIELD_EXACT,  /* double, in C's hexadecimal form; thousandths are read too */
     FIELD_CHARS,  /* char[size] */
     FIELD_STRING, /* char *, which the struct owns */
 };

@@ -10,7 +10,7 @@
 
 enum { WORD = 128, SENTENCE = 1024 };
 
-/* The records as the file has them. */
+/* The records as the file has them. Fractions are exact, since a rounded one can draw another bar. */
 
 struct head {
     char id[WORD], cluster[WORD], name[SENTENCE], user[WORD], account[WORD], partition[WORD], state[WORD];
@@ -19,6 +19,7 @@ struct head {
     int64_t start, elapsed_s, limit_s, cpus, node_count, gpus, mem_bytes, sampled_at, source, mem_used_bytes;
     int64_t now, interval_ms, output_at;
     double cpu_pct;
+    double exact_now, exact_output_at; /* may be missing */
 };
 
 struct saved_finding {
@@ -61,7 +62,9 @@ static const struct field head_fields[] = {
     FIELD("now", COUNT, head, now),
     FIELD("interval", COUNT, head, interval_ms),
     FIELD("output", COUNT, head, output_at),
-    FIELD("cpu", NUMBER, head, cpu_pct),
+    FIELD("cpu", EXACT, head, cpu_pct),
+    FIELD("at", EXACT, head, exact_now),
+    FIELD("wrote", EXACT, head, exact_output_at),
     {0},
 };
 
@@ -75,29 +78,29 @@ static const struct field finding_fields[] = {
 
 static const struct field step_fields[] = {
     FIELD("id", CHARS, saved_step, id),         FIELD("name", CHARS, saved_step, name),
-    FIELD("nodes", CHARS, saved_step, nodes),   FIELD("cpu", NUMBER, saved_step, cpu_s),
+    FIELD("nodes", CHARS, saved_step, nodes),   FIELD("cpu", EXACT, saved_step, cpu_s),
     FIELD("mem", COUNT, saved_step, mem_bytes), {0},
 };
 
 static const struct field point_fields[] = {
-    FIELD("at", NUMBER, track_point, at),       FIELD("span", NUMBER, track_point, span_s),
-    FIELD("cpu", NUMBER, track_point, cpu_pct), FIELD("mem", NUMBER, track_point, mem_pct),
-    FIELD("gpu", NUMBER, track_point, gpu_pct), {0},
+    FIELD("at", EXACT, track_point, at),       FIELD("span", EXACT, track_point, span_s),
+    FIELD("cpu", EXACT, track_point, cpu_pct), FIELD("mem", EXACT, track_point, mem_pct),
+    FIELD("gpu", EXACT, track_point, gpu_pct), {0},
 };
 
 static const struct field node_fields[] = {
-    FIELD("seen", NUMBER, track_node, seen_at),           FIELD("watched", NUMBER, track_node, watched_s),
-    FIELD("busy", NUMBER, track_node, recent.cpus_busy),  FIELD("run", NUMBER, track_node, recent.running),
-    FIELD("blocked", NUMBER, track_node, recent.blocked), FIELD("limit", COUNT, track_node, mem_limit_bytes),
-    FIELD("peak", COUNT, track_node, mem_peak_bytes),     FIELD("load", NUMBER, track_node, load),
-    FIELD("cpus", COUNT, track_node, all_cpus),           {0},
+    FIELD("seen", EXACT, track_node, seen_at),           FIELD("watched", EXACT, track_node, watched_s),
+    FIELD("busy", EXACT, track_node, recent.cpus_busy),  FIELD("run", EXACT, track_node, recent.running),
+    FIELD("blocked", EXACT, track_node, recent.blocked), FIELD("limit", COUNT, track_node, mem_limit_bytes),
+    FIELD("peak", COUNT, track_node, mem_peak_bytes),    FIELD("load", EXACT, track_node, load),
+    FIELD("cpus", COUNT, track_node, all_cpus),          {0},
 };
 
 static const struct field core_fields[] = {
     FIELD("index", COUNT, saved_core, index),
-    FIELD("mean", NUMBER, saved_core, mean),
-    FIELD("variance", NUMBER, saved_core, variance),
-    FIELD("recent", NUMBER, saved_core, recent),
+    FIELD("mean", EXACT, saved_core, mean),
+    FIELD("variance", EXACT, saved_core, variance),
+    FIELD("recent", EXACT, saved_core, recent),
     {0},
 };
 
@@ -120,7 +123,9 @@ static void write_head(struct buf *out, const struct scene *scene)
                         .now = (int64_t)scene->now,
                         .interval_ms = llround(scene->track->interval_s * 1000),
                         .output_at = (int64_t)scene->track->output.last_at,
-                        .cpu_pct = scene->cpu_pct};
+                        .cpu_pct = scene->cpu_pct,
+                        .exact_now = scene->now,
+                        .exact_output_at = scene->track->output.last_at};
     COPY(head.id, job->id);
     COPY(head.cluster, job->cluster);
     COPY(head.name, job->name);
@@ -206,14 +211,14 @@ static void read_head(struct snapshot *snapshot, const struct checked_line *line
         job->sampled_at = head.sampled_at;
         track_init(&snapshot->track, job);
         snapshot->track.interval_s = snapshot->track.smoothing_s = (double)MAX_OF(head.interval_ms, 1) / 1000;
-        track_note_output(&snapshot->track, (double)head.output_at);
+        track_note_output(&snapshot->track, fmax(head.exact_output_at, (double)head.output_at));
         snapshot->scene =
             (struct scene){.job = job,
                            .track = &snapshot->track,
                            .findings = &snapshot->findings,
                            .source = (enum scene_source)MIN_OF(MAX_OF(head.source, 0), SCENE_NODES),
                            .reason = *head.reason ? keep(snapshot, head.reason) : NULL,
-                           .now = (double)head.now,
+                           .now = fmax(head.exact_now, (double)head.now),
                            .cpu_pct = head.cpu_pct,
                            .mem_used_bytes = head.mem_used_bytes};
     }

@@ -122,6 +122,40 @@ TEST(a_version_1_snapshot_opens_however_it_was_saved)
     buf_free(&mailed);
 }
 
+static void work_unevenly(struct stage *stage, int t, size_t node, struct sample *sample)
+{
+    (void)stage;
+    sample_work(sample, 1 + (int)node, 90 + t % 7);
+}
+
+TEST(a_snapshot_rounds_nothing)
+{
+    struct stage stage;
+    stage_init(&stage, 2, 3, 0);
+    stage.now += 1.0 / 3;
+    for (int i = 0; i < 7; i++)
+        stage_step(&stage, work_unevenly);
+    track_note_output(&stage.track, stage.now - 0.9);
+    struct scene scene = stage_scene(&stage);
+    struct buf file = {0};
+    struct snapshot snapshot;
+    snapshot_write(&file, &scene);
+    assert_null(snapshot_read(&snapshot, &file));
+
+    const struct track *read = &snapshot.track;
+    assert_true(snapshot.scene.now == scene.now && read->output.last_at == stage.track.output.last_at);
+    assert_int_equal(read->points.len, 7);
+    for (size_t i = 0; i < read->points.len; i++)
+        assert_true(read->points.at[i].at == stage.track.points.at[i].at &&
+                    read->points.at[i].cpu_pct == stage.track.points.at[i].cpu_pct);
+    const struct track_node *node = stage.track.nodes.at;
+    assert_true(read->nodes.at->recent.cpus_busy == node->recent.cpus_busy);
+    assert_true(read->nodes.at->cores.at->variance == node->cores.at->variance);
+    snapshot_free(&snapshot);
+    buf_free(&file);
+    stage_free(&stage);
+}
+
 TEST(a_newer_or_damaged_snapshot_is_refused)
 {
     struct buf file = {0};
@@ -143,6 +177,7 @@ int main(void)
         cmocka_unit_test(a_cut_sample_is_dropped_and_the_next_is_read),
         cmocka_unit_test(another_version_is_noticed),
         cmocka_unit_test(a_version_1_snapshot_opens_however_it_was_saved),
+        cmocka_unit_test(a_snapshot_rounds_nothing),
         cmocka_unit_test(a_newer_or_damaged_snapshot_is_refused),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
