@@ -149,6 +149,8 @@ int main(int argc, char **argv)
 {
     parse_options(argc, argv);
     double start = read_clock(CLOCK_MONOTONIC);
+    /* Touching memory is work too, which would make one busy thread look like two. */
+    take_memory(0);
     start_threads((int)plan.sleepers, doze);
     start_threads((int)plan.busy, spin);
     for (;;) {
