@@ -14,13 +14,14 @@
 #define NO_LIMIT ((int64_t)1 << 60)
 
 struct memory_files {
-    const char *usage, *limit, *peak, *events, *active_file, *inactive_file;
+    const char *usage, *limit, *peak, *events, *active_file, *inactive_file, *anonymous, *shared;
 };
 
 static const struct memory_files v1_files = {"usage_in_bytes", "limit_in_bytes",    "max_usage_in_bytes",
-                                             "oom_control",    "total_active_file", "total_inactive_file"};
-static const struct memory_files v2_files = {"current", "max",         "peak",
-                                             "events",  "active_file", "inactive_file"};
+                                             "oom_control",    "total_active_file", "total_inactive_file",
+                                             "total_rss",      "total_shmem"};
+static const struct memory_files v2_files = {"current",     "max",           "peak", "events",
+                                             "active_file", "inactive_file", "anon", "shmem"};
 
 static int open_in(const char *directory, const char *name, int mode)
 {
@@ -120,11 +121,12 @@ void cgroup_memory(struct cgroup *cgroup, struct sample *sample)
     int64_t slab = text_value(stat, "slab_reclaimable");
     sample->mem_cache_bytes = MIN_OF(active + inactive + MAX_OF(slab, 0), usage);
     sample->mem_used_bytes = usage - sample->mem_cache_bytes;
-    /* v1 charges kernel memory too, most of it cached directory entries, and does not say how much. */
-    int64_t anonymous = text_value(stat, "total_rss");
-    int64_t shared = text_value(stat, "total_shmem");
+    /* v1 charges kernel memory too, most of it cached directory entries, and does not say how much. In v2
+     * the counts of cache lag behind the total, so the difference can come out too low. */
+    int64_t anonymous = text_value(stat, names->anonymous);
+    int64_t shared = text_value(stat, names->shared);
     if (anonymous >= 0 && shared >= 0)
-        sample->mem_used_bytes = anonymous + shared;
+        sample->mem_used_bytes = MAX_OF(anonymous + shared, cgroup->v2 ? sample->mem_used_bytes : 0);
     int64_t limit = file_number("%s/memory.%s", directory, names->limit);
     sample->mem_limit_bytes = limit < NO_LIMIT ? limit : UNKNOWN;
     sample->mem_peak_with_cache_bytes = file_number("%s/memory.%s", directory, names->peak);

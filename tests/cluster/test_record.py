@@ -42,7 +42,7 @@ def test_one_node_needs_no_step_and_survives_set_e_and_wait(cluster, sjtop, work
     story = recording(sjtop, job)
     [node] = story["nodes"]
     assert story["notes"] == [] and story["covered_s"] >= 5
-    assert 95 << 20 <= story["mem_peak_bytes"] <= 200 << 20
+    assert 100 << 20 <= story["mem_peak_bytes"] <= 200 << 20
     assert len(node["cores"]) == 4 and node["pinned"] == bool(CGROUPS)
     assert 5 < sum(core["mean_pct"] for core in node["cores"]) < 160
     assert node["mem_limit_bytes"] == (400 << 20 if CGROUPS else None)
