@@ -43,6 +43,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason="needs the cgroups of scripts/test-vm"))
 
 
+def pytest_runtest_logreport(report):
+    """A run in the virtual machine is long, and may be cut off before pytest's summary."""
+    if CGROUPS and report.failed:
+        print(f"\n{report.longreprtext}", flush=True)
+
+
 @contextlib.contextmanager
 def temporary_directory():
     path = public_directory("sjtop-test-")

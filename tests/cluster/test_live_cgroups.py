@@ -74,7 +74,8 @@ def test_disk_writes(cluster, sjtop):
 
 
 def test_a_real_oom_kill(cluster, sjtop, load, workdir):
-    job = start(cluster, f"{IDLE}; srun {load} --mem 400 --seconds 1; exec sleep 600", "--mem=150")
+    """The step starts first, since before Slurm 22.05 it would wait for the probe's."""
+    job = start(cluster, f"srun sh -c '{IDLE}; exec {load} --mem 400 --seconds 1'; exec sleep 600", "--mem=150")
 
     def killed(report):
         if not node_of(report)["stale"]:

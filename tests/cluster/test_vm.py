@@ -2,6 +2,9 @@
 
 import pytest
 
+from harness import ROOT
+from harness.live import start
+
 pytestmark = pytest.mark.cgroups
 
 
@@ -17,3 +20,16 @@ def test_a_job_cannot_leave_its_cores(cluster):
 def test_one_cpu_brings_its_sibling_thread(cluster):
     job = cluster.sbatch("true", "-c1")
     assert cluster.wait_accounted(job, "AllocCPUS")[0]["AllocCPUS"] == "2"
+
+
+def test_a_tree_can_be_captured(cluster, load):
+    """With -s it prints the tree that tests/unit/test_probe.c expects."""
+    start(cluster, f"taskset -c 3 {load} --busy 1 --ready ready --until stop", "-w", "n2", "-c4")
+    script = f"""dd if=/dev/zero of=file bs=1M count=60 conv=fsync status=none
+                 srun taskset -c 1 {load} --busy 1 --mem 100 --sleepers 1 --ready held --until stop &
+                 while [ ! -e held ]; do sleep 1; done
+                 srun --overlap {ROOT}/tests/vm/capture; touch stop; wait"""
+    job = cluster.sbatch(script, "-w", "n1", "-n1", "-c4", "--mem=400")
+    cluster.wait_state(job, "COMPLETED")
+    print(cluster.output(job))
+    assert f"/job_{job}/memory.stat\n" in cluster.output(job) and "\n-- later\n" in cluster.output(job)
