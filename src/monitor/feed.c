@@ -4,7 +4,7 @@
 #include "util/alloc.h"
 #include "util/units.h"
 
-enum { NEVER = 0, RECHECK_MS = 1000, FIRST_RETRY_MS = 2000, LONGEST_RETRY_MS = 30000 };
+enum { NEVER = 0, FIRST_RETRY_MS = 2000, LONGEST_RETRY_MS = 30000 };
 
 struct feeds {
     struct budget budget;
@@ -81,6 +81,7 @@ static void serve(void *context)
 {
     struct feeds *feeds = context;
     int64_t now = clock_ms();
+    int64_t recheck_ms = clock_next_second_ms();
     budget_advance(&feeds->budget, now);
     for (struct feed *feed; (feed = next_to_ask(feeds, now));) {
         enum claim claim = claim_of(feed);
@@ -92,14 +93,14 @@ static void serve(void *context)
         if (feed->query)
             budget_spend(&feeds->budget, now, claim, cost);
         else if (feed->interval_ms)
-            feed->due_ms = now + MAX_OF(feed->interval_ms, RECHECK_MS);
+            feed->due_ms = MAX_OF(now + feed->interval_ms, recheck_ms);
     }
     int64_t wait_ms = INT64_MAX;
     VEC_EACH (each, &feeds->all)
         if (!(*each)->query && (*each)->due_ms != NEVER)
-            wait_ms = MIN_OF(wait_ms, is_due(*each, now) ? RECHECK_MS : (*each)->due_ms - now);
+            wait_ms = MIN_OF(wait_ms, (is_due(*each, now) ? recheck_ms : (*each)->due_ms) - now);
     if (wait_ms != INT64_MAX)
-        timer_start(&feeds->timer, wait_ms, serve, feeds);
+        timer_start(&feeds->timer, now + wait_ms - clock_ms(), serve, feeds);
 }
 
 void feeds_serve(struct feeds *feeds)

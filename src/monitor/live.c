@@ -6,7 +6,6 @@
 #include <time.h>
 
 enum {
-    TICK_MS = 1000,
     ROUND_MS = 50, /* a round's samples come close together, and are judged as one */
     MOST_LINGERING = 3,
     FEW_NODES = 8,
@@ -88,10 +87,14 @@ void live_take_sample(struct live *live, const struct sample *sample)
     live->heard += first;
     live->track.mem_by_node = asks_memory_by_node(live->entry->job);
     track_add(&live->track, sample, live_now());
-    if (first && live->heard == live->track.nodes.len)
-        timer_start(&live->round, 0, judge, live);
-    else if (!live->round.due_ms && clock_ms() - live->judged_ms >= (int64_t)(live->track.interval_s * 500))
+    live->wrote |= sample->io_write_bps != 0;
+    if (!live->round.due_ms && clock_ms() - live->judged_ms >= (int64_t)(live->track.interval_s * 500)) {
+        live->in_round = 0;
         timer_start(&live->round, ROUND_MS, judge, live);
+    }
+    bool whole_round = ++live->in_round == live->track.nodes.len && live->round.due_ms;
+    if (whole_round || (first && live->heard == live->track.nodes.len))
+        timer_start(&live->round, 0, judge, live);
 }
 
 static void begin_run(struct live *live)
@@ -171,7 +174,7 @@ static void tick(void *context)
     }
     bool about_to_start = live->run_start && live->views && live_is_starting(live) && !live->ladder.step &&
                           clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
-    timer_start(&live->tick, about_to_start ? ROUND_MS : TICK_MS, tick, live);
+    timer_start(&live->tick, about_to_start ? ROUND_MS : clock_next_second_ms() - clock_ms(), tick, live);
 }
 
 static void drop_oldest_lingering(void)

@@ -5,7 +5,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { LOG_CHECK_MS = 10000 };
+enum { LOG_CHECK_MS = 10000, SILENT_STRETCH = 6 };
 
 int64_t outside_memory(const struct job *job)
 {
@@ -32,9 +32,13 @@ static void check_logs(struct live *live)
 {
     const struct job *job = live->entry->job;
     int64_t period_ms = MIN_OF(LOG_CHECK_MS, (int64_t)(live->track.smoothing_s * 1000));
+    /* Each look costs a fork and a call to the file server, and a job that wrote nothing has no news. */
+    if (!live->wrote && job->observed && !isnan(job->observed->cpu_now_pct))
+        period_ms *= SILENT_STRETCH;
     if (!job->detail || (live->log_checked_ms && clock_ms() - live->log_checked_ms < period_ms))
         return;
     live->log_checked_ms = clock_ms();
+    live->wrote = false;
     size_t count = job->detail->std_err && !str_eq(job->detail->std_err, job->detail->std_out) ? 2 : 1;
     for (size_t i = 0; i < count; i++)
         if (!live->logs[i].asked_ms)

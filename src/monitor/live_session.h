@@ -44,7 +44,8 @@ struct live {
     struct live_judge judge;
     struct ladder ladder;
     struct timer tick, round;
-    size_t heard; /* nodes that have sent a sample */
+    size_t heard;    /* nodes that have sent a sample */
+    size_t in_round; /* samples since the round began */
 
     struct assessment assessment;
     uint32_t assessed_revision;
@@ -53,6 +54,7 @@ struct live {
     struct story_loader *loader;
     struct log_window logs[2]; /* stdout and stderr */
     int64_t log_checked_ms;
+    bool wrote; /* the job may have, since then */
     struct site_watch loads;
     bool shows_loads;
     int64_t sstat_at; /* the last reading that is in the graphs */

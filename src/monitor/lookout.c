@@ -6,8 +6,6 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { TICK_MS = 1000 };
-
 struct lookout {
     struct monitor *monitor;
     const struct strings *ids;
@@ -80,7 +78,7 @@ static void tick(void *context)
     if (lookout->lacks_accounting && !lacked)
         VEC_EACH (entry, monitor_entries(lookout->monitor))
             see(lookout, *entry);
-    timer_start(&lookout->tick, TICK_MS, tick, lookout);
+    timer_start(&lookout->tick, clock_next_second_ms() - clock_ms(), tick, lookout);
 }
 
 static void recall_task(void *context, struct job *job)

@@ -14,6 +14,7 @@ enum {
     SHOWN_FOR_MS = 3000,
     NODES_A_STRETCH = 64, /* sstat contacts every node: each 64 add one interval, */
     LONGEST_STRETCH = 10,
+    PROBED_STRETCH = 5, /* while the probe has better figures of every node */
     STEPS_PATIENCE_MS = 4000,
     STEPS_REST_MS = 60000,
     OTHERS_STEPS_MS = 30000,
@@ -32,6 +33,8 @@ static bool is_due(const struct monitor *monitor, const struct entry *entry, int
     if (!monitor_can_sample(monitor, job) || !(entry->in_scope || entry->holds))
         return false;
     int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, LONGEST_STRETCH);
+    if (job->observed && !isnan(job->observed->cpu_now_pct))
+        stretch = MAX_OF(stretch, PROBED_STRETCH);
     if (entry->tried_ms)
         return (double)(now_ms - entry->tried_ms) >= monitor->config->refresh_usage * 1000 * stretch;
     return monitor->settling || entry_elapsed(entry, clock_now()) >= YOUNGEST_S;

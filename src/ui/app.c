@@ -6,9 +6,8 @@
 #include "util/units.h"
 
 #include <signal.h>
-#include <time.h>
 
-enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3, RESTING_AFTER_MS = 10000, RESTING_TICK_MS = 5000 };
+enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3, RESTING_AFTER_MS = 10000, RESTING_TICK_MS = 2000 };
 
 struct app *app_new(const struct app_setup *setup)
 {
@@ -53,7 +52,7 @@ static void paint(void *context)
 {
     struct app *app = context;
     timer_stop(&app->repaint);
-    app->key_pending = false;
+    app->key_pending = app->paint_due = false;
     if (app->done || !terminal_is_ours())
         return;
     stack_follow_job(app);
@@ -197,15 +196,22 @@ static void quit(void *context, int signal)
     app->signal = signal;
 }
 
-/* On the second, so that every clock on the screen moves in one paint. At rest, painting would be a third of
- * sjtop's cost, so the clocks move less often. */
+/* Painting after every piece of news would be half of sjtop's cost, so at rest it waits for the tick. */
+static bool is_resting(struct app *app)
+{
+    const struct level *level = stack_top(app);
+    return monitor_idle_ms(app->setup.monitor) > RESTING_AFTER_MS &&
+           !level->tabs[level->current]->never_rests &&
+           app_config(app)->refresh_live * 1000 >= RESTING_TICK_MS;
+}
+
+/* On the second, so that every clock on the screen moves in one paint. */
 static void tick(void *context)
 {
     struct app *app = context;
-    struct timespec now;
-    clock_gettime(CLOCK_REALTIME, &now);
-    int64_t every_ms = monitor_idle_ms(app->setup.monitor) > RESTING_AFTER_MS ? RESTING_TICK_MS : 1000;
-    timer_start(&app->tick, every_ms + 10 - now.tv_nsec / 1000000, tick, app);
+    int64_t due_ms = clock_next_second_ms() + (is_resting(app) ? RESTING_TICK_MS - 1000 : 0);
+    timer_start(&app->tick, due_ms - clock_ms(), tick, app);
+    app->paint_due = true;
 }
 
 static void serve(struct app *app)
@@ -220,6 +226,8 @@ static void serve(struct app *app)
         loop_step();
         if (lookout_rings(lookout))
             terminal_bell();
+        if (!app->paint_due && is_resting(app) && !terminal_wants_paint())
+            continue;
         int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();
         bool first_rows = !app->painted_jobs && monitor_entries(app->setup.monitor)->len;
         if (app->key_pending || first_rows || wait_ms <= 0)

@@ -35,7 +35,7 @@ struct app {
     enum style notice_style;
     VEC(struct hotspot) hotspots;
     int body_top, body_rows;
-    bool done, key_pending, just_painted, painted_jobs;
+    bool done, key_pending, paint_due, just_painted, painted_jobs;
     char last_key[12];
     int signal;
     int64_t painted_ms;

@@ -28,6 +28,7 @@ static struct {
     struct terminal_setup setup;
     SCREEN *screen;
     volatile sig_atomic_t ours;
+    bool wants_paint;
     struct termios settings;
     char farewell[256]; /* what a crash writes, prepared while it is safe to ask terminfo */
     struct sigaction before_crash[COUNT_OF(crashes)];
@@ -299,11 +300,18 @@ void terminal_put(const struct page *page, size_t first, int count, int y)
 void terminal_flush(void)
 {
     wrefresh(stdscr);
+    terminal.wants_paint = false;
 }
 
 void terminal_repaint_all(void)
 {
     clearok(curscr, true);
+    terminal.wants_paint = true;
+}
+
+bool terminal_wants_paint(void)
+{
+    return terminal.wants_paint;
 }
 
 void terminal_bell(void)

@@ -35,6 +35,8 @@ void terminal_begin(void);
 void terminal_put(const struct page *page, size_t first, int count, int y);
 void terminal_flush(void);
 void terminal_repaint_all(void);
+/* After that, or a resize, until the next flush. */
+bool terminal_wants_paint(void);
 void terminal_bell(void);
 
 #endif

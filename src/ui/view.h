@@ -24,7 +24,8 @@ struct view {
     void (*close)(void *self);
     /* For a list of jobs: adds those that the job keys would act on. May be NULL. */
     void (*targets)(void *self, struct entries *entries);
-    bool lasting; /* it stays open behind the other screens */
+    bool lasting;     /* it stays open behind the other screens */
+    bool never_rests; /* its news is painted at once, even while nobody is at the keys */
 };
 
 /* All the state that a simple tab needs: its open is tab_open, and its close is free. */

@@ -311,4 +311,5 @@ const struct view view_output = {
     .draw = draw,
     .act = act,
     .close = close_output,
+    .never_rests = true,
 };

@@ -40,6 +40,17 @@ int64_t clock_now(void)
     return time(NULL);
 }
 
+int64_t clock_next_second_ms(void)
+{
+    enum { LATE_MS = 10 }; /* time() follows a coarser clock */
+    struct timespec steady;
+    struct timespec wall;
+    clock_gettime(CLOCK_MONOTONIC, &steady);
+    clock_gettime(CLOCK_REALTIME, &wall);
+    int64_t now_ns = (int64_t)steady.tv_sec * 1000000000 + steady.tv_nsec;
+    return (now_ns - wall.tv_nsec) / 1000000 + 1000 + LATE_MS;
+}
+
 void loop_watch(int fd, loop_callback *ready, void *context)
 {
     VEC_PUSH(&watches, ((struct watch){fd, ready, context}));

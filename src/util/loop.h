@@ -12,6 +12,8 @@ typedef void loop_callback(void *context);
 int64_t clock_ms(void);
 /* Seconds since the epoch. */
 int64_t clock_now(void);
+/* The clock_ms at which clock_now will have moved on. Timers that are due then share one wake-up. */
+int64_t clock_next_second_ms(void);
 
 /* Calls READY whenever FD can be read, or has reached its end. */
 void loop_watch(int fd, loop_callback *ready, void *context);
