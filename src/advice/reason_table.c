@@ -19,7 +19,7 @@ static const struct {
     {"Priority", REASON_TURN, OUTLOOK_WILL_START, N_("others go first"),
      N_("Jobs with a higher priority are waiting for the same nodes.")},
     {"Resources", REASON_TURN, OUTLOOK_WILL_START, N_("waits for nodes"),
-     N_("The scheduler has come to the job, and waits for running jobs to free enough nodes for it.")},
+     N_("Its turn has come, and it waits for running jobs to free enough nodes.")},
     {"Constraints", REASON_TURN, OUTLOOK_WILL_START, N_("its nodes are busy"),
      N_("The nodes that have the features it asks for are busy.")},
     {"Prolog", REASON_PLAIN, OUTLOOK_WILL_START, N_("starting"),

@@ -45,11 +45,11 @@ static void describe_share(struct why *why, const struct share *share)
     if (value <= 0) /* a new association has 0 until Slurm next works priorities out */
         text = xasprintf(_("%s: 0. Slurm ranks you last here, or has not ranked you yet."), account);
     else if (value >= 0.65)
-        text = xasprintf(_("%s: %.2f, high. Your light use of late moves your jobs up."), account, value);
+        text = xasprintf(_("%s: %.2f, high. Your light recent use moves your jobs up."), account, value);
     else if (value >= 0.35)
-        text = xasprintf(_("%s: %.2f, middling. Your use of late moves your jobs little."), account, value);
+        text = xasprintf(_("%s: %.2f, middling. Your recent use makes little difference."), account, value);
     else
-        text = xasprintf(_("%s: %.2f, low. Heavy use of late, by you or your account, moves your jobs down."),
+        text = xasprintf(_("%s: %.2f, low. Heavy recent use, by you or your account, moves your jobs down."),
                          account, value);
     if (share->account_usage > 0 && share->account_share > 0)
         strings_addf(&why->fairshare, _("%s The account's share is %s and its use %s."), text,

@@ -17,11 +17,13 @@ static int print_partitions(void)
     return EXIT_SUCCESS;
 }
 
-static int print_nodes(void)
+/* All of them, unless NAME is given. */
+static int print_nodes(char *name)
 {
     node_info_msg_t *answer = NULL;
     /* Only SHOW_DETAIL brings the GPUs in use. */
-    if (slurm_load_node(0, &answer, BRIDGE_FLAGS | SHOW_DETAIL))
+    if (name ? slurm_load_node_single(&answer, name, BRIDGE_FLAGS)
+             : slurm_load_node(0, &answer, BRIDGE_FLAGS | SHOW_DETAIL))
         return bridge_fail();
     for (uint32_t i = 0; i < answer->record_count; i++)
         if (answer->node_array[i].name) /* a hidden or deleted node keeps its slot */
@@ -44,6 +46,6 @@ int bridge_cluster(char *const *arguments)
     if (str_eq(arguments[0], "partitions"))
         return print_partitions();
     if (str_eq(arguments[0], "nodes"))
-        return print_nodes();
+        return print_nodes(arguments[1]);
     return str_eq(arguments[0], "reservations") ? print_reservations() : 2;
 }

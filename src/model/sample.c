@@ -9,7 +9,7 @@ void sample_init(struct sample *sample, const char *node)
     *sample =
         (struct sample){.cpus_busy = NAN, .busiest_age_s = UNKNOWN, .lifelong_cpus = NAN, .node_load = NAN};
     str_copy(sample->node, sizeof sample->node, node);
-    sample->at = sample->span_ms = sample->cpus = UNKNOWN;
+    sample->at = sample->span_ms = sample->step = sample->cpus = UNKNOWN;
     sample->process_count = sample->thread_count = sample->running = sample->blocked = UNKNOWN;
     sample->mem_used_bytes = sample->mem_cache_bytes = sample->mem_limit_bytes = UNKNOWN;
     sample->mem_peak_with_cache_bytes = sample->oom_kills = UNKNOWN;

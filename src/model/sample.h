@@ -54,6 +54,7 @@ struct sample {
     char node[SAMPLE_NAME_SIZE];
     int64_t at;      /* epoch seconds at its end, by the node's clock */
     int64_t span_ms; /* how long it covers */
+    int64_t step;    /* the number of the step that the probe runs in */
     int64_t cpus;    /* allocated on this node */
     /* 1: the cores are Linux's CPUs, to which the job is confined. 0: the job may run anywhere, so its
      * threads are dealt, busiest first, onto one numbered slot for each allocated CPU. */

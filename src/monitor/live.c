@@ -1,5 +1,6 @@
 #include "monitor/live_session.h"
 
+#include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -75,6 +76,14 @@ static bool asks_memory_by_node(const struct job *job)
     return asked > 0 && asked == job->mem_alloc_bytes / MAX_OF(job->node_count, 1);
 }
 
+/* sstat gives no names, and without accounting nothing else does. */
+static void name_own_step(struct job *job, int64_t number)
+{
+    struct step *step = number < 0 ? NULL : steps_find(&job->steps, format_count(number).text);
+    if (step && !step->name)
+        intern_set(&step->name, PROBE_STEP_NAME);
+}
+
 void live_take_sample(struct live *live, const struct sample *sample)
 {
     const struct track_node *node = map_get(&live->track.by_name, sample->node);
@@ -84,6 +93,7 @@ void live_take_sample(struct live *live, const struct sample *sample)
     if (!live->heard)
         live->keeper = keeper_new(monitor_config(live->monitor), live->entry->job);
     keeper_add(live->keeper, sample);
+    name_own_step(live->entry->job, sample->step);
     live->heard += first;
     live->track.mem_by_node = asks_memory_by_node(live->entry->job);
     track_add(&live->track, sample, live_now());

@@ -6,8 +6,6 @@
 #include "util/str.h"
 #include "util/units.h"
 
-#include <sys/utsname.h>
-
 enum {
     SSTAT_FRESH_S = 150,
     FIRST_SAMPLE_PATIENCE_MS = 45000,
@@ -201,20 +199,6 @@ static bool awaits_sstat(const struct live *live)
            (usage->query || usage->urgent) && clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
 }
 
-/* Only as far as the nodes have been asked about already. */
-static bool has_foreign_node(const struct live *live)
-{
-    struct utsname here;
-    if (uname(&here) != 0)
-        return false;
-    VEC_EACH (node, &live->track.nodes) {
-        const struct node *known = site_node(site_shared(), node->name);
-        if (known && known->arch && !str_eq(known->arch, here.machine))
-            return true;
-    }
-    return false;
-}
-
 static void try_step(struct live *live)
 {
     struct ladder *ladder = &live->ladder;
@@ -225,9 +209,6 @@ static void try_step(struct live *live)
     char *too_wide = probe_forbidden(slurm, config, job, job->node_count);
     if (refusal) {
         stay_outside(live, refusal, 0);
-    } else if (has_foreign_node(live)) {
-        stay_outside(live, _("The job's nodes have another CPU architecture than this build of sjtop."),
-                     NEVER);
     } else if (!ladder->agreed && !live->heard && is_short_of_memory(job, config)) {
         ladder->question = _("The probe's few MB could get this job killed for memory. Start it anyway?");
         stay_outside(live, _("The job is almost out of memory, and the probe would count against its limit."),

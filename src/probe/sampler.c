@@ -191,6 +191,7 @@ void sampler_take(struct sampler *sampler, const struct probe_order *order, int6
     sample_init(sample, sampler->tasks.node);
     sample->at = time(NULL);
     sample->span_ms = MAX_OF(now_ms - sampler->last_ms, 1);
+    sample->step = parse_count(str_or(getenv("SLURM_STEP_ID"), ""));
     sample->cpus = sampler->cpus;
     sampler->last_ms = now_ms;
     double span = (double)sample->span_ms * sampler->ticks_a_second / 1000;

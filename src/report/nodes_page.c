@@ -187,13 +187,42 @@ static void draw_legend(struct page *page, const struct site *site, const struct
     page_newline(page);
     if (per_cell > 1)
         page_wrapf(page, STYLE_DIM, _("Each mark is the commonest state of %zu nodes."), per_cell);
+    else
+        page_wrap(page, STYLE_DIM, _("Each mark is a node, and a row starts with the one that is named."));
     capacity_free(&capacity);
+}
+
+/* Returns false, with nothing drawn, if the nodes do not fit in ROWS. */
+static bool spell_out(struct page *page, const struct site *site, const struct partition *partition, int rows)
+{
+    enum { GAP = 3 };
+    size_t count = capacity_node_count(site, partition);
+    int name_width = 0;
+    int word_width = 0;
+    for (size_t i = 0; i < count; i++) {
+        const struct node *node = capacity_node(site, partition, i);
+        name_width = MAX_OF(name_width, text_width(node->name));
+        word_width = MAX_OF(word_width, text_width(node_use_word(node->use)));
+    }
+    int cell = name_width + 1 + word_width + GAP;
+    size_t columns = (size_t)((page->width + GAP) / cell);
+    if (count > columns * (size_t)MAX_OF(rows, 1))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct node *node = capacity_node(site, partition, i);
+        page_pad(page, (int)(i % columns) * cell);
+        page_cell(page, STYLE_PLAIN, name_width + 1, ALIGN_LEFT, node->name);
+        page_put(page, looks[node->use].style, node_use_word(node->use));
+        if ((i + 1) % columns == 0 || i + 1 == count)
+            page_newline(page);
+    }
+    return true;
 }
 
 void nodes_map(struct page *page, const struct site *site, const struct partition *partition, int rows)
 {
     size_t count = capacity_node_count(site, partition);
-    if (!count)
+    if (!count || spell_out(page, site, partition, rows))
         return;
     int label = MAX_OF(text_width(capacity_node(site, partition, 0)->name),
                        text_width(capacity_node(site, partition, count - 1)->name));

@@ -17,7 +17,7 @@ enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LONGEST_ANSWER = 65536 }
 struct probe {
     struct probe_spec spec;
     const struct slurm *slurm;
-    char *path, *nodes, *refusal;
+    char *path, *nodes, *first_node, *refusal;
     uint32_t raw_id;
     enum route route;
     struct strings step; /* srun and its options */
@@ -32,6 +32,8 @@ struct probe {
 static int64_t srun_version;
 /* The nodes that are this host; NULL until asked. */
 static char *aliases;
+/* The last job whose nodes are not known to have another architecture, for all that Slurm says. */
+static uint32_t job_of_like_nodes;
 
 char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
                       int64_t node_count)
@@ -66,6 +68,7 @@ void probe_stop(struct probe *probe)
     strings_free(&probe->step);
     buf_free(&probe->answer);
     free(probe->nodes);
+    free(probe->first_node);
     free(probe->path);
     free(probe->refusal);
     free(probe);
@@ -207,36 +210,76 @@ static void aliases_known(void *context, const struct child_result *result)
     proceed(probe);
 }
 
-/* Neither question reaches the controller. */
-static void ask(struct probe *probe, const char *command,
-                void (*on_exit)(void *, const struct child_result *))
+static void node_known(void *context, const struct child_result *result)
 {
-    struct strings argv = {0};
-    strings_split(&argv, command, " ");
+    struct probe *probe = context;
+    probe->child = NULL;
+    if (result->status == 0 && route_is_foreign(buf_str(&probe->answer)))
+        probe->refusal =
+            xstrdup(_("The job's nodes have another CPU architecture than this build of sjtop."));
+    else
+        job_of_like_nodes = probe->raw_id;
+    proceed(probe);
+}
+
+/* Takes over ARGV. */
+static void ask_with(struct probe *probe, struct strings *argv,
+                     void (*on_exit)(void *, const struct child_result *))
+{
     buf_truncate(&probe->answer, 0);
-    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+    probe->child = child_start(&(struct child_spec){.argv = argv->at,
                                                     .envp = probe->slurm->environment.at,
                                                     .deadline_ms = probe->slurm->timeout_ms,
                                                     .on_output = take_answer,
                                                     .on_exit = on_exit,
                                                     .context = probe});
-    strings_free(&argv);
+    strings_free(argv);
+}
+
+/* Neither such question reaches the controller. */
+static void ask(struct probe *probe, const char *command,
+                void (*on_exit)(void *, const struct child_result *))
+{
+    struct strings argv = {0};
+    strings_split(&argv, command, " ");
+    ask_with(probe, &argv, on_exit);
+}
+
+static void ask_about_node(struct probe *probe)
+{
+    const struct slurm *slurm = probe->slurm;
+    bool bridged = slurm->bridge && !slurm->cluster;
+    struct strings argv = {0};
+    if (bridged) {
+        strings_add_all(&argv, slurm->bridge, "|", "nodes", probe->first_node, NULL);
+    } else {
+        strings_add_all(&argv, "scontrol", "--all", "--oneliner", NULL);
+        slurm_add_cluster_or_local(slurm, &argv);
+        strings_add_all(&argv, "show", "node", probe->first_node, NULL);
+    }
+    ask_with(probe, &argv, node_known);
+    if (probe->spec.on_step)
+        probe->spec.on_step(probe->spec.context, bridged ? 1 : 2);
 }
 
 static void choose_route(struct probe *probe)
 {
     enum route first = route_first_left(probe->raw_id);
+    bool remote = probe->slurm->cluster != NULL;
     if (first == ROUTE_NONE)
         finish(probe, PROBE_UNUSABLE,
                xstrdup(_("The probe cannot run on the job's nodes. Build sjtop on one of them.")));
-    else if (first == ROUTE_BY_COPY || probe->slurm->cluster)
-        launch(probe, ROUTE_BY_COPY);
-    else if (route_is_on_network(probe->path))
-        launch(probe, ROUTE_BY_PATH);
     else if (!aliases)
         ask(probe, "scontrol show aliases", aliases_known);
+    else if (probe->first_node && job_of_like_nodes != probe->raw_id &&
+             (remote || !route_stays_here(probe->first_node, aliases)))
+        ask_about_node(probe);
+    else if (first == ROUTE_BY_COPY || remote)
+        launch(probe, ROUTE_BY_COPY);
+    else if (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases))
+        launch(probe, ROUTE_BY_PATH);
     else
-        launch(probe, route_stays_here(probe->nodes, aliases) ? ROUTE_BY_PATH : ROUTE_BY_COPY);
+        launch(probe, ROUTE_BY_COPY);
 }
 
 static void proceed(void *context)
@@ -285,13 +328,14 @@ struct probe *probe_start(const struct slurm *slurm, const struct config *config
     struct probe *probe = xmalloc(sizeof *probe);
     *probe = (struct probe){.spec = *spec, .slurm = slurm, .path = path_of_helper("sjtop-probe")};
     if (!spec->here) {
+        const char *nodes = str_or(spec->nodes, spec->job->nodes);
         struct strings names = {0};
-        if (spec->nodes)
-            hostlist_expand(spec->nodes, &names);
+        if (nodes)
+            hostlist_expand(nodes, &names);
+        probe->first_node = names.len ? xstrdup(names.at[0]) : NULL;
         int64_t node_count = spec->nodes ? (int64_t)names.len : spec->job->node_count;
         strings_free(&names);
         probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
-        const char *nodes = str_or(spec->nodes, spec->job->nodes);
         probe->nodes = nodes ? xstrdup(nodes) : NULL;
         probe->raw_id = spec->job->raw_id;
         describe_step(probe, spec->job, spec->nodes, node_count);

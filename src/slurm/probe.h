@@ -29,7 +29,7 @@ struct probe_spec {
     sample_sink *on_sample; /* may call probe_stop */
     /* WHY is one translated sentence, safe to print, that lasts only for the call. */
     void (*on_end)(void *context, enum probe_end end, const char *why);
-    void (*on_step)(void *context, int cost); /* optional: srun was started, at that cost in RPCs */
+    void (*on_step)(void *context, int cost); /* optional: the controller was asked that many times */
     void *context;
 };
 

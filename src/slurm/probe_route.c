@@ -5,6 +5,7 @@
 #include "wire/sample.h"
 #include "wire/table.h"
 
+#include <sys/utsname.h>
 #include <sys/vfs.h>
 
 struct failure {
@@ -44,6 +45,17 @@ bool route_stays_here(const char *nodes, const char *aliases)
     strings_free(&names);
     free(known);
     return here;
+}
+
+bool route_is_foreign(const char *node)
+{
+    struct utsname here;
+    const char *name = strstr(node, " Arch=");
+    if (!name || uname(&here) != 0)
+        return false;
+    name += strlen(" Arch=");
+    size_t len = strcspn(name, " \n");
+    return len && (len != strlen(here.machine) || strncmp(name, here.machine, len) != 0);
 }
 
 bool route_failed(const char *errors)

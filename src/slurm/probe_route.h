@@ -12,6 +12,8 @@ enum route { ROUTE_BY_PATH, ROUTE_BY_COPY, ROUTE_NONE };
 bool route_is_on_network(const char *path);
 /* Whether all of NODES, a folded list, are among ALIASES, the output of `scontrol show aliases`. */
 bool route_stays_here(const char *nodes, const char *aliases);
+/* Whether NODE, as scontrol describes it, has another CPU architecture than this machine. */
+bool route_is_foreign(const char *node);
 /* Whether srun's stderr says that a task could not be executed or linked. */
 bool route_failed(const char *errors);
 /* The first route that has not failed in that job. */

@@ -137,7 +137,7 @@ static void click(struct app *app, const struct key *key)
     int line = key->y - app->body_top;
     if (line >= 0 && line < app->body_rows)
         act(app, &(struct input){ACTION_CLICK, line + (line >= (int)level->pinned ? (int)level->scroll : 0),
-                                 key->x});
+                                 key->x - level->tabs[level->current]->indented});
 }
 
 static void show_nth_tab(struct app *app, int64_t number)

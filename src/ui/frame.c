@@ -77,7 +77,10 @@ static void draw_key_bar(struct app *app, const struct level *level, struct page
     size_t own_end = labels.len;
     bool ended = level->entry && job_phase(level->entry->job) == PHASE_ENDED;
     collect(&labels, stack_takes_job_keys(app) && !ended ? job_bindings : NULL, ACTION_NONE);
-    collect(&labels, common_bindings + 1, app->levels.len > 1 ? ACTION_NONE : ACTION_BACK);
+    const struct view *view = level->tabs[level->current];
+    bool goes_back =
+        app->levels.len > 1 || (view->goes_back && view->goes_back(level->selves[level->current]));
+    collect(&labels, common_bindings + 1, goes_back ? ACTION_NONE : ACTION_BACK);
     /* The view's last keys give way first; they are in the help too. */
     while (own_end > 1 && labels_width(&labels) > page->width)
         VEC_REMOVE(&labels, --own_end);
@@ -96,7 +99,8 @@ static void paint_body(struct app *app, int top, int rows)
 {
     struct level *level = stack_top(app);
     struct page page;
-    page_init(&page, terminal_width(), rows, app->setup.ascii);
+    int margin = level->tabs[level->current]->indented;
+    page_init(&page, terminal_width() - margin, rows, app->setup.ascii);
     level->tabs[level->current]->draw(level->selves[level->current], &page);
     level = stack_top(app);
     bool scrolls = page.lines.len > (size_t)rows;
@@ -108,9 +112,10 @@ static void paint_body(struct app *app, int top, int rows)
     if (scrolls && rows > 2) {
         size_t line = page.lines.len;
         unsigned long below = line - level->pinned - level->scroll - level->rows;
+        page_pad(&page, 1 - margin);
         if (below)
             page_printf(&page, STYLE_DIM,
-                        ngettext(" %lu more line: Down, PgDn", " %lu more lines: Down, PgDn", below), below);
+                        ngettext("%lu more line: Down, PgDn", "%lu more lines: Down, PgDn", below), below);
         page_newline(&page);
         terminal_put(&page, line, 1, top + rows - 1);
     }
@@ -145,7 +150,9 @@ static void paint_levels(struct app *app)
     int head_rows = MIN_OF((int)head.lines.len, height - foot_rows - 1);
     app->dialog.top = height - foot_rows;
     terminal_put(&head, 0, head_rows, 0);
-    paint_body(app, head_rows, height - head_rows - foot_rows);
+    int body_rows = height - head_rows - foot_rows;
+    if (body_rows > 1 || !app->dialog.kind) /* under a tall menu, one stray line would look like its title */
+        paint_body(app, head_rows, body_rows);
     terminal_put(&foot, foot.lines.len - (size_t)foot_rows, foot_rows, height - foot_rows);
     page_free(&head);
     page_free(&foot);

@@ -48,7 +48,7 @@ static void draw(void *self, struct page *page)
     page_wrapf(page, STYLE_DIM, _("%s. More: man sjtop, sjtop --help, sjtop doctor."), PACKAGE_STRING);
 }
 
-static const struct view view_help = {.title = N_("Help"), .draw = draw, .close = free};
+static const struct view view_help = {.title = N_("Help"), .indented = true, .draw = draw, .close = free};
 
 void help_open(struct app *app)
 {

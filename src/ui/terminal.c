@@ -287,6 +287,11 @@ void terminal_put(const struct page *page, size_t first, int count, int y)
             theme_use(STYLE_PLAIN, true);
             whline(stdscr, ' ', COLS);
         }
+        /* A narrower page keeps to the right, and a bar of titles reaches across the margin. */
+        bool titles = line->span_count && page->spans.at[line->first_span].style == STYLE_HEADER;
+        theme_use(titles ? STYLE_HEADER : STYLE_PLAIN, line->selected);
+        for (int x = page->width; x < COLS; x++)
+            waddch(stdscr, ' ');
         for (size_t i = line->first_span; i < line->first_span + line->span_count; i++) {
             const struct page_span *span = &page->spans.at[i];
             theme_use(span->style, line->selected);

@@ -24,7 +24,10 @@ struct view {
     void (*close)(void *self);
     /* For a list of jobs: adds those that the job keys would act on. May be NULL. */
     void (*targets)(void *self, struct entries *entries);
-    bool lasting;     /* it stays open behind the other screens */
+    bool lasting;  /* it stays open behind the other screens */
+    bool indented; /* its page starts in the second column, like the header: it has no marks for the first */
+    /* Whether Esc leads somewhere within the view. May be NULL. */
+    bool (*goes_back)(const void *self);
     bool never_rests; /* its news is painted at once, even while nobody is at the keys */
 };
 

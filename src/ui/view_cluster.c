@@ -210,6 +210,11 @@ static bool act(void *self, const struct input *input)
     return true;
 }
 
+static bool goes_back(const void *self)
+{
+    return ((const struct cluster *)self)->level != LEVEL_PARTITIONS;
+}
+
 static void close_view(void *self)
 {
     struct cluster *view = self;
@@ -219,8 +224,10 @@ static void close_view(void *self)
 }
 
 const struct view view_cluster = {.title = N_("Cluster"),
+                                  .indented = true,
                                   .bindings = bindings,
                                   .open = open_view,
                                   .draw = draw,
                                   .act = act,
+                                  .goes_back = goes_back,
                                   .close = close_view};

@@ -132,4 +132,5 @@ static void draw(void *self, struct page *page)
         draw_files(job, detail, page);
 }
 
-const struct view view_details = {.title = N_("Details"), .open = tab_open, .draw = draw, .close = free};
+const struct view view_details = {
+    .title = N_("Details"), .indented = true, .open = tab_open, .draw = draw, .close = free};

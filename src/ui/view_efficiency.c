@@ -124,6 +124,7 @@ static void draw(void *self, struct page *page)
 }
 
 const struct view view_efficiency = {.title = N_("Efficiency"),
+                                     .indented = true,
                                      .applies = applies,
                                      .open = open_efficiency,
                                      .draw = draw,

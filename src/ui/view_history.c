@@ -363,6 +363,7 @@ static const struct binding bindings[] = {
 };
 
 const struct view view_history = {.title = N_("History"),
+                                  .indented = true,
                                   .bindings = bindings,
                                   .open = open_history,
                                   .draw = draw,

@@ -95,5 +95,9 @@ static void draw(void *self, struct page *page)
         page_wrap(page, STYLE_DIM, _("Steps named sjtop-probe are sjtop's own, and count in no figure."));
 }
 
-const struct view view_steps = {
-    .title = N_("Steps"), .applies = applies, .open = tab_open, .draw = draw, .close = free};
+const struct view view_steps = {.title = N_("Steps"),
+                                .indented = true,
+                                .applies = applies,
+                                .open = tab_open,
+                                .draw = draw,
+                                .close = free};

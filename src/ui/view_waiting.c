@@ -117,6 +117,7 @@ static void close_view(void *self)
 }
 
 const struct view view_waiting = {.title = N_("Waiting"),
+                                  .indented = true,
                                   .applies = applies,
                                   .open = open_view,
                                   .draw = draw,

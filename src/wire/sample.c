@@ -9,6 +9,7 @@ enum { CORES_A_LINE = 48, CORE_DIGITS = 14, LONGEST_LINE = 8192, MOST_NODES = 65
 static const struct field figure_fields[] = {
     FIELD("at", COUNT, sample, at),
     FIELD("span", COUNT, sample, span_ms),
+    FIELD("step", COUNT, sample, step),
     FIELD("cpus", COUNT, sample, cpus),
     FIELD("pinned", COUNT, sample, pinned),
     FIELD("busy", NUMBER, sample, cpus_busy),

@@ -29,11 +29,12 @@ def seconds_until(s, pattern, *keys):
     return time.monotonic() - began
 
 
-@pytest.mark.parametrize("threads, busy", [(10, 1), (2000, 1)])
+@pytest.mark.parametrize("threads, busy", [(10, 1), (10, 9), (2000, 1), (2000, 1999)])
 def test_probe_against_htop(cluster, screen, load, figure, threads, busy):
     """The Processes tab and `htop -p` watch one process side by side, every 0.3 s for 8 s. CPU
-    time is the kernel's for each program; the probe's own memory is its private pages."""
-    work = f"exec {load} --busy {busy} --sleepers {threads - busy - 1} --ready ready --until stop"
+    time is the kernel's for each program; the probe's own memory is its private pages. The busy threads get only
+    the time that nothing else wants, since they outnumber the machine's cores."""
+    work = f"exec chrt --idle 0 {load} --busy {busy} --sleepers {threads - busy - 1} --ready ready --until stop"
     job = start(cluster, f"echo $$ >pid; {work}", "-c4")
     htop = screen("-d", "3", "-p", (cluster.workdir / "pid").read_text().strip(), program="htop")
     s = screen(job, config="[refresh]\nlive = 0.3s")

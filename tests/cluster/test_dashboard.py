@@ -159,7 +159,7 @@ def test_steps_and_details_show_what_sstat_and_scontrol_would(cluster, screen, l
         s.wait_for("Steps")
         s.click_on("Steps")
         s.wait_for("AveCPU +MaxRSS +MaxVMSize +READ +WRITE")
-        s.wait_for(r"^0 +solver +R +1 +\S+ +\d+s +6\d(\.\d)?M +[\d.]+[MG] ")
+        s.wait_for(r"^ 0 +solver +R +1 +\S+ +\d+s +6\d(\.\d)?M +[\d.]+[MG] ")
         s.click_on("Details")
         s.wait_for(rf"stdout +{workdir}/slurm-{job}.out")
         for line in ("Comment +a note", "Time limit +00:07:00", "Partition +main", "Script runs on +n"):

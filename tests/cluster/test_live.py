@@ -133,6 +133,18 @@ def test_the_step_outlives_the_view_for_a_while(cluster, screen):
     wait_clean(cluster, job)
 
 
+def test_its_own_step_is_not_the_jobs_without_accounting(new_cluster, screen):
+    cluster = new_cluster(accounting=False)
+    job = start(cluster, f"srun -N1 -n1 sh -c '{IDLE}'", *TWO_NODES)
+    s = screen(job, size=(120, 24), config="[refresh]\nusage = 1s\n[live]\nlinger = 10m")
+    s.wait_for(r"n2 +CPU")
+    s.keys("Tab", "Tab")
+    s.wait_for(r"^ 0 .* n1$")
+    for age in "[2-9]", "[01]":  # so that sstat has answered since the probe began
+        s.wait_for(rf"from sstat, {age}s ago")
+    s.wait_gone(r"^ 1 ")
+
+
 def test_the_step_stops_when_nobody_is_at_the_keys(cluster, screen):
     job = start(cluster, IDLE, *TWO_NODES)
     s = screen(job, config="[refresh]\nidle_after = 2s")

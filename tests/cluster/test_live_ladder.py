@@ -1,5 +1,6 @@
 """Getting into jobs of every kind, and what is shown where that fails."""
 
+import platform
 import re
 import shlex
 import shutil
@@ -107,6 +108,20 @@ def test_a_probe_that_the_nodes_cannot_run(cluster, sjtop, scratch):
     Path(re.search(r"--bcast=(\S+)", (scratch / "asked").read_text())[1]).unlink()
     assert report["source"] == "sstat" and "cannot run on the job's nodes" in report["reason"]
     assert len(probe_exit_codes(cluster, job)) == 2
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="linux32 must change the machine's name")
+@pytest.mark.parametrize("source", ["auto", "cli"])
+def test_nodes_of_another_architecture_get_no_step(cluster, sjtop, scratch, source):
+    job = start(cluster, IDLE, "-N2")
+    real = shutil.which("scontrol", path=cluster.env["PATH"])
+    (scratch / "scontrol").write_text(f'#!/bin/sh\n[ "$2" != aliases ] || exec echo login\nexec {real} "$@"\n')
+    (scratch / "scontrol").chmod(0o755)
+    env = {"PATH": f"{scratch}:{cluster.env['PATH']}"}
+    report = sjtop.json(sjtop.path, "live", job, "--source", source, env=env, program="linux32")
+    assert report["source"] == "sstat" and "another CPU architecture" in report["reason"]
+    assert sjtop.json("live", job, "--source", source, env=env)["source"] == "probe"
+    assert probe_exit_codes(cluster, job) == ["0:0"]
 
 
 def test_noise_from_prologs(cluster, sjtop, scratch):
