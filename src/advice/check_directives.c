@@ -172,6 +172,15 @@ static void check_memory_unit(struct checker *checker, const struct directive *d
                    directive->value);
 }
 
+static void check_count_mark(struct checker *checker, const struct directive *directive, const char *value)
+{
+    int64_t version = site_version(checker->setup->site);
+    if (strchr(value, '=') && version < 2311)
+        checker_report(checker, directive->line, "bad-value",
+                       version > 0 ? SEVERITY_CRITICAL : SEVERITY_WARNING, "%s",
+                       _("Slurm before 23.11 refuses = before a count. Write a colon there."));
+}
+
 static void check_value(struct checker *checker, const struct directive *directive)
 {
     const char *name = directive->option->name;
@@ -197,6 +206,8 @@ static void check_value(struct checker *checker, const struct directive *directi
                     "%s", fault);
     else if (directive->option->kind == VALUE_MEMORY)
         check_memory_unit(checker, directive);
+    else if (directive->option->kind == VALUE_GRES || directive->option->kind == VALUE_GPUS)
+        check_count_mark(checker, directive, value);
 }
 
 /* SEEN maps each option to the latest directive that gave it. */

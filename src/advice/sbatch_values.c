@@ -104,7 +104,10 @@ int64_t sbatch_gpus(const char *text, bool in_gres, char *type, size_t type_size
     *type = '\0';
     VEC_EACH (item, &items) {
         char *rest = *item + (str_starts(*item, "gres/") || str_starts(*item, "gres:") ? 5 : 0);
-        if (in_gres && str_starts(rest, "gpu="))
+        char *equals = strrchr(rest, '=');
+        if (equals && parse_count(equals + 1) >= 0)
+            *equals = ':';
+        else if (in_gres && str_starts(rest, "gpu="))
             sum = UNKNOWN;
         if (sum < 0 || (in_gres && !str_eq(strsep(&rest, ":"), "gpu")))
             continue;

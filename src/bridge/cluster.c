@@ -21,9 +21,9 @@ static int print_partitions(void)
 static int print_nodes(char *name)
 {
     node_info_msg_t *answer = NULL;
-    /* Only SHOW_DETAIL brings the GPUs in use. */
-    if (name ? slurm_load_node_single(&answer, name, BRIDGE_FLAGS)
-             : slurm_load_node(0, &answer, BRIDGE_FLAGS | SHOW_DETAIL))
+    /* Only SHOW_DETAIL brings the GPUs in use, and from 23.11 only SHOW_MIXED tells mixed from full. */
+    uint16_t flags = BRIDGE_FLAGS | SHOW_DETAIL | (SLURM_SINCE(23, 11) ? SHOW_MIXED : 0);
+    if (name ? slurm_load_node_single(&answer, name, BRIDGE_FLAGS) : slurm_load_node(0, &answer, flags))
         return bridge_fail();
     for (uint32_t i = 0; i < answer->record_count; i++)
         if (answer->node_array[i].name) /* a hidden or deleted node keeps its slot */

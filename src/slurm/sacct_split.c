@@ -192,15 +192,25 @@ static bool same_figures(const char *const *one, const char *const *other)
 struct search {
     struct holders trial, found;
     const char **cells;
-    int trials;
+    int trials, times;
     bool ambiguous;
 };
+
+/* No text is wrong for a time, since users choose its format, but one that reads as a time is likelier. */
+static int count_times(const char *const *cells)
+{
+    static const enum sacct_column columns[] = {SACCT_SUBMIT, SACCT_START, SACCT_END};
+    int count = 0;
+    for (size_t i = 0; i < COUNT_OF(columns); i++)
+        count += cells[columns[i]] && parse_time(cells[columns[i]]) != UNKNOWN;
+    return count;
+}
 
 /* NOLINTNEXTLINE(misc-no-recursion): at most MOST_SPREAD deep */
 static void try_holders(const struct sacct_layout *layout, struct search *search, size_t depth, size_t first)
 {
     if (depth < search->trial.count) {
-        for (size_t i = first; i < layout->fields.len && !search->ambiguous; i++) {
+        for (size_t i = first; i < layout->fields.len && search->trials <= MOST_TRIALS; i++) {
             search->trial.fields[depth] = i;
             if (layout->fields.at[i].is_free ||
                 (layout->fields.at[i].column == SACCT_NODES && *layout->delimiter == ','))
@@ -210,12 +220,15 @@ static void try_holders(const struct sacct_layout *layout, struct search *search
     }
     const char *cells[SACCT_COLUMN_COUNT];
     assign_with(layout, &search->trial, cells);
-    search->ambiguous |= ++search->trials > MOST_TRIALS;
+    search->trials++;
     if (sacct_row_check(cells) != SACCT_NO_COLUMN)
         return;
-    if (search->found.count) {
-        search->ambiguous |= !same_figures(cells, search->cells);
+    int times = count_times(cells);
+    if (search->found.count && times <= search->times) {
+        search->ambiguous |= times == search->times && !same_figures(cells, search->cells);
     } else {
+        search->ambiguous = false;
+        search->times = times;
         search->found = search->trial;
         memcpy((void *)search->cells, (const void *)cells, sizeof cells);
     }
@@ -232,6 +245,7 @@ static enum split absorb_extra(struct sacct_layout *layout, const char *line, co
         search.trial = (struct holders){.count = extra, .each = 1};
         try_holders(layout, &search, 0, 0);
     }
+    search.ambiguous |= search.trials > MOST_TRIALS;
     if (search.ambiguous || !search.found.count)
         return search.ambiguous ? SPLIT_AMBIGUOUS : SPLIT_TOO_MANY;
     for (size_t i = 0; i < search.found.count; i++)

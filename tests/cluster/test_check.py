@@ -49,11 +49,12 @@ DIRECTIVES = """
     --mem=1g|--mem=1GB|--mem=1.5G|--mem=1X|--mem 1G|--mem = 1G|--mem=9G|--mem=8000M|--mem=1G --mem-per-cpu=1G
     -n 0|-n two|-n16|-n17|-N3|-N1-2|-N2-1|-N1 -n9|-c9|-c8 -n2|-c5 -n3|-c4 --mem-per-cpu=3G|--ntasks-per-node=9
     -a 1-5:2%2|-a 5-1|-a x|-a 1,3|-a 0-200000|--gres=gpu|--gres=gpu:3|--gres=gpu:v100:1|--gres=gpu:a100|--gpus=2
-    --gpus=3|--gres=gpu=1|-J 'a b'|-J a b|-J a\\ b|-J "a|-J a#b c|--hold=1|-HQ|-p nope|-p debug --gres=gpu:1
+    --gpus=3|--gres=gpu=1|--gres=gpu:a100=1|--gpus=a100=1|-J 'a b'|-J a b|-J a\\ b|-J "a|-J a#b c|--hold=1|-HQ|-p nope|-p debug --gres=gpu:1
     -C fast|-A nobody|--qos=nope|--mail-type=end|--mail-type=sometimes|-d soon:1|--cpus_per_task=2|--exclusive
 """
 
 
+@pytest.mark.vm
 def test_critical_exactly_where_sbatch_refuses(cluster, sjtop, workdir):
     wrong = []
     for directives in re.split(r"\||\n\s*", DIRECTIVES.strip()):

@@ -10,8 +10,9 @@ def test_a_healthy_cluster(cluster, sjtop):
     job = cluster.sbatch("sleep 600")
     cluster.wait_state(job, "RUNNING")
     found = checks(sjtop, config="[mail]\ncommand = true")
-    assert {name for name, check in found.items() if check["status"] != "ok"} == set()
-    assert f"inside job {job}" in found["probe"]["message"]
+    old = cluster.version < (22, 5)
+    assert {name for name, check in found.items() if check["status"] != "ok"} == ({"probe"} if old else set())
+    assert ("22.05" if old else f"inside job {job}") in found["probe"]["message"]
     assert "libslurm %d.%02d" % tuple(cluster.version) in found["source"]["message"]
     assert "Cluster lab" in sjtop("doctor").stdout
 

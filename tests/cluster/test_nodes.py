@@ -10,19 +10,20 @@ def without_load(answer):
     return {**answer, "nodes": [{**node, "load": None} for node in answer["nodes"]]}
 
 
+@pytest.mark.vm
 def test_free_resources_match_slurm(cluster, sjtop):
-    job = cluster.sbatch("sleep 600", "-w", "n1", "-c3", "--mem=1000", "--gres=gpu:a100:1")
+    job = cluster.sbatch("sleep 600", "-w", "n1", "-c4", "--mem=1000", "--gres=gpu:a100:1")
     cluster.wait_state(job, "RUNNING")
     answer = sjtop.json("nodes")
     assert without_load(answer) == without_load(sjtop.json("nodes", "--source", "cli"))
     main, debug = answer["partitions"]
     _, idle, _, total = cluster.run(["sinfo", "-hp", "main", "-o", "%C"]).split("/")
-    assert (main["cpus_free"], main["cpus"]) == (int(idle), int(total)) == (13, 16)
+    assert (main["cpus_free"], main["cpus"]) == (int(idle), int(total)) == (12, 16)
     assert main["mem_free_bytes"] == 15000 << 20
     assert main["gpus"] == [{"type": "a100", "total": 2, "free": 1}]
     assert (main["default"], main["max_time_s"], debug["max_time_s"]) == (True, 2 * 86400, 1200)
     (node,) = sjtop.json("nodes", "n1")["nodes"]
-    assert (node["state"], node["cpus_alloc"], node["jobs"]) == ("mixed", 3, [job])
+    assert (node["state"], node["cpus_alloc"], node["jobs"]) == ("mixed", 4, [job])
     assert [each["name"] for each in sjtop.json("nodes", "-p", "debug")["nodes"]] == ["n2"]
 
 
@@ -57,7 +58,7 @@ def open_cluster_screen(s):
 @pytest.mark.skipif(not (BUILD / "sjtop-slurm").exists(), reason="squeue loads the whole queue for the list")
 def test_screen_asks_only_while_it_is_open(new_cluster, screen):
     cluster = new_cluster(accounting=False)
-    job = cluster.sbatch("sleep 600", "-w", "n1", "-J", "tenant")
+    job = cluster.sbatch("sleep 600", "-w", "n1", "-c2", "-J", "tenant")
     cluster.wait_state(job, "RUNNING")
     cluster.run(["scontrol", "update", "NodeName=n2", "State=DRAIN", "Reason=DIMM Slot=3 \x1b[31m"])
     words = f"ReservationName=upgrade StartTime=now+3days Duration=60 Users={getpass.getuser()} Flags=MAINT"
@@ -71,7 +72,7 @@ def test_screen_asks_only_while_it_is_open(new_cluster, screen):
     s.wait_for("tenant")
     assert (asked("REQUEST_NODE_INFO"), asked("REQUEST_JOB_INFO")) == (nodes, queue)
     open_cluster_screen(s)
-    s.wait_for(r"main\*\s+2d\s+0/2\s+7/16")
+    s.wait_for(r"main\*\s+2d\s+0/2\s+6/16")
     s.wait_for(r"n1 mixed +n2 drained")
     s.wait_for(r"n2\s+drained\s+DIMM Slot=3 \?\[31m")
     s.wait_for(r"upgrade.*maintenance")
@@ -82,7 +83,7 @@ def test_screen_asks_only_while_it_is_open(new_cluster, screen):
     s.wait_for("main: 1 of 2 nodes")
     assert (asked("REQUEST_NODE_INFO"), asked("REQUEST_JOB_INFO")) == (nodes + 1, queue)
     s.keys("Enter")
-    s.wait_for("1 of 8 reserved")
+    s.wait_for("2 of 8 reserved")
     s.wait_for(rf"{job}\s+\S+\s+tenant")
     assert asked("REQUEST_JOB_INFO") == queue + 1
     s.keys("Escape")

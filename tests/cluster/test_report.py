@@ -23,6 +23,7 @@ def seconds(clock):
     return sum(float(part) * 60**place for place, part in enumerate(reversed(clock.split(":"))))
 
 
+@pytest.mark.vm
 def test_a_finished_job_has_accountings_figures_in_every_format(cluster, sjtop, load, tmp_path):
     job = cluster.sbatch(f"srun {load} --busy 1 --mem 100 --cpu 3", "-c4", "--mem=1G", "-t30", "-J", "=a|b")
     rows = cluster.wait_accounted(job, "TotalCPU", "ElapsedRaw")
@@ -89,7 +90,7 @@ def test_a_running_job_is_reported_so_far_within_the_opening_burst(cluster, sjto
     assert "so far" in sjtop("report", job).stdout
 
     array = cluster.sbatch("sleep 600", "--array=1-30", "--mem=10M")
-    cluster.wait_state(f"{array}_10", "RUNNING")
+    cluster.wait_state(f"{array}_7", "RUNNING")
     before = cluster.rpc_counts().get("REQUEST_JOB_STEP_INFO", 0)
     (whole,) = sjtop.json("report", array)["arrays"]
     assert cluster.rpc_counts()["REQUEST_JOB_STEP_INFO"] - before <= 5
@@ -127,7 +128,7 @@ def test_without_accounting_the_last_live_figures_stay(new_cluster, sjtop, scree
 
 
 def test_the_tab_waits_while_slurmdbd_is_frozen(cluster, screen, load, workdir):
-    job = cluster.sbatch(f"{load} --busy 1 --until stop", "-c4", "-t10")
+    job = cluster.sbatch(f"{load} --busy 1 --until stop", "-c4", "-t10", "--mem=200M")
     cluster.wait_state(job, "RUNNING")
     view = screen(job, config=JUDGE_AT_ONCE + "\n[refresh]\njobs = 1s")
     view.wait_for(r"\[Live\]")
@@ -194,10 +195,10 @@ def test_a_requeued_job_shows_both_runs(cluster, sjtop):
 
 
 def test_each_part_of_a_heterogeneous_job_is_reported(cluster, sjtop):
-    job = cluster.sbatch("#!/bin/sh\n#SBATCH -c2 --mem=100M\n#SBATCH hetjob\n#SBATCH -c1 --mem=50M\nsleep 1\n")
+    job = cluster.sbatch("#!/bin/sh\n#SBATCH -c4 --mem=100M\n#SBATCH hetjob\n#SBATCH -c2 --mem=50M\nsleep 1\n")
     cluster.wait_accounted(job, timeout=120)
     parts = sjtop.json("report", job)["jobs"]
-    assert [(part["id"], part["cpus"]) for part in parts] == [(f"{job}+0", 2), (f"{job}+1", 1)]
+    assert [(part["id"], part["cpus"]) for part in parts] == [(f"{job}+0", 4), (f"{job}+1", 2)]
 
 
 def test_saved_output_is_browsed_without_slurm(screen, tmp_path):

@@ -26,9 +26,9 @@ def test_a_tree_can_be_captured(cluster, load):
     """With -s it prints the tree that tests/unit/test_probe.c expects."""
     start(cluster, f"taskset -c 3 {load} --busy 1 --ready ready --until stop", "-w", "n2", "-c4")
     script = f"""dd if=/dev/zero of=file bs=1M count=60 conv=fsync status=none
-                 srun taskset -c 1 {load} --busy 1 --mem 100 --sleepers 1 --ready held --until stop &
+                 srun --overlap taskset -c 1 {load} --busy 1 --mem 100 --sleepers 1 --ready held --until stop &
                  while [ ! -e held ]; do sleep 1; done
-                 srun --overlap {ROOT}/tests/vm/capture; touch stop; wait"""
+                 srun --overlap --mem=0 {ROOT}/tests/vm/capture; touch stop; wait"""
     job = cluster.sbatch(script, "-w", "n1", "-n1", "-c4", "--mem=400")
     cluster.wait_state(job, "COMPLETED")
     print(cluster.output(job))

@@ -218,6 +218,8 @@ def test_held_by_an_administrator(cluster, sjtop, other_user):
 
 
 def test_more_nodes_than_the_partition_has(cluster, sjtop):
+    if cluster.version >= (24, 11):
+        pytest.skip("sbatch refuses such a job")
     job = waiting(cluster, "PartitionNodeLimit|PartitionConfig", "-p", "debug", "-N2", "-t", "10")
     answer = sjtop.json("why", job)
     assert answer["outlook"] == "never"

@@ -76,6 +76,11 @@ TEST(names_may_hold_anything)
           "90|a|b|COMPLETED|2|00:10:00|sbatch -J a|b --wrap c | "
           "d|15:00.000|\n90.0|a|COMPLETED|2|00:10:00||15:00.000|3G\n");
     assert_is_the_job("a|b");
+    /* As in Slurm 24.11's --format=ALL, where only a time lies between two fields of free text. */
+    given("JobID|JobName|Licenses|NCPUS|State|StdOut|Submit|SubmitLine|Elapsed|TotalCPU|MaxRSS\n"
+          "90|a|b||2|COMPLETED|log|2025-06-16T03:34:28|sbatch -J a|b|00:10:00|15:00.000|\n"
+          "90.0|a||2|COMPLETED||2025-06-16T03:34:28||00:10:00|15:00.000|3G\n");
+    assert_is_the_job("a|b");
     given(FIXED_TOP "90               é é x  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP);
     assert_is_the_job("é é x");
     given(FIXED_TOP "90                é é x  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP);
