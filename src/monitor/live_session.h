@@ -11,8 +11,9 @@
 #include "monitor/site_watch.h"
 #include "slurm/probe.h"
 
-/* How long a step may wait to learn whether the job has the memory for it. */
-enum { SSTAT_PATIENCE_MS = 2000 };
+/* How long a step may wait to learn whether the job has the memory for it: enough for a slow sacct and
+ * then sstat. */
+enum { SSTAT_PATIENCE_MS = 10000 };
 
 enum rung { RUNG_ALL_NODES, RUNG_ONE_NODE, RUNG_OUTSIDE };
 

@@ -35,9 +35,9 @@ def test_array_tasks(cluster, sjtop):
 
 def test_heterogeneous_components(cluster, sjtop):
     script = "srun --het-group=1 sleep 301 & exec sleep 300"
-    leader = cluster.sbatch(script, "-w", "n1", "-c1", ":", "-w", "n2", "-c3")
+    leader = cluster.sbatch(script, "-w", "n1", "-c2", ":", "-w", "n2", "-c4")
     wait_until(lambda: cluster.state(leader).split() == ["RUNNING"] * 2, "both components", 90)
-    for component, node, cpus in (0, "n1", 1), (1, "n2", 3):
+    for component, node, cpus in (0, "n1", 2), (1, "n2", 4):
         report = follow(sjtop, f"{leader}+{component}", lambda report: f"sleep 30{component}" in commands(report), "it")
         assert [(each["name"], len(each["cores"])) for each in report["nodes"]] == [(node, cpus)]
 
@@ -49,11 +49,11 @@ def test_an_salloc_allocation(cluster, sjtop):
 
 
 def test_sjtop_inside_another_job(cluster, sjtop, workdir):
-    job = start(cluster, "touch ready; exec sleep 300", "-N2", "--ntasks-per-node=3")
+    job = start(cluster, "touch ready; exec sleep 300", "-N2", "--ntasks-per-node=4")
     inner = f"SRUN_CPUS_PER_TASK=1 SLURM_EXACT=1 {shlex.quote(str(sjtop.path))} live {job} --json"
     result = sjtop("-w", "n2", "--mem=2000", "sh", "-c", inner, program="srun")
     report = result.json()
-    assert report["source"] == "probe" and [len(node["cores"]) for node in report["nodes"]] == [3, 3]
+    assert report["source"] == "probe" and [len(node["cores"]) for node in report["nodes"]] == [4, 4]
     assert commands(report) == ["sleep 300"]
 
 
@@ -146,7 +146,7 @@ def test_one_node_at_a_time_where_wide_steps_are_refused(cluster, screen, scratc
 
 
 def test_sstat_where_every_step_is_refused(cluster, sjtop, screen, scratch, load):
-    job = start(cluster, f"{load} --mem 200 --ready ready --until stop", "-N2")
+    job = start(cluster, f"{load} --mem 200 --ready ready --until stop", "-N2", "--mem=500M")
     env = wrapped_srun(cluster, scratch, f'[ "$1" = --version ] || {REFUSE}')
     wait_until(lambda: (sjtop.json("live", job, env=env)["mem_used_bytes"] or 0) > 200 << 20, "sstat's memory")
     report = sjtop.json("live", job, env=env)

@@ -1,5 +1,5 @@
-/* The probe on trees of /proc and /sys: one that tests/vm/capture took in the virtual machine, and one made
- * up for what it lacks. */
+/* The probe on trees of /proc and /sys: those that tests/vm/capture took in the virtual machine, and others
+ * made up for what they lack. */
 #include "testing.h"
 
 #include "probe/sampler.h"
@@ -124,7 +124,7 @@ static void expect_confined_job(const struct sample *sample, int busy_pct)
     assert_int_equal(sample->processes.at[1].rank, 0);
     assert_int_equal(sample->processes.at[1].threads, 3);
     assert_in_range(sample->mem_used_bytes, 100 * MIB, 115 * MIB);
-    assert_in_range(sample->mem_cache_bytes, 60 * MIB, 70 * MIB);
+    assert_in_range(sample->mem_cache_bytes, 59 * MIB, 70 * MIB); /* the kernel counts in batches */
     assert_int_equal(sample->mem_limit_bytes, 400 * MIB);
     assert_int_equal(sample->oom_kills, 0);
 }
@@ -137,6 +137,24 @@ TEST(cgroup_v2_on_a_kernel_that_lost_clock_ticks)
     sample_free(&sample);
 }
 
+TEST(cgroup_v1)
+{
+    struct sample sample;
+    sample_tree("cgroup-v1", 1880, &sample);
+    expect_confined_job(&sample, 95);
+    sample_free(&sample);
+}
+
+TEST(a_faint_neighbour_and_a_stale_count_of_cache_change_nothing)
+{
+    struct sample sample;
+    sample_tree("faint-neighbour", 1000, &sample);
+    assert_true(sample.pinned);
+    assert_int_equal(core_busy(sample.cores.at), 0);
+    assert_int_equal(sample.mem_used_bytes, 6000);
+    sample_free(&sample);
+}
+
 int main(void)
 {
     unsetenv("SLURM_JOB_GPUS");
@@ -144,6 +162,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(without_cgroups_only_the_jobs_own_work_counts),
         cmocka_unit_test(cgroup_v2_on_a_kernel_that_lost_clock_ticks),
+        cmocka_unit_test(cgroup_v1),
+        cmocka_unit_test(a_faint_neighbour_and_a_stale_count_of_cache_change_nothing),
         cmocka_unit_test(an_amd_gpu_is_read_from_sysfs),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
