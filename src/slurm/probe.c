@@ -274,9 +274,8 @@ static void choose_route(struct probe *probe)
     else if (probe->first_node && job_of_like_nodes != probe->raw_id &&
              (remote || !route_stays_here(probe->first_node, aliases)))
         ask_about_node(probe);
-    else if (first == ROUTE_BY_COPY || remote)
-        launch(probe, ROUTE_BY_COPY);
-    else if (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases))
+    else if (first == ROUTE_BY_PATH && !remote &&
+             (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases)))
         launch(probe, ROUTE_BY_PATH);
     else
         launch(probe, ROUTE_BY_COPY);
