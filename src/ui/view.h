@@ -1,6 +1,6 @@
 /* What a screen or a job's tab is made of. A view draws on a page and never calls curses. The app repaints
- * after every key and answer, and every few seconds, so a view need not ask for it, and its draw should cost
- * only what is visible. */
+ * after every key, soon after every answer, and as the clocks move, so a view need not ask for it, and its
+ * draw should cost only what is visible. */
 #ifndef SJTOP_UI_VIEW_H
 #define SJTOP_UI_VIEW_H
 
