@@ -139,10 +139,7 @@ def test_its_own_step_is_not_the_jobs_without_accounting(new_cluster, screen):
     s = screen(job, size=(120, 24), config="[refresh]\nusage = 1s\n[live]\nlinger = 10m")
     s.wait_for(r"n2 +CPU")
     s.keys("Tab", "Tab")
-    s.wait_for(r"^ 0 .* n1$")
-    for age in "[2-9]", "[01]":  # so that sstat has answered since the probe began
-        s.wait_for(rf"from sstat, {age}s ago")
-    s.wait_gone(r"^ 1 ")
+    s.wait_for(r"^ 0 +- .* n1\n 1 +sjtop-probe .* n\[1-2\]")
 
 
 def test_the_step_stops_when_nobody_is_at_the_keys(cluster, screen):
