@@ -262,7 +262,7 @@ void recorded_observe(struct job *job, const struct story *story, const struct c
             observed_free(seen);
             return;
         }
-        keep_from_probe(seen, old, job_phase(job) == PHASE_RUNNING && !isnan(old->cpu_now_pct));
+        keep_from_probe(seen, old, job_phase(job) == PHASE_RUNNING && observed_is_live(old));
     }
     observed_free(job->observed);
     job->observed = seen;

@@ -23,6 +23,11 @@ struct observed *observed_copy(const struct observed *observed)
     return copy;
 }
 
+bool observed_is_live(const struct observed *observed)
+{
+    return observed && !isnan(observed->cpu_now_pct);
+}
+
 void observed_free(struct observed *observed)
 {
     if (observed)

@@ -21,6 +21,8 @@ struct observed {
 /* Every figure starts unknown. */
 struct observed *observed_new(void);
 struct observed *observed_copy(const struct observed *observed);
+/* Whether the probe reports from every node now. Takes NULL. */
+bool observed_is_live(const struct observed *observed);
 void observed_free(struct observed *observed);
 
 #endif

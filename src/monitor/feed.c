@@ -95,12 +95,12 @@ static void serve(void *context)
         else if (feed->interval_ms)
             feed->due_ms = MAX_OF(now + feed->interval_ms, recheck_ms);
     }
-    int64_t wait_ms = INT64_MAX;
+    int64_t next_ms = INT64_MAX;
     VEC_EACH (each, &feeds->all)
         if (!(*each)->query && (*each)->due_ms != NEVER)
-            wait_ms = MIN_OF(wait_ms, (is_due(*each, now) ? recheck_ms : (*each)->due_ms) - now);
-    if (wait_ms != INT64_MAX)
-        timer_start(&feeds->timer, now + wait_ms - clock_ms(), serve, feeds);
+            next_ms = MIN_OF(next_ms, is_due(*each, now) ? recheck_ms : (*each)->due_ms);
+    if (next_ms != INT64_MAX)
+        timer_start(&feeds->timer, next_ms - clock_ms(), serve, feeds);
 }
 
 void feeds_serve(struct feeds *feeds)

@@ -33,7 +33,7 @@ static void check_logs(struct live *live)
     const struct job *job = live->entry->job;
     int64_t period_ms = MIN_OF(LOG_CHECK_MS, (int64_t)(live->track.smoothing_s * 1000));
     /* Each look costs a fork and a call to the file server, and a job that wrote nothing has no news. */
-    if (!live->wrote && job->observed && !isnan(job->observed->cpu_now_pct))
+    if (!live->wrote && observed_is_live(job->observed))
         period_ms *= SILENT_STRETCH;
     if (!job->detail || (live->log_checked_ms && clock_ms() - live->log_checked_ms < period_ms))
         return;

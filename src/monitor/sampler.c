@@ -33,7 +33,7 @@ static bool is_due(const struct monitor *monitor, const struct entry *entry, int
     if (!monitor_can_sample(monitor, job) || !(entry->in_scope || entry->holds))
         return false;
     int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, LONGEST_STRETCH);
-    if (job->observed && !isnan(job->observed->cpu_now_pct))
+    if (observed_is_live(job->observed))
         stretch = MAX_OF(stretch, PROBED_STRETCH);
     if (entry->tried_ms)
         return (double)(now_ms - entry->tried_ms) >= monitor->config->refresh_usage * 1000 * stretch;

@@ -197,6 +197,8 @@ static bool spell_out(struct page *page, const struct site *site, const struct p
 {
     enum { GAP = 3 };
     size_t count = capacity_node_count(site, partition);
+    if (count > (size_t)page->width * (size_t)MAX_OF(rows, 1)) /* so a large partition is never measured */
+        return false;
     int name_width = 0;
     int word_width = 0;
     for (size_t i = 0; i < count; i++) {

@@ -108,6 +108,7 @@ def test_ten_thousand_nodes(new_cluster, sjtop, screen):
     assert (big["node_states"]["powered-down"], big["cpus_free"]) == (10000, 640000)
     s = screen("-p", "big", size=(80, 24))
     open_cluster_screen(s)
+    s.wait_for(r"c00001 z{70}$")
     s.wait_for("asleep 10000")
     s.wait_for(r"commonest state of \d+ nodes")
     s.keys("Enter", "G")
