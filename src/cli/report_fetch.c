@@ -43,14 +43,19 @@ static void ask_accounts(const struct report *report, struct answer *answer)
     outcome_wait(&answer->outcome);
 }
 
-/* The end of a short job can reach slurmdbd before its start, and a job's before its steps'. */
+static bool has_just_ended(const struct job *job)
+{
+    return job->end > 0 && clock_now() - job->end < 2 * MINUTE;
+}
+
+/* A job's end can reach slurmdbd before its start, and before its steps' ends. */
 static bool is_settled(const struct job *job)
 {
-    bool recent = job->end > 0 && clock_now() - job->end < 2 * MINUTE;
-    bool behind = str_eq(job->name, "allocation") && job->limit_s == UNKNOWN;
+    bool behind = job_is_stub(job);
     VEC_EACH (step, &job->steps)
         behind |= state_phase(step->state) == PHASE_RUNNING && !step_is_probe(step);
-    return job_phase(job) == PHASE_ENDED && !(recent && (behind || job->state == STATE_REQUEUED));
+    return job_phase(job) == PHASE_ENDED &&
+           !(has_just_ended(job) && (behind || job->state == STATE_REQUEUED));
 }
 
 static bool selects(const char *id, const struct job *job)
@@ -81,6 +86,12 @@ static void index_last_runs(const struct jobs *jobs, struct map *last)
         map_put(last, (*job)->id, job);
 }
 
+/* A stub belongs to no array or heterogeneous job, so one settled part may be all that accounting shows. */
+static bool may_lack_siblings(const struct job *job)
+{
+    return job->key.kind != ID_PLAIN && has_just_ended(job);
+}
+
 static bool needs_controller(const struct report *report, const struct jobs *accounted)
 {
     char *absent = first_absent(report->ids, accounted);
@@ -89,7 +100,7 @@ static bool needs_controller(const struct report *report, const struct jobs *acc
     struct map last = {0};
     index_last_runs(accounted, &last);
     VEC_EACH (job, accounted)
-        needed |= map_get(&last, (*job)->id) == job && !is_settled(*job);
+        needed |= map_get(&last, (*job)->id) == job && (!is_settled(*job) || may_lack_siblings(*job));
     map_free(&last);
     return needed;
 }

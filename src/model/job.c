@@ -2,6 +2,7 @@
 
 #include "model/tres.h"
 #include "util/intern.h"
+#include "util/str.h"
 #include "util/units.h"
 
 struct job *job_new(const char *id)
@@ -66,6 +67,11 @@ void jobs_free(struct jobs *jobs)
 enum job_phase job_phase(const struct job *job)
 {
     return state_phase(job->state);
+}
+
+bool job_is_stub(const struct job *job)
+{
+    return str_eq(job->name, "allocation") && job->limit_s == UNKNOWN;
 }
 
 static void set_if_known(int32_t *field, int64_t count)

@@ -72,6 +72,9 @@ void jobs_add(void *jobs, struct job *job);
 void jobs_free(struct jobs *jobs);
 
 enum job_phase job_phase(const struct job *job);
+/* A short job's end can reach accounting before its start. That leaves a record with no name, request or
+ * array, until the controller next sends its new jobs, which it does every 5 s. */
+bool job_is_stub(const struct job *job);
 /* Sets tres and, where the list has them, the CPUs, nodes, GPUs and memory. */
 void job_set_tres(struct job *job, const char *tres);
 

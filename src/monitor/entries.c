@@ -176,9 +176,7 @@ static bool is_final(const struct job *record)
 {
     if (job_phase(record) != PHASE_ENDED)
         return false;
-    /* A short job's end can reach the database before its start, which leaves a stub under this name. */
-    bool is_stub = str_eq(record->name, "allocation") && record->limit_s == UNKNOWN;
-    bool steps_ended = !is_stub && (record->steps.len || !record->nodes);
+    bool steps_ended = !job_is_stub(record) && (record->steps.len || !record->nodes);
     VEC_EACH (step, &record->steps)
         steps_ended &= state_phase(step->state) == PHASE_ENDED || step_is_probe(step);
     return steps_ended || clock_now() - record->end > STEPS_MAY_LAG_S;

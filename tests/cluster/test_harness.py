@@ -38,6 +38,12 @@ def test_workload_uses_what_it_is_told_to(cluster, load):
     assert 50 <= int(rows[f"{job}.1"]["MaxRSS"]) / 2**20 < 60
 
 
+def test_the_wait_for_accounting_outlasts_the_stubs_of_short_tasks(cluster):
+    array = cluster.sbatch("true", "--array=1-3", "-J", "brief")
+    rows = cluster.wait_accounted(array, "JobName")
+    assert sorted(row["JobID"] for row in rows if row["JobName"] == "brief") == [f"{array}_{n}" for n in (1, 2, 3)]
+
+
 def test_second_user_runs_jobs_and_has_own_rpc_count(cluster, other_user):
     job = cluster.sbatch("id -un", user=other_user)
     cluster.wait_state(job, "COMPLETED")

@@ -81,6 +81,19 @@ def test_a_report_just_after_the_end_waits_for_accounting(cluster, sjtop):
     assert (report["name"], report["basis"], report["limit_s"]) == ("brief", "final", 300)
 
 
+@pytest.mark.parametrize("known", [False, True], ids=["before accounting knows it", "when it knows one task"])
+def test_a_report_just_after_an_arrays_end_has_every_task(cluster, sjtop, known):
+    """Slurm sends new records every 5 s. The last task inherits the waiting array's, and the others need new ones."""
+    array = cluster.sbatch("true", "--array=1-3", "--hold")
+    if known:
+        wait_until(lambda: cluster.sacct(array), "the waiting array's record")
+    cluster.run(["scontrol", "release", array])
+    cluster.wait_state(array, "COMPLETED")
+    wait_until(lambda: {row["State"] for row in cluster.sacct(array)} == {"COMPLETED"}, "what accounting has to end")
+    tasks = sjtop.json("report", array)["jobs"]
+    assert sorted((task["id"], task["basis"]) for task in tasks) == [(f"{array}_{n}", "final") for n in (1, 2, 3)]
+
+
 def test_a_running_job_is_reported_so_far_within_the_opening_burst(cluster, sjtop, load):
     job = cluster.sbatch(f"{load} --busy 1 --mem 60 --until stop", "-c2")
     cluster.wait_state(job, "RUNNING")

@@ -108,11 +108,11 @@ class Cluster:
         return [dict(zip(names, line.split("\x1f"))) for line in lines if line]
 
     def wait_accounted(self, job: str, *fields: str, timeout: float = 2 * TIMEOUT) -> List[Dict[str, str]]:
-        """Waits until accounting has the end of the job and of its steps, and returns sacct()."""
+        """Waits until accounting has the start and the end of the job, its tasks and its steps. Returns sacct()."""
         __tracebackhide__ = True
 
         def final_rows() -> Optional[List[Dict[str, str]]]:
-            if UNFINISHED & set(self.state(job).split()) or self._unsent_records():
+            if UNFINISHED & set(self.state(job).split()) or self._unsent_records() or self._unsent_starts(job):
                 return None
             rows = self.sacct(job, *fields)
             return None if any(row["State"] in UNFINISHED for row in rows) else rows
@@ -123,6 +123,14 @@ class Cluster:
 
     def _unsent_records(self) -> bool:
         return bool(re.search(r"DBD Agent queue size:\s*[1-9]", self.run(["sdiag"])))
+
+    def _unsent_starts(self, job: str) -> bool:
+        """New jobs' records go apart from that queue, every 5 s. Until then accounting has a short job's
+        end alone: with no name, partition or request, and outside its array."""
+        known = self.run(["squeue", "-ahr", "-t", "all", "-j", job, "-o", "%A %N"], check=False)
+        ran = {words[0] for words in map(str.split, known.splitlines()) if len(words) == 2}
+        rows = [row for row in self.sacct(job, "JobIDRaw", "Partition") if "." not in row["JobID"]]
+        return not all(row["Partition"] for row in rows) or not ran <= {row["JobIDRaw"] for row in rows}
 
     def queued_jobs(self) -> Set[str]:
         """Every unfinished job, an array by its own id."""
