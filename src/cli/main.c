@@ -16,14 +16,9 @@ static void set_locale(void)
 {
     /* Never LC_NUMERIC: numbers are read and written the same everywhere. */
     setlocale(LC_CTYPE, "");
-#ifdef ENABLE_NLS
-    setlocale(LC_MESSAGES, "");
     char *directory = path_of_locales();
-    bindtextdomain(PACKAGE, directory);
-    bind_textdomain_codeset(PACKAGE, "UTF-8");
-    textdomain(PACKAGE);
+    i18n_start(directory);
     free(directory);
-#endif
 }
 
 /* Started with one of them closed, the next pipe would take its number. */

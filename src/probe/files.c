@@ -33,11 +33,11 @@ int files_root(void)
     return root_fd;
 }
 
-PRINTF_LIKE(2, 0) static char *read_file(bool once, const char *format, va_list args)
+PRINTF_LIKE(3, 0) static char *read_file(int directory, bool once, const char *format, va_list args)
 {
     char path[PATH_MAX];
     vsnprintf(path, sizeof path, format, args);
-    int fd = openat(root_fd, path, O_RDONLY | O_CLOEXEC);
+    int fd = openat(directory, path, O_RDONLY | O_CLOEXEC);
     if (fd < 0)
         return NULL;
     ssize_t got = 0;
@@ -56,7 +56,7 @@ char *file_text(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    char *text = read_file(false, format, args);
+    char *text = read_file(root_fd, false, format, args);
     va_end(args);
     return text;
 }
@@ -65,7 +65,16 @@ char *file_line(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    char *text = read_file(true, format, args);
+    char *text = read_file(root_fd, true, format, args);
+    va_end(args);
+    return text;
+}
+
+char *file_line_in(int directory, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *text = read_file(directory, true, format, args);
     va_end(args);
     return text;
 }
@@ -84,7 +93,7 @@ int64_t file_number(const char *format, ...)
 {
     va_list args;
     va_start(args, format);
-    const char *text = read_file(true, format, args);
+    const char *text = read_file(root_fd, true, format, args);
     va_end(args);
     return leading_number(text);
 }

@@ -15,6 +15,8 @@ int files_root(void);
 char *file_text(const char *format, ...) PRINTF_LIKE(1, 2);
 /* For a file that one read gives whole, which saves a system call. */
 char *file_line(const char *format, ...) PRINTF_LIKE(1, 2);
+/* The same below an open directory, which saves the walk to it. */
+char *file_line_in(int directory, const char *format, ...) PRINTF_LIKE(2, 3);
 /* The length of what was last read, which may hold NULs. */
 size_t file_length(void);
 /* The number that the file starts with, or UNKNOWN. */

@@ -103,7 +103,7 @@ static bool admit(struct search *search, int pid)
     char step[SAMPLE_STEP_SIZE] = "";
     bool by_cgroup = tasks->cgroup->member_mark != NULL;
     struct task found = {0};
-    if (!(by_cgroup ? cgroup_holds(tasks->cgroup, pid, step) : is_mine(pid)) || !task_read(pid, 0, &found))
+    if (!(by_cgroup ? cgroup_holds(tasks->cgroup, pid, step) : is_mine(pid)) || !task_read(pid, &found))
         return false;
     const struct task *parent = find_member(search, found.parent);
     struct task task = {.whole.id = pid, .parent = found.parent, .started = found.started};

@@ -4,7 +4,9 @@
 #include "util/str.h"
 #include "util/units.h"
 
+#include <fcntl.h>
 #include <stdio.h>
+#include <unistd.h>
 
 /* Fields of /proc/PID/stat, numbered as in proc(5). */
 enum {
@@ -43,15 +45,14 @@ const struct thread *task_threads(const struct task *task, size_t *count)
     return task->threads.len ? task->threads.at : &task->whole;
 }
 
-bool task_read(int pid, int tid, struct task *into)
+static bool parse_stat(char *text, int id, struct task *into)
 {
-    char *text = tid ? file_line("proc/%d/task/%d/stat", pid, tid) : file_line("proc/%d/stat", pid);
     const char *name = text ? strchr(text, '(') : NULL;
     char *rest = name ? strrchr(name, ')') : NULL; /* the last: a name may hold anything */
     if (!rest || strlen(rest) < 4)
         return false;
     *rest = '\0';
-    into->whole.id = tid ? tid : pid;
+    into->whole.id = id;
     str_copy(into->whole.name, sizeof into->whole.name, name + 1);
     into->whole.state = rest[2];
     rest += 3;
@@ -68,6 +69,11 @@ bool task_read(int pid, int tid, struct task *into)
     return true;
 }
 
+bool task_read(int pid, struct task *into)
+{
+    return parse_stat(file_line("proc/%d/stat", pid), pid, into);
+}
+
 static void advance(struct thread *thread, const struct thread *now)
 {
     struct ticks before = thread->total;
@@ -77,17 +83,20 @@ static void advance(struct thread *thread, const struct thread *now)
     thread->fresh = true;
 }
 
-static void read_thread(int pid, struct thread *thread)
-{
-    struct task now = {0};
-    if (task_read(pid, thread->id, &now))
-        advance(thread, &now.whole);
-}
-
+/* One pass over a process's threads. */
 struct listing {
     struct task *task;
-    size_t sorted;
+    char path[32];
+    int directory;
+    size_t sorted; /* the threads that were known before it */
 };
+
+static void read_thread(const struct listing *listing, struct thread *thread)
+{
+    struct task now = {0};
+    if (parse_stat(file_line_in(listing->directory, "%d/stat", thread->id), thread->id, &now))
+        advance(thread, &now.whole);
+}
 
 static void list_thread(void *context, int tid)
 {
@@ -99,14 +108,13 @@ static void list_thread(void *context, int tid)
         thread->id = tid;
     }
     if (!thread->fresh)
-        read_thread(task->whole.id, thread);
+        read_thread(listing, thread);
 }
 
-static void read_all_threads(struct task *task)
+static void read_all_threads(struct listing *listing)
 {
-    char path[32];
-    snprintf(path, sizeof path, "proc/%d/task", task->whole.id);
-    file_each_numbered(path, "", list_thread, &(struct listing){task, task->threads.len});
+    struct task *task = listing->task;
+    file_each_numbered(listing->path, "", list_thread, listing);
     size_t kept = 0;
     VEC_EACH (thread, &task->threads)
         if (thread->fresh)
@@ -119,18 +127,31 @@ static void read_all_threads(struct task *task)
  * process's CPU time, and then the others are known to have slept. */
 static void update_threads(struct task *task, bool every_thread)
 {
+    struct listing listing = {.task = task, .sorted = task->threads.len};
+    snprintf(listing.path, sizeof listing.path, "proc/%d/task", task->whole.id);
+    listing.directory = openat(files_root(), listing.path, O_PATH | O_DIRECTORY | O_CLOEXEC);
     int64_t unexplained = ticks_sum(task->whole.recent);
     VEC_EACH (thread, &task->threads) {
         bool active = ticks_sum(thread->recent) || thread->state == 'R' || thread->state == 'D';
         thread->recent = (struct ticks){0};
         thread->fresh = false;
         if (active)
-            read_thread(task->whole.id, thread);
+            read_thread(&listing, thread);
         unexplained -= ticks_sum(thread->recent);
     }
-    if (every_thread || (size_t)task->thread_count != task->threads.len ||
-        unexplained > ROUNDING_TICKS + ticks_sum(task->whole.recent) / 100)
-        read_all_threads(task);
+    bool same_count = (size_t)task->thread_count == task->threads.len;
+    bool doubt = every_thread || unexplained > ROUNDING_TICKS + ticks_sum(task->whole.recent) / 100;
+    bool all_found = true;
+    VEC_EACH (thread, &task->threads) {
+        if (same_count && doubt && !thread->fresh)
+            read_thread(&listing, thread);
+        all_found &= thread->fresh;
+    }
+    /* Listing them is needed only where some have come or gone. */
+    if (!same_count || (doubt && !all_found))
+        read_all_threads(&listing);
+    if (listing.directory >= 0)
+        close(listing.directory);
 }
 
 static void update_io(struct tasks *tasks, struct task *task)
@@ -150,7 +171,7 @@ static void update_task(struct tasks *tasks, struct task *task, bool every_threa
 {
     struct task now = {0};
     task->whole.fresh = false;
-    if (!task_read(task->whole.id, 0, &now) || now.started != task->started)
+    if (!task_read(task->whole.id, &now) || now.started != task->started)
         return;
     if (now.thread_count > 1 && !task->threads.len && task->thread_count)
         VEC_PUSH(&task->threads, task->whole); /* what it has used so far was its first thread's */

@@ -61,8 +61,8 @@ int64_t ticks_sum(struct ticks ticks);
 int compare_ids(const void *a, const void *b);
 /* The item with that id in a sorted array of structs that start with one; or NULL. */
 void *find_id(int id, void *items, size_t count, size_t size);
-/* Reads the stat file of a process, or with TID of one of its threads, into a zeroed INTO. */
-bool task_read(int pid, int tid, struct task *into);
+/* Reads the stat file of a process into a zeroed INTO. */
+bool task_read(int pid, struct task *into);
 /* Adds the job's new processes to the members, with no CPU time as yet. */
 void members_find(struct tasks *tasks);
 /* Reads its command, step and rank again, as after an exec. */

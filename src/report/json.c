@@ -12,7 +12,7 @@ static void flush(struct json *json)
     json->len = 0;
 }
 
-static void put(struct json *json, const char *bytes, size_t len)
+static inline void put(struct json *json, const char *bytes, size_t len)
 {
     if (len > sizeof json->pending - json->len)
         flush(json);
@@ -47,15 +47,21 @@ static void put_quoted(struct json *json, const char *text)
     put(json, "\"", 1);
 }
 
-static void put_word(struct json *json, const char *key, const char *word)
+static void put_key(struct json *json, const char *key)
 {
     if (json->needs_comma)
         put(json, ",", 1);
     json->needs_comma = true;
     if (key) {
-        put_quoted(json, key);
-        put(json, ":", 1);
+        put(json, "\"", 1);
+        put(json, key, strlen(key));
+        put(json, "\":", 2);
     }
+}
+
+static void put_word(struct json *json, const char *key, const char *word)
+{
+    put_key(json, key);
     put(json, word, strlen(word));
 }
 
@@ -116,9 +122,11 @@ void json_bool(struct json *json, const char *key, bool value)
 
 void json_string(struct json *json, const char *key, const char *text)
 {
-    put_word(json, key, text ? "" : "null");
+    put_key(json, key);
     if (text)
         put_quoted(json, text);
+    else
+        put(json, "null", 4);
 }
 
 /* Not printf, which would take most of the time of a report on a million rows. Returns where the digits

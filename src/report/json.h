@@ -1,5 +1,6 @@
 /* Writes JSON as it goes: valid UTF-8, with no raw control character, and null for all that is unknown.
- * KEY is NULL for the outermost object and for the items of an array. Closing the outermost ends the line. */
+ * KEY is one of sjtop's own and is not escaped; it is NULL for the outermost object and for the items of an
+ * array. Closing the outermost ends the line. */
 #ifndef SJTOP_REPORT_JSON_H
 #define SJTOP_REPORT_JSON_H
 

@@ -10,7 +10,12 @@
 #define ngettext(one, many, count) ((count) == 1 ? (one) : (many))
 #endif
 
-#define _(message) gettext(message)
+/* Takes the user's language, with the catalogues in DIRECTORY. */
+void i18n_start(const char *directory);
+/* gettext, less its search where the language has no catalogue: that is a tenth of a long report's time. */
+const char *translate(const char *message) __attribute__((format_arg(1)));
+
+#define _(message) translate(message)
 #define N_(message) message /* NOLINT(bugprone-macro-parentheses): must stay a literal */
 
 #endif

@@ -187,7 +187,8 @@ struct label format_count(int64_t count)
 
 struct label format_pct(double pct)
 {
-    return isfinite(pct) ? label_of("%.0f%%", pct) : no_figure(UNKNOWN);
+    /* An integer is printed several times faster than a double, and llrint rounds as printf would. */
+    return fabs(pct) < largest_value ? label_of("%lld%%", llrint(pct)) : no_figure(UNKNOWN);
 }
 
 static struct label size_with(int64_t bytes, const char *gap, const char *tail)
