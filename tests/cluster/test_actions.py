@@ -169,13 +169,13 @@ def test_a_shell_on_the_chosen_node_and_back(cluster, dashboard, workdir):
     s.wait_for("On which node")
     s.keys("Down", "Enter")
     s.wait_for(r"(?s)A shell on n2.*[#$]")
-    s.type("echo in-$SLURM_JOB_ID-on-$SLURMD_NODENAME; sleep 500\r")
+    s.type("(echo in-$SLURM_JOB_ID-on-$SLURMD_NODENAME; exec sleep 500)\r")
     s.wait_for(f"in-{job}-on-n2")
     s.keys("C-c")
     s.resize(90, 20)
     s.type("exit 0\r")
     s.wait_for(r"(?s)host .*RUNNING.*F10 Quit")
-    assert "F10 Quit" in s.lines()[19]
+    s.wait_row(19, "F10 Quit")
     s.keys("q")
     assert s.terminal_faults() == [] and cluster.state(job) == "RUNNING"
 

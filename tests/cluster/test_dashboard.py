@@ -183,8 +183,8 @@ def test_a_tiny_terminal_says_what_it_needs_and_recovers(cluster, screen):
     s.wait_for(r"too small:\s+enlarge\s+it\s+to\s+40x8")
     for size in [(41, 9), (200, 50), (12, 2), (63, 17)] * 10 + [(80, 24)]:
         s.resize(*size)
-    s.wait_for(r"(?s)patient.*F10 Quit\s*\Z")
-    assert "F10 Quit" in s.lines()[23]
+    s.wait_row(23, "F10 Quit")
+    s.wait_for("patient")
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_suspend_and_resume(cluster, screen, sjtop):
     s.wait_for("veteran")
     assert_keys_are_live(s)
     assert_recovers(s, cluster)
-    assert "F10 Quit" in s.lines()[29]
+    s.wait_row(29, "F10 Quit")
     s.keys("q")
     s.wait_for(r"(?s)fg.*ready>")
 

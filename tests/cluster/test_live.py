@@ -17,6 +17,12 @@ def busy_cores(node):
     return [core["id"] for core in node["cores"] if core["busy_pct"] >= 10]
 
 
+def wait_both_nodes(s):
+    """Either node's first sample may come first."""
+    for node in "n1", "n2":
+        s.wait_for(rf"{node} +CPU")
+
+
 def test_one_busy_thread_on_two_nodes(cluster, screen, load, workdir):
     job = start(cluster, f"{load} --busy 1 --mem 100 --ready ready --until stop", *TWO_NODES, "-J", "serial")
     s = screen(config=QUICK)
@@ -103,7 +109,7 @@ def test_watching_changes_nothing(cluster, sjtop, workdir):
 def test_nothing_is_left_however_sjtop_ends(cluster, screen, workdir, end):
     job = start(cluster, IDLE, *TWO_NODES)
     s = screen(job, leak_check=False)
-    s.wait_for(r"n2 +CPU")
+    wait_both_nodes(s)
     assert len(probes(cluster)) == 2 and probe_sruns(cluster)
     if end == "quit":
         s.keys("q")
@@ -145,11 +151,16 @@ def test_its_own_step_is_not_the_jobs_without_accounting(new_cluster, screen):
 def test_the_step_stops_when_nobody_is_at_the_keys(cluster, screen):
     job = start(cluster, IDLE, *TWO_NODES)
     s = screen(job, config="[refresh]\nidle_after = 2s")
-    s.wait_for(r"n2 +CPU")
+    s.wait_for(r"\[Live\]")
+
+    def shows_bars_while_at_the_keys():
+        s.keys("Down")
+        return re.search(r"n2 +CPU", s.text())
+
+    wait_until(shows_bars_while_at_the_keys, lambda: f"the bars:\n{s}")
     s.wait_for("stopped while you were away")
     wait_clean(cluster, job)
-    s.keys("Down")
-    s.wait_for(r"n2 +CPU")
+    wait_until(shows_bars_while_at_the_keys, lambda: f"the bars again:\n{s}")
 
 
 @pytest.mark.slow
@@ -157,7 +168,7 @@ def test_the_step_stops_when_nobody_is_at_the_keys(cluster, screen):
 def test_a_killed_probe_is_replaced(cluster, screen, victims):
     job = start(cluster, IDLE, *TWO_NODES)
     s = screen(job, config=QUICK)
-    s.wait_for(r"n2 +CPU")
+    wait_both_nodes(s)
     before = probes(cluster)
     for node in victims:
         os.kill(before[node], signal.SIGKILL)
@@ -175,7 +186,7 @@ def test_a_killed_probe_is_replaced(cluster, screen, victims):
 def test_a_node_whose_slurmd_is_killed(cluster, screen):
     job = start(cluster, IDLE, *TWO_NODES)
     s = screen(job, config=QUICK)
-    s.wait_for(r"n2 +CPU")
+    wait_both_nodes(s)
     lost = probes(cluster)["n2"]
     cluster.stop("slurmd-n2", kill=True)
     os.kill(lost, signal.SIGTERM)

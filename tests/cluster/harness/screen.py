@@ -121,6 +121,11 @@ class Screen:
 
         return wait_until(search, lambda: f"{pattern!r} on the screen:\n{self}", timeout)
 
+    def wait_row(self, row: int, text: str) -> None:
+        """Waits for TEXT in that row. tmux tells a program of a new size a little after it has it itself."""
+        __tracebackhide__ = True
+        self.wait_for(rf"\A(.*\n){{{row}}}.*{re.escape(text)}")
+
     def wait_gone(self, pattern: str, timeout: float = TIMEOUT) -> None:
         __tracebackhide__ = True
         wait_until(
