@@ -137,11 +137,35 @@ static void wait_for_accounts(const struct report *report, struct answer *accoun
     }
 }
 
+/* The stub of an array's task, or of a component, stands under its raw id as if it were a job of its own. */
+static bool is_stub_of_a_part(const struct job *record, const struct jobs *queued)
+{
+    if (job_is_stub(record))
+        VEC_EACH (job, queued)
+            if ((*job)->raw_id == record->key.base && !str_eq((*job)->id, record->id))
+                return true;
+    return false;
+}
+
+/* Accounting also learns late which tasks have left an array's waiting range. */
+static void drop_outdated(struct jobs *accounted, const struct jobs *queued)
+{
+    for (size_t i = accounted->len; queued->len && i-- > 0;) {
+        struct job *record = accounted->at[i];
+        if ((record->key.kind == ID_RANGE && job_phase(record) == PHASE_WAITING) ||
+            is_stub_of_a_part(record, queued)) {
+            job_free(record);
+            VEC_REMOVE(accounted, i);
+        }
+    }
+}
+
 /* The controller knows better how a job stands now; accounting has its steps. */
 static void merge(struct jobs *jobs, struct jobs *queued)
 {
     struct map last = {0};
     struct jobs new = {0};
+    drop_outdated(jobs, queued);
     index_last_runs(jobs, &last);
     VEC_EACH (each, queued) {
         struct job *job = *each;
@@ -160,14 +184,6 @@ static void merge(struct jobs *jobs, struct jobs *queued)
         }
     }
     map_free(&last);
-    /* Accounting learns late which tasks have left an array's waiting range. */
-    for (size_t i = jobs->len; queued->len && i-- > 0;) {
-        if (jobs->at[i]->key.kind == ID_RANGE && jobs->at[i]->accounted &&
-            job_phase(jobs->at[i]) == PHASE_WAITING) {
-            job_free(jobs->at[i]);
-            VEC_REMOVE(jobs, i);
-        }
-    }
     VEC_EACH (job, &new)
         jobs_add(jobs, *job);
     VEC_FREE(&new);
@@ -296,7 +312,9 @@ static void load_site(struct report *report, bool with_limits)
     int64_t timeout_ms = slurm->timeout_ms;
     slurm->timeout_ms = MIN_OF(timeout_ms, SITE_PATIENCE_MS);
     unsigned parts = SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES);
-    char *trouble = site_load(slurm, &report->site, parts | (with_limits ? SITE_BIT(SITE_LIMITS) : 0), NULL);
+    if (with_limits)
+        parts |= SITE_BIT(SITE_LIMITS) | SITE_BIT(SITE_QOS_RULES);
+    char *trouble = site_load(slurm, &report->site, parts, NULL);
     if (trouble && !site_knows(&report->site, SITE_PARTITIONS))
         cli_warn(_("The advice is not checked against the partition's limits. %s"), trouble);
     free(trouble);

@@ -94,6 +94,14 @@ def test_a_report_just_after_an_arrays_end_has_every_task(cluster, sjtop, known)
     assert sorted((task["id"], task["basis"]) for task in tasks) == [(f"{array}_{n}", "final") for n in (1, 2, 3)]
 
 
+def test_a_report_just_after_an_arrays_start_has_no_job_twice(cluster, sjtop):
+    """Its step's start leaves a nameless record under the last task's raw id, which is the array's."""
+    array = cluster.sbatch("sleep 600", "--array=1-3")
+    cluster.wait_state(array, "RUNNING")
+    wait_until(lambda: cluster.sacct(array), "any record")
+    assert sorted(task["id"] for task in sjtop.json("report", array)["jobs"]) == [f"{array}_{n}" for n in (1, 2, 3)]
+
+
 def test_a_running_job_is_reported_so_far_within_the_opening_burst(cluster, sjtop, load):
     job = cluster.sbatch(f"{load} --busy 1 --mem 60 --until stop", "-c2")
     cluster.wait_state(job, "RUNNING")
@@ -196,7 +204,7 @@ def test_an_array_has_one_report_and_its_failures_are_a_key_from_their_logs(clus
 def test_a_requeued_job_shows_both_runs(cluster, sjtop):
     job = cluster.sbatch("sleep 600", "--requeue")
     cluster.wait_state(job, "RUNNING")
-    wait_until(lambda: cluster.sacct(job, "State"), "the start to be recorded")
+    wait_until(lambda: "RUNNING" in [row["State"] for row in cluster.sacct(job) if row["JobID"] == job], "its start")
     cluster.run(["scontrol", "requeuehold", job])
     cluster.wait_state(job, "PENDING", "REQUEUE_HOLD")
 
