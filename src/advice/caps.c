@@ -1,5 +1,6 @@
 #include "advice/caps.h"
 
+#include "util/buf.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -39,6 +40,8 @@ struct collector {
     const struct site *site;
     const struct partition *partition;
     const struct demand *demand;
+    const struct qos_rules *rules; /* of the job's QOS; NULL if unknown */
+    double time_factor, limit_factor;
 };
 
 static const struct kind *kind_of(const char *key)
@@ -64,7 +67,17 @@ static int64_t needed_of(const struct collector *from, const struct kind *kind, 
         return amount;
     if (demand->time_s <= 0 || demand->time_s > INT32_MAX)
         return UNKNOWN;
-    return MIN_OF(amount, (int64_t)INT32_MAX * 16) * (demand->time_s / MINUTE);
+    int64_t minutes = demand->time_s / MINUTE;
+    minutes = (int64_t)fmin((double)minutes * from->time_factor, INT32_MAX / 32.0);
+    return MIN_OF(amount, (int64_t)INT32_MAX * 16) * minutes;
+}
+
+/* A QOS's LimitFactor scales an association's GrpTRES and MaxTRESPJ, and nothing else. */
+static int64_t value_of(const struct collector *from, const struct holder *holder, const struct limit *limit)
+{
+    if (holder->qos || !(from->limit_factor > 0) || !str_listed("GrpTRES MaxTRESPJ", limit->key))
+        return limit->value;
+    return (int64_t)fmin((double)limit->value * from->limit_factor, (double)(INT64_MAX >> 21));
 }
 
 /* A QOS's MaxJobsPU stands in for an association's MaxJobs. */
@@ -83,23 +96,28 @@ static void add_limit(const struct collector *from, const struct holder *holder,
         return;
     const char *whom = kind->scope == SCOPE_USER ? from->demand->user : from->demand->account;
     bool is_own = !limit->whom || str_eq(limit->whom, whom);
+    /* For a job whose use is free, Slurm forgets the minutes that others have used or booked. */
+    bool is_free =
+        from->rules && from->rules->usage_factor == 0 && limit->tres && kind->measure > MEASURE_TIME;
     struct cap cap = {.holder = holder,
                       .limit = limit,
                       .partition = from->partition ? from->partition->name : NULL,
                       .owner = owner,
                       .scope = kind->scope,
                       .measure = kind->measure,
-                      .used = is_own ? limit->used : 0,
+                      .value = value_of(from, holder, limit),
+                      .time_factor = kind->measure >= MEASURE_TIME ? from->time_factor : 1,
+                      .used = is_own && !is_free ? limit->used : 0,
                       .needed = needed_of(from, kind, limit->tres)};
     VEC_EACH (earlier, from->caps) {
         if (!is_same(earlier, kind, limit))
             continue;
         if (earlier->holder == holder) {
-            earlier->used = is_own ? limit->used : earlier->used;
+            earlier->used = is_own ? cap.used : earlier->used;
             return;
         }
         cap.overridden = cap.overridden || earlier->holder->qos;
-        earlier->contested = earlier->contested || owner == OWNER_QOS;
+        earlier->contested = earlier->contested || (owner == OWNER_QOS && !from->rules);
     }
     VEC_PUSH(from->caps, cap);
 }
@@ -114,11 +132,24 @@ static void add_holder(const struct collector *from, const struct holder *holder
 void caps_collect(struct caps *caps, const struct site *site, const struct partition *partition,
                   const struct demand *demand)
 {
-    const struct collector from = {caps, site, partition, demand};
+    struct collector from = {caps, site, partition, demand, site_qos_rules(site, demand->qos), 1, NAN};
+    if (from.rules && str_listed(from.rules->flags, "UsageFactorSafe") && from.rules->usage_factor >= 0)
+        from.time_factor = from.rules->usage_factor;
+    struct {
+        const char *name;
+        enum cap_owner owner;
+    } both[] = {
+        {partition && !str_eq(partition->qos, demand->qos) ? partition->qos : NULL, OWNER_PARTITION_QOS},
+        {demand->qos, OWNER_QOS}};
+    size_t first = site_qos_has(site, demand->qos, "OverPartQOS");
     const struct limits *limits = &site->limits;
-    if (partition && !str_eq(partition->qos, demand->qos))
-        add_holder(&from, limits_qos(limits, partition->qos), OWNER_PARTITION_QOS);
-    add_holder(&from, limits_qos(limits, demand->qos), OWNER_QOS);
+    for (size_t turn = 0; turn < COUNT_OF(both); turn++) {
+        size_t i = (first + turn) % COUNT_OF(both);
+        const struct qos_rules *rules = site_qos_rules(site, both[i].name);
+        if (rules && isnan(from.limit_factor))
+            from.limit_factor = rules->limit_factor;
+        add_holder(&from, limits_qos(limits, both[i].name), both[i].owner);
+    }
     const struct holder *holder =
         limits_association(limits, demand->user, demand->account, partition ? partition->name : NULL);
     for (int depth = 0; holder && depth < DEEPEST_ACCOUNT; depth++, holder = limits_parent(limits, holder))
@@ -136,7 +167,7 @@ bool cap_forbids(const struct cap *cap, const struct site *site)
 {
     if (!counts_need(cap, site))
         return false;
-    return cap->measure == MEASURE_LEAST ? cap->needed < cap->limit->value : cap->needed > cap->limit->value;
+    return cap->measure == MEASURE_LEAST ? cap->needed < cap->value : cap->needed > cap->value;
 }
 
 bool cap_blocks(const struct cap *cap, const struct site *site)
@@ -145,7 +176,7 @@ bool cap_blocks(const struct cap *cap, const struct site *site)
         return true;
     if (cap->used < 0 || cap->needed == 0)
         return false;
-    return cap->used + (counts_need(cap, site) ? cap->needed : 1) > cap->limit->value;
+    return cap->used + (counts_need(cap, site) ? cap->needed : 1) > cap->value;
 }
 
 char *cap_amount(const struct cap *cap, int64_t amount)
@@ -216,16 +247,27 @@ static char *describe_use(const struct cap *cap, const char *owner, const char *
 char *cap_describe(const struct cap *cap)
 {
     char *owner = owner_of(cap);
-    char *value = cap_amount(cap, cap->limit->value);
-    char *text = describe_use(cap, owner, value);
-    free(owner);
-    free(value);
+    char *value = cap_amount(cap, cap->value);
+    char *use = describe_use(cap, owner, value);
+    struct buf text = {0};
     if (cap->needed < 0 || cap->measure == MEASURE_RUNNING_JOBS ||
         (cap->measure == MEASURE_QUEUED_JOBS && !cap->needed))
-        return text;
-    char *both = xasprintf(_("%s This job needs %s."), text, bare(cap, cap->needed).text);
-    free(text);
-    return both;
+        buf_puts(&text, use);
+    else
+        buf_printf(&text, _("%s This job needs %s."), use, bare(cap, cap->needed).text);
+    if (cap->value != cap->limit->value) {
+        buf_putc(&text, ' ');
+        buf_printf(&text, _("The limit is %s before the LimitFactor of the QOS."),
+                   bare(cap, cap->limit->value).text);
+    }
+    if (cap->time_factor != 1) {
+        buf_putc(&text, ' ');
+        buf_printf(&text, _("Its QOS counts each minute as %g."), cap->time_factor);
+    }
+    free(owner);
+    free(value);
+    free(use);
+    return buf_take(&text);
 }
 
 const char *cap_owner_name(enum cap_owner owner)

@@ -19,14 +19,16 @@ enum cap_measure {
 
 struct cap {
     const struct holder *holder;
-    const struct limit *limit; /* take its use from here, not from there */
+    const struct limit *limit; /* take its value and use from here, not from there */
     const char *partition;
     enum cap_owner owner;
     enum cap_scope scope;
     enum cap_measure measure;
+    int64_t value;
     int64_t used, needed; /* either may be UNKNOWN */
+    double time_factor;   /* what the job's QOS counts each of its minutes as */
     bool overridden;      /* an earlier QOS sets the same limit */
-    bool contested;       /* the job's QOS sets it too, and would win if it had the flag OverPartQOS */
+    bool contested;       /* the job's QOS sets it too, and may have the flag OverPartQOS, which is unknown */
 };
 
 struct caps {

@@ -28,7 +28,7 @@ void ceiling_of(const struct job *job, const struct site *site, struct ceiling *
     if (!partition)
         return;
     struct mem_rule most = site_max_mem(site, partition);
-    lower(&out->limit_s, partition->max_time_s);
+    lower(&out->limit_s, site_max_time(site, partition, job->qos));
     lower(&out->node_bytes, most.per_node_bytes);
     lower(&out->cpu_bytes, most.per_cpu_bytes);
     lower(&out->node_cpus, partition->max_cpus_per_node);

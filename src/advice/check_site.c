@@ -102,7 +102,8 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
     refusal.text = fit_refusal(site, partition, &demand, &refusal.options);
     if (refusal.text) {
         /* A QOS that is asked for by name may have a flag that lifts the partition's limits. */
-        refusal.unsure = checker->demand.qos && str_listed("time nodes", refusal.options);
+        refusal.unsure = checker->demand.qos && !site_qos_rules(site, demand.qos) &&
+                         str_listed("time nodes", refusal.options);
         return refusal;
     }
     struct caps caps = {0};

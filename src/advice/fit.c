@@ -200,14 +200,19 @@ char *fit_refusal(const struct site *site, const struct partition *partition, co
 {
     const char *name = partition->name;
     *option = "time";
-    if (partition->max_time_s > 0 && demand->time_s > partition->max_time_s && demand->time_s != UNLIMITED)
+    int64_t max_time_s = site_max_time(site, partition, demand->qos);
+    if (max_time_s > 0 && demand->time_s > max_time_s && demand->time_s != UNLIMITED)
         return xasprintf(_("The job asks for %s, and partition %s allows %s."),
-                         format_clock(demand->time_s).text, name, format_clock(partition->max_time_s).text);
+                         format_clock(demand->time_s).text, name, format_clock(max_time_s).text);
     *option = "nodes";
-    if (demand->nodes > partition->max_nodes)
+    struct partition lifted = *partition;
+    if (site_qos_has(site, demand->qos, "PartitionMaxNodes"))
+        lifted.max_nodes = UNLIMITED;
+    if (demand->nodes > lifted.max_nodes)
         return xasprintf(_("Nodes: the job asks for %s, and partition %s allows a job at most %s."),
                          format_count(demand->nodes).text, name, format_count(partition->max_nodes).text);
-    if ((demand->tres ? demand->nodes : demand->most_nodes) < partition->min_nodes)
+    if ((demand->tres ? demand->nodes : demand->most_nodes) < partition->min_nodes &&
+        !site_qos_has(site, demand->qos, "PartitionMinNodes"))
         return xasprintf(_("Nodes: the job asks for %s, and partition %s requires at least %s."),
                          format_count(demand->nodes).text, name, format_count(partition->min_nodes).text);
     *option = "mem";
@@ -218,7 +223,7 @@ char *fit_refusal(const struct site *site, const struct partition *partition, co
     struct demand counted = *demand;
     if (!site_tracks_memory(site, partition))
         counted.mem.per_cpu_bytes = UNKNOWN;
-    return partition->members.len ? refuse_size(partition, &counted, option) : NULL;
+    return partition->members.len ? refuse_size(&lifted, &counted, option) : NULL;
 }
 
 /* Goes through the reservations that the job would run into, and returns the one that leaves it too little.

@@ -134,7 +134,7 @@ unsigned why_site_parts(const struct job *job, const struct site *site)
     if (wants_nodes(job))
         parts |= SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) | SITE_BIT(SITE_RESERVATIONS);
     if (wants_nodes(job) && has_accounting(site))
-        parts |= SITE_BIT(SITE_LIMITS);
+        parts |= SITE_BIT(SITE_LIMITS) | SITE_BIT(SITE_QOS_RULES);
     return parts | (reason_parse(job->reason).family == REASON_RESERVATION ? SITE_BIT(SITE_RESERVATIONS) : 0);
 }
 

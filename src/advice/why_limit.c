@@ -26,7 +26,7 @@ static int rank_of(const struct why *why, const struct cap *cap)
 
 static int64_t room_under(const struct cap *cap)
 {
-    return cap->limit->value - MAX_OF(cap->used, 0);
+    return cap->value - MAX_OF(cap->used, 0);
 }
 
 static void find_cap(struct why *why)
@@ -132,7 +132,9 @@ static void say_who_frees(struct why *why, const struct job_refs *jobs)
 static void suggest_time(struct why *why, int64_t room)
 {
     int64_t amount = held_by(&why->cap, why->job);
-    int64_t seconds = amount > 0 ? MIN_OF(room / amount, INT32_MAX) * MINUTE : 0;
+    int64_t counted = amount > 0 && why->cap.time_factor > 0 ? room / amount : 0;
+    int64_t seconds =
+        counted > 0 ? (int64_t)fmin((double)counted / why->cap.time_factor, INT32_MAX) * MINUTE : 0;
     if (seconds <= 0 || seconds >= why->job->limit_s)
         return;
     char *because = xasprintf(_("A time limit of %s fits within it."), format_clock(seconds).text);
@@ -148,17 +150,19 @@ static void explain_budget(struct why *why, const struct job_refs *jobs)
             booked += held_by(&why->cap, *job) * (MAX_OF(why_end_of(*job) - why->now, 0) / MINUTE + 1);
     bool safe = site_setting_has(why->site, "AccountingStorageEnforce", "safe");
     const char *reset = site_setting(why->site, "PriorityUsageResetPeriod");
-    bool resets = reset && !str_listed("NONE NOW", reset);
+    bool resets = reset && !str_listed("NONE NOW", reset) && why->cap.value > 0;
+    const char *qos = why->cap.holder->qos;
+    bool stays = why->half_life_s == 0 || why->cap.value == 0 || site_qos_has(why->site, qos, "NoDecay");
+    bool fades = why->half_life_s > 0 && !stays && (!qos || site_qos_rules(why->site, qos));
     if (safe && booked)
         why_say(why, _("The time that running jobs have left counts too: %s."), format_count(booked).text);
     if (resets)
         why_say(why, _("This site clears the use (%s)."), reset);
-    else if (why->half_life_s > 0 && !why->cap.holder->qos)
+    else if (fades)
         why_say(why, _("The use fades by half every %s."), format_span(why->half_life_s).text);
-    /* A QOS that serves as a budget usually has the flag NoDecay, which scontrol does not show. */
-    if (resets || (why->half_life_s > 0 && !why->cap.holder->qos))
+    if (resets || fades)
         why->outlook = OUTLOOK_WILL_START;
-    else if (why->half_life_s == 0 && !(safe && booked))
+    else if (stays && !(safe && booked))
         why->outlook = OUTLOOK_NEEDS_ACTION;
     if (safe)
         suggest_time(why, room_under(&why->cap) - booked);

@@ -144,10 +144,11 @@ static void suggest_partitions(struct why *why, int64_t enough_s)
     int left = MOST_PARTITIONS;
     VEC_EACH (partition, &why->site->partitions) {
         struct demand demand = why->demand;
-        bool may_shorten = enough_s > 0 ? enough_s <= partition->max_time_s : has_no_time(why);
-        if (demand.time_s > partition->max_time_s && !may_shorten)
+        int64_t max_time_s = site_max_time(why->site, partition, demand.qos);
+        bool may_shorten = enough_s > 0 ? enough_s <= max_time_s : has_no_time(why);
+        if (demand.time_s > max_time_s && !may_shorten)
             continue;
-        demand.time_s = MIN_OF(demand.time_s, partition->max_time_s);
+        demand.time_s = MIN_OF(demand.time_s, max_time_s);
         if (!left || !partition->members.len || !would_take(why, partition, &demand))
             continue;
         bool free_now = fit_now(why->site, partition, &demand, why->now) && !has_line(why, partition);

@@ -47,6 +47,8 @@ static char *ask_cluster(const struct invocation *call, const char *user, struct
         free(later);
     else
         error = later;
+    if (accounted) /* without them, what they could lift is only a warning */
+        free(site_load(call->slurm, site, SITE_BIT(SITE_QOS_RULES), user));
     standing_load(call->slurm, standing, 1U << STANDING_GROUPS | (accounted ? 1U << STANDING_GRANTS : 0),
                   &(struct standing_subject){.user = user, .cluster = site_setting(site, "ClusterName")});
     return error;

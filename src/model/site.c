@@ -28,6 +28,12 @@ void site_forget(struct site *site, enum site_part part)
         VEC_EACH (reservation, &site->reservations)
             reservation_clear(reservation);
         VEC_FREE(&site->reservations);
+    } else if (part == SITE_QOS_RULES) {
+        VEC_EACH (rules, &site->qos_rules) {
+            free(rules->name);
+            free(rules->flags);
+        }
+        VEC_FREE(&site->qos_rules);
     } else {
         limits_free(&site->limits);
     }
@@ -97,6 +103,26 @@ const struct partition *site_partition(const struct site *site, const char *name
 const struct node *site_node(const struct site *site, const char *name)
 {
     return site && name ? map_get(&site->nodes_by_name, name) : NULL;
+}
+
+const struct qos_rules *site_qos_rules(const struct site *site, const char *qos)
+{
+    if (site)
+        VEC_EACH (rules, &site->qos_rules)
+            if (str_eq(rules->name, qos))
+                return rules;
+    return NULL;
+}
+
+bool site_qos_has(const struct site *site, const char *qos, const char *flag)
+{
+    const struct qos_rules *rules = site_qos_rules(site, qos);
+    return rules && str_listed(rules->flags, flag);
+}
+
+int64_t site_max_time(const struct site *site, const struct partition *partition, const char *qos)
+{
+    return site_qos_has(site, qos, "PartitionTimeLimit") ? UNLIMITED : partition->max_time_s;
 }
 
 bool site_whole_nodes(const struct site *site, const struct partition *partition)

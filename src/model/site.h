@@ -8,12 +8,26 @@
 #include "model/partition.h"
 #include "util/map.h"
 
-enum site_part { SITE_CONFIG, SITE_PARTITIONS, SITE_NODES, SITE_RESERVATIONS, SITE_LIMITS, SITE_PART_COUNT };
+enum site_part {
+    SITE_CONFIG,
+    SITE_PARTITIONS,
+    SITE_NODES,
+    SITE_RESERVATIONS,
+    SITE_LIMITS,
+    SITE_QOS_RULES,
+    SITE_PART_COUNT
+};
 /* A set of parts is the sum of these. */
 #define SITE_BIT(part) (1U << (part))
 
 struct site_setting {
     char *key, *value;
+};
+
+/* What the controller does not show of a QOS, and accounting does. */
+struct qos_rules {
+    char *name, *flags;
+    double usage_factor, limit_factor; /* NAN if not set */
 };
 
 struct site {
@@ -23,6 +37,7 @@ struct site {
     VEC(struct node) nodes;
     VEC(struct reservation) reservations; /* the earliest first */
     struct limits limits;
+    VEC(struct qos_rules) qos_rules;
     struct map nodes_by_name;
 };
 
@@ -42,6 +57,12 @@ int site_version(const struct site *site);
 /* A NULL name means the default partition. */
 const struct partition *site_partition(const struct site *site, const char *name);
 const struct node *site_node(const struct site *site, const char *name);
+/* NULL if they are unknown. */
+const struct qos_rules *site_qos_rules(const struct site *site, const char *qos);
+/* Whether the QOS is known to have that flag, as sacctmgr spells it. */
+bool site_qos_has(const struct site *site, const char *qos, const char *flag);
+/* The partition's limit on time, or UNLIMITED where the QOS lifts it. */
+int64_t site_max_time(const struct site *site, const struct partition *partition, const char *qos);
 
 /* These take a NULL partition for the cluster's own setting. */
 

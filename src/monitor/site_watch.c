@@ -8,7 +8,7 @@
 static const int64_t fresh_for[SITE_PART_COUNT] = {
     [SITE_CONFIG] = HOUR,       [SITE_PARTITIONS] = 10 * MINUTE,
     [SITE_NODES] = MINUTE,      [SITE_RESERVATIONS] = 5 * MINUTE,
-    [SITE_LIMITS] = 2 * MINUTE,
+    [SITE_LIMITS] = 2 * MINUTE, [SITE_QOS_RULES] = 10 * MINUTE,
 };
 
 static struct {

@@ -19,7 +19,7 @@ static void write_limit(struct json *json, const struct why *why)
     json_string(json, "resource", cap->limit->tres);
     json_string(json, "owner", str_or(cap->holder->qos, cap->holder->account));
     json_string(json, "owner_kind", cap_owner_name(cap->owner));
-    write_amount(json, "value", cap, cap->limit->value);
+    write_amount(json, "value", cap, cap->value);
     write_amount(json, "used", cap, cap->used);
     write_amount(json, "needed", cap, cap->needed);
     json_string(json, "freed_by", why->freer ? why->freer->id : NULL);

@@ -4,6 +4,9 @@
 #include "util/str.h"
 #include "util/units.h"
 
+/* Some releases print a factor that is not set as 4294967295. */
+enum { LARGEST_FACTOR = 1000000 };
+
 /* In a QOS, "Account Limits" and "User Limits" each list names, with the limits and use of each below it. */
 enum section { SECTION_OWN, SECTION_ACCOUNTS, SECTION_USERS };
 
@@ -117,4 +120,21 @@ void limits_read(struct limits *limits, const char *text, const char *user)
         read_line(&reader, str_trim(line));
         free(line);
     }
+}
+
+static double factor_in(const char *text)
+{
+    char *end = NULL;
+    double factor = str_empty(text) ? NAN : strtod(text, &end);
+    return factor >= 0 && factor <= LARGEST_FACTOR && !*end ? factor : NAN;
+}
+
+void qos_rules_read(struct site *site, char *line)
+{
+    const char *name = strsep(&line, "|");
+    const char *flags = strsep(&line, "|");
+    const char *usage_factor = strsep(&line, "|");
+    if (*name && usage_factor)
+        *VEC_ADD(&site->qos_rules) =
+            (struct qos_rules){xstrdup(name), xstrdup(flags), factor_in(usage_factor), factor_in(line)};
 }

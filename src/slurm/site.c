@@ -14,6 +14,7 @@ static const struct {
     [SITE_NODES] = {"nodes", true, 2}, /* it loads the partitions too */
     [SITE_RESERVATIONS] = {"reservations", true, 1},
     [SITE_LIMITS] = {"assoc_mgr", false, 1},
+    [SITE_QOS_RULES] = {"qos", false, 0}, /* from slurmdbd */
 };
 
 struct request {
@@ -45,6 +46,13 @@ struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part pa
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){site, part, xstrdup(str_or(user, slurm->user)), on_done, context};
     struct query_spec spec = {.on_done = take_end, .context = request, .release = release};
+    if (part == SITE_QOS_RULES) {
+        strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "show", sources[part].entity,
+                        NULL);
+        strings_addf(&spec.command, "format=Name,Flags,UsageFactor%s",
+                     site_version(site) >= 2108 ? ",LimitFactor" : "");
+        return query_start(slurm, &spec);
+    }
     if (sources[part].bridged)
         strings_add(&spec.bridge, sources[part].entity);
     strings_add_all(&spec.command, "scontrol", "--all", "--details", NULL);

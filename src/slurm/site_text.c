@@ -218,6 +218,8 @@ void site_read(struct site *site, enum site_part part, const char *text, const c
         text += len + (text[len] == '\n');
         if (part == SITE_CONFIG) {
             add_setting(site, line);
+        } else if (part == SITE_QOS_RULES) {
+            qos_rules_read(site, line);
         } else {
             split(&record, line);
             if (record.len && str_eq(record.at->key, readers[part].first_key) && get(&record, record.at->key))

@@ -1,4 +1,5 @@
-/* Reads what `scontrol show` prints about the cluster. Only administrators write the values in it. */
+/* Reads what `scontrol show` and `sacctmgr show qos` print about the cluster. Only administrators write the
+ * values in it. */
 #ifndef SJTOP_SLURM_SITE_TEXT_H
 #define SJTOP_SLURM_SITE_TEXT_H
 
@@ -8,5 +9,7 @@
 void site_read(struct site *site, enum site_part part, const char *text, const char *user);
 /* Adds the records of `scontrol show assoc_mgr`. */
 void limits_read(struct limits *limits, const char *text, const char *user);
+/* Adds a line of Name|Flags|UsageFactor|LimitFactor, of which the last may be missing. */
+void qos_rules_read(struct site *site, char *line);
 
 #endif

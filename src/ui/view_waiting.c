@@ -26,6 +26,7 @@ static bool applies(const struct app *app, const struct job *job)
 static void refresh(struct waiting *view)
 {
     site_watch_refresh(&view->site, SITE_LIMITS);
+    site_watch_refresh(&view->site, SITE_QOS_RULES);
     site_watch_refresh(&view->site, SITE_NODES);
     site_watch_refresh(&view->site, SITE_RESERVATIONS);
     inquiry_refresh(&view->inquiry, STANDING_QUEUE);

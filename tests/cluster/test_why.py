@@ -193,6 +193,71 @@ def test_limits_of_accounts_and_partitions(new_cluster, sjtop):
     follow(cluster, answer, "other-partition", job)
 
 
+@pytest.mark.slow
+@pytest.mark.vm
+def test_flags_and_factors_of_a_qos(new_cluster, sjtop, workdir):
+    """The judge is the controller: `check` finds a limit exactly where the job does not start."""
+    cluster = new_cluster("PartitionName=one Nodes=n[1-2] MaxNodes=1\nPartitionName=two Nodes=n[1-2] MinNodes=2")
+    add_qos(cluster, "tight", "MaxTRESPerJob=cpu=1")
+    add_qos(cluster, "roomy", "MaxTRESPerJob=cpu=4")
+    add_qos(cluster, "over", "MaxTRESPerJob=cpu=4", "Flags=OverPartQOS")
+    add_qos(cluster, "lifts", "Flags=PartitionTimeLimit,PartitionMaxNodes,PartitionMinNodes")
+    add_qos(cluster, "half", "MaxTRESMins=cpu=100", "UsageFactor=0.5", "Flags=UsageFactorSafe")
+    add_qos(cluster, "double", "MaxTRESMins=cpu=100", "UsageFactor=2", "Flags=UsageFactorSafe")
+    add_qos(cluster, "billed", "MaxTRESMins=cpu=100", "UsageFactor=2")
+    cluster.run(["scontrol", "create", "PartitionName=capped", "Nodes=n1", "QOS=tight"])
+    cases = {
+        "-p capped -q roomy -c2": "QOSMaxCpuPerJobLimit",
+        "-p capped -q over -c2": None,
+        "-p debug -q roomy -t60": "PartitionTimeLimit",
+        "-p debug -q lifts -t60": None,
+        "-p one -q lifts -N2": None,
+        "-p two -q lifts -N1": None,
+        "-q half -c2 -t100": None,
+        "-q half -c2 -t102": "QOSMaxCpuMinutesPerJobLimit",
+        "-q billed -c2 -t50": None,
+        "-q double -c2 -t26": "QOSMaxCpuMinutesPerJobLimit",
+    }
+    if cluster.version >= (21, 8):
+        add_qos(cluster, "more", "LimitFactor=2")
+        add_accounts(cluster, "small")
+        cluster.sacctmgr("modify", "user", ME, "account=small", "set", "GrpTRES=cpu=2", "qos=normal,more")
+        wait_until(lambda: "GrpTRES=cpu=2(" in controller_limits(cluster), "the limit")
+        cases.update({"-A small -q more -c4": None, "-A small -q more -c6": "AssocGrpCpuLimit"})
+
+    for options, reason in cases.items():
+        (workdir / "job.sh").write_text(f"#!/bin/sh\n#SBATCH {options}\n{SLEEP}\n")
+        findings = sjtop("check", "job.sh", "--json").json()["findings"]
+        severities = [each["severity"] for each in findings if each["code"] == "over-limit"]
+        assert severities == (["critical"] if reason else []), (options, findings)
+        if reason is None:
+            running(cluster, *options.split())
+        else:
+            job = waiting(cluster, reason, *options.split())
+            answer = sjtop.json("why", job)
+            assert answer["outlook"] == "never", answer
+            if "Minutes" in reason:
+                assert "counts each minute as" in answer["explanation"]
+                follow(cluster, answer, "fit-limit", job)
+                assert cluster.squeue(job, "TimeLimit") == ("1:40:00" if "half" in options else "25:00")
+            elif "Assoc" in reason:
+                assert figures(answer["limit"]) == ("GrpTRES", "cpu", "small", "user", 4, 0, 6)
+        cluster.cancel_all(set())
+
+
+@pytest.mark.slow
+def test_a_spent_budget_comes_back_only_where_it_decays(new_cluster, sjtop):
+    cluster = new_cluster()
+    add_qos(cluster, "fading", "GrpTRESMins=cpu=1")
+    add_qos(cluster, "lasting", "GrpTRESMins=cpu=1", "Flags=NoDecay")
+    add_qos(cluster, "closed", "GrpTRESMins=cpu=0")
+    for job in [cluster.sbatch("sleep 10", "-c8", "-q", qos) for qos in ("fading", "lasting")]:
+        cluster.wait_state(job, "COMPLETED", "TIMEOUT")
+    for qos, outlook in ("fading", "will-start"), ("lasting", "needs-action"), ("closed", "needs-action"):
+        answer = sjtop.json("why", waiting(cluster, "QOSGrpCPUMinutesLimit", "-q", qos))
+        assert (answer["outlook"], "fades" in answer["explanation"]) == (outlook, qos == "fading"), answer
+
+
 def test_holds_and_begin_times(cluster, sjtop):
     job = waiting(cluster, "JobHeldUser", "--hold")
     answer = sjtop.json("why", job)

@@ -28,6 +28,7 @@ static const char *const site_fixture_text[SITE_PART_COUNT] = {
         " MaxTRESPJ=cpu=40\n"
         "QOS=tests(2)\n GrpWall=N(0.00)\n MaxTRESPJ=cpu=8\n Account Limits\n  No Accounts\n User Limits\n"
         "  1001\n   MaxJobsPU=3(1)\n  1000\n   MaxJobsPU=3(2)\n",
+    [SITE_QOS_RULES] = "tests||1.000000|\n",
 };
 
 static inline void site_fixture(struct site *site)
