@@ -124,8 +124,10 @@ void limits_read(struct limits *limits, const char *text, const char *user)
 
 static double factor_in(const char *text)
 {
+    if (str_empty(text))
+        return NAN;
     char *end = NULL;
-    double factor = str_empty(text) ? NAN : strtod(text, &end);
+    double factor = strtod(text, &end);
     return factor >= 0 && factor <= LARGEST_FACTOR && !*end ? factor : NAN;
 }
 
