@@ -8,7 +8,7 @@
 
 struct recorder_setup {
     const struct config *config; /* these two must outlive the recorder */
-    const struct slurm *slurm;
+    struct slurm *slurm;
     const struct job *job;                    /* copied; as for probe_start, with its cluster and start */
     bool on_its_node;                         /* this process is in the job, so its own node needs no step */
     void (*on_trouble)(const char *sentence); /* optional */

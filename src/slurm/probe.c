@@ -3,6 +3,7 @@
 #include "model/hostlist.h"
 #include "slurm/failure.h"
 #include "slurm/probe_route.h"
+#include "slurm/query.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"
@@ -16,12 +17,13 @@ enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LONGEST_ANSWER = 65536 }
 
 struct probe {
     struct probe_spec spec;
-    const struct slurm *slurm;
+    struct slurm *slurm;
     char *path, *nodes, *first_node, *refusal;
     uint32_t raw_id;
     enum route route;
     struct strings step; /* srun and its options */
     struct child *child;
+    struct query *query;
     struct sample_reader *reader;
     struct buf answer; /* of the command that is asked first */
     struct timer timer;
@@ -60,6 +62,8 @@ void probe_stop(struct probe *probe)
         return;
     child_abandon(probe->child);
     probe->child = NULL;
+    query_cancel(probe->query);
+    probe->query = NULL;
     timer_stop(&probe->timer);
     probe->stopped = true;
     if (probe->reading)
@@ -210,30 +214,16 @@ static void aliases_known(void *context, const struct child_result *result)
     proceed(probe);
 }
 
-static void node_known(void *context, const struct child_result *result)
+static void node_known(void *context, const struct query_result *result)
 {
     struct probe *probe = context;
-    probe->child = NULL;
-    if (result->status == 0 && route_is_foreign(buf_str(&probe->answer)))
+    probe->query = NULL;
+    if (result->status == QUERY_OK && route_is_foreign(result->output))
         probe->refusal =
             xstrdup(_("The job's nodes have another CPU architecture than this build of sjtop."));
     else
         job_of_like_nodes = probe->raw_id;
     proceed(probe);
-}
-
-/* Takes over ARGV. */
-static void ask_with(struct probe *probe, struct strings *argv,
-                     void (*on_exit)(void *, const struct child_result *))
-{
-    buf_truncate(&probe->answer, 0);
-    probe->child = child_start(&(struct child_spec){.argv = argv->at,
-                                                    .envp = probe->slurm->environment.at,
-                                                    .deadline_ms = probe->slurm->timeout_ms,
-                                                    .on_output = take_answer,
-                                                    .on_exit = on_exit,
-                                                    .context = probe});
-    strings_free(argv);
 }
 
 /* Neither such question reaches the controller. */
@@ -242,24 +232,26 @@ static void ask(struct probe *probe, const char *command,
 {
     struct strings argv = {0};
     strings_split(&argv, command, " ");
-    ask_with(probe, &argv, on_exit);
+    buf_truncate(&probe->answer, 0);
+    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+                                                    .envp = probe->slurm->environment.at,
+                                                    .deadline_ms = probe->slurm->timeout_ms,
+                                                    .on_output = take_answer,
+                                                    .on_exit = on_exit,
+                                                    .context = probe});
+    strings_free(&argv);
 }
 
 static void ask_about_node(struct probe *probe)
 {
-    const struct slurm *slurm = probe->slurm;
-    bool bridged = slurm->bridge && !slurm->cluster;
-    struct strings argv = {0};
-    if (bridged) {
-        strings_add_all(&argv, slurm->bridge, "|", "nodes", probe->first_node, NULL);
-    } else {
-        strings_add_all(&argv, "scontrol", "--all", "--oneliner", NULL);
-        slurm_add_cluster_or_local(slurm, &argv);
-        strings_add_all(&argv, "show", "node", probe->first_node, NULL);
-    }
-    ask_with(probe, &argv, node_known);
+    struct query_spec spec = {.on_done = node_known, .context = probe};
+    strings_add_all(&spec.bridge, "nodes", probe->first_node, NULL);
+    strings_add_all(&spec.command, "scontrol", "--all", "--oneliner", NULL);
+    slurm_add_cluster_or_local(probe->slurm, &spec.command);
+    strings_add_all(&spec.command, "show", "node", probe->first_node, NULL);
+    probe->query = query_start(probe->slurm, &spec);
     if (probe->spec.on_step)
-        probe->spec.on_step(probe->spec.context, bridged ? 1 : 2);
+        probe->spec.on_step(probe->spec.context, probe->slurm->bridge ? 1 : 2);
 }
 
 static void choose_route(struct probe *probe)
@@ -321,8 +313,7 @@ static void describe_step(struct probe *probe, const struct job *job, const char
         strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
 }
 
-struct probe *probe_start(const struct slurm *slurm, const struct config *config,
-                          const struct probe_spec *spec)
+struct probe *probe_start(struct slurm *slurm, const struct config *config, const struct probe_spec *spec)
 {
     struct probe *probe = xmalloc(sizeof *probe);
     *probe = (struct probe){.spec = *spec, .slurm = slurm, .path = path_of_helper("sjtop-probe")};

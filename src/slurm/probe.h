@@ -41,8 +41,7 @@ char *probe_forbidden(const struct slurm *slurm, const struct config *config, co
 /* Never NULL: whatever goes wrong, probe_forbidden included, arrives through on_end. Where the nodes do not
  * share the probe's directory, it is sent to them. SLURM must outlive the probe; with here, it and the job
  * may be NULL. */
-struct probe *probe_start(const struct slurm *slurm, const struct config *config,
-                          const struct probe_spec *spec);
+struct probe *probe_start(struct slurm *slurm, const struct config *config, const struct probe_spec *spec);
 void probe_set_order(struct probe *probe, const struct probe_order *order);
 /* No more callbacks. The step ends by itself, with status 0, as it does if this process dies. Takes NULL. */
 void probe_stop(struct probe *probe);
