@@ -1,6 +1,7 @@
 /* An array or a workflow, judged as a whole. */
 #include "advice/survey.h"
 
+#include "advice/ceiling.h"
 #include "advice/wording.h"
 #include "util/str.h"
 
@@ -149,6 +150,32 @@ void group_judge(const struct survey *survey, const struct group *group, struct 
     findings_sort(out);
 }
 
+/* What a job was given once is allowed, whatever the limits seem to be. */
+static void keep_within_limits(const struct job *job, const struct site *site, struct resources *out)
+{
+    struct shape shape = {MAX_OF(job->node_count, 1), job->cpus, job->mem_alloc_bytes, job->limit_s};
+    struct ceiling ceiling;
+    ceiling_of(job, site, &shape, &ceiling);
+    int64_t node_bytes = job->mem_alloc_bytes / shape.nodes;
+    const struct {
+        int64_t *value, least, most, had;
+        unsigned capped;
+    } bounds[] = {
+        {&out->cpus, ceiling.min_cpus, UNLIMITED, job->cpus, 0},
+        {&out->mem_bytes, ceiling.min_bytes, ceiling.node_bytes, node_bytes, NOTE_BIT(MEM_CAPPED)},
+        {&out->limit_s, 0, ceiling.limit_s, job->limit_s, NOTE_BIT(TIME_CAPPED)},
+    };
+    for (size_t i = 0; i < COUNT_OF(bounds); i++) {
+        int64_t wanted = *bounds[i].value;
+        if (wanted <= 0)
+            continue;
+        int64_t least = MIN_OF(bounds[i].least, bounds[i].had);
+        int64_t most = MAX_OF(bounds[i].most, bounds[i].had);
+        *bounds[i].value = MIN_OF(MAX_OF(wanted, least), most);
+        out->notes |= (wanted < least ? NOTE_BIT(SITE_MINIMUM) : 0) | (wanted > most ? bounds[i].capped : 0);
+    }
+}
+
 struct resources group_resources(const struct survey *survey, const struct group *group)
 {
     const struct config *config = survey->config;
@@ -156,7 +183,7 @@ struct resources group_resources(const struct survey *survey, const struct group
     struct trial example;
     survey_trial(survey, group->example, &example);
     const struct job *job = example.job;
-    struct resources out = {UNKNOWN, UNKNOWN, UNKNOWN};
+    struct resources out = {UNKNOWN, UNKNOWN, UNKNOWN, 0};
     /* A workflow retries what fails, so a few failures are usual. */
     bool judged = !need->unfinished && need->judged_s > 0 && need->cut_short * 5 <= need->runs &&
                   group->tally.elapsed_s >= config->findings_min_runtime;
@@ -177,5 +204,6 @@ struct resources group_resources(const struct survey *survey, const struct group
         out.limit_s = 2 * need->timeout_s;
     else if (judged && !need->hung)
         out.limit_s = sizing_time_for(config, seconds);
+    keep_within_limits(job, survey->site, &out);
     return out;
 }

@@ -99,6 +99,20 @@ static bool commands_need_more(const struct plan *plan)
            request->fixed_nodes > plan->out->after.nodes || (request->fixed_threads > cpus && cpus > 1);
 }
 
+/* Raises the plan to the site's minimum, and gives false where that leaves nothing to cut. */
+static bool keep_least_cpus(struct plan *plan)
+{
+    int64_t each = divide_up(plan->ceiling.min_cpus, plan->tasks);
+    if (each <= plan->cpus_per_task)
+        return true;
+    plan->out->notes |= NOTE_BIT(SITE_MINIMUM);
+    int32_t asked = plan->trial->context.asked_cpus;
+    /* What was spread over several nodes may not fit on fewer. */
+    int64_t room = (int64_t)asked * plan->out->after.nodes / plan->nodes;
+    plan->cpus_per_task = (int32_t)MIN_OF(each, asked);
+    return (int64_t)plan->tasks * plan->cpus_per_task <= MIN_OF(room, asked - 1);
+}
+
 static void plan_cpus(struct plan *plan)
 {
     const struct trial *trial = plan->trial;
@@ -122,9 +136,12 @@ static void plan_cpus(struct plan *plan)
     bool keeps_memory =
         plan->request->mem_form == MEM_PER_NODE || job->mem_alloc_bytes > 0 || knows_memory(plan);
     bool chosen = keeps_memory && choose_cpus(plan) && (int64_t)plan->tasks * plan->cpus_per_task < asked;
-    if (chosen && !commands_need_more(plan))
-        return;
-    out->notes |= chosen ? NOTE_BIT(FIXED_CPUS) : NOTE_BIT(CPUS_UNCLEAR);
+    if (chosen && !commands_need_more(plan)) {
+        if (keep_least_cpus(plan))
+            return;
+    } else {
+        out->notes |= chosen ? NOTE_BIT(FIXED_CPUS) : NOTE_BIT(CPUS_UNCLEAR);
+    }
     plan->tasks = plan->cpus_per_task = 0;
     out->after.nodes = plan->nodes;
 }
@@ -216,7 +233,9 @@ static void set_memory(struct plan *plan, int64_t node_bytes)
         out->values[SIZED_MEM_PER_CPU] = value == job->mem_alloc_bytes / MAX_OF(job->cpus, 1) ? 0 : value;
         out->after.mem_bytes = value < INT64_MAX / cpus ? value * cpus : UNKNOWN;
     } else if (form == MEM_PER_GPU && job->gpus > 0) {
-        out->values[SIZED_MEM_PER_GPU] = sizing_round_memory((double)node_bytes * nodes / job->gpus);
+        int64_t most = plan->ceiling.node_bytes / divide_up(job->gpus, nodes) / MIB * MIB;
+        int64_t value = MIN_OF(sizing_round_memory((double)node_bytes * nodes / job->gpus), most);
+        out->values[SIZED_MEM_PER_GPU] = value == job->mem_alloc_bytes / job->gpus ? 0 : value;
         out->after.mem_bytes = node_bytes < INT64_MAX / nodes ? node_bytes * nodes : UNKNOWN;
     } else {
         bool same = !plan->tasks && node_bytes == job->mem_alloc_bytes / plan->nodes;
@@ -226,11 +245,28 @@ static void set_memory(struct plan *plan, int64_t node_bytes)
     }
 }
 
+/* What the whole job gets if its options for memory stay as they are. */
+static int64_t memory_untouched(const struct plan *plan)
+{
+    const struct job *job = plan->job;
+    if (!plan->tasks || job->mem_alloc_bytes <= 0 || plan->request->mem_form == MEM_PER_GPU)
+        return job->mem_alloc_bytes;
+    return plan->request->mem_form == MEM_PER_NODE
+               ? job->mem_alloc_bytes / plan->nodes * plan->out->after.nodes
+               : job->mem_alloc_bytes / job->cpus * cpus_after(plan);
+}
+
 static void plan_memory(struct plan *plan)
 {
     const struct job *job = plan->job;
     int64_t bytes = choose_memory(plan);
     int64_t had = job->mem_alloc_bytes / plan->nodes;
+    int32_t nodes = plan->out->after.nodes;
+    int64_t least = divide_up(MIN_OF(plan->ceiling.min_bytes, job->mem_alloc_bytes) / MIB, nodes) * MIB;
+    if (least > 0 && (bytes ? bytes : memory_untouched(plan) / nodes) < least) {
+        bytes = least;
+        plan->out->notes |= NOTE_BIT(SITE_MINIMUM);
+    }
     /* What it was given once is allowed, whatever the limits seem to be. */
     int64_t most = MAX_OF(plan->ceiling.node_bytes, had);
     if (plan->ceiling.cpu_bytes != UNLIMITED && plan->ceiling.node_cpus != UNLIMITED)
@@ -244,10 +280,8 @@ static void plan_memory(struct plan *plan)
     keep_cpus_for(plan, bytes || plan->request->mem_form != MEM_PER_NODE ? bytes : had);
     if (bytes)
         set_memory(plan, bytes);
-    else if (plan->tasks && had > 0 && plan->request->mem_form != MEM_PER_GPU)
-        plan->out->after.mem_bytes = plan->request->mem_form == MEM_PER_NODE
-                                         ? had * plan->out->after.nodes
-                                         : job->mem_alloc_bytes / job->cpus * cpus_after(plan);
+    else
+        plan->out->after.mem_bytes = memory_untouched(plan);
 }
 
 static void plan_time(struct plan *plan)
@@ -349,10 +383,14 @@ void sizing_of(const struct trial *trial, const struct need *need, const struct 
         return;
     unsigned obstacle = why_not_shrink(trial, need);
     plan.may_shrink = !obstacle;
-    ceiling_of(job, site, &plan.ceiling);
-    plan_cpus(&plan);
-    plan_memory(&plan);
-    plan_time(&plan);
+    /* A limit on the whole job leaves each node, or each minute, a share that depends on what is settled. */
+    static void (*const stages[])(struct plan * plan) = {plan_cpus, plan_memory, plan_time};
+    for (size_t i = 0; i < COUNT_OF(stages); i++) {
+        struct shape so_far = out->after;
+        so_far.cpus = cpus_after(&plan);
+        ceiling_of(job, site, &so_far, &plan.ceiling);
+        stages[i](&plan);
+    }
     set_counts(&plan);
     if (plan.tasks && cpus_after(&plan) == job->cpus && out->after.nodes == plan.nodes)
         memset(out->values, 0, SIZED_MEM * sizeof *out->values);

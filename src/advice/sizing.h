@@ -33,11 +33,13 @@
     X(CPUS_FOR_MEM, "cpus-for-mem", \
       N_("The partition ties memory to CPUs, so it keeps enough of them for its memory.")) \
     X(MEM_CAPPED, "mem-capped", \
-      N_("The partition allows no more memory than this. If it is not enough, use more nodes or another " \
-         "partition.")) \
+      N_("Its partition, QOS or account allows no more memory than this. If it is not enough, use more " \
+         "nodes, or another partition or QOS.")) \
     X(TIME_CAPPED, "time-capped", \
-      N_("The partition allows no more time than this. If it is not enough, checkpoint or use another " \
-         "partition.")) \
+      N_("Its partition, QOS or account allows no more time than this. If it is not enough, checkpoint, or " \
+         "use another partition or QOS.")) \
+    X(SITE_MINIMUM, "site-minimum", \
+      N_("Its QOS takes no smaller job. To ask for less, use another partition or QOS.")) \
     X(COMMAND_LINE, "command-line", \
       N_("Some of these were given on sbatch's command line, which overrides the script: change them " \
          "there."))

@@ -90,6 +90,7 @@ void group_judge_length(const struct group *group, const struct config *config, 
 /* What each job of a workflow's step should be given; UNKNOWN for what cannot be told. */
 struct resources {
     int64_t cpus, mem_bytes, limit_s;
+    unsigned notes; /* as in a sizing */
 };
 
 struct resources group_resources(const struct survey *survey, const struct group *group);

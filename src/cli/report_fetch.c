@@ -1,6 +1,7 @@
 /* Gets a report's jobs from accounting, and from the controller where accounting is behind. */
 #include "cli/report.h"
 
+#include "advice/ceiling.h"
 #include "advice/recorded.h"
 #include "cli/progress.h"
 #include "history/load.h"
@@ -305,18 +306,20 @@ static void take_window_job(void *window, struct job *job)
     enter_job(((struct window *)window)->report, job);
 }
 
-/* The site only refines a report, so a controller that is down must not hold it up. */
-static void load_site(struct report *report, bool with_limits)
+/* The site only refines a report, so a controller that is down must not hold it up. The rules of each QOS
+ * take a second round, which advice that only cuts can do without. */
+static void load_site(struct report *report, bool may_raise)
 {
     struct slurm *slurm = report->call->slurm;
+    struct site *site = &report->site;
     int64_t timeout_ms = slurm->timeout_ms;
     slurm->timeout_ms = MIN_OF(timeout_ms, SITE_PATIENCE_MS);
-    unsigned parts = SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES);
-    if (with_limits)
-        parts |= SITE_BIT(SITE_LIMITS) | SITE_BIT(SITE_QOS_RULES);
-    char *trouble = site_load(slurm, &report->site, parts, NULL);
-    if (trouble && !site_knows(&report->site, SITE_PARTITIONS))
-        cli_warn(_("The advice is not checked against the partition's limits. %s"), trouble);
+    const char *user = ledger_peek(&report->ledger, 0)->user;
+    char *trouble = site_load(slurm, site, ceiling_site_parts(site), user);
+    if (trouble && !(site_knows(site, SITE_PARTITIONS) && site_knows(site, SITE_LIMITS)))
+        cli_warn(_("The advice is not checked against all of the site's limits. %s"), trouble);
+    if (!trouble && may_raise)
+        free(site_load(slurm, site, ceiling_site_parts(site) & ~site->known, user));
     free(trouble);
     slurm->timeout_ms = timeout_ms;
 }
@@ -336,7 +339,7 @@ int report_fetch_window(struct report *report)
     int status = window.outcome.message ? cli_fail("%s", window.outcome.message) : EXIT_DONE;
     free(window.outcome.message);
     if (status == EXIT_DONE && report->ledger.len && !cli_option(report->call, "seff"))
-        load_site(report, false);
+        load_site(report, true);
     report->filter.user = report->filter.partition = report->filter.account =
         NULL; /* sacct takes numbers too */
     survey_again(report);
@@ -350,13 +353,14 @@ static uint32_t subject_for(const struct survey *survey, uint32_t index)
     return array && array->example != NO_JOB ? array->example : index;
 }
 
-static bool could_change(const struct survey *survey, uint32_t index, bool *needs_limits)
+static bool could_change(const struct survey *survey, uint32_t index, bool *may_raise)
 {
     struct trial trial;
     struct sizing sizing;
     survey_trial(survey, index, &trial);
     survey_size(survey, index, &trial, NULL, &sizing);
-    *needs_limits |= sizing.values[SIZED_TIME] > trial.job->limit_s;
+    *may_raise |=
+        sizing.after.limit_s > trial.job->limit_s || sizing.saved_cpu_s < 0 || sizing.saved_byte_s < 0;
     return sizing_changes(&sizing) || evidence_matters(&trial);
 }
 
@@ -364,11 +368,11 @@ void report_gather(struct report *report, const char *script, bool always)
 {
     struct survey_rows rows;
     survey_rows_of(&report->survey, &rows);
-    bool needs_limits = false;
+    bool may_raise = false;
     bool needs_site = false;
     for (size_t i = 0; i < rows.len && !report->incomplete; i++) {
         uint32_t index = subject_for(&report->survey, rows.at[i]);
-        if (!could_change(&report->survey, index, &needs_limits) && !always)
+        if (!could_change(&report->survey, index, &may_raise) && !always)
             continue;
         needs_site = true;
         if (report->subjects.len == REPORT_MOST_IN_FULL)
@@ -382,7 +386,7 @@ void report_gather(struct report *report, const char *script, bool always)
     VEC_FREE(&rows);
     if (!needs_site)
         return;
-    load_site(report, needs_limits);
+    load_site(report, may_raise);
     VEC_EACH (subject, &report->subjects) {
         const struct evidence *evidence = &(*subject)->evidence;
         loop_until(&evidence->done);

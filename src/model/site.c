@@ -4,6 +4,12 @@
 #include "util/str.h"
 #include "util/units.h"
 
+static void unlink_members(struct partition *partition)
+{
+    VEC_FREE(&partition->members);
+    partition->most_node_bytes = partition->most_node_cpus = 0;
+}
+
 void site_forget(struct site *site, enum site_part part)
 {
     site->known &= ~SITE_BIT(part);
@@ -19,7 +25,7 @@ void site_forget(struct site *site, enum site_part part)
         VEC_FREE(&site->partitions);
     } else if (part == SITE_NODES) {
         VEC_EACH (partition, &site->partitions)
-            VEC_FREE(&partition->members);
+            unlink_members(partition);
         map_free(&site->nodes_by_name);
         VEC_EACH (node, &site->nodes)
             node_clear(node);
@@ -51,14 +57,17 @@ void site_link(struct site *site)
         VEC_EACH (node, &site->nodes)
             map_put(&site->nodes_by_name, node->name, node);
     VEC_EACH (partition, &site->partitions) {
-        partition->members.len = 0;
+        unlink_members(partition);
         struct strings names = {0};
         if (site->nodes.len && partition->nodes)
             hostlist_expand(partition->nodes, &names);
         VEC_EACH (name, &names) {
             const struct node *node = site_node(site, *name);
-            if (node)
-                VEC_PUSH(&partition->members, node);
+            if (!node)
+                continue;
+            VEC_PUSH(&partition->members, node);
+            partition->most_node_bytes = MAX_OF(partition->most_node_bytes, node->mem_bytes);
+            partition->most_node_cpus = MAX_OF(partition->most_node_cpus, node->cpus);
         }
         strings_free(&names);
     }

@@ -89,6 +89,14 @@ void site_watch_refresh(struct site_watch *watch, enum site_part part)
     feed_refresh(&watch->parts[part].feed);
 }
 
+bool site_watch_settled(const struct site_watch *watch)
+{
+    for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
+        if (watch->parts[part].watch && !site_knows(&shared.site, part) && !watch->parts[part].feed.error)
+            return false;
+    return true;
+}
+
 void site_watch_stop(struct site_watch *watch)
 {
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)

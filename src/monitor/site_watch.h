@@ -28,6 +28,8 @@ int64_t site_shared_at(enum site_part part);
 void site_watch_start(struct site_watch *watch, struct monitor *monitor, unsigned parts, const char *user);
 /* Asks for PART again as soon as the budget allows, if it is watched. */
 void site_watch_refresh(struct site_watch *watch, enum site_part part);
+/* Whether each watched part has arrived, or failed. */
+bool site_watch_settled(const struct site_watch *watch);
 void site_watch_stop(struct site_watch *watch);
 
 #endif

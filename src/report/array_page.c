@@ -12,16 +12,31 @@ static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")
 
 void array_report_of(const struct survey *survey, const struct group *group, struct array_report *out)
 {
-    *out = (struct array_report){.survey = survey, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN}};
+    *out =
+        (struct array_report){.survey = survey, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN, 0}};
     array_summary_of(survey, group, &out->summary);
     group_judge(survey, group, &out->findings);
+    array_report_size(out);
+}
+
+void array_report_size(struct array_report *report)
+{
+    const struct survey *survey = report->survey;
+    const struct group *group = report->group;
     if (group->kind == GROUP_ARRAY) {
         struct trial example;
         survey_trial(survey, group->example, &example);
-        survey_size(survey, group->example, &example, NULL, &out->sizing);
+        survey_size(survey, group->example, &example, NULL, &report->sizing);
     } else if (group_is_workflow(group, survey->config)) {
-        out->resources = group_resources(survey, group);
+        report->resources = group_resources(survey, group);
     }
+}
+
+bool array_report_advises(const struct array_report *report)
+{
+    const struct resources *resources = &report->resources;
+    return sizing_changes(&report->sizing) || resources->cpus > 0 || resources->mem_bytes > 0 ||
+           resources->limit_s > 0;
 }
 
 void array_report_free(struct array_report *report)
@@ -124,10 +139,11 @@ static void draw_advice(struct page *page, const struct array_report *report)
         example.verdicts[RULE_cpu_low] =
             report->sizing.notes && report->findings.len ? SEVERITY_WARNING : SEVERITY_NONE;
         job_page_advice(page, &example, &report->sizing);
-    } else if (resources->cpus > 0 || resources->mem_bytes > 0 || resources->limit_s > 0) {
+    } else if (array_report_advises(report)) {
         widget_heading(page, _("Resources that suit the largest of them"));
         job_page_resources(page, report->group->name, resources->cpus, resources->mem_bytes,
                            resources->limit_s);
+        job_page_notes(page, resources->notes);
     }
 }
 

@@ -16,6 +16,9 @@ struct array_report {
 };
 
 void array_report_of(const struct survey *survey, const struct group *group, struct array_report *out);
+/* Works out its advice again, after more of the survey's site has arrived. */
+void array_report_size(struct array_report *report);
+bool array_report_advises(const struct array_report *report);
 void array_report_free(struct array_report *report);
 
 /* The title, the counts and the histograms. */

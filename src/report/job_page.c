@@ -215,8 +215,13 @@ void job_page_reasons(struct page *page, const struct job *job, const struct siz
 {
     if (sizing_changes(sizing))
         say_saving(page, job, sizing);
+    job_page_notes(page, sizing->notes);
+}
+
+void job_page_notes(struct page *page, unsigned notes)
+{
     for (enum sizing_note note = 0; note < NOTE_COUNT; note++)
-        if (sizing->notes & 1U << note)
+        if (notes & 1U << note)
             page_wrap(page, STYLE_DIM, sizing_note_text(note));
 }
 

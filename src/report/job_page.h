@@ -15,6 +15,7 @@ void job_page_findings(struct page *page, const struct trial *trial, const struc
 void job_page_advice(struct page *page, const struct trial *trial, const struct sizing *sizing);
 /* What the advice saves, and its notes. */
 void job_page_reasons(struct page *page, const struct job *job, const struct sizing *sizing);
+void job_page_notes(struct page *page, unsigned notes);
 void job_page_steps(struct page *page, const struct job *job);
 
 /* A workflow's settings in its own language; UNKNOWN leaves one out. */

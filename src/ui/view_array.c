@@ -1,4 +1,6 @@
 /* An array's or a workflow's report, and the lists of its jobs. */
+#include "advice/ceiling.h"
+#include "monitor/site_watch.h"
 #include "report/array_page.h"
 #include "report/widgets.h"
 #include "ui/history.h"
@@ -51,6 +53,8 @@ static const struct view view_group_jobs = {.title = N_("Tasks"),
 struct array_view {
     struct app *app;
     struct array_report report;
+    struct site_watch site;
+    uint64_t site_revision;
     size_t selected;                 /* among the causes, then the outliers */
     size_t cause_line, outlier_line; /* where those were last drawn */
 };
@@ -90,9 +94,22 @@ static void open_selected(const struct array_view *view, bool log)
     app_open_job(view->app, ledger_peek(view->report.survey->ledger, index), log ? &view_output : NULL);
 }
 
+/* The limits that bound its advice may arrive after it opens. */
+static void follow_site(struct array_view *view)
+{
+    struct array_report *report = &view->report;
+    if (view->site.slurm || array_report_advises(report))
+        site_watch_start(&view->site, app_monitor(view->app), ceiling_site_parts(site_shared()),
+                         ledger_peek(report->survey->ledger, report->group->example)->user);
+    if (view->site_revision != site_shared_revision())
+        array_report_size(report);
+    view->site_revision = site_shared_revision();
+}
+
 static void draw(void *self, struct page *page)
 {
     struct array_view *view = self;
+    follow_site(view);
     const struct array_summary *summary = &view->report.summary;
     size_t choice = 0;
     array_page_top(page, &view->report);
@@ -148,8 +165,10 @@ static bool act(void *self, const struct input *input)
 
 static void close_array(void *self)
 {
-    array_report_free(&((struct array_view *)self)->report);
-    free(self);
+    struct array_view *view = self;
+    site_watch_stop(&view->site);
+    array_report_free(&view->report);
+    free(view);
 }
 
 static const struct binding bindings[] = {

@@ -1,4 +1,5 @@
 /* What a job made of what it reserved, so far or in the end, and what to ask for next time. */
+#include "advice/ceiling.h"
 #include "monitor/chronicle.h"
 #include "monitor/evidence.h"
 #include "monitor/site_watch.h"
@@ -65,24 +66,19 @@ static void draw_waiting(const struct efficiency_view *view, struct page *page)
         page_wrap(page, STYLE_WARNING, accounting->error);
 }
 
-static bool knows_site(const struct efficiency_view *view)
-{
-    return site_knows(site_shared(), SITE_PARTITIONS) || view->site.parts[SITE_PARTITIONS].feed.error;
-}
-
 static void draw_advice(struct efficiency_view *view, const struct trial *trial, struct page *page)
 {
     struct slurm *slurm = app_slurm(view->app);
     struct sizing sizing;
-    if (slurm && !view->evidence.job && evidence_matters(trial)) {
+    if (slurm && !view->evidence.job && evidence_matters(trial))
         evidence_gather(&view->evidence, slurm, trial->config, trial->job, NULL);
-        site_watch_start(&view->site, app_monitor(view->app),
-                         SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES), NULL);
-    }
+    if (view->evidence.job)
+        site_watch_start(&view->site, app_monitor(view->app), ceiling_site_parts(site_shared()),
+                         trial->job->user);
     if (view->saved_index != SIZE_MAX) {
         survey_size(history_saved_survey(), view->saved_index, trial, NULL, &sizing);
         job_page_advice(page, trial, &sizing);
-    } else if (view->evidence.done && knows_site(view)) {
+    } else if (view->evidence.done && site_watch_settled(&view->site)) {
         evidence_size(&view->evidence, trial, NULL, site_shared(), &sizing);
         job_page_advice(page, trial, &sizing);
     } else if (view->evidence.job) {

@@ -6,6 +6,7 @@ import uuid
 
 import pytest
 from harness import wait_until
+from site_limits import add_qos
 
 JUDGE_AT_ONCE = "[findings]\nmin_runtime = 1s\nmem_low_spare = 50M"
 
@@ -154,6 +155,41 @@ def test_advice_keeps_to_the_partitions_limits_and_uses_its_weights(new_cluster,
 
     assert report(killed)["advice"] == ["--mem=300M"] and "mem-capped" in report(killed)["advice_notes"]
     assert report(wide)["saving"]["billing_pct"] == pytest.approx(75, abs=1)
+
+
+@pytest.mark.slow
+def test_advice_is_the_same_everywhere_and_runs_under_the_limits_of_a_qos(new_cluster, sjtop, screen, load):
+    cluster = new_cluster()
+    add_qos(cluster, "lean", "MaxTRESPerJob=mem=300")
+    add_qos(cluster, "wide", "MinTRESPerJob=cpu=3")
+    hungry = f"srun {load} --mem 280 --seconds 60"
+    killed = cluster.sbatch(hungry, "-q", "lean", "--mem=200M")
+    array = cluster.sbatch(hungry, "-q", "lean", "--mem=200M", "--array=1-2", "-J", "sweep")
+    serial = cluster.sbatch(f"{load} --busy 1 --cpu 2", "-q", "wide", "-c7", "--mem=50M")
+    for job in killed, array, serial:
+        cluster.wait_accounted(job)
+
+    window = {job["id"]: job for job in sjtop.json("report", "--since", "1h", config=JUDGE_AT_ONCE)["jobs"]}
+    for job, qos, option, note in (
+        (killed, "lean", "--mem=300M", "mem-capped"),
+        (serial, "wide", "--cpus-per-task=3", "site-minimum"),
+    ):
+        (alone,) = sjtop.json("report", job, config=JUDGE_AT_ONCE)["jobs"]
+        for report in alone, window[job]:
+            assert option in report["advice"] and note in report["advice_notes"]
+        assert screen(job, size=(100, 50), config=JUDGE_AT_ONCE).wait_for(option.split("=")[0] + r"=\w+")[0] == option
+        cluster.wait_state(cluster.sbatch("sleep 600", "-q", qos, *alone["advice"]), "RUNNING")
+
+    view = screen(size=(100, 50))
+    view.wait_for(r"\[Jobs\]")
+    view.keys("Tab")
+    view.wait_for("Core-hours")
+    view.keys("/")
+    view.type("sweep")
+    view.keys("Enter")
+    view.wait_for("2 jobs:")
+    view.keys("Enter")
+    view.wait_for("#SBATCH --mem=300M")
 
 
 def test_an_unfinished_job_or_a_bad_script_gets_no_diff(loop, cluster, sjtop):

@@ -2,6 +2,7 @@
 #include "accounting.h"
 #include "advice/script_edit.h"
 #include "report/diff.h"
+#include "slurm/site_text.h"
 
 #define SH "#!/bin/sh\n"
 #define SERIAL \
@@ -134,6 +135,98 @@ TEST(the_partition_limits_and_prices_the_advice)
     sitting.site = (struct site){0};
 }
 
+#define LIMITED HEAD "|Partition|User|Account|QOS|AllocTRES\n"
+#define UNDER_LIMITS "|p|ada|lab|q|"
+
+/* Limits as the controller lists them: of the account, of ada in it, of her QOS, and of the partition's. */
+static void under(const char *account, const char *user, const char *qos, const char *partition_qos)
+{
+    site_free(&sitting.site);
+    sitting.site = (struct site){0};
+    char *limits = xasprintf("ClusterName=c Account=lab UserName= Partition= ID=3\n %s\n"
+                             "ClusterName=c Account=lab UserName=ada(1000) Partition= ID=4\n %s\n"
+                             "QOS=q(2)\n %s\nQOS=ofp(3)\n %s\n",
+                             account, user, qos, partition_qos);
+    site_read(&sitting.site, SITE_PARTITIONS, "PartitionName=p QoS=ofp MaxTime=UNLIMITED\n", "ada");
+    site_read(&sitting.site, SITE_LIMITS, limits, "ada");
+    site_read(&sitting.site, SITE_QOS_RULES, "q||1.000000|\nofp||1.000000|\n", "ada");
+    free(limits);
+}
+
+static int forget_site(void **state)
+{
+    (void)state;
+    site_free(&sitting.site);
+    sitting.site = (struct site){0};
+    return 0;
+}
+
+TEST(time_stays_within_the_limits_of_qos_and_account)
+{
+    given(LIMITED "1|a|TIMEOUT|4|1||01:00:20|01:00:00|03:59:00|1G|" UNDER_LIMITS "cpu=4,gres/gpu=2\n");
+    static const char *const cases[][5] = {
+        {"", "", "", "", "--time=02:00:00"},
+        {"", "MaxWallPJ=70", "", "", "--time=01:10:00"},
+        {"", "MaxWallPJ=70", "MaxWallPJ=100", "", "--time=01:40:00"},
+        {"", "", "MaxWallPJ=70", "MaxWallPJ=100", "--time=01:40:00"},
+        {"", "", "MaxTRESMinsPJ=cpu=363", "", "--time=01:30:00"},
+        {"", "", "MaxTRESMinsPJ=gres/gpu=160", "", "--time=01:20:00"},
+        {"GrpTRESRunMins=cpu=400(390)", "", "", "", "--time=01:40:00"},
+        {"GrpTRESMins=cpu=400(390)", "", "", "", "--time=02:00:00"},
+        {"", "", "MaxWallPJ=60", "", ""},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        under(cases[i][0], cases[i][1], cases[i][2], cases[i][3]);
+        assert_string_equal(advice_at(0, NULL), cases[i][4]);
+        assert_int_equal(!(sitting.sizing.notes & NOTE_BIT(TIME_CAPPED)),
+                         str_eq(cases[i][4], "--time=02:00:00"));
+    }
+    under("", "", "MaxWallPJ=70", "MaxWallPJ=100");
+    site_forget(&sitting.site, SITE_QOS_RULES);
+    assert_string_equal(advice_at(0, NULL), "--time=01:10:00"); /* either QOS may come first */
+    site_read(&sitting.site, SITE_CONFIG, "AccountingStorageEnforce = associations\n", "ada");
+    assert_string_equal(advice_at(0, NULL), "--time=02:00:00");
+}
+
+TEST(memory_stays_within_the_limits_of_qos_and_account)
+{
+    given(LIMITED "1|a|OUT_OF_MEMORY|4|2||00:10:00|01:00:00|39:00.000|8G|" UNDER_LIMITS
+                  "cpu=4,mem=8G,gres/gpu=2\n");
+    under("", "", "MaxTRESPJ=mem=10240", "");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 --mem=4G\n"), "--mem=5G");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 --mem-per-cpu=2G\n"), "--mem-per-cpu=2560M");
+    under("", "MaxTRESPN=mem=7000", "", "");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 --mem=4G\n"), "--mem=7000M");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 --mem-per-gpu=4G\n"), "--mem-per-gpu=7000M");
+    under("GrpTRES=mem=8192(0)", "", "", "");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 --mem=4G\n"), "");
+    assert_true(sitting.sizing.notes & NOTE_BIT(MEM_CAPPED));
+}
+
+TEST(nothing_is_cut_below_the_minimum_of_a_qos)
+{
+    given(LIMITED "1|a|COMPLETED|8|1||01:00:00|02:00:00|59:00.000|16G|" UNDER_LIMITS "\n"
+                  "1.batch|batch|COMPLETED|8|1|1|01:00:00||59:00.000||1G|||||\n");
+    under("", "", "MinTRESPJ=cpu=3,mem=4096", "");
+    assert_string_equal(advice_at(0, SH "#SBATCH -c8 --mem=16G\n"), "--cpus-per-task=3 --mem=4G");
+    assert_true(sitting.sizing.notes & NOTE_BIT(SITE_MINIMUM));
+    under("", "", "", "MinTRESPJ=cpu=8,mem=16384");
+    assert_string_equal(advice_at(0, SH "#SBATCH -c8 --mem=16G\n"), "");
+    assert_true(sitting.sizing.notes & NOTE_BIT(SITE_MINIMUM));
+}
+
+TEST(a_workflow_gets_resources_within_the_limits)
+{
+    given(LIMITED "1|nf-MAP_(a)|OUT_OF_MEMORY|1|1||00:10:00|01:00:00|09:00.000|4G|" UNDER_LIMITS "\n"
+                  "2|nf-MAP_(b)|TIMEOUT|1|1||01:00:10|01:00:00|59:00.000|4G|" UNDER_LIMITS "\n");
+    under("", "MaxWallPJ=70", "MaxTRESPJ=mem=5120", "");
+    struct resources resources =
+        group_resources(&sitting.survey, survey_group(&sitting.survey, 0, GROUP_NAME));
+    assert_int_equal(resources.mem_bytes, 5 * GIB);
+    assert_int_equal(resources.limit_s, 70 * MINUTE);
+    assert_int_equal(resources.notes, NOTE_BIT(MEM_CAPPED) | NOTE_BIT(TIME_CAPPED));
+}
+
 TEST(rounding_keeps_the_margin_and_wastes_little)
 {
     given(SERIAL);
@@ -183,6 +276,10 @@ int main(void)
         cmocka_unit_test(a_killed_run_only_goes_up_unless_it_looks_hung),
         cmocka_unit_test(advice_suits_the_largest_task_and_run),
         cmocka_unit_test(the_partition_limits_and_prices_the_advice),
+        cmocka_unit_test_teardown(time_stays_within_the_limits_of_qos_and_account, forget_site),
+        cmocka_unit_test_teardown(memory_stays_within_the_limits_of_qos_and_account, forget_site),
+        cmocka_unit_test_teardown(nothing_is_cut_below_the_minimum_of_a_qos, forget_site),
+        cmocka_unit_test_teardown(a_workflow_gets_resources_within_the_limits, forget_site),
         cmocka_unit_test(rounding_keeps_the_margin_and_wastes_little),
         cmocka_unit_test(only_the_directives_change),
         cmocka_unit_test(the_diff_is_one_that_patch_takes),
