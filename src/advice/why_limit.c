@@ -142,12 +142,23 @@ static void suggest_time(struct why *why, int64_t room)
     free(because);
 }
 
+/* Slurm weighs a running job's minutes by its QOS's UsageFactor, with or without UsageFactorSafe. */
+static int64_t booked_by(const struct why *why, const struct job *job)
+{
+    if (why_end_of(job) == UNLIMITED)
+        return 0;
+    const struct qos_rules *rules = site_qos_rules(why->site, job->qos);
+    int64_t minutes = MAX_OF(why_end_of(job) - why->now, 0) / MINUTE + 1;
+    double factor = rules && rules->usage_factor >= 0 ? rules->usage_factor : 1;
+    return (int64_t)fmin(ceil((double)held_by(&why->cap, job) * (double)minutes * factor),
+                         (double)(INT64_MAX >> 21));
+}
+
 static void explain_budget(struct why *why, const struct job_refs *jobs)
 {
     int64_t booked = 0;
     VEC_EACH (job, jobs)
-        if (why_end_of(*job) != UNLIMITED)
-            booked += held_by(&why->cap, *job) * (MAX_OF(why_end_of(*job) - why->now, 0) / MINUTE + 1);
+        booked += booked_by(why, *job);
     bool safe = site_setting_has(why->site, "AccountingStorageEnforce", "safe");
     const char *reset = site_setting(why->site, "PriorityUsageResetPeriod");
     bool resets = reset && !str_listed("NONE NOW", reset) && why->cap.value > 0;

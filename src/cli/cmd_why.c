@@ -31,7 +31,7 @@ static void print(const struct invocation *call, const struct why *why)
     cli_page(call, &page);
     if (job_phase(why->job) == PHASE_WAITING) {
         page_wrapf(&page, STYLE_HEADING, _("Job %s  %s"), why->job->id, str_or(why->job->name, ""));
-        why_page(&page, why);
+        why_page(&page, why, call->slurm->user);
     } else {
         page_wrap(&page, STYLE_PLAIN, buf_str(&why->explanation));
     }

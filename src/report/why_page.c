@@ -152,8 +152,10 @@ static void draw_standing(struct page *page, const struct why *why)
         page_wrap(page, STYLE_DIM, *note);
 }
 
-void why_page(struct page *page, const struct why *why)
+void why_page(struct page *page, const struct why *why, const char *reader)
 {
+    if (why->job->user && !str_eq(why->job->user, reader))
+        page_wrapf(page, STYLE_DIM, _("This job belongs to %s, who is \"you\" below."), why->job->user);
     page_wrapf(page, outlooks[why->outlook].style, "%s (%s)", _(outlooks[why->outlook].text),
                why->reason.name);
     page_wrap(page, STYLE_PLAIN, buf_str(&why->explanation));

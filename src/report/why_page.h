@@ -6,7 +6,8 @@
 #include "report/json.h"
 #include "report/page.h"
 
-void why_page(struct page *page, const struct why *why);
+/* READER is the user who will read it. */
+void why_page(struct page *page, const struct why *why, const char *reader);
 /* Writes the keys into an object that the caller has opened. */
 void why_json(struct json *json, const struct why *why);
 

@@ -96,7 +96,7 @@ static void draw(void *self, struct page *page)
     struct why shown = view->why;
     shown.now = now;
     if (job_phase(job) == PHASE_WAITING)
-        why_page(page, &shown);
+        why_page(page, &shown, app_slurm(view->app)->user);
     draw_progress(view, page);
 }
 

@@ -1,13 +1,12 @@
 """`sjtop why` and the Waiting tab, on jobs that really wait, against Slurm's own figures."""
 
-import getpass
 import re
 import shlex
 
 import pytest
 from harness import wait_until
+from site_limits import ME, add_accounts, add_qos, controller_limits
 
-ME = getpass.getuser()
 SLEEP = "sleep 600"
 
 
@@ -48,29 +47,6 @@ def follow(cluster, answer, code, job):
     """Runs a suggested command, which must start the job."""
     cluster.run(shlex.split(suggestion(answer, code)["command"]))
     cluster.wait_state(job, "RUNNING")
-
-
-def controller_limits(cluster):
-    return cluster.run(["scontrol", "show", "assoc_mgr", "flags=assoc,qos"])
-
-
-def add_accounts(cluster, *chain):
-    """Accounts, each below the one before; the user joins the last."""
-    for parent, name in zip(("root", *chain), chain):
-        cluster.sacctmgr("add", "account", name, f"parent={parent}")
-    cluster.sacctmgr("add", "user", ME, f"account={chain[-1]}")
-    wait_until(lambda: f"Account={chain[-1]} UserName={ME}(" in controller_limits(cluster), "the account")
-
-
-def add_qos(cluster, name, *settings):
-    cluster.sacctmgr("add", "qos", name, *settings)
-    cluster.sacctmgr("modify", "user", ME, "set", f"qos+={name}")
-    probe = ["sbatch", "--test-only", f"--qos={name}", "-t1", "--wrap=true"]
-    wait_until(lambda: f"QOS={name}(" in controller_limits(cluster), "the QOS")
-    wait_until(
-        lambda: "Invalid qos" not in cluster.run(["sh", "-c", shlex.join(probe) + " 2>&1"], check=False),
-        "the grant",
-    )
 
 
 def limit_of(sjtop, job, reason):
@@ -246,6 +222,19 @@ def test_flags_and_factors_of_a_qos(new_cluster, sjtop, workdir):
 
 
 @pytest.mark.slow
+def test_running_jobs_book_a_budget_by_the_factor_of_their_qos(new_cluster, sjtop):
+    cluster = new_cluster("AccountingStorageEnforce=associations,limits,qos,safe")
+    add_qos(cluster, "dear", "UsageFactor=3")
+    add_accounts(cluster, "grant")
+    cluster.sacctmgr("modify", "user", ME, "account=grant", "set", "qos=normal,dear")
+    cluster.sacctmgr("modify", "account", "grant", "set", "GrpTRESMins=cpu=150")
+    wait_until(lambda: "GrpTRESMins=cpu=150(" in controller_limits(cluster), "the limit")
+    running(cluster, "-A", "grant", "-q", "dear")
+    job = waiting(cluster, "AssocGrpCPUMinutesLimit", "-A", "grant", "-q", "normal", "-t", "100")
+    follow(cluster, sjtop.json("why", job), "fit-limit", job)
+
+
+@pytest.mark.slow
 def test_a_spent_budget_comes_back_only_where_it_decays(new_cluster, sjtop):
     cluster = new_cluster()
     add_qos(cluster, "fading", "GrpTRESMins=cpu=1")
@@ -280,6 +269,8 @@ def test_held_by_an_administrator(cluster, sjtop, other_user):
     answer = sjtop.json("why", job, user=other_user)
     assert "An administrator holds" in answer["explanation"]
     assert [each["command"] for each in answer["suggestions"]] == [None]
+    assert f'belongs to {other_user.name}, who is "you" below' in sjtop("why", job).stdout
+    assert "belongs to" not in sjtop("why", job, user=other_user).stdout
 
 
 def test_more_nodes_than_the_partition_has(cluster, sjtop):

@@ -27,7 +27,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct page page;
     why_explain(&why, job, &site, &standing, 1);
     page_init(&page, 40, 24, true);
-    why_page(&page, &why);
+    why_page(&page, &why, "bob");
     page_free(&page);
     why_free(&why);
     standing_free(&standing);
