@@ -1,7 +1,7 @@
 #include "advice/request.h"
 
 #include "advice/directives.h"
-
+#include "advice/request_commands.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -14,6 +14,14 @@ const char *const sized_option_names[SIZED_COUNT] = {
 static int32_t as_count(int64_t count)
 {
     return count > 0 && count < INT32_MAX ? (int32_t)count : 0;
+}
+
+/* VALUE is [{R|B}:]SIGNAL[@SECONDS]. The seconds are 60 by default, and Slurm may be a minute early. */
+static int64_t warning_of(const char *value)
+{
+    const char *mark = strchr(str_or(value, ""), '@');
+    int64_t seconds = mark ? parse_count(mark + 1) : MINUTE;
+    return MIN_OF(MAX_OF(seconds, 0), UINT16_MAX) + MINUTE;
 }
 
 /* Returns the option if it is one that advice may set, else SIZED_COUNT. */
@@ -29,7 +37,11 @@ static enum sized_option take_option(struct request *request, const char *name, 
     request->places_cpus |= str_listed("cpus-per-gpu ntasks-per-socket ntasks-per-gpu mincpus "
                                        "cores-per-socket sockets-per-node extra-node-info nodelist nodefile",
                                        name);
-    if (option == SIZED_NODES)
+    if (str_eq(name, "signal"))
+        request->warning_s = warning_of(value);
+    else if (str_eq(name, "time-min"))
+        request->least_time_s = sbatch_seconds(value);
+    else if (option == SIZED_NODES)
         request->nodes = as_count(sbatch_least_nodes(value));
     else if (option != SIZED_COUNT && counts[option])
         *counts[option] = as_count(sbatch_count(value));
@@ -44,56 +56,6 @@ enum sized_option sized_option_named(const char *name)
     while (option < SIZED_COUNT && !str_eq(name, sized_option_names[option]))
         option++;
     return str_eq(name, "tasks-per-node") ? SIZED_TASKS_PER_NODE : option;
-}
-
-/* The number after FLAG in WORDS[AT], joined on or as the next word; 0 if that is another flag or a variable.
- */
-static int32_t number_after(const struct strings *words, size_t at, const char *flags)
-{
-    const char *word = words->at[at];
-    char flag[32];
-    size_t len = word[1] == '-' || *word != '-' ? strcspn(word, "=") : strcspn(word, "0123456789=");
-    str_copy(flag, MIN_OF(sizeof flag, len + 1), word);
-    if (!*flag || !str_listed(flags, flag))
-        return 0;
-    const char *value = word[len] ? word + len + (word[len] == '=') : words->at[at + 1];
-    return as_count(parse_count(value));
-}
-
-static void scan_command(struct request *request, const char *line)
-{
-    struct strings words = {0};
-    strings_split(&words, line, " \t\r;&|()\"'");
-    bool launches = false;
-    for (size_t i = 0; i < words.len && *words.at[i] != '#'; i++) {
-        const char *word = words.at[i];
-        const char *slash = strrchr(word, '/');
-        const char *program = slash ? slash + 1 : word;
-        launches |= str_listed("srun mpirun mpiexec mpiexec.hydra ibrun", program);
-        request->starts_remote |=
-            str_listed("ssh pdsh clush rsh charmrun --sshloginfile --sshlogin", program);
-        request->requeues_itself |= str_eq(program, "scontrol") && str_eq(words.at[i + 1], "requeue");
-        request->fixes_memory |= (launches && str_starts(word, "--mem=")) ||
-                                 (launches && str_starts(word, "--mem-per-cpu=")) || str_starts(word, "-Xm");
-
-        request->fixed_threads = MAX_OF(request->fixed_threads, number_after(&words, i, "OMP_NUM_THREADS"));
-        if (!launches)
-            continue;
-        request->fixed_tasks =
-            MAX_OF(request->fixed_tasks, number_after(&words, i, "-n -np --np --ntasks --ntasks-per-node"));
-        request->fixed_cpus = MAX_OF(request->fixed_cpus, number_after(&words, i, "-c --cpus-per-task"));
-        request->fixed_nodes = MAX_OF(request->fixed_nodes, number_after(&words, i, "-N --nodes"));
-    }
-    strings_free(&words);
-}
-
-static void scan_commands(struct request *request, const char *body)
-{
-    struct strings lines = {0};
-    strings_split(&lines, body, "\n");
-    VEC_EACH (line, &lines)
-        scan_command(request, *line);
-    strings_free(&lines);
 }
 
 static const struct sbatch_option *option_in(const char *word, const char **value)
@@ -124,7 +86,8 @@ static char *take_command_line(struct request *request, const char *line)
         if (!option)
             continue;
         if (str_eq(option->name, "wrap")) {
-            scan_commands(request, strstr(line, words.at[i]) + strcspn(words.at[i], "=") + (value != NULL));
+            request_scan_commands(request,
+                                  strstr(line, words.at[i]) + strcspn(words.at[i], "=") + (value != NULL));
             /* Options after the command cannot be told from its own words. */
             request->known = !strstr(strstr(line, words.at[i]), " -");
             break;
@@ -145,17 +108,25 @@ static void take_script(struct request *request, const char *script, int compone
     VEC_EACH (directive, &list)
         if (directive->option && !directive->fault && directive->component == component)
             take_option(request, directive->option->name, directive->value);
-    scan_commands(request, script + list.body_start);
+    request_scan_commands(request, script + list.body_start);
     request->known = component < MAX_OF(list.components, 1);
     directives_free(&list);
+}
+
+static int64_t nodes_of(const struct request *request, const struct job *job)
+{
+    return request->nodes ? request->nodes : MAX_OF(job->node_count, 1);
+}
+
+static int64_t tasks_of(const struct request *request, const struct job *job)
+{
+    return request->tasks ? request->tasks : nodes_of(request, job) * MAX_OF(request->tasks_per_node, 1);
 }
 
 /* A script that was edited since, or overridden by variables, does not tell how the job asked. */
 static bool matches_record(const struct request *request, const struct job *job)
 {
-    int64_t nodes = request->nodes ? request->nodes : MAX_OF(job->node_count, 1);
-    int64_t tasks = request->tasks ? request->tasks : nodes * MAX_OF(request->tasks_per_node, 1);
-    double cpus = (double)tasks * MAX_OF(request->cpus_per_task, 1);
+    double cpus = (double)tasks_of(request, job) * MAX_OF(request->cpus_per_task, 1);
     return job->req_cpus <= 0 || cpus == job->req_cpus || cpus == job->cpus;
 }
 
@@ -168,6 +139,7 @@ void request_of(const struct job *job, const char *script, struct request *out)
     if (job->detail && job->detail->submit_line && job->key.kind != ID_HET)
         free(take_command_line(out, job->detail->submit_line));
     out->known = (out->known || from_script) && matches_record(out, job);
+    request_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
     /* Until 21.08 accounting marked the form. */
     const char *form = job->req_mem && *job->req_mem != '0' ? job->req_mem + strlen(job->req_mem) - 1 : "";
     if (!out->mem_form && (out->known || from_script))

@@ -41,8 +41,11 @@ struct request {
                            with */
     bool starts_remote; /* through ssh or the like, whose work Slurm does not count */
     bool fixes_memory;  /* the commands give steps a size of their own */
-    int32_t fixed_tasks, fixed_cpus, fixed_nodes,
-        fixed_threads; /* the largest counts that the commands spell out */
+    /* The largest counts that the commands spell out. One that cannot be read is taken to be the job's own.
+     */
+    int32_t fixed_tasks, fixed_cpus, fixed_nodes, fixed_threads;
+    int64_t least_time_s; /* --time-min */
+    int64_t warning_s;    /* how long before its limit --signal may strike */
 };
 
 /* SCRIPT may be NULL. The command line is the submit_line of JOB's detail, if it has one. */

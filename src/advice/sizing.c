@@ -95,7 +95,10 @@ static bool commands_need_more(const struct plan *plan)
 {
     const struct request *request = plan->request;
     int64_t cpus = (int64_t)plan->tasks * plan->cpus_per_task;
-    return request->fixed_tasks > plan->tasks || request->fixed_cpus > cpus ||
+    /* A step that gives no count of tasks takes the job's. */
+    int64_t step_cpus =
+        (int64_t)request->fixed_cpus * (request->fixed_tasks ? request->fixed_tasks : plan->tasks);
+    return request->fixed_tasks > plan->tasks || step_cpus > cpus ||
            request->fixed_nodes > plan->out->after.nodes || (request->fixed_threads > cpus && cpus > 1);
 }
 
@@ -123,8 +126,9 @@ static void plan_cpus(struct plan *plan)
         plan->nodes == 1 && efficiency_cores(job, &trial->figures) >= 0.9 * asked &&
         !plan->request->places_cpus && !trial->context.whole_nodes && asked < INT16_MAX &&
         asked < plan->ceiling.node_cpus) {
-        plan->tasks = 1;
-        plan->cpus_per_task = (int32_t)MIN_OF(2 * (int64_t)asked, plan->ceiling.node_cpus);
+        /* Ranks, and with --gpus-per-task the GPUs, go by the count of tasks. */
+        plan->tasks = plan->request->known ? MIN_OF(asked_tasks(plan), MAX_OF(asked, 1)) : 1;
+        plan->cpus_per_task = (int32_t)MIN_OF(2 * (int64_t)asked, plan->ceiling.node_cpus) / plan->tasks;
         return;
     }
     bool low = percent_of(plan->need->cores, asked) < plan->config->findings_cpu_low &&
@@ -298,7 +302,9 @@ static void plan_time(struct plan *plan)
         seconds += need->cpu_s * (1.0 / cpus - 1.0 / job->cpus);
         out->notes |= NOTE_BIT(BURSTS);
     }
-    int64_t enough = sizing_time_for(plan->config, seconds);
+    int64_t for_work = sizing_time_for(plan->config, seconds);
+    int64_t enough = MAX_OF(for_work + divide_up(plan->request->warning_s, MINUTE) * MINUTE,
+                            MIN_OF(plan->request->least_time_s, job->limit_s));
     bool low = percent_of((double)need->elapsed_s, (double)job->limit_s) < plan->config->findings_time_low;
     int64_t limit = 0;
     if (job->checkpoints)
@@ -314,6 +320,8 @@ static void plan_time(struct plan *plan)
     } else if (plan->may_shrink && low && !job->ran_before && !ignores(plan, "time-low")) {
         limit = enough;
     }
+    if (limit == enough && limit != for_work)
+        out->notes |= NOTE_BIT(SCRIPT_TIME);
     if (limit > MAX_OF(plan->ceiling.limit_s, job->limit_s)) {
         limit = MAX_OF(plan->ceiling.limit_s, job->limit_s);
         out->notes =

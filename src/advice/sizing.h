@@ -25,6 +25,7 @@
          "together.")) \
     X(FIXED_MEM, "fixed-mem", \
       N_("The script's commands name a memory size of their own; change it to match.")) \
+    X(SCRIPT_TIME, "script-time", N_("The time limit leaves room for the script's --signal or --time-min.")) \
     X(ASSUMES_THREADS, "assumes-threads", \
       N_("This takes it for one program with threads. If it starts MPI ranks, swap the two counts.")) \
     X(BURSTS, "bursts", \

@@ -29,6 +29,69 @@ TEST(counts_that_the_commands_spell_out_are_not_cut)
                         "--ntasks=1");
 }
 
+TEST(counts_are_found_however_a_command_gives_them)
+{
+    given(SERIAL);
+    static const char *const kept[] = {
+        "mpirun \\\n  --bind-to core \\\n  -np 8 ./a",
+        "mpirun \\\r\n -np 8 ./a",
+        "# old \\\nmpirun -np 8 ./a",
+        "NP=8\nmpirun -np $NP ./a",
+        "mpirun -np \"${1}\" ./a",
+        "srun -n$N ./a",
+        "srun -n $SLURM_ARRAY_TASK_ID ./a",
+        "nprocs=8 # not $SLURM_NTASKS\nsrun -n $nprocs ./a",
+        "srun --ntasks=\"8\" ./a",
+        "srun -n $(wc -l <list) ./a",
+        "srun --multi-prog ranks.conf",
+    };
+    static const char *const following[] = {
+        "mpirun -np $SLURM_NTASKS ./a",         "mpirun \\\n -np \"${SLURM_NTASKS:-8}\" ./a",
+        "NP=$SLURM_NTASKS\nmpirun -np $NP ./a", "mpirun -np $(nproc) ./a",
+        "srun -n $((SLURM_NTASKS / 1)) ./a",    "srun ./a\nhead \\\n -n 20 in \\",
+    };
+    for (size_t i = 0; i < COUNT_OF(kept) + COUNT_OF(following); i++) {
+        bool stays = i < COUNT_OF(kept);
+        char *script =
+            xasprintf(SH "#SBATCH -n8 --mem=8G\n%s\n", stays ? kept[i] : following[i - COUNT_OF(kept)]);
+        assert_string_equal(advice_at(0, script), stays ? "" : "--ntasks=1");
+        free(script);
+    }
+}
+
+TEST(a_step_with_its_own_cpus_per_task_needs_them_for_every_task)
+{
+    given(HEAD "\n2|b|COMPLETED|32|1||01:00:00|02:00:00|07:50:00|20G|\n2.0|b|COMPLETED|32|1|8|01:00:00||07:"
+               "50:00||2G\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n8 -c4 --mem=20G\nsrun -c4 ./a\n"), "");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n8 -c4 --mem=20G\nsrun -c $SLURM_CPUS_PER_TASK ./a\n"),
+                        "--cpus-per-task=1");
+}
+
+TEST(more_cpus_for_a_gpu_job_leave_its_tasks_alone)
+{
+    given(HEAD
+          "|AllocTRES|TRESUsageInTot\n1|a|COMPLETED|4|1||01:00:00|02:00:00|03:58:00|8G||cpu=4,gres/gpu=4|\n"
+          "1.batch|batch|COMPLETED|4|1|1|01:00:00||03:58:00||5G|cpu=4,gres/gpu=4|gres/gpuutil=40\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n4 --gpus-per-task=1 --mem=8G\nmpirun ./a\n"),
+                        "--cpus-per-task=2");
+    assert_string_equal(advice_at(0, SH "#SBATCH -c4 --gpus=4 --mem=8G\n./a\n"), "--cpus-per-task=8");
+}
+
+TEST(a_shorter_time_leaves_room_for_a_warning_signal_and_the_least_time)
+{
+    given(HEAD "\n1|a|COMPLETED|1|1||00:20:00|10:00:00|19:50.000|1G|\n1.batch|batch|COMPLETED|1|1|1|00:20:00|"
+               "|19:50.000||700M\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -t600\n"), "--time=00:25:00");
+    assert_false(sitting.sizing.notes & NOTE_BIT(SCRIPT_TIME));
+    assert_string_equal(advice_at(0, SH "#SBATCH -t600 --signal=B:USR1@900\n"), "--time=00:41:00");
+    assert_true(sitting.sizing.notes & NOTE_BIT(SCRIPT_TIME));
+    assert_string_equal(advice_at(0, SH "#SBATCH -t600 --signal TERM\n"), "--time=00:27:00");
+    assert_string_equal(advice_at(0, SH "#SBATCH -t600 --time-min=2:00:00\n"), "--time=02:00:00");
+    assert_string_equal(advice_at(0, SH "#SBATCH -t600 --time-min=600\n"), "");
+    assert_string_equal(advice_at(0, SH "#SBATCH -t600 --time-min=infinite\n"), "");
+}
+
 TEST(the_command_line_overrides_the_script)
 {
     given("JobID|State|ReqCPUS|NCPUS|Elapsed|TotalCPU|ReqMem|MaxRSS|SubmitLine\n"
@@ -269,6 +332,10 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_serial_program_keeps_its_memory_in_the_form_it_used),
         cmocka_unit_test(counts_that_the_commands_spell_out_are_not_cut),
+        cmocka_unit_test(counts_are_found_however_a_command_gives_them),
+        cmocka_unit_test(a_step_with_its_own_cpus_per_task_needs_them_for_every_task),
+        cmocka_unit_test(more_cpus_for_a_gpu_job_leave_its_tasks_alone),
+        cmocka_unit_test(a_shorter_time_leaves_room_for_a_warning_signal_and_the_least_time),
         cmocka_unit_test(the_command_line_overrides_the_script),
         cmocka_unit_test(threads_and_tasks),
         cmocka_unit_test(a_parallel_step_between_serial_ones_keeps_its_cpus),
