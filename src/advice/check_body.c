@@ -8,8 +8,6 @@
 
 #include <ctype.h>
 
-static const char *const launchers[] = {"srun",  "mpirun", "mpiexec", "mpprun",   "orterun",   "prterun",
-                                        "ibrun", "aprun",  "jsrun",   "charmrun", "horovodrun"};
 /* Programs that start their own ranks or workers, or may. */
 static const char self_starters[] =
     "torchrun deepspeed accelerate ray dask dask-mpi parallel xargs ssh pdsh clush make snakemake nextflow "
@@ -31,16 +29,6 @@ static const char *base_of(const char *path)
 {
     const char *slash = strrchr(path, '/');
     return slash ? slash + 1 : path;
-}
-
-static bool names_launcher(const char *text)
-{
-    for (size_t i = 0; i < COUNT_OF(launchers); i++)
-        for (const char *at = text; (at = strstr(at, launchers[i])); at++)
-            if ((at == text || !isalnum((unsigned char)at[-1])) &&
-                !isalnum((unsigned char)at[strlen(launchers[i])]))
-                return true;
-    return false;
 }
 
 static char *const *program_of(const struct shell_command *command)
@@ -75,10 +63,10 @@ static void survey(struct body *body)
 {
     VEC_EACH (command, &body->commands) {
         bool prints = str_listed("echo printf module ml which", *program_of(command));
-        bool launches = command->here_document && names_launcher(command->here_document);
+        bool launches = command->here_document && shell_names_launcher(command->here_document);
         VEC_EACH (each, &command->words) {
             const char *word = str_or(*each, "");
-            launches = launches || ((!prints || strstr(word, "$(")) && names_launcher(word));
+            launches = launches || ((!prints || strstr(word, "$(")) && shell_names_launcher(word));
             body->sets_own_cpus =
                 body->sets_own_cpus ||
                 (launches &&

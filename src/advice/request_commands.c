@@ -1,5 +1,6 @@
 #include "advice/request_commands.h"
 
+#include "advice/shell_lines.h"
 #include "util/buf.h"
 #include "util/map.h"
 #include "util/str.h"
@@ -82,7 +83,7 @@ static void scan_line(struct scan *scan, const char *line)
         const char *word = words.at[i];
         const char *slash = strrchr(word, '/');
         const char *program = slash ? slash + 1 : word;
-        launches |= str_listed("srun mpirun mpiexec mpiexec.hydra ibrun", program);
+        launches |= shell_names_launcher(program);
         request->starts_remote |=
             str_listed("ssh pdsh clush rsh charmrun --sshloginfile --sshlogin", program);
         request->requeues_itself |= str_eq(program, "scontrol") && str_eq(words.at[i + 1], "requeue");
@@ -93,9 +94,11 @@ static void scan_line(struct scan *scan, const char *line)
         if (follows)
             note_follower(scan, word);
         take_count(scan, &words, i, "OMP_NUM_THREADS", &request->fixed_threads);
+        /* Even after a launcher that is hidden in a variable or a wrapper. */
+        take_count(scan, &words, i, "-np --np", &request->fixed_tasks);
         if (!launches)
             continue;
-        take_count(scan, &words, i, "-n -np --np --ntasks --ntasks-per-node", &request->fixed_tasks);
+        take_count(scan, &words, i, "-n --ntasks --ntasks-per-node", &request->fixed_tasks);
         take_count(scan, &words, i, "-c --cpus-per-task", &request->fixed_cpus);
         take_count(scan, &words, i, "-N --nodes", &request->fixed_nodes);
         if (str_eq(word, "--multi-prog")) /* its file names every rank */

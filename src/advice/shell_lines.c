@@ -3,6 +3,8 @@
 #include "util/buf.h"
 #include "util/str.h"
 
+#include <ctype.h>
+
 struct lexer {
     struct shell_commands *commands;
     const char *at;
@@ -128,4 +130,16 @@ void shell_free(struct shell_commands *commands)
         free(command->here_document);
     }
     VEC_FREE(commands);
+}
+
+bool shell_names_launcher(const char *text)
+{
+    static const char *const launchers[] = {"srun",  "mpirun", "mpiexec", "mpprun",   "orterun",   "prterun",
+                                            "ibrun", "aprun",  "jsrun",   "charmrun", "horovodrun"};
+    for (size_t i = 0; i < COUNT_OF(launchers); i++)
+        for (const char *at = text; (at = strstr(at, launchers[i])); at++)
+            if ((at == text || !isalnum((unsigned char)at[-1])) &&
+                !isalnum((unsigned char)at[strlen(launchers[i])]))
+                return true;
+    return false;
 }

@@ -21,5 +21,7 @@ struct shell_commands {
 /* TEXT begins at line FIRST_LINE. */
 void shell_read(struct shell_commands *commands, const char *text, int first_line);
 void shell_free(struct shell_commands *commands);
+/* Whether TEXT has srun, mpirun or the like as a word. */
+bool shell_names_launcher(const char *text);
 
 #endif
