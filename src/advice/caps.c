@@ -95,7 +95,7 @@ static void add_limit(const struct collector *from, const struct holder *holder,
     if (!kind || (owner > OWNER_USER && kind->scope != SCOPE_ALL))
         return;
     const char *whom = kind->scope == SCOPE_USER ? from->demand->user : from->demand->account;
-    bool is_own = !limit->whom || str_eq(limit->whom, whom);
+    bool is_own = !limit->whom || str_eq_caseless(limit->whom, whom);
     /* For a job whose use is free, Slurm forgets the minutes that others have used or booked. */
     bool is_free =
         from->rules && from->rules->usage_factor == 0 && limit->tres && kind->measure > MEASURE_TIME;
@@ -138,9 +138,9 @@ void caps_collect(struct caps *caps, const struct site *site, const struct parti
     struct {
         const char *name;
         enum cap_owner owner;
-    } both[] = {
-        {partition && !str_eq(partition->qos, demand->qos) ? partition->qos : NULL, OWNER_PARTITION_QOS},
-        {demand->qos, OWNER_QOS}};
+    } both[] = {{partition && !str_eq_caseless(partition->qos, demand->qos) ? partition->qos : NULL,
+                 OWNER_PARTITION_QOS},
+                {demand->qos, OWNER_QOS}};
     size_t first = site_qos_has(site, demand->qos, "OverPartQOS");
     const struct limits *limits = &site->limits;
     for (size_t turn = 0; turn < COUNT_OF(both); turn++) {

@@ -72,7 +72,7 @@ static struct refusal settle_account(const struct checker *checker, const struct
     if (grant && !demand->qos)
         demand->qos = str_or(grant->default_qos,
                              strchr(grant->qos_list, ',') ? "normal" : str_or(grant->qos_list, NULL));
-    else if (grant && !str_listed(grant->qos_list, demand->qos) && !strchr(demand->qos, ',') &&
+    else if (grant && !str_listed_caseless(grant->qos_list, demand->qos) && !strchr(demand->qos, ',') &&
              site_setting_has(site, "AccountingStorageEnforce", "qos"))
         return (struct refusal){xasprintf(_("You may not use QOS %s; account %s gives you %s."), demand->qos,
                                           demand->account, grant->qos_list),
@@ -90,13 +90,8 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
     struct refusal refusal = settle_account(checker, partition, &demand);
     if (refusal.text)
         return refusal;
-    /* From 23.02 on, an account in AllowAccounts stands for those below it too. */
-    struct demand member = demand;
-    VEC_EACH (holder, &site->limits.holders)
-        if (site_version(site) >= 2302 && str_listed(partition->allow_accounts, holder->account) &&
-            limits_is_under(&site->limits, demand.account, holder->account))
-            member.account = holder->account;
-    refusal = (struct refusal){fit_barred(partition, &member, checker->setup->standing), "partition", false};
+    refusal = (struct refusal){fit_barred(site, partition, &demand, checker->setup->standing), "partition",
+                               fit_bar_unsure(site, partition, &demand)};
     if (refusal.text)
         return refusal;
     refusal.text = fit_refusal(site, partition, &demand, &refusal.options);

@@ -16,21 +16,45 @@ static bool any_listed(const char *list, const char *words)
     return found;
 }
 
-char *fit_barred(const struct partition *partition, const struct demand *demand,
+/* An account in a list stands for those below it in TREE, which may be NULL. */
+static bool lists_account(const char *list, const char *name, const struct limits *tree)
+{
+    struct strings each = {0};
+    strings_split(&each, str_or(list, ""), " ,");
+    bool found = false;
+    VEC_EACH (item, &each)
+        found = found || str_eq_caseless(*item, name) || (tree && limits_is_under(tree, name, *item));
+    strings_free(&each);
+    return found;
+}
+
+static bool lists_subaccounts(const struct site *site)
+{
+    return site_version(site) >= 2302;
+}
+
+bool fit_bar_unsure(const struct site *site, const struct partition *partition, const struct demand *demand)
+{
+    return partition->allow_accounts && lists_subaccounts(site) &&
+           !limits_association(&site->limits, NULL, demand->account, NULL);
+}
+
+char *fit_barred(const struct site *site, const struct partition *partition, const struct demand *demand,
                  const struct standing *standing)
 {
     const char *name = partition->name;
+    const struct limits *tree = lists_subaccounts(site) ? &site->limits : NULL;
     if (partition->allow_groups && standing_knows(standing, STANDING_GROUPS) &&
         !str_eq(demand->user, "root") && !any_listed(partition->allow_groups, standing->groups))
         return xasprintf(_("Partition %s is only for the groups %s."), name, partition->allow_groups);
     if (demand->account && partition->allow_accounts &&
-        !str_listed(partition->allow_accounts, demand->account))
+        !lists_account(partition->allow_accounts, demand->account, tree))
         return xasprintf(_("Partition %s is only for the accounts %s."), name, partition->allow_accounts);
-    if (str_listed(partition->deny_accounts, demand->account))
+    if (lists_account(partition->deny_accounts, demand->account, tree))
         return xasprintf(_("Partition %s refuses account %s."), name, demand->account);
-    if (demand->qos && partition->allow_qos && !str_listed(partition->allow_qos, demand->qos))
+    if (demand->qos && partition->allow_qos && !str_listed_caseless(partition->allow_qos, demand->qos))
         return xasprintf(_("Partition %s is only for QOS %s."), name, partition->allow_qos);
-    if (str_listed(partition->deny_qos, demand->qos))
+    if (str_listed_caseless(partition->deny_qos, demand->qos))
         return xasprintf(_("Partition %s refuses QOS %s."), name, demand->qos);
     if (partition->needs_reservation && !demand->reservation)
         return xasprintf(_("Partition %s takes only jobs that have a reservation."), name);

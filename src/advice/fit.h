@@ -7,8 +7,10 @@
 #include "model/standing.h"
 
 /* NULL, or why the user may not use it. STANDING may be NULL. */
-char *fit_barred(const struct partition *partition, const struct demand *demand,
+char *fit_barred(const struct site *site, const struct partition *partition, const struct demand *demand,
                  const struct standing *standing);
+/* Whether an account above the demand's, which the site hides, may be let in. */
+bool fit_bar_unsure(const struct site *site, const struct partition *partition, const struct demand *demand);
 /* NULL, or why it never could run there. *OPTION gets the sbatch option at fault. */
 char *fit_refusal(const struct site *site, const struct partition *partition, const struct demand *demand,
                   const char **option);

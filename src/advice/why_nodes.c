@@ -76,7 +76,7 @@ static bool find_refusal(struct why *why)
         char *refusal = partition ? fit_refusal(why->site, partition, &why->demand, &option) : NULL;
         too_long = too_long || (refusal && str_eq(option, "time") && name == why->partitions.at);
         if (partition && !refusal && why->reason.family == REASON_MISFIT)
-            refusal = fit_barred(partition, &why->demand, why->standing);
+            refusal = fit_barred(why->site, partition, &why->demand, why->standing);
         if (refusal)
             strings_add(&refusals, refusal);
         free(refusal);

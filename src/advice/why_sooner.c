@@ -104,7 +104,7 @@ static bool would_take(const struct why *why, const struct partition *partition,
         (partition->allow_groups && !standing_knows(why->standing, STANDING_GROUPS)))
         return false;
     const char *option = NULL;
-    char *refusal = fit_barred(partition, demand, why->standing);
+    char *refusal = fit_barred(why->site, partition, demand, why->standing);
     refusal = refusal ? refusal : fit_refusal(why->site, partition, demand, &option);
     bool refused = refusal != NULL;
     free(refusal);

@@ -25,7 +25,7 @@ void limits_free(struct limits *limits)
 const struct holder *limits_qos(const struct limits *limits, const char *name)
 {
     VEC_EACH (holder, &limits->holders)
-        if (holder->qos && str_eq(holder->qos, name))
+        if (holder->qos && str_eq_caseless(holder->qos, name))
             return holder;
     return NULL;
 }
@@ -36,7 +36,7 @@ const struct holder *limits_association(const struct limits *limits, const char 
     const struct holder *general = NULL;
     VEC_EACH (holder, &limits->holders) {
         if (holder->qos || !str_eq(holder->user, user) ||
-            !(account ? str_eq(holder->account, account) : holder->is_default))
+            !(account ? str_eq_caseless(holder->account, account) : holder->is_default))
             continue;
         if (str_eq(holder->partition, partition))
             return holder;
@@ -56,7 +56,7 @@ const struct holder *limits_parent(const struct limits *limits, const struct hol
 bool limits_is_under(const struct limits *limits, const char *account, const char *ancestor)
 {
     for (int depth = 0; account && depth < DEEPEST_ACCOUNT; depth++) {
-        if (str_eq(account, ancestor))
+        if (str_eq_caseless(account, ancestor))
             return true;
         const struct holder *holder = limits_association(limits, NULL, account, NULL);
         account = holder ? holder->parent : NULL;

@@ -118,7 +118,7 @@ const struct qos_rules *site_qos_rules(const struct site *site, const char *qos)
 {
     if (site)
         VEC_EACH (rules, &site->qos_rules)
-            if (str_eq(rules->name, qos))
+            if (str_eq_caseless(rules->name, qos))
                 return rules;
     return NULL;
 }

@@ -54,7 +54,7 @@ const struct grant *standing_grant(const struct standing *standing, const char *
     const struct grant *general = NULL;
     if (standing)
         VEC_EACH (grant, &standing->grants) {
-            if (!str_eq(grant->account, account))
+            if (!str_eq_caseless(grant->account, account))
                 continue;
             if (str_eq(grant->partition, partition))
                 return grant;

@@ -26,17 +26,32 @@ bool str_ends(const char *text, const char *suffix)
     return len >= tail && strcmp(text + len - tail, suffix) == 0;
 }
 
-bool str_listed(const char *list, const char *word)
+static bool is_listed(const char *list, const char *word, int (*compare)(const char *, const char *, size_t))
 {
     if (!list || !word)
         return false;
     while (*(list += strspn(list, ", "))) {
         size_t len = strcspn(list, ", ");
-        if (strncmp(list, word, len) == 0 && !word[len])
+        if (compare(list, word, len) == 0 && !word[len])
             return true;
         list += len;
     }
     return false;
+}
+
+bool str_listed(const char *list, const char *word)
+{
+    return is_listed(list, word, strncmp);
+}
+
+bool str_listed_caseless(const char *list, const char *word)
+{
+    return is_listed(list, word, strncasecmp);
+}
+
+bool str_eq_caseless(const char *a, const char *b)
+{
+    return a && b ? strcasecmp(a, b) == 0 : a == b;
 }
 
 char *str_trim(char *text)

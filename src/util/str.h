@@ -17,6 +17,9 @@ bool str_starts(const char *text, const char *prefix);
 bool str_ends(const char *text, const char *suffix);
 /* Whether WORD is one of the items of LIST, which commas or spaces separate. */
 bool str_listed(const char *list, const char *word);
+/* For the names of accounts and QOS, which Slurm takes in any letter case. */
+bool str_eq_caseless(const char *a, const char *b);
+bool str_listed_caseless(const char *list, const char *word);
 /* Cuts white space from both ends, in place. */
 char *str_trim(char *text);
 /* Copies what fits, and always ends the copy. */

@@ -7,6 +7,7 @@ import shlex
 
 import pytest
 from harness import ROOT, wait_until
+from site_limits import add_accounts, add_qos
 
 CORRECT = sorted((ROOT / "tests/data/scripts").glob("*.sbatch"))
 
@@ -89,6 +90,33 @@ def test_limits_that_sbatch_lets_through(new_cluster, sjtop, workdir):
         job = cluster.sbatch(path.read_text())
         wait_until(lambda: reason in cluster.squeue(job, "Reason"), reason)
     assert not check(sjtop, write(workdir, "-c4 -t25"))[1]
+
+
+@pytest.mark.vm
+def test_accounts_and_qos_are_let_in_exactly_where_slurm_lets_them(new_cluster, sjtop, workdir):
+    """Names count in any letter case, and from Slurm 23.02 a partition's lists cover subaccounts."""
+    cluster = new_cluster("EnforcePartLimits=ALL")
+    add_accounts(cluster, "faculty", "lab")
+    add_qos(cluster, "brief", "MaxWall=10", "Flags=DenyOnLimit")
+    for name, rule in ("for", "AllowAccounts=faculty"), ("against", "DenyAccounts=faculty"), ("quick", "AllowQos=brief"):
+        cluster.run(["scontrol", "create", f"PartitionName={name}", "Nodes=n1", rule])
+    verdicts = {}
+    for directives in (
+        "-A Lab -t5",
+        "-A LAB -q Brief -t5",
+        "-A LAB -q Brief -t20",
+        "-p quick -q BRIEF -t5",
+        "-p quick -q Normal -t5",
+        "-A Labs -t5",
+        "-p for -A lab -t5",
+        "-p against -A lab -t5",
+    ):
+        path = write(workdir, directives)
+        serious = check(sjtop, path)[1]
+        verdicts[directives] = sbatch_accepts(cluster, path)
+        assert [each["severity"] for each in serious] == ([] if verdicts[directives] else ["critical"]), (directives, serious)
+    assert verdicts["-A LAB -q Brief -t5"] and not verdicts["-A LAB -q Brief -t20"]
+    assert verdicts["-p for -A lab -t5"] == (cluster.version >= (23, 2)) != verdicts["-p against -A lab -t5"]
 
 
 def test_without_a_cluster_and_without_running_anything(sjtop, workdir):
