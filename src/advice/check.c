@@ -243,6 +243,7 @@ void check_script(const char *script, size_t len, const struct check_setup *setu
     if (check_format(&checker, len)) {
         check_ignored_lines(&checker);
         check_directives(&checker);
+        check_clashes(&checker);
         check_time(&checker);
         check_logs(&checker);
         check_mail(&checker);

@@ -185,7 +185,7 @@ static void check_value(struct checker *checker, const struct directive *directi
 {
     const char *name = directive->option->name;
     const char *value = directive->value;
-    const char *fault = sbatch_value_fault(directive->option->kind, value);
+    const char *fault = sbatch_value_fault(directive->option, value);
     bool is_path = str_listed("output error input chdir", name);
     if (strpbrk(value, "$`") && !str_listed("wrap comment", name))
         checker_report(

@@ -101,6 +101,7 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
                          str_listed("time nodes", refusal.options);
         return refusal;
     }
+    refusal = (struct refusal){check_named_nodes(checker, partition, &demand), "nodelist exclude", false};
     struct caps caps = {0};
     if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
         caps_collect(&caps, site, partition, &demand);
@@ -137,7 +138,10 @@ static void report_refusal(struct checker *checker, const struct refusal *refusa
         checker_report(checker, checker_line(checker, refusal->options), "over-limit",
                        refusal->unsure ? SEVERITY_WARNING : SEVERITY_CRITICAL, "%s", refusal->text);
     if (refusal->unsure)
-        finding_say(finding, "%s", _("It can run only if its QOS overrides that limit."));
+        finding_say(finding, "%s",
+                    str_eq(refusal->options, "partition")
+                        ? _("It can run only if its account lies under one that is let in.")
+                        : _("It can run only if its QOS overrides that limit."));
     if (!checker_line(checker, "partition") && site_setting(checker->setup->site, "JobSubmitPlugins")) {
         finding->severity = SEVERITY_INFO;
         finding_say(finding, "%s", _("This site may choose another partition for it when it is submitted."));
@@ -168,26 +172,34 @@ void check_site(struct checker *checker)
     strings_split(&names, submitted ? str_or(checker->setup->job->partition, "") : checker->demand.partitions,
                   ",");
     struct refusal first = {0};
+    const char *unknown = NULL;
     bool fits = submitted;
     VEC_EACH (name, &names) {
         const struct partition *partition = site_partition(site, *name);
-        struct refusal refusal = {.options = "partition"};
-        if (partition) {
-            check_gpu_type(checker, partition);
-            refusal = refusal_of(checker, partition);
-        } else if (!strpbrk(*name, "$=")) {
-            refusal.text = xasprintf(_("This cluster has no partition %s."), *name);
-        }
+        if (!partition && !strpbrk(*name, "$="))
+            unknown = unknown ? unknown : *name;
+        if (!partition)
+            continue;
+        check_gpu_type(checker, partition);
+        struct refusal refusal = refusal_of(checker, partition);
         fits = fits || !refusal.text;
         if (first.text)
             free(refusal.text);
         else
             first = refusal;
     }
+    if (unknown && !submitted) { /* sbatch refuses it even beside one that would do */
+        free(first.text);
+        first =
+            (struct refusal){xasprintf(_("This cluster has no partition %s."), unknown), "partition", false};
+        fits = false;
+    }
     if (first.text && !fits)
         report_refusal(checker, &first);
-    if (!submitted)
+    if (!submitted) {
         check_array_size(checker);
+        check_names(checker);
+    }
     free(first.text);
     strings_free(&names);
 }

@@ -24,6 +24,11 @@ char *checker_path(const struct checker *checker, const char *path);
 void check_ignored_lines(struct checker *checker);
 void check_directives(struct checker *checker);
 void check_body(struct checker *checker);
+void check_clashes(struct checker *checker);
 void check_site(struct checker *checker);
+void check_names(struct checker *checker);
+/* NULL, or why --nodelist and --exclude keep DEMAND out of PARTITION. The caller frees it. */
+char *check_named_nodes(const struct checker *checker, const struct partition *partition,
+                        const struct demand *demand);
 
 #endif

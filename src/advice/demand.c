@@ -27,6 +27,12 @@ static int64_t gpus_of(struct demand *demand, const struct directives *directive
     return MAX_OF(count, 0);
 }
 
+/* The least that each of its nodes has. */
+static int64_t gpus_on_a_node(const struct demand *demand)
+{
+    return MAX_OF(demand->node_gpus, demand->gpus > 0);
+}
+
 static void read_layout(struct demand *demand, const struct directives *directives)
 {
     const char *range = directives_value(directives, "nodes");
@@ -56,7 +62,10 @@ static void read_layout(struct demand *demand, const struct directives *directiv
     bool overcommit = directives_find(directives, "overcommit") != NULL;
     demand->node_cpus = times(each, tasks <= 0 && !overcommit ? MAX_OF(per_node, 1) : 1);
     demand->cpus = times(each, overcommit ? demand->nodes : demand->tasks);
-    demand->cpus = MAX_OF(demand->cpus, times(demand->gpus, count_of(directives, "cpus-per-gpu")));
+    int64_t for_gpu = count_of(directives, "cpus-per-gpu");
+    int64_t least = count_of(directives, "mincpus");
+    demand->cpus = MAX_OF(demand->cpus, MAX_OF(times(demand->gpus, for_gpu), times(demand->nodes, least)));
+    demand->node_cpus = MAX_OF(demand->node_cpus, MAX_OF(times(gpus_on_a_node(demand), for_gpu), least));
 }
 
 static void read_memory(struct demand *demand, const struct directives *directives, const struct site *site)
@@ -69,6 +78,8 @@ static void read_memory(struct demand *demand, const struct directives *directiv
     if (rule.per_cpu_bytes < 0 && rule.per_node_bytes < 0 && partition && !demand->exclusive &&
         !(demand->gpus && partition->job_defaults) && !site_whole_nodes(site, partition))
         rule = site_default_mem(site, partition);
+    if (per_gpu > 0 && demand->gpus)
+        demand->mem.per_node_bytes = times(per_gpu, gpus_on_a_node(demand));
     if (per_gpu > 0)
         demand->mem_bytes = times(per_gpu, demand->gpus);
     else if (rule.per_node_bytes > 0)

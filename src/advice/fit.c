@@ -184,11 +184,11 @@ static char *refuse_node(const struct partition *partition, const struct demand 
     if (demand->node_gpus > gpus)
         return xasprintf(_("GPUs on one node: the job needs %s, and partition %s has at most %s."),
                          format_count(demand->node_gpus).text, name, format_count(gpus).text);
-    *option = "cpus-per-task ntasks-per-node";
+    *option = "cpus-per-task ntasks-per-node cpus-per-gpu mincpus";
     if (demand->node_cpus > cpus)
         return xasprintf(_("CPUs on one node: the job needs %s, and partition %s has at most %s."),
                          format_count(demand->node_cpus).text, name, format_count(cpus).text);
-    *option = "mem mem-per-cpu";
+    *option = "mem mem-per-cpu mem-per-gpu";
     int64_t on_node = demand->most_nodes == 1 ? MIN_OF(demand->cpus, cpus) : demand->node_cpus;
     int64_t needed =
         MAX_OF(demand->mem.per_node_bytes, MIN_OF(demand->mem.per_cpu_bytes, GIB << 16) * on_node);
@@ -239,7 +239,7 @@ char *fit_refusal(const struct site *site, const struct partition *partition, co
         !site_qos_has(site, demand->qos, "PartitionMinNodes"))
         return xasprintf(_("Nodes: the job asks for %s, and partition %s requires at least %s."),
                          format_count(demand->nodes).text, name, format_count(partition->min_nodes).text);
-    *option = "mem";
+    *option = "mem mem-per-gpu";
     int64_t most_mem = site_max_mem(site, partition).per_node_bytes;
     if (most_mem > 0 && demand->mem.per_node_bytes > most_mem)
         return xasprintf(_("The job asks for %s on each node, and partition %s allows %s."),

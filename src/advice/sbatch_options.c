@@ -103,7 +103,7 @@ static const struct sbatch_option options[] = {
     {"resources", 0, VALUE_TEXT, 2511, 0},
     {"resv-ports", 0, VALUE_OPTIONAL, 2405, 0},
     {"segment", 0, VALUE_TEXT, 2405, 0},
-    {"signal", 0, VALUE_TEXT, 0, 0},
+    {"signal", 0, VALUE_SIGNAL, 0, 0},
     {"sockets-per-node", 0, VALUE_TEXT, 0, 0},
     {"spread-job", 0, VALUE_NONE, 0, 0},
     {"spread-segments", 0, VALUE_NONE, 2511, 0},

@@ -1,4 +1,5 @@
 #include "advice/sbatch_options.h"
+#include "util/alloc.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -89,7 +90,7 @@ int64_t sbatch_array_size(const char *text, int64_t *last)
             return UNKNOWN;
         size += (end - first) / step + 1;
         *last = MAX_OF(*last, end - (end - first) % step);
-    } while (*text == ',' && text++);
+    } while (*text == ',' && *++text);
     text += *text == ']';
     if (*text == '%' && text++ && take_number(&text) < 0)
         return UNKNOWN;
@@ -136,11 +137,46 @@ static bool all_start_with(const char *text, const char *separators, const char 
     return good;
 }
 
-const char *sbatch_value_fault(enum value_kind kind, const char *text)
+/* [{R|B}:]SIGNAL[@SECONDS] */
+static bool is_signal(const char *text)
+{
+    text += strspn(text, "RrBb");
+    text += *text == ':';
+    char name[12];
+    size_t len = strcspn(text, "@");
+    str_copy(name, MIN_OF(sizeof name, len + 1), text);
+    int64_t seconds = text[len] && text[len + 1] ? parse_count(text + len + 1) : 0;
+    return seconds >= 0 && seconds <= UINT16_MAX &&
+           (parse_count(name) > 0 ||
+            str_listed_caseless(
+                "HUP INT QUIT ABRT KILL ALRM TERM CHLD USR1 USR2 PIPE URG CONT STOP TSTP TTIN TTOU XCPU",
+                name + (strncasecmp(name, "SIG", 3) == 0 ? 3 : 0)));
+}
+
+static const char *keyword_fault(const char *name, const char *text)
+{
+    static const struct {
+        const char *name, *words, *fault;
+    } keywords[] = {
+        {"exclusive", "exclusive allocation oversubscribe user mcs topo",
+         N_("Give it no value, or user, mcs or topo.")},
+        {"hint", "help compute_bound memory_bound multithread nomultithread",
+         N_("Give compute_bound, memory_bound, multithread or nomultithread.")},
+        {"kill-on-invalid-dep", "yes no", N_("Give yes or no.")},
+    };
+    for (size_t i = 0; i < COUNT_OF(keywords); i++)
+        if (str_eq(name, keywords[i].name) && *text && !all_start_with(text, ",", keywords[i].words))
+            return _(keywords[i].fault);
+    return NULL;
+}
+
+const char *sbatch_value_fault(const struct sbatch_option *option, const char *text)
 {
     char type[8];
     int64_t last = 0;
-    switch (kind) {
+    switch (option->kind) {
+    case VALUE_SIGNAL:
+        return is_signal(text) ? NULL : _("Give a signal and the seconds of notice, such as B:USR1@300.");
     case VALUE_COUNT:
         return sbatch_count(text) > 0 ? NULL : _("Give a whole number from 1 up.");
     case VALUE_NODES:
@@ -173,6 +209,6 @@ const char *sbatch_value_fault(enum value_kind kind, const char *text)
                    : _("Give afterok:JOB, afterany:JOB, afternotok:JOB, after:JOB, aftercorr:JOB or "
                        "singleton.");
     default:
-        return NULL;
+        return keyword_fault(option->name, text);
     }
 }

@@ -148,7 +148,7 @@ static int64_t sum_gpus(const struct node *node, const char *type, bool unused_o
 {
     int64_t sum = 0;
     VEC_EACH (stock, &node->gpus)
-        if (!type || (stock->type && strcasecmp(stock->type, type) == 0))
+        if (!type || str_eq(stock->type, type))
             sum += stock->total - (unused_only ? stock->used : 0);
     return MAX_OF(sum, 0);
 }
