@@ -158,6 +158,7 @@ def test_advice_keeps_to_the_partitions_limits_and_uses_its_weights(new_cluster,
 
 
 @pytest.mark.slow
+@pytest.mark.vm
 def test_advice_is_the_same_everywhere_and_runs_under_the_limits_of_a_qos(new_cluster, sjtop, screen, load):
     cluster = new_cluster()
     add_qos(cluster, "lean", "MaxTRESPerJob=mem=300")

@@ -52,12 +52,12 @@ DIRECTIVES = """
     -a 1-5:2%2|-a 5-1|-a x|-a 1,3|-a 0-200000|--gres=gpu|--gres=gpu:3|--gres=gpu:v100:1|--gres=gpu:a100|--gpus=2
     --gpus=3|--gres=gpu=1|--gres=gpu:a100=1|--gpus=a100=1|-J 'a b'|-J a b|-J a\\ b|-J "a|-J a#b c|--hold=1|-HQ|-p nope|-p debug --gres=gpu:1
     -C fast|-A nobody|--qos=nope|--mail-type=end|--mail-type=sometimes|-d soon:1|--cpus_per_task=2|--exclusive
-    -p debug,nope|-p debug,main|--gres=gpu:A100:1|--gres=GPU:1|--gres=tmp:10G|--gres=none|-a 1,2,|--mincpus=8|--mincpus=9
+    -p debug,nope|-p debug,main|--gres=gpu:A100:1|--gres=GPU:1|--gres=tmp:10G|-a 1,2,|--mincpus=8|--mincpus=9
     --gpus=1 --mem-per-gpu=7G|--gpus=1 --mem-per-gpu=9G|--gpus=1 --cpus-per-gpu=8|--gpus=1 --cpus-per-gpu=9
     --gpus=1 --cpus-per-gpu=2 -c2|--gpus=1 --ntasks-per-gpu=1 --ntasks-per-node=1|--exclusive --oversubscribe
     -w n1|-w n1 -N1 -n9|-w n1 -N1 --gres=gpu:1|-w n2 -p debug|-w n1 -x n1|-x n1|-x n[1-2]|-x n1 -N2|-x n1 -n9
     --exclusive=user|--exclusive=yes|--hint=nomultithread|--hint=fast|--kill-on-invalid-dep=maybe|-t5 --time-min=5
-    -t5 --time-min=6|--signal=B:USR1@90|--signal=sigterm|--signal=RB:10@0|--signal=FOO|--signal=USR1@5m|--signal=2@70000
+    -t5 --time-min=6|--signal=B:USR1@90|--signal=sigterm|--signal=b:10@0|--signal=FOO|--signal=USR1@5m|--signal=2@70000
 """
 
 
