@@ -65,6 +65,13 @@ def best_of(argv, env=None):
     return min(measure(argv, env) for _ in range(3))
 
 
+def growth(large, small):
+    """How many times as long LARGE takes: the median of five rounds. Each sets one run of it against ten of SMALL,
+    which last about as long, because a single short run slips between a shared machine's slow spells."""
+    rounds = [(measure(large)[0], statistics.mean(measure(small)[0] for _ in range(10))) for _ in range(5)]
+    return statistics.median(long / short for long, short in rounds)
+
+
 @pytest.fixture
 def scratch(tmp_path):
     yield tmp_path
@@ -80,12 +87,13 @@ def test_a_million_saved_rows(scratch, figure):
     awk, _ = best_of(["awk", "-F|", "{n+=NF}", large])
     bare_awk, _ = best_of(["awk", "-F|", "{n+=NF}", large], {**os.environ, "LC_ALL": "C"})
     for name, flags in (("text", []), ("CSV", ["--csv"]), ("JSON", ["--json"])):
-        seconds, memory = best_of([SJTOP, "report", "--from", large, *flags])
-        tenth, _ = best_of([SJTOP, "report", "--from", small, *flags])
+        report = [SJTOP, "report", *flags, "--from"]
+        seconds, memory = best_of([*report, large])
+        times = growth([*report, large], [*report, small])
         figure(f"a million rows as {name}", seconds, "s")
         figure(f"a million rows as {name}, against awk", seconds / awk, "x", target="4", met=seconds <= 4 * awk)
         figure(f"a million rows as {name}, against awk under LC_ALL=C", seconds / bare_awk, "x")
-        figure(f"ten times the rows as {name}", seconds / tenth, "x", target="12", met=seconds <= 12 * tenth)
+        figure(f"ten times the rows as {name}", times, "x", target="12", met=times <= 12)
         figure(f"memory for a million rows as {name}", memory / 1e6, "MB", target="300", met=memory < 300e6)
     write_rows(large, 10**6, with_steps=False)
     _, memory = measure([SJTOP, "report", "--from", large])
