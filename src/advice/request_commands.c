@@ -6,6 +6,8 @@
 #include "util/str.h"
 #include "util/units.h"
 
+#include <ctype.h>
+
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
 #define SEPARATORS " \t\r;&|()\"'"
 
@@ -72,18 +74,58 @@ static void note_follower(struct scan *scan, const char *word)
     map_put(&scan->followers, scan->names.at[scan->names.len - 1], scan);
 }
 
+/* Where the options of srun or mpirun end, since the program after them has a -n or --mem of its own. Any
+ * doubt leaves the words with the launcher, which only holds advice back. */
+struct launch {
+    enum { OUTSIDE, BEFORE_WORD, BEFORE_VALUE, IN_DOUBT } place;
+    bool is_srun; /* whose options have one value at most; mpirun's can have two */
+    bool seen;
+};
+
+static bool carries_its_value(const char *option)
+{
+    return (strchr(option, '=') && !str_ends(option, "=")) ||
+           (option[1] && isdigit((unsigned char)option[2]));
+}
+
+/* AFTER_BLANKS: no quote, bracket or operator stands between WORD and the word before it. */
+static void follow_launch(struct launch *launch, const char *word, const char *program, bool after_blanks)
+{
+    bool reading = launch->place == BEFORE_WORD || launch->place == BEFORE_VALUE;
+    bool further_program = launch->seen && str_eq(word, ":");
+    if (shell_names_launcher(program)) {
+        launch->seen = true;
+        launch->is_srun = str_eq(program, "srun");
+        launch->place = str_listed("srun mpirun mpiexec", program) ? BEFORE_WORD : IN_DOUBT;
+    } else if (further_program || (reading && (!after_blanks || strpbrk(word, "<>`\\")))) {
+        launch->place = IN_DOUBT;
+    } else if (!reading) {
+        return;
+    } else if (*word == '-') {
+        launch->place = carries_its_value(word) ? BEFORE_WORD : BEFORE_VALUE;
+    } else if (launch->place == BEFORE_VALUE) {
+        launch->place = launch->is_srun || parse_count(word) >= 0 ? BEFORE_WORD : IN_DOUBT;
+    } else {
+        launch->place = *word == '$' && program == word ? IN_DOUBT : OUTSIDE;
+    }
+}
+
 static void scan_line(struct scan *scan, const char *line)
 {
     struct request *request = scan->request;
     struct strings words = {0};
     strings_split(&words, line, SEPARATORS);
-    bool launches = false;
+    struct launch launch = {0};
+    const char *rest = line;
     bool follows = mentions_allocation(line);
     for (size_t i = 0; i < words.len && *words.at[i] != '#'; i++) {
         const char *word = words.at[i];
         const char *slash = strrchr(word, '/');
         const char *program = slash ? slash + 1 : word;
-        launches |= shell_names_launcher(program);
+        size_t gap = strspn(rest, SEPARATORS);
+        follow_launch(&launch, word, program, gap == strspn(rest, " \t"));
+        rest += gap + strlen(word);
+        bool launches = launch.place != OUTSIDE;
         request->starts_remote |=
             str_listed("ssh pdsh clush rsh charmrun --sshloginfile --sshlogin", program);
         request->requeues_itself |= str_eq(program, "scontrol") && str_eq(words.at[i + 1], "requeue");

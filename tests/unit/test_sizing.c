@@ -62,6 +62,37 @@ TEST(counts_are_found_however_a_command_gives_them)
     }
 }
 
+TEST(the_options_of_a_launched_program_are_not_the_launchers)
+{
+    static const struct {
+        const char *command, *advice;
+    } cases[] = {
+        {"srun ./a --mem 200 -n 100 -c 9 -N 3", "--ntasks=1 --mem=6G"},
+        {"srun --mpi=pmix -n1 python a.py --mem=2G -n 100", "--ntasks=1 --mem=6G"},
+        {"srun -J name -n $SLURM_NTASKS $HOME/a -n 100", "--ntasks=1 --mem=6G"},
+        {"mpirun -np 1 ./a -n 100", "--ntasks=1 --mem=6G"},
+        {"srun --mem 30G ./a", "--ntasks=1"},
+        {"srun -J name -l --mem-per-cpu=3G ./a", "--ntasks=1"},
+        {"srun java -Xmx30g A", "--ntasks=1"},
+        {"srun -J 'two words' -n 8 ./a", "--mem=6G"},
+        {"srun -J two\\ words -n 8 ./a", "--mem=6G"},
+        {"srun $OPTIONS -n 8 ./a", "--mem=6G"},
+        {"srun 2> log -n 8 ./a", "--mem=6G"},
+        {"srun ./a; srun -n 8 ./b", "--mem=6G"},
+        {"mpirun --mca btl self -n 8 ./a", "--mem=6G"},
+        {"mpirun -n 1 ./a : -n 8 ./b", "--mem=6G"},
+        {"mpirun_wrapper case -n 8", "--mem=6G"},
+    };
+    given(HEAD
+          "\n1|a|COMPLETED|8|1||01:00:00|02:00:00|59:00.000|64G|\n1.batch|batch|COMPLETED|8|1|1|01:00:00||"
+          "59:00.000||5G\n");
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *script = xasprintf(SH "#SBATCH -n8 --mem=64G\n%s\n", cases[i].command);
+        assert_string_equal(advice_at(0, script), cases[i].advice);
+        free(script);
+    }
+}
+
 TEST(a_step_with_its_own_cpus_per_task_needs_them_for_every_task)
 {
     given(HEAD "\n2|b|COMPLETED|32|1||01:00:00|02:00:00|07:50:00|20G|\n2.0|b|COMPLETED|32|1|8|01:00:00||07:"
@@ -336,6 +367,7 @@ int main(void)
         cmocka_unit_test(a_serial_program_keeps_its_memory_in_the_form_it_used),
         cmocka_unit_test(counts_that_the_commands_spell_out_are_not_cut),
         cmocka_unit_test(counts_are_found_however_a_command_gives_them),
+        cmocka_unit_test(the_options_of_a_launched_program_are_not_the_launchers),
         cmocka_unit_test(a_step_with_its_own_cpus_per_task_needs_them_for_every_task),
         cmocka_unit_test(more_cpus_for_a_gpu_job_leave_its_tasks_alone),
         cmocka_unit_test(a_shorter_time_leaves_room_for_a_warning_signal_and_the_least_time),
