@@ -1,9 +1,9 @@
-#include "advice/script_edit.h"
 #include "cli/report.h"
-#include "report/diff.h"
-#include "report/job_page.h"
-#include "report/survey_json.h"
-#include "report/survey_page.h"
+#include "judge/sizing/script_edit.h"
+#include "show/draw/diff.h"
+#include "show/export/job_set_json.h"
+#include "show/pages/job_page.h"
+#include "show/pages/job_set_page.h"
 #include "util/str.h"
 
 #include <errno.h>

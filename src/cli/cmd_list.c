@@ -1,6 +1,6 @@
 #include "cli/command.h"
-#include "report/job_json.h"
-#include "report/job_table.h"
+#include "show/export/job_json.h"
+#include "show/pages/job_table.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"

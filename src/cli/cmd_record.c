@@ -1,6 +1,6 @@
 #include "cli/record.h"
-#include "history/store.h"
-#include "report/json.h"
+#include "show/export/json.h"
+#include "source/recording/store.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"

@@ -1,5 +1,5 @@
 #include "cli/report.h"
-#include "report/mail.h"
+#include "show/export/mail.h"
 
 static int check_usage(const struct invocation *call)
 {

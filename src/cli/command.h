@@ -3,9 +3,9 @@
 #define SJTOP_CLI_COMMAND_H
 
 #include "model/job.h"
-#include "report/page.h"
-#include "slurm/client.h"
-#include "slurm/filter.h"
+#include "show/draw/page.h"
+#include "source/slurm/client.h"
+#include "source/slurm/filter.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FINDINGS };
 

@@ -1,7 +1,7 @@
 #include "cli/job_search.h"
 
-#include "slurm/queue.h"
-#include "slurm/sacct.h"
+#include "source/slurm/queue.h"
+#include "source/slurm/sacct.h"
 #include "util/i18n.h"
 
 static void keep_latest_run(void *context, struct job *job)

@@ -4,7 +4,7 @@
 #define SJTOP_CLI_JOB_SEARCH_H
 
 #include "model/job.h"
-#include "slurm/query.h"
+#include "source/slurm/query.h"
 #include "util/loop.h"
 
 struct job_search {

@@ -1,8 +1,8 @@
 #include "cli/live_print.h"
 
-#include "report/live_page.h"
-#include "report/process_rows.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
+#include "show/pages/live_page.h"
+#include "show/pages/process_rows.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"

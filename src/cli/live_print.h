@@ -3,7 +3,7 @@
 #define SJTOP_CLI_LIVE_PRINT_H
 
 #include "cli/command.h"
-#include "model/scene.h"
+#include "model/live_snapshot.h"
 
 void live_print(const struct invocation *call, const struct scene *scene);
 

@@ -1,6 +1,6 @@
 #include "cli/options.h"
 
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
 

@@ -1,9 +1,9 @@
 /* Nothing inside a job outlives it, and nothing on a login node is sure to, so the mail at its end is sent by
  * another job that waits for it. */
 #include "cli/record.h"
-#include "monitor/lookout.h"
-#include "report/mail.h"
-#include "slurm/failure.h"
+#include "monitor/event_watch.h"
+#include "show/export/mail.h"
+#include "source/slurm/failure.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/paths.h"

@@ -1,10 +1,10 @@
 /* `sjtop record JOB`, from outside the job. The monitor says when each run of it begins and ends. */
 #include "cli/record.h"
-#include "history/recorder.h"
-#include "history/store.h"
 #include "monitor/digest.h"
 #include "monitor/monitor.h"
-#include "slurm/probe.h"
+#include "source/recording/recorder.h"
+#include "source/recording/store.h"
+#include "source/slurm/probe.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/str.h"

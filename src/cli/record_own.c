@@ -1,8 +1,8 @@
 /* `sjtop record` inside a job. All that it needs is in the environment, so that ten thousand tasks of an
  * array ask the controller nothing. */
 #include "cli/record.h"
-#include "history/recorder.h"
-#include "history/store.h"
+#include "source/recording/recorder.h"
+#include "source/recording/store.h"
 #include "util/i18n.h"
 #include "util/intern.h"
 #include "util/loop.h"

@@ -3,11 +3,11 @@
 #ifndef SJTOP_CLI_REPORT_H
 #define SJTOP_CLI_REPORT_H
 
-#include "advice/survey.h"
+#include "analysis/evidence.h"
 #include "cli/command.h"
+#include "judge/groups/job_set.h"
 #include "model/site.h"
-#include "monitor/evidence.h"
-#include "slurm/sacct_saved.h"
+#include "source/saved/sacct_saved.h"
 
 /* Up to this many jobs and arrays each get a full report; more get a summary. */
 enum { REPORT_MOST_IN_FULL = 10 };

@@ -1,15 +1,15 @@
 /* Gets a report's jobs from accounting, and from the controller where accounting is behind. */
 #include "cli/report.h"
 
-#include "advice/ceiling.h"
-#include "advice/recorded.h"
 #include "cli/progress.h"
-#include "history/load.h"
-#include "report/survey_page.h"
-#include "slurm/queue.h"
-#include "slurm/sacct.h"
-#include "slurm/site.h"
-#include "slurm/sstat.h"
+#include "judge/findings/recorded.h"
+#include "judge/sizing/size_limits.h"
+#include "show/pages/job_set_page.h"
+#include "source/recording/load.h"
+#include "source/slurm/queue.h"
+#include "source/slurm/sacct.h"
+#include "source/slurm/site.h"
+#include "source/slurm/sstat.h"
 #include "util/str.h"
 
 enum {

@@ -1,16 +1,16 @@
 /* Writes a report in the format that was asked for. */
 #include "cli/report.h"
 
-#include "history/load.h"
-#include "report/dossier.h"
-#include "report/job_csv.h"
-#include "report/job_json.h"
-#include "report/job_page.h"
-#include "report/job_seff.h"
-#include "report/story_page.h"
-#include "report/survey_json.h"
-#include "report/survey_page.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
+#include "show/export/html_report.h"
+#include "show/export/job_csv.h"
+#include "show/export/job_json.h"
+#include "show/export/job_seff.h"
+#include "show/export/job_set_json.h"
+#include "show/pages/job_page.h"
+#include "show/pages/job_set_page.h"
+#include "show/pages/recording_page.h"
+#include "source/recording/load.h"
 
 enum { MOST_NAMES = 10, MOST_WORKFLOWS = 20, MOST_ROWS = 500 };
 

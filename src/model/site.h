@@ -1,6 +1,6 @@
 /* What is known of the cluster: its settings, partitions, nodes, reservations and limits. A zeroed site knows
- * nothing, and each part arrives on its own (slurm/site.h). The site owns it all, and a part's pointers last
- * until that part is next replaced. The functions that take a const site also take NULL. */
+ * nothing, and each part arrives on its own (source/slurm/site.h). The site owns it all, and a part's
+ * pointers last until that part is next replaced. The functions that take a const site also take NULL. */
 #ifndef SJTOP_MODEL_SITE_H
 #define SJTOP_MODEL_SITE_H
 

@@ -1,6 +1,6 @@
 /* Asks accounting for the jobs that ended before sjtop looked, and then only for those that it sees end. */
 #include "monitor/state.h"
-#include "slurm/sacct.h"
+#include "source/slurm/sacct.h"
 #include "util/buf.h"
 #include "util/units.h"
 

@@ -1,5 +1,5 @@
-#include "advice/assess.h"
-#include "advice/reason.h"
+#include "judge/findings/assess.h"
+#include "judge/waiting/reason.h"
 #include "monitor/site_watch.h"
 #include "monitor/state.h"
 #include "util/intern.h"

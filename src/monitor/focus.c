@@ -1,8 +1,8 @@
 /* Fetches the detail of the job that the user looks at: from the controller while it knows the job, else from
  * accounting. */
 #include "monitor/state.h"
-#include "slurm/queue.h"
-#include "slurm/stored.h"
+#include "source/slurm/queue.h"
+#include "source/slurm/stored.h"
 #include "util/units.h"
 
 static void stored_done(void *context, const struct query_result *result)

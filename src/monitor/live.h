@@ -4,7 +4,7 @@
 #ifndef SJTOP_MONITOR_LIVE_H
 #define SJTOP_MONITOR_LIVE_H
 
-#include "model/scene.h"
+#include "model/live_snapshot.h"
 #include "monitor/monitor.h"
 
 enum live_detail { DETAIL_NONE, DETAIL_PROCESSES, DETAIL_THREADS };

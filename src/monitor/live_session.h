@@ -2,14 +2,14 @@
 #ifndef SJTOP_MONITOR_LIVE_SESSION_H
 #define SJTOP_MONITOR_LIVE_SESSION_H
 
-#include "advice/assess.h"
-#include "advice/live_rules.h"
-#include "history/keeper.h"
-#include "history/load.h"
+#include "judge/findings/assess.h"
+#include "judge/findings/live_rules.h"
 #include "monitor/live.h"
-#include "monitor/log_window.h"
 #include "monitor/site_watch.h"
-#include "slurm/probe.h"
+#include "source/logs/log_window.h"
+#include "source/recording/load.h"
+#include "source/recording/recording_writer.h"
+#include "source/slurm/probe.h"
 
 /* How long a step may wait to learn whether the job has the memory for it: enough for a slow sacct and
  * then sstat. */

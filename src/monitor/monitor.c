@@ -1,6 +1,6 @@
-#include "monitor/budget.h"
 #include "monitor/state.h"
-#include "slurm/sstat.h"
+#include "source/budget.h"
+#include "source/slurm/sstat.h"
 #include "util/intern.h"
 #include "util/units.h"
 

@@ -4,8 +4,8 @@
 #define SJTOP_MONITOR_MONITOR_H
 
 #include "model/job.h"
-#include "monitor/feed.h"
-#include "slurm/filter.h"
+#include "source/feed.h"
+#include "source/slurm/filter.h"
 
 struct entry {
     struct job *job;

@@ -1,7 +1,7 @@
 /* Asks the controller for the jobs in scope, and for the held ones outside it. */
 #include "monitor/state.h"
-#include "slurm/queue.h"
-#include "slurm/sstat.h"
+#include "source/slurm/queue.h"
+#include "source/slurm/sstat.h"
 #include "util/buf.h"
 #include "util/units.h"
 

@@ -1,8 +1,8 @@
 /* Samples the user's running jobs one at a time: accounting for their finished steps, then sstat for the
  * rest. */
 #include "monitor/state.h"
-#include "slurm/sacct.h"
-#include "slurm/sstat.h"
+#include "source/slurm/sacct.h"
+#include "source/slurm/sstat.h"
 #include "util/str.h"
 #include "util/units.h"
 

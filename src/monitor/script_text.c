@@ -1,7 +1,7 @@
 #include "monitor/script_text.h"
 
-#include "monitor/log_find.h"
-#include "slurm/stored.h"
+#include "source/logs/log_find.h"
+#include "source/slurm/stored.h"
 #include "util/child.h"
 #include "util/units.h"
 

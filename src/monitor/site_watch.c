@@ -1,6 +1,6 @@
 #include "monitor/site_watch.h"
 
-#include "slurm/site.h"
+#include "source/slurm/site.h"
 #include "util/str.h"
 #include "util/units.h"
 

@@ -1,4 +1,4 @@
-#include "monitor/lookout.h"
+#include "monitor/event_watch.h"
 #include "ui/job_actions.h"
 #include "ui/stack.h"
 #include "util/i18n.h"

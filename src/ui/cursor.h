@@ -3,7 +3,7 @@
 #ifndef SJTOP_UI_CURSOR_H
 #define SJTOP_UI_CURSOR_H
 
-#include "report/page.h"
+#include "show/draw/page.h"
 #include "ui/keys.h"
 
 struct cursor {

@@ -1,6 +1,6 @@
 #include "ui/foreground.h"
 
-#include "slurm/failure.h"
+#include "source/slurm/failure.h"
 #include "ui/terminal.h"
 #include "util/child.h"
 

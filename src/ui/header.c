@@ -1,6 +1,6 @@
 #include "ui/header.h"
 
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"

@@ -1,5 +1,5 @@
 /* The help screen: the keys of the view that it was opened from, then those that work everywhere. */
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
 #include "ui/stack.h"
 #include "util/i18n.h"
 

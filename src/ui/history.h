@@ -2,8 +2,8 @@
 #ifndef SJTOP_UI_HISTORY_H
 #define SJTOP_UI_HISTORY_H
 
-#include "advice/survey.h"
-#include "report/survey_page.h"
+#include "judge/groups/job_set.h"
+#include "show/pages/job_set_page.h"
 #include "ui/app.h"
 #include "ui/cursor.h"
 

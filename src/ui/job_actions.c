@@ -1,6 +1,6 @@
 #include "ui/job_actions.h"
 
-#include "slurm/action.h"
+#include "source/slurm/action.h"
 #include "ui/foreground.h"
 #include "ui/node_terminal.h"
 #include "util/i18n.h"

@@ -3,7 +3,7 @@
 #ifndef SJTOP_UI_LIST_SETTINGS_H
 #define SJTOP_UI_LIST_SETTINGS_H
 
-#include "report/job_table.h"
+#include "show/pages/job_table.h"
 #include "ui/app.h"
 
 struct list_settings {

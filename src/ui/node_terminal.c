@@ -1,7 +1,7 @@
 #include "ui/node_terminal.h"
 
 #include "model/hostlist.h"
-#include "slurm/action.h"
+#include "source/slurm/action.h"
 #include "ui/foreground.h"
 #include "ui/terminal.h"
 #include "util/i18n.h"

@@ -2,7 +2,7 @@
 #ifndef SJTOP_UI_TERMINAL_H
 #define SJTOP_UI_TERMINAL_H
 
-#include "report/page.h"
+#include "show/draw/page.h"
 #include "ui/theme.h"
 
 struct key {

@@ -2,7 +2,7 @@
 #ifndef SJTOP_UI_THEME_H
 #define SJTOP_UI_THEME_H
 
-#include "report/page.h"
+#include "show/draw/page.h"
 
 void theme_start(const char *name, bool color);
 /* Sets the attributes for what is drawn next. */

@@ -5,7 +5,7 @@
 #define SJTOP_UI_VIEW_H
 
 #include "monitor/monitor.h"
-#include "report/page.h"
+#include "show/draw/page.h"
 #include "ui/keys.h"
 
 struct app;

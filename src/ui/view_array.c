@@ -1,8 +1,8 @@
 /* An array's or a workflow's report, and the lists of its jobs. */
-#include "advice/ceiling.h"
+#include "judge/sizing/size_limits.h"
 #include "monitor/site_watch.h"
-#include "report/array_page.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
+#include "show/pages/array_page.h"
 #include "ui/history.h"
 
 enum { OUTPUT = ACTION_OWN, ALL_JOBS };

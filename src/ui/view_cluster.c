@@ -1,10 +1,10 @@
 /* Three levels: the partitions, one partition's nodes, and one node. They are kept by name, since every
  * answer replaces the site's records. */
-#include "advice/capacity.h"
-#include "monitor/inquiry.h"
+#include "judge/limits/capacity.h"
+#include "monitor/queue_watch.h"
 #include "monitor/site_watch.h"
-#include "report/nodes_page.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
+#include "show/pages/nodes_page.h"
 #include "ui/app.h"
 #include "ui/cursor.h"
 #include "util/i18n.h"

@@ -1,7 +1,7 @@
 /* What `scontrol show job` would say, in words. */
 #include "model/log_name.h"
-#include "report/link.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
+#include "show/export/link.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"

@@ -1,6 +1,6 @@
 /* Finished jobs for any window: their totals, the jobs, and the names that waste most. */
 #include "monitor/site_watch.h"
-#include "slurm/sacct.h"
+#include "source/slurm/sacct.h"
 #include "ui/history.h"
 #include "util/intern.h"
 #include "util/str.h"

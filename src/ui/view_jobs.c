@@ -1,5 +1,5 @@
 /* The job list. */
-#include "report/job_caption.h"
+#include "show/pages/job_caption.h"
 #include "ui/cursor.h"
 #include "ui/list_settings.h"
 #include "util/i18n.h"

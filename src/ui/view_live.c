@@ -1,6 +1,6 @@
 /* The Live tab: the job's nodes and cores now. */
 #include "monitor/live.h"
-#include "report/live_page.h"
+#include "show/pages/live_page.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/units.h"

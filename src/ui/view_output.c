@@ -1,5 +1,5 @@
 /* Follows a job's stdout or stderr. */
-#include "report/log_text.h"
+#include "show/draw/log_text.h"
 #include "ui/app.h"
 #include "ui/foreground.h"
 #include "util/i18n.h"

@@ -1,6 +1,6 @@
 /* The Processes tab: htop's table for the job alone, across its nodes. */
 #include "monitor/live.h"
-#include "report/process_rows.h"
+#include "show/pages/process_rows.h"
 #include "ui/app.h"
 #include "ui/cursor.h"
 #include "util/i18n.h"

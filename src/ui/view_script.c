@@ -1,9 +1,9 @@
 /* A job's batch script, with what `sjtop check` finds in it under the lines concerned. */
-#include "advice/check.h"
+#include "judge/check/check.h"
 #include "model/log_line.h"
 #include "monitor/script_text.h"
 #include "monitor/site_watch.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"

@@ -1,6 +1,6 @@
 /* A job's steps, with sstat's figures while they run and accounting's once they have ended. */
-#include "report/grid.h"
-#include "report/widgets.h"
+#include "show/draw/grid.h"
+#include "show/draw/widgets.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"

@@ -1,6 +1,6 @@
-#include "monitor/inquiry.h"
+#include "monitor/queue_watch.h"
 #include "monitor/site_watch.h"
-#include "report/why_page.h"
+#include "show/pages/why_page.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/intern.h"

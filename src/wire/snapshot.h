@@ -3,7 +3,7 @@
 #ifndef SJTOP_WIRE_SNAPSHOT_H
 #define SJTOP_WIRE_SNAPSHOT_H
 
-#include "model/scene.h"
+#include "model/live_snapshot.h"
 #include "util/buf.h"
 
 #define SNAPSHOT_HEADING "sjtop-snapshot "

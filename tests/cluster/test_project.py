@@ -7,7 +7,7 @@ import pytest
 
 from harness import BUILD, ROOT
 
-LAYERS = "util model wire bridge probe slurm history advice monitor report ui cli".split()
+LAYERS = "util model wire script bridge probe source judge analysis monitor show ui cli".split()
 COMMANDS = "list live report advise why nodes check record watch link doctor".split()
 
 

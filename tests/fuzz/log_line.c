@@ -1,5 +1,5 @@
 /* A line of a log, from raw bytes to the page, where no control character may arrive. */
-#include "report/log_text.h"
+#include "show/draw/log_text.h"
 #include "util/text.h"
 
 #include <locale.h>

@@ -1,6 +1,6 @@
 /* A waiting job's reason, dependency and resources, a line each. */
 #include "../unit/site_fixture.h"
-#include "report/why_page.h"
+#include "show/pages/why_page.h"
 #include "util/buf.h"
 #include "util/intern.h"
 

@@ -1,9 +1,9 @@
 /* Reads any bytes as a recording, and judges and draws what comes of them. Checksums are put right first, or
  * no mutation would get past them. */
-#include "advice/recorded.h"
-#include "history/format.h"
-#include "report/html.h"
-#include "report/story_page.h"
+#include "judge/findings/recorded.h"
+#include "show/export/html.h"
+#include "show/pages/recording_page.h"
+#include "source/recording/format.h"
 
 #include <sys/mman.h>
 #include <unistd.h>

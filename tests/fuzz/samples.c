@@ -1,8 +1,8 @@
 /* The probe's output and saved snapshots, through the readers, the rules and every page. Each line gets a
  * right check sum first, or nothing that the fuzzer changed would be read. */
-#include "advice/live_rules.h"
-#include "report/live_page.h"
-#include "report/process_rows.h"
+#include "judge/findings/live_rules.h"
+#include "show/pages/live_page.h"
+#include "show/pages/process_rows.h"
 #include "util/str.h"
 #include "wire/sample.h"
 #include "wire/snapshot.h"

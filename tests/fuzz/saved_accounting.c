@@ -1,8 +1,8 @@
 /* The reader of saved sacct output, and all that is worked out from what it read. */
-#include "report/array_page.h"
-#include "report/job_page.h"
-#include "report/job_seff.h"
-#include "slurm/sacct_saved.h"
+#include "show/export/job_seff.h"
+#include "show/pages/array_page.h"
+#include "show/pages/job_page.h"
+#include "source/saved/sacct_saved.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,6 +1,6 @@
 /* The reader and the checks of batch scripts. */
 #include "../unit/site_fixture.h"
-#include "advice/check.h"
+#include "judge/check/check.h"
 #include "util/buf.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

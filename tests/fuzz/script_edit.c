@@ -1,7 +1,7 @@
 /* How a job asked, read from a script and a command line, and the patch for that script. */
-#include "advice/script_edit.h"
+#include "judge/sizing/script_edit.h"
 
-#include "report/diff.h"
+#include "show/draw/diff.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

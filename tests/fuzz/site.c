@@ -1,6 +1,6 @@
 /* The readers of what scontrol shows, and the pages made from it. */
 #include "../unit/site_fixture.h"
-#include "report/nodes_page.h"
+#include "show/pages/nodes_page.h"
 #include "util/buf.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

@@ -2,9 +2,9 @@
 #ifndef SJTOP_TESTS_ACCOUNTING_H
 #define SJTOP_TESTS_ACCOUNTING_H
 
-#include "advice/survey.h"
+#include "judge/groups/job_set.h"
 #include "model/site.h"
-#include "slurm/sacct_saved.h"
+#include "source/saved/sacct_saved.h"
 #include "testing.h"
 #include "util/str.h"
 

@@ -2,8 +2,8 @@
 #ifndef SJTOP_TESTS_LIVE_STAGE_H
 #define SJTOP_TESTS_LIVE_STAGE_H
 
-#include "advice/live_rules.h"
-#include "model/scene.h"
+#include "judge/findings/live_rules.h"
+#include "model/live_snapshot.h"
 #include "util/intern.h"
 #include "util/units.h"
 

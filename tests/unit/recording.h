@@ -4,9 +4,9 @@
 
 #include "testing.h"
 
-#include "history/load.h"
-#include "history/slicer.h"
-#include "history/store.h"
+#include "source/recording/load.h"
+#include "source/recording/slicer.h"
+#include "source/recording/store.h"
 #include "util/intern.h"
 
 #include <ftw.h>

@@ -3,7 +3,7 @@
 #ifndef SJTOP_TESTS_SITE_FIXTURE_H
 #define SJTOP_TESTS_SITE_FIXTURE_H
 
-#include "slurm/site_text.h"
+#include "source/slurm/site_text.h"
 
 static const char *const site_fixture_text[SITE_PART_COUNT] = {
     [SITE_CONFIG] = "AccountingStorageEnforce = associations,limits,qos,safe\nDefMemPerCPU = 1000\n"

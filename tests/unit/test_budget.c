@@ -1,4 +1,4 @@
-#include "monitor/budget.h"
+#include "source/budget.h"
 #include "testing.h"
 
 enum { SECONDS = 1200 };

@@ -1,5 +1,5 @@
-#include "advice/check.h"
-#include "advice/directives.h"
+#include "judge/check/check.h"
+#include "script/directives.h"
 #include "site_fixture.h"
 #include "testing.h"
 #include "util/buf.h"

@@ -1,7 +1,7 @@
 /* The job list's rows and their layout. */
-#include "report/job_table.h"
-#include "report/json.h"
-#include "report/widgets.h"
+#include "show/draw/widgets.h"
+#include "show/export/json.h"
+#include "show/pages/job_table.h"
 #include "testing.h"
 #include "util/intern.h"
 #include "util/text.h"

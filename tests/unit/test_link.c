@@ -1,6 +1,6 @@
 #include "testing.h"
 
-#include "report/link.h"
+#include "show/export/link.h"
 #include "util/intern.h"
 #include "util/units.h"
 

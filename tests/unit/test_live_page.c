@@ -1,8 +1,8 @@
 #include "testing.h"
 
 #include "live_stage.h"
-#include "report/live_page.h"
-#include "report/process_rows.h"
+#include "show/pages/live_page.h"
+#include "show/pages/process_rows.h"
 #include "util/text.h"
 
 #include <locale.h>

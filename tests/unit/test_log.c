@@ -1,5 +1,5 @@
 #include "model/log_line.h"
-#include "monitor/log_scan.h"
+#include "source/logs/log_scan.h"
 #include "testing.h"
 #include "util/units.h"
 

@@ -1,4 +1,4 @@
-#include "advice/reason.h"
+#include "judge/waiting/reason.h"
 #include "testing.h"
 #include "util/buf.h"
 #include "util/str.h"

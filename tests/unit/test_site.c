@@ -1,5 +1,5 @@
-#include "advice/capacity.h"
-#include "advice/caps.h"
+#include "judge/limits/capacity.h"
+#include "judge/limits/job_limits.h"
 #include "site_fixture.h"
 #include "testing.h"
 #include "util/units.h"

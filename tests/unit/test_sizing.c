@@ -1,8 +1,8 @@
 /* Advice, and the patch that carries it. */
 #include "accounting.h"
-#include "advice/script_edit.h"
-#include "report/diff.h"
-#include "slurm/site_text.h"
+#include "judge/sizing/script_edit.h"
+#include "show/draw/diff.h"
+#include "source/slurm/site_text.h"
 
 #define SH "#!/bin/sh\n"
 #define SERIAL \

@@ -1,0 +1,43 @@
+/* What advice for one job needs beyond its own record: its array's other tasks, recent runs of its script,
+ * and the script itself. It costs the controller nothing. Evidence lives in its owner, zeroed at first, until
+ * evidence_close. */
+#ifndef SJTOP_ANALYSIS_EVIDENCE_H
+#define SJTOP_ANALYSIS_EVIDENCE_H
+
+#include "judge/sizing/sizing.h"
+#include "source/slurm/query.h"
+#include "util/buf.h"
+
+enum { EVIDENCE_LONGEST_SCRIPT = 4 << 20 };
+
+struct evidence {
+    bool done;
+    struct request request;
+    char *script, *script_path; /* NULL if it was not found */
+    char *error;                /* why other runs could not be looked at, or NULL */
+
+    struct job *job;
+    bool is_own;
+    const struct config *config;
+    struct kin {
+        struct evidence *evidence;
+        struct query *query;
+        struct need need;
+    } array, recent;
+    struct query *detail;
+    struct child *reader;
+    struct buf text;
+};
+
+/* Whether the findings or advice on TRIAL's job could change with evidence, or with knowing the site. */
+bool evidence_matters(const struct trial *trial);
+/* JOB is copied. SCRIPT, its text, is copied too; with NULL it is looked for. */
+void evidence_gather(struct evidence *evidence, struct slurm *slurm, const struct config *config,
+                     const struct job *job, const char *script);
+/* Once it is done. TRIAL may be of another task of the job's array, if TASKS covers those that the caller
+ * has. */
+void evidence_size(const struct evidence *evidence, const struct trial *trial, const struct need *tasks,
+                   const struct site *site, struct sizing *out);
+void evidence_close(struct evidence *evidence);
+
+#endif

@@ -1,0 +1,28 @@
+/* Finds the mistakes in a batch script, without running it. Pure, but for the two hooks in its setup. */
+#ifndef SJTOP_JUDGE_CHECK_CHECK_H
+#define SJTOP_JUDGE_CHECK_CHECK_H
+
+#include "model/queue_info.h"
+#include "model/site.h"
+
+/* Any member may be NULL, which leaves out the checks that need it. */
+struct check_setup {
+    const struct site *site;
+    const struct standing *standing; /* its groups and grants */
+    const char *user;
+    /* The job that the script was submitted as. Its command line may have added to the directives, so what
+     * the job shows to be in order is not reported. */
+    const struct job *job;
+    /* These get paths as the script has them, after its --chdir, and may block. */
+    bool (*is_missing)(const char *directory);
+    char *(*read_file)(const char *path); /* the text, to be freed, or NULL */
+};
+
+struct demand;
+
+/* SCRIPT has LEN bytes and a NUL after them. Adds to FINDINGS, which come in the order of their lines; those
+ * on the whole script are on line 1. DEMAND, unless NULL, gets what the job would reserve. */
+void check_script(const char *script, size_t len, const struct check_setup *setup, struct findings *findings,
+                  struct demand *demand);
+
+#endif

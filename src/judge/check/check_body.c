@@ -1,0 +1,297 @@
+/* The checks that hold the script's commands against its directives. */
+#include "judge/check/checker.h"
+#include "judge/wording.h"
+#include "script/shell_lines.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <ctype.h>
+
+/* Programs that start their own ranks or workers, or may. */
+static const char self_starters[] =
+    "torchrun deepspeed accelerate ray dask dask-mpi parallel xargs ssh pdsh clush make snakemake nextflow "
+    "orca g09 "
+    "g16 qchem molpro molcas pymolcas rungms dscf ridft jobex amsjob fluent cfx5solve starccm+ abaqus ansys "
+    "comsol lsdyna matlab julia Rscript R gmx namd2 namd3 spark-submit flux hq launcher paramrun pylauncher";
+static const char preambles[] = "time exec env nohup nice command if then else elif do while until ! {";
+
+enum { LARGEST_RANK_FILE = 60000 }; /* srun's limit */
+
+struct body {
+    struct shell_commands commands;
+    bool is_shell, has_launcher;
+    bool sets_own_cpus;       /* a launcher is told how many CPUs a task gets */
+    const char *maybe_starts; /* a word that suggests that something else spreads the work */
+};
+
+static const char *base_of(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+static char *const *program_of(const struct shell_command *command)
+{
+    char *const *word = command->words.at;
+    while (word[1] && (str_listed(preambles, *word) || strchr(*word, '=')))
+        word++;
+    return word;
+}
+
+static const char *hidden_start(const struct shell_command *command)
+{
+    char *const *program = program_of(command);
+    const char *name = base_of(*program);
+    if (strchr(*program, '='))
+        return strstr(*program, "SLURM_NTASKS") || strstr(*program, "NODELIST") ? *program : NULL;
+    if (command->in_background || str_listed(self_starters, name) || *name == '$' || str_ends(name, ".sh") ||
+        str_listed("bash sh eval", name))
+        return name;
+    for (char *const *word = program + 1; *word; word++) {
+        bool sourced = str_listed("source .", name) && !strstr(*word, "activate") && !strstr(*word, "rc") &&
+                       !strstr(*word, "profile") && !strstr(*word, "env");
+        if (sourced || strstr(*word, "SLURM_NTASKS") || strstr(*word, "SLURM_NPROCS") ||
+            strstr(*word, "NODELIST") || strstr(*word, "torch.distributed") ||
+            str_listed("-np -nt -ntmpi --np --nproc", *word) || str_listed(self_starters, *word))
+            return str_listed("source .", name) ? *word : name;
+    }
+    return NULL;
+}
+
+static void survey(struct body *body)
+{
+    VEC_EACH (command, &body->commands) {
+        bool prints = str_listed("echo printf module ml which", *program_of(command));
+        bool launches = command->here_document && shell_names_launcher(command->here_document);
+        VEC_EACH (each, &command->words) {
+            const char *word = str_or(*each, "");
+            launches = launches || ((!prints || strstr(word, "$(")) && shell_names_launcher(word));
+            body->sets_own_cpus =
+                body->sets_own_cpus ||
+                (launches &&
+                 (str_starts(word, "-c") || str_starts(word, "--cpus-per-task") || str_starts(word, "-n") ||
+                  str_starts(word, "--ntasks") || str_starts(word, "--map-by") || str_starts(word, "-ppn")));
+        }
+        body->has_launcher = body->has_launcher || launches;
+        if (!body->maybe_starts && !prints && !str_starts(*program_of(command), "OMP_") &&
+            !str_eq(*program_of(command), "export"))
+            body->maybe_starts = hidden_start(command);
+    }
+}
+
+static void check_tasks(struct checker *checker, const struct body *body)
+{
+    const struct demand *demand = &checker->demand;
+    const char *code = "tasks-unused";
+    int64_t nodes = sbatch_least_nodes(directives_value(&checker->directives, "nodes"));
+    struct label tasks = format_count(demand->tasks);
+    if (nodes > demand->tasks) {
+        checker_report(
+            checker, checker_line(checker, "nodes"), code, SEVERITY_WARNING,
+            _("There are more nodes (-N %s) than tasks (-n %s), so sbatch drops the spare nodes. Were the "
+              "two swapped?"),
+            format_count(nodes).text, tasks.text);
+        return;
+    }
+    if (demand->tasks <= 1 || body->has_launcher || (checker->setup->job && checker->setup->job->tasks == 1))
+        return;
+    int line = checker_line(checker, "ntasks ntasks-per-node ntasks-per-gpu nodes");
+    if (body->maybe_starts || !body->is_shell) {
+        checker_report(
+            checker, line, code, SEVERITY_INFO,
+            _("The job asks for %s tasks and has no srun or mpirun. That is fine if %s starts them itself, "
+              "which sjtop cannot tell."),
+            tasks.text, str_or(body->maybe_starts, _("the script")));
+    } else if (!checker_line(checker, "ntasks ntasks-per-node ntasks-per-gpu")) {
+        checker_report(
+            checker, line, code, SEVERITY_WARNING,
+            _("-N asks for %s nodes, but without srun or mpirun the script runs on the first alone. For "
+              "threads write --cpus-per-task=%s; for MPI write -n %s and start the program with srun."),
+            tasks.text, tasks.text, tasks.text);
+    } else {
+        /* On one node, a threaded program can use the CPUs of all the tasks. */
+        checker_report(
+            checker, line, code,
+            demand->most_nodes == 1 && strstr(checker->script, "_NUM_THREADS=") ? SEVERITY_INFO
+                                                                                : SEVERITY_WARNING,
+            _("The job asks for %s tasks, but without srun or mpirun only one runs. Start an MPI program "
+              "with srun; for threads write --ntasks=1 and --cpus-per-task."),
+            tasks.text);
+    }
+}
+
+static void check_thread_count(struct checker *checker, const struct body *body, int line, const char *value)
+{
+    const struct demand *demand = &checker->demand;
+    const char *code = "threads-mismatch";
+    int64_t threads = parse_count(value);
+    int64_t cpus = MAX_OF(demand->cpus_per_task, 1);
+    if (!body->has_launcher && demand->nodes == 1)
+        cpus = demand->cpus;
+    const struct partition *partition = site_partition(checker->setup->site, demand->partitions);
+    bool unsure = body->sets_own_cpus || demand->exclusive ||
+                  site_whole_nodes(checker->setup->site, partition) ||
+                  checker_line(checker, "cpus-per-gpu tres-per-task");
+    if (strstr(value, "SLURM_CPUS_PER_TASK") && !strchr(value, '-') && !strchr(value, '=') &&
+        !checker_line(checker, "cpus-per-task tres-per-task") && !checker->setup->job)
+        checker_report(
+            checker, line, code, SEVERITY_WARNING, "%s",
+            _("SLURM_CPUS_PER_TASK is set only with --cpus-per-task, so OMP_NUM_THREADS is empty here. "
+              "Add #SBATCH --cpus-per-task."));
+    if (threads <= 0 || threads == cpus || threads == demand->cpus_per_task)
+        return;
+    /* Fewer threads are often meant: one for each two-thread core, or CPUs for other processes. */
+    bool meant =
+        threads < cpus && (threads == 1 || threads * 2 == cpus || demand->gpus || body->maybe_starts);
+    struct finding *finding = checker_report(
+        checker, line, code, unsure || meant ? SEVERITY_INFO : SEVERITY_WARNING,
+        _("OMP_NUM_THREADS is %s, and the CPUs for each task are %s."), value, format_count(cpus).text);
+    finding_say(finding, "%s",
+                threads > cpus ? _("The threads will take turns and slow each other down.")
+                               : _("The other CPUs idle unless something else uses them."));
+    finding_say(finding, _("Ask for --cpus-per-task=%s, or set OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK."),
+                value);
+}
+
+static void check_threads(struct checker *checker, const struct body *body)
+{
+    const struct job *job = checker->setup->job;
+    if (job && job->cpus != checker->demand.cpus)
+        return;
+    static const char setting[] = "OMP_NUM_THREADS=";
+    const char *value = NULL;
+    int line = 0;
+    VEC_EACH (command, &body->commands)
+        VEC_EACH (word, &command->words) {
+            if (!str_starts(*word, setting) || str_listed("echo printf", command->words.at[0]))
+                continue;
+            if (value && !str_eq(value, *word + strlen(setting)))
+                return; /* it changes on purpose, or depends on a condition */
+            value = *word + strlen(setting);
+            line = command->line;
+        }
+    if (value)
+        check_thread_count(checker, body, line, value);
+}
+
+/* Marks the ranks that a configuration names. Returns the first one past TASKS, -1 for none, or -2 if it
+ * cannot tell. */
+static int64_t mark_ranks(const char *text, bool *named, int64_t tasks)
+{
+    struct strings lines = {0};
+    strings_split(&lines, text, "\r\n");
+    int64_t beyond = -1;
+    for (size_t i = 0; i < lines.len && beyond != -2; i++) {
+        char *at = str_trim(lines.at[i]);
+        if (!*at || *at == '#' || (i && str_ends(lines.at[i - 1], "\\")))
+            continue;
+        if (*at == '*')
+            memset(named, true, (size_t)tasks);
+        else if (!isdigit((unsigned char)*at))
+            beyond = -2;
+        for (; isdigit((unsigned char)*at); at += *at == ',') {
+            int64_t first = strtol(at, &at, 10);
+            int64_t last = *at == '-' ? strtol(at + 1, &at, 10) : first;
+            if (first < tasks && last >= first)
+                memset(named + first, true, (size_t)(MIN_OF(last, tasks - 1) - first + 1));
+            if (last >= tasks && beyond == -1)
+                beyond = last;
+            if (*at == '$')
+                beyond = -2;
+        }
+    }
+    strings_free(&lines);
+    return beyond;
+}
+
+static char *read_configuration(const struct checker *checker, const struct body *body,
+                                const struct shell_command *srun, const char *name)
+{
+    const char *bare = name + (str_starts(name, "./") ? 2 : 0);
+    for (const struct shell_command *command = srun; command-- > body->commands.at;) {
+        if (str_eq(command->words.at[0], "cd") && *name != '/')
+            return NULL;
+        VEC_EACH (word, &command->words)
+            if (str_ends(*word, bare)) /* the script writes the file itself */
+                return command->here_document ? xstrdup(command->here_document) : NULL;
+    }
+    char *path = checker_path(checker, name);
+    char *text = checker->setup->read_file && !strchr(name, '$') ? checker->setup->read_file(path) : NULL;
+    free(path);
+    return text;
+}
+
+/* The tasks that this srun starts, or UNKNOWN. */
+static int64_t step_tasks(const struct checker *checker, const struct shell_command *srun)
+{
+    int64_t tasks = checker->setup->job ? checker->setup->job->tasks : checker->demand.tasks;
+    for (char *const *word = srun->words.at; *word; word++) {
+        if (str_listed("-n --ntasks", *word))
+            return parse_count(word[1]);
+        if (str_starts(*word, "--ntasks=") || str_starts(*word, "-n"))
+            return parse_count(*word + ((*word)[1] == 'n' ? 2 : 9));
+        if (str_starts(*word, "--ntasks-per") || str_starts(*word, "-N") || str_starts(*word, "--nodes"))
+            tasks = UNKNOWN;
+    }
+    return tasks;
+}
+
+static void check_ranks(struct checker *checker, const struct body *body, const struct shell_command *srun,
+                        const char *name)
+{
+    int64_t tasks = step_tasks(checker, srun);
+    char *text = tasks > 0 && tasks <= MIB ? read_configuration(checker, body, srun, name) : NULL;
+    bool *named = xcalloc(text ? (size_t)tasks : 1, sizeof *named);
+    int64_t beyond = text && strlen(text) <= LARGEST_RANK_FILE ? mark_ranks(text, named, tasks) : -2;
+    const bool *missing = text ? memchr(named, false, (size_t)tasks) : NULL;
+    const char *code = "multi-prog-ranks";
+    if (beyond == -2)
+        checker_report(checker, srun->line, code, SEVERITY_INFO,
+                       _("sjtop cannot tell whether the ranks in %s match the number of tasks."), name);
+    else if (beyond >= 0)
+        checker_report(checker, srun->line, code, SEVERITY_CRITICAL,
+                       _("%s names rank %s, but the ranks run from 0 to %s. Change the file or --ntasks."),
+                       name, format_count(beyond).text, format_count(tasks - 1).text);
+    else if (missing)
+        checker_report(
+            checker, srun->line, code, SEVERITY_CRITICAL,
+            _("%s has no program for rank %s, and the ranks run from 0 to %s. Change the file or --ntasks."),
+            name, format_count(missing - named).text, format_count(tasks - 1).text);
+    free(named);
+    free(text);
+}
+
+static void check_multi_prog(struct checker *checker, const struct body *body)
+{
+    int left = 20;
+    VEC_EACH (command, &body->commands)
+        for (char *const *word = command->words.at; *word && left; word++) {
+            if (!str_eq(*word, "--multi-prog"))
+                continue;
+            char *const *name = word + 1;
+            while (*name && (**name == '-' || parse_count(*name) >= 0))
+                name++;
+            if (*name)
+                check_ranks(checker, body, command, *name);
+            left--;
+        }
+}
+
+void check_body(struct checker *checker)
+{
+    if (checker->directives.components > 1)
+        return;
+    const char *script = checker->script;
+    char *first_line = xstrndup(script, strcspn(script, "\n"));
+    struct body body = {.is_shell = !strstr(first_line, "#!") || strstr(first_line, "sh")};
+    free(first_line);
+    shell_read(&body.commands, script + checker->directives.body_start, checker->directives.command_line);
+    survey(&body);
+    check_tasks(checker, &body);
+    if (body.is_shell) {
+        check_threads(checker, &body);
+        check_multi_prog(checker, &body);
+    }
+    shell_free(&body.commands);
+}

@@ -1,0 +1,205 @@
+/* The checks that need the cluster. */
+#include "judge/check/checker.h"
+#include "judge/limits/job_limits.h"
+#include "judge/limits/partition_fit.h"
+#include "judge/wording.h"
+#include "util/buf.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#define GPU_OPTIONS "gres gpus gpus-per-node gpus-per-task"
+
+struct refusal {
+    char *text;
+    const char *options;
+    bool unsure;
+};
+
+static void check_gpu_type(struct checker *checker, const struct partition *partition)
+{
+    const struct demand *demand = &checker->demand;
+    if (!demand->gpus || *demand->gpu_type || demand->features || checker_line(checker, "nodelist"))
+        return;
+    struct gpu_stocks models = {0};
+    VEC_EACH (node, &partition->members)
+        VEC_EACH (stock, &(*node)->gpus)
+            if (stock->type)
+                gpu_stocks_entry(&models, stock->type);
+    struct buf names = {0};
+    VEC_EACH (model, &models)
+        buf_join(&names, ", ", model->type);
+    if (models.len > 1 && !findings_get(checker->findings, "gpu-untyped"))
+        checker_report(checker, checker_line(checker, GPU_OPTIONS), "gpu-untyped", SEVERITY_WARNING,
+                       _("Partition %s mixes the GPU models %s, and the job may get any. Name one, as in "
+                         "--gres=gpu:%s:%s."),
+                       partition->name, buf_str(&names), models.at->type,
+                       format_count(MAX_OF(demand->node_gpus, 1)).text);
+    buf_free(&names);
+    gpu_stocks_free(&models);
+}
+
+static const char *options_of(const struct cap *cap)
+{
+    const char *tres = cap->limit->tres;
+    if (cap->measure == MEASURE_QUEUED_JOBS)
+        return "array";
+    if (cap->measure >= MEASURE_TIME)
+        return "time";
+    if (str_starts(tres, "gres/"))
+        return GPU_OPTIONS;
+    if (str_eq(tres, "mem"))
+        return "mem mem-per-cpu mem-per-gpu";
+    return str_eq(tres, "node") ? "nodes" : "ntasks cpus-per-task ntasks-per-node nodes";
+}
+
+/* Fills in the account and QOS that Slurm would choose, and returns why it would refuse them. */
+static struct refusal settle_account(const struct checker *checker, const struct partition *partition,
+                                     struct demand *demand)
+{
+    const struct site *site = checker->setup->site;
+    const struct standing *standing = checker->setup->standing;
+    const struct holder *association =
+        limits_association(&site->limits, demand->user, demand->account, partition->name);
+    if (!demand->account && association)
+        demand->account = association->account;
+    const struct grant *grant = standing_grant(standing, demand->account, partition->name);
+    if (!grant && demand->account && !association && standing_knows(standing, STANDING_GRANTS) &&
+        standing->grants.len && site_setting_has(site, "AccountingStorageEnforce", "associations"))
+        return (struct refusal){
+            xasprintf(_("You may not use account %s in partition %s."), demand->account, partition->name),
+            "account", false};
+    if (grant && !demand->qos)
+        demand->qos = str_or(grant->default_qos,
+                             strchr(grant->qos_list, ',') ? "normal" : str_or(grant->qos_list, NULL));
+    else if (grant && !str_listed_caseless(grant->qos_list, demand->qos) && !strchr(demand->qos, ',') &&
+             site_setting_has(site, "AccountingStorageEnforce", "qos"))
+        return (struct refusal){xasprintf(_("You may not use QOS %s; account %s gives you %s."), demand->qos,
+                                          demand->account, grant->qos_list),
+                                "qos", false};
+    return (struct refusal){0};
+}
+
+static struct refusal refusal_of(const struct checker *checker, const struct partition *partition)
+{
+    const struct site *site = checker->setup->site;
+    struct demand demand = checker->demand;
+    int64_t least_time = sbatch_seconds(directives_value(&checker->directives, "time-min"));
+    if (least_time > 0)
+        demand.time_s = MIN_OF(least_time, demand.time_s);
+    struct refusal refusal = settle_account(checker, partition, &demand);
+    if (refusal.text)
+        return refusal;
+    refusal = (struct refusal){fit_barred(site, partition, &demand, checker->setup->standing), "partition",
+                               fit_bar_unsure(site, partition, &demand)};
+    if (refusal.text)
+        return refusal;
+    refusal.text = fit_refusal(site, partition, &demand, &refusal.options);
+    if (refusal.text) {
+        /* A QOS that is asked for by name may have a flag that lifts the partition's limits. */
+        refusal.unsure = checker->demand.qos && !site_qos_rules(site, demand.qos) &&
+                         str_listed("time nodes", refusal.options);
+        return refusal;
+    }
+    refusal = (struct refusal){check_named_nodes(checker, partition, &demand), "nodelist exclude", false};
+    struct caps caps = {0};
+    if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
+        caps_collect(&caps, site, partition, &demand);
+    VEC_EACH (cap, &caps) {
+        /* Whole nodes bring more than was asked for, which may meet a minimum. */
+        bool may_grow =
+            cap->measure == MEASURE_LEAST && (demand.exclusive || site_whole_nodes(site, partition));
+        if (!refusal.text && !cap->overridden && !may_grow && cap_forbids(cap, site))
+            refusal = (struct refusal){cap_describe(cap), options_of(cap), cap->contested};
+    }
+    VEC_FREE(&caps);
+    return refusal;
+}
+
+static void name_alternatives(struct checker *checker, struct finding *finding)
+{
+    struct buf names = {0};
+    VEC_EACH (partition, &checker->setup->site->partitions) {
+        struct refusal refusal = refusal_of(checker, partition);
+        if (!refusal.text && !partition->hidden && partition->members.len && str_eq(partition->state, "UP"))
+            buf_join(&names, ", ", partition->name);
+        free(refusal.text);
+    }
+    if (names.len)
+        finding_say(finding, _("Change the request, or use a partition that can take it: %s."), names.data);
+    else
+        finding_say(finding, "%s", _("No other partition can take it either, so change the request."));
+    buf_free(&names);
+}
+
+static void report_refusal(struct checker *checker, const struct refusal *refusal)
+{
+    struct finding *finding =
+        checker_report(checker, checker_line(checker, refusal->options), "over-limit",
+                       refusal->unsure ? SEVERITY_WARNING : SEVERITY_CRITICAL, "%s", refusal->text);
+    if (refusal->unsure)
+        finding_say(finding, "%s",
+                    str_eq(refusal->options, "partition")
+                        ? _("It can run only if its account lies under one that is let in.")
+                        : _("It can run only if its QOS overrides that limit."));
+    if (!checker_line(checker, "partition") && site_setting(checker->setup->site, "JobSubmitPlugins")) {
+        finding->severity = SEVERITY_INFO;
+        finding_say(finding, "%s", _("This site may choose another partition for it when it is submitted."));
+    }
+    name_alternatives(checker, finding);
+}
+
+static void check_array_size(struct checker *checker)
+{
+    int64_t last = 0;
+    int64_t size = parse_count(site_setting(checker->setup->site, "MaxArraySize"));
+    if (sbatch_array_size(directives_value(&checker->directives, "array"), &last) > 0 && size > 0 &&
+        last >= size)
+        checker_report(
+            checker, checker_line(checker, "array"), "over-limit", SEVERITY_CRITICAL,
+            _("The array's indexes go up to %s, and this cluster allows up to %s. Use smaller ones and "
+              "add an offset in the script."),
+            format_count(last).text, format_count(size - 1).text);
+}
+
+void check_site(struct checker *checker)
+{
+    const struct site *site = checker->setup->site;
+    if (!site_knows(site, SITE_PARTITIONS) || checker_line(checker, "clusters cluster"))
+        return;
+    bool submitted = checker->setup->job != NULL;
+    struct strings names = {0};
+    strings_split(&names, submitted ? str_or(checker->setup->job->partition, "") : checker->demand.partitions,
+                  ",");
+    struct refusal first = {0};
+    const char *unknown = NULL;
+    bool fits = submitted;
+    VEC_EACH (name, &names) {
+        const struct partition *partition = site_partition(site, *name);
+        if (!partition && !strpbrk(*name, "$="))
+            unknown = unknown ? unknown : *name;
+        if (!partition)
+            continue;
+        check_gpu_type(checker, partition);
+        struct refusal refusal = refusal_of(checker, partition);
+        fits = fits || !refusal.text;
+        if (first.text)
+            free(refusal.text);
+        else
+            first = refusal;
+    }
+    if (unknown && !submitted) { /* sbatch refuses it even beside one that would do */
+        free(first.text);
+        first =
+            (struct refusal){xasprintf(_("This cluster has no partition %s."), unknown), "partition", false};
+        fits = false;
+    }
+    if (first.text && !fits)
+        report_refusal(checker, &first);
+    if (!submitted) {
+        check_array_size(checker);
+        check_names(checker);
+    }
+    free(first.text);
+    strings_free(&names);
+}

@@ -1,0 +1,24 @@
+/* A job's figures and findings, computed once for every screen and format. Pure: no I/O and no clock. */
+#ifndef SJTOP_JUDGE_FINDINGS_ASSESS_H
+#define SJTOP_JUDGE_FINDINGS_ASSESS_H
+
+#include "judge/findings/rules.h"
+
+struct assessment {
+    struct efficiency figures;
+    struct findings findings; /* worst first, without those that the config ignores */
+};
+
+/* SITE, what is known of the cluster, may be NULL. The caller frees OUT. */
+void assess_job(const struct job *job, const struct site *site, const struct config *config,
+                struct assessment *out);
+void assessment_free(struct assessment *assessment);
+
+/* The two halves of assess_job, for many jobs. The first allocates nothing, and leaves out what was only
+ * observed. */
+void assess_trial(const struct job *job, const struct site *site, const struct config *config,
+                  struct trial *out);
+void assess_explain(const struct trial *trial, struct assessment *out);
+const char *rule_code(enum rule rule);
+
+#endif

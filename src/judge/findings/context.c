@@ -1,0 +1,75 @@
+#include "judge/findings/context.h"
+
+#include "model/site.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <strings.h>
+
+/* How the names of notebooks, remote desktops and workflow drivers begin. */
+static const char *const idle_names[] = {
+    "interactive", "sinteractive", "salloc",      "jupyter",   "spawner-jupyter", "notebook",
+    "rstudio",     "vscode",       "code-server", "ondemand",  "sys/dashboard",   "ood-",
+    "idev",        "nextflow",     "nf-workflow", "snakemake", "cromwell",        "toil-leader",
+};
+
+static bool idles_on_purpose(const struct job *job)
+{
+    const char *name = job->name ? job->name : "";
+    for (size_t i = 0; i < COUNT_OF(idle_names); i++)
+        if ((*name | ' ') == *idle_names[i] && (name[1] | ' ') == idle_names[i][1] &&
+            strncasecmp(name, idle_names[i], strlen(idle_names[i])) == 0)
+            return true;
+    bool batch = job->detail && str_eq(job->detail->batch_flag, "1");
+    VEC_EACH (step, &job->steps) {
+        if (*step->id == 'i')
+            return true;
+        batch |= *step->id == 'b';
+    }
+    return !batch && strlen(name) <= 4 && str_listed("bash sh zsh tcsh csh ksh fish", str_or(name, "?"));
+}
+
+static bool has_default_memory(const struct job *job, const struct site *site,
+                               const struct partition *partition)
+{
+    struct mem_rule rule = site_default_mem(site, partition);
+    double given = (double)job->mem_alloc_bytes;
+    return !site_tracks_memory(site, partition) ||
+           (rule.per_cpu_bytes > 0 && given == (double)rule.per_cpu_bytes * job->cpus);
+}
+
+static void take_site(const struct job *job, const struct site *site, struct context *out)
+{
+    const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
+    out->cache_counts = site_setting_has(site, "JobAcctGatherType", "cgroup") && site_version(site) >= 2311 &&
+                        !site_setting_has(site, "JobAcctGatherParams", "no_file_cache");
+    if (!partition)
+        return;
+    out->whole_nodes |= site_whole_nodes(site, partition);
+    out->mem_came_with_cpus |= has_default_memory(job, site, partition);
+    const struct node *node = job->nodes ? site_node(site, job->nodes) : NULL;
+    if (!node && partition->members.len)
+        node = partition->members.at[0];
+    /* Some sites count cores, not threads, as CPUs. */
+    if (node && node->threads_per_core > 0)
+        out->threads_per_core =
+            node->cpus > node->sockets * node->cores_per_socket ? node->threads_per_core : 1;
+}
+
+void context_of(const struct job *job, const struct site *site, struct context *out)
+{
+    *out = (struct context){
+        .idles_on_purpose = idles_on_purpose(job), .whole_nodes = job->exclusive, .asked_cpus = job->cpus};
+    out->mem_came_with_cpus = job->req_mem && job->req_mem[0] == '0' && job->req_mem[1] != '.';
+    if (site && site->known)
+        take_site(job, site, out);
+    /* Slurm rounds a request up to whole cores; more than that came with whole nodes. */
+    if (job->req_cpus > 0 && job->req_cpus < job->cpus && !out->whole_nodes) {
+        int threads = out->threads_per_core ? out->threads_per_core : 2;
+        out->whole_nodes = job->cpus > threads * (int64_t)job->req_cpus;
+        out->threads_per_core = out->whole_nodes ? out->threads_per_core : threads;
+        out->asked_cpus = out->whole_nodes ? job->cpus : job->req_cpus;
+    }
+    out->threads_per_core = MAX_OF(out->threads_per_core, 1);
+    out->mem_came_with_cpus |= out->whole_nodes;
+}

@@ -1,0 +1,81 @@
+/* The findings that need samples. A rule must hold for a whole window before it is raised, and then stays
+ * until a looser threshold clears it. Pure: no I/O and no clock. A zeroed judge is new; it owns what it
+ * holds. */
+#ifndef SJTOP_JUDGE_FINDINGS_LIVE_RULES_H
+#define SJTOP_JUDGE_FINDINGS_LIVE_RULES_H
+
+#include "model/live_series.h"
+#include "util/buf.h"
+#include "util/config.h"
+
+/* X(name, code, what is left of it when watching ends: see enum live_memory) */
+#define LIVE_RULES(X) \
+    X(oom, "oom", ALWAYS) \
+    X(maybe_hung, "maybe-hung", AT_THE_END) \
+    X(stalled, "stalled", AT_THE_END) \
+    X(mem_near_limit, "mem-near-limit", NEVER) \
+    X(gpu_idle, "gpu-idle", IF_USUAL) \
+    X(gpu_low, "gpu-low", IF_USUAL) \
+    X(cores_idle, "cores-idle", IF_USUAL) \
+    X(nodes_idle, "nodes-idle", IF_USUAL) \
+    X(oversubscribed, "cpu-oversubscribed", IF_USUAL) \
+    X(imbalance, "imbalance", IF_USUAL) \
+    X(io_wait, "io-wait", IF_USUAL)
+
+enum live_rule {
+#define X(name, code, memory) LIVE_##name,
+    LIVE_RULES(X)
+#undef X
+        LIVE_RULE_COUNT
+};
+
+struct latch {
+    double since; /* when its condition began to hold; 0 if it does not */
+    double held_s;
+    bool raised;
+    struct finding finding; /* as last raised */
+};
+
+struct live_judge {
+    struct latch latches[LIVE_RULE_COUNT];
+    double judged_at, judged_s, run_s;
+};
+
+/* Starts a track whose means and marks suit CONFIG's windows. */
+void live_track_init(struct track *track, const struct job *job, const struct config *config);
+/* Replaces FINDINGS with those that hold NOW. Call it about once for each round of samples. */
+void live_judge(struct live_judge *judge, const struct track *track, const struct job *job,
+                const struct config *config, double now, struct findings *findings);
+/* When watching ends: replaces FINDINGS with those that describe the run, and not just a moment of it. */
+void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings);
+void live_judge_free(struct live_judge *judge);
+
+/* The rest is for the rules' own files. */
+
+/* All that a rule may look at. */
+struct hearing {
+    const struct track *track;
+    const struct job *job;
+    const struct config *config;
+    double now, window_s, long_window_s;
+    VEC(const struct track_node *) nodes; /* those that are not stale */
+    bool whole;                           /* none is */
+    struct recent_use sum;
+    int64_t cpus;
+    bool raised; /* the rule's finding is up, so its clearing threshold applies */
+};
+
+#define DOES_NOT_HOLD (-1.0)
+
+/* A rule words FINDING, and returns how long its condition must have held; or it returns DOES_NOT_HOLD. */
+#define X(name, code, memory) double hear_##name(const struct hearing *hearing, struct finding *finding);
+LIVE_RULES(X)
+#undef X
+
+bool hearing_node_is_idle(const struct hearing *hearing, const struct track_node *node);
+/* Whether the job moves enough data to be staging or writing a checkpoint. */
+bool hearing_is_moving_data(const struct hearing *hearing);
+/* Adds "NODE: 1-3,7" to a list that stops growing, with a mark, once it is long. */
+void name_parts(struct buf *list, const char *node, const int *ids, size_t count);
+
+#endif

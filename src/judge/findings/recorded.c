@@ -1,0 +1,269 @@
+#include "judge/findings/recorded.h"
+
+#include "judge/wording.h"
+#include "model/hostlist.h"
+#include "util/i18n.h"
+#include "util/str.h"
+
+enum {
+    ENOUGH_COVERAGE_PCT = 80, /* of the run, to speak of the run */
+    WORKING_PCT = 25,         /* something must do this much before others count as idle beside it */
+    MANY_IDLE_PCT = 25,       /* fewer idle cores than this are only worth a remark */
+    STALLED_RUNTIMES = 3,     /* idle for this many times [findings] min_runtime */
+    MOST_NODES_NAMED = 3,
+};
+
+enum core_verdict recorded_core_verdict(const struct story_node *node, size_t core,
+                                        const struct config *config)
+{
+    const struct story_core *cores = node->cores.at;
+    size_t first = core;
+    while (first && cores[first - 1].physical == cores[core].physical)
+        first--;
+    double whole = 0;
+    double recent = 0;
+    for (size_t i = first; i < node->cores.len && cores[i].physical == cores[core].physical; i++) {
+        whole += cores[i].whole.mean;
+        recent += cores[i].recent.mean;
+    }
+    if (whole < config->findings_cores_idle)
+        return CORE_IDLE;
+    return recent < config->findings_cores_idle ? CORE_IDLE_LATELY : CORE_WORKS;
+}
+
+const char *core_verdict_words(enum core_verdict verdict)
+{
+    return verdict == CORE_WORKS ? "" : verdict == CORE_IDLE ? _("idle") : _("idle lately");
+}
+
+size_t recorded_idle_cores(const struct story_node *node, const struct config *config)
+{
+    size_t idle = 0;
+    for (size_t i = 0; i < node->cores.len; i++)
+        idle += recorded_core_verdict(node, i, config) == CORE_IDLE;
+    return idle;
+}
+
+double recorded_mem_limit(const struct story *story, const struct job *job)
+{
+    if (story->mem_limit_bytes > 0)
+        return story->mem_limit_bytes;
+    bool whole_job = job->mem_alloc_bytes > 0 && (int64_t)story->nodes.len == job->node_count;
+    return whole_job ? (double)job->mem_alloc_bytes : NAN;
+}
+
+static struct finding *raise_finding(struct findings *findings, const char *code, enum severity severity)
+{
+    struct finding *finding = VEC_ADD(findings);
+    *finding = (struct finding){.code = code, .severity = severity};
+    return finding;
+}
+
+static bool has_working_core(const struct story_node *node)
+{
+    VEC_EACH (core, &node->cores)
+        if (core->whole.mean >= WORKING_PCT)
+            return true;
+    return node->cpu_pct >= WORKING_PCT;
+}
+
+/* One busy core of many is under the threshold too, so none of its cores or GPUs may work either. */
+static bool node_is_idle(const struct story_node *node, const struct config *config)
+{
+    VEC_EACH (gpu, &node->gpus)
+        if (!(gpu->mean_pct < 1))
+            return false;
+    return node->cpu_pct < config->findings_nodes_idle &&
+           recorded_idle_cores(node, config) == node->cores.len;
+}
+
+static void judge_nodes(const struct story *story, const struct config *config, struct findings *findings)
+{
+    struct strings idle = {0};
+    VEC_EACH (node, &story->nodes)
+        if (node_is_idle(node, config))
+            strings_add(&idle, node->name);
+    if (idle.len) {
+        struct buf names = {0};
+        hostlist_fold(&idle, &names);
+        struct finding *finding = raise_finding(findings, "nodes-idle", SEVERITY_CRITICAL);
+        finding_say(finding,
+                    ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
+                             "%zu of %zu nodes did nothing in the whole recording: %s.", idle.len),
+                    idle.len, story->nodes.len, buf_str(&names));
+        finding_say(finding, "%s", _("Start the program with srun or mpirun, or ask for fewer nodes."));
+        finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle.len), idle.len);
+        buf_free(&names);
+    }
+    strings_free(&idle);
+}
+
+static void name_idle_cores(const struct story_node *node, const struct config *config, struct buf *names)
+{
+    struct buf runs = {0};
+    for (size_t i = 0; i < node->cores.len; i++) {
+        if (recorded_core_verdict(node, i, config) != CORE_IDLE)
+            continue;
+        size_t first = i;
+        while (i + 1 < node->cores.len && node->cores.at[i + 1].id == node->cores.at[i].id + 1 &&
+               recorded_core_verdict(node, i + 1, config) == CORE_IDLE)
+            i++;
+        buf_join(&runs, ",", format_count(node->cores.at[first].id).text);
+        if (i > first)
+            buf_printf(&runs, "-%s", format_count(node->cores.at[i].id).text);
+    }
+    buf_join(names, "; ", node->name);
+    buf_printf(names, ": %.40s%s", buf_str(&runs), runs.len > 40 ? "..." : "");
+    buf_free(&runs);
+}
+
+static void judge_cores(const struct story *story, const struct config *config, struct findings *findings)
+{
+    size_t idle = 0;
+    size_t all = 0;
+    size_t nodes = 0;
+    bool beside_work = false; /* otherwise nodes-idle has said it all */
+    struct buf names = {0};
+    VEC_EACH (node, &story->nodes) {
+        size_t here = recorded_idle_cores(node, config);
+        beside_work |= here && !node_is_idle(node, config);
+        all += node->cores.len;
+        idle += here;
+        if (here && nodes++ < MOST_NODES_NAMED)
+            name_idle_cores(node, config, &names);
+    }
+    if (beside_work) {
+        bool many = 100 * idle >= MANY_IDLE_PCT * all;
+        struct finding *finding =
+            raise_finding(findings, "cores-idle", many ? SEVERITY_WARNING : SEVERITY_INFO);
+        buf_puts(&names, nodes > MOST_NODES_NAMED ? "; ..." : "");
+        finding_say(finding,
+                    ngettext("%zu of %zu cores was idle over the whole recording (%s).",
+                             "%zu of %zu cores were idle over the whole recording (%s).", idle),
+                    idle, all, buf_str(&names));
+        finding_say(finding, "%s", _("Start as many threads or tasks as there are CPUs, or ask for fewer."));
+        finding_set_brief(finding, ngettext("%zu core idle", "%zu cores idle", idle), idle);
+    }
+    buf_free(&names);
+}
+
+/* Where none works, the rule for the job's mean says so. */
+static void judge_gpus(const struct story *story, struct findings *findings)
+{
+    size_t idle = 0;
+    size_t working = 0;
+    size_t all = 0;
+    VEC_EACH (node, &story->nodes) {
+        VEC_EACH (gpu, &node->gpus) {
+            all++;
+            idle += gpu->peak_pct < 1;
+            working += gpu->peak_pct >= 1;
+        }
+    }
+    if (!idle || !working)
+        return;
+    struct finding *finding = raise_finding(findings, "gpu-idle", SEVERITY_CRITICAL);
+    finding_say(finding,
+                ngettext("%zu of %zu GPUs stayed at 0%% for the whole recording.",
+                         "%zu of %zu GPUs stayed at 0%% for the whole recording.", idle),
+                idle, all);
+    finding_say(finding, "%s", _("Make the program use every GPU, or ask for fewer."));
+    finding_set_brief(finding, ngettext("%zu GPU idle", "%zu GPUs idle", idle), idle);
+}
+
+static void judge_stall(const struct story *story, const struct job *job, const struct config *config,
+                        struct findings *findings)
+{
+    int64_t idle_s = (story->last_ms - story->active_until_ms) / 1000;
+    int64_t unseen_s = (story->last_ms - story->first_ms - story->covered_ms) / 1000;
+    int64_t missed_at_end_s = job->start + job->elapsed_s - story->last_ms / 1000;
+    if ((double)idle_s < STALLED_RUNTIMES * config->findings_min_runtime || !idle_s ||
+        100 * unseen_s > (100 - ENOUGH_COVERAGE_PCT) * idle_s || missed_at_end_s > 2 * MINUTE)
+        return;
+    struct finding *finding = raise_finding(findings, "stalled", SEVERITY_WARNING);
+    finding_say(
+        finding,
+        job_phase(job) == PHASE_ENDED
+            ? _("It was idle for the last %s of its run: no CPU, GPU or I/O. See what the end of its "
+                "output was waiting for.")
+            : _("It has been idle for the last %s: no CPU, GPU or I/O. Look at its output, and cancel "
+                "it if it hangs."),
+        format_span(idle_s).text);
+    finding_set_brief(finding, _("idle for %s"), format_span(idle_s).text);
+}
+
+static bool has_every_node(const struct story *story, const struct job *job)
+{
+    VEC_EACH (node, &story->nodes)
+        if (100 * node->covered_ms < ENOUGH_COVERAGE_PCT * story->covered_ms)
+            return false;
+    return job->node_count > 0 && (int64_t)story->nodes.len >= job->node_count;
+}
+
+static void judge(const struct story *story, const struct job *job, const struct config *config,
+                  struct findings *findings)
+{
+    judge_stall(story, job, config, findings);
+    double covered_s = (double)story->covered_ms / 1000;
+    if (covered_s < config->findings_min_runtime ||
+        100 * covered_s < ENOUGH_COVERAGE_PCT * (double)job->elapsed_s)
+        return;
+    judge_gpus(story, findings);
+    VEC_EACH (node, &story->nodes) {
+        if (has_working_core(node)) {
+            judge_nodes(story, config, findings);
+            judge_cores(story, config, findings);
+            break;
+        }
+    }
+}
+
+static int64_t whole(double bytes)
+{
+    return bytes >= 0 && bytes < 0x1p62 ? (int64_t)bytes : UNKNOWN;
+}
+
+/* A probe knows the present better than a recording, and has rules that need more than it stores. */
+static void keep_from_probe(struct observed *seen, const struct observed *old, bool is_live)
+{
+    if (is_live) {
+        seen->last_at = MAX_OF(seen->last_at, MIN_OF(old->last_at, seen->last_at + 2 * MINUTE));
+        seen->cpu_now_pct = old->cpu_now_pct;
+        seen->mem_bytes = old->mem_bytes;
+    }
+    seen->mem_peak_bytes = MAX_OF(seen->mem_peak_bytes, old->mem_peak_bytes);
+    seen->mem_node_peak_bytes = MAX_OF(seen->mem_node_peak_bytes, old->mem_node_peak_bytes);
+    VEC_EACH (finding, &old->findings)
+        if (!findings_get(&seen->findings, finding->code) &&
+            (is_live || !str_listed("cores-idle nodes-idle gpu-idle stalled", finding->code)))
+            findings_add_copy(&seen->findings, finding);
+}
+
+void recorded_observe(struct job *job, const struct story *story, const struct config *config)
+{
+    if (!story || !story->columns)
+        return;
+    struct observed *seen = observed_new();
+    /* Gaps must not pass for coverage, so the stretch is as long as what was really recorded. */
+    seen->last_at = story->last_ms / 1000;
+    seen->first_at = seen->last_at - (story->covered_ms + 500) / 1000;
+    seen->all_nodes = has_every_node(story, job);
+    seen->cpu_pct = story->cpu_pct;
+    seen->gpu_pct = story->gpu_pct;
+    seen->mem_bytes = whole(story_last(story, SERIES_MEM));
+    seen->mem_peak_bytes = whole(story->mem_peak_bytes);
+    seen->mem_node_peak_bytes = whole(story->mem_node_peak_bytes);
+    if (seen->all_nodes)
+        judge(story, job, config, &seen->findings);
+
+    const struct observed *old = job->observed;
+    if (old && old->all_nodes) {
+        if (!seen->all_nodes || seen->last_at - seen->first_at + MINUTE < old->last_at - old->first_at) {
+            observed_free(seen);
+            return;
+        }
+        keep_from_probe(seen, old, job_phase(job) == PHASE_RUNNING && observed_is_live(old));
+    }
+    observed_free(job->observed);
+    job->observed = seen;
+}

@@ -1,0 +1,233 @@
+#include "judge/groups/array_summary.h"
+
+#include "util/buf.h"
+#include "util/str.h"
+
+#include <inttypes.h>
+
+struct reading {
+    double value;
+    uint32_t job;
+};
+
+struct readings {
+    VEC_OF(struct reading);
+};
+
+static int by_value(const void *a, const void *b)
+{
+    const struct reading *one = a;
+    const struct reading *other = b;
+    return one->value != other->value ? COMPARE(one->value, other->value) : COMPARE(one->job, other->job);
+}
+
+/* Far from the median by the tasks' own spread, and by enough to matter. */
+static void find_outliers(const struct readings *sorted, enum measure measure, struct array_summary *out)
+{
+    static const double least_gap[] = {20, 100.0 * MIB, 30};
+    size_t count = sorted->len;
+    if (count < 4)
+        return;
+    double median = out->spreads[measure].median;
+    double quartiles = sorted->at[(count - 1) * 3 / 4].value - sorted->at[(count + 2) / 4].value;
+    double gap = fmax(fmax(3 * quartiles, median / 2), least_gap[measure]);
+    for (size_t i = 0; i < MOST_OUTLIERS; i++) {
+        /* A task that left its CPUs idle is the odd one; for memory and time it is the one that took most. */
+        struct reading reading = sorted->at[measure == MEASURE_CPU ? i : count - 1 - i];
+        if (fabs(reading.value - median) > gap && (reading.value < median) == (measure == MEASURE_CPU))
+            VEC_PUSH(&out->outliers, ((struct outlier){measure, reading.job, reading.value}));
+    }
+}
+
+static void spread_out(struct readings *readings, enum measure measure, struct array_summary *out)
+{
+    struct histogram *spread = &out->spreads[measure];
+    if (!readings->len)
+        return;
+    VEC_SORT(readings, by_value);
+    spread->count = readings->len;
+    spread->least = readings->at[0].value;
+    spread->median =
+        (readings->at[(readings->len - 1) / 2].value + readings->at[readings->len / 2].value) / 2;
+    spread->most = readings->at[readings->len - 1].value;
+    spread->top = measure == MEASURE_CPU ? 100 : fmax(spread->most, SPREAD_BINS);
+    VEC_EACH (reading, readings)
+        spread->bins[(size_t)fmin(reading->value * SPREAD_BINS / spread->top, SPREAD_BINS - 1)]++;
+    find_outliers(readings, measure, out);
+}
+
+static int by_number(const void *a, const void *b)
+{
+    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+/* RANGES is what sacct has folded already, and may be empty. */
+static char *fold_numbers(struct numbers *tasks, const char *ranges)
+{
+    struct buf text = {0};
+    VEC_SORT(tasks, by_number);
+    for (size_t i = 0; i < tasks->len; i++) {
+        uint32_t first = tasks->at[i];
+        while (i + 1 < tasks->len && tasks->at[i + 1] - tasks->at[i] <= 1)
+            i++;
+        buf_printf(&text, "%s%" PRIu32, text.len ? "," : "", first);
+        if (tasks->at[i] != first)
+            buf_printf(&text, "-%" PRIu32, tasks->at[i]);
+    }
+    if (*ranges)
+        buf_join(&text, ",", ranges);
+    VEC_FREE(tasks);
+    return text.len ? buf_take(&text) : NULL;
+}
+
+/* False for an id that sacct cut, whose tasks cannot be named. */
+static bool add_tasks(const struct job *job, struct numbers *tasks, struct buf *ranges)
+{
+    const char *open = strchr(job->id, '[');
+    if (str_ends(job->id, "+") || (open && (!str_ends(job->id, "]") || strchr(open, '.'))))
+        return false;
+    if (job->key.kind == ID_TASK) {
+        VEC_PUSH(tasks, job->key.index);
+    } else if (open) {
+        if (ranges->len)
+            buf_putc(ranges, ',');
+        buf_add(ranges, open + 1, strcspn(open + 1, "%]"));
+    }
+    return true;
+}
+
+static char *tasks_of(const struct survey *survey, const struct numbers *jobs)
+{
+    struct numbers tasks = {0};
+    struct buf ranges = {0};
+    bool whole = true;
+    VEC_EACH (index, jobs)
+        whole &= add_tasks(ledger_peek(survey->ledger, *index), &tasks, &ranges);
+    char *text = fold_numbers(&tasks, buf_str(&ranges));
+    buf_free(&ranges);
+    if (whole)
+        return text;
+    free(text);
+    return NULL;
+}
+
+static char *cause_words(const struct trial *trial)
+{
+    struct finding finding = {0};
+    if (trial->figures.out_of_memory)
+        return xstrdup(_("out of memory"));
+    if (trial->job->state == STATE_TIMEOUT)
+        return xstrdup(_("hit time limit"));
+    if (!judge_failed(trial))
+        return xstrdup(trial->job->state == STATE_CANCELLED ? _("cancelled") : state_name(trial->job->state));
+    explain_failed(trial, &finding);
+    free(finding.message);
+    return finding.brief;
+}
+
+static void add_failure(struct array_summary *out, const struct trial *trial, uint32_t index)
+{
+    const struct job *job = trial->job;
+    enum job_state state = trial->figures.out_of_memory ? STATE_OUT_OF_MEMORY : job->state;
+    bool by_code = state == STATE_FAILED;
+    struct failure_cause *cause = NULL;
+    VEC_EACH (known, &out->causes)
+        if (known->state == state &&
+            (!by_code || (known->exit_code == job->exit_code && known->exit_signal == job->exit_signal)))
+            cause = known;
+    if (!cause) {
+        cause = VEC_ADD(&out->causes);
+        *cause = (struct failure_cause){.cause = cause_words(trial), .state = state};
+        cause->exit_code = by_code ? job->exit_code : UNKNOWN;
+        cause->exit_signal = by_code ? job->exit_signal : UNKNOWN;
+    }
+    VEC_PUSH(&cause->jobs, index);
+    if (job->nodes)
+        VEC_PUSH(&cause->nodes, ((struct node_failures){job->nodes, 1}));
+}
+
+static int by_count_then_node(const void *a, const void *b)
+{
+    const struct node_failures *one = a;
+    const struct node_failures *other = b;
+    return one->count != other->count ? COMPARE(other->count, one->count) : strcmp(one->node, other->node);
+}
+
+static void count_nodes(struct failure_cause *cause)
+{
+    size_t kept = 0;
+    VEC_SORT(&cause->nodes, by_count_then_node);
+    VEC_EACH (failure, &cause->nodes) {
+        if (kept && cause->nodes.at[kept - 1].node == failure->node)
+            cause->nodes.at[kept - 1].count++;
+        else
+            cause->nodes.at[kept++] = *failure;
+    }
+    cause->nodes.len = kept;
+    VEC_SORT(&cause->nodes, by_count_then_node);
+}
+
+static int commonest_first(const void *a, const void *b)
+{
+    const struct failure_cause *one = a;
+    const struct failure_cause *other = b;
+    return one->jobs.len != other->jobs.len ? COMPARE(other->jobs.len, one->jobs.len)
+                                            : COMPARE(one->jobs.at[0], other->jobs.at[0]);
+}
+
+static bool needs_redoing(const struct trial *trial)
+{
+    const struct job *job = trial->job;
+    bool goes_on = job->ran_again || job->state == STATE_REQUEUED || job->state == STATE_RESIZING;
+    return job_phase(job) == PHASE_ENDED && !goes_on &&
+           (job->state != STATE_COMPLETED || trial->figures.out_of_memory || judge_failed(trial));
+}
+
+void array_summary_of(const struct survey *survey, const struct group *group, struct array_summary *out)
+{
+    *out = (struct array_summary){0};
+    struct readings readings[MEASURE_COUNT] = {0};
+    struct numbers redo = {0};
+    for (uint32_t i = group->first; i != NO_JOB; i = survey->members[i].next[group->kind]) {
+        struct trial trial;
+        survey_trial(survey, i, &trial);
+        const struct efficiency *figures = &trial.figures;
+        if (needs_redoing(&trial)) {
+            add_failure(out, &trial, i);
+            VEC_PUSH(&redo, i);
+        }
+        if ((figures->basis != BASIS_FINAL && figures->basis != BASIS_CUT_SHORT) || figures->stale)
+            continue;
+        const double values[] = {trial.verdicts[RULE_unreliable] && figures->cpu_doubt ? NAN
+                                                                                       : figures->cpu_pct,
+                                 (double)figures->mem_used_bytes, (double)trial.job->elapsed_s};
+        for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
+            if (values[measure] >= 0)
+                VEC_PUSH(&readings[measure], ((struct reading){values[measure], i}));
+    }
+    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++) {
+        spread_out(&readings[measure], measure, out);
+        VEC_FREE(&readings[measure]);
+    }
+    VEC_EACH (cause, &out->causes) {
+        cause->tasks = group->kind == GROUP_ARRAY ? tasks_of(survey, &cause->jobs) : NULL;
+        count_nodes(cause);
+    }
+    VEC_SORT(&out->causes, commonest_first);
+    out->redo = group->kind == GROUP_ARRAY ? tasks_of(survey, &redo) : NULL;
+    VEC_FREE(&redo);
+}
+
+void array_summary_free(struct array_summary *summary)
+{
+    VEC_EACH (cause, &summary->causes) {
+        free(cause->cause);
+        free(cause->tasks);
+        VEC_FREE(&cause->jobs);
+        VEC_FREE(&cause->nodes);
+    }
+    VEC_FREE(&summary->causes);
+    VEC_FREE(&summary->outliers);
+    free(summary->redo);
+    summary->redo = NULL;
+}

@@ -1,0 +1,54 @@
+/* The spread of an array's tasks, its outliers and failures, and what is left to redo. A summary owns its
+ * lists. */
+#ifndef SJTOP_JUDGE_GROUPS_ARRAY_SUMMARY_H
+#define SJTOP_JUDGE_GROUPS_ARRAY_SUMMARY_H
+
+#include "judge/groups/job_set.h"
+
+enum measure { MEASURE_CPU, MEASURE_MEM, MEASURE_TIME, MEASURE_COUNT };
+enum { SPREAD_BINS = 10, MOST_OUTLIERS = 3 };
+
+/* CPU in percent, memory in bytes, time in seconds. */
+struct histogram {
+    size_t count; /* of tasks with that figure; the rest is zero without any */
+    double least, median, most;
+    double top; /* of the last bin; the first starts at zero */
+    size_t bins[SPREAD_BINS];
+};
+
+struct outlier {
+    enum measure measure;
+    uint32_t job; /* in the ledger */
+    double value;
+};
+
+struct numbers {
+    VEC_OF(uint32_t);
+};
+
+struct node_failures {
+    const char *node; /* borrowed from the ledger */
+    size_t count;
+};
+
+struct failure_cause {
+    char *cause; /* a few translated words */
+    enum job_state state;
+    int exit_code, exit_signal;
+    struct numbers jobs;             /* in the ledger */
+    char *tasks;                     /* as a range */
+    VEC(struct node_failures) nodes; /* the most first */
+};
+
+struct array_summary {
+    struct histogram spreads[MEASURE_COUNT];
+    VEC(struct outlier) outliers;
+    VEC(struct failure_cause) causes; /* the commonest first */
+    char *redo;                       /* for --array=, or NULL */
+};
+
+/* GROUP may be a workflow too, which has no task numbers. */
+void array_summary_of(const struct survey *survey, const struct group *group, struct array_summary *out);
+void array_summary_free(struct array_summary *summary);
+
+#endif

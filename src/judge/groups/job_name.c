@@ -1,0 +1,66 @@
+#include "judge/groups/job_name.h"
+
+#include "util/str.h"
+#include "util/units.h"
+
+#include <string.h>
+
+enum name_kind job_name_kind(const char *name)
+{
+    static const char generic[] =
+        "wrap sbatch srun salloc allocation interactive bash sh zsh tcsh csh ksh python python3 "
+        "R Rscript julia matlab java mpirun singularity apptainer env time stdin test";
+    static const char common[] =
+        "job run submit script slurm batch main launch start train myjob jobscript sub";
+    if (str_empty(name) || str_listed(generic, name) || str_ends(name, "+"))
+        return NAME_GENERIC;
+    char base[16];
+    str_copy(base, MIN_OF(sizeof base, strcspn(name, ".") + 1), name);
+    return *base && (str_listed(common, base) || str_listed(generic, base)) ? NAME_COMMON : NAME_OWN;
+}
+
+static bool is_uuid(const char *name)
+{
+    return strlen(name) == 36 && name[8] == '-' && name[13] == '-' &&
+           !name[strspn(name, "0123456789abcdef-")];
+}
+
+static void keep(char stem[STEM_SIZE], const char *name, size_t len)
+{
+    while (len > 1 && strchr("_-. ", name[len - 1]))
+        len--;
+    str_copy(stem, MIN_OF(len + 1, (size_t)STEM_SIZE), name);
+}
+
+/* Each number becomes a star. */
+static void mask_numbers(char stem[STEM_SIZE], const char *name)
+{
+    size_t used = 0;
+    for (; *name && used + 1 < STEM_SIZE; name++) {
+        bool digit = *name >= '0' && *name <= '9';
+        if (!digit || !used || stem[used - 1] != '*')
+            stem[used++] = (char)(digit ? '*' : *name);
+    }
+    stem[used] = '\0';
+}
+
+enum engine job_name_stem(const char *name, char stem[STEM_SIZE])
+{
+    name = name ? name : "";
+    if (str_starts(name, "nf-") && !str_starts(name, "nf-workflow")) {
+        keep(stem, name, strcspn(name, "( "));
+        return ENGINE_NEXTFLOW;
+    }
+    /* snakejob.RULE.7.sh, smk-RULE-sample=a, and one id for all jobs of a run from Snakemake 8. */
+    if (str_starts(name, "snakejob.") || str_starts(name, "smk-") || is_uuid(name)) {
+        size_t prefix = *name == 's' ? strcspn(name, ".-") + 1 : strlen(name);
+        keep(stem, name, prefix + strcspn(name + prefix, ".-"));
+        return ENGINE_SNAKEMAKE;
+    }
+    if (str_starts(name, "cromwell_") && strlen(name) > strlen("cromwell_12345678_")) {
+        str_copy(stem, STEM_SIZE, name + strlen("cromwell_12345678_"));
+        return ENGINE_OTHER;
+    }
+    mask_numbers(stem, name);
+    return ENGINE_NONE;
+}

@@ -1,0 +1,31 @@
+/* What a set of jobs reserved and used in all. A zeroed tally is empty. Plain data. */
+#ifndef SJTOP_JUDGE_GROUPS_USAGE_TOTALS_H
+#define SJTOP_JUDGE_GROUPS_USAGE_TOTALS_H
+
+#include "judge/findings/rules.h"
+
+/* In CPU-seconds, byte-seconds or GPU-seconds. */
+struct spending {
+    double reserved;
+    double measured; /* the part of that whose use is known */
+    double used;
+};
+
+enum resource { RESOURCE_CPU, RESOURCE_MEM, RESOURCE_GPU, RESOURCE_COUNT };
+
+struct tally {
+    int64_t jobs; /* a range of tasks counts as many, a requeued job once */
+    int64_t completed, failed, unfinished;
+    int64_t brief; /* completed within [findings] short_job */
+    int64_t stale; /* left out of the spending */
+    double elapsed_s;
+    struct spending spent[RESOURCE_COUNT];
+    enum severity worst;
+};
+
+void tally_add(struct tally *tally, const struct trial *trial);
+/* These give NAN where nothing was measured. */
+double spending_pct(const struct spending *spending);
+double spending_unused(const struct spending *spending);
+
+#endif

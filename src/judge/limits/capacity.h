@@ -1,0 +1,23 @@
+/* What a set of nodes has, and what a new job could get of it now. Pure. */
+#ifndef SJTOP_JUDGE_LIMITS_CAPACITY_H
+#define SJTOP_JUDGE_LIMITS_CAPACITY_H
+
+#include "model/site.h"
+
+struct capacity {
+    int64_t nodes[USE_COUNT];
+    int64_t cpus, free_cpus, mem_bytes, free_mem_bytes;
+    struct gpu_stocks gpus;      /* by model; "used" are all that cannot be had */
+    const struct node *roomiest; /* the one with the most free CPUs, or NULL */
+};
+
+/* A node counts as free only while it has both a CPU and memory left, since a job needs both. */
+bool capacity_has_room(const struct site *site, const struct node *node);
+/* PARTITION may be NULL for the whole cluster. */
+void capacity_of(struct capacity *capacity, const struct site *site, const struct partition *partition);
+void capacity_free(struct capacity *capacity);
+/* The nodes of PARTITION, or of the cluster for NULL. */
+size_t capacity_node_count(const struct site *site, const struct partition *partition);
+const struct node *capacity_node(const struct site *site, const struct partition *partition, size_t index);
+
+#endif

@@ -1,0 +1,37 @@
+/* What a script, or a waiting job, asks of the cluster. Pure. A demand borrows its strings from the
+ * directives, job or site that it was made from; check_script's has none. Unknown numbers are UNKNOWN. */
+#ifndef SJTOP_JUDGE_LIMITS_RESOURCE_REQUEST_H
+#define SJTOP_JUDGE_LIMITS_RESOURCE_REQUEST_H
+
+#include "model/job.h"
+#include "model/site.h"
+#include "script/directives.h"
+
+struct demand {
+    const char *user, *account, *qos, *features, *reservation, *required_nodes;
+    const char *tres; /* Slurm's own count, for a job */
+    char partitions[256], gpu_type[64];
+    int64_t nodes, most_nodes; /* most_nodes is UNLIMITED where Slurm may choose */
+    int64_t tasks, cpus_per_task, cpus, gpus;
+    int64_t node_cpus, node_gpus; /* the least on each node */
+    struct mem_rule mem;          /* as asked for */
+    int64_t mem_bytes;            /* in all, with the site's default */
+    int64_t time_s;               /* UNKNOWN if none was given */
+    int64_t array_tasks;          /* 0 outside an array */
+    int components;               /* more than 1 for a heterogeneous job, whose first this is */
+    bool exclusive;
+};
+
+void demand_of_script(struct demand *demand, const struct directives *directives, const struct site *site);
+void demand_of_job(struct demand *demand, const struct job *job);
+/* How much of a trackable resource it counts as in PARTITION, which may be NULL; memory in MiB. */
+int64_t demand_amount(const struct demand *demand, const char *tres, const struct site *site,
+                      const struct partition *partition);
+/* The same of a job's own list. */
+int64_t demand_amount_in(const char *list, const char *tres);
+/* "2 nodes, 64 CPUs, 128 GiB, 4 GPUs (a100)", translated. The caller frees it. */
+char *demand_describe(const struct demand *demand);
+/* "8 GPUs", for a trackable resource in Slurm's units, translated. The caller frees it. */
+char *amount_describe(const char *tres, int64_t amount);
+
+#endif

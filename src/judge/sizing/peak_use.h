@@ -1,0 +1,27 @@
+/* What one run, or the largest of several, needed. A zeroed need has seen no run. Plain data. */
+#ifndef SJTOP_JUDGE_SIZING_PEAK_USE_H
+#define SJTOP_JUDGE_SIZING_PEAK_USE_H
+
+#include "judge/findings/rules.h"
+
+struct need {
+    uint32_t runs, cut_short, unfinished;
+    uint32_t cpu_doubted, mem_doubted; /* runs whose figure is missing or cannot be trusted */
+    int32_t tasks;                     /* of the widest step */
+    bool side_by_side;                 /* steps ran together, or the widest was not the one that worked */
+    bool near_mem_limit, near_time_limit, hung;
+    bool out_of_memory, timed_out;
+    double cores, task_cores; /* busy CPUs in all, and those of the busiest task */
+    double cpu_s;
+    int64_t mem_bytes, node_bytes, task_bytes; /* upper bounds */
+    int64_t elapsed_s, judged_s;               /* the longest run, and the longest that reached its end */
+    int64_t oom_node_bytes, timeout_s;         /* the most that was not enough */
+};
+
+void need_add_run(struct need *need, const struct trial *trial);
+/* Adds the runs in OTHER, as tasks of the same submission. */
+void need_merge(struct need *need, const struct need *other);
+/* Makes NEED large enough for the runs in OTHER too. Their endings are no reason to change this job. */
+void need_cover(struct need *need, const struct need *other);
+
+#endif

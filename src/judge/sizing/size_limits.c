@@ -1,0 +1,139 @@
+#include "judge/sizing/size_limits.h"
+
+#include "judge/limits/job_limits.h"
+#include "model/site.h"
+#include "model/tres.h"
+#include "util/str.h"
+
+#include <strings.h>
+
+static void lower(int64_t *ceiling, int64_t limit)
+{
+    if (limit > 0 && limit < *ceiling)
+        *ceiling = limit;
+}
+
+unsigned ceiling_site_parts(const struct site *site)
+{
+    unsigned parts =
+        SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) | SITE_BIT(SITE_LIMITS);
+    /* Which rules there are to ask for depends on the release. */
+    return parts | (site_knows(site, SITE_CONFIG) ? SITE_BIT(SITE_QOS_RULES) : 0);
+}
+
+static void take_time(const struct cap *cap, const struct job *job, const struct shape *shape,
+                      struct ceiling *out)
+{
+    const char *tres = cap->limit->tres;
+    struct demand sized = {.nodes = shape->nodes, .cpus = shape->cpus, .mem_bytes = shape->mem_bytes};
+    if (tres && !str_listed("cpu mem node", tres))
+        sized.tres = str_or(job->tres, "");
+    int64_t amount = tres ? demand_amount(&sized, tres, NULL, NULL) : 1;
+    /* A factor under 1 stretches a limit for the scheduler, but not always for sbatch. */
+    double minutes = amount > 0 ? (double)cap->value / (double)amount / fmax(cap->time_factor, 1) : 0;
+    if (minutes < INT32_MAX)
+        lower(&out->limit_s, (int64_t)minutes * MINUTE);
+}
+
+static void take_amount(const struct cap *cap, const struct shape *shape, struct ceiling *out)
+{
+    const struct {
+        const char *tres;
+        int64_t unit, *most_on_node, *least;
+    } amounts[] = {{"cpu", 1, &out->node_cpus, &out->min_cpus},
+                   {"mem", MIB, &out->node_bytes, &out->min_bytes},
+                   {"node", 1, NULL, &out->min_nodes}};
+    int64_t nodes = cap->scope == SCOPE_NODE ? 1 : MAX_OF(shape->nodes, 1);
+    for (size_t i = 0; i < COUNT_OF(amounts); i++) {
+        if (!str_eq(amounts[i].tres, cap->limit->tres) || cap->value > INT64_MAX / amounts[i].unit)
+            continue;
+        if (cap->measure == MEASURE_LEAST)
+            *amounts[i].least = MAX_OF(*amounts[i].least, cap->value * amounts[i].unit);
+        else if (amounts[i].most_on_node)
+            lower(amounts[i].most_on_node, cap->value / nodes * amounts[i].unit);
+    }
+}
+
+/* The limits that would stop the job even with nothing else running. A budget is none: it comes and goes. */
+static void take_caps(const struct job *job, const struct site *site, const struct partition *partition,
+                      const struct shape *shape, struct ceiling *out)
+{
+    if (!site_knows(site, SITE_LIMITS) ||
+        (site_knows(site, SITE_CONFIG) && !site_setting_has(site, "AccountingStorageEnforce", "limits")))
+        return;
+    struct demand demand;
+    struct caps caps = {0};
+    demand_of_job(&demand, job);
+    caps_collect(&caps, site, partition, &demand);
+    bool may_come_first = !site_qos_rules(site, job->qos);
+    VEC_EACH (cap, &caps) {
+        if (cap->overridden && !(cap->owner == OWNER_QOS && may_come_first))
+            continue;
+        if (cap->measure == MEASURE_TIME || cap->measure == MEASURE_BOOKED)
+            take_time(cap, job, shape, out);
+        else if (cap->measure == MEASURE_AMOUNT || cap->measure == MEASURE_LEAST)
+            take_amount(cap, shape, out);
+    }
+    VEC_FREE(&caps);
+}
+
+void ceiling_of(const struct job *job, const struct site *site, const struct shape *shape,
+                struct ceiling *out)
+{
+    *out = (struct ceiling){UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, .min_nodes = 1};
+    const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
+    if (!partition)
+        return;
+    struct mem_rule most = site_max_mem(site, partition);
+    lower(&out->limit_s, site_max_time(site, partition, job->qos));
+    lower(&out->node_bytes, most.per_node_bytes);
+    lower(&out->node_bytes, partition->most_node_bytes);
+    lower(&out->cpu_bytes, most.per_cpu_bytes);
+    lower(&out->node_cpus, partition->max_cpus_per_node);
+    lower(&out->node_cpus, partition->most_node_cpus);
+    if (!site_qos_has(site, job->qos, "PartitionMinNodes"))
+        out->min_nodes = MAX_OF(partition->min_nodes, 1);
+    take_caps(job, site, partition, shape, out);
+}
+
+/* "0.25G" is a quarter for each GiB; a bare weight of memory is for each MiB. */
+static double weight_of(const char *text, bool is_memory)
+{
+    char *unit;
+    double weight = strtod(text, &unit);
+    char one[] = {'1', *unit, '\0'};
+    return is_memory ? weight / (double)parse_size(one, MIB) : weight;
+}
+
+static double bill_for(const struct job *job, const char *weights, bool by_largest, const struct shape *shape)
+{
+    double sum = 0;
+    double largest = 0;
+    for (struct tres_item item; tres_next(&weights, &item);) {
+        bool is_memory = strcasecmp(item.name, "mem") == 0;
+        for (char *at = item.name; *at; at++)
+            *at = (char)(*at >= 'A' && *at <= 'Z' ? *at | ' ' : *at);
+        double amount = (double)tres_count(job->tres, item.name);
+        if (is_memory)
+            amount = (double)shape->mem_bytes;
+        else if (str_eq(item.name, "cpu") || str_eq(item.name, "node"))
+            amount = *item.name == 'c' ? shape->cpus : shape->nodes;
+        double cost = MAX_OF(amount, 0) * weight_of(item.value, is_memory);
+        if (by_largest && !str_starts(item.name, "license"))
+            largest = MAX_OF(largest, cost);
+        else
+            sum += cost;
+    }
+    return sum + largest;
+}
+
+double ceiling_saved_bill(const struct job *job, const struct site *site, const struct shape *after)
+{
+    const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
+    if (!partition || !partition->billing_weights)
+        return NAN;
+    bool by_largest = site_setting_has(site, "PriorityFlags", "MAX_TRES");
+    struct shape before = {job->node_count, job->cpus, job->mem_alloc_bytes, job->limit_s};
+    return 100 - percent_of(bill_for(job, partition->billing_weights, by_largest, after),
+                            bill_for(job, partition->billing_weights, by_largest, &before));
+}

@@ -1,0 +1,60 @@
+/* Why a job waits, where it stands, and what would start it sooner. Pure. A why owns its sentences, which are
+ * translated, and borrows the rest from its inputs: explain again when any of them changes. */
+#ifndef SJTOP_JUDGE_WAITING_WHY_H
+#define SJTOP_JUDGE_WAITING_WHY_H
+
+#include "judge/limits/job_limits.h"
+#include "judge/waiting/reason.h"
+#include "model/queue_info.h"
+#include "util/buf.h"
+
+struct suggestion {
+    const char *code; /* public interface */
+    char *message;
+    char *command; /* ready for a shell, or NULL */
+};
+
+/* One job in the tree of dependencies, which is listed depth first. */
+struct awaited {
+    int depth;
+    char type[24], id[32];
+    bool failed;
+    const struct job *job; /* NULL if it is not known */
+};
+
+struct why {
+    const struct job *job;
+    const struct site *site;
+    const struct standing *standing;
+    int64_t now;
+    struct demand demand;
+    struct strings partitions;
+
+    struct reason reason;
+    enum outlook outlook;
+    struct buf explanation;
+    VEC(struct suggestion) suggestions;
+    struct cap cap;          /* its limit is NULL unless one holds the job back */
+    const struct job *freer; /* the job whose end makes room under it */
+    int64_t freed_at;
+    VEC(struct awaited) chain;
+    const struct reservation *reservation;
+    int64_t longest_time_s; /* that still starts before it */
+
+    const struct factors *factors;
+    int64_t place, rivals; /* among its first partition's jobs that wait their turn */
+    int64_t start_estimate;
+    struct strings standing_notes; /* on the priority, where a part is missing */
+    struct strings fairshare;      /* a sentence for each account, then one on the half-life */
+    int64_t half_life_s;
+};
+
+/* Whatever SITE or STANDING lacks is left out. */
+void why_explain(struct why *why, const struct job *job, const struct site *site,
+                 const struct standing *standing, int64_t now);
+void why_free(struct why *why);
+/* The parts that can add to the answer for JOB, given the settings if those are known. */
+unsigned why_site_parts(const struct job *job, const struct site *site);
+unsigned why_standing_parts(const struct job *job, const struct site *site);
+
+#endif

@@ -1,0 +1,201 @@
+/* A job that lacks nodes: they are busy, down or reserved, or its partition has none that would do. */
+#include "judge/limits/partition_fit.h"
+#include "judge/waiting/why_parts.h"
+#include "model/hostlist.h"
+#include "util/i18n.h"
+#include "util/str.h"
+
+/* Time for the user to type the command, and for the scheduler to come round. */
+#define GAP_MARGIN (5 * MINUTE)
+
+static void explain_obstacle(struct why *why, const struct partition *partition)
+{
+    const struct reservation *reservation = why->reservation;
+    struct label start = format_time_near(reservation->start, why->now);
+    struct label end = format_time_near(reservation->end, why->now);
+    why->outlook = OUTLOOK_WILL_START;
+    if (reservation_is_maintenance(reservation))
+        why_say(why, _("Maintenance (reservation %s) takes its nodes from %s to %s."), reservation->name,
+                start.text, end.text);
+    else
+        why_say(why, _("Reservation %s takes its nodes from %s to %s."), reservation->name, start.text,
+                end.text);
+    if (reservation->start <= why->now)
+        return;
+    why_say(why,
+            _("With a time limit of %s the job would not end before then, so it waits until afterwards."),
+            format_clock(why->job->limit_s).text);
+    struct demand shorter = why->demand;
+    shorter.time_s = (reservation->start - why->now - GAP_MARGIN) / MINUTE * MINUTE;
+    if (shorter.time_s <= 0)
+        return;
+    why->longest_time_s = shorter.time_s;
+    struct label longest = format_clock(shorter.time_s);
+    char *because =
+        fit_now(why->site, partition, &shorter, why->now)
+            ? xasprintf(
+                  _("With --time=%s or less it ends before the reservation, and its nodes are free now."),
+                  longest.text)
+            : xasprintf(_("With --time=%s or less it could end before the reservation if it started now, but "
+                          "its nodes are busy, so leave room for the wait."),
+                        longest.text);
+    why_suggest_time(why, "before-reservation", shorter.time_s, because);
+    free(because);
+}
+
+/* Returns whether a reservation stands in its way in every one of its partitions. */
+static bool find_obstacle(struct why *why)
+{
+    const struct partition *where = NULL;
+    const struct reservation *latest = NULL;
+    VEC_EACH (name, &why->partitions) {
+        const struct partition *partition = site_partition(why->site, *name);
+        const struct reservation *obstacle =
+            partition ? fit_obstacle(why->site, partition, &why->demand, why->now) : NULL;
+        if (!obstacle)
+            return false;
+        if (!latest || obstacle->start > latest->start) {
+            latest = obstacle;
+            where = partition;
+        }
+    }
+    why->reservation = latest;
+    if (latest)
+        explain_obstacle(why, where);
+    return latest != NULL;
+}
+
+/* Returns whether every one of its partitions refuses it. */
+static bool find_refusal(struct why *why)
+{
+    struct strings refusals = {0};
+    bool too_long = false;
+    VEC_EACH (name, &why->partitions) {
+        const struct partition *partition = site_partition(why->site, *name);
+        const char *option = NULL;
+        char *refusal = partition ? fit_refusal(why->site, partition, &why->demand, &option) : NULL;
+        too_long = too_long || (refusal && str_eq(option, "time") && name == why->partitions.at);
+        if (partition && !refusal && why->reason.family == REASON_MISFIT)
+            refusal = fit_barred(why->site, partition, &why->demand, why->standing);
+        if (refusal)
+            strings_add(&refusals, refusal);
+        free(refusal);
+    }
+    bool everywhere = refusals.len && refusals.len == why->partitions.len;
+    if (everywhere || why->reason.family == REASON_MISFIT)
+        VEC_EACH (refusal, &refusals)
+            why_say(why, "%s", *refusal);
+    if (too_long)
+        why_suggest_time(why, "fit-limit", why_partition(why)->max_time_s,
+                         _("Lower its time limit to the partition's."));
+    strings_free(&refusals);
+    return everywhere;
+}
+
+void why_misfit(struct why *why)
+{
+    /* Slurm also gives these reasons while nodes are down, or for one of a job's several partitions. */
+    bool refused = find_refusal(why);
+    if (!refused &&
+        (why->partitions.len > 1 || str_listed("PartitionNodeLimit PartitionConfig", why->reason.name)))
+        why->outlook = OUTLOOK_UNKNOWN;
+    if (!refused && str_listed("PartitionNodeLimit PartitionConfig", why->reason.name))
+        why_nodes(why);
+    if (why->outlook == OUTLOOK_NEVER && !why->suggestions.len)
+        why_suggest(why, "resubmit", NULL, "%s",
+                    _("Submit it again with another request; `sjtop check` tests a script first."));
+}
+
+static bool is_out(const struct node *node)
+{
+    return node->use == USE_DOWN || node->use == USE_DRAINED || node->use == USE_DRAINING;
+}
+
+static void name_nodes_out(struct why *why, const struct partition *partition)
+{
+    struct strings required = {0};
+    struct strings out = {0};
+    const struct node *first = NULL;
+    int64_t usable = 0;
+    hostlist_expand(str_or(why->demand.required_nodes, ""), &required);
+    VEC_EACH (name, &required) {
+        const struct node *node = site_node(why->site, *name);
+        first = first || !node || !is_out(node) ? first : node;
+    }
+    bool lacks_required = first != NULL;
+    VEC_EACH (node, &partition->members) {
+        if (!fit_node(*node, &why->demand))
+            continue;
+        usable += !is_out(*node);
+        if (is_out(*node)) {
+            strings_add(&out, (*node)->name);
+            first = first ? first : *node;
+        }
+    }
+    struct buf folded = {0};
+    hostlist_fold(&out, &folded);
+    if (out.len && folded.len < 200)
+        why_say(why, _("Out of service: %s."), folded.data);
+    if (first && first->reason)
+        why_say(why, _("The reason given for %s is \"%s\"."), first->name, first->reason);
+    if (first && (lacks_required || (usable < why->demand.nodes && why->partitions.len == 1))) {
+        why->outlook = OUTLOOK_NEEDS_ACTION;
+        why_say(why, "%s", _("The job cannot start until an administrator brings nodes back."));
+    }
+    if (lacks_required)
+        why_suggest(why, "any-node", why_command(why->job, "update", "ReqNodeList="), "%s",
+                    _("If it need not run on those very nodes, let Slurm choose."));
+    buf_free(&folded);
+    strings_free(&out);
+    strings_free(&required);
+}
+
+void why_nodes(struct why *why)
+{
+    if (!find_obstacle(why) && why_partition(why))
+        name_nodes_out(why, why_partition(why));
+}
+
+void why_turn(struct why *why)
+{
+    const struct partition *partition = why_partition(why);
+    if (!partition || !partition->members.len || find_obstacle(why))
+        return;
+    int64_t suitable = 0;
+    int64_t cpus = 0;
+    int64_t gpus = 0;
+    int64_t mem = 0;
+    VEC_EACH (node, &partition->members) {
+        if (!fit_node(*node, &why->demand))
+            continue;
+        suitable++;
+        cpus += node_free_cpus(*node);
+        mem += node_free_mem(*node);
+        gpus += node_free_gpus(*node, str_or(why->demand.gpu_type, NULL));
+    }
+    struct label count = format_count(suitable);
+    char *free_cpus = amount_describe("cpu", cpus);
+    char *free_rest =
+        why->demand.gpus ? amount_describe("gres/gpu", gpus) : amount_describe("mem", mem / MIB);
+    if (suitable && !cpus)
+        why_say(why, _("No node of partition %s that could take it has room now."), partition->name);
+    else if (suitable)
+        why_say(why,
+                ngettext("The %s node of partition %s that could take it has %s and %s free.",
+                         "The %s nodes of partition %s that could take it have %s and %s free between them.",
+                         (unsigned long)suitable),
+                count.text, partition->name, free_cpus, free_rest);
+    free(free_cpus);
+    free(free_rest);
+}
+
+void why_reservation(struct why *why)
+{
+    VEC_EACH (reservation, &why->site->reservations)
+        if (str_eq(reservation->name, why->demand.reservation)) {
+            why->reservation = reservation;
+            why_say(why, _("Reservation %s runs from %s to %s."), reservation->name,
+                    format_time_near(reservation->start, why->now).text,
+                    format_time_near(reservation->end, why->now).text);
+        }
+}

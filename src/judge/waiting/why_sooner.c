@@ -1,0 +1,196 @@
+/* What would start a job sooner, where that is true of this cluster. */
+#include "judge/limits/partition_fit.h"
+#include "judge/waiting/why_parts.h"
+#include "util/i18n.h"
+#include "util/str.h"
+
+enum { MOST_PARTITIONS = 3, LEAST_RUNS = 2 };
+
+/* A safe limit by the runs of the same name and size, or UNKNOWN. */
+static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *runs)
+{
+    if (str_listed("wrap sbatch bash sh interactive", why->job->name))
+        return UNKNOWN;
+    VEC_EACH (run, &why->standing->earlier) {
+        if (!str_eq((*run)->name, why->job->name))
+            continue;
+        if ((*run)->state == STATE_TIMEOUT)
+            return UNKNOWN;
+        *longest = MAX_OF(*longest, (*run)->elapsed_s);
+        /* Two-thread cores may double the CPUs that a run was given. */
+        *runs += (*run)->state == STATE_COMPLETED && (*run)->cpus <= 2 * why->demand.cpus &&
+                 (*run)->gpus <= why->demand.gpus;
+    }
+    const int64_t step = 5 * MINUTE;
+    return *runs >= LEAST_RUNS ? (*longest * 5 / 4 / step + 1) * step : UNKNOWN;
+}
+
+static bool has_no_time(const struct why *why)
+{
+    const struct partition *partition = why_partition(why);
+    return partition && partition->default_time_s <= 0 &&
+           (why->job->limit_s == partition->max_time_s || why->job->limit_s < 0);
+}
+
+/* Returns the time that the job is thought to need, or UNKNOWN. */
+static int64_t suggest_less_time(struct why *why)
+{
+    int64_t longest = 0;
+    size_t runs = 0;
+    int64_t enough = time_by_history(why, &longest, &runs);
+    if (why->reason.family != REASON_TURN || !site_setting_has(why->site, "SchedulerType", "backfill"))
+        return enough;
+    bool by_history = enough > 0 && enough <= why->job->limit_s / 2;
+    if (has_no_time(why)) {
+        char *fact = xasprintf(
+            _("Its time limit is the partition's maximum, %s, as it is when no --time is given, and backfill "
+              "starts a job early only in a gap that long."),
+            format_clock(why_partition(why)->max_time_s).text);
+        if (by_history)
+            why_suggest(why, "no-time", NULL, "%s", fact);
+        else
+            why_suggest(why, "no-time", why_command(why->job, "update", "TimeLimit=HH:MM:SS"), "%s %s", fact,
+                        _("Give it the time that it needs; you cannot raise a lowered limit again."));
+        free(fact);
+    }
+    if (by_history) {
+        char *because = xasprintf(
+            ngettext("Your %zu earlier run of this name took at most %s. A limit of %s fits more gaps.",
+                     "Your %zu earlier runs of this name took at most %s. A limit of %s fits more gaps.",
+                     runs),
+            runs, format_span(longest).text, format_clock(enough).text);
+        why_suggest_time(why, "earlier-runs", enough, because);
+        free(because);
+    }
+    return enough;
+}
+
+static bool has_line(const struct why *why, const struct partition *partition)
+{
+    VEC_EACH (other, &why->standing->queue)
+        if (job_phase(*other) == PHASE_WAITING && str_listed((*other)->partition, partition->name) &&
+            str_listed("Resources Priority", (*other)->reason))
+            return true;
+    return false;
+}
+
+static bool is_capped(const struct why *why, const struct partition *partition, const struct demand *demand)
+{
+    if (!site_setting_has(why->site, "AccountingStorageEnforce", "associations"))
+        return false;
+    if (!limits_association(&why->site->limits, demand->user, demand->account, partition->name))
+        return true;
+    struct caps caps = {0};
+    caps_collect(&caps, why->site, partition, demand);
+    bool capped = false;
+    VEC_EACH (cap, &caps)
+        capped = capped || (!cap->overridden && cap_blocks(cap, why->site));
+    VEC_FREE(&caps);
+    return capped;
+}
+
+static bool is_for_gpus(const struct partition *partition)
+{
+    VEC_EACH (node, &partition->members)
+        if (!(*node)->gpus.len)
+            return false;
+    return true;
+}
+
+static bool would_take(const struct why *why, const struct partition *partition, const struct demand *demand)
+{
+    if (partition->hidden || !str_eq(partition->state, "UP") ||
+        str_listed(why->job->partition, partition->name) || (!demand->gpus && is_for_gpus(partition)) ||
+        (partition->allow_groups && !standing_knows(why->standing, STANDING_GROUPS)))
+        return false;
+    const char *option = NULL;
+    char *refusal = fit_barred(why->site, partition, demand, why->standing);
+    refusal = refusal ? refusal : fit_refusal(why->site, partition, demand, &option);
+    bool refused = refusal != NULL;
+    free(refusal);
+    return !refused && !is_capped(why, partition, demand);
+}
+
+static void suggest_partition(struct why *why, const struct partition *partition, int64_t time_s,
+                              bool free_now)
+{
+    struct buf text = {0};
+    struct buf change = {0};
+    buf_printf(&change, "Partition=%s", partition->name);
+    if (free_now)
+        buf_printf(&text, _("Partition %s has room for it now."), partition->name);
+    else
+        buf_printf(&text, _("Partition %s can take it."), partition->name);
+    if (time_s != why->job->limit_s) {
+        buf_printf(&change, " TimeLimit=%s", format_clock(time_s).text);
+        buf_putc(&text, ' ');
+        buf_printf(
+            &text,
+            _("It allows only %s, so use it only if that is enough: you cannot raise a lowered limit again."),
+            format_clock(time_s).text);
+    }
+    if (partition->preempt_mode && !str_eq(partition->preempt_mode, "OFF"))
+        buf_join(&text, " ", _("Jobs there may be preempted."));
+    why_suggest(why, "other-partition", why_command(why->job, "update", change.data), "%s", text.data);
+    buf_free(&text);
+    buf_free(&change);
+}
+
+static void suggest_partitions(struct why *why, int64_t enough_s)
+{
+    if (!site_knows(why->site, SITE_CONFIG) || !site_knows(why->site, SITE_RESERVATIONS) ||
+        !why->job->detail || !standing_knows(why->standing, STANDING_QUEUE) || why->job->key.kind == ID_HET)
+        return;
+    int left = MOST_PARTITIONS;
+    VEC_EACH (partition, &why->site->partitions) {
+        struct demand demand = why->demand;
+        int64_t max_time_s = site_max_time(why->site, partition, demand.qos);
+        bool may_shorten = enough_s > 0 ? enough_s <= max_time_s : has_no_time(why);
+        if (demand.time_s > max_time_s && !may_shorten)
+            continue;
+        demand.time_s = MIN_OF(demand.time_s, max_time_s);
+        if (!left || !partition->members.len || !would_take(why, partition, &demand))
+            continue;
+        bool free_now = fit_now(why->site, partition, &demand, why->now) && !has_line(why, partition);
+        if (free_now || (why->outlook == OUTLOOK_NEVER && why->reason.family == REASON_MISFIT)) {
+            suggest_partition(why, partition, demand.time_s, free_now);
+            left--;
+        }
+    }
+}
+
+static void suggest_size(struct why *why)
+{
+    static const char *const others[] = {"PriorityWeightAge", "PriorityWeightFairShare",
+                                         "PriorityWeightPartition", "PriorityWeightQOS"};
+    const struct partition *partition = why_partition(why);
+    int64_t weight = parse_count(site_setting(why->site, "PriorityWeightJobSize"));
+    bool matters = weight > 0 && site_setting_has(why->site, "PriorityType", "multifactor") &&
+                   !site_setting_has(why->site, "PriorityFavorSmall", "yes");
+    for (size_t i = 0; i < COUNT_OF(others); i++)
+        matters = matters && weight >= parse_count(site_setting(why->site, others[i])) / 10;
+    if (!matters || !partition || partition->total_nodes <= 0 || why->demand.gpus || why->demand.exclusive ||
+        why->demand.cpus >= partition->total_cpus / partition->total_nodes)
+        return;
+    why_suggest(
+        why, "job-size", NULL,
+        _("This site gives large jobs up to %s points of priority, so a job smaller than a node ranks lower. "
+          "Pack several such runs into one job, or use more nodes for less time."),
+        format_count(weight).text);
+}
+
+void why_sooner(struct why *why)
+{
+    enum reason_family family = why->reason.family;
+    if (family != REASON_TURN && family != REASON_NODES && family != REASON_MISFIT &&
+        !(family == REASON_LIMIT && why->cap.limit) && !str_starts(why->reason.name, "Partition"))
+        return;
+    /* A job that the scheduler has yet to see may well start where it is. */
+    if (str_listed("None SchedDefer", why->reason.name))
+        return;
+    int64_t enough_s = suggest_less_time(why);
+    if (family != REASON_LIMIT || (why->cap.owner == OWNER_PARTITION_QOS && cap_blocks(&why->cap, why->site)))
+        suggest_partitions(why, enough_s);
+    if (family == REASON_TURN)
+        suggest_size(why);
+}

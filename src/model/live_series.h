@@ -1,0 +1,97 @@
+/* All that has been seen of one run of a job: each node's latest sample, its running means, and the job's use
+ * over time. A track owns everything in it. Times are seconds since the epoch, by the watcher's clock. */
+#ifndef SJTOP_MODEL_LIVE_SERIES_H
+#define SJTOP_MODEL_LIVE_SERIES_H
+
+#include "model/job.h"
+#include "model/sample.h"
+#include "util/map.h"
+
+enum { TRACK_MOST_POINTS = 512, TRACK_MEMORY_MARKS = 32 };
+
+struct core_stats {
+    float mean, variance; /* of its percentage, since watching began */
+    float recent;
+};
+
+/* Means that forget: see track.smoothing_s. */
+struct recent_use {
+    double cpus_busy, running, blocked, io_bps;
+    double rank_least_pct, rank_most_pct, rank_mean_pct;
+};
+
+struct memory_mark {
+    double at;
+    int64_t bytes; /* the least that was used in the stretch that starts there */
+};
+
+struct track_node {
+    char *name;
+    struct sample last;
+    double seen_at; /* 0 before its first sample */
+    double watched_s;
+    struct recent_use recent;
+    VEC(struct core_stats) cores; /* beside last.cores */
+    VEC(double) gpus;             /* recent percentages, beside last.gpus */
+    int64_t mem_limit_bytes;      /* the cgroup's, or else its share of the job's memory */
+    int64_t mem_peak_bytes;
+    VEC(struct memory_mark) marks; /* the oldest first */
+    /* The controller's word on the whole node, for a job that cannot be sampled. */
+    double load;
+    int64_t all_cpus;
+};
+
+struct track_point {
+    double at, span_s; /* it ends at AT */
+    double cpu_pct, mem_pct, gpu_pct;
+};
+
+/* When something that comes and goes, such as output, was last seen, and how regular it was. */
+struct rhythm {
+    double first_at, last_at, longest_gap_s;
+    int64_t beats;
+};
+
+struct track {
+    VEC(struct track_node) nodes; /* in the job's order */
+    struct map by_name;
+    VEC(struct track_point) points;
+    double interval_s;  /* how often samples are due */
+    double smoothing_s; /* the time constant of the recent means */
+    double mark_s;      /* the stretch of a memory mark */
+    double first_at, last_at, io_at;
+    struct rhythm output, io;
+    int64_t job_cpus, job_mem_bytes, mem_peak_bytes;
+    bool mem_by_node;
+    double cpu_s, cpu_offered_s, gpu_s, gpu_offered_s;
+};
+
+/* The job now, summed over the nodes that are not stale. */
+struct track_totals {
+    size_t fresh_nodes;
+    int64_t cpus, gpus, processes, threads, running, blocked, oom_kills;
+    double cpu_pct, gpu_pct;
+    struct core_use parts; /* the mean core */
+    int64_t mem_used_bytes, mem_cache_bytes, mem_limit_bytes;
+    int64_t disk_read_bps, disk_write_bps, io_read_bps, io_write_bps, netfs_read_bps, netfs_write_bps;
+};
+
+/* The caller then sets interval_s, smoothing_s and mark_s. */
+void track_init(struct track *track, const struct job *job);
+void track_free(struct track *track);
+
+/* Returns SAMPLE's node, or NULL if that is none of the job's. */
+struct track_node *track_add(struct track *track, const struct sample *sample, double now);
+/* The job's log was last written at that time. */
+void track_note_output(struct track *track, double at);
+/* Adds a point for the present, about once an interval. */
+void track_tick(struct track *track, double now);
+/* Points must come in order of time. Neighbours are merged when there are too many. */
+void track_add_point(struct track *track, struct track_point point);
+
+bool track_is_fresh(const struct track *track, const struct track_node *node, double now);
+struct track_totals track_totals(const struct track *track, double now);
+/* Sets all but the findings. */
+void track_observe(const struct track *track, double now, struct observed *observed);
+
+#endif

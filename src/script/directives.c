@@ -1,0 +1,176 @@
+#include "script/directives.h"
+
+#include "util/buf.h"
+#include "util/str.h"
+
+#define BLANKS " \t\r\f\v"
+
+struct word {
+    char *text;
+    size_t start, end;
+    int line, component;
+    bool open_quote;
+};
+
+struct words {
+    VEC_OF(struct word);
+    bool escapes_space; /* a backslash keeps a space in a word only from Slurm 24.05 */
+};
+
+/* Reads the word at AT and returns its end. An unquoted # starts a comment, even inside a word. */
+static const char *read_word(const char *at, struct word *word, bool escapes_space)
+{
+    struct buf text = {0};
+    char quote = 0;
+    for (; *at && *at != '\n' && (quote || !strchr(BLANKS "#", *at)); at++) {
+        if (*at == '\\' && at[1] && at[1] != '\n' && (quote || escapes_space || at[1] != ' '))
+            buf_putc(&text, *++at);
+        else if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = (char)(quote ? 0 : *at);
+        else if (*at != '\\')
+            buf_putc(&text, *at);
+    }
+    word->open_quote = quote != 0;
+    word->text = buf_take(&text);
+    return at;
+}
+
+static void read_words(struct directives *list, struct words *words, const char *script, const char *at,
+                       int line)
+{
+    for (bool first = true; *(at += strspn(at, BLANKS)) && *at != '\n' && *at != '#'; first = false) {
+        struct word word = {.start = (size_t)(at - script), .line = line, .component = list->components - 1};
+        at = read_word(at, &word, words->escapes_space);
+        word.end = (size_t)(at - script);
+        bool divides =
+            first && (strcasecmp(word.text, "hetjob") == 0 || strcasecmp(word.text, "packjob") == 0);
+        bool ends_line = !*word.text && !word.open_quote; /* to sbatch, "" is the end of the line */
+        list->components += divides;
+        if (divides || ends_line)
+            free(word.text);
+        else
+            VEC_PUSH(words, word);
+        if (ends_line)
+            return;
+    }
+}
+
+static void find_words(struct directives *list, struct words *words, const char *script)
+{
+    const char *at = script + (str_starts(script, "\xEF\xBB\xBF") ? 3 : 0);
+    for (int line = 1; *at; line++) {
+        const char *first = at + strspn(at, BLANKS);
+        if (str_starts(at, "#SBATCH") || str_starts(at, "#SLURM ")) {
+            read_words(list, words, script, at + 7, line);
+        } else if (*first && *first != '#' && *first != '\n') {
+            list->command_line = line;
+            break;
+        }
+        at += strcspn(at, "\n");
+        at += *at == '\n';
+    }
+    list->body_start = (size_t)(at - script);
+}
+
+static struct directive *add(struct directives *list, const struct word *word,
+                             const struct sbatch_option *option)
+{
+    VEC_PUSH(list, ((struct directive){.option = option,
+                                       .fault = option ? FAULT_NONE : FAULT_UNKNOWN,
+                                       .word = xstrdup(word->text),
+                                       .line = word->line,
+                                       .component = word->component,
+                                       .start = word->start,
+                                       .end = word->end,
+                                       .value_start = word->end,
+                                       .value_end = word->end}));
+    return &list->at[list->len - 1];
+}
+
+/* JOINED points into the word, or is NULL. Returns whether NEXT, which may be NULL, was used up. */
+static bool take_value(struct directive *directive, const struct word *word, const char *joined,
+                       const struct word *next)
+{
+    enum value_kind kind = directive->option ? directive->option->kind : VALUE_TEXT;
+    if (joined) {
+        directive->value = xstrdup(joined);
+        directive->value_start = word->start + (size_t)(joined - word->text);
+        if (kind == VALUE_NONE)
+            directive->fault = FAULT_EXTRA_VALUE;
+        return false;
+    }
+    if (kind == VALUE_NONE || kind == VALUE_OPTIONAL)
+        return false;
+    bool is_option = next && next->text[0] == '-' && (next->line != word->line || !directive->option);
+    if (!next || is_option || next->component != word->component) {
+        if (directive->option)
+            directive->fault = FAULT_NO_VALUE;
+        return false;
+    }
+    directive->value = xstrdup(next->text);
+    directive->value_start = next->start;
+    directive->value_end = directive->end = next->end;
+    if (next->open_quote)
+        directive->fault = FAULT_OPEN_QUOTE;
+    return true;
+}
+
+static bool read_option(struct directives *list, const struct word *word, const struct word *next,
+                        int version)
+{
+    const char *text = word->text;
+    if (word->open_quote || text[0] != '-' || !text[1]) {
+        add(list, word, NULL)->fault = word->open_quote ? FAULT_OPEN_QUOTE : FAULT_STRAY;
+        return false;
+    }
+    if (text[1] == '-') {
+        char *name = xstrndup(text + 2, strcspn(text + 2, "="));
+        struct directive *directive = add(list, word, sbatch_option_named(name, version));
+        free(name);
+        const char *equals = strchr(text, '=');
+        return take_value(directive, word, equals ? equals + 1 : NULL, next);
+    }
+    for (const char *at = text + 1; *at; at++) {
+        const struct sbatch_option *option = sbatch_option_lettered(*at);
+        struct directive *directive = add(list, word, option);
+        if (!option || option->kind != VALUE_NONE || at - text > 8)
+            return take_value(directive, word, at[1] ? at + 1 : NULL, next);
+    }
+    return false;
+}
+
+void directives_read(struct directives *list, const char *script, int version)
+{
+    *list = (struct directives){.components = 1};
+    struct words words = {.escapes_space = version <= 0 || version >= 2405};
+    find_words(list, &words, script);
+    for (size_t i = 0; i < words.len; i++)
+        i += read_option(list, &words.at[i], i + 1 < words.len ? &words.at[i + 1] : NULL, version);
+    VEC_EACH (word, &words)
+        free(word->text);
+    VEC_FREE(&words);
+}
+
+const struct directive *directives_find(const struct directives *list, const char *name)
+{
+    const struct directive *last = NULL;
+    VEC_EACH (directive, list)
+        if (!directive->component && !directive->fault && str_eq(directive->option->name, name))
+            last = directive;
+    return last;
+}
+
+const char *directives_value(const struct directives *list, const char *name)
+{
+    const struct directive *directive = directives_find(list, name);
+    return directive ? directive->value : NULL;
+}
+
+void directives_free(struct directives *list)
+{
+    VEC_EACH (directive, list) {
+        free(directive->word);
+        free(directive->value);
+    }
+    VEC_FREE(list);
+}

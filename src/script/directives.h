@@ -1,0 +1,44 @@
+/* The #SBATCH lines of a script, read as sbatch reads them: up to the first command, cut into words, and
+ * given to getopt as one command line. Pure. The list owns its strings. */
+#ifndef SJTOP_SCRIPT_DIRECTIVES_H
+#define SJTOP_SCRIPT_DIRECTIVES_H
+
+#include "script/sbatch_options.h"
+#include "util/vec.h"
+
+enum directive_fault {
+    FAULT_NONE,
+    FAULT_UNKNOWN,     /* no such option */
+    FAULT_STRAY,       /* a word that is no option and no value */
+    FAULT_NO_VALUE,    /* or sbatch would take the next line's option for its value */
+    FAULT_EXTRA_VALUE, /* given to a flag */
+    FAULT_OPEN_QUOTE,
+};
+
+struct directive {
+    const struct sbatch_option *option; /* NULL if it is unknown, or a stray word */
+    enum directive_fault fault;
+    char *word;  /* the option as written, with a value that is joined on */
+    char *value; /* without its quotes; NULL if there is none */
+    int line;
+    int component; /* of a heterogeneous job; 0 otherwise */
+    /* Byte offsets in the script. */
+    size_t start, end;             /* of the option with its value */
+    size_t value_start, value_end; /* of the value with its quotes */
+};
+
+struct directives {
+    VEC_OF(struct directive);
+    int components;
+    int command_line;  /* the line of the first command, where sbatch stops reading; 0 if there is none */
+    size_t body_start; /* the offset of that line, or the script's length */
+};
+
+/* VERSION is Slurm's, as 2205, or UNKNOWN. A byte order mark and CRs are passed over. */
+void directives_read(struct directives *list, const char *script, int version);
+/* The one that counts, the last, for an option's long name in the first component. NULL if there is none. */
+const struct directive *directives_find(const struct directives *list, const char *name);
+const char *directives_value(const struct directives *list, const char *name);
+void directives_free(struct directives *list);
+
+#endif

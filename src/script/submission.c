@@ -1,0 +1,175 @@
+#include "script/submission.h"
+
+#include "script/directives.h"
+#include "script/submission_commands.h"
+#include "util/str.h"
+#include "util/units.h"
+
+const char *const sized_option_names[SIZED_COUNT] = {
+#define X(name, option) option,
+    SIZED_OPTIONS(X)
+#undef X
+};
+
+static int32_t as_count(int64_t count)
+{
+    return count > 0 && count < INT32_MAX ? (int32_t)count : 0;
+}
+
+/* VALUE is [{R|B}:]SIGNAL[@SECONDS]. The seconds are 60 by default, and Slurm may be a minute early. */
+static int64_t warning_of(const char *value)
+{
+    const char *mark = strchr(str_or(value, ""), '@');
+    int64_t seconds = mark ? parse_count(mark + 1) : MINUTE;
+    return MIN_OF(MAX_OF(seconds, 0), UINT16_MAX) + MINUTE;
+}
+
+/* Returns the option if it is one that advice may set, else SIZED_COUNT. */
+static enum sized_option take_option(struct request *request, const char *name, const char *value)
+{
+    static const enum mem_form forms[SIZED_COUNT] = {
+        [SIZED_MEM] = MEM_PER_NODE, [SIZED_MEM_PER_CPU] = MEM_PER_CPU, [SIZED_MEM_PER_GPU] = MEM_PER_GPU};
+    int32_t *const counts[SIZED_COUNT] = {[SIZED_TASKS] = &request->tasks,
+                                          [SIZED_TASKS_PER_NODE] = &request->tasks_per_node,
+                                          [SIZED_CPUS_PER_TASK] = &request->cpus_per_task};
+    enum sized_option option = sized_option_named(name);
+    request->exclusive |= str_eq(name, "exclusive") && str_empty(value);
+    request->places_cpus |= str_listed("cpus-per-gpu ntasks-per-socket ntasks-per-gpu mincpus "
+                                       "cores-per-socket sockets-per-node extra-node-info nodelist nodefile",
+                                       name);
+    if (str_eq(name, "signal"))
+        request->warning_s = warning_of(value);
+    else if (str_eq(name, "time-min"))
+        request->least_time_s = sbatch_seconds(value);
+    else if (option == SIZED_NODES)
+        request->nodes = as_count(sbatch_least_nodes(value));
+    else if (option != SIZED_COUNT && counts[option])
+        *counts[option] = as_count(sbatch_count(value));
+    else if (option != SIZED_COUNT && forms[option])
+        request->mem_form = forms[option];
+    return option;
+}
+
+enum sized_option sized_option_named(const char *name)
+{
+    enum sized_option option = 0;
+    while (option < SIZED_COUNT && !str_eq(name, sized_option_names[option]))
+        option++;
+    return str_eq(name, "tasks-per-node") ? SIZED_TASKS_PER_NODE : option;
+}
+
+static const struct sbatch_option *option_in(const char *word, const char **value)
+{
+    if (word[1] != '-') {
+        *value = word[1] && word[2] ? word + 2 : NULL;
+        return word[1] ? sbatch_option_lettered(word[1]) : NULL;
+    }
+    char name[40];
+    size_t len = strcspn(word + 2, "=");
+    str_copy(name, MIN_OF(sizeof name, len + 1), word + 2);
+    *value = word[2 + len] ? word + 3 + len : NULL;
+    return sbatch_option_named(name, UNKNOWN);
+}
+
+/* Accounting keeps the words without their quotes, so a value with a space in it ends the reading early.
+ * Returns the word that names the script, to be freed, or NULL. */
+static char *take_command_line(struct request *request, const char *line)
+{
+    struct strings words = {0};
+    strings_split(&words, line, " ");
+    char *script = NULL;
+    for (size_t i = 1; i < words.len && !script; i++) {
+        const char *value = NULL;
+        const struct sbatch_option *option = *words.at[i] == '-' ? option_in(words.at[i], &value) : NULL;
+        if (*words.at[i] != '-')
+            script = xstrdup(words.at[i]);
+        if (!option)
+            continue;
+        if (str_eq(option->name, "wrap")) {
+            request_scan_commands(request,
+                                  strstr(line, words.at[i]) + strcspn(words.at[i], "=") + (value != NULL));
+            /* Options after the command cannot be told from its own words. */
+            request->known = !strstr(strstr(line, words.at[i]), " -");
+            break;
+        }
+        if (!value && option->kind != VALUE_NONE && option->kind != VALUE_OPTIONAL && i + 1 < words.len)
+            value = words.at[++i];
+        enum sized_option sized = take_option(request, option->name, value);
+        request->on_command_line |= sized == SIZED_COUNT ? 0 : 1U << sized;
+    }
+    strings_free(&words);
+    return script;
+}
+
+static void take_script(struct request *request, const char *script, int component)
+{
+    struct directives list = {0};
+    directives_read(&list, script, UNKNOWN);
+    VEC_EACH (directive, &list)
+        if (directive->option && !directive->fault && directive->component == component)
+            take_option(request, directive->option->name, directive->value);
+    request_scan_commands(request, script + list.body_start);
+    request->known = component < MAX_OF(list.components, 1);
+    directives_free(&list);
+}
+
+static int64_t nodes_of(const struct request *request, const struct job *job)
+{
+    return request->nodes ? request->nodes : MAX_OF(job->node_count, 1);
+}
+
+static int64_t tasks_of(const struct request *request, const struct job *job)
+{
+    return request->tasks ? request->tasks : nodes_of(request, job) * MAX_OF(request->tasks_per_node, 1);
+}
+
+/* A script that was edited since, or overridden by variables, does not tell how the job asked. */
+static bool matches_record(const struct request *request, const struct job *job)
+{
+    double cpus = (double)tasks_of(request, job) * MAX_OF(request->cpus_per_task, 1);
+    return job->req_cpus <= 0 || cpus == job->req_cpus || cpus == job->cpus;
+}
+
+void request_of(const struct job *job, const char *script, struct request *out)
+{
+    *out = (struct request){0};
+    if (script)
+        take_script(out, script, job->key.kind == ID_HET ? (int)MIN_OF(job->key.index, INT16_MAX) : 0);
+    bool from_script = out->has_directives = out->known;
+    if (job->detail && job->detail->submit_line && job->key.kind != ID_HET)
+        free(take_command_line(out, job->detail->submit_line));
+    out->known = (out->known || from_script) && matches_record(out, job);
+    request_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
+    /* Until 21.08 accounting marked the form. */
+    const char *form = job->req_mem && *job->req_mem != '0' ? job->req_mem + strlen(job->req_mem) - 1 : "";
+    if (!out->mem_form && (out->known || from_script))
+        out->mem_form = MEM_DEFAULT;
+    else if (!out->mem_form && (*form == 'c' || *form == 'n'))
+        out->mem_form = *form == 'c' ? MEM_PER_CPU : MEM_PER_NODE;
+}
+
+void request_mark_job(const struct request *request, struct job *job)
+{
+    job->exclusive |= request->exclusive;
+    job->checkpoints |= request->requeues_itself;
+}
+
+char *request_script_path(const struct job *job)
+{
+    const struct job_detail *detail = job->detail;
+    struct request unused = {0};
+    char *name = NULL;
+    if (detail && detail->command && *detail->command == '/' && !strchr(detail->command, ' '))
+        return xstrdup(detail->command);
+    if (detail && detail->submit_line)
+        name = take_command_line(&unused, detail->submit_line);
+    /* A job is named after its script unless it is told otherwise. */
+    if (!name && !(detail && detail->submit_line) && strchr(str_or(job->name, ""), '.'))
+        name = xstrdup(job->name);
+    const char *directory = job->work_dir ? job->work_dir : (detail ? detail->work_dir : NULL);
+    if (!name || *name == '/')
+        return name;
+    char *path = directory ? xasprintf("%s/%s", directory, name) : NULL;
+    free(name);
+    return path;
+}

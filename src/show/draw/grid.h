@@ -1,0 +1,34 @@
+/* A small table whose columns take the width of what they hold. A zeroed grid is empty; it owns its text. */
+#ifndef SJTOP_SHOW_DRAW_GRID_H
+#define SJTOP_SHOW_DRAW_GRID_H
+
+#include "show/draw/page.h"
+
+/* What gives way on a narrow screen: long GRID_SHRINK cells are cut first, then the last GRID_OPTIONAL column
+ * goes. */
+enum { GRID_RIGHT = 1, GRID_SHRINK = 2, GRID_OPTIONAL = 4 };
+
+struct grid_column {
+    const char *title; /* translated */
+    unsigned flags;
+    int width;
+};
+
+struct grid_cell {
+    char *text;
+    enum style style;
+};
+
+struct grid {
+    VEC(struct grid_column) columns;
+    VEC(struct grid_cell) cells;
+};
+
+void grid_column(struct grid *grid, const char *title, unsigned flags);
+/* Cells fill the rows from left to right. NULL shows as "-". */
+void grid_put(struct grid *grid, enum style style, const char *text);
+void grid_printf(struct grid *grid, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
+/* Draws a line of titles and a line for each row, and frees the grid. */
+void grid_draw(struct grid *grid, struct page *page);
+
+#endif

@@ -1,0 +1,239 @@
+#include "show/export/html_report.h"
+
+#include "show/export/html.h"
+#include "show/export/link.h"
+#include "show/export/mail.h"
+#include "show/pages/recording_page.h"
+#include "util/i18n.h"
+#include "util/loop.h"
+#include "util/str.h"
+
+/* These keep a mail about a large array within what mail servers take. */
+enum { MOST_SECTIONS = 20, MOST_ROWS = 5000, LARGEST_LOG = 4 << 20, LARGEST_SECTIONS = 4 << 20 };
+
+static void put_facts(struct buf *out, const struct job *job)
+{
+    bool started = job_phase(job) != PHASE_WAITING;
+    struct label start = format_time(started ? job->start : UNKNOWN);
+    struct label end = format_time(job->end);
+    const char *const facts[][2] = {
+        {_("State"), state_name(job->state)},
+        {_("User"), job->user},
+        {_("Cluster"), job->cluster},
+        {_("Partition"), job->partition},
+        {_("Nodes"), job->nodes},
+        {_("Started"), start.text},
+        {_("Ended"), end.text},
+    };
+    buf_puts(out, "<dl>");
+    for (size_t i = 0; i < COUNT_OF(facts); i++) {
+        buf_puts(out, "<div>");
+        html_element(out, "dt", facts[i][0]);
+        html_element(out, "dd", facts[i][1]);
+        buf_puts(out, "</div>");
+    }
+    buf_puts(out, "</dl>\n");
+}
+
+/* Takes over DETAIL. */
+static void put_card(struct buf *out, const char *title, double pct, char *detail)
+{
+    buf_puts(out, "<div>");
+    html_text(out, title);
+    html_element(out, "b", format_pct(pct).text);
+    html_element(out, "small", detail);
+    buf_puts(out, "</div>");
+    free(detail);
+}
+
+static void put_figures(struct buf *out, const struct job *job, const struct efficiency *figures)
+{
+    buf_puts(out, "<div class=cards>");
+    put_card(out, _("CPU"), figures->cpu_pct,
+             xasprintf(ngettext("of %s CPU", "of %s CPUs", (unsigned long)job->cpus),
+                       format_count(job->cpus).text));
+    put_card(out, _("Memory"), figures->mem_pct,
+             xasprintf(_("%s of %s"), format_size(figures->mem_used_bytes).text,
+                       format_size(job->mem_alloc_bytes).text));
+    put_card(out, _("Time"), figures->time_pct,
+             xasprintf(_("%s of %s"), format_span(job->elapsed_s).text, format_span(job->limit_s).text));
+    if (job->gpus > 0)
+        put_card(out, _("GPU"), figures->gpu_pct, xstrdup(figures->gpu_is_mean ? _("mean") : _("peak")));
+    buf_puts(out, "</div>\n");
+    if (figures->basis == BASIS_SO_FAR)
+        html_element(out, "p class=dim", _("The job still runs: these are its figures so far."));
+    if (figures->basis == BASIS_PARTIAL)
+        html_element(out, "p class=dim",
+                     _("Accounting has no record of its end: these figures are partial."));
+}
+
+static void put_findings(struct buf *out, const struct findings *findings, const struct strings *advice)
+{
+    VEC_EACH (finding, findings) {
+        buf_printf(out, "<p class=\"finding %s\"><b>%s: %s</b> ", severity_name(finding->severity),
+                   severity_name(finding->severity), finding->code);
+        html_element(out, "span", finding->message);
+        buf_puts(out, "</p>\n");
+    }
+    if (!advice || !advice->len)
+        return;
+    html_element(out, "h2", _("Next time"));
+    buf_puts(out, "<pre>");
+    VEC_EACH (option, advice) {
+        buf_puts(out, option == advice->at ? "#SBATCH " : "\n#SBATCH ");
+        html_text(out, *option);
+    }
+    buf_puts(out, "</pre>\n");
+}
+
+static void put_link(struct buf *out, const struct job *job, const struct config *config)
+{
+    char *url = link_fill(config->grafana_url, job, clock_now(), false, NULL);
+    if (!url)
+        return;
+    buf_puts(out, "<p><a rel=noreferrer href=\"");
+    html_text(out, url);
+    buf_puts(out, "\">");
+    html_text(out, _("This job in Grafana"));
+    buf_puts(out, "</a></p>\n");
+    free(url);
+}
+
+static void put_row(struct buf *out, const struct job *job, const struct assessment *assessment)
+{
+    const struct efficiency *figures = &assessment->figures;
+    buf_puts(out, "<tr>");
+    html_element(out, "td class=text", job->id);
+    html_element(out, "td class=text", job->name);
+    html_element(out, "td class=text", state_name(job->state));
+    html_element(out, "td", format_pct(figures->cpu_pct).text);
+    html_element(out, "td", format_pct(figures->mem_pct).text);
+    html_element(out, "td", format_pct(figures->time_pct).text);
+    html_element(out, "td class=text", assessment->findings.len ? assessment->findings.at[0].brief : "");
+    buf_puts(out, "</tr>\n");
+}
+
+static bool has_room(const struct dossier *dossier)
+{
+    return dossier->jobs < MOST_SECTIONS && dossier->sections.len < LARGEST_SECTIONS;
+}
+
+void dossier_add(struct dossier *dossier, const struct job *job, const struct assessment *assessment,
+                 const struct strings *advice, const struct story *story, const struct config *config)
+{
+    char *title = xasprintf(_("Job %s (%s)"), job->id, str_or(job->name, "-"));
+    if (!dossier->jobs) {
+        buf_add(&dossier->first_id, job->id, strspn(job->id, "0123456789_+"));
+        buf_printf(&dossier->first_title, "%s: %s", title, state_name(job->state));
+        if (findings_worst(&assessment->findings) >= SEVERITY_WARNING)
+            buf_join(&dossier->first_title, ", ", assessment->findings.at[0].brief);
+    }
+    if (has_room(dossier)) {
+        struct buf *out = &dossier->sections;
+        buf_puts(out, "<section>");
+        html_element(out, "h1", title);
+        put_facts(out, job);
+        put_figures(out, job, &assessment->figures);
+        put_findings(out, &assessment->findings, advice);
+        put_link(out, job, config);
+        if (story)
+            html_story(out, story, job, config);
+        else
+            html_element(
+                out, "p class=dim",
+                _("For graphs over time, put the line \"sjtop record\" at the top of the batch script."));
+        buf_puts(out, "</section>\n");
+        dossier->detailed++;
+    }
+    if (dossier->jobs < MOST_ROWS)
+        put_row(&dossier->rows, job, assessment);
+    if (dossier->log.len < LARGEST_LOG) {
+        story_log(&dossier->log, story, job, config);
+        buf_puts(&dossier->log, dossier->log.len < LARGEST_LOG ? "" : "# Any further jobs are left out.\n");
+    }
+    dossier->jobs++;
+    dossier->troubled += findings_worst(&assessment->findings) >= SEVERITY_WARNING;
+    free(title);
+}
+
+static char *title_of(const struct dossier *dossier)
+{
+    if (dossier->jobs == 1)
+        return xstrdup(buf_str(&dossier->first_title));
+    return xasprintf(ngettext("Report on %zu job, %zu with warnings", "Report on %zu jobs, %zu with warnings",
+                              dossier->jobs),
+                     dossier->jobs, dossier->troubled);
+}
+
+static void put_page(struct buf *out, const struct dossier *dossier, const char *title)
+{
+    struct buf body = {0};
+    if (dossier->jobs != 1) {
+        const char *const titles[] = {_("Job"), _("Name"), _("State"), _("CPU"), _("Memory"), _("Time"), ""};
+        buf_puts(&body, "<section>");
+        html_element(&body, "h1", title);
+        buf_puts(&body, "<table><tr>");
+        for (size_t i = 0; i < COUNT_OF(titles); i++)
+            html_element(&body, i < 3 ? "th class=text" : "th", titles[i]);
+        buf_printf(&body, "</tr>\n%s</table>\n", buf_str(&dossier->rows));
+        if (dossier->detailed < dossier->jobs)
+            html_elementf(&body, "p class=dim",
+                          _("Jobs in the table: %zu. Shown in full below: the first %zu."),
+                          MIN_OF(dossier->jobs, MOST_ROWS), dossier->detailed);
+        buf_puts(&body, "</section>\n");
+    }
+    buf_puts(&body, buf_str(&dossier->sections));
+    html_page(out, title, buf_str(&body));
+    buf_free(&body);
+}
+
+void dossier_print(const struct dossier *dossier, FILE *out)
+{
+    char *title = title_of(dossier);
+    struct buf page = {0};
+    put_page(&page, dossier, title);
+    fputs(buf_str(&page), out);
+    buf_free(&page);
+    free(title);
+}
+
+char *dossier_mail(const struct dossier *dossier, const struct page *text, const char *to,
+                   const struct config *config)
+{
+    char *title = title_of(dossier);
+    struct buf page = {0};
+    struct buf body = {0};
+    put_page(&page, dossier, title);
+    for (size_t i = 0; i < text->lines.len; i++) {
+        char *line = page_line_text(text, i);
+        buf_printf(&body, "%s\n", line);
+        free(line);
+    }
+    const char *stem = dossier->jobs == 1 ? buf_str(&dossier->first_id) : "report";
+    char *page_name = xasprintf("sjtop-%s.html", stem);
+    char *log_name = xasprintf("sjtop-%s-cores.txt", stem);
+    const struct attachment attachments[] = {
+        {page_name, "text/html", buf_str(&page)},
+        {log_name, "text/plain", buf_str(&dossier->log)},
+    };
+    char *error = mail_send(config, &(struct mail){.to = to,
+                                                   .subject = title,
+                                                   .body = buf_str(&body),
+                                                   .attachments = attachments,
+                                                   .attachment_count = dossier->log.len ? 2 : 1});
+    free(log_name);
+    free(page_name);
+    buf_free(&body);
+    buf_free(&page);
+    free(title);
+    return error;
+}
+
+void dossier_free(struct dossier *dossier)
+{
+    buf_free(&dossier->first_id);
+    buf_free(&dossier->first_title);
+    buf_free(&dossier->rows);
+    buf_free(&dossier->sections);
+    buf_free(&dossier->log);
+}

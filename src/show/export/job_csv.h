@@ -1,0 +1,13 @@
+/* Jobs as CSV that is safe to open in a spreadsheet: no cell can be taken for a formula. */
+#ifndef SJTOP_SHOW_EXPORT_JOB_CSV_H
+#define SJTOP_SHOW_EXPORT_JOB_CSV_H
+
+#include "judge/findings/assess.h"
+
+#include <stdio.h>
+
+void job_csv_header(FILE *out);
+/* CODES and ADVICE are words between spaces. */
+void job_csv_row(FILE *out, const struct trial *trial, const char *codes, const char *advice);
+
+#endif

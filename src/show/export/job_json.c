@@ -1,0 +1,40 @@
+#include "show/export/job_json.h"
+
+#include "util/units.h"
+
+void job_json_keys(struct json *json, const struct job *job, const struct assessment *assessment,
+                   const struct strings *advice)
+{
+    const struct efficiency *figures = &assessment->figures;
+    json_string(json, "id", job->id);
+    json_string(json, "cluster", job->cluster);
+    json_string(json, "name", job->name);
+    json_string(json, "user", job->user);
+    json_string(json, "account", job->account);
+    json_string(json, "partition", job->partition);
+    json_string(json, "state", job->state == STATE_UNKNOWN ? NULL : state_name(job->state));
+    json_count(json, "exit_code", job->exit_code);
+    json_count(json, "exit_signal", job->exit_signal);
+    json_string(json, "nodes", job->nodes);
+    json_count(json, "node_count", job->node_count);
+    json_count(json, "cpus", job->cpus);
+    json_count(json, "gpus", job->gpus);
+    json_count(json, "submit", job->submit);
+    json_count(json, "start", figures->basis == BASIS_NOT_STARTED ? UNKNOWN : job->start);
+    json_count(json, "end", job->end);
+    json_count(json, "elapsed_s", job->elapsed_s);
+    json_count(json, "limit_s", job->limit_s);
+    json_string(json, "basis", basis_name(figures->basis));
+    json_number(json, "cpu_s", figures->cpu_s);
+    json_number(json, "cpu_pct", figures->cpu_pct);
+    json_count(json, "mem_used_bytes", figures->mem_used_bytes);
+    json_count(json, "mem_alloc_bytes", job->mem_alloc_bytes);
+    json_number(json, "mem_pct", figures->mem_pct);
+    json_number(json, "time_pct", figures->time_pct);
+    json_number(json, "gpu_pct", figures->gpu_pct);
+    json_findings(json, &assessment->findings);
+    json_array(json, "advice");
+    for (size_t i = 0; advice && i < advice->len; i++)
+        json_string(json, NULL, advice->at[i]);
+    json_end_array(json);
+}

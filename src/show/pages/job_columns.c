@@ -1,0 +1,251 @@
+#include "show/pages/job_columns.h"
+
+#include "judge/waiting/reason.h"
+#include "show/draw/widgets.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <inttypes.h>
+
+PRINTF_LIKE(2, 3) static void print(struct cell *cell, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vsnprintf(cell->scratch, sizeof cell->scratch, format, args);
+    va_end(args);
+    cell->text = cell->scratch;
+}
+
+static struct sort_key text_key(const char *text)
+{
+    return (struct sort_key){text ? 0 : NAN, text};
+}
+
+/* The largest first. */
+static struct sort_key size_key(double size)
+{
+    return (struct sort_key){.number = size >= 0 ? -size : NAN};
+}
+
+#define FILL(name) \
+    static void fill_##name(const struct job_row *row, \
+                            __attribute__((unused)) const struct list_context *context, struct cell *cell)
+#define SORT_KEY(name, value) \
+    static struct sort_key key_##name(const struct job_row *row) \
+    { \
+        __attribute__((unused)) const struct job *job = row->entry->job; \
+        return value; \
+    }
+#define TEXT_COLUMN(member) \
+    FILL(member) \
+    { \
+        cell->text = row->entry->job->member; \
+    } \
+    SORT_KEY(member, text_key(job->member))
+#define COUNT_COLUMN(member) \
+    FILL(member) \
+    { \
+        print(cell, "%s", format_count(row->entry->job->member).text); \
+    } \
+    SORT_KEY(member, size_key((double)job->member))
+
+TEXT_COLUMN(name)
+TEXT_COLUMN(user)
+TEXT_COLUMN(partition)
+TEXT_COLUMN(account)
+TEXT_COLUMN(qos)
+COUNT_COLUMN(cpus)
+COUNT_COLUMN(gpus)
+COUNT_COLUMN(priority)
+
+FILL(id)
+{
+    const struct job *job = row->entry->job;
+    if (row->fold)
+        print(cell, "%" PRIu32 "_*", job->key.base);
+    else
+        print(cell, "%s%s", row->nested ? " " : "", job->id);
+}
+SORT_KEY(id, size_key(job->key.base + job->key.index / 4294967296.0))
+
+FILL(state)
+{
+    enum { LONGEST_NAME = 10 };
+    enum job_state state = row->entry->job->state;
+    cell->style = state_style(state);
+    cell->text = strlen(state_name(state)) <= LONGEST_NAME ? state_name(state) : state_short_name(state);
+    if (!row->fold)
+        return;
+    struct buf counts = {0};
+    for (int each = 0; each < STATE_COUNT; each++)
+        if (row->fold->counts[each])
+            buf_printf(&counts, "%s%" PRId64 "%s", counts.len ? " " : "", row->fold->counts[each],
+                       state_short_name((enum job_state)each));
+    print(cell, "%s", buf_str(&counts));
+    buf_free(&counts);
+}
+SORT_KEY(state, ((struct sort_key){.number = job->state}))
+
+FILL(time)
+{
+    const struct job *job = row->entry->job;
+    int64_t elapsed = job_phase(job) == PHASE_WAITING ? UNKNOWN : entry_elapsed(row->entry, context->now);
+    if (elapsed > MINUTE) /* seconds would only cost columns, and a repaint */
+        elapsed -= elapsed % MINUTE;
+    print(cell, "%s/%s", format_span(elapsed).text,
+          format_span(job->limit_s == UNLIMITED ? UNKNOWN : job->limit_s).text);
+    if (job->state == STATE_RUNNING && percent_of((double)elapsed, (double)job->limit_s) >
+                                           monitor_config(context->monitor)->findings_time_near_limit)
+        cell->style = STYLE_WARNING;
+}
+SORT_KEY(time, size_key(job_phase(job) == PHASE_WAITING ? NAN : (double)job->elapsed_s))
+
+FILL(nodes)
+{
+    cell->text = row->entry->job->nodes;
+}
+SORT_KEY(nodes, text_key(job->nodes))
+
+static double cpu_of(const struct job_row *row)
+{
+    return row->fold ? row->fold->cpu_pct : row->entry->cpu_pct;
+}
+
+static double mem_of(const struct job_row *row)
+{
+    return row->fold ? row->fold->mem_pct : row->entry->mem_pct;
+}
+
+FILL(cpu)
+{
+    cell->pct = cpu_of(row);
+    cell->style = STYLE_CPU;
+    print(cell, "%s", format_pct(cell->pct).text);
+}
+SORT_KEY(cpu, size_key(cpu_of(row)))
+
+FILL(mem)
+{
+    cell->pct = mem_of(row);
+    cell->style = STYLE_MEMORY;
+    print(cell, "%s", format_pct(cell->pct).text);
+}
+SORT_KEY(mem, size_key(mem_of(row)))
+
+FILL(reserved)
+{
+    print(cell, "%s", format_size_short(row->entry->job->mem_alloc_bytes).text);
+}
+SORT_KEY(reserved, size_key((double)job->mem_alloc_bytes))
+
+FILL(submitted)
+{
+    print(cell, "%s", format_time_near(row->entry->job->submit, context->now).text);
+}
+SORT_KEY(submitted, size_key((double)job->submit))
+
+int64_t job_measured_at(const struct job *job)
+{
+    if (job_phase(job) != PHASE_RUNNING)
+        return UNKNOWN;
+    return job->observed ? MAX_OF(job->observed->last_at, job->sampled_at) : job->sampled_at;
+}
+
+FILL(age)
+{
+    int64_t at = job_measured_at(row->entry->job);
+    cell->style = STYLE_DIM;
+    print(cell, "%s", format_span(at > 0 ? MAX_OF(context->now - at, 0) : UNKNOWN).text);
+}
+SORT_KEY(age, size_key((double)job_measured_at(job)))
+
+/* A job without figures must never read as a healthy one. */
+static const char *note_without_finding(const struct entry *entry, const struct monitor *monitor)
+{
+    const struct job *job = entry->job;
+    bool measured = !isnan(entry->cpu_pct);
+    if (job_phase(job) == PHASE_RUNNING && !measured) {
+        if (!monitor_can_sample(monitor, job))
+            return job->state == STATE_RUNNING ? _("usage not visible") : "";
+        return entry->tried_ms && !monitor_usage_feed(monitor)->query ? _("no usage figures")
+                                                                      : _("not checked yet");
+    }
+    if (job_phase(job) != PHASE_RUNNING && !job->accounted)
+        return monitor_accounting_feed(monitor)->error ? _("no accounting") : _("awaiting figures");
+    if (!measured)
+        return job->nodes ? _("no usage figures") : _("never started");
+    if ((double)job->elapsed_s < monitor_config(monitor)->findings_min_runtime)
+        return job_phase(job) == PHASE_RUNNING ? _("too new to judge") : "";
+    return _("ok");
+}
+
+FILL(note)
+{
+    const struct entry *entry = row->entry;
+    if (entry->note) {
+        cell->text = entry->note;
+        cell->style = severity_style(entry->severity);
+    } else if (job_phase(entry->job) == PHASE_WAITING) {
+        print(cell, "%s", reason_brief(entry->job->reason).text);
+        cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;
+    } else {
+        cell->text = note_without_finding(entry, context->monitor);
+        cell->style = STYLE_DIM;
+    }
+}
+SORT_KEY(note, text_key(row->entry->note ? row->entry->note : job->reason))
+
+#define USES(name) fill_##name, key_##name
+
+const struct job_column job_columns[JOB_COLUMN_COUNT] = {
+    {"id", N_("JOB"), N_("the job's id; 123_* is a whole array"), SHOWN_ALWAYS, 13, 22, 20, ALIGN_LEFT, false,
+     USES(id)},
+    {"name", N_("NAME"), N_("the job's name"), SHOWN_ALWAYS, 8, 32, 16, ALIGN_LEFT, false, USES(name)},
+    {"user", N_("USER"), N_("whose job it is"), SHOWN_WITH_USERS, 7, 14, 14, ALIGN_LEFT, false, USES(user)},
+    {"account", N_("ACCOUNT"), N_("the account that pays"), SHOWN_IF_ROOM, 7, 14, 2, ALIGN_LEFT, false,
+     USES(account)},
+    {"partition", N_("PARTITION"), N_("the partition"), SHOWN_IF_ROOM, 9, 14, 6, ALIGN_LEFT, false,
+     USES(partition)},
+    {"qos", N_("QOS"), N_("the quality of service"), SHOWN_NEVER, 6, 14, 1, ALIGN_LEFT, false, USES(qos)},
+    {"state", N_("STATE"), N_("Slurm's state; for an array, its tasks in each"), SHOWN_ALWAYS, 11, 24, 19,
+     ALIGN_LEFT, false, USES(state)},
+    {"priority", N_("PRIORITY"), N_("Slurm's priority"), SHOWN_NEVER, 10, 10, 1, ALIGN_RIGHT, false,
+     USES(priority)},
+    {"submitted", N_("SUBMITTED"), N_("when it was submitted"), SHOWN_IF_ROOM, 16, 16, 3, ALIGN_RIGHT, false,
+     USES(submitted)},
+    {"time", N_("TIME/LIMIT"), N_("run time and time limit"), SHOWN_ALWAYS, 14, 16, 15, ALIGN_RIGHT, false,
+     USES(time)},
+    {"nodes", N_("NODES"), N_("where it runs"), SHOWN_ALWAYS, 8, 28, 9, ALIGN_LEFT, false, USES(nodes)},
+    {"cpus", N_("CPUS"), N_("CPUs reserved"), SHOWN_ALWAYS, 6, 6, 11, ALIGN_RIGHT, false, USES(cpus)},
+    {"gpus", N_("GPUS"), N_("GPUs reserved"), SHOWN_WITH_GPUS, 4, 5, 10, ALIGN_RIGHT, false, USES(gpus)},
+    {"reserved", N_("MEMORY"), N_("memory reserved"), SHOWN_IF_ROOM, 7, 7, 5, ALIGN_RIGHT, false,
+     USES(reserved)},
+    {"cpu", N_("CPU"), N_("how much of its CPUs it has used"), SHOWN_ALWAYS, 4, 4, 13, ALIGN_RIGHT, true,
+     USES(cpu)},
+    {"mem", N_("MEM"), N_("how much of its memory it has used"), SHOWN_ALWAYS, 4, 4, 12, ALIGN_RIGHT, true,
+     USES(mem)},
+    {"age", N_("AGE"), N_("how old a running job's figures are"), SHOWN_IF_ROOM, 6, 6, 7, ALIGN_RIGHT, false,
+     USES(age)},
+    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 18, 40, 18, ALIGN_LEFT,
+     false, USES(note)},
+};
+
+const struct job_column *job_column_named(const char *name)
+{
+    for (size_t i = 0; i < JOB_COLUMN_COUNT; i++)
+        if (strcasecmp(job_columns[i].name, name) == 0)
+            return &job_columns[i];
+    return NULL;
+}
+
+char *job_column_unknown(const char *name)
+{
+    struct buf names = {0};
+    for (size_t i = 0; i < JOB_COLUMN_COUNT; i++)
+        buf_join(&names, ", ", job_columns[i].name);
+    char *message = xasprintf(_("The job list has no column \"%s\"; under [ui], choose from: %s."), name,
+                              buf_str(&names));
+    buf_free(&names);
+    return message;
+}

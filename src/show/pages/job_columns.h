@@ -1,0 +1,51 @@
+/* The columns of the job list. One row of a table holds all there is to a column, for the dashboard and for
+ * text. */
+#ifndef SJTOP_SHOW_PAGES_JOB_COLUMNS_H
+#define SJTOP_SHOW_PAGES_JOB_COLUMNS_H
+
+#include "show/draw/page.h"
+#include "show/pages/job_rows.h"
+
+/* Compared by text, then number. A NAN number means that the row has no value. */
+struct sort_key {
+    double number;
+    const char *text;
+};
+
+struct cell {
+    const char *text; /* NULL for unknown; may point into the job or into scratch */
+    enum style style;
+    double pct; /* for a column with a bar */
+    char scratch[96];
+};
+
+struct list_context {
+    const struct monitor *monitor;
+    int64_t now;
+};
+
+/* When a column shows, unless the user has chosen. */
+enum presence { SHOWN_ALWAYS, SHOWN_IF_ROOM, SHOWN_WITH_GPUS, SHOWN_WITH_USERS, SHOWN_NEVER };
+
+struct job_column {
+    const char *name;         /* in [ui] columns and sort */
+    const char *title, *help; /* N_() */
+    enum presence presence;
+    int least, most; /* how far it may be cut, and the most that it takes */
+    int keep;        /* on a narrow screen the lowest goes first */
+    enum align align;
+    bool has_bar;
+    void (*fill)(const struct job_row *row, const struct list_context *context, struct cell *cell);
+    struct sort_key (*sort_key)(const struct job_row *row);
+};
+
+enum { JOB_COLUMN_COUNT = 18 };
+extern const struct job_column job_columns[JOB_COLUMN_COUNT];
+
+/* When the figures of a running job were taken, or UNKNOWN. */
+int64_t job_measured_at(const struct job *job);
+const struct job_column *job_column_named(const char *name);
+/* A sentence on a name that is no column. The caller frees it. */
+char *job_column_unknown(const char *name);
+
+#endif

@@ -1,0 +1,27 @@
+/* One job's efficiency report, in parts that the text command and the dashboard's tab share. All write whole
+ * lines. */
+#ifndef SJTOP_SHOW_PAGES_JOB_PAGE_H
+#define SJTOP_SHOW_PAGES_JOB_PAGE_H
+
+#include "judge/findings/assess.h"
+#include "judge/sizing/sizing.h"
+#include "show/draw/page.h"
+
+void job_page_title(struct page *page, const struct job *job);
+/* The gauges, and what stretch of the job they describe. */
+void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment);
+void job_page_findings(struct page *page, const struct trial *trial, const struct assessment *assessment);
+/* Nothing where there is nothing to change or to explain. */
+void job_page_advice(struct page *page, const struct trial *trial, const struct sizing *sizing);
+/* What the advice saves, and its notes. */
+void job_page_reasons(struct page *page, const struct job *job, const struct sizing *sizing);
+void job_page_notes(struct page *page, unsigned notes);
+void job_page_steps(struct page *page, const struct job *job);
+
+/* A workflow's settings in its own language; UNKNOWN leaves one out. */
+void job_page_resources(struct page *page, const char *name, int64_t cpus, int64_t mem_bytes,
+                        int64_t limit_s);
+/* 0.25, 12.5 or 1250 of an amount that is counted in seconds. */
+struct label format_hours(double seconds);
+
+#endif

@@ -1,0 +1,252 @@
+#include "show/pages/job_set_page.h"
+
+#include "show/draw/grid.h"
+#include "show/draw/widgets.h"
+#include "show/pages/job_page.h"
+#include "util/str.h"
+#include "util/text.h"
+
+static const double units[RESOURCE_COUNT] = {1, GIB, 1};
+
+void survey_page_counts(struct page *page, const struct tally *tally)
+{
+    struct buf text = {0};
+    buf_printf(&text,
+               ngettext("%s job: %s completed, %s failed or were stopped.",
+                        "%s jobs: %s completed, %s failed or were stopped.", (unsigned long)tally->jobs),
+               format_count(tally->jobs).text, format_count(tally->completed).text,
+               format_count(tally->failed).text);
+    if (tally->unfinished) {
+        buf_putc(&text, ' ');
+        buf_printf(&text,
+                   ngettext("%s has not ended.", "%s have not ended.", (unsigned long)tally->unfinished),
+                   format_count(tally->unfinished).text);
+    }
+    if (tally->stale) {
+        buf_putc(&text, ' ');
+        buf_printf(&text,
+                   ngettext("%s stale record is left out.", "%s stale records are left out.",
+                            (unsigned long)tally->stale),
+                   format_count(tally->stale).text);
+    }
+    page_wrap(page, STYLE_PLAIN, buf_str(&text));
+    buf_free(&text);
+}
+
+void survey_page_totals(struct page *page, const struct tally *tally)
+{
+    const char *const labels[] = {_("Core-hours"), _("GiB-hours"), _("GPU-hours")};
+    int label_width = 0;
+    for (size_t i = 0; i < RESOURCE_COUNT; i++)
+        label_width = MAX_OF(label_width, text_width(labels[i]) + 1);
+    survey_page_counts(page, tally);
+    for (size_t i = 0; i < RESOURCE_COUNT; i++) {
+        const struct spending *spent = &tally->spent[i];
+        if (spent->reserved <= 0)
+            continue;
+        static const enum style styles[] = {STYLE_CPU, STYLE_MEMORY, STYLE_GPU};
+        double pct = spending_pct(spent);
+        struct label used = format_hours(spent->used / units[i]);
+        struct label reserved = format_hours(spent->reserved / units[i]);
+        page_cell(page, STYLE_BOLD, label_width, ALIGN_LEFT, labels[i]);
+        widget_meter(page, MIN_OF(MAX_OF(page->width / 4, 8), 52), &(struct meter_part){pct, styles[i]}, 1,
+                     format_pct(pct).text);
+        page_put(page, STYLE_PLAIN, " ");
+        if (spent->measured <= 0)
+            page_wrapf(page, STYLE_DIM, _("%s reserved, use unknown"), reserved.text);
+        else if (spent->measured < 0.99 * spent->reserved)
+            page_wrapf(page, STYLE_PLAIN, _("%s used of %s measured, %s reserved"), used.text,
+                       format_hours(spent->measured / units[i]).text, reserved.text);
+        else
+            page_wrapf(page, STYLE_PLAIN, _("%s used of %s reserved"), used.text, reserved.text);
+    }
+}
+
+void survey_rows_of(const struct survey *survey, struct survey_rows *out)
+{
+    *out = (struct survey_rows){.folded = true};
+    for (uint32_t i = (uint32_t)survey->ledger->len; i-- > 0;) {
+        const struct group *group = survey->members[i].chosen ? survey_fold(survey, i) : NULL;
+        if (survey->members[i].chosen && (!group || group->last == i))
+            VEC_PUSH(out, i);
+    }
+}
+
+void survey_rows_of_group(const struct survey *survey, const struct group *group, struct survey_rows *out)
+{
+    *out = (struct survey_rows){0};
+    for (uint32_t i = group->first; i != NO_JOB; i = survey->members[i].next[group->kind])
+        VEC_PUSH(out, i);
+}
+
+static void take_worst(struct survey_row *row, struct findings *findings)
+{
+    row->severity = findings_worst(findings);
+    row->note = xstrdup(findings->len ? findings->at[0].brief : "");
+    findings_free(findings);
+}
+
+static void row_of_group(const struct survey *survey, const struct group *group, struct survey_row *out)
+{
+    const struct tally *tally = &group->tally;
+    char *title = group_title(group);
+    bool is_array = group->kind == GROUP_ARRAY;
+    out->id = is_array ? title : xstrdup(_("workflow"));
+    out->name = is_array ? xstrdup(str_or(group->name, "-")) : title;
+    out->state =
+        xasprintf(ngettext("%s job", "%s jobs", (unsigned long)tally->jobs), format_count(tally->jobs).text);
+    out->elapsed_s = group->need.elapsed_s;
+    out->cpu_pct = spending_pct(&tally->spent[RESOURCE_CPU]);
+    out->mem_pct = spending_pct(&tally->spent[RESOURCE_MEM]);
+    out->core_s = tally->spent[RESOURCE_CPU].reserved;
+    struct findings findings = {0};
+    group_judge(survey, group, &findings);
+    take_worst(out, &findings);
+}
+
+void survey_row_of(const struct survey *survey, uint32_t index, bool folded, struct survey_row *out)
+{
+    struct trial trial;
+    survey_trial(survey, index, &trial);
+    const struct job *job = trial.job;
+    const struct group *group = folded ? survey_fold(survey, index) : NULL;
+    *out = (struct survey_row){.end = job->end};
+    if (group) {
+        row_of_group(survey, group, out);
+        return;
+    }
+    out->id = xstrdup(job->id);
+    out->name = xstrdup(str_or(job->name, "-"));
+    out->state = xstrdup(job->state == STATE_OUT_OF_MEMORY || job->state == STATE_UNKNOWN
+                             ? state_short_name(job->state)
+                             : state_name(job->state));
+    out->state_style = state_style(job->state);
+    out->elapsed_s = job->elapsed_s;
+    out->cpu_pct = trial.figures.cpu_pct;
+    out->mem_pct = trial.figures.mem_pct;
+    out->core_s = job->cpus > 0 && job->elapsed_s >= 0 ? (double)job->cpus * (double)job->elapsed_s : NAN;
+    struct assessment assessment;
+    assess_explain(&trial, &assessment);
+    take_worst(out, &assessment.findings);
+}
+
+void survey_row_free(struct survey_row *row)
+{
+    free(row->id);
+    free(row->name);
+    free(row->state);
+    free(row->note);
+    *row = (struct survey_row){0};
+}
+
+struct cell {
+    int width; /* 0 leaves it out */
+    enum align align;
+    enum style style;
+    const char *text;
+};
+
+static void draw_cells(struct page *page, const struct cell *cells, size_t count, bool titles)
+{
+    for (size_t i = 0; i < count; i++) {
+        enum style style = titles ? STYLE_HEADER : cells[i].style;
+        bool last = i + 1 == count;
+        if (last && !page->height && !cells[i].align)
+            page_put(page, style, cells[i].text);
+        else if (cells[i].width > 0)
+            page_cell(page, style,
+                      last && !cells[i].align ? MAX_OF(page->width - page->column, 0) : cells[i].width,
+                      cells[i].align, cells[i].text);
+        if (!last && cells[i].width > 0)
+            page_put(page, style, " ");
+    }
+    page_newline(page);
+}
+
+enum { AT_MARK, AT_ID, AT_NAME, AT_STATE, AT_END, AT_TIME, AT_CORE, AT_CPU, AT_MEM, AT_NOTE, JOB_CELLS };
+
+static void draw_job(struct page *page, const char *const *texts, const struct survey_row *row)
+{
+    bool wide = page->width >= 110;
+    enum style note = row && row->severity ? severity_style(row->severity) : STYLE_PLAIN;
+    const struct cell cells[JOB_CELLS] = {
+        {2, ALIGN_LEFT, note, texts[AT_MARK]},
+        /* A printed id must stay whole. */
+        {MAX_OF(wide ? 16 : 12, page->height ? 0 : text_width(texts[AT_ID])), ALIGN_LEFT, STYLE_PLAIN,
+         texts[AT_ID]},
+        {wide ? MIN_OF(page->width - 92, 44) : MAX_OF(page->width - 66, 6), ALIGN_LEFT, STYLE_PLAIN,
+         texts[AT_NAME]},
+        {10, ALIGN_LEFT, row ? row->state_style : STYLE_PLAIN, texts[AT_STATE]},
+        {wide ? 16 : 0, ALIGN_LEFT, STYLE_DIM, texts[AT_END]},
+        {6, ALIGN_RIGHT, STYLE_PLAIN, texts[AT_TIME]},
+        {wide ? 8 : 0, ALIGN_RIGHT, STYLE_PLAIN, texts[AT_CORE]},
+        {5, ALIGN_RIGHT, STYLE_PLAIN, texts[AT_CPU]},
+        {4, ALIGN_RIGHT, STYLE_PLAIN, texts[AT_MEM]},
+        {1, ALIGN_LEFT, note, texts[AT_NOTE]},
+    };
+    draw_cells(page, cells, JOB_CELLS, !row);
+}
+
+void survey_page_job_titles(struct page *page)
+{
+    const char *const texts[] = {"",        _("JOB"),    _("NAME"), _("STATE"), _("ENDED"),
+                                 _("TIME"), _("CORE-H"), _("CPU"),  _("MEM"),   _("NOTE")};
+    draw_job(page, texts, NULL);
+}
+
+void survey_page_job(struct page *page, const struct survey_row *row)
+{
+    const struct label labels[] = {format_time_near(row->end, UNKNOWN), format_span(row->elapsed_s),
+                                   format_hours(row->core_s), format_pct(row->cpu_pct),
+                                   format_pct(row->mem_pct)};
+    const char *const texts[] = {severity_mark(row->severity),
+                                 row->id,
+                                 row->name,
+                                 row->state,
+                                 labels[0].text,
+                                 labels[1].text,
+                                 labels[2].text,
+                                 labels[3].text,
+                                 labels[4].text,
+                                 row->note};
+    draw_job(page, texts, row);
+}
+
+enum { NAME_CELLS = 8 };
+
+static void draw_name(struct page *page, const char *const *texts, bool titles)
+{
+    static const int widths[NAME_CELLS] = {0, 7, 9, 5, 11, 5, 10, 10};
+    struct cell cells[NAME_CELLS];
+    for (size_t i = 0; i < NAME_CELLS; i++)
+        cells[i] = (struct cell){widths[i], ALIGN_RIGHT, STYLE_PLAIN, texts[i]};
+    cells[0] = (struct cell){MIN_OF(MAX_OF(page->width - 64, 8), 60), ALIGN_LEFT, STYLE_PLAIN, texts[0]};
+    draw_cells(page, cells, NAME_CELLS, titles);
+}
+
+void survey_page_name_titles(struct page *page)
+{
+    const char *const texts[] = {_("NAME"),        _("JOBS"), _("CORE-H"),     _("CPU"),
+                                 _("IDLE CORE-H"), _("MEM"),  _("IDLE GiB-H"), _("IDLE GPU-H")};
+    draw_name(page, texts, true);
+}
+
+void survey_page_name(struct page *page, const struct survey *survey, const struct group *group)
+{
+    const struct spending *spent = group->tally.spent;
+    char *name = group_title(group);
+    char *title = survey->many_users && group->user ? xasprintf("%s: %s", group->user, name) : xstrdup(name);
+    free(name);
+    const struct label labels[] = {format_count(group->tally.jobs),
+                                   format_hours(spent[RESOURCE_CPU].reserved),
+                                   format_pct(spending_pct(&spent[RESOURCE_CPU])),
+                                   format_hours(spending_unused(&spent[RESOURCE_CPU])),
+                                   format_pct(spending_pct(&spent[RESOURCE_MEM])),
+                                   format_hours(spending_unused(&spent[RESOURCE_MEM]) / GIB),
+                                   format_hours(spending_unused(&spent[RESOURCE_GPU]))};
+    const char *texts[NAME_CELLS] = {title};
+    for (size_t i = 0; i < COUNT_OF(labels); i++)
+        texts[i + 1] = labels[i].text;
+    draw_name(page, texts, false);
+    free(title);
+}

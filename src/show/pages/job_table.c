@@ -1,0 +1,207 @@
+#include "show/pages/job_table.h"
+
+#include "show/draw/widgets.h"
+#include "util/i18n.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { MARGIN = 3, SHORT_BAR = 6, LONG_BAR = 11, LEGIBLE = 10, ROOMY = 20, FREE_TEXT_FROM = 24 };
+
+static void place(struct job_table *table, const struct job_column *column)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->placed[i].column == column)
+            return;
+    table->placed[table->count++] = (struct placed_column){
+        .column = column,
+        .optional = !table->chosen && column->presence == SHOWN_IF_ROOM,
+        .wanted = MAX_OF(text_width(_(column->title)), column->has_bar ? column->least : 0),
+    };
+}
+
+char *job_table_init(struct job_table *table, const char *names, bool several_users)
+{
+    struct strings each = {0};
+    strings_split(&each, names, ", ");
+    *table = (struct job_table){.gap = 2, .chosen = each.len, .has_users = several_users};
+    char *error = NULL;
+    VEC_EACH (name, &each) {
+        const struct job_column *column = job_column_named(*name);
+        if (column)
+            place(table, column);
+        else if (!error)
+            error = job_column_unknown(*name);
+    }
+    for (size_t i = 0; !table->chosen && i < JOB_COLUMN_COUNT; i++)
+        if (job_columns[i].presence != SHOWN_NEVER)
+            place(table, &job_columns[i]);
+    strings_free(&each);
+    return error;
+}
+
+static void fill(const struct job_column *column, const struct job_row *row,
+                 const struct list_context *context, struct cell *cell)
+{
+    cell->text = NULL;
+    cell->style = STYLE_PLAIN;
+    cell->pct = NAN;
+    column->fill(row, context, cell);
+    if (!cell->text || strcmp(cell->text, "-") == 0) {
+        cell->text = "-";
+        cell->style = STYLE_DIM;
+    }
+}
+
+void job_table_measure(struct job_table *table, const struct job_row *rows, size_t count,
+                       const struct list_context *context)
+{
+    for (size_t i = 0; i < count; i++) {
+        table->has_gpus |= rows[i].entry->job->gpus > 0;
+        for (struct placed_column *placed = table->placed; placed < table->placed + table->count; placed++) {
+            struct cell cell;
+            fill(placed->column, &rows[i], context, &cell);
+            int width = text_width(cell.text);
+            placed->wanted = MAX_OF(placed->wanted, width);
+        }
+    }
+}
+
+static bool is_relevant(const struct job_table *table, const struct job_column *column)
+{
+    return table->chosen || ((column->presence != SHOWN_WITH_GPUS || table->has_gpus) &&
+                             (column->presence != SHOWN_WITH_USERS || table->has_users));
+}
+
+static int room_left(const struct job_table *table, int width)
+{
+    int room = width - MARGIN + 1;
+    for (size_t i = 0; i < table->count; i++)
+        room -= table->placed[i].width ? table->placed[i].width + table->placed[i].bar + 1 : 0;
+    return room;
+}
+
+static int by_keep(const void *a, const void *b)
+{
+    return (*(struct placed_column *const *)b)->column->keep -
+           (*(struct placed_column *const *)a)->column->keep;
+}
+
+static void widen(struct job_table *table, struct placed_column *const *ranked, int width, int limit)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        struct placed_column *placed = ranked[i];
+        int goal = MIN_OF(MIN_OF(placed->wanted, placed->column->most), limit);
+        int room = room_left(table, width);
+        if (placed->width && goal > placed->width && room > 0)
+            placed->width += MIN_OF(goal - placed->width, room);
+    }
+}
+
+static void set_bars(struct job_table *table, int width, int length)
+{
+    int needed = 0;
+    for (size_t i = 0; i < table->count; i++)
+        needed +=
+            table->placed[i].width && table->placed[i].column->has_bar ? length - table->placed[i].bar : 0;
+    if (needed > room_left(table, width))
+        return;
+    for (size_t i = 0; i < table->count; i++)
+        if (table->placed[i].width && table->placed[i].column->has_bar)
+            table->placed[i].bar = length;
+}
+
+static void admit(struct job_table *table, struct placed_column *const *ranked, int width, bool optional)
+{
+    for (size_t i = 0; i < table->count; i++) {
+        struct placed_column *placed = ranked[i];
+        /* Columns that the user chose should all show, so free text gives way further. */
+        bool yields = table->chosen && placed->column->most > FREE_TEXT_FROM;
+        int least = MIN_OF(placed->wanted, MAX_OF(placed->column->least / (yields ? 2 : 1),
+                                                  text_width(_(placed->column->title))));
+        if (placed->optional == optional && is_relevant(table, placed->column) &&
+            (least < room_left(table, width) || !i))
+            placed->width = least;
+    }
+}
+
+void job_table_fit(struct job_table *table, const struct page *page)
+{
+    struct placed_column *ranked[JOB_COLUMN_COUNT];
+    for (size_t i = 0; i < table->count; i++) {
+        struct placed_column *placed = ranked[i] = &table->placed[i];
+        bool printed = !page->height && !placed->optional && is_relevant(table, placed->column);
+        placed->width = printed ? placed->wanted : 0;
+        placed->bar = 0;
+    }
+    if (!page->height)
+        return;
+    qsort(ranked, table->count, sizeof *ranked, by_keep); /* NOLINT(bugprone-sizeof-expression) */
+    admit(table, ranked, page->width, false);
+    widen(table, ranked, page->width, LEGIBLE);
+    widen(table, ranked, page->width, ROOMY);
+    set_bars(table, page->width, SHORT_BAR);
+    widen(table, ranked, page->width, page->width);
+    admit(table, ranked, page->width, true);
+    widen(table, ranked, page->width, page->width);
+    set_bars(table, page->width, LONG_BAR);
+    table->gap = room_left(table, page->width) >= (int)table->count ? 2 : 1;
+}
+
+void job_table_draw_titles(const struct job_table *table, const struct row_options *options,
+                           struct page *page)
+{
+    page_repeat(page, STYLE_HEADER, " ", MARGIN);
+    for (const struct placed_column *placed = table->placed; placed < table->placed + table->count;
+         placed++) {
+        if (!placed->width)
+            continue;
+        bool sorted = options->sort == placed->column;
+        const char *arrow = options->reverse ? "^" : "v";
+        if (!page->ascii)
+            arrow = options->reverse ? "▴" : "▾";
+        page_cell(page, sorted ? STYLE_MATCH : STYLE_HEADER, placed->width + placed->bar,
+                  placed->bar ? ALIGN_LEFT : placed->column->align, _(placed->column->title));
+        page_cell(page, sorted ? STYLE_MATCH : STYLE_HEADER, table->gap, ALIGN_LEFT, sorted ? arrow : "");
+    }
+    page_repeat(page, STYLE_HEADER, " ", page->width - page->column);
+    page_newline(page);
+}
+
+void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,
+                        const struct list_context *context, struct page *page)
+{
+    enum severity severity = row->entry->severity;
+    const char *fold_mark = row->fold && row->fold->open ? "-" : "+";
+    page_put(page, severity_style(severity),
+             severity_mark(severity >= SEVERITY_WARNING ? severity : SEVERITY_NONE));
+    if (tagged)
+        page_put(page, STYLE_WARNING, "*");
+    else
+        page_put(page, STYLE_BOLD, row->fold ? fold_mark : " ");
+    for (const struct placed_column *placed = table->placed; placed < table->placed + table->count;
+         placed++) {
+        if (!placed->width)
+            continue;
+        struct cell cell;
+        fill(placed->column, row, context, &cell);
+        if (placed->bar) {
+            widget_bar(page, cell.style, placed->bar - 1, cell.pct);
+            page_put(page, STYLE_PLAIN, " ");
+        }
+        page_cell(page, tagged ? STYLE_WARNING : cell.style, placed->width, placed->column->align, cell.text);
+        page_pad(page, page->column + table->gap);
+    }
+    page_newline(page);
+}
+
+const struct job_column *job_table_column_at(const struct job_table *table, int x)
+{
+    x -= MARGIN;
+    for (const struct placed_column *placed = table->placed; x >= 0 && placed < table->placed + table->count;
+         placed++) {
+        x -= placed->width ? placed->width + placed->bar + table->gap : 0;
+        if (x < 0)
+            return placed->column;
+    }
+    return NULL;
+}

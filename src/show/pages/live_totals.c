@@ -1,0 +1,283 @@
+/* The top of the live page: the whole job's meters and graphs. */
+#include "show/pages/live_parts.h"
+
+#include "judge/findings/efficiency.h"
+#include "show/draw/grid.h"
+#include "show/draw/widgets.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/text.h"
+#include "util/units.h"
+
+enum { LABEL_WIDTH = 5, LEVELS = 8, MOST_COLUMNS = 512 };
+
+void live_cpu_meter(struct page *page, int width, const struct core_use *use, const char *label)
+{
+    const struct meter_part parts[] = {
+        {use->user, STYLE_CPU}, {use->system, STYLE_SYSTEM}, {use->iowait, STYLE_IOWAIT}};
+    widget_meter(page, width, parts, COUNT_OF(parts), label);
+}
+
+/* Page cache has a mark of its own, or a job that only reads files would look full without colour. */
+void live_mem_meter(struct page *page, int width, int64_t used, int64_t cache, int64_t limit)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%s/%s", format_size_short(used).text,
+             format_size_short(limit).text);
+    int room = MAX_OF(width - 2 - text_width(label.text), 0);
+    double pct = fmin(fmax(percent_of((double)used, (double)limit), 0), 100);
+    double with_cache = fmin(pct + fmax(percent_of((double)cache, (double)limit), 0), 100);
+    int cells = (int)ceil(floor(pct) * room / 100);
+    page_put(page, STYLE_DIM, "[");
+    int end = page->column + room;
+    page_repeat(page, STYLE_MEMORY, "|", cells);
+    page_repeat(page, STYLE_CACHE, ":", (int)(with_cache * room / 100) - cells);
+    page_pad(page, end);
+    page_put(page, pct > FULL_PCT ? STYLE_WARNING : STYLE_PLAIN, label.text);
+    page_put(page, STYLE_DIM, "]");
+}
+
+void live_fact(struct page *page, bool wrap, enum style style, const char *label, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    char *value = xvasprintf(format, args);
+    va_end(args);
+    bool fits = page->column + text_width(label) + text_width(value) + 3 <= page->width;
+    if (!fits && wrap && page->column)
+        page_newline(page);
+    if (fits || wrap) {
+        page_printf(page, STYLE_DIM, "%s%s ", page->column ? "  " : " ", label);
+        page_put(page, style, value);
+    }
+    free(value);
+}
+
+void live_heat(struct page *page, double pct, bool idle)
+{
+    widget_level(page, idle ? STYLE_WARNING : STYLE_CPU, pct);
+}
+
+/* The time that one column of the graphs covers: a sample's, until the past no longer fits. */
+static double column_seconds(const struct track *track, int width)
+{
+    if (!track->points.len)
+        return track->interval_s;
+    const struct track_point *first = &track->points.at[0];
+    double whole_s = track->points.at[track->points.len - 1].at - first->at + first->span_s;
+    return fmax(fmax(track->interval_s, 0.1), whole_s / MAX_OF(width, 1));
+}
+
+static void resample(const struct track *track, size_t offset, int width, double *columns)
+{
+    double weights[MOST_COLUMNS] = {0};
+    double column_s = column_seconds(track, width);
+    memset(columns, 0, (size_t)width * sizeof *columns);
+    VEC_EACH (point, &track->points) {
+        double value = *(const double *)((const char *)point + offset);
+        double to = width - (track->points.at[track->points.len - 1].at - point->at) / column_s;
+        double from = to - point->span_s / column_s;
+        for (int i = (int)fmin(fmax(from, 0), width); !isnan(value) && i < width && i < to; i++) {
+            double overlap = fmin(to, i + 1) - fmax(from, i);
+            columns[i] += value * overlap;
+            weights[i] += overlap;
+        }
+    }
+    for (int i = 0; i < width; i++)
+        columns[i] = weights[i] > 0.25 ? columns[i] / weights[i] : NAN;
+}
+
+/* ROW counts from the bottom. */
+static void graph_row(struct page *page, enum style style, const double *columns, int width, int row,
+                      int rows)
+{
+    for (int i = 0; i < width; i++) {
+        double pct = columns[i] * rows - 100.0 * row;
+        if (isnan(pct) && !row)
+            page_put(page, STYLE_DIM, page->ascii ? " " : "·");
+        else
+            widget_level(page, style, row && pct < 100.0 / LEVELS / 2 ? NAN : pct);
+    }
+}
+
+static int meter_width(const struct page *page)
+{
+    return MIN_OF(MAX_OF(page->width / 3, 13), 50);
+}
+
+static int graph_width(const struct page *page)
+{
+    return MIN_OF(MAX_OF(page->width - LABEL_WIDTH - meter_width(page) - 3, 0), MOST_COLUMNS);
+}
+
+enum gauge { GAUGE_CPU, GAUGE_MEM, GAUGE_GPU };
+
+static void draw_meter(struct page *page, enum gauge gauge, const struct track_totals *sum)
+{
+    if (gauge == GAUGE_MEM) {
+        live_mem_meter(page, meter_width(page), sum->mem_used_bytes, sum->mem_cache_bytes,
+                       sum->mem_limit_bytes);
+        return;
+    }
+    bool cpu = gauge == GAUGE_CPU;
+    char *label = xasprintf(_("%s of %lld"), format_pct(cpu ? sum->cpu_pct : sum->gpu_pct).text,
+                            (long long)(cpu ? sum->cpus : sum->gpus));
+    if (cpu)
+        live_cpu_meter(page, meter_width(page), &sum->parts, isnan(sum->cpu_pct) ? "-" : label);
+    else
+        widget_meter(page, meter_width(page), &(struct meter_part){sum->gpu_pct, STYLE_GPU}, 1,
+                     isnan(sum->gpu_pct) ? "-" : label);
+    free(label);
+}
+
+static void draw_gauges(struct page *page, const struct scene *scene, const struct track_totals *sum,
+                        int rows)
+{
+    static const struct {
+        const char *label;
+        enum style style;
+        size_t offset;
+    } gauges[] = {{N_("CPU"), STYLE_CPU, offsetof(struct track_point, cpu_pct)},
+                  {N_("MEM"), STYLE_MEMORY, offsetof(struct track_point, mem_pct)},
+                  {N_("GPU"), STYLE_GPU, offsetof(struct track_point, gpu_pct)}};
+    bool graphs = page->height || scene->track->points.len > 2;
+    for (enum gauge gauge = GAUGE_CPU; gauge <= (scene->job->gpus > 0 ? GAUGE_GPU : GAUGE_MEM); gauge++) {
+        double columns[MOST_COLUMNS];
+        resample(scene->track, gauges[gauge].offset, graph_width(page), columns);
+        for (int row = rows - 1; row >= 0; row--) {
+            if (row == rows - 1) {
+                page_printf(page, STYLE_HEADING, " %s", _(gauges[gauge].label));
+                page_pad(page, LABEL_WIDTH);
+                draw_meter(page, gauge, sum);
+            }
+            if (graphs) {
+                page_pad(page, LABEL_WIDTH + meter_width(page) + 1);
+                page_put(page, STYLE_DIM,
+                         page->ascii       ? "|"
+                         : rows == 1       ? "│"
+                         : row == rows - 1 ? "┌"
+                         : row             ? "│"
+                                           : "└");
+                graph_row(page, gauges[gauge].style, columns, graph_width(page), row, rows);
+            }
+            page_newline(page);
+        }
+    }
+}
+
+static void end_with_graph_span(struct page *page, const struct scene *scene)
+{
+    int width = graph_width(page);
+    char *span =
+        xasprintf(_("last %s"), format_span(llround(width * column_seconds(scene->track, width))).text);
+    if ((page->height || scene->track->points.len > 2) && page->column + text_width(span) + 3 <= page->width)
+        page_cell(page, STYLE_DIM, page->width - 1 - page->column, ALIGN_RIGHT, span);
+    page_newline(page);
+    free(span);
+}
+
+static void put_last_output(struct page *page, const struct scene *scene)
+{
+    double at = scene->track->output.last_at;
+    if (at > 0)
+        live_fact(page, false, STYLE_PLAIN, _("output"), _("%s ago"),
+                  format_span((int64_t)fmax(scene->now - at, 0)).text);
+}
+
+int live_totals_height(const struct scene *scene, int graph_lines)
+{
+    return (scene->job->gpus > 0 ? 3 : 2) * graph_lines + 1;
+}
+
+void live_totals(struct page *page, const struct scene *scene, int graph_lines)
+{
+    struct track_totals sum = track_totals(scene->track, scene->now);
+    draw_gauges(page, scene, &sum, graph_lines);
+    if (sum.oom_kills > 0)
+        live_fact(page, false, STYLE_CRITICAL, _("OOM kills"), "%lld", (long long)sum.oom_kills);
+    if (sum.fresh_nodes < scene->track->nodes.len)
+        live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes,
+                  scene->track->nodes.len);
+    if (sum.fresh_nodes)
+        live_fact(page, false, STYLE_PLAIN, _("threads"), "%lld", (long long)sum.threads);
+    if (sum.disk_read_bps >= 0) {
+        live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
+                  format_size_short(sum.disk_read_bps).text, format_size_short(sum.disk_write_bps).text);
+    }
+    put_last_output(page, scene);
+    if (sum.netfs_read_bps >= 0)
+        live_fact(page, false, STYLE_PLAIN, _("net fs"), _("%s/s in, %s/s out"),
+                  format_size_short(sum.netfs_read_bps).text, format_size_short(sum.netfs_write_bps).text);
+    end_with_graph_span(page, scene);
+}
+
+static void draw_sstat(struct page *page, const struct scene *scene)
+{
+    const struct job *job = scene->job;
+    if (job->sampled_at <= 0) {
+        page_put(page, STYLE_PLAIN, " ");
+        page_wrap(page, STYLE_DIM, _("sstat has given no figures yet."));
+        return;
+    }
+    struct track_totals sum = {.cpus = job->cpus,
+                               .cpu_pct = scene->cpu_pct,
+                               .gpu_pct = NAN,
+                               .parts.user = scene->cpu_pct > 0 ? (uint8_t)fmin(scene->cpu_pct, 100) : 0,
+                               .mem_used_bytes = scene->mem_used_bytes,
+                               .mem_cache_bytes = UNKNOWN,
+                               .mem_limit_bytes = job->mem_alloc_bytes};
+    draw_gauges(page, scene, &sum, 1);
+    live_fact(page, false, STYLE_PLAIN, "sstat", _("%s ago; CPU is the mean so far"),
+              format_span((int64_t)fmax(scene->now - (double)job->sampled_at, 0)).text);
+    put_last_output(page, scene);
+    end_with_graph_span(page, scene);
+    struct grid grid = {0};
+    grid_column(&grid, _("STEP"), 0);
+    grid_column(&grid, _("NAME"), GRID_SHRINK);
+    grid_column(&grid, _("NODES"), GRID_SHRINK);
+    grid_column(&grid, _("CPU TIME"), GRID_RIGHT);
+    grid_column(&grid, _("MEM"), GRID_RIGHT);
+    VEC_EACH (step, &job->steps) {
+        if (!step->sampled || step_is_probe(step) || state_phase(step->state) == PHASE_ENDED)
+            continue;
+        grid_put(&grid, STYLE_BOLD, step->id);
+        grid_put(&grid, STYLE_PLAIN, step->name);
+        grid_put(&grid, STYLE_PLAIN, step->nodes);
+        grid_put(&grid, STYLE_PLAIN,
+                 format_span(step_cpu_s(step) >= 0 ? (int64_t)step_cpu_s(step) : UNKNOWN).text);
+        grid_put(&grid, STYLE_PLAIN, format_size(step->mem_total_bytes).text);
+    }
+    page_newline(page);
+    grid_draw(&grid, page);
+}
+
+static void draw_loads(struct page *page, const struct scene *scene)
+{
+    page_put(page, STYLE_PLAIN, " ");
+    page_wrap(page, STYLE_DIM,
+              _("The load of each whole node, as the controller last heard it. Other jobs count too."));
+    int name_width = 0;
+    VEC_EACH (node, &scene->track->nodes)
+        name_width = MAX_OF(name_width, (int)strlen(node->name));
+    VEC_EACH (node, &scene->track->nodes) {
+        char *label = isnan(node->load)
+                          ? xstrdup("-")
+                          : xasprintf(_("load %.1f of %lld"), node->load, (long long)node->all_cpus);
+        if (page->column && page->column + name_width + meter_width(page) + 2 > page->width)
+            page_newline(page);
+        page_printf(page, STYLE_BOLD, " %-*s ", name_width, node->name);
+        widget_meter(page, meter_width(page),
+                     &(struct meter_part){percent_of(node->load, (double)node->all_cpus), STYLE_CPU}, 1,
+                     label);
+        free(label);
+    }
+    page_newline(page);
+}
+
+void live_from_outside(struct page *page, const struct scene *scene)
+{
+    if (scene->source == SCENE_SSTAT)
+        draw_sstat(page, scene);
+    else
+        draw_loads(page, scene);
+}

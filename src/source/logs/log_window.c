@@ -1,0 +1,214 @@
+#include "source/logs/log_window.h"
+
+#include "source/logs/log_find.h"
+#include "source/logs/log_scan.h"
+#include "util/child.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The child is this same program, so it answers in raw structs: the path and each line as a piece, then the
+ * facts. */
+struct piece {
+    int64_t offset;
+    size_t len;
+};
+
+struct errand {
+    const struct log_window *window;
+    const struct job *job;
+    const struct log_request *request;
+};
+
+static void send_piece(void *unused, int64_t offset, const char *raw, size_t len, bool cut)
+{
+    (void)unused;
+    const char *mark = cut ? " [...]" : "";
+    fwrite(&(struct piece){offset, len + strlen(mark)}, sizeof(struct piece), 1, stdout);
+    fwrite(raw, 1, len, stdout);
+    fputs(mark, stdout);
+}
+
+static enum log_status why_unopened(const char *path, int error)
+{
+    if (error != ENOENT && error != ENOTDIR)
+        return LOG_UNREADABLE;
+    char *copy = xstrdup(path);
+    bool has_directory = error == ENOENT && access(dirname(copy), F_OK) == 0;
+    free(copy);
+    return has_directory ? LOG_NO_FILE : LOG_NO_DIRECTORY;
+}
+
+static void read_file(const struct errand *errand, const char *path, struct log_facts *facts)
+{
+    const struct log_request *request = errand->request;
+    struct stat about;
+    /* Merely opening a FIFO would wake its writer, and closing it would then kill the job with SIGPIPE. */
+    if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) {
+        facts->status = LOG_NOT_A_FILE;
+        return;
+    }
+    int fd = open(path, O_RDONLY | O_NONBLOCK | O_NOCTTY);
+    if (fd < 0 || fstat(fd, &about) != 0) {
+        facts->error = errno;
+        facts->status = why_unopened(path, facts->error);
+        return;
+    }
+    facts->status = LOG_READ;
+    facts->size = about.st_size;
+    facts->inode = about.st_ino;
+    facts->modified_ns = (uint64_t)about.st_mtim.tv_sec * 1000000000U + (uint64_t)about.st_mtim.tv_nsec;
+
+    const struct log_facts *before = &errand->window->facts;
+    const struct log_request *last = &errand->window->request;
+    facts->unchanged = !request->needle && request->anchor == last->anchor &&
+                       request->around == last->around && before->status == LOG_READ && before->match < 0 &&
+                       before->size == facts->size && before->inode == facts->inode &&
+                       before->modified_ns == facts->modified_ns;
+    if (request->needle)
+        facts->match = log_scan_search(fd, facts->size, request->anchor, request->backward, request->needle);
+    if (!facts->unchanged)
+        facts->end = log_scan_window(fd, facts->size, facts->match >= 0 ? facts->match : request->anchor,
+                                     request->around, send_piece, NULL);
+    close(fd);
+}
+
+static int run_errand(void *context)
+{
+    const struct errand *errand = context;
+    const struct log_window *window = errand->window;
+    struct log_facts facts;
+    memset(&facts, 0, sizeof facts);
+    facts.status = LOG_UNNAMED;
+    facts.match = -1;
+    bool known = window->facts.status == LOG_READ && window->request.errors == errand->request->errors;
+    char *path = known ? xstrdup(window->path) : log_find(errand->job, errand->request->errors);
+    send_piece(NULL, 0, str_or(path, ""), strlen(str_or(path, "")), false);
+    if (path)
+        read_file(errand, path, &facts);
+    free(path);
+    fwrite(&facts, sizeof facts, 1, stdout);
+    return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+static void take_bytes(void *context, const char *bytes, size_t len)
+{
+    buf_add(&((struct log_window *)context)->answer, bytes, len);
+}
+
+static void clear_lines(struct log_window *window)
+{
+    VEC_EACH (line, &window->lines)
+        log_line_clear(line);
+    window->lines.len = 0;
+}
+
+static void take_pieces(struct log_window *window, const char *at, const char *end)
+{
+    struct log_pen pen = {.colour = LOG_NO_COLOUR};
+    clear_lines(window);
+    for (bool is_path = true; at < end; is_path = false) {
+        struct piece piece;
+        memcpy(&piece, at, sizeof piece);
+        at += sizeof piece;
+        if (is_path) {
+            free(window->path);
+            window->path = xstrndup(at, piece.len);
+        } else {
+            struct log_line *line = VEC_ADD(&window->lines);
+            line->offset = piece.offset;
+            log_line_parse(line, at, piece.len, &pen);
+        }
+        at += piece.len;
+    }
+}
+
+static void take_answer(void *context, const struct child_result *result)
+{
+    struct log_window *window = context;
+    window->child = NULL;
+    window->asked_ms = 0;
+    struct log_facts facts = {.status = LOG_UNREADABLE, .error = EIO, .match = -1};
+    const char *end = window->answer.data;
+    if (result->status == EXIT_SUCCESS && window->answer.len >= sizeof facts) {
+        end += window->answer.len - sizeof facts;
+        memcpy(&facts, end, sizeof facts);
+    }
+    if (!facts.unchanged) {
+        window->facts = facts;
+        take_pieces(window, window->answer.data, end);
+    }
+    window->request = window->asked;
+    buf_free(&window->answer);
+    if (window->on_read)
+        window->on_read(window->context);
+}
+
+void log_window_read(struct log_window *window, const struct job *job, const struct log_request *request,
+                     loop_callback *on_read, void *context)
+{
+    child_abandon(window->child);
+    buf_free(&window->answer);
+    window->asked = *request;
+    window->asked.needle = NULL;
+    window->asked_ms = clock_ms();
+    window->on_read = on_read;
+    window->context = context;
+    /* No deadline: a read that hangs is better waited for than joined by more. */
+    window->child = child_start(&(struct child_spec){.run = run_errand,
+                                                     .run_context = &(struct errand){window, job, request},
+                                                     .on_output = take_bytes,
+                                                     .on_exit = take_answer,
+                                                     .context = window});
+}
+
+void log_window_close(struct log_window *window)
+{
+    child_abandon(window->child);
+    clear_lines(window);
+    VEC_FREE(&window->lines);
+    buf_free(&window->answer);
+    free(window->path);
+    *window = (struct log_window){0};
+}
+
+char *log_window_trouble(const struct log_window *window, const struct job *job)
+{
+    enum { SLOW_MS = 3000 };
+    const char *path = str_or(window->path, "-");
+    switch (window->facts.status) {
+    case LOG_UNREAD:
+        if (window->asked_ms && clock_ms() - window->asked_ms > SLOW_MS)
+            return xstrdup(_("The filesystem that holds the log is not answering."));
+        return NULL;
+    case LOG_UNNAMED:
+        if (job->detail && str_eq(job->detail->batch_flag, "0"))
+            return xstrdup(
+                _("This job was started with srun or salloc, so its output goes to that terminal."));
+        return xstrdup(_("Slurm no longer knows the name of this job's log, and no file in its directory "
+                         "carries its id."));
+    case LOG_NO_DIRECTORY:
+        return xasprintf(_("The output directory of %s does not exist. Slurm before 23.02 fails such a job "
+                           "at once, without a log: create the directory before you submit."),
+                         path);
+    case LOG_NO_FILE:
+        if (job_phase(job) == PHASE_WAITING || job_phase(job) == PHASE_RUNNING)
+            return xasprintf(_("%s does not exist yet. It will show here when it does."), path);
+        return xasprintf(
+            _("%s does not exist; it may have been moved, or lie on a disk that only the compute node sees."),
+            path);
+    case LOG_NOT_A_FILE:
+        return xasprintf(_("%s is not a regular file, so sjtop leaves it alone."), path);
+    case LOG_UNREADABLE:
+        return xasprintf(_("Cannot read %s: %s."), path, strerror(window->facts.error));
+    default:
+        return NULL;
+    }
+}

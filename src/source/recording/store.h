@@ -1,0 +1,42 @@
+/* The recordings' directory: DIR/CLUSTER/JOB/START-HOST-PID-N.sjr, one file for each writer.
+ * All but store_directory and store_file_init may block on the filesystem. */
+#ifndef SJTOP_SOURCE_RECORDING_STORE_H
+#define SJTOP_SOURCE_RECORDING_STORE_H
+
+#include "model/job.h"
+#include "source/recording/format.h"
+#include "util/config.h"
+
+#define RECORDING_SUFFIX ".sjr"
+
+/* To be freed; NULL without a home. */
+char *store_directory(const struct config *config);
+/* Appends the paths of the recordings of this run of JOB, the largest first. */
+void store_find(const struct config *config, const struct job *job, struct strings *paths);
+/* For reading. NULL, with errno, for anything but a regular file. */
+FILE *store_open(const char *path);
+
+/* A new recording, created by the first append. It owns its members. */
+struct store_file {
+    char *path;
+    int fd;
+    bool abandoned;
+    struct buf unwritten;
+};
+
+void store_file_init(struct store_file *file, const struct config *config, const struct run_key *run);
+/* Returns 0 or an errno value. What a full disk refuses is kept, up to a limit, and tried again first. */
+int store_file_append(struct store_file *file, const void *bytes, size_t len);
+void store_file_close(struct store_file *file);
+
+struct store_usage {
+    int64_t files, bytes;
+};
+
+struct store_usage store_measure(const struct config *config);
+/* Deletes what is past [history] max_age or max_size, oldest first, and says how much that was. */
+struct store_usage store_prune(const struct config *config, int64_t now);
+/* The same, unless anyone has within the hour: every task of an array comes here. */
+void store_prune_if_due(const struct config *config, int64_t now);
+
+#endif

@@ -1,0 +1,31 @@
+/* How Slurm is reached: which source, which cluster, and the environment that its commands get. */
+#ifndef SJTOP_SOURCE_SLURM_CLIENT_H
+#define SJTOP_SOURCE_SLURM_CLIENT_H
+
+#include "util/config.h"
+#include "util/vec.h"
+
+struct slurm {
+    char *bridge;         /* the path of sjtop-slurm; NULL when the commands stand in for it */
+    bool bridge_required; /* --source libslurm: a failure is reported instead of worked around */
+    const char *fallback; /* why the commands stand in, translated; NULL if they do not, or by choice */
+    bool bridge_failed;
+    char *cluster;              /* -M, or NULL */
+    char *user;                 /* who runs sjtop */
+    int64_t timeout_ms;         /* how long a query may go without a row */
+    struct strings environment; /* cleaned of all that would change a command's output or target */
+};
+
+/* SOURCE is "auto", "libslurm" or "cli". */
+struct slurm *slurm_new(const struct config *config, const char *source, const char *cluster);
+void slurm_free(struct slurm *slurm);
+/* Uses the commands from now on, for the reason WHY. */
+void slurm_drop_bridge(struct slurm *slurm, const char *why);
+/* Adds --clusters where -M was given. */
+void slurm_add_cluster(const struct slurm *slurm, struct strings *argv);
+/* Adds --clusters, or else --local, which saves squeue, sinfo and sprio an RPC. */
+void slurm_add_cluster_or_local(const struct slurm *slurm, struct strings *argv);
+/* This process's environment without the variables that steer Slurm's commands, as srun needs it. */
+void slurm_plain_environment(struct strings *environment);
+
+#endif

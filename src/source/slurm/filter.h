@@ -1,0 +1,18 @@
+/* Which jobs a query is about. NULL and 0 mean any; lists take commas. It owns nothing. */
+#ifndef SJTOP_SOURCE_SLURM_FILTER_H
+#define SJTOP_SOURCE_SLURM_FILTER_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct job_filter {
+    const char *user;
+    const char *partition;
+    const char *ids; /* 123, 123_4 or 123+1; a plain number means all of an array or heterogeneous job */
+    /* For accounting alone: */
+    const char *account, *name, *states;
+    int64_t since, until;
+    bool ended_only; /* only runs that ended between since and until */
+};
+
+#endif

@@ -1,0 +1,337 @@
+#include "source/slurm/probe.h"
+
+#include "model/hostlist.h"
+#include "source/slurm/failure.h"
+#include "source/slurm/probe_route.h"
+#include "source/slurm/query.h"
+#include "util/child.h"
+#include "util/i18n.h"
+#include "util/loop.h"
+#include "util/paths.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <inttypes.h>
+
+enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LONGEST_ANSWER = 65536 };
+
+struct probe {
+    struct probe_spec spec;
+    struct slurm *slurm;
+    char *path, *nodes, *first_node, *refusal;
+    uint32_t raw_id;
+    enum route route;
+    struct strings step; /* srun and its options */
+    struct child *child;
+    struct query *query;
+    struct sample_reader *reader;
+    struct buf answer; /* of the command that is asked first */
+    struct timer timer;
+    bool sampled, reading, stopped;
+};
+
+/* As 2205. srun is never newer than the controller, so its version errs on the safe side. */
+static int64_t srun_version;
+/* The nodes that are this host; NULL until asked. */
+static char *aliases;
+/* The last job whose nodes are not known to have another architecture, for all that Slurm says. */
+static uint32_t job_of_like_nodes;
+
+char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
+                      int64_t node_count)
+{
+    if (!str_eq(job->user, slurm->user))
+        return xstrdup(_("This is someone else's job, and sjtop never starts a step in one."));
+    if (!config->site_probe)
+        return xstrdup(_("This site has switched the probe off."));
+    if (config->site_max_probe_nodes && node_count > config->site_max_probe_nodes)
+        return xasprintf(ngettext("This site allows the probe on at most %lld node.",
+                                  "This site allows the probe on at most %lld nodes.",
+                                  (unsigned long)config->site_max_probe_nodes),
+                         (long long)config->site_max_probe_nodes);
+    if (job->state == STATE_SUSPENDED || job->state == STATE_STOPPED)
+        return xstrdup(_("The job is suspended, and takes no step until it resumes."));
+    if (job->state != STATE_RUNNING || !job->raw_id)
+        return xstrdup(_("The job is not running."));
+    return NULL;
+}
+
+void probe_stop(struct probe *probe)
+{
+    if (!probe)
+        return;
+    child_abandon(probe->child);
+    probe->child = NULL;
+    query_cancel(probe->query);
+    probe->query = NULL;
+    timer_stop(&probe->timer);
+    probe->stopped = true;
+    if (probe->reading)
+        return;
+    sample_reader_free(probe->reader);
+    strings_free(&probe->step);
+    buf_free(&probe->answer);
+    free(probe->nodes);
+    free(probe->first_node);
+    free(probe->path);
+    free(probe->refusal);
+    free(probe);
+}
+
+/* Takes over WHY. */
+static void finish(struct probe *probe, enum probe_end end, char *why)
+{
+    struct probe_spec spec = probe->spec;
+    probe_stop(probe);
+    spec.on_end(spec.context, end, why);
+    free(why);
+}
+
+static void send_order(void *context)
+{
+    struct probe *probe = context;
+    struct buf line = {0};
+    order_write(&line, &probe->spec.order);
+    child_write(probe->child, line.data, line.len);
+    buf_free(&line);
+    timer_start(&probe->timer, HEARTBEAT_MS, send_order, probe);
+}
+
+void probe_set_order(struct probe *probe, const struct probe_order *order)
+{
+    const struct probe_order *old = &probe->spec.order;
+    bool same = old->interval_ms == order->interval_ms && old->threads == order->threads &&
+                str_eq(old->processes_of, order->processes_of);
+    probe->spec.order = *order;
+    if (probe->reader && !same)
+        send_order(probe);
+}
+
+static void take_sample(void *context, const struct sample *sample)
+{
+    struct probe *probe = context;
+    probe->sampled = true;
+    if (!probe->stopped)
+        probe->spec.on_sample(probe->spec.context, sample);
+}
+
+static void take_output(void *context, const char *bytes, size_t len)
+{
+    struct probe *probe = context;
+    probe->reading = true;
+    sample_reader_feed(probe->reader, bytes, len);
+    probe->reading = false;
+    if (probe->stopped)
+        probe_stop(probe);
+    else if (sample_reader_met_other_version(probe->reader))
+        finish(probe, PROBE_UNUSABLE, xstrdup(_("The nodes run another version of sjtop-probe.")));
+}
+
+static void proceed(void *context);
+
+static void step_exited(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    char *words = failure_last_words(result->errors);
+    bool not_executed = !probe->spec.here && route_failed(result->errors);
+    if (not_executed)
+        route_note_failure(probe->raw_id, probe->route);
+    if (probe->sampled)
+        finish(probe, PROBE_ENDED, xstrdup(_("The probe's step has ended.")));
+    else if (not_executed)
+        proceed(probe);
+    else if (probe->spec.here)
+        finish(probe, PROBE_UNUSABLE, xasprintf(_("sjtop-probe did not start (%s)."), words));
+    else
+        finish(probe, PROBE_REFUSED, xasprintf(_("Slurm did not start the probe's step (%s)."), words));
+    free(words);
+}
+
+static void launch(struct probe *probe, enum route route)
+{
+    struct strings argv = {0};
+    struct strings environment = {0};
+    VEC_EACH (word, &probe->step)
+        strings_add(&argv, *word);
+    if (!probe->spec.here)
+        slurm_plain_environment(&environment);
+    if (route == ROUTE_BY_COPY) {
+        char *copy = route_name_copy();
+        strings_addf(&argv, "--bcast=%s", copy);
+        strings_add(&environment, "SLURM_SEND_LIBS=no");
+        free(copy);
+    }
+    strings_add(&argv, probe->path);
+    sample_reader_free(probe->reader);
+    probe->reader = sample_reader_new(take_sample, NULL, probe);
+    probe->route = route;
+    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+                                                    .envp = environment.at,
+                                                    .with_input = true,
+                                                    .never_kill = true,
+                                                    .on_output = take_output,
+                                                    .on_exit = step_exited,
+                                                    .context = probe});
+    send_order(probe);
+    strings_free(&argv);
+    strings_free(&environment);
+    if (!probe->spec.here && probe->spec.on_step)
+        probe->spec.on_step(probe->spec.context, PROBE_COST);
+}
+
+static void take_answer(void *context, const char *bytes, size_t len)
+{
+    struct probe *probe = context;
+    if (probe->answer.len < LONGEST_ANSWER)
+        buf_add(&probe->answer, bytes, len);
+}
+
+static void version_known(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    const char *text = buf_str(&probe->answer);
+    char *end = NULL;
+    long year = strtol(text + strcspn(text, "0123456789"), &end, 10);
+    if (result->status == 0 && year > 0 && year < 100 && *end == '.') {
+        srun_version = year * 100 + strtol(end + 1, NULL, 10) % 100;
+        proceed(probe);
+        return;
+    }
+    char *words = failure_last_words(result->errors);
+    finish(probe, result->status == CHILD_NOT_FOUND ? PROBE_UNUSABLE : PROBE_REFUSED,
+           xasprintf(_("srun does not work here (%s)."), words));
+    free(words);
+}
+
+static void aliases_known(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    free(aliases);
+    aliases = xstrdup(result->status == 0 ? buf_str(&probe->answer) : "");
+    proceed(probe);
+}
+
+static void node_known(void *context, const struct query_result *result)
+{
+    struct probe *probe = context;
+    probe->query = NULL;
+    if (result->status == QUERY_OK && route_is_foreign(result->output))
+        probe->refusal =
+            xstrdup(_("The job's nodes have another CPU architecture than this build of sjtop."));
+    else
+        job_of_like_nodes = probe->raw_id;
+    proceed(probe);
+}
+
+/* Neither such question reaches the controller. */
+static void ask(struct probe *probe, const char *command,
+                void (*on_exit)(void *, const struct child_result *))
+{
+    struct strings argv = {0};
+    strings_split(&argv, command, " ");
+    buf_truncate(&probe->answer, 0);
+    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+                                                    .envp = probe->slurm->environment.at,
+                                                    .deadline_ms = probe->slurm->timeout_ms,
+                                                    .on_output = take_answer,
+                                                    .on_exit = on_exit,
+                                                    .context = probe});
+    strings_free(&argv);
+}
+
+static void ask_about_node(struct probe *probe)
+{
+    struct query_spec spec = {.on_done = node_known, .context = probe};
+    strings_add_all(&spec.bridge, "nodes", probe->first_node, NULL);
+    strings_add_all(&spec.command, "scontrol", "--all", "--oneliner", NULL);
+    slurm_add_cluster_or_local(probe->slurm, &spec.command);
+    strings_add_all(&spec.command, "show", "node", probe->first_node, NULL);
+    probe->query = query_start(probe->slurm, &spec);
+    if (probe->spec.on_step)
+        probe->spec.on_step(probe->spec.context, probe->slurm->bridge ? 1 : 2);
+}
+
+static void choose_route(struct probe *probe)
+{
+    enum route first = route_first_left(probe->raw_id);
+    bool remote = probe->slurm->cluster != NULL;
+    if (first == ROUTE_NONE)
+        finish(probe, PROBE_UNUSABLE,
+               xstrdup(_("The probe cannot run on the job's nodes. Build sjtop on one of them.")));
+    else if (!aliases)
+        ask(probe, "scontrol show aliases", aliases_known);
+    else if (probe->first_node && job_of_like_nodes != probe->raw_id &&
+             (remote || !route_stays_here(probe->first_node, aliases)))
+        ask_about_node(probe);
+    else if (first == ROUTE_BY_PATH && !remote &&
+             (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases)))
+        launch(probe, ROUTE_BY_PATH);
+    else
+        launch(probe, ROUTE_BY_COPY);
+}
+
+static void proceed(void *context)
+{
+    struct probe *probe = context;
+    if (probe->refusal)
+        finish(probe, PROBE_UNUSABLE, xstrdup(probe->refusal));
+    else if (!probe->path)
+        finish(probe, PROBE_UNUSABLE, xstrdup(_("sjtop-probe is not installed. Run make install again.")));
+    else if (probe->spec.here)
+        launch(probe, ROUTE_BY_PATH);
+    else if (probe->spec.despite_old_slurm || srun_version >= FIRST_GOOD_VERSION)
+        choose_route(probe);
+    else if (!srun_version)
+        ask(probe, "srun --version", version_known);
+    else
+        finish(probe, PROBE_OLD_SLURM,
+               xstrdup(_("Before Slurm 22.05 the job's next srun would have to wait for the probe's step.")));
+}
+
+/* No --cpus-per-task, which would shrink the step's CPU set, and no --unbuffered, which mixes nodes' lines.
+ */
+static void describe_step(struct probe *probe, const struct job *job, const char *nodes, int64_t node_count)
+{
+    struct strings *argv = &probe->step;
+    strings_add_all(argv, "srun", "--job-name=" PROBE_STEP_NAME, "--overlap", "--mem=0",
+                    "--ntasks-per-node=1", "--cpu-bind=none", "--mpi=none", "--immediate=10", "--chdir=/",
+                    "--kill-on-bad-exit=0", "--wait=0", "--no-kill", NULL);
+    slurm_add_cluster(probe->slurm, argv);
+    strings_addf(argv, "--jobid=%" PRIu32, job->key.kind == ID_HET ? job->key.base : job->raw_id);
+    if (job->key.kind == ID_HET)
+        strings_addf(argv, "--het-group=%" PRIu32, job->key.index);
+    strings_addf(argv, "--nodes=%" PRId64, node_count);
+    strings_addf(argv, "--ntasks=%" PRId64, node_count);
+    if (nodes)
+        strings_addf(argv, "--nodelist=%s", nodes);
+    /* With --gpus-per-task the step would get only one task's GPUs. */
+    const char *per_task = job->detail ? str_or(job->detail->tres_per_task, "") : "";
+    if (strstr(per_task, "gpu") && job->gpus > 0 && job->node_count > 0 && job->gpus % job->node_count == 0)
+        strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
+}
+
+struct probe *probe_start(struct slurm *slurm, const struct config *config, const struct probe_spec *spec)
+{
+    struct probe *probe = xmalloc(sizeof *probe);
+    *probe = (struct probe){.spec = *spec, .slurm = slurm, .path = path_of_helper("sjtop-probe")};
+    if (!spec->here) {
+        const char *nodes = str_or(spec->nodes, spec->job->nodes);
+        struct strings names = {0};
+        if (nodes)
+            hostlist_expand(nodes, &names);
+        probe->first_node = names.len ? xstrdup(names.at[0]) : NULL;
+        int64_t node_count = spec->nodes ? (int64_t)names.len : spec->job->node_count;
+        strings_free(&names);
+        probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
+        probe->nodes = nodes ? xstrdup(nodes) : NULL;
+        probe->raw_id = spec->job->raw_id;
+        describe_step(probe, spec->job, spec->nodes, node_count);
+    } else if (!config->site_probe) {
+        probe->refusal = xstrdup(_("This site has switched the probe off."));
+    }
+    timer_start(&probe->timer, 0, proceed, probe);
+    return probe;
+}

@@ -1,0 +1,235 @@
+#include "source/slurm/queue_info.h"
+
+#include "model/tres.h"
+#include "source/slurm/queue.h"
+#include "source/slurm/sacct.h"
+#include "util/buf.h"
+#include "util/loop.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <ctype.h>
+
+#define EARLIER_RUNS_SINCE (30 * DAY)
+
+static double number_in(const char *text)
+{
+    char *end = NULL;
+    double number = strtod(str_or(text, ""), &end);
+    return str_empty(text) || end == text || !isfinite(number) ? NAN : number;
+}
+
+/* Cuts LINE at each '|' into COUNT trimmed cells. False if it has fewer. No name in these tables holds one.
+ */
+static bool cut(char *line, char **cells, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (!line)
+            return false;
+        cells[i] = str_trim(strsep(&line, "|"));
+    }
+    return true;
+}
+
+static void read_grant(struct standing_request *request, char *line)
+{
+    char *cells[4];
+    if (cut(line, cells, COUNT_OF(cells)))
+        VEC_PUSH(&request->fresh.grants, ((struct grant){xstrdup(cells[0]), xstrdup(cells[1]),
+                                                         xstrdup(cells[2]), xstrdup(cells[3])}));
+}
+
+static void read_factors(struct standing_request *request, char *line)
+{
+    char *cells[3 + FACTOR_COUNT];
+    if (!cut(line, cells, COUNT_OF(cells)) || parse_count(cells[0]) != request->raw_id)
+        return;
+    struct factors *factors = VEC_ADD(&request->fresh.factors);
+    factors->partition = xstrdup(cells[1]);
+    factors->total = number_in(cells[2]);
+    for (size_t i = 0; i < FACTOR_COUNT; i++)
+        factors->points[i] = number_in(cells[3 + i]);
+    const char *each = cells[3 + FACTOR_TRES];
+    factors->points[FACTOR_TRES] = 0;
+    for (struct tres_item item; tres_next(&each, &item);)
+        factors->points[FACTOR_TRES] += number_in(item.value);
+}
+
+static void read_share(struct standing_request *request, char *line)
+{
+    char *cells[5];
+    if (!cut(line, cells, COUNT_OF(cells)) || !str_eq(cells[1], request->user))
+        return;
+    VEC_EACH (share, &request->fresh.shares)
+        if (str_eq(share->account, cells[0]))
+            return;
+    VEC_PUSH(&request->fresh.shares, ((struct share){xstrdup(cells[0]), number_in(cells[2]), NAN, NAN}));
+}
+
+static void read_account_share(struct standing_request *request, char *line)
+{
+    char *cells[5];
+    if (cut(line, cells, COUNT_OF(cells)) && !*cells[1])
+        VEC_EACH (share, &request->fresh.shares)
+            if (str_eq(share->account, cells[0])) {
+                share->account_share = number_in(cells[3]);
+                share->account_usage = number_in(cells[4]);
+            }
+}
+
+static void read_lines(struct standing_request *request, const char *text,
+                       void (*read)(struct standing_request *, char *))
+{
+    struct strings lines = {0};
+    strings_split(&lines, text, "\n");
+    VEC_EACH (line, &lines)
+        read(request, *line);
+    strings_free(&lines);
+}
+
+static void adopt(struct standing_request *request, const char *text)
+{
+    struct standing *into = request->standing;
+    struct standing *fresh = &request->fresh;
+    standing_forget(into, request->part);
+    into->known |= 1U << request->part;
+    switch (request->part) {
+    case STANDING_GROUPS:
+        into->groups = xstrndup(text, strcspn(text, "\n"));
+        break;
+    case STANDING_GRANTS:
+        read_lines(request, text, read_grant);
+        into->grants = fresh->grants;
+        break;
+    case STANDING_FACTORS:
+        read_lines(request, text, read_factors);
+        into->factors = fresh->factors;
+        break;
+    case STANDING_SHARES:
+        read_lines(request, text, read_share);
+        read_lines(request, text, read_account_share);
+        into->shares = fresh->shares;
+        break;
+    case STANDING_QUEUE:
+        into->queue = fresh->queue;
+        break;
+    default:
+        *(request->part == STANDING_EARLIER ? &into->earlier : &into->awaited) = fresh->queue;
+    }
+    *fresh = (struct standing){0};
+}
+
+static void take_job(void *context, struct job *job)
+{
+    struct standing_request *request = context;
+    steps_free(&job->steps);
+    if (request->part == STANDING_EARLIER && job_phase(job) != PHASE_ENDED)
+        job_free(job);
+    else
+        jobs_add(&request->fresh.queue, job);
+}
+
+static void take_end(void *context, const struct query_result *result)
+{
+    struct standing_request *request = context;
+    if (result->status == QUERY_OK)
+        adopt(request, result->output);
+    request->on_done(request->context, result);
+}
+
+void standing_request_clear(struct standing_request *request)
+{
+    standing_free(&request->fresh);
+}
+
+static void write_command(const struct slurm *slurm, enum standing_part part,
+                          const struct standing_subject *subject, struct strings *argv)
+{
+    if (part == STANDING_GROUPS) {
+        strings_add_all(argv, "id", "-Gn", "--", subject->user, NULL);
+    } else if (part == STANDING_GRANTS) {
+        strings_add_all(argv, "sacctmgr", "--noheader", "--parsable2", "show", "associations",
+                        "format=Account,Partition,QOS,DefaultQOS", NULL);
+        strings_addf(argv, "users=%s", subject->user);
+        if (subject->cluster)
+            strings_addf(argv, "clusters=%s", subject->cluster);
+    } else if (part == STANDING_FACTORS) {
+#define X(name, key, letter) "|%" letter
+        strings_add_all(argv, "sprio", "--noheader", "--format=%i|%r|%Y" PRIORITY_FACTORS(X), NULL);
+#undef X
+        strings_addf(argv, "--jobs=%u", subject->job ? subject->job->raw_id : 0);
+        slurm_add_cluster_or_local(slurm, argv);
+    } else {
+        strings_add_all(argv, "sshare", "--noheader", "--parsable2",
+                        "--format=Account,User,FairShare,NormShares,EffectvUsage", NULL);
+        strings_addf(argv, "--users=%s", subject->user);
+        slurm_add_cluster(slurm, argv);
+    }
+}
+
+/* The job numbers in "afterok:12(failed),afterany:15_*(unfulfilled)". */
+static char *awaited_ids(const char *dependency)
+{
+    struct buf ids = {0};
+    for (const char *at = str_or(dependency, ""); ids.len < 2000 && (at = strchr(at, ':'));) {
+        at++;
+        if (isdigit((unsigned char)*at))
+            buf_printf(&ids, "%s%ld", ids.len ? "," : "", strtol(at, NULL, 10));
+    }
+    return buf_take(&ids);
+}
+
+static struct query *ask_for_jobs(struct slurm *slurm, struct standing_request *request,
+                                  const struct job *job)
+{
+    struct job_filter earlier = {
+        .user = job->user, .name = job->name, .since = clock_now() - EARLIER_RUNS_SINCE};
+    if (request->part == STANDING_EARLIER)
+        return job->name ? sacct_jobs(slurm, &earlier, take_job, take_end, request) : NULL;
+    char *ids = awaited_ids(job->dependency);
+    struct query *query =
+        *ids ? sacct_jobs(slurm, &(struct job_filter){.ids = ids}, take_job, take_end, request) : NULL;
+    free(ids);
+    return query;
+}
+
+struct query *standing_ask(struct slurm *slurm, struct standing_request *request,
+                           const struct standing_subject *subject)
+{
+    enum standing_part part = request->part;
+    standing_request_clear(request);
+    str_copy(request->user, sizeof request->user, subject->user);
+    request->raw_id = subject->job ? subject->job->raw_id : 0;
+    if (part == STANDING_QUEUE)
+        return queue_jobs(slurm, &(struct job_filter){0}, take_job, take_end, request);
+    if (part == STANDING_EARLIER || part == STANDING_AWAITED)
+        return subject->job ? ask_for_jobs(slurm, request, subject->job) : NULL;
+    struct query_spec spec = {.on_done = take_end, .context = request};
+    write_command(slurm, part, subject, &spec.command);
+    return query_start(slurm, &spec);
+}
+
+int standing_cost(const struct slurm *slurm, enum standing_part part)
+{
+    if (part == STANDING_QUEUE)
+        return queue_cost(slurm);
+    return part == STANDING_FACTORS ? 2 : part == STANDING_SHARES;
+}
+
+void standing_load(struct slurm *slurm, struct standing *standing, unsigned parts,
+                   const struct standing_subject *subject)
+{
+    struct outcome outcomes[STANDING_PART_COUNT] = {0};
+    struct standing_request requests[STANDING_PART_COUNT];
+    for (enum standing_part part = 0; part < STANDING_PART_COUNT; part++) {
+        requests[part] = (struct standing_request){
+            .standing = standing, .part = part, .on_done = outcome_set, .context = &outcomes[part]};
+        if (!(parts & (1U << part)) || !standing_ask(slurm, &requests[part], subject))
+            outcomes[part].done = true;
+    }
+    for (enum standing_part part = 0; part < STANDING_PART_COUNT; part++) {
+        outcome_wait(&outcomes[part]);
+        free(outcomes[part].message);
+        standing_request_clear(&requests[part]);
+    }
+}

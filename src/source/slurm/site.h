@@ -1,0 +1,19 @@
+/* The queries that fill a site, part by part. Partitions, nodes and reservations come through the bridge or
+ * scontrol; settings and limits always through scontrol. */
+#ifndef SJTOP_SOURCE_SLURM_SITE_H
+#define SJTOP_SOURCE_SLURM_SITE_H
+
+#include "model/site.h"
+#include "source/slurm/query.h"
+
+/* On success, just before ON_DONE, replaces that part of SITE, which must outlive the query. The limits are
+ * those of every account and QOS, and of USER's associations (NULL for the caller). */
+struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
+                       query_done *on_done, void *context);
+/* The controller RPCs that one such query costs. */
+int site_cost(const struct slurm *slurm, enum site_part part);
+/* For text commands: asks for PARTS, a sum of SITE_BITs, all at once, and waits. Returns NULL, or why the
+ * first part that failed did, for the caller to free; the other parts are there all the same. */
+char *site_load(struct slurm *slurm, struct site *site, unsigned parts, const char *user);
+
+#endif
