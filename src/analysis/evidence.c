@@ -14,18 +14,18 @@
 
 enum { READ_PATIENCE_MS = 5000 };
 
-bool evidence_matters(const struct trial *trial)
+bool evidence_matters(const struct job_facts *facts)
 {
-    if (job_phase(trial->job) != PHASE_ENDED || !trial->job->accounted)
+    if (job_phase(facts->job) != PHASE_ENDED || !facts->job->accounted)
         return false;
-    struct need need = {0};
-    struct request request;
+    struct peak_use peak = {0};
+    struct submission submission;
     struct sizing sizing;
-    need_add_run(&need, trial);
-    request_of(trial->job, NULL, &request);
-    sizing_of(trial, &need, &request, NULL, &sizing);
-    return sizing_changes(&sizing) || trial->verdicts[RULE_cpu_low] || trial->verdicts[RULE_mem_low] ||
-           trial->verdicts[RULE_timeout] || trial->verdicts[RULE_hyperthreads];
+    peak_use_add_run(&peak, facts);
+    submission_of(facts->job, NULL, &submission);
+    sizing_of(facts, &peak, &submission, NULL, &sizing);
+    return sizing_changes(&sizing) || facts->verdicts[RULE_cpu_low] || facts->verdicts[RULE_mem_low] ||
+           facts->verdicts[RULE_timeout] || facts->verdicts[RULE_hyperthreads];
 }
 
 static void check_done(struct evidence *evidence)
@@ -33,7 +33,7 @@ static void check_done(struct evidence *evidence)
     evidence->done =
         !evidence->array.query && !evidence->recent.query && !evidence->detail && !evidence->reader;
     if (evidence->done)
-        request_of(evidence->job, evidence->script, &evidence->request);
+        submission_of(evidence->job, evidence->script, &evidence->submission);
 }
 
 /* The job itself is left out, since the caller's record of it may hold what a recording saw. */
@@ -52,10 +52,10 @@ static void take_run(void *context, struct job *job)
     if (own->key.kind == ID_HET)
         alike &= job->key.kind == ID_HET && job->key.index == own->key.index;
     if (alike && (job->id != own->id || job->start != own->start)) {
-        struct trial trial;
+        struct job_facts facts;
         job->ran_again = job->state == STATE_REQUEUED || job->state == STATE_RESIZING;
-        assess_trial(job, NULL, kin->evidence->config, &trial);
-        need_add_run(&kin->need, &trial);
+        job_facts_of(job, NULL, kin->evidence->config, &facts);
+        peak_use_add_run(&kin->peak, &facts);
     }
     job_free(job);
 }
@@ -121,7 +121,8 @@ static void script_done(void *context, const struct child_result *result)
 static void read_script(struct evidence *evidence)
 {
     /* Another user chooses the path, and must not have it read with the caller's rights. */
-    evidence->script_path = evidence->script || !evidence->is_own ? NULL : request_script_path(evidence->job);
+    evidence->script_path =
+        evidence->script || !evidence->is_own ? NULL : submission_script_path(evidence->job);
     if (evidence->script_path)
         evidence->reader = child_start(&(struct child_spec){.run = write_script,
                                                             .deadline_ms = READ_PATIENCE_MS,
@@ -149,22 +150,22 @@ void evidence_gather(struct evidence *evidence, struct slurm *slurm, const struc
     evidence->detail = stored_detail(slurm, evidence->job, detail_done, evidence);
 }
 
-void evidence_size(const struct evidence *evidence, const struct trial *trial, const struct need *tasks,
-                   const struct site *site, struct sizing *out)
+void evidence_size(const struct evidence *evidence, const struct job_facts *facts,
+                   const struct peak_use *tasks, const struct site *site, struct sizing *out)
 {
-    struct need need = evidence->array.need;
-    struct trial own;
-    assess_trial(evidence->job, site, evidence->config, &own);
-    need_add_run(&need, str_eq(trial->job->id, evidence->job->id) ? trial : &own);
+    struct peak_use peak = evidence->array.peak;
+    struct job_facts own;
+    job_facts_of(evidence->job, site, evidence->config, &own);
+    peak_use_add_run(&peak, str_eq(facts->job->id, evidence->job->id) ? facts : &own);
     if (tasks) {
-        need_cover(&need, tasks);
-        need.unfinished += tasks->unfinished;
+        peak_use_cover(&peak, tasks);
+        peak.unfinished += tasks->unfinished;
     }
-    struct need recent = evidence->recent.need;
+    struct peak_use recent = evidence->recent.peak;
     recent.runs++;
-    need_cover(&need, &recent);
-    need.unfinished += evidence->error != NULL;
-    sizing_of(trial, &need, &evidence->request, site, out);
+    peak_use_cover(&peak, &recent);
+    peak.unfinished += evidence->error != NULL;
+    sizing_of(facts, &peak, &evidence->submission, site, out);
 }
 
 void evidence_close(struct evidence *evidence)

@@ -12,7 +12,7 @@ enum { EVIDENCE_LONGEST_SCRIPT = 4 << 20 };
 
 struct evidence {
     bool done;
-    struct request request;
+    struct submission submission;
     char *script, *script_path; /* NULL if it was not found */
     char *error;                /* why other runs could not be looked at, or NULL */
 
@@ -22,22 +22,22 @@ struct evidence {
     struct kin {
         struct evidence *evidence;
         struct query *query;
-        struct need need;
+        struct peak_use peak;
     } array, recent;
     struct query *detail;
     struct child *reader;
     struct buf text;
 };
 
-/* Whether the findings or advice on TRIAL's job could change with evidence, or with knowing the site. */
-bool evidence_matters(const struct trial *trial);
+/* Whether the findings or advice on the job of FACTS could change with evidence, or with knowing the site. */
+bool evidence_matters(const struct job_facts *facts);
 /* JOB is copied. SCRIPT, its text, is copied too; with NULL it is looked for. */
 void evidence_gather(struct evidence *evidence, struct slurm *slurm, const struct config *config,
                      const struct job *job, const char *script);
-/* Once it is done. TRIAL may be of another task of the job's array, if TASKS covers those that the caller
+/* Once it is done. FACTS may be of another task of the job's array, if TASKS covers those that the caller
  * has. */
-void evidence_size(const struct evidence *evidence, const struct trial *trial, const struct need *tasks,
-                   const struct site *site, struct sizing *out);
+void evidence_size(const struct evidence *evidence, const struct job_facts *facts,
+                   const struct peak_use *tasks, const struct site *site, struct sizing *out);
 void evidence_close(struct evidence *evidence);
 
 #endif

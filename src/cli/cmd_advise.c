@@ -48,26 +48,26 @@ static void advise_on(struct counsel *counsel, uint32_t index)
 {
     const struct report *report = &counsel->report;
     const struct evidence *evidence = report_evidence(report, index);
-    struct trial trial;
-    survey_trial(&report->survey, index, &trial);
-    const struct job *job = trial.job;
+    struct job_facts facts;
+    job_set_facts(&report->set, index, &facts);
+    const struct job *job = facts.job;
     char stem[STEM_SIZE];
     if (job->ran_again)
         return;
-    report_size(report, index, &trial, &counsel->sizing);
+    report_size(report, index, &facts, &counsel->sizing);
     sizing_options(&counsel->sizing, &counsel->options);
     if (!counsel->script && evidence && evidence->script && !job_name_stem(job->name, stem)) {
         counsel->script = xstrdup(evidence->script);
         counsel->path = xstrdup(evidence->script_path);
     }
     if (!counsel->script || job_name_stem(job->name, stem)) {
-        job_page_advice(&counsel->words, &trial, &counsel->sizing);
+        job_page_advice(&counsel->words, &facts, &counsel->sizing);
         if (sizing_changes(&counsel->sizing) && !job_name_stem(job->name, stem))
             page_wrapf(&counsel->words, STYLE_INFO,
                        _("Its script was not found. For a patch, name it: sjtop advise %s SCRIPT"), job->id);
         if (counsel->words.lines.len)
             return;
-    } else if (job->key.kind != ID_HET || (evidence && evidence->request.has_directives)) {
+    } else if (job->key.kind != ID_HET || (evidence && evidence->submission.has_directives)) {
         char *edited = script_apply(counsel->edited ? counsel->edited : counsel->script,
                                     job->key.kind == ID_HET ? (int)job->key.index : 0, &counsel->sizing);
         free(counsel->edited);
@@ -134,11 +134,11 @@ static void print_counsel(struct counsel *counsel)
 static int give_counsel(struct counsel *counsel)
 {
     struct report *report = &counsel->report;
-    struct survey_rows rows;
+    struct job_set_rows rows;
     report_gather(report, counsel->script, true);
-    survey_rows_of(&report->survey, &rows);
+    job_set_rows_of(&report->set, &rows);
     for (size_t i = rows.len; i-- > 0;) {
-        const struct group *group = survey_fold(&report->survey, rows.at[i]);
+        const struct group *group = job_set_fold(&report->set, rows.at[i]);
         advise_on(counsel, group ? group->example : rows.at[i]);
     }
     VEC_FREE(&rows);

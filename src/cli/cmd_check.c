@@ -33,7 +33,7 @@ static char *read_file(const char *path)
 
 /* Returns NULL, or why the cluster's part of the check is left out. */
 static char *ask_cluster(const struct invocation *call, const char *user, struct site *site,
-                         struct standing *standing)
+                         struct queue_info *queue_info)
 {
     if (cli_option(call, "offline"))
         return xstrdup(_("--offline was given."));
@@ -49,59 +49,61 @@ static char *ask_cluster(const struct invocation *call, const char *user, struct
         error = later;
     if (accounted) /* without them, what they could lift is only a warning */
         free(site_load(call->slurm, site, SITE_BIT(SITE_QOS_RULES), user));
-    standing_load(call->slurm, standing, 1U << STANDING_GROUPS | (accounted ? 1U << STANDING_GRANTS : 0),
-                  &(struct standing_subject){.user = user, .cluster = site_setting(site, "ClusterName")});
+    queue_info_load(call->slurm, queue_info,
+                    1U << QUEUE_INFO_GROUPS | (accounted ? 1U << QUEUE_INFO_GRANTS : 0),
+                    &(struct queue_info_subject){.user = user, .cluster = site_setting(site, "ClusterName")});
     return error;
 }
 
-static void write_json(const struct findings *findings, const struct demand *demand, bool with_cluster)
+static void write_json(const struct findings *findings, const struct resource_request *request,
+                       bool with_cluster)
 {
     struct json json = json_begin(stdout);
     json_findings(&json, findings);
     json_bool(&json, "cluster_checked", with_cluster);
     json_object(&json, "reserves");
-    json_string(&json, "partition", str_or(demand->partitions, NULL));
-    json_count(&json, "nodes", demand->nodes);
-    json_count(&json, "tasks", demand->tasks);
-    json_count(&json, "cpus", demand->cpus);
-    json_count(&json, "mem_bytes", demand->mem_bytes);
-    json_count(&json, "gpus", demand->gpus);
-    json_count(&json, "time_s", demand->time_s);
-    json_count(&json, "array_tasks", demand->array_tasks ? demand->array_tasks : UNKNOWN);
-    json_bool(&json, "whole_nodes", demand->exclusive);
+    json_string(&json, "partition", str_or(request->partitions, NULL));
+    json_count(&json, "nodes", request->nodes);
+    json_count(&json, "tasks", request->tasks);
+    json_count(&json, "cpus", request->cpus);
+    json_count(&json, "mem_bytes", request->mem_bytes);
+    json_count(&json, "gpus", request->gpus);
+    json_count(&json, "time_s", request->time_s);
+    json_count(&json, "array_tasks", request->array_tasks ? request->array_tasks : UNKNOWN);
+    json_bool(&json, "whole_nodes", request->exclusive);
     json_end_object(&json);
     json_end_object(&json);
 }
 
-static void draw_demand(struct page *page, const struct demand *demand)
+static void draw_request(struct page *page, const struct resource_request *request)
 {
     const int column = 14;
     widget_heading(page,
-                   demand->components > 1 ? _("Its first component would reserve") : _("It would reserve"));
-    char *resources = demand_describe(demand);
+                   request->components > 1 ? _("Its first component would reserve") : _("It would reserve"));
+    char *resources = resource_request_describe(request);
     widget_field(page, _("Resources"), column, STYLE_PLAIN, resources);
     free(resources);
-    if (demand->exclusive)
+    if (request->exclusive)
         widget_field(page, "", column, STYLE_PLAIN, _("and all the other CPUs of its nodes"));
-    if (demand->mem.per_node_bytes == 0)
+    if (request->mem.per_node_bytes == 0)
         widget_field(page, "", column, STYLE_PLAIN, _("and all the memory of its nodes"));
-    widget_field(page, _("Tasks"), column, STYLE_PLAIN, format_count(demand->tasks).text);
-    widget_field(page, _("Time"), column, STYLE_PLAIN, format_clock(demand->time_s).text);
-    widget_field(page, _("Partition"), column, STYLE_PLAIN, str_or(demand->partitions, "-"));
-    if (demand->array_tasks)
-        widget_field(page, _("Array tasks"), column, STYLE_PLAIN, format_count(demand->array_tasks).text);
-    if (demand->time_s <= 0 || demand->time_s == UNLIMITED || demand->exclusive)
+    widget_field(page, _("Tasks"), column, STYLE_PLAIN, format_count(request->tasks).text);
+    widget_field(page, _("Time"), column, STYLE_PLAIN, format_clock(request->time_s).text);
+    widget_field(page, _("Partition"), column, STYLE_PLAIN, str_or(request->partitions, "-"));
+    if (request->array_tasks)
+        widget_field(page, _("Array tasks"), column, STYLE_PLAIN, format_count(request->array_tasks).text);
+    if (request->time_s <= 0 || request->time_s == UNLIMITED || request->exclusive)
         return;
-    double hours = (double)demand->time_s / HOUR * (double)MAX_OF(demand->array_tasks, 1);
-    char *cost = demand->gpus ? xasprintf(_("%.1f CPU-hours and %.1f GPU-hours"),
-                                          hours * (double)demand->cpus, hours * (double)demand->gpus)
-                              : xasprintf(_("%.1f CPU-hours"), hours * (double)demand->cpus);
+    double hours = (double)request->time_s / HOUR * (double)MAX_OF(request->array_tasks, 1);
+    char *cost = request->gpus ? xasprintf(_("%.1f CPU-hours and %.1f GPU-hours"),
+                                           hours * (double)request->cpus, hours * (double)request->gpus)
+                               : xasprintf(_("%.1f CPU-hours"), hours * (double)request->cpus);
     widget_field(page, _("At most"), column, STYLE_PLAIN, cost);
     free(cost);
 }
 
 static void write_text(const struct invocation *call, const struct findings *findings,
-                       const struct demand *demand, const char *unchecked)
+                       const struct resource_request *request, const char *unchecked)
 {
     struct page page;
     cli_page(call, &page);
@@ -120,7 +122,7 @@ static void write_text(const struct invocation *call, const struct findings *fin
         page_wrap(&page, STYLE_GOOD, _("No mistakes found."));
     if (unchecked)
         page_wrapf(&page, STYLE_DIM, _("Checks that need the cluster were left out. %s"), unchecked);
-    draw_demand(&page, demand);
+    draw_request(&page, request);
     cli_print(call, &page);
 }
 
@@ -136,25 +138,28 @@ static int run(struct invocation *call)
                    : cli_fail(_("Cannot read %s: %s."), path, strerror(failure));
     }
     struct site site = {0};
-    struct standing standing = {0};
+    struct queue_info queue_info = {0};
     const char *user = str_or(call->scope.user, call->slurm->user);
-    char *unchecked = ask_cluster(call, user, &site, &standing);
-    struct check_setup setup = {
-        .site = &site, .standing = &standing, .user = user, .is_missing = is_missing, .read_file = read_file};
+    char *unchecked = ask_cluster(call, user, &site, &queue_info);
+    struct check_setup setup = {.site = &site,
+                                .queue_info = &queue_info,
+                                .user = user,
+                                .is_missing = is_missing,
+                                .read_file = read_file};
     struct findings findings = {0};
-    struct demand demand;
-    check_script(buf_str(&script), script.len, &setup, &findings, &demand);
+    struct resource_request request;
+    check_script(buf_str(&script), script.len, &setup, &findings, &request);
     findings_drop(&findings, call->config.findings_ignore);
-    const struct partition *partition = site_partition(&site, demand.partitions);
-    demand.exclusive = demand.exclusive || site_whole_nodes(&site, partition);
+    const struct partition *partition = site_partition(&site, request.partitions);
+    request.exclusive = request.exclusive || site_whole_nodes(&site, partition);
     if (call->json)
-        write_json(&findings, &demand, !unchecked);
+        write_json(&findings, &request, !unchecked);
     else
-        write_text(call, &findings, &demand, unchecked);
+        write_text(call, &findings, &request, unchecked);
     int status = findings_worst(&findings) >= SEVERITY_WARNING ? EXIT_FINDINGS : EXIT_DONE;
     findings_free(&findings);
     free(unchecked);
-    standing_free(&standing);
+    queue_info_free(&queue_info);
     site_free(&site);
     buf_free(&script);
     return status;

@@ -213,44 +213,44 @@ static void check_privacy(struct visit *visit)
             hidden);
 }
 
-struct trial {
+struct job_facts {
     struct probe *probe;
     bool done;
     char *why_not;
 };
 
-static void trial_sampled(void *context, const struct sample *sample)
+static void facts_sampled(void *context, const struct sample *sample)
 {
-    struct trial *trial = context;
+    struct job_facts *facts = context;
     (void)sample;
-    probe_stop(trial->probe);
-    trial->done = true;
+    probe_stop(facts->probe);
+    facts->done = true;
 }
 
-static void trial_ended(void *context, enum probe_end end, const char *why)
+static void facts_ended(void *context, enum probe_end end, const char *why)
 {
     (void)end;
-    struct trial *trial = context;
-    trial->why_not = xstrdup(why);
-    trial->done = true;
+    struct job_facts *facts = context;
+    facts->why_not = xstrdup(why);
+    facts->done = true;
 }
 
 static void try_probe(struct visit *visit, const struct job *job)
 {
-    struct trial trial = {0};
+    struct job_facts facts = {0};
     struct probe_spec spec = {.job = job,
                               .order.interval_ms = 200,
-                              .on_sample = trial_sampled,
-                              .on_end = trial_ended,
-                              .context = &trial};
-    trial.probe = probe_start(visit->call->slurm, &visit->call->config, &spec);
-    loop_until(&trial.done);
-    if (trial.why_not)
+                              .on_sample = facts_sampled,
+                              .on_end = facts_ended,
+                              .context = &facts};
+    facts.probe = probe_start(visit->call->slurm, &visit->call->config, &spec);
+    loop_until(&facts.done);
+    if (facts.why_not)
         SAY(visit, WARNING, _("Tried in job %s; the live view will use sstat instead. %s"), job->id,
-            trial.why_not);
+            facts.why_not);
     else
         SAY(visit, NONE, _("It ran on %s, inside job %s."), job->nodes, job->id);
-    free(trial.why_not);
+    free(facts.why_not);
 }
 
 static void check_probe(struct visit *visit)
@@ -299,11 +299,11 @@ static void check_mail(struct visit *visit)
     free(fault);
 }
 
-enum need { NEEDS_NOTHING, NEEDS_SLURM, NEEDS_SETTINGS };
+enum peak_use { NEEDS_NOTHING, NEEDS_SLURM, NEEDS_SETTINGS };
 
 static const struct check {
     const char *name, *title;
-    enum need need;
+    enum peak_use peak;
     void (*run)(struct visit *visit);
 } checks[] = {
     {"sjtop", N_("Program"), NEEDS_NOTHING, check_program},
@@ -358,7 +358,7 @@ static int run(struct invocation *call)
         const bool met[] = {[NEEDS_NOTHING] = true,
                             [NEEDS_SLURM] = visit.has_slurm,
                             [NEEDS_SETTINGS] = site_knows(&visit.site, SITE_CONFIG)};
-        if (met[check->need])
+        if (met[check->peak])
             check->run(&visit);
         else
             SAY(&visit, INFO, "%s", _("Not checked, because of the fault above."));

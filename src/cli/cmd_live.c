@@ -44,22 +44,22 @@ static void pause_for(const struct watcher *watcher, int64_t ms)
     timer_stop(&timer);
 }
 
-static bool outside_has_answered(const struct watcher *watcher, const struct scene *scene)
+static bool outside_has_answered(const struct watcher *watcher, const struct live_snapshot *live)
 {
-    if (scene->source == SCENE_NODES)
-        return scene->track->nodes.len && scene->track->nodes.at[0].all_cpus >= 0;
-    return scene->job->sampled_at > 0 || scene->job->state != STATE_RUNNING ||
+    if (live->source == FROM_NODES)
+        return live->series->nodes.len && live->series->nodes.at[0].all_cpus >= 0;
+    return live->job->sampled_at > 0 || live->job->state != STATE_RUNNING ||
            monitor_usage_feed(watcher->monitor)->error;
 }
 
 static void wait_for_figures(const struct watcher *watcher)
 {
     for (int64_t waited_ms = 0; goes_on(watcher); pause_for(watcher, GLANCE_MS)) {
-        struct scene scene = live_scene(watcher->live);
-        bool probe = scene.source == SCENE_PROBE;
-        if (probe ? !live_is_starting(watcher->live) : outside_has_answered(watcher, &scene))
+        struct live_snapshot live = live_snapshot_of(watcher->live);
+        bool probe = live.source == FROM_PROBE;
+        if (probe ? !live_is_starting(watcher->live) : outside_has_answered(watcher, &live))
             break;
-        waited_ms += !probe || scene.track->first_at > 0 ? GLANCE_MS : 0;
+        waited_ms += !probe || live.series->first_at > 0 ? GLANCE_MS : 0;
         if (waited_ms > (probe ? LATE_NODES_MS : OUTSIDE_PATIENCE_MS))
             break;
     }
@@ -67,13 +67,13 @@ static void wait_for_figures(const struct watcher *watcher)
 }
 
 /* Through a new file beside it, so that a failure leaves an earlier snapshot whole. */
-static int save(const char *path, const struct scene *scene)
+static int save(const char *path, const struct live_snapshot *live)
 {
     struct stat status;
     bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
     char *draft = in_place ? xstrdup(path) : xasprintf("%s.%ld.part", path, (long)getpid());
     struct buf text = {0};
-    snapshot_write(&text, scene);
+    snapshot_write(&text, live);
     FILE *file = fopen(draft, in_place ? "we" : "wxe");
     bool saved = file && fwrite(text.data, 1, text.len, file) == text.len;
     saved = file && fclose(file) == 0 && saved && (in_place || rename(draft, path) == 0);
@@ -87,12 +87,12 @@ static int save(const char *path, const struct scene *scene)
 
 static int show(const struct watcher *watcher)
 {
-    struct scene scene = live_scene(watcher->live);
+    struct live_snapshot live = live_snapshot_of(watcher->live);
     const char *path = cli_option(watcher->call, "save");
-    live_print(watcher->call, &scene);
+    live_print(watcher->call, &live);
     if (fflush(stdout) != 0)
         return EXIT_FAILED;
-    return path ? save(path, &scene) : EXIT_DONE;
+    return path ? save(path, &live) : EXIT_DONE;
 }
 
 static int not_running(const struct job *job)
@@ -111,7 +111,7 @@ static int follow(struct watcher *watcher)
             wait_for_figures(watcher);
             continue;
         }
-        pause_for(watcher, (int64_t)(live_scene(watcher->live).track->interval_s * 1000));
+        pause_for(watcher, (int64_t)(live_snapshot_of(watcher->live).series->interval_s * 1000));
         if (!goes_on(watcher))
             continue;
         if (!watcher->call->json)

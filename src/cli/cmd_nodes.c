@@ -102,7 +102,7 @@ static void print(const struct invocation *call, const struct site *site, const 
 static int run(struct invocation *call)
 {
     struct site site = {0};
-    struct standing standing = {0};
+    struct queue_info queue_info = {0};
     struct node_refs nodes = {0};
     char *error = site_load(call->slurm, &site,
                             SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) |
@@ -116,13 +116,14 @@ static int run(struct invocation *call)
         cli_warn(_("Part of the answer is missing. %s"), error);
     status = status == EXIT_DONE ? choose(call, &site, &nodes) : status;
     if (status == EXIT_DONE && call->arguments.len && !cli_option(call, "long"))
-        standing_load(call->slurm, &standing, 1U << STANDING_QUEUE,
-                      &(struct standing_subject){.user = call->slurm->user});
+        queue_info_load(call->slurm, &queue_info, 1U << QUEUE_INFO_QUEUE,
+                        &(struct queue_info_subject){.user = call->slurm->user});
     if (status == EXIT_DONE)
-        print(call, &site, &nodes, standing_knows(&standing, STANDING_QUEUE) ? &standing.queue : NULL);
+        print(call, &site, &nodes,
+              queue_info_knows(&queue_info, QUEUE_INFO_QUEUE) ? &queue_info.queue : NULL);
     free(error);
     VEC_FREE(&nodes);
-    standing_free(&standing);
+    queue_info_free(&queue_info);
     site_free(&site);
     return status;
 }

@@ -17,7 +17,7 @@
 
 enum {
     COMMAND_PATIENCE_MS = 120000,
-    USAGE_LOOKS_A_STORY = 10, /* a recording is read again at a tenth of sstat's pace */
+    USAGE_LOOKS_A_RECORDING = 10, /* a recording is read again at a tenth of sstat's pace */
 };
 
 #define X(kind, name) " " name
@@ -28,7 +28,7 @@ struct watch {
     const struct invocation *call;
     const char *mail, *exec, *wanted;
     struct monitor *monitor;
-    int64_t stories_due_ms;
+    int64_t recordings_due_ms;
     bool stopped, failed, unreachable;
 };
 
@@ -186,20 +186,20 @@ static void deliver(struct watch *watch, const struct event *event)
 }
 
 /* Only a recording can tell that a job has been idle for hours. */
-static void read_stories(struct watch *watch)
+static void read_recordings(struct watch *watch)
 {
     const struct config *config = &watch->call->config;
-    if (clock_ms() < watch->stories_due_ms)
+    if (clock_ms() < watch->recordings_due_ms)
         return;
-    watch->stories_due_ms = clock_ms() + (int64_t)(config->refresh_usage * 1000) * USAGE_LOOKS_A_STORY;
+    watch->recordings_due_ms = clock_ms() + (int64_t)(config->refresh_usage * 1000) * USAGE_LOOKS_A_RECORDING;
     VEC_EACH (entry, monitor_entries(watch->monitor)) {
         struct job *job = (*entry)->job;
-        struct story *story =
-            job->state == STATE_RUNNING && job->key.kind != ID_TASK ? story_load(config, job) : NULL;
-        recorded_observe(job, story, config);
-        if (story)
+        struct recording_summary *summary =
+            job->state == STATE_RUNNING && job->key.kind != ID_TASK ? recording_load(config, job) : NULL;
+        recorded_observe(job, summary, config);
+        if (summary)
             monitor_reassess(watch->monitor, *entry);
-        story_free(story);
+        recording_summary_free(summary);
     }
 }
 
@@ -268,24 +268,24 @@ static int keep_watch(struct watch *watch, const struct strings *ids, const stru
     const struct invocation *call = watch->call;
     watch->monitor = monitor_new(&(struct monitor_setup){
         .config = &call->config, .slurm = call->slurm, .scope = call->scope, .without_list = ids->len > 0});
-    struct lookout *lookout = lookout_new(watch->monitor, ids->len ? ids : NULL);
+    struct event_watch *event_watch = event_watch_new(watch->monitor, ids->len ? ids : NULL);
     VEC_EACH (job, jobs)
         monitor_hold(watch->monitor, *job);
     loop_on_signal(SIGTERM, stop, watch);
     loop_on_signal(SIGINT, stop, watch);
     while (!watch->stopped) {
-        for (struct event event; !watch->stopped && lookout_next(lookout, &event); event_free(&event))
+        for (struct event event; !watch->stopped && event_watch_next(event_watch, &event); event_free(&event))
             deliver(watch, &event);
-        if (ids->len && lookout_is_over(lookout))
+        if (ids->len && event_watch_is_over(event_watch))
             break;
         watch->stopped |= !check_slurm(watch);
         watch->failed |= watch->stopped && watch->unreachable;
         if (monitor_queue_feed(watch->monitor)->answered_at)
-            read_stories(watch);
+            read_recordings(watch);
         loop_step();
     }
-    watch->failed |= ids->len && !lookout_is_over(lookout);
-    lookout_free(lookout);
+    watch->failed |= ids->len && !event_watch_is_over(event_watch);
+    event_watch_free(event_watch);
     monitor_free(watch->monitor);
     return watch->failed ? EXIT_FAILED : EXIT_DONE;
 }

@@ -7,7 +7,7 @@
 #include "util/str.h"
 
 static void ask(const struct invocation *call, const struct job *job, struct site *site,
-                struct standing *standing)
+                struct queue_info *queue_info)
 {
     char *error = site_load(call->slurm, site, SITE_BIT(SITE_CONFIG), job->user);
     if (!error)
@@ -15,8 +15,8 @@ static void ask(const struct invocation *call, const struct job *job, struct sit
     if (error)
         cli_warn(_("Part of the answer is missing. %s"), error);
     free(error);
-    struct standing_subject subject = {.user = str_or(job->user, call->slurm->user), .job = job};
-    standing_load(call->slurm, standing, why_standing_parts(job, site), &subject);
+    struct queue_info_subject subject = {.user = str_or(job->user, call->slurm->user), .job = job};
+    queue_info_load(call->slurm, queue_info, why_queue_info_parts(job, site), &subject);
 }
 
 static void print(const struct invocation *call, const struct why *why)
@@ -49,14 +49,14 @@ static int run(struct invocation *call)
         if (job_phase(job) != PHASE_WAITING && job_phase(*each) == PHASE_WAITING)
             job = *each;
     struct site site = {0};
-    struct standing standing = {0};
+    struct queue_info queue_info = {0};
     if (job_phase(job) == PHASE_WAITING)
-        ask(call, job, &site, &standing);
+        ask(call, job, &site, &queue_info);
     struct why why;
-    why_explain(&why, job, &site, &standing, clock_now());
+    why_explain(&why, job, &site, &queue_info, clock_now());
     print(call, &why);
     why_free(&why);
-    standing_free(&standing);
+    queue_info_free(&queue_info);
     site_free(&site);
     jobs_free(&jobs);
     return EXIT_DONE;

@@ -32,14 +32,14 @@ static char *note_on(const struct saved_outcome *saved)
 static int browse(struct report *report, struct app_setup *setup)
 {
     char *note = note_on(&report->saved);
-    survey_free(&report->survey);
+    job_set_free(&report->set);
     setup->monitor = monitor_new(&(struct monitor_setup){.config = setup->config});
     struct app *app = app_new(setup);
-    history_open_saved(app, &report->ledger, &report->filter, note);
-    if (history_saved_survey()->chosen == 1)
-        for (size_t i = 0; i < report->ledger.len; i++)
-            if (history_saved_survey()->members[i].chosen)
-                app_open_job(app, ledger_peek(&report->ledger, i), NULL);
+    history_open_saved(app, &report->store, &report->filter, note);
+    if (history_saved_job_set()->chosen == 1)
+        for (size_t i = 0; i < report->store.len; i++)
+            if (history_saved_job_set()->members[i].chosen)
+                app_open_job(app, job_store_get(&report->store, i), NULL);
     int status = app_run(app);
     monitor_free(setup->monitor);
     free(note);

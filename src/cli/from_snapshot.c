@@ -26,7 +26,7 @@ bool from_is_snapshot(const char *path)
 static int browse(const struct snapshot *snapshot, struct app_setup *setup)
 {
     setup->monitor = monitor_new(&(struct monitor_setup){.config = setup->config});
-    live_show_saved(&snapshot->scene);
+    live_show_saved(&snapshot->live);
     struct app *app = app_new(setup);
     app_open_job(app, snapshot->job, &view_live);
     int status = app_run(app);
@@ -51,7 +51,7 @@ int from_snapshot(struct invocation *call, const char *path, struct app_setup *s
     else if (setup)
         status = browse(&snapshot, setup);
     else
-        live_print(call, &snapshot.scene);
+        live_print(call, &snapshot.live);
     snapshot_free(&snapshot);
     return status;
 }

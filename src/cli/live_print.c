@@ -9,29 +9,29 @@
 
 enum { MOST_PROCESSES = 20 };
 
-static void draw_processes(struct page *page, const struct scene *scene)
+static void draw_processes(struct page *page, const struct live_snapshot *live)
 {
     struct process_choice choice = {.sort = BY_CPU};
     struct process_rows rows = {0};
-    process_rows_list(&rows, scene, &choice);
+    process_rows_list(&rows, live, &choice);
     if (rows.len) {
         page_newline(page);
         process_rows_titles(page, &rows, &choice);
     }
     for (size_t i = 0; i < MIN_OF(rows.len, MOST_PROCESSES); i++)
-        process_rows_draw(page, scene, &rows, i);
+        process_rows_draw(page, live, &rows, i);
     if (rows.len > MOST_PROCESSES)
         page_wrapf(page, STYLE_DIM, _("These are the busiest %d of %zu processes; --json lists them all."),
                    MOST_PROCESSES, rows.len);
     VEC_FREE(&rows);
 }
 
-void live_print(const struct invocation *call, const struct scene *scene)
+void live_print(const struct invocation *call, const struct live_snapshot *live)
 {
-    const struct job *job = scene->job;
+    const struct job *job = live->job;
     if (call->json) {
         struct json json = json_begin(stdout);
-        live_json_keys(&json, scene);
+        live_json_keys(&json, live);
         json_end_object(&json);
         return;
     }
@@ -40,10 +40,10 @@ void live_print(const struct invocation *call, const struct scene *scene)
     cli_page(call, &page);
     page_printf(&page, STYLE_BOLD, " %s %s  ", job->id, str_or(job->name, ""));
     page_put(&page, state_style(job->state), state_name(job->state));
-    page_printf(&page, STYLE_DIM, "  %s", format_time((int64_t)scene->now).text);
+    page_printf(&page, STYLE_DIM, "  %s", format_time((int64_t)live->now).text);
     page_newline(&page);
-    live_page(&page, scene, &layout);
-    draw_processes(&page, scene);
+    live_page(&page, live, &layout);
+    draw_processes(&page, live);
     cli_print(call, &page);
     live_layout_free(&layout);
 }

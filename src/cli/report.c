@@ -70,9 +70,9 @@ int report_choose(struct report *report, size_t count)
 static int feed_from(int fd, struct report *report)
 {
     static char block[1 << 16];
-    struct saved_reader *reader = saved_reader_new(&report->ledger);
+    struct saved_reader *reader = saved_reader_new(&report->store);
     struct progress progress;
-    progress_start(&progress, isatty(fd) ? NULL : _("Reading:"), &report->ledger.len);
+    progress_start(&progress, isatty(fd) ? NULL : _("Reading:"), &report->store.len);
     int error = 0;
     for (ssize_t got; !error && (got = read(fd, block, sizeof block)) != 0; progress_tick(&progress)) {
         if (got < 0)
@@ -111,10 +111,10 @@ int report_read_file(struct report *report, const char *path)
             ngettext("%s: %zu more line has such a fault.", "%s: %zu more lines have such faults.", more),
             name, more);
     report->incomplete = saved->problem_count > 0;
-    survey_build(&report->survey, &report->ledger, NULL, &report->call->config, &report->filter);
-    if (report->ids && !report->survey.chosen)
+    job_set_build(&report->set, &report->store, NULL, &report->call->config, &report->filter);
+    if (report->ids && !report->set.chosen)
         return cli_fail(_("%s holds no job %s."), name, report->ids);
-    return report->incomplete && !report->ledger.len ? EXIT_FAILED : EXIT_DONE;
+    return report->incomplete && !report->store.len ? EXIT_FAILED : EXIT_DONE;
 }
 
 void report_free(struct report *report)
@@ -124,8 +124,8 @@ void report_free(struct report *report)
         free(*subject);
     }
     VEC_FREE(&report->subjects);
-    survey_free(&report->survey);
-    ledger_free(&report->ledger);
+    job_set_free(&report->set);
+    job_store_free(&report->store);
     site_free(&report->site);
     saved_outcome_free(&report->saved);
     free(report->ids);

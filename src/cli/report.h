@@ -14,7 +14,7 @@ enum { REPORT_MOST_IN_FULL = 10 };
 
 /* Evidence for a job, or for all of its array. */
 struct subject {
-    uint32_t index; /* in the ledger */
+    uint32_t index; /* in the job store */
     struct evidence evidence;
 };
 
@@ -22,9 +22,9 @@ struct report {
     const struct invocation *call;
     struct job_filter filter;
     char *ids;
-    struct ledger ledger;
+    struct job_store store;
     struct site site;
-    struct survey survey;
+    struct job_set set;
     VEC(struct subject *) subjects;
     bool is_saved;
     struct saved_outcome saved;
@@ -35,7 +35,7 @@ struct report {
 
 /* Reads the options that choose jobs, and the first COUNT arguments as jobs. */
 int report_choose(struct report *report, size_t count);
-/* Each fills the ledger and the survey. */
+/* Each fills the job store and the job set. */
 int report_fetch_jobs(struct report *report);
 int report_fetch_window(struct report *report);
 int report_read_file(struct report *report, const char *path);
@@ -46,7 +46,8 @@ int report_write(struct report *report);
 void report_gather(struct report *report, const char *script, bool always);
 /* NULL if none was gathered. */
 const struct evidence *report_evidence(const struct report *report, size_t index);
-void report_size(const struct report *report, size_t index, const struct trial *trial, struct sizing *out);
+void report_size(const struct report *report, size_t index, const struct job_facts *facts,
+                 struct sizing *out);
 void report_free(struct report *report);
 
 #endif

@@ -61,7 +61,7 @@ static bool is_settled(const struct job *job)
 
 static bool selects(const char *id, const struct job *job)
 {
-    return survey_filter_takes(&(struct job_filter){.ids = id}, job);
+    return job_set_filter_takes(&(struct job_filter){.ids = id}, job);
 }
 
 /* The first id that no job answers to, or NULL. The caller frees it. */
@@ -208,13 +208,13 @@ static void sample_running(const struct invocation *call, struct jobs *jobs)
 static void enter_job(struct report *report, struct job *job)
 {
     const struct config *config = &report->call->config;
-    if (report->ledger.len < MOST_RECORDINGS && job_phase(job) != PHASE_WAITING &&
+    if (report->store.len < MOST_RECORDINGS && job_phase(job) != PHASE_WAITING &&
         !cli_option(report->call, "seff")) {
-        struct story *story = story_load(config, job);
-        recorded_observe(job, story, config);
-        story_free(story);
+        struct recording_summary *summary = recording_load(config, job);
+        recorded_observe(job, summary, config);
+        recording_summary_free(summary);
     }
-    ledger_add(&report->ledger, job);
+    job_store_add(&report->store, job);
 }
 
 /* Slurm uses its numbers again, so an old record under the same id may be someone else's job. */
@@ -239,10 +239,10 @@ static void enter_runs(struct report *report, struct jobs *jobs)
     VEC_FREE(jobs);
 }
 
-static void survey_again(struct report *report)
+static void job_set_again(struct report *report)
 {
-    survey_free(&report->survey);
-    survey_build(&report->survey, &report->ledger, &report->site, &report->call->config, &report->filter);
+    job_set_free(&report->set);
+    job_set_build(&report->set, &report->store, &report->site, &report->call->config, &report->filter);
 }
 
 static int explain_gaps(struct report *report, const struct answer *accounts, const struct answer *queue)
@@ -292,7 +292,7 @@ int report_fetch_jobs(struct report *report)
     enter_runs(report, &accounts.jobs);
     answer_free(&accounts);
     answer_free(&queue);
-    survey_again(report);
+    job_set_again(report);
     return status;
 }
 
@@ -314,12 +314,12 @@ static void load_site(struct report *report, bool may_raise)
     struct site *site = &report->site;
     int64_t timeout_ms = slurm->timeout_ms;
     slurm->timeout_ms = MIN_OF(timeout_ms, SITE_PATIENCE_MS);
-    const char *user = ledger_peek(&report->ledger, 0)->user;
-    char *trouble = site_load(slurm, site, ceiling_site_parts(site), user);
+    const char *user = job_store_get(&report->store, 0)->user;
+    char *trouble = site_load(slurm, site, size_limits_site_parts(site), user);
     if (trouble && !(site_knows(site, SITE_PARTITIONS) && site_knows(site, SITE_LIMITS)))
         cli_warn(_("The advice is not checked against all of the site's limits. %s"), trouble);
     if (!trouble && may_raise)
-        free(site_load(slurm, site, ceiling_site_parts(site) & ~site->known, user));
+        free(site_load(slurm, site, size_limits_site_parts(site) & ~site->known, user));
     free(trouble);
     slurm->timeout_ms = timeout_ms;
 }
@@ -332,47 +332,47 @@ int report_fetch_window(struct report *report)
     asked.ended_only = false;
     struct window window = {.report = report};
     struct progress progress;
-    progress_start(&progress, _("Waiting for accounting:"), &report->ledger.len);
+    progress_start(&progress, _("Waiting for accounting:"), &report->store.len);
     sacct_jobs(report->call->slurm, &asked, take_window_job, outcome_set, &window);
     outcome_wait(&window.outcome);
     progress_end(&progress);
     int status = window.outcome.message ? cli_fail("%s", window.outcome.message) : EXIT_DONE;
     free(window.outcome.message);
-    if (status == EXIT_DONE && report->ledger.len && !cli_option(report->call, "seff"))
+    if (status == EXIT_DONE && report->store.len && !cli_option(report->call, "seff"))
         load_site(report, true);
     report->filter.user = report->filter.partition = report->filter.account =
         NULL; /* sacct takes numbers too */
-    survey_again(report);
+    job_set_again(report);
     return status;
 }
 
 /* The job whose evidence serves the one at INDEX. */
-static uint32_t subject_for(const struct survey *survey, uint32_t index)
+static uint32_t subject_for(const struct job_set *set, uint32_t index)
 {
-    const struct group *array = survey_group(survey, index, GROUP_ARRAY);
+    const struct group *array = job_set_group(set, index, GROUP_ARRAY);
     return array && array->example != NO_JOB ? array->example : index;
 }
 
-static bool could_change(const struct survey *survey, uint32_t index, bool *may_raise)
+static bool could_change(const struct job_set *set, uint32_t index, bool *may_raise)
 {
-    struct trial trial;
+    struct job_facts facts;
     struct sizing sizing;
-    survey_trial(survey, index, &trial);
-    survey_size(survey, index, &trial, NULL, &sizing);
+    job_set_facts(set, index, &facts);
+    job_set_size(set, index, &facts, NULL, &sizing);
     *may_raise |=
-        sizing.after.limit_s > trial.job->limit_s || sizing.saved_cpu_s < 0 || sizing.saved_byte_s < 0;
-    return sizing_changes(&sizing) || evidence_matters(&trial);
+        sizing.after.limit_s > facts.job->limit_s || sizing.saved_cpu_s < 0 || sizing.saved_byte_s < 0;
+    return sizing_changes(&sizing) || evidence_matters(&facts);
 }
 
 void report_gather(struct report *report, const char *script, bool always)
 {
-    struct survey_rows rows;
-    survey_rows_of(&report->survey, &rows);
+    struct job_set_rows rows;
+    job_set_rows_of(&report->set, &rows);
     bool may_raise = false;
     bool needs_site = false;
     for (size_t i = 0; i < rows.len && !report->incomplete; i++) {
-        uint32_t index = subject_for(&report->survey, rows.at[i]);
-        if (!could_change(&report->survey, index, &may_raise) && !always)
+        uint32_t index = subject_for(&report->set, rows.at[i]);
+        if (!could_change(&report->set, index, &may_raise) && !always)
             continue;
         needs_site = true;
         if (report->subjects.len == REPORT_MOST_IN_FULL)
@@ -380,7 +380,7 @@ void report_gather(struct report *report, const char *script, bool always)
         struct subject *subject = xmalloc(sizeof *subject);
         subject->index = index;
         evidence_gather(&subject->evidence, report->call->slurm, &report->call->config,
-                        ledger_peek(&report->ledger, index), script);
+                        job_store_get(&report->store, index), script);
         VEC_PUSH(&report->subjects, subject);
     }
     VEC_FREE(&rows);
@@ -392,32 +392,32 @@ void report_gather(struct report *report, const char *script, bool always)
         loop_until(&evidence->done);
         if (evidence->error)
             cli_warn(_("Nothing is cut, since its other runs could not be looked at. %s"), evidence->error);
-        bool marks = evidence->request.exclusive || evidence->request.requeues_itself;
-        for (uint32_t i = 0; marks && i < report->ledger.len; i++) {
-            if (subject_for(&report->survey, i) != (*subject)->index)
+        bool marks = evidence->submission.exclusive || evidence->submission.requeues_itself;
+        for (uint32_t i = 0; marks && i < report->store.len; i++) {
+            if (subject_for(&report->set, i) != (*subject)->index)
                 continue;
-            struct job *job = job_copy(ledger_peek(&report->ledger, i));
-            request_mark_job(&evidence->request, job);
-            ledger_replace(&report->ledger, i, job);
+            struct job *job = job_copy(job_store_get(&report->store, i));
+            submission_mark_job(&evidence->submission, job);
+            job_store_replace(&report->store, i, job);
         }
     }
-    survey_again(report);
+    job_set_again(report);
 }
 
 const struct evidence *report_evidence(const struct report *report, size_t index)
 {
     VEC_EACH (subject, &report->subjects)
-        if ((*subject)->index == subject_for(&report->survey, (uint32_t)index))
+        if ((*subject)->index == subject_for(&report->set, (uint32_t)index))
             return &(*subject)->evidence;
     return NULL;
 }
 
-void report_size(const struct report *report, size_t index, const struct trial *trial, struct sizing *out)
+void report_size(const struct report *report, size_t index, const struct job_facts *facts, struct sizing *out)
 {
     const struct evidence *evidence = report_evidence(report, index);
-    const struct group *array = survey_group(&report->survey, index, GROUP_ARRAY);
+    const struct group *array = job_set_group(&report->set, index, GROUP_ARRAY);
     if (evidence)
-        evidence_size(evidence, trial, array ? &array->need : NULL, &report->site, out);
+        evidence_size(evidence, facts, array ? &array->peak : NULL, &report->site, out);
     else
-        survey_size(&report->survey, index, trial, NULL, out);
+        job_set_size(&report->set, index, facts, NULL, out);
 }

@@ -16,63 +16,63 @@ enum { MOST_NAMES = 10, MOST_WORKFLOWS = 20, MOST_ROWS = 500 };
 
 /* All that is said of one job. */
 struct verdict {
-    struct trial trial;
+    struct job_facts facts;
     struct assessment assessment;
     struct sizing sizing;
     struct strings advice;
-    struct story *story;
+    struct recording_summary *summary;
 };
 
 static void verdict_of(const struct report *report, size_t index, struct verdict *out)
 {
-    survey_trial(&report->survey, index, &out->trial);
-    survey_assess(&report->survey, index, &out->trial, &out->assessment);
-    report_size(report, index, &out->trial, &out->sizing);
+    job_set_facts(&report->set, index, &out->facts);
+    job_set_assess(&report->set, index, &out->facts, &out->assessment);
+    report_size(report, index, &out->facts, &out->sizing);
     out->advice = (struct strings){0};
     sizing_options(&out->sizing, &out->advice);
     /* A recording that holds only notes leaves nothing observed. */
-    bool recorded = out->trial.job->observed ||
-                    (report->ids && !report->is_saved && report->ledger.len <= REPORT_MOST_IN_FULL);
-    out->story = recorded ? story_load(&report->call->config, out->trial.job) : NULL;
+    bool recorded = out->facts.job->observed ||
+                    (report->ids && !report->is_saved && report->store.len <= REPORT_MOST_IN_FULL);
+    out->summary = recorded ? recording_load(&report->call->config, out->facts.job) : NULL;
 }
 
 static void verdict_free(struct verdict *verdict)
 {
     assessment_free(&verdict->assessment);
     strings_free(&verdict->advice);
-    story_free(verdict->story);
+    recording_summary_free(verdict->summary);
 }
 
 static void group_report_of(const struct report *report, const struct group *group, struct array_report *out)
 {
-    array_report_of(&report->survey, group, out);
-    struct trial example;
-    survey_trial(&report->survey, group->example, &example);
+    array_report_of(&report->set, group, out);
+    struct job_facts example;
+    job_set_facts(&report->set, group->example, &example);
     if (group->kind == GROUP_ARRAY)
         report_size(report, group->example, &example, &out->sizing);
 }
 
 static bool is_folded(const struct report *report, const struct group *group)
 {
-    return group->first != NO_JOB && survey_fold(&report->survey, group->last) == group;
+    return group->first != NO_JOB && job_set_fold(&report->set, group->last) == group;
 }
 
-static void draw_job(const struct report *report, size_t index, bool with_story, struct page *page)
+static void draw_job(const struct report *report, size_t index, bool with_recording, struct page *page)
 {
     struct verdict verdict;
     verdict_of(report, index, &verdict);
-    const struct job *job = verdict.trial.job;
+    const struct job *job = verdict.facts.job;
     job_page_title(page, job);
     page_newline(page);
     job_page_gauges(page, job, &verdict.assessment);
-    job_page_findings(page, &verdict.trial, &verdict.assessment);
-    job_page_advice(page, &verdict.trial, &verdict.sizing);
+    job_page_findings(page, &verdict.facts, &verdict.assessment);
+    job_page_advice(page, &verdict.facts, &verdict.sizing);
     const struct evidence *evidence = report_evidence(report, index);
     if (sizing_changes(&verdict.sizing) && evidence && evidence->script)
         page_wrapf(page, STYLE_DIM, _("sjtop advise %s gives this as a patch for the script."), job->id);
     job_page_steps(page, job);
-    if (with_story)
-        story_draw(page, verdict.story, job, &report->call->config);
+    if (with_recording)
+        recording_draw(page, verdict.summary, job, &report->call->config);
     verdict_free(&verdict);
 }
 
@@ -95,23 +95,23 @@ static void draw_workflows(const struct report *report, const struct groups *nam
     }
 }
 
-static void draw_summary(const struct report *report, const struct survey_rows *rows, struct page *page)
+static void draw_summary(const struct report *report, const struct job_set_rows *rows, struct page *page)
 {
-    const struct survey *survey = &report->survey;
-    survey_page_totals(page, &survey->tally);
+    const struct job_set *set = &report->set;
+    job_set_page_totals(page, &set->totals);
     struct groups names;
-    survey_rank_names(survey, RESOURCE_CPU, &names);
+    job_set_rank_names(set, RESOURCE_CPU, &names);
     widget_heading(page, _("Names that leave the most unused"));
-    survey_page_name_titles(page);
+    job_set_page_name_titles(page);
     for (size_t i = 0; i < MIN_OF(names.len, (size_t)MOST_NAMES); i++)
-        survey_page_name(page, survey, names.at[i]);
+        job_set_page_name(page, set, names.at[i]);
     widget_heading(page, _("Jobs, the newest first"));
-    survey_page_job_titles(page);
+    job_set_page_job_titles(page);
     for (size_t i = 0; i < MIN_OF(rows->len, (size_t)MOST_ROWS); i++) {
-        struct survey_row row;
-        survey_row_of(survey, rows->at[i], true, &row);
-        survey_page_job(page, &row);
-        survey_row_free(&row);
+        struct job_set_row row;
+        job_set_row_of(set, rows->at[i], true, &row);
+        job_set_page_job(page, &row);
+        job_set_row_free(&row);
     }
     if (rows->len > MOST_ROWS)
         page_wrapf(page, STYLE_INFO,
@@ -124,9 +124,9 @@ static void draw_summary(const struct report *report, const struct survey_rows *
 
 static bool lacks_usage(const struct report *report)
 {
-    const struct spending *cpus = &report->survey.tally.spent[RESOURCE_CPU];
+    const struct spending *cpus = &report->set.totals.spent[RESOURCE_CPU];
     return report->is_saved && (report->saved.missing.len || (cpus->reserved > 0 && cpus->measured <= 0 &&
-                                                              !report->survey.tally.unfinished));
+                                                              !report->set.totals.unfinished));
 }
 
 static void draw_missing(struct report *report, struct page *page)
@@ -142,26 +142,26 @@ static void draw_missing(struct report *report, struct page *page)
     else
         page_wrap(page, STYLE_INFO,
                   _("The input holds no usable CPU figures. This gives all that Slurm has:"));
-    char *command = saved_full_command(&report->ledger);
+    char *command = saved_full_command(&report->store);
     page_put(page, STYLE_BOLD, command);
     page_newline(page);
     free(command);
     buf_free(&titles);
 }
 
-static void draw_text(struct report *report, bool with_story, struct page *page)
+static void draw_text(struct report *report, bool with_recording, struct page *page)
 {
-    struct survey_rows rows;
-    survey_rows_of(&report->survey, &rows);
+    struct job_set_rows rows;
+    job_set_rows_of(&report->set, &rows);
     if (!rows.len)
         page_wrap(page, STYLE_PLAIN,
-                  report->is_saved && !report->ledger.len ? _("The input has a header but no jobs.")
-                                                          : _("No finished job matches."));
+                  report->is_saved && !report->store.len ? _("The input has a header but no jobs.")
+                                                         : _("No finished job matches."));
     else if (rows.len > REPORT_MOST_IN_FULL || (!report->ids && !report->is_saved))
         draw_summary(report, &rows, page);
     else
         for (size_t i = rows.len; i-- > 0;) {
-            const struct group *group = survey_fold(&report->survey, rows.at[i]);
+            const struct group *group = job_set_fold(&report->set, rows.at[i]);
             if (i + 1 < rows.len) {
                 page_newline(page);
                 page_repeat(page, STYLE_DIM, page->ascii ? "-" : "─", MIN_OF(page->width, 80));
@@ -170,7 +170,7 @@ static void draw_text(struct report *report, bool with_story, struct page *page)
             if (group)
                 draw_group(report, group, page);
             else
-                draw_job(report, rows.at[i], with_story, page);
+                draw_job(report, rows.at[i], with_recording, page);
         }
     if (rows.len && lacks_usage(report))
         draw_missing(report, page);
@@ -200,7 +200,7 @@ static void put_steps(struct json *json, const struct job *job)
 static void put_groups(struct json *json, const struct report *report, const char *key, enum group_kind kind)
 {
     json_array(json, key);
-    VEC_EACH (group, &report->survey.groups[kind]) {
+    VEC_EACH (group, &report->set.groups[kind]) {
         if (!is_folded(report, *group))
             continue;
         struct array_report whole;
@@ -217,27 +217,27 @@ static void write_json(struct report *report)
 {
     struct json json = json_begin(stdout);
     json_array(&json, "jobs");
-    for (size_t i = 0; i < report->ledger.len; i++) {
-        if (!report->survey.members[i].chosen)
+    for (size_t i = 0; i < report->store.len; i++) {
+        if (!report->set.members[i].chosen)
             continue;
         struct verdict verdict;
         verdict_of(report, i, &verdict);
         json_object(&json, NULL);
-        job_json_keys(&json, verdict.trial.job, &verdict.assessment, &verdict.advice);
+        job_json_keys(&json, verdict.facts.job, &verdict.assessment, &verdict.advice);
         sizing_json_keys(&json, &verdict.sizing);
         if (report->ids)
-            put_steps(&json, verdict.trial.job);
+            put_steps(&json, verdict.facts.job);
         if (!report->is_saved)
-            story_json(&json, verdict.story, &report->call->config);
+            recording_json(&json, verdict.summary, &report->call->config);
         json_end_object(&json);
         verdict_free(&verdict);
     }
     json_end_array(&json);
-    survey_json_keys(&json, &report->survey);
+    job_set_json_keys(&json, &report->set);
     put_groups(&json, report, "arrays", GROUP_ARRAY);
     put_groups(&json, report, "workflows", GROUP_NAME);
     if (report->is_saved) {
-        char *command = lacks_usage(report) ? saved_full_command(&report->ledger) : NULL;
+        char *command = lacks_usage(report) ? saved_full_command(&report->store) : NULL;
         strings_json(&json, "problems", &report->saved.problems);
         strings_json(&json, "missing_columns", &report->saved.missing);
         json_string(&json, "sacct_command", command);
@@ -251,21 +251,21 @@ static void write_csv(const struct report *report)
     struct buf codes = {0};
     struct buf advice = {0};
     job_csv_header(stdout);
-    for (size_t i = 0; i < report->ledger.len; i++) {
-        if (!report->survey.members[i].chosen)
+    for (size_t i = 0; i < report->store.len; i++) {
+        if (!report->set.members[i].chosen)
             continue;
-        struct trial trial;
+        struct job_facts facts;
         struct sizing sizing;
         struct strings options = {0};
-        survey_trial(&report->survey, i, &trial);
-        report_size(report, i, &trial, &sizing);
+        job_set_facts(&report->set, i, &facts);
+        report_size(report, i, &facts, &sizing);
         sizing_options(&sizing, &options);
         buf_truncate(&codes, 0);
         buf_truncate(&advice, 0);
-        survey_codes(&report->survey, i, &trial, &codes);
+        job_set_codes(&report->set, i, &facts, &codes);
         VEC_EACH (option, &options)
             buf_join(&advice, " ", *option);
-        job_csv_row(stdout, &trial, buf_str(&codes), buf_str(&advice));
+        job_csv_row(stdout, &facts, buf_str(&codes), buf_str(&advice));
         strings_free(&options);
     }
     buf_free(&codes);
@@ -275,9 +275,9 @@ static void write_csv(const struct report *report)
 static void write_seff(struct report *report)
 {
     size_t written = 0;
-    for (size_t i = 0; i < report->ledger.len; i++) {
-        const struct job *job = ledger_peek(&report->ledger, i);
-        if (!report->survey.members[i].chosen || job->ran_again)
+    for (size_t i = 0; i < report->store.len; i++) {
+        const struct job *job = job_store_get(&report->store, i);
+        if (!report->set.members[i].chosen || job->ran_again)
             continue;
         if (written++)
             putchar('\n');
@@ -285,16 +285,17 @@ static void write_seff(struct report *report)
     }
 }
 
-static int write_dossier(struct report *report, const char *address)
+static int write_html_report(struct report *report, const char *address)
 {
     const struct config *config = &report->call->config;
-    struct dossier dossier = {0};
-    for (size_t i = 0; i < report->ledger.len; i++) {
-        if (!report->survey.members[i].chosen)
+    struct html_report html_report = {0};
+    for (size_t i = 0; i < report->store.len; i++) {
+        if (!report->set.members[i].chosen)
             continue;
         struct verdict verdict;
         verdict_of(report, i, &verdict);
-        dossier_add(&dossier, verdict.trial.job, &verdict.assessment, &verdict.advice, verdict.story, config);
+        html_report_add(&html_report, verdict.facts.job, &verdict.assessment, &verdict.advice,
+                        verdict.summary, config);
         verdict_free(&verdict);
     }
     char *error = NULL;
@@ -302,12 +303,12 @@ static int write_dossier(struct report *report, const char *address)
         struct page page;
         page_init(&page, 78, 0, true);
         draw_text(report, false, &page);
-        error = dossier_mail(&dossier, &page, address, config);
+        error = html_report_mail(&html_report, &page, address, config);
         page_free(&page);
     } else {
-        dossier_print(&dossier, stdout);
+        html_report_print(&html_report, stdout);
     }
-    dossier_free(&dossier);
+    html_report_free(&html_report);
     int status = error ? cli_fail("%s", error) : EXIT_DONE;
     free(error);
     return status;
@@ -315,17 +316,17 @@ static int write_dossier(struct report *report, const char *address)
 
 static bool finds_trouble(const struct report *report)
 {
-    bool found = report->survey.tally.worst >= SEVERITY_WARNING;
-    for (size_t i = 0; i < report->ledger.len && !found; i++) {
-        if (!report->survey.members[i].chosen)
+    bool found = report->set.totals.worst >= SEVERITY_WARNING;
+    for (size_t i = 0; i < report->store.len && !found; i++) {
+        if (!report->set.members[i].chosen)
             continue;
-        struct trial trial;
+        struct job_facts facts;
         struct assessment assessment;
-        survey_trial(&report->survey, i, &trial);
-        survey_assess(&report->survey, i, &trial, &assessment);
-        const struct group *group = survey_fold(&report->survey, i);
+        job_set_facts(&report->set, i, &facts);
+        job_set_assess(&report->set, i, &facts, &assessment);
+        const struct group *group = job_set_fold(&report->set, i);
         if (group && group->last == i)
-            group_judge(&report->survey, group, &assessment.findings);
+            group_judge(&report->set, group, &assessment.findings);
         found = findings_worst(&assessment.findings) >= SEVERITY_WARNING;
         assessment_free(&assessment);
     }
@@ -345,7 +346,7 @@ int report_write(struct report *report)
     } else if (cli_option(call, "seff")) {
         write_seff(report);
     } else if (cli_option(call, "html") || cli_option(call, "mail")) {
-        status = write_dossier(report, cli_option(call, "mail"));
+        status = write_html_report(report, cli_option(call, "mail"));
     } else {
         struct page page;
         cli_page(call, &page);

@@ -71,7 +71,7 @@ static const char *id_of(const uint64_t *record)
     return (const char *)(record + 1);
 }
 
-static uint64_t *store(struct ledger *ledger, struct job *job)
+static uint64_t *keep_record(struct job_store *store, struct job *job)
 {
     if (!blank.made)
         make_blanks();
@@ -79,13 +79,13 @@ static uint64_t *store(struct ledger *ledger, struct job *job)
     struct head head = {(uint32_t)job->steps.len, (uint16_t)(id_len / WORD + 1), job->ran_again,
                         job->checkpoints};
     size_t most = 2 + (size_t)head.id_words + JOB_WORDS + job->steps.len * (1 + STEP_WORDS);
-    if (!ledger->free_at || most > (size_t)(ledger->free_end - ledger->free_at)) {
+    if (!store->free_at || most > (size_t)(store->free_end - store->free_at)) {
         size_t words = MAX_OF(most, (size_t)BLOCK_WORDS);
-        ledger->free_at = xrealloc(NULL, words, WORD);
-        ledger->free_end = ledger->free_at + words;
-        VEC_PUSH(&ledger->blocks, ledger->free_at);
+        store->free_at = xrealloc(NULL, words, WORD);
+        store->free_end = store->free_at + words;
+        VEC_PUSH(&store->blocks, store->free_at);
     }
-    uint64_t *record = ledger->free_at;
+    uint64_t *record = store->free_at;
     memcpy(record, &head, WORD);
     record[head.id_words] = 0;
     memcpy(record + 1, job->id, id_len);
@@ -95,7 +95,7 @@ static uint64_t *store(struct ledger *ledger, struct job *job)
     uint64_t *at = pack(record + 1 + head.id_words, job, blank.job, JOB_WORDS);
     VEC_EACH (step, &steps)
         at = pack(at, step, blank.step, STEP_WORDS);
-    ledger->free_at = at;
+    store->free_at = at;
     VEC_FREE(&steps);
     free(job);
     return record;
@@ -124,17 +124,17 @@ static void discard(const uint64_t *record)
     job_free(job);
 }
 
-static struct job *shown_of(struct ledger *ledger)
+static struct job *shown_of(struct job_store *store)
 {
-    if (!ledger->shown)
-        ledger->shown = xcalloc(1, sizeof *ledger->shown);
-    intern_set(&ledger->shown_id, NULL);
-    return ledger->shown;
+    if (!store->shown)
+        store->shown = xcalloc(1, sizeof *store->shown);
+    intern_set(&store->shown_id, NULL);
+    return store->shown;
 }
 
-static void follow_run(struct ledger *ledger, uint64_t *record, struct job *job)
+static void follow_run(struct job_store *store, uint64_t *record, struct job *job)
 {
-    struct job *earlier = shown_of(ledger);
+    struct job *earlier = shown_of(store);
     load(record, earlier);
     bool same_run =
         earlier->state == job->state && earlier->start == job->start && earlier->elapsed_s == job->elapsed_s;
@@ -150,59 +150,59 @@ static void follow_run(struct ledger *ledger, uint64_t *record, struct job *job)
     memcpy(record, &head, WORD);
 }
 
-void ledger_add(void *context, struct job *job)
+void job_store_add(void *context, struct job *job)
 {
-    struct ledger *ledger = context;
-    uint64_t *earlier = map_get(&ledger->requeued, job->id);
+    struct job_store *store = context;
+    uint64_t *earlier = map_get(&store->requeued, job->id);
     if (earlier)
-        follow_run(ledger, earlier, job);
+        follow_run(store, earlier, job);
     enum job_state state = job->state;
     bool cut = job->id[strlen(job->id) - 1] == '+';
-    uint64_t *record = store(ledger, job);
-    VEC_PUSH(&ledger->records, record);
-    ledger->len++;
+    uint64_t *record = keep_record(store, job);
+    VEC_PUSH(&store->records, record);
+    store->len++;
     if (!cut && (state == STATE_REQUEUED || state == STATE_NODE_FAIL || state == STATE_PREEMPTED ||
                  state == STATE_RESIZING || state == STATE_TIMEOUT || state == STATE_BOOT_FAIL))
-        map_put(&ledger->requeued, id_of(record), record);
+        map_put(&store->requeued, id_of(record), record);
 }
 
-const struct job *ledger_glance(struct ledger *ledger, size_t index)
+const struct job *job_store_view(struct job_store *store, size_t index)
 {
-    struct job *job = shown_of(ledger);
-    if (index + 2 < ledger->len)
+    struct job *job = shown_of(store);
+    if (index + 2 < store->len)
         for (size_t line = 0; line < 8; line++)
-            __builtin_prefetch((const char *)ledger->records.at[index + 2] + 64 * line);
-    load(ledger->records.at[index], job);
-    job->id = id_of(ledger->records.at[index]);
+            __builtin_prefetch((const char *)store->records.at[index + 2] + 64 * line);
+    load(store->records.at[index], job);
+    job->id = id_of(store->records.at[index]);
     return job;
 }
 
-const struct job *ledger_peek(struct ledger *ledger, size_t index)
+const struct job *job_store_get(struct job_store *store, size_t index)
 {
-    ledger_glance(ledger, index);
-    ledger->shown->id = ledger->shown_id = intern(ledger->shown->id);
-    return ledger->shown;
+    job_store_view(store, index);
+    store->shown->id = store->shown_id = intern(store->shown->id);
+    return store->shown;
 }
 
-void ledger_replace(struct ledger *ledger, size_t index, struct job *job)
+void job_store_replace(struct job_store *store, size_t index, struct job *job)
 {
-    if (map_get(&ledger->requeued, id_of(ledger->records.at[index])) == ledger->records.at[index])
-        map_remove(&ledger->requeued, id_of(ledger->records.at[index]));
-    discard(ledger->records.at[index]);
-    ledger->records.at[index] = store(ledger, job);
+    if (map_get(&store->requeued, id_of(store->records.at[index])) == store->records.at[index])
+        map_remove(&store->requeued, id_of(store->records.at[index]));
+    discard(store->records.at[index]);
+    store->records.at[index] = keep_record(store, job);
 }
 
-void ledger_free(struct ledger *ledger)
+void job_store_free(struct job_store *store)
 {
-    VEC_EACH (record, &ledger->records)
+    VEC_EACH (record, &store->records)
         discard(*record);
-    if (ledger->shown)
-        VEC_FREE(&shown_of(ledger)->steps);
-    free(ledger->shown);
-    map_free(&ledger->requeued);
-    VEC_EACH (block, &ledger->blocks)
+    if (store->shown)
+        VEC_FREE(&shown_of(store)->steps);
+    free(store->shown);
+    map_free(&store->requeued);
+    VEC_EACH (block, &store->blocks)
         free(*block);
-    VEC_FREE(&ledger->blocks);
-    VEC_FREE(&ledger->records);
-    *ledger = (struct ledger){0};
+    VEC_FREE(&store->blocks);
+    VEC_FREE(&store->records);
+    *store = (struct job_store){0};
 }

@@ -1,12 +1,12 @@
 /* Any number of accounting's jobs, in the order they came, packed so that a million rows fit a login node.
- * A zeroed ledger is empty; it owns all that it holds. */
+ * A zeroed job store is empty; it owns all that it holds. */
 #ifndef SJTOP_MODEL_JOB_STORE_H
 #define SJTOP_MODEL_JOB_STORE_H
 
 #include "model/job.h"
 #include "util/map.h"
 
-struct ledger {
+struct job_store {
     size_t len;
     VEC(uint64_t *) records;
     VEC(uint64_t *) blocks;
@@ -16,14 +16,14 @@ struct ledger {
     const char *shown_id;
 };
 
-/* A job_sink whose context is a ledger. It ties the runs of a requeued job together. */
-void ledger_add(void *context, struct job *job);
-/* The job lasts until the next call on the ledger. */
-const struct job *ledger_peek(struct ledger *ledger, size_t index);
+/* A job_sink whose context is a job store. It ties the runs of a requeued job together. */
+void job_store_add(void *context, struct job *job);
+/* The job lasts until the next call on the job store. */
+const struct job *job_store_get(struct job_store *store, size_t index);
 /* The same but faster: its id is not interned, so the job must not be copied. */
-const struct job *ledger_glance(struct ledger *ledger, size_t index);
+const struct job *job_store_view(struct job_store *store, size_t index);
 /* Takes JOB in place of the one there. */
-void ledger_replace(struct ledger *ledger, size_t index, struct job *job);
-void ledger_free(struct ledger *ledger);
+void job_store_replace(struct job_store *store, size_t index, struct job *job);
+void job_store_free(struct job_store *store);
 
 #endif

@@ -1,5 +1,5 @@
 /* All that has been seen of one run of a job: each node's latest sample, its running means, and the job's use
- * over time. A track owns everything in it. Times are seconds since the epoch, by the watcher's clock. */
+ * over time. A series owns everything in it. Times are seconds since the epoch, by the watcher's clock. */
 #ifndef SJTOP_MODEL_LIVE_SERIES_H
 #define SJTOP_MODEL_LIVE_SERIES_H
 
@@ -7,14 +7,14 @@
 #include "model/sample.h"
 #include "util/map.h"
 
-enum { TRACK_MOST_POINTS = 512, TRACK_MEMORY_MARKS = 32 };
+enum { SERIES_MOST_POINTS = 512, SERIES_MEMORY_MARKS = 32 };
 
 struct core_stats {
     float mean, variance; /* of its percentage, since watching began */
     float recent;
 };
 
-/* Means that forget: see track.smoothing_s. */
+/* Means that forget: see series.smoothing_s. */
 struct recent_use {
     double cpus_busy, running, blocked, io_bps;
     double rank_least_pct, rank_most_pct, rank_mean_pct;
@@ -25,7 +25,7 @@ struct memory_mark {
     int64_t bytes; /* the least that was used in the stretch that starts there */
 };
 
-struct track_node {
+struct node_series {
     char *name;
     struct sample last;
     double seen_at; /* 0 before its first sample */
@@ -41,7 +41,7 @@ struct track_node {
     int64_t all_cpus;
 };
 
-struct track_point {
+struct series_point {
     double at, span_s; /* it ends at AT */
     double cpu_pct, mem_pct, gpu_pct;
 };
@@ -52,10 +52,10 @@ struct rhythm {
     int64_t beats;
 };
 
-struct track {
-    VEC(struct track_node) nodes; /* in the job's order */
+struct live_series {
+    VEC(struct node_series) nodes; /* in the job's order */
     struct map by_name;
-    VEC(struct track_point) points;
+    VEC(struct series_point) points;
     double interval_s;  /* how often samples are due */
     double smoothing_s; /* the time constant of the recent means */
     double mark_s;      /* the stretch of a memory mark */
@@ -67,7 +67,7 @@ struct track {
 };
 
 /* The job now, summed over the nodes that are not stale. */
-struct track_totals {
+struct series_totals {
     size_t fresh_nodes;
     int64_t cpus, gpus, processes, threads, running, blocked, oom_kills;
     double cpu_pct, gpu_pct;
@@ -77,21 +77,21 @@ struct track_totals {
 };
 
 /* The caller then sets interval_s, smoothing_s and mark_s. */
-void track_init(struct track *track, const struct job *job);
-void track_free(struct track *track);
+void live_series_init(struct live_series *series, const struct job *job);
+void live_series_free(struct live_series *series);
 
 /* Returns SAMPLE's node, or NULL if that is none of the job's. */
-struct track_node *track_add(struct track *track, const struct sample *sample, double now);
+struct node_series *live_series_add(struct live_series *series, const struct sample *sample, double now);
 /* The job's log was last written at that time. */
-void track_note_output(struct track *track, double at);
+void live_series_note_output(struct live_series *series, double at);
 /* Adds a point for the present, about once an interval. */
-void track_tick(struct track *track, double now);
+void live_series_tick(struct live_series *series, double now);
 /* Points must come in order of time. Neighbours are merged when there are too many. */
-void track_add_point(struct track *track, struct track_point point);
+void live_series_add_point(struct live_series *series, struct series_point point);
 
-bool track_is_fresh(const struct track *track, const struct track_node *node, double now);
-struct track_totals track_totals(const struct track *track, double now);
+bool live_series_is_fresh(const struct live_series *series, const struct node_series *node, double now);
+struct series_totals series_totals(const struct live_series *series, double now);
 /* Sets all but the findings. */
-void track_observe(const struct track *track, double now, struct observed *observed);
+void live_series_observe(const struct live_series *series, double now, struct observed *observed);
 
 #endif

@@ -5,13 +5,13 @@
 #include "model/live_series.h"
 
 /* Where the figures come from, the best first. */
-enum scene_source { SCENE_PROBE, SCENE_SSTAT, SCENE_NODES };
+enum live_source { FROM_PROBE, FROM_SSTAT, FROM_NODES };
 
-struct scene {
+struct live_snapshot {
     const struct job *job;
-    const struct track *track;
+    const struct live_series *series;
     const struct findings *findings;
-    enum scene_source source;
+    enum live_source source;
     const char *reason; /* why it shows less than every node's cores, or NULL */
     double now;
     /* From sstat: the mean so far, and the memory of the running steps. */

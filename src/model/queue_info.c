@@ -2,58 +2,58 @@
 
 #include "util/str.h"
 
-bool standing_knows(const struct standing *standing, enum standing_part part)
+bool queue_info_knows(const struct queue_info *queue_info, enum queue_info_part part)
 {
-    return standing && (standing->known & (1U << part));
+    return queue_info && (queue_info->known & (1U << part));
 }
 
-void standing_forget(struct standing *standing, enum standing_part part)
+void queue_info_forget(struct queue_info *queue_info, enum queue_info_part part)
 {
-    standing->known &= ~(1U << part);
+    queue_info->known &= ~(1U << part);
     switch (part) {
-    case STANDING_GROUPS:
-        free(standing->groups);
-        standing->groups = NULL;
+    case QUEUE_INFO_GROUPS:
+        free(queue_info->groups);
+        queue_info->groups = NULL;
         break;
-    case STANDING_GRANTS:
-        VEC_EACH (grant, &standing->grants) {
+    case QUEUE_INFO_GRANTS:
+        VEC_EACH (grant, &queue_info->grants) {
             free(grant->account);
             free(grant->partition);
             free(grant->qos_list);
             free(grant->default_qos);
         }
-        VEC_FREE(&standing->grants);
+        VEC_FREE(&queue_info->grants);
         break;
-    case STANDING_FACTORS:
-        VEC_EACH (factors, &standing->factors)
+    case QUEUE_INFO_FACTORS:
+        VEC_EACH (factors, &queue_info->factors)
             free(factors->partition);
-        VEC_FREE(&standing->factors);
+        VEC_FREE(&queue_info->factors);
         break;
-    case STANDING_SHARES:
-        VEC_EACH (share, &standing->shares)
+    case QUEUE_INFO_SHARES:
+        VEC_EACH (share, &queue_info->shares)
             free(share->account);
-        VEC_FREE(&standing->shares);
+        VEC_FREE(&queue_info->shares);
         break;
-    case STANDING_QUEUE:
-        jobs_free(&standing->queue);
+    case QUEUE_INFO_QUEUE:
+        jobs_free(&queue_info->queue);
         break;
     default:
-        jobs_free(part == STANDING_EARLIER ? &standing->earlier : &standing->awaited);
+        jobs_free(part == QUEUE_INFO_EARLIER ? &queue_info->earlier : &queue_info->awaited);
     }
 }
 
-void standing_free(struct standing *standing)
+void queue_info_free(struct queue_info *queue_info)
 {
-    for (enum standing_part part = 0; part < STANDING_PART_COUNT; part++)
-        standing_forget(standing, part);
+    for (enum queue_info_part part = 0; part < QUEUE_INFO_PART_COUNT; part++)
+        queue_info_forget(queue_info, part);
 }
 
-const struct grant *standing_grant(const struct standing *standing, const char *account,
-                                   const char *partition)
+const struct grant *queue_info_grant(const struct queue_info *queue_info, const char *account,
+                                     const char *partition)
 {
     const struct grant *general = NULL;
-    if (standing)
-        VEC_EACH (grant, &standing->grants) {
+    if (queue_info)
+        VEC_EACH (grant, &queue_info->grants) {
             if (!str_eq_caseless(grant->account, account))
                 continue;
             if (str_eq(grant->partition, partition))

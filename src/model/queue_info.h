@@ -1,5 +1,5 @@
 /* Where a user and one waiting job stand: what the user may use, the job's priority, and the other jobs that
- * bear on it. A zeroed standing knows nothing; each part arrives on its own (source/slurm/queue_info.h). It
+ * bear on it. A zeroed queue info knows nothing; each part arrives on its own (source/slurm/queue_info.h). It
  * owns all.
  */
 #ifndef SJTOP_MODEL_QUEUE_INFO_H
@@ -7,15 +7,15 @@
 
 #include "model/job.h"
 
-enum standing_part {
-    STANDING_GROUPS,
-    STANDING_GRANTS,
-    STANDING_QUEUE,
-    STANDING_FACTORS,
-    STANDING_SHARES,
-    STANDING_EARLIER,
-    STANDING_AWAITED,
-    STANDING_PART_COUNT
+enum queue_info_part {
+    QUEUE_INFO_GROUPS,
+    QUEUE_INFO_GRANTS,
+    QUEUE_INFO_QUEUE,
+    QUEUE_INFO_FACTORS,
+    QUEUE_INFO_SHARES,
+    QUEUE_INFO_EARLIER,
+    QUEUE_INFO_AWAITED,
+    QUEUE_INFO_PART_COUNT
 };
 
 /* X(name, its key in JSON, its letter in sprio) */
@@ -54,7 +54,7 @@ struct share {
     double account_share, account_usage; /* the account's parts of the cluster, or NAN */
 };
 
-struct standing {
+struct queue_info {
     unsigned known;
     char *groups; /* with spaces between them */
     VEC(struct grant) grants;
@@ -66,11 +66,11 @@ struct standing {
 };
 
 /* Takes NULL. */
-bool standing_knows(const struct standing *standing, enum standing_part part);
-void standing_forget(struct standing *standing, enum standing_part part);
-void standing_free(struct standing *standing);
+bool queue_info_knows(const struct queue_info *queue_info, enum queue_info_part part);
+void queue_info_forget(struct queue_info *queue_info, enum queue_info_part part);
+void queue_info_free(struct queue_info *queue_info);
 /* The association for a job of ACCOUNT in PARTITION, or NULL. Takes NULL. */
-const struct grant *standing_grant(const struct standing *standing, const char *account,
-                                   const char *partition);
+const struct grant *queue_info_grant(const struct queue_info *queue_info, const char *account,
+                                     const char *partition);
 
 #endif

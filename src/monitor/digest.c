@@ -113,25 +113,25 @@ static void list_failed(const struct digest *digest, struct buf *list)
 
 static void list_warnings(const struct digest *digest, struct buf *details)
 {
-    struct tally {
+    struct usage_totals {
         const char *code;
         size_t tasks;
     };
-    VEC(struct tally) tallies = {0};
+    VEC(struct usage_totals) tallies = {0};
     VEC_EACH (fate, &digest->fates) {
         VEC_EACH (code, &(*fate)->codes) {
             size_t i = 0;
             while (i < tallies.len && !str_eq(tallies.at[i].code, *code))
                 i++;
             if (i == tallies.len)
-                VEC_PUSH(&tallies, ((struct tally){*code, 0}));
+                VEC_PUSH(&tallies, ((struct usage_totals){*code, 0}));
             tallies.at[i].tasks++;
         }
     }
-    VEC_EACH (tally, &tallies) {
+    VEC_EACH (totals, &tallies) {
         buf_printf(details,
-                   ngettext("%zu task has the warning %s.", "%zu tasks have the warning %s.", tally->tasks),
-                   tally->tasks, tally->code);
+                   ngettext("%zu task has the warning %s.", "%zu tasks have the warning %s.", totals->tasks),
+                   totals->tasks, totals->code);
         buf_putc(details, '\n');
     }
     VEC_FREE(&tallies);

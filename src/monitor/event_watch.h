@@ -9,17 +9,17 @@
 /* The job that `sjtop record --mail` leaves behind, which is no news itself. */
 #define MAIL_JOB_NAME "sjtop-mail"
 
-struct lookout;
+struct event_watch;
 
 /* It becomes MONITOR's listener. It watches the jobs in scope, or with IDS, which must outlive it, only
  * those; then it holds their entries until the monitor is freed. It wakes the loop every second. */
-struct lookout *lookout_new(struct monitor *monitor, const struct strings *ids);
+struct event_watch *event_watch_new(struct monitor *monitor, const struct strings *ids);
 /* Before the monitor is freed. Takes NULL. */
-void lookout_free(struct lookout *lookout);
+void event_watch_free(struct event_watch *event_watch);
 /* The next event, for the caller to free. It never blocks. */
-bool lookout_next(struct lookout *lookout, struct event *event);
+bool event_watch_next(struct event_watch *event_watch, struct event *event);
 /* Whether there were events, which it drops. False for NULL. */
-bool lookout_rings(struct lookout *lookout);
-bool lookout_is_over(const struct lookout *lookout);
+bool event_watch_rings(struct event_watch *event_watch);
+bool event_watch_is_over(const struct event_watch *event_watch);
 
 #endif

@@ -16,7 +16,7 @@ enum {
 };
 
 static VEC(struct live *) sessions;
-static const struct scene *saved;
+static const struct live_snapshot *saved;
 
 double live_now(void)
 {
@@ -25,14 +25,14 @@ double live_now(void)
     return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
 }
 
-static const struct track *track_of(const struct live *live)
+static const struct live_series *series_of(const struct live *live)
 {
-    return saved ? saved->track : &live->track;
+    return saved ? saved->series : &live->series;
 }
 
 bool live_lists_every_node(const struct live *live)
 {
-    return saved || live->track.nodes.len <= FEW_NODES;
+    return saved || live->series.nodes.len <= FEW_NODES;
 }
 
 struct probe_order live_order(const struct live *live)
@@ -40,16 +40,16 @@ struct probe_order live_order(const struct live *live)
     const struct config *config = monitor_config(live->monitor);
     const struct job *job = live->entry->job;
     double interval_s = fmax(config->refresh_live, 0.1);
-    if (live->ladder.rung == RUNG_ALL_NODES)
+    if (live->fallback.level == LEVEL_ALL_NODES)
         interval_s = fmax(interval_s,
                           fmax((double)job->node_count / NODES_A_SECOND, (double)job->cpus / CPUS_A_SECOND));
     if ((double)monitor_idle_ms(live->monitor) > config->refresh_idle_after * 1000)
         interval_s *= IDLE_SLOWDOWN;
     struct probe_order order = {.interval_ms = llround(interval_s * 1000),
                                 .threads = live->detail == DETAIL_THREADS};
-    if (live->detail != DETAIL_NONE && live->node < live->track.nodes.len)
+    if (live->detail != DETAIL_NONE && live->node < live->series.nodes.len)
         str_copy(order.processes_of, sizeof order.processes_of,
-                 live_lists_every_node(live) ? ORDER_EVERY_NODE : live->track.nodes.at[live->node].name);
+                 live_lists_every_node(live) ? ORDER_EVERY_NODE : live->series.nodes.at[live->node].name);
     return order;
 }
 
@@ -61,11 +61,12 @@ static void judge(void *context)
         return;
     double now = live_now();
     live->judged_ms = clock_ms();
-    track_tick(&live->track, now);
+    live_series_tick(&live->series, now);
     if (!job->observed)
         job->observed = observed_new();
-    track_observe(&live->track, now, job->observed);
-    live_judge(&live->judge, &live->track, job, monitor_config(live->monitor), now, &job->observed->findings);
+    live_series_observe(&live->series, now, job->observed);
+    live_judge(&live->judge, &live->series, job, monitor_config(live->monitor), now,
+               &job->observed->findings);
     monitor_reassess(live->monitor, live->entry);
 }
 
@@ -86,24 +87,24 @@ static void name_own_step(struct job *job, int64_t number)
 
 void live_take_sample(struct live *live, const struct sample *sample)
 {
-    const struct track_node *node = map_get(&live->track.by_name, sample->node);
+    const struct node_series *node = map_get(&live->series.by_name, sample->node);
     if (!node)
         return;
     bool first = node->seen_at <= 0;
     if (!live->heard)
-        live->keeper = keeper_new(monitor_config(live->monitor), live->entry->job);
-    keeper_add(live->keeper, sample);
+        live->writer = recording_writer_new(monitor_config(live->monitor), live->entry->job);
+    recording_writer_add(live->writer, sample);
     name_own_step(live->entry->job, sample->step);
     live->heard += first;
-    live->track.mem_by_node = asks_memory_by_node(live->entry->job);
-    track_add(&live->track, sample, live_now());
+    live->series.mem_by_node = asks_memory_by_node(live->entry->job);
+    live_series_add(&live->series, sample, live_now());
     live->wrote |= sample->io_write_bps != 0;
-    if (!live->round.due_ms && clock_ms() - live->judged_ms >= (int64_t)(live->track.interval_s * 500)) {
+    if (!live->round.due_ms && clock_ms() - live->judged_ms >= (int64_t)(live->series.interval_s * 500)) {
         live->in_round = 0;
         timer_start(&live->round, ROUND_MS, judge, live);
     }
-    bool whole_round = ++live->in_round == live->track.nodes.len && live->round.due_ms;
-    if (whole_round || (first && live->heard == live->track.nodes.len))
+    bool whole_round = ++live->in_round == live->series.nodes.len && live->round.due_ms;
+    if (whole_round || (first && live->heard == live->series.nodes.len))
         timer_start(&live->round, 0, judge, live);
 }
 
@@ -112,19 +113,19 @@ static void begin_run(struct live *live)
     const struct job *job = live->entry->job;
     live->run_start = job->start;
     live->opened_ms = clock_ms();
-    live_track_init(&live->track, job, monitor_config(live->monitor));
-    live->ladder.served = xcalloc(live->track.nodes.len + 1, sizeof *live->ladder.served);
+    live_start_series(&live->series, job, monitor_config(live->monitor));
+    live->fallback.served = xcalloc(live->series.nodes.len + 1, sizeof *live->fallback.served);
     outside_start(live);
 }
 
 static void end_run(struct live *live)
 {
     struct job *job = live->entry->job;
-    ladder_stop(live);
+    probe_fallback_stop(live);
     outside_stop(live);
     timer_stop(&live->round);
-    keeper_free(live->keeper);
-    live->keeper = NULL;
+    recording_writer_free(live->writer);
+    live->writer = NULL;
     if (live->heard && job->observed && job->start == live->run_start) {
         live_conclude(&live->judge, job_phase(job) == PHASE_ENDED, &job->observed->findings);
         job->observed->cpu_now_pct = NAN;
@@ -132,11 +133,11 @@ static void end_run(struct live *live)
         monitor_reassess(live->monitor, live->entry);
     }
     live_judge_free(&live->judge);
-    track_free(&live->track);
-    free(live->ladder.served);
-    free(live->ladder.reason);
-    live->track = (struct track){0};
-    live->ladder = (struct ladder){0};
+    live_series_free(&live->series);
+    free(live->fallback.served);
+    free(live->fallback.reason);
+    live->series = (struct live_series){0};
+    live->fallback = (struct probe_fallback){0};
     live->heard = live->node = 0;
     live->run_start = live->sstat_at = 0;
 }
@@ -159,7 +160,7 @@ static bool has_lingered(const struct live *live)
 {
     /* Before Slurm 22.05 the step holds up the job's own, so it goes as soon as nobody looks. */
     double linger_s =
-        live->ladder.old_slurm || !live->ladder.step ? 0 : monitor_config(live->monitor)->live_linger;
+        live->fallback.old_slurm || !live->fallback.step ? 0 : monitor_config(live->monitor)->live_linger;
     return !live->views && (double)(clock_ms() - live->closed_ms) >= fmax(linger_s * 1000, ROUND_MS);
 }
 
@@ -177,12 +178,12 @@ static void tick(void *context)
     if (running && !live->run_start && job->nodes)
         begin_run(live);
     if (live->run_start) {
-        ladder_climb(live);
+        probe_fallback_start(live);
         outside_update(live);
-        if (clock_ms() - live->judged_ms > (int64_t)(live->track.interval_s * 2000))
+        if (clock_ms() - live->judged_ms > (int64_t)(live->series.interval_s * 2000))
             judge(live);
     }
-    bool about_to_start = live->run_start && live->views && live_is_starting(live) && !live->ladder.step &&
+    bool about_to_start = live->run_start && live->views && live_is_starting(live) && !live->fallback.step &&
                           clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
     timer_start(&live->tick, about_to_start ? ROUND_MS : clock_next_second_ms() - clock_ms(), tick, live);
 }
@@ -237,9 +238,9 @@ void live_stop_all(void)
         free_session(sessions.at[0]);
 }
 
-void live_show_saved(const struct scene *scene)
+void live_show_saved(const struct live_snapshot *live)
 {
-    saved = scene;
+    saved = live;
 }
 
 bool live_is_saved(void)
@@ -247,7 +248,7 @@ bool live_is_saved(void)
     return saved != NULL;
 }
 
-struct scene live_scene(struct live *live)
+struct live_snapshot live_snapshot_of(struct live *live)
 {
     if (saved)
         return *saved;
@@ -258,25 +259,26 @@ struct scene live_scene(struct live *live)
         assess_job(job, site_shared(), monitor_config(live->monitor), &live->assessment);
         /* Slurm's figure may be mostly page cache, which a cgroup tells apart. */
         if (job->observed && !findings_get(&job->observed->findings, "mem-near-limit") &&
-            track_totals(&live->track, live_now()).mem_cache_bytes >= 0)
+            series_totals(&live->series, live_now()).mem_cache_bytes >= 0)
             findings_drop(&live->assessment.findings, "mem-near-limit");
     }
-    enum scene_source outside = live->shows_loads ? SCENE_NODES : SCENE_SSTAT;
-    return (struct scene){.job = job,
-                          .track = &live->track,
-                          .findings = &live->assessment.findings,
-                          .source = live->ladder.rung == RUNG_OUTSIDE ? outside : SCENE_PROBE,
-                          .reason = live->ladder.reason,
-                          .now = live_now(),
-                          .cpu_pct = live->assessment.figures.cpu_pct,
-                          .mem_used_bytes = outside_memory(job)};
+    enum live_source outside = live->shows_loads ? FROM_NODES : FROM_SSTAT;
+    return (struct live_snapshot){.job = job,
+                                  .series = &live->series,
+                                  .findings = &live->assessment.findings,
+                                  .source = live->fallback.level == LEVEL_OUTSIDE ? outside : FROM_PROBE,
+                                  .reason = live->fallback.reason,
+                                  .now = live_now(),
+                                  .cpu_pct = live->assessment.figures.cpu_pct,
+                                  .mem_used_bytes = outside_memory(job)};
 }
 
 bool live_is_starting(const struct live *live)
 {
-    if (saved || live->ladder.rung == RUNG_OUTSIDE)
+    if (saved || live->fallback.level == LEVEL_OUTSIDE)
         return false;
-    return live->ladder.rung == RUNG_ONE_NODE ? !live->ladder.sampled : live->heard < live->track.nodes.len;
+    return live->fallback.level == LEVEL_ONE_NODE ? !live->fallback.sampled
+                                                  : live->heard < live->series.nodes.len;
 }
 
 size_t live_node(const struct live *live)
@@ -286,7 +288,7 @@ size_t live_node(const struct live *live)
 
 void live_look_at(struct live *live, size_t node, enum live_detail detail)
 {
-    if (node >= track_of(live)->nodes.len)
+    if (node >= series_of(live)->nodes.len)
         node = live->node;
     if (node == live->node && detail == live->detail)
         return;
@@ -299,15 +301,15 @@ void live_look_at(struct live *live, size_t node, enum live_detail detail)
 
 const char *live_question(const struct live *live)
 {
-    return live->ladder.question;
+    return live->fallback.question;
 }
 
 void live_agree(struct live *live)
 {
-    live->ladder.agreed = true;
-    live->ladder.agreed_to_old_slurm = live->ladder.old_slurm || !live->ladder.question;
-    live->ladder.question = NULL;
-    live->ladder.retry_ms = 0;
+    live->fallback.agreed = true;
+    live->fallback.agreed_to_old_slurm = live->fallback.old_slurm || !live->fallback.question;
+    live->fallback.question = NULL;
+    live->fallback.retry_ms = 0;
     if (live->run_start)
-        ladder_climb(live);
+        probe_fallback_start(live);
 }

@@ -18,10 +18,10 @@ void live_close(struct live *live);
 void live_stop_all(void);
 
 /* What to show. It holds until the loop next runs. */
-struct scene live_scene(struct live *live);
+struct live_snapshot live_snapshot_of(struct live *live);
 /* Whether it is still trying to get in, or waiting for some node's first sample. */
 bool live_is_starting(const struct live *live);
-/* The node in view, as an index into the track's. It is kept from one view to the next. */
+/* The node in view, as an index into the nodes of the series. It is kept from one view to the next. */
 size_t live_node(const struct live *live);
 /* Processes come from the node in view, or from all nodes of a small job. */
 void live_look_at(struct live *live, size_t node, enum live_detail detail);
@@ -31,8 +31,8 @@ const char *live_question(const struct live *live);
 /* Without a question, this agrees to all that might be asked. */
 void live_agree(struct live *live);
 
-/* Shows SCENE, which must outlive every view, for any job that is opened from now on. */
-void live_show_saved(const struct scene *scene);
+/* Shows LIVE, which must outlive every view, for any job that is opened from now on. */
+void live_show_saved(const struct live_snapshot *live);
 bool live_is_saved(void);
 
 #endif

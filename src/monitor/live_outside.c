@@ -24,14 +24,14 @@ static void log_checked(void *context)
         const struct log_facts *facts = &live->logs[i].facts;
         double at = (double)facts->modified_ns / 1e9;
         if (facts->status == LOG_READ && facts->size > 0 && at >= (double)live->run_start)
-            track_note_output(&live->track, at);
+            live_series_note_output(&live->series, at);
     }
 }
 
 static void check_logs(struct live *live)
 {
     const struct job *job = live->entry->job;
-    int64_t period_ms = MIN_OF(LOG_CHECK_MS, (int64_t)(live->track.smoothing_s * 1000));
+    int64_t period_ms = MIN_OF(LOG_CHECK_MS, (int64_t)(live->series.smoothing_s * 1000));
     /* Each look costs a fork and a call to the file server, and a job that wrote nothing has no news. */
     if (!live->wrote && observed_is_live(job->observed))
         period_ms *= SILENT_STRETCH;
@@ -48,29 +48,31 @@ static void check_logs(struct live *live)
 }
 
 /* A recording's past goes before what has been watched so far. */
-static void take_past(void *context, struct story *story)
+static void take_past(void *context, struct recording_summary *summary)
 {
     struct live *live = context;
-    struct track *track = &live->track;
+    struct live_series *series = &live->series;
     live->loader = NULL;
-    if (!story)
+    if (!summary)
         return;
-    struct track watched = {.points = track->points};
+    struct live_series watched = {.points = series->points};
     double until = watched.points.len ? watched.points.at[0].at - watched.points.at[0].span_s : live_now();
-    double span_s = (double)(story->last_ms - story->first_ms) / 1000 / (double)MAX_OF(story->columns, 1);
-    double limit = isnan(story->mem_limit_bytes) ? (double)track->job_mem_bytes : story->mem_limit_bytes;
-    memset(&track->points, 0, sizeof track->points);
-    for (size_t i = 0; i < story->columns && span_s > 0; i++) {
-        double at = (double)story->first_ms / 1000 + (double)(i + 1) * span_s;
+    double span_s =
+        (double)(summary->last_ms - summary->first_ms) / 1000 / (double)MAX_OF(summary->columns, 1);
+    double limit = isnan(summary->mem_limit_bytes) ? (double)series->job_mem_bytes : summary->mem_limit_bytes;
+    memset(&series->points, 0, sizeof series->points);
+    for (size_t i = 0; i < summary->columns && span_s > 0; i++) {
+        double at = (double)summary->first_ms / 1000 + (double)(i + 1) * span_s;
         if (at <= until)
-            track_add_point(track, (struct track_point){at, span_s, story->series[SERIES_CPU][i],
-                                                        percent_of(story->series[SERIES_MEM][i], limit),
-                                                        story->series[SERIES_GPU][i]});
+            live_series_add_point(series,
+                                  (struct series_point){at, span_s, summary->series[SERIES_CPU][i],
+                                                        percent_of(summary->series[SERIES_MEM][i], limit),
+                                                        summary->series[SERIES_GPU][i]});
     }
     VEC_EACH (point, &watched.points)
-        track_add_point(track, *point);
+        live_series_add_point(series, *point);
     VEC_FREE(&watched.points);
-    story_free(story);
+    recording_summary_free(summary);
 }
 
 static void copy_loads(struct live *live)
@@ -78,7 +80,7 @@ static void copy_loads(struct live *live)
     if (!live->shows_loads)
         site_watch_start(&live->loads, live->monitor, SITE_BIT(SITE_NODES), NULL);
     live->shows_loads = true;
-    VEC_EACH (node, &live->track.nodes) {
+    VEC_EACH (node, &live->series.nodes) {
         const struct node *known = site_node(site_shared(), node->name);
         node->load = known ? known->load : NAN;
         node->all_cpus = known ? known->cpus : UNKNOWN;
@@ -96,13 +98,13 @@ static void plot_sstat(struct live *live)
         cpu_s += step_is_probe(step) ? 0 : fmax(step_cpu_s(step), 0);
     double span_s = (double)(job->sampled_at - live->sstat_at);
     double pct = percent_of(cpu_s - live->sstat_cpu_s, span_s * job->cpus);
-    const struct track *track = &live->track;
+    const struct live_series *series = &live->series;
     if (live->sstat_at &&
-        (!track->points.len || track->points.at[track->points.len - 1].at < (double)job->sampled_at))
-        track_add_point(
-            &live->track,
-            (struct track_point){(double)job->sampled_at, span_s, pct > 100 ? 100 : pct,
-                                 percent_of((double)outside_memory(job), (double)job->mem_alloc_bytes), NAN});
+        (!series->points.len || series->points.at[series->points.len - 1].at < (double)job->sampled_at))
+        live_series_add_point(
+            &live->series, (struct series_point){
+                               (double)job->sampled_at, span_s, pct > 100 ? 100 : pct,
+                               percent_of((double)outside_memory(job), (double)job->mem_alloc_bytes), NAN});
     live->sstat_at = job->sampled_at;
     live->sstat_cpu_s = cpu_s;
 }
@@ -110,7 +112,7 @@ static void plot_sstat(struct live *live)
 void outside_start(struct live *live)
 {
     if (str_eq(live->entry->job->user, monitor_slurm(live->monitor)->user))
-        live->loader = story_load_start(monitor_config(live->monitor), live->entry->job, take_past, live);
+        live->loader = recording_load_start(monitor_config(live->monitor), live->entry->job, take_past, live);
 }
 
 void outside_update(struct live *live)
@@ -119,7 +121,7 @@ void outside_update(struct live *live)
     const struct job *job = live->entry->job;
     if (str_eq(job->user, slurm->user))
         check_logs(live);
-    if (live->ladder.rung != RUNG_OUTSIDE || job->state != STATE_RUNNING)
+    if (live->fallback.level != LEVEL_OUTSIDE || job->state != STATE_RUNNING)
         return;
     if (monitor_can_sample(live->monitor, job))
         plot_sstat(live);
@@ -132,7 +134,7 @@ void outside_stop(struct live *live)
     for (size_t i = 0; i < COUNT_OF(live->logs); i++)
         log_window_close(&live->logs[i]);
     memset(live->logs, 0, sizeof live->logs);
-    story_load_cancel(live->loader);
+    recording_load_cancel(live->loader);
     live->loader = NULL;
     site_watch_stop(&live->loads);
     live->loads = (struct site_watch){0};

@@ -15,17 +15,17 @@
  * then sstat. */
 enum { SSTAT_PATIENCE_MS = 10000 };
 
-enum rung { RUNG_ALL_NODES, RUNG_ONE_NODE, RUNG_OUTSIDE };
+enum probe_level { LEVEL_ALL_NODES, LEVEL_ONE_NODE, LEVEL_OUTSIDE };
 
 /* How the session gets its samples. */
-struct ladder {
-    enum rung rung;
+struct probe_fallback {
+    enum probe_level level;
     struct probe *step;
     struct probe *patch; /* for nodes that the step has lost */
     bool *served;        /* by node: the step has sent a sample lately */
-    size_t step_node;    /* on RUNG_ONE_NODE */
+    size_t step_node;    /* on LEVEL_ONE_NODE */
     int64_t step_nodes, patch_nodes;
-    char *reason;         /* why it is not on the first rung */
+    char *reason;         /* why it is not on the first level */
     const char *question; /* what it waits for the user to agree to */
     bool agreed, agreed_to_old_slurm, old_slurm, sampled;
     int failures, patches;
@@ -41,9 +41,9 @@ struct live {
     int64_t run_start; /* tells a requeued job's runs apart */
     size_t node;
     enum live_detail detail;
-    struct track track;
+    struct live_series series;
     struct live_judge judge;
-    struct ladder ladder;
+    struct probe_fallback fallback;
     struct timer tick, round;
     size_t heard;    /* nodes that have sent a sample */
     size_t in_round; /* samples since the round began */
@@ -51,8 +51,8 @@ struct live {
     struct assessment assessment;
     uint32_t assessed_revision;
 
-    struct keeper *keeper;
-    struct story_loader *loader;
+    struct recording_writer *writer;
+    struct recording_loader *loader;
     struct log_window logs[2]; /* stdout and stderr */
     int64_t log_checked_ms;
     bool wrote; /* the job may have, since then */
@@ -67,8 +67,8 @@ void live_take_sample(struct live *live, const struct sample *sample);
 struct probe_order live_order(const struct live *live);
 
 /* Starts, replaces or stops steps as the job and the user require. */
-void ladder_climb(struct live *live);
-void ladder_stop(struct live *live);
+void probe_fallback_start(struct live *live);
+void probe_fallback_stop(struct live *live);
 
 /* What can be learnt from the login node. */
 void outside_start(struct live *live);

@@ -35,86 +35,86 @@ static void drop(struct live *live, struct probe **probe, int64_t nodes)
     *probe = NULL;
 }
 
-void ladder_stop(struct live *live)
+void probe_fallback_stop(struct live *live)
 {
-    drop(live, &live->ladder.step, live->ladder.step_nodes);
-    drop(live, &live->ladder.patch, live->ladder.patch_nodes);
+    drop(live, &live->fallback.step, live->fallback.step_nodes);
+    drop(live, &live->fallback.patch, live->fallback.patch_nodes);
 }
 
-static void set_reason(struct ladder *ladder, const char *reason)
+static void set_reason(struct probe_fallback *fallback, const char *reason)
 {
     char *copy = reason ? xstrdup(reason) : NULL;
-    free(ladder->reason);
-    ladder->reason = copy;
+    free(fallback->reason);
+    fallback->reason = copy;
 }
 
 static void stay_outside(struct live *live, const char *reason, int64_t retry_ms)
 {
-    ladder_stop(live);
-    set_reason(&live->ladder, reason);
-    live->ladder.rung = RUNG_OUTSIDE;
-    live->ladder.retry_ms = retry_ms;
+    probe_fallback_stop(live);
+    set_reason(&live->fallback, reason);
+    live->fallback.level = LEVEL_OUTSIDE;
+    live->fallback.retry_ms = retry_ms;
 }
 
-static int64_t back_off(struct ladder *ladder, int64_t first_ms)
+static int64_t back_off(struct probe_fallback *fallback, int64_t first_ms)
 {
-    int doublings = MIN_OF(ladder->failures, MOST_DOUBLINGS);
-    ladder->failures++;
+    int doublings = MIN_OF(fallback->failures, MOST_DOUBLINGS);
+    fallback->failures++;
     return clock_ms() + (first_ms << doublings);
 }
 
 static void step_sampled(void *context, const struct sample *sample)
 {
     struct live *live = context;
-    struct ladder *ladder = &live->ladder;
-    const struct track_node *node = map_get(&live->track.by_name, sample->node);
+    struct probe_fallback *fallback = &live->fallback;
+    const struct node_series *node = map_get(&live->series.by_name, sample->node);
     if (!node)
         return;
-    if (!ladder->sampled && ladder->rung != RUNG_ONE_NODE) {
-        ladder->rung = RUNG_ALL_NODES;
-        set_reason(ladder, NULL);
+    if (!fallback->sampled && fallback->level != LEVEL_ONE_NODE) {
+        fallback->level = LEVEL_ALL_NODES;
+        set_reason(fallback, NULL);
     }
-    ladder->sampled = ladder->served[node - live->track.nodes.at] = true;
+    fallback->sampled = fallback->served[node - live->series.nodes.at] = true;
     live_take_sample(live, sample);
 }
 
 static void step_ended(void *context, enum probe_end end, const char *why)
 {
     struct live *live = context;
-    struct ladder *ladder = &live->ladder;
-    ladder->step = NULL;
-    ladder_stop(live);
+    struct probe_fallback *fallback = &live->fallback;
+    fallback->step = NULL;
+    probe_fallback_stop(live);
     if (end == PROBE_ENDED) {
         /* Most often the job has ended, and the controller is asked before another step is tried. */
-        charge(live, (int)MIN_OF(ladder->step_nodes, MOST_END_COST));
-        if (clock_ms() - ladder->started_ms > 10 * MINUTE * 1000)
-            ladder->failures = 0;
-        ladder->lost_at = clock_now();
-        ladder->retry_ms = back_off(ladder, 1000);
+        charge(live, (int)MIN_OF(fallback->step_nodes, MOST_END_COST));
+        if (clock_ms() - fallback->started_ms > 10 * MINUTE * 1000)
+            fallback->failures = 0;
+        fallback->lost_at = clock_now();
+        fallback->retry_ms = back_off(fallback, 1000);
         monitor_refresh(live->monitor);
-    } else if (end == PROBE_OLD_SLURM && ladder->agreed_to_old_slurm) {
-        ladder_climb(live);
+    } else if (end == PROBE_OLD_SLURM && fallback->agreed_to_old_slurm) {
+        probe_fallback_start(live);
     } else if (end == PROBE_OLD_SLURM) {
-        ladder->old_slurm = true;
-        ladder->question = _("The job's next srun will wait until you leave this view. Start the probe?");
+        fallback->old_slurm = true;
+        fallback->question = _("The job's next srun will wait until you leave this view. Start the probe?");
         stay_outside(live, why, NEVER);
     } else if (end == PROBE_UNUSABLE) {
         stay_outside(live, why, NEVER);
-    } else if (ladder->step_nodes > 1 && ladder->rung == RUNG_ALL_NODES) {
-        ladder->rung = RUNG_ONE_NODE;
-        ladder->started_ms = 0;
-        set_reason(ladder, why);
-        ladder_climb(live);
+    } else if (fallback->step_nodes > 1 && fallback->level == LEVEL_ALL_NODES) {
+        fallback->level = LEVEL_ONE_NODE;
+        fallback->started_ms = 0;
+        set_reason(fallback, why);
+        probe_fallback_start(live);
     } else {
-        stay_outside(live, why, back_off(ladder, FIRST_RETRY_MS));
+        stay_outside(live, why, back_off(fallback, FIRST_RETRY_MS));
     }
 }
 
 static void patch_sampled(void *context, const struct sample *sample)
 {
     struct live *live = context;
-    const struct track_node *node = map_get(&live->track.by_name, sample->node);
-    if (node && !live->ladder.served[node - live->track.nodes.at])
+    const struct node_series *node = map_get(&live->series.by_name, sample->node);
+    if (node && !live->fallback.served[node - live->series.nodes.at])
         live_take_sample(live, sample);
 }
 
@@ -122,7 +122,7 @@ static void patch_ended(void *context, enum probe_end end, const char *why)
 {
     (void)end;
     (void)why;
-    ((struct live *)context)->ladder.patch = NULL;
+    ((struct live *)context)->fallback.patch = NULL;
 }
 
 static struct probe *start(struct live *live, const char *nodes, bool is_patch)
@@ -130,7 +130,7 @@ static struct probe *start(struct live *live, const char *nodes, bool is_patch)
     return probe_start(monitor_slurm(live->monitor), monitor_config(live->monitor),
                        &(struct probe_spec){.job = live->entry->job,
                                             .nodes = nodes,
-                                            .despite_old_slurm = live->ladder.agreed_to_old_slurm,
+                                            .despite_old_slurm = live->fallback.agreed_to_old_slurm,
                                             .order = live_order(live),
                                             .on_sample = is_patch ? patch_sampled : step_sampled,
                                             .on_end = is_patch ? patch_ended : step_ended,
@@ -143,33 +143,33 @@ static struct probe *start(struct live *live, const char *nodes, bool is_patch)
  */
 static void patch_silent_nodes(struct live *live)
 {
-    struct ladder *ladder = &live->ladder;
-    const struct track *track = &live->track;
+    struct probe_fallback *fallback = &live->fallback;
+    const struct live_series *series = &live->series;
     double now = live_now();
     bool silent = false;
     struct strings names = {0};
-    for (size_t i = 0; i < track->nodes.len; i++) {
-        bool fresh = track_is_fresh(track, &track->nodes.at[i], now);
+    for (size_t i = 0; i < series->nodes.len; i++) {
+        bool fresh = live_series_is_fresh(series, &series->nodes.at[i], now);
         silent |= !fresh;
-        ladder->served[i] &= fresh;
-        if (!ladder->served[i])
-            strings_add(&names, track->nodes.at[i].name);
+        fallback->served[i] &= fresh;
+        if (!fallback->served[i])
+            strings_add(&names, series->nodes.at[i].name);
     }
     /* If all are silent, it is srun or the network, and another step would fare no better. */
     if (!names.len)
-        drop(live, &ladder->patch, ladder->patch_nodes);
-    if (!silent || names.len == track->nodes.len) {
-        ladder->patch_ms = 0;
-    } else if (!ladder->patch_ms) {
-        ladder->patch_ms = clock_ms() + (FIRST_RETRY_MS / 3 << 2 * ladder->patches);
-    } else if (clock_ms() >= ladder->patch_ms && ladder->patches < MOST_PATCHES) {
+        drop(live, &fallback->patch, fallback->patch_nodes);
+    if (!silent || names.len == series->nodes.len) {
+        fallback->patch_ms = 0;
+    } else if (!fallback->patch_ms) {
+        fallback->patch_ms = clock_ms() + (FIRST_RETRY_MS / 3 << 2 * fallback->patches);
+    } else if (clock_ms() >= fallback->patch_ms && fallback->patches < MOST_PATCHES) {
         struct buf list = {0};
         hostlist_fold(&names, &list);
-        drop(live, &ladder->patch, ladder->patch_nodes);
-        ladder->patch = start(live, buf_str(&list), true);
-        ladder->patch_nodes = (int64_t)names.len;
-        ladder->patches++;
-        ladder->patch_ms = 0;
+        drop(live, &fallback->patch, fallback->patch_nodes);
+        fallback->patch = start(live, buf_str(&list), true);
+        fallback->patch_nodes = (int64_t)names.len;
+        fallback->patches++;
+        fallback->patch_ms = 0;
         buf_free(&list);
     }
     strings_free(&names);
@@ -201,7 +201,7 @@ static bool awaits_sstat(const struct live *live)
 
 static void try_step(struct live *live)
 {
-    struct ladder *ladder = &live->ladder;
+    struct probe_fallback *fallback = &live->fallback;
     const struct job *job = live->entry->job;
     const struct config *config = monitor_config(live->monitor);
     const struct slurm *slurm = monitor_slurm(live->monitor);
@@ -209,25 +209,25 @@ static void try_step(struct live *live)
     char *too_wide = probe_forbidden(slurm, config, job, job->node_count);
     if (refusal) {
         stay_outside(live, refusal, 0);
-    } else if (!ladder->agreed && !live->heard && is_short_of_memory(job, config)) {
-        ladder->question = _("The probe's few MB could get this job killed for memory. Start it anyway?");
+    } else if (!fallback->agreed && !live->heard && is_short_of_memory(job, config)) {
+        fallback->question = _("The probe's few MB could get this job killed for memory. Start it anyway?");
         stay_outside(live, _("The job is almost out of memory, and the probe would count against its limit."),
                      0);
-    } else if (ladder->agreed || !awaits_sstat(live)) {
+    } else if (fallback->agreed || !awaits_sstat(live)) {
         if (too_wide) {
-            ladder->rung = RUNG_ONE_NODE;
-            set_reason(ladder, too_wide);
-        } else if (!ladder->failures && ladder->rung == RUNG_OUTSIDE) {
-            ladder->rung = RUNG_ALL_NODES;
-            set_reason(ladder, NULL);
+            fallback->level = LEVEL_ONE_NODE;
+            set_reason(fallback, too_wide);
+        } else if (!fallback->failures && fallback->level == LEVEL_OUTSIDE) {
+            fallback->level = LEVEL_ALL_NODES;
+            set_reason(fallback, NULL);
         }
-        bool one = ladder->rung == RUNG_ONE_NODE;
-        ladder->question = NULL;
-        ladder->sampled = false;
-        ladder->step_node = live->node;
-        ladder->step_nodes = one ? 1 : job->node_count;
-        ladder->started_ms = clock_ms();
-        ladder->step = start(live, one ? live->track.nodes.at[live->node].name : NULL, false);
+        bool one = fallback->level == LEVEL_ONE_NODE;
+        fallback->question = NULL;
+        fallback->sampled = false;
+        fallback->step_node = live->node;
+        fallback->step_nodes = one ? 1 : job->node_count;
+        fallback->started_ms = clock_ms();
+        fallback->step = start(live, one ? live->series.nodes.at[live->node].name : NULL, false);
     }
     free(refusal);
     free(too_wide);
@@ -235,38 +235,39 @@ static void try_step(struct live *live)
 
 static void tend_step(struct live *live)
 {
-    struct ladder *ladder = &live->ladder;
-    int64_t age_ms = clock_ms() - ladder->started_ms;
-    if (!ladder->sampled && age_ms > FIRST_SAMPLE_PATIENCE_MS) {
-        stay_outside(live, _("The probe's step does not answer."), back_off(ladder, 4 * FIRST_RETRY_MS));
-    } else if (ladder->rung == RUNG_ONE_NODE && ladder->step_node != live->node && age_ms > NODE_CHANGE_MS) {
-        ladder_stop(live);
+    struct probe_fallback *fallback = &live->fallback;
+    int64_t age_ms = clock_ms() - fallback->started_ms;
+    if (!fallback->sampled && age_ms > FIRST_SAMPLE_PATIENCE_MS) {
+        stay_outside(live, _("The probe's step does not answer."), back_off(fallback, 4 * FIRST_RETRY_MS));
+    } else if (fallback->level == LEVEL_ONE_NODE && fallback->step_node != live->node &&
+               age_ms > NODE_CHANGE_MS) {
+        probe_fallback_stop(live);
         try_step(live);
-    } else if (ladder->rung == RUNG_ALL_NODES && ladder->sampled) {
+    } else if (fallback->level == LEVEL_ALL_NODES && fallback->sampled) {
         patch_silent_nodes(live);
     }
 }
 
-void ladder_climb(struct live *live)
+void probe_fallback_start(struct live *live)
 {
-    struct ladder *ladder = &live->ladder;
+    struct probe_fallback *fallback = &live->fallback;
     const struct job *job = live->entry->job;
     double idle_s = (double)monitor_idle_ms(live->monitor) / 1000;
     struct probe_order order = live_order(live);
-    live->track.interval_s = (double)order.interval_ms / 1000;
+    live->series.interval_s = (double)order.interval_ms / 1000;
     if (idle_s > IDLE_STOP * monitor_config(live->monitor)->refresh_idle_after) {
-        if (ladder->step)
+        if (fallback->step)
             stay_outside(live, _("The probe was stopped while you were away. Any key starts it again."), 0);
-    } else if (ladder->step && job->state != STATE_RUNNING && job->state != STATE_COMPLETING) {
-        ladder_stop(live);
+    } else if (fallback->step && job->state != STATE_RUNNING && job->state != STATE_COMPLETING) {
+        probe_fallback_stop(live);
         try_step(live); /* which says why not */
-    } else if (ladder->step) {
-        probe_set_order(ladder->step, &order);
-        if (ladder->patch)
-            probe_set_order(ladder->patch, &order);
+    } else if (fallback->step) {
+        probe_set_order(fallback->step, &order);
+        if (fallback->patch)
+            probe_set_order(fallback->patch, &order);
         tend_step(live);
-    } else if (live->views && live->track.nodes.len && job->state != STATE_COMPLETING &&
-               clock_ms() >= ladder->retry_ms && live->entry->seen_at > ladder->lost_at) {
+    } else if (live->views && live->series.nodes.len && job->state != STATE_COMPLETING &&
+               clock_ms() >= fallback->retry_ms && live->entry->seen_at > fallback->lost_at) {
         try_step(live);
     }
 }

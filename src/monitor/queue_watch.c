@@ -4,59 +4,60 @@
 #include "util/units.h"
 
 /* In seconds; 0 for once. Slurm works priorities out only every five minutes by default. */
-static const int64_t intervals[STANDING_PART_COUNT] = {
-    [STANDING_QUEUE] = 2 * MINUTE,
-    [STANDING_FACTORS] = 5 * MINUTE,
-    [STANDING_SHARES] = 10 * MINUTE,
-    [STANDING_AWAITED] = 5 * MINUTE,
+static const int64_t intervals[QUEUE_INFO_PART_COUNT] = {
+    [QUEUE_INFO_QUEUE] = 2 * MINUTE,
+    [QUEUE_INFO_FACTORS] = 5 * MINUTE,
+    [QUEUE_INFO_SHARES] = 10 * MINUTE,
+    [QUEUE_INFO_AWAITED] = 5 * MINUTE,
 };
 
 static void take_answer(void *context, const struct query_result *result)
 {
-    struct inquiry_feed *own = context;
-    own->inquiry->revision += feed_done(&own->feed, result);
+    struct queue_watch_feed *own = context;
+    own->queue_watch->revision += feed_done(&own->feed, result);
 }
 
 static struct query *ask(void *context)
 {
-    struct inquiry_feed *own = context;
-    const struct inquiry *inquiry = own->inquiry;
-    const struct job *job = inquiry->job;
-    struct standing_subject subject = {.user = str_or(job ? job->user : NULL, inquiry->slurm->user),
-                                       .job = job};
-    return standing_ask(inquiry->slurm, &own->request, &subject);
+    struct queue_watch_feed *own = context;
+    const struct queue_watch *queue_watch = own->queue_watch;
+    const struct job *job = queue_watch->job;
+    struct queue_info_subject subject = {.user = str_or(job ? job->user : NULL, queue_watch->slurm->user),
+                                         .job = job};
+    return queue_info_ask(queue_watch->slurm, &own->request, &subject);
 }
 
-void inquiry_start(struct inquiry *inquiry, struct monitor *monitor, unsigned parts, const struct job *job)
+void queue_watch_start(struct queue_watch *queue_watch, struct monitor *monitor, unsigned parts,
+                       const struct job *job)
 {
-    inquiry->slurm = monitor_slurm(monitor);
-    inquiry->job = job;
-    for (enum standing_part part = 0; inquiry->slurm && part < STANDING_PART_COUNT; part++) {
-        struct inquiry_feed *own = &inquiry->parts[part];
-        if (!(parts & (1U << part)) || own->inquiry)
+    queue_watch->slurm = monitor_slurm(monitor);
+    queue_watch->job = job;
+    for (enum queue_info_part part = 0; queue_watch->slurm && part < QUEUE_INFO_PART_COUNT; part++) {
+        struct queue_watch_feed *own = &queue_watch->parts[part];
+        if (!(parts & (1U << part)) || own->queue_watch)
             continue;
-        own->inquiry = inquiry;
-        own->request = (struct standing_request){
-            .standing = &inquiry->standing, .part = part, .on_done = take_answer, .context = own};
+        own->queue_watch = queue_watch;
+        own->request = (struct queue_info_request){
+            .queue_info = &queue_watch->queue_info, .part = part, .on_done = take_answer, .context = own};
         own->feed = (struct feed){.ask = ask,
                                   .context = own,
-                                  .cost = standing_cost(inquiry->slurm, part),
+                                  .cost = queue_info_cost(queue_watch->slurm, part),
                                   .interval_ms = intervals[part] * 1000};
         feed_start(monitor_feeds(monitor), &own->feed);
     }
 }
 
-void inquiry_refresh(struct inquiry *inquiry, enum standing_part part)
+void queue_watch_refresh(struct queue_watch *queue_watch, enum queue_info_part part)
 {
-    if (inquiry->parts[part].inquiry)
-        feed_refresh(&inquiry->parts[part].feed);
+    if (queue_watch->parts[part].queue_watch)
+        feed_refresh(&queue_watch->parts[part].feed);
 }
 
-void inquiry_stop(struct inquiry *inquiry)
+void queue_watch_stop(struct queue_watch *queue_watch)
 {
-    for (enum standing_part part = 0; part < STANDING_PART_COUNT; part++) {
-        feed_stop(&inquiry->parts[part].feed);
-        standing_request_clear(&inquiry->parts[part].request);
+    for (enum queue_info_part part = 0; part < QUEUE_INFO_PART_COUNT; part++) {
+        feed_stop(&queue_watch->parts[part].feed);
+        queue_info_request_clear(&queue_watch->parts[part].request);
     }
-    standing_free(&inquiry->standing);
+    queue_info_free(&queue_watch->queue_info);
 }

@@ -1,4 +1,4 @@
-/* A standing, and the feeds that keep its parts fresh while a view is open. It lives in its view, zeroed at
+/* A queue info, and the feeds that keep its parts fresh while a view is open. It lives in its view, zeroed at
  * first, and must be stopped before the view goes away. */
 #ifndef SJTOP_MONITOR_QUEUE_WATCH_H
 #define SJTOP_MONITOR_QUEUE_WATCH_H
@@ -6,23 +6,24 @@
 #include "monitor/monitor.h"
 #include "source/slurm/queue_info.h"
 
-struct inquiry {
-    struct standing standing;
+struct queue_watch {
+    struct queue_info queue_info;
     uint64_t revision; /* grows whenever a part is replaced */
-    struct inquiry_feed {
+    struct queue_watch_feed {
         struct feed feed;
-        struct standing_request request;
-        struct inquiry *inquiry;
-    } parts[STANDING_PART_COUNT];
+        struct queue_info_request request;
+        struct queue_watch *queue_watch;
+    } parts[QUEUE_INFO_PART_COUNT];
     struct slurm *slurm;
     const struct job *job;
 };
 
-/* Starts those of PARTS, a sum of 1 << part, that are not running yet. JOB must outlive the inquiry; it may
- * be NULL if only the queue is wanted. */
-void inquiry_start(struct inquiry *inquiry, struct monitor *monitor, unsigned parts, const struct job *job);
+/* Starts those of PARTS, a sum of 1 << part, that are not running yet. JOB must outlive the queue watch; it
+ * may be NULL if only the queue is wanted. */
+void queue_watch_start(struct queue_watch *queue_watch, struct monitor *monitor, unsigned parts,
+                       const struct job *job);
 /* Asks for PART again as soon as the budget allows, if it was started. */
-void inquiry_refresh(struct inquiry *inquiry, enum standing_part part);
-void inquiry_stop(struct inquiry *inquiry);
+void queue_watch_refresh(struct queue_watch *queue_watch, enum queue_info_part part);
+void queue_watch_stop(struct queue_watch *queue_watch);
 
 #endif

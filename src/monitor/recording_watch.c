@@ -3,14 +3,15 @@
 #include "judge/findings/recorded.h"
 #include "source/recording/load.h"
 
-/* A running job's story is read again at its pace, but a huge one never takes over a fiftieth of the time. */
+/* A running job's summary is read again at its pace, but a huge one never takes over a fiftieth of the time.
+ */
 enum { CHECK_MS = 1000, LEAST_REST_MS = 10000, REST_PER_LOAD = 50 };
 
-struct chronicle {
+struct recording_watch {
     struct monitor *monitor;
     struct entry *entry;
-    struct story *story;
-    struct story_loader *loader;
+    struct recording_summary *summary;
+    struct recording_loader *loader;
     struct timer timer;
     int64_t asked_ms, due_ms;
     int64_t start; /* of the run that was asked for */
@@ -18,61 +19,61 @@ struct chronicle {
     uint32_t revision;
 };
 
-static void loaded(void *context, struct story *story)
+static void loaded(void *context, struct recording_summary *summary)
 {
-    struct chronicle *chronicle = context;
-    chronicle->loader = NULL;
-    chronicle->due_ms =
-        clock_ms() + MAX_OF(LEAST_REST_MS, REST_PER_LOAD * (clock_ms() - chronicle->asked_ms));
-    story_free(chronicle->story);
-    chronicle->story = story;
-    if (story && chronicle->start == chronicle->entry->job->start) {
-        recorded_observe(chronicle->entry->job, story, monitor_config(chronicle->monitor));
-        monitor_reassess(chronicle->monitor, chronicle->entry);
+    struct recording_watch *recording = context;
+    recording->loader = NULL;
+    recording->due_ms =
+        clock_ms() + MAX_OF(LEAST_REST_MS, REST_PER_LOAD * (clock_ms() - recording->asked_ms));
+    recording_summary_free(recording->summary);
+    recording->summary = summary;
+    if (summary && recording->start == recording->entry->job->start) {
+        recorded_observe(recording->entry->job, summary, monitor_config(recording->monitor));
+        monitor_reassess(recording->monitor, recording->entry);
     }
 }
 
 static void check(void *context)
 {
-    struct chronicle *chronicle = context;
-    const struct job *job = chronicle->entry->job;
+    struct recording_watch *recording = context;
+    const struct job *job = recording->entry->job;
     enum job_phase phase = job_phase(job);
-    bool changed = phase != chronicle->phase || job->start != chronicle->start;
-    if (!chronicle->loader && phase != PHASE_WAITING &&
-        (changed || (phase == PHASE_RUNNING && clock_ms() >= chronicle->due_ms))) {
-        chronicle->phase = phase;
-        chronicle->start = job->start;
-        chronicle->asked_ms = clock_ms();
-        chronicle->loader = story_load_start(monitor_config(chronicle->monitor), job, loaded, chronicle);
+    bool changed = phase != recording->phase || job->start != recording->start;
+    if (!recording->loader && phase != PHASE_WAITING &&
+        (changed || (phase == PHASE_RUNNING && clock_ms() >= recording->due_ms))) {
+        recording->phase = phase;
+        recording->start = job->start;
+        recording->asked_ms = clock_ms();
+        recording->loader = recording_load_start(monitor_config(recording->monitor), job, loaded, recording);
     }
-    timer_start(&chronicle->timer, CHECK_MS, check, chronicle);
+    timer_start(&recording->timer, CHECK_MS, check, recording);
 }
 
-struct chronicle *chronicle_open(struct monitor *monitor, struct entry *entry)
+struct recording_watch *recording_watch_open(struct monitor *monitor, struct entry *entry)
 {
-    struct chronicle *chronicle = xmalloc(sizeof *chronicle);
-    *chronicle = (struct chronicle){.monitor = monitor, .entry = entry};
-    check(chronicle);
-    return chronicle;
+    struct recording_watch *recording = xmalloc(sizeof *recording);
+    *recording = (struct recording_watch){.monitor = monitor, .entry = entry};
+    check(recording);
+    return recording;
 }
 
-const struct story *chronicle_story(struct chronicle *chronicle)
+const struct recording_summary *recording_watch_summary(struct recording_watch *recording)
 {
-    struct entry *entry = chronicle->entry;
-    if (chronicle->start != entry->job->start)
+    struct entry *entry = recording->entry;
+    if (recording->start != entry->job->start)
         return NULL;
-    if (chronicle->revision != entry->revision)
-        recorded_observe(entry->job, chronicle->story, monitor_config(chronicle->monitor));
-    chronicle->revision = entry->revision;
-    return chronicle->story;
+    if (recording->revision != entry->revision)
+        recorded_observe(entry->job, recording->summary, monitor_config(recording->monitor));
+    recording->revision = entry->revision;
+    return recording->summary;
 }
 
-void chronicle_close(struct chronicle *chronicle)
+void recording_watch_close(struct recording_watch *recording)
 {
-    if (!chronicle)
+    if (!recording)
         return;
-    timer_stop(&chronicle->timer);
-    story_load_cancel(chronicle->loader);
-    story_free(chronicle->story);
-    free(chronicle);
+    timer_stop(&recording->timer);
+    recording_load_cancel(recording->loader);
+    recording_summary_free(recording->summary);
+    free(recording);
 }

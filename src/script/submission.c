@@ -25,28 +25,29 @@ static int64_t warning_of(const char *value)
 }
 
 /* Returns the option if it is one that advice may set, else SIZED_COUNT. */
-static enum sized_option take_option(struct request *request, const char *name, const char *value)
+static enum sized_option take_option(struct submission *submission, const char *name, const char *value)
 {
     static const enum mem_form forms[SIZED_COUNT] = {
         [SIZED_MEM] = MEM_PER_NODE, [SIZED_MEM_PER_CPU] = MEM_PER_CPU, [SIZED_MEM_PER_GPU] = MEM_PER_GPU};
-    int32_t *const counts[SIZED_COUNT] = {[SIZED_TASKS] = &request->tasks,
-                                          [SIZED_TASKS_PER_NODE] = &request->tasks_per_node,
-                                          [SIZED_CPUS_PER_TASK] = &request->cpus_per_task};
+    int32_t *const counts[SIZED_COUNT] = {[SIZED_TASKS] = &submission->tasks,
+                                          [SIZED_TASKS_PER_NODE] = &submission->tasks_per_node,
+                                          [SIZED_CPUS_PER_TASK] = &submission->cpus_per_task};
     enum sized_option option = sized_option_named(name);
-    request->exclusive |= str_eq(name, "exclusive") && str_empty(value);
-    request->places_cpus |= str_listed("cpus-per-gpu ntasks-per-socket ntasks-per-gpu mincpus "
-                                       "cores-per-socket sockets-per-node extra-node-info nodelist nodefile",
-                                       name);
+    submission->exclusive |= str_eq(name, "exclusive") && str_empty(value);
+    submission->places_cpus |=
+        str_listed("cpus-per-gpu ntasks-per-socket ntasks-per-gpu mincpus "
+                   "cores-per-socket sockets-per-node extra-node-info nodelist nodefile",
+                   name);
     if (str_eq(name, "signal"))
-        request->warning_s = warning_of(value);
+        submission->warning_s = warning_of(value);
     else if (str_eq(name, "time-min"))
-        request->least_time_s = sbatch_seconds(value);
+        submission->least_time_s = sbatch_seconds(value);
     else if (option == SIZED_NODES)
-        request->nodes = as_count(sbatch_least_nodes(value));
+        submission->nodes = as_count(sbatch_least_nodes(value));
     else if (option != SIZED_COUNT && counts[option])
         *counts[option] = as_count(sbatch_count(value));
     else if (option != SIZED_COUNT && forms[option])
-        request->mem_form = forms[option];
+        submission->mem_form = forms[option];
     return option;
 }
 
@@ -73,7 +74,7 @@ static const struct sbatch_option *option_in(const char *word, const char **valu
 
 /* Accounting keeps the words without their quotes, so a value with a space in it ends the reading early.
  * Returns the word that names the script, to be freed, or NULL. */
-static char *take_command_line(struct request *request, const char *line)
+static char *take_command_line(struct submission *submission, const char *line)
 {
     struct strings words = {0};
     strings_split(&words, line, " ");
@@ -86,60 +87,61 @@ static char *take_command_line(struct request *request, const char *line)
         if (!option)
             continue;
         if (str_eq(option->name, "wrap")) {
-            request_scan_commands(request,
-                                  strstr(line, words.at[i]) + strcspn(words.at[i], "=") + (value != NULL));
+            submission_scan_commands(submission,
+                                     strstr(line, words.at[i]) + strcspn(words.at[i], "=") + (value != NULL));
             /* Options after the command cannot be told from its own words. */
-            request->known = !strstr(strstr(line, words.at[i]), " -");
+            submission->known = !strstr(strstr(line, words.at[i]), " -");
             break;
         }
         if (!value && option->kind != VALUE_NONE && option->kind != VALUE_OPTIONAL && i + 1 < words.len)
             value = words.at[++i];
-        enum sized_option sized = take_option(request, option->name, value);
-        request->on_command_line |= sized == SIZED_COUNT ? 0 : 1U << sized;
+        enum sized_option sized = take_option(submission, option->name, value);
+        submission->on_command_line |= sized == SIZED_COUNT ? 0 : 1U << sized;
     }
     strings_free(&words);
     return script;
 }
 
-static void take_script(struct request *request, const char *script, int component)
+static void take_script(struct submission *submission, const char *script, int component)
 {
     struct directives list = {0};
     directives_read(&list, script, UNKNOWN);
     VEC_EACH (directive, &list)
         if (directive->option && !directive->fault && directive->component == component)
-            take_option(request, directive->option->name, directive->value);
-    request_scan_commands(request, script + list.body_start);
-    request->known = component < MAX_OF(list.components, 1);
+            take_option(submission, directive->option->name, directive->value);
+    submission_scan_commands(submission, script + list.body_start);
+    submission->known = component < MAX_OF(list.components, 1);
     directives_free(&list);
 }
 
-static int64_t nodes_of(const struct request *request, const struct job *job)
+static int64_t nodes_of(const struct submission *submission, const struct job *job)
 {
-    return request->nodes ? request->nodes : MAX_OF(job->node_count, 1);
+    return submission->nodes ? submission->nodes : MAX_OF(job->node_count, 1);
 }
 
-static int64_t tasks_of(const struct request *request, const struct job *job)
+static int64_t tasks_of(const struct submission *submission, const struct job *job)
 {
-    return request->tasks ? request->tasks : nodes_of(request, job) * MAX_OF(request->tasks_per_node, 1);
+    return submission->tasks ? submission->tasks
+                             : nodes_of(submission, job) * MAX_OF(submission->tasks_per_node, 1);
 }
 
 /* A script that was edited since, or overridden by variables, does not tell how the job asked. */
-static bool matches_record(const struct request *request, const struct job *job)
+static bool matches_record(const struct submission *submission, const struct job *job)
 {
-    double cpus = (double)tasks_of(request, job) * MAX_OF(request->cpus_per_task, 1);
+    double cpus = (double)tasks_of(submission, job) * MAX_OF(submission->cpus_per_task, 1);
     return job->req_cpus <= 0 || cpus == job->req_cpus || cpus == job->cpus;
 }
 
-void request_of(const struct job *job, const char *script, struct request *out)
+void submission_of(const struct job *job, const char *script, struct submission *out)
 {
-    *out = (struct request){0};
+    *out = (struct submission){0};
     if (script)
         take_script(out, script, job->key.kind == ID_HET ? (int)MIN_OF(job->key.index, INT16_MAX) : 0);
     bool from_script = out->has_directives = out->known;
     if (job->detail && job->detail->submit_line && job->key.kind != ID_HET)
         free(take_command_line(out, job->detail->submit_line));
     out->known = (out->known || from_script) && matches_record(out, job);
-    request_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
+    submission_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
     /* Until 21.08 accounting marked the form. */
     const char *form = job->req_mem && *job->req_mem != '0' ? job->req_mem + strlen(job->req_mem) - 1 : "";
     if (!out->mem_form && (out->known || from_script))
@@ -148,16 +150,16 @@ void request_of(const struct job *job, const char *script, struct request *out)
         out->mem_form = *form == 'c' ? MEM_PER_CPU : MEM_PER_NODE;
 }
 
-void request_mark_job(const struct request *request, struct job *job)
+void submission_mark_job(const struct submission *submission, struct job *job)
 {
-    job->exclusive |= request->exclusive;
-    job->checkpoints |= request->requeues_itself;
+    job->exclusive |= submission->exclusive;
+    job->checkpoints |= submission->requeues_itself;
 }
 
-char *request_script_path(const struct job *job)
+char *submission_script_path(const struct job *job)
 {
     const struct job_detail *detail = job->detail;
-    struct request unused = {0};
+    struct submission unused = {0};
     char *name = NULL;
     if (detail && detail->command && *detail->command == '/' && !strchr(detail->command, ' '))
         return xstrdup(detail->command);

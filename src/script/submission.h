@@ -30,7 +30,7 @@ extern const char *const sized_option_names[SIZED_COUNT];
 enum sized_option sized_option_named(const char *name);
 
 /* A count that was not given is 0. */
-struct request {
+struct submission {
     bool known;          /* the script was read, so what it does not give is Slurm's default */
     bool has_directives; /* the script has a part for this job, or this component of it */
     enum mem_form mem_form;
@@ -49,10 +49,10 @@ struct request {
 };
 
 /* SCRIPT may be NULL. The command line is the submit_line of JOB's detail, if it has one. */
-void request_of(const struct job *job, const char *script, struct request *out);
+void submission_of(const struct job *job, const char *script, struct submission *out);
 /* Notes on JOB what its findings depend on. */
-void request_mark_job(const struct request *request, struct job *job);
+void submission_mark_job(const struct submission *submission, struct job *job);
 /* The path of the script that JOB's detail names, or NULL. The caller frees it. */
-char *request_script_path(const struct job *job);
+char *submission_script_path(const struct job *job);
 
 #endif

@@ -14,7 +14,7 @@
 enum { AS_ASKED = INT32_MAX };
 
 struct scan {
-    struct request *request;
+    struct submission *submission;
     struct map followers; /* the names of variables that were set from the allocation, as a set */
     struct strings names; /* owns the keys of that map */
 };
@@ -112,7 +112,7 @@ static void follow_launch(struct launch *launch, const char *word, const char *p
 
 static void scan_line(struct scan *scan, const char *line)
 {
-    struct request *request = scan->request;
+    struct submission *submission = scan->submission;
     struct strings words = {0};
     strings_split(&words, line, SEPARATORS);
     struct launch launch = {0};
@@ -126,32 +126,32 @@ static void scan_line(struct scan *scan, const char *line)
         follow_launch(&launch, word, program, gap == strspn(rest, " \t"));
         rest += gap + strlen(word);
         bool launches = launch.place != OUTSIDE;
-        request->starts_remote |=
+        submission->starts_remote |=
             str_listed("ssh pdsh clush rsh charmrun --sshloginfile --sshlogin", program);
-        request->requeues_itself |= str_eq(program, "scontrol") && str_eq(words.at[i + 1], "requeue");
-        request->fixes_memory |=
+        submission->requeues_itself |= str_eq(program, "scontrol") && str_eq(words.at[i + 1], "requeue");
+        submission->fixes_memory |=
             (launches && (str_listed("--mem --mem-per-cpu", word) || str_starts(word, "--mem=") ||
                           str_starts(word, "--mem-per-cpu="))) ||
             str_starts(word, "-Xm");
         if (follows)
             note_follower(scan, word);
-        take_count(scan, &words, i, "OMP_NUM_THREADS", &request->fixed_threads);
+        take_count(scan, &words, i, "OMP_NUM_THREADS", &submission->fixed_threads);
         /* Even after a launcher that is hidden in a variable or a wrapper. */
-        take_count(scan, &words, i, "-np --np", &request->fixed_tasks);
+        take_count(scan, &words, i, "-np --np", &submission->fixed_tasks);
         if (!launches)
             continue;
-        take_count(scan, &words, i, "-n --ntasks --ntasks-per-node", &request->fixed_tasks);
-        take_count(scan, &words, i, "-c --cpus-per-task", &request->fixed_cpus);
-        take_count(scan, &words, i, "-N --nodes", &request->fixed_nodes);
+        take_count(scan, &words, i, "-n --ntasks --ntasks-per-node", &submission->fixed_tasks);
+        take_count(scan, &words, i, "-c --cpus-per-task", &submission->fixed_cpus);
+        take_count(scan, &words, i, "-N --nodes", &submission->fixed_nodes);
         if (str_eq(word, "--multi-prog")) /* its file names every rank */
-            request->fixed_tasks = AS_ASKED;
+            submission->fixed_tasks = AS_ASKED;
     }
     strings_free(&words);
 }
 
-void request_scan_commands(struct request *request, const char *body)
+void submission_scan_commands(struct submission *submission, const char *body)
 {
-    struct scan scan = {.request = request};
+    struct scan scan = {.submission = submission};
     struct strings lines = {0};
     struct buf command = {0};
     strings_split(&lines, body, "\r\n");
@@ -171,15 +171,15 @@ void request_scan_commands(struct request *request, const char *body)
     strings_free(&scan.names);
 }
 
-void request_settle_counts(struct request *request, int32_t nodes, int32_t tasks)
+void submission_settle_counts(struct submission *submission, int32_t nodes, int32_t tasks)
 {
-    int32_t each = MAX_OF(request->cpus_per_task, 1);
+    int32_t each = MAX_OF(submission->cpus_per_task, 1);
     const struct {
         int32_t *count, asked;
-    } counts[] = {{&request->fixed_tasks, tasks},
-                  {&request->fixed_cpus, each},
-                  {&request->fixed_nodes, nodes},
-                  {&request->fixed_threads, each}};
+    } counts[] = {{&submission->fixed_tasks, tasks},
+                  {&submission->fixed_cpus, each},
+                  {&submission->fixed_nodes, nodes},
+                  {&submission->fixed_threads, each}};
     for (size_t i = 0; i < COUNT_OF(counts); i++)
         if (*counts[i].count == AS_ASKED)
             *counts[i].count = counts[i].asked;

@@ -1,12 +1,12 @@
-/* What a script's commands demand of the allocation, which advice must not take away. */
+/* What a script's commands request of the allocation, which advice must not take away. */
 #ifndef SJTOP_SCRIPT_SUBMISSION_COMMANDS_H
 #define SJTOP_SCRIPT_SUBMISSION_COMMANDS_H
 
 #include "script/submission.h"
 
 /* Looks inside quotes and here-documents too, since a launcher may stand there. */
-void request_scan_commands(struct request *request, const char *body);
+void submission_scan_commands(struct submission *submission, const char *body);
 /* After the last scan: counts that could not be read become those that the job asked for. */
-void request_settle_counts(struct request *request, int32_t nodes, int32_t tasks);
+void submission_settle_counts(struct submission *submission, int32_t nodes, int32_t tasks);
 
 #endif

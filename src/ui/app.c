@@ -217,14 +217,14 @@ static void tick(void *context)
 static void serve(struct app *app)
 {
     monitor_note_key(app->setup.monitor);
-    struct lookout *lookout =
-        app_config(app)->ui_bell && app_slurm(app) ? lookout_new(app->setup.monitor, NULL) : NULL;
+    struct event_watch *event_watch =
+        app_config(app)->ui_bell && app_slurm(app) ? event_watch_new(app->setup.monitor, NULL) : NULL;
     tick(app);
     paint(app);
     while (!app->done) {
         app->just_painted = false;
         loop_step();
-        if (lookout_rings(lookout))
+        if (event_watch_rings(event_watch))
             terminal_bell();
         if (!app->paint_due && is_resting(app) && !terminal_wants_paint())
             continue;
@@ -235,7 +235,7 @@ static void serve(struct app *app)
         else if (!app->just_painted && !app->repaint.due_ms)
             timer_start(&app->repaint, wait_ms, paint, app);
     }
-    lookout_free(lookout);
+    event_watch_free(event_watch);
     timer_stop(&app->tick);
     timer_stop(&app->repaint);
 }

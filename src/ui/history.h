@@ -1,4 +1,4 @@
-/* The screens that show a survey of finished jobs. A survey must outlive the level that shows it. */
+/* The screens that show a set of finished jobs. A set must outlive the level that shows it. */
 #ifndef SJTOP_UI_HISTORY_H
 #define SJTOP_UI_HISTORY_H
 
@@ -7,29 +7,29 @@
 #include "ui/app.h"
 #include "ui/cursor.h"
 
-/* The History screen on saved output. LEDGER and NOTE, a warning or NULL, must outlive the app. */
-void history_open_saved(struct app *app, struct ledger *ledger, const struct job_filter *filter,
+/* The History screen on saved output. STORE and NOTE, a warning or NULL, must outlive the app. */
+void history_open_saved(struct app *app, struct job_store *store, const struct job_filter *filter,
                         const char *note);
-/* The survey of the saved output on show, or NULL. */
-const struct survey *history_saved_survey(void);
+/* The job set of the saved output on show, or NULL. */
+const struct job_set *history_saved_job_set(void);
 
 /* The report on an array, a workflow or all the jobs of a name. */
-void history_open_group(struct app *app, const struct survey *survey, const struct group *group);
+void history_open_group(struct app *app, const struct job_set *set, const struct group *group);
 
-/* A list of a survey's jobs. A zeroed one is empty; it owns its rows and what it remembers of them. */
+/* A list of a job set's jobs. A zeroed one is empty; it owns its rows and what it remembers of them. */
 struct history_list {
-    struct survey_rows rows;
+    struct job_set_rows rows;
     struct cursor cursor;
     struct history_memo {
         uint32_t index;
-        struct survey_row row; /* empty while its id is NULL */
+        struct job_set_row row; /* empty while its id is NULL */
     } memos[256];
 };
 
 /* Titles, and the rows that fit the rest of the page. */
-void history_list_draw(struct history_list *list, const struct survey *survey, struct page *page);
+void history_list_draw(struct history_list *list, const struct job_set *set, struct page *page);
 /* Opens the selected row: a job on TAB, which may be NULL, or a group's report. */
-void history_list_open(struct history_list *list, const struct survey *survey, struct app *app,
+void history_list_open(struct history_list *list, const struct job_set *set, struct app *app,
                        const struct view *tab);
 /* It keeps its cursor. */
 void history_list_clear(struct history_list *list);

@@ -9,7 +9,7 @@ enum { OUTPUT = ACTION_OWN, ALL_JOBS };
 
 struct job_list {
     struct app *app;
-    const struct survey *survey;
+    const struct job_set *set;
     char *title;
     struct history_list list;
 };
@@ -18,7 +18,7 @@ static void draw_jobs(void *self, struct page *page)
 {
     struct job_list *jobs = self;
     page_wrap(page, STYLE_HEADING, jobs->title);
-    history_list_draw(&jobs->list, jobs->survey, page);
+    history_list_draw(&jobs->list, jobs->set, page);
 }
 
 static bool act_on_jobs(void *self, const struct input *input)
@@ -26,7 +26,7 @@ static bool act_on_jobs(void *self, const struct input *input)
     struct job_list *jobs = self;
     if (!cursor_opens(&jobs->list.cursor, input) && input->action != OUTPUT)
         return cursor_move(&jobs->list.cursor, input);
-    history_list_open(&jobs->list, jobs->survey, jobs->app, input->action == OUTPUT ? &view_output : NULL);
+    history_list_open(&jobs->list, jobs->set, jobs->app, input->action == OUTPUT ? &view_output : NULL);
     return true;
 }
 
@@ -70,13 +70,13 @@ static void open_jobs(const struct array_view *view, const struct failure_cause 
     struct job_list *jobs = xcalloc(1, sizeof *jobs);
     char *title = group_title(view->report.group);
     jobs->app = view->app;
-    jobs->survey = view->report.survey;
+    jobs->set = view->report.set;
     jobs->title = cause ? xasprintf("%s: %s", title, cause->cause) : xstrdup(title);
     free(title);
     for (size_t i = 0; cause && i < cause->jobs.len; i++)
         VEC_PUSH(&jobs->list.rows, cause->jobs.at[i]);
     if (!cause)
-        survey_rows_of_group(jobs->survey, view->report.group, &jobs->list.rows);
+        job_set_rows_of_group(jobs->set, view->report.group, &jobs->list.rows);
     app_open_view(view->app, &view_group_jobs, jobs);
 }
 
@@ -91,7 +91,7 @@ static void open_selected(const struct array_view *view, bool log)
     }
     uint32_t index =
         cause ? cause->jobs.at[0] : summary->outliers.at[view->selected - summary->causes.len].job;
-    app_open_job(view->app, ledger_peek(view->report.survey->ledger, index), log ? &view_output : NULL);
+    app_open_job(view->app, job_store_get(view->report.set->store, index), log ? &view_output : NULL);
 }
 
 /* The limits that bound its advice may arrive after it opens. */
@@ -99,8 +99,8 @@ static void follow_site(struct array_view *view)
 {
     struct array_report *report = &view->report;
     if (view->site.slurm || array_report_advises(report))
-        site_watch_start(&view->site, app_monitor(view->app), ceiling_site_parts(site_shared()),
-                         ledger_peek(report->survey->ledger, report->group->example)->user);
+        site_watch_start(&view->site, app_monitor(view->app), size_limits_site_parts(site_shared()),
+                         job_store_get(report->set->store, report->group->example)->user);
     if (view->site_revision != site_shared_revision())
         array_report_size(report);
     view->site_revision = site_shared_revision();
@@ -181,10 +181,10 @@ static const struct binding bindings[] = {
 static const struct view view_array = {
     .title = N_("Report"), .bindings = bindings, .draw = draw, .act = act, .close = close_array};
 
-void history_open_group(struct app *app, const struct survey *survey, const struct group *group)
+void history_open_group(struct app *app, const struct job_set *set, const struct group *group)
 {
     struct array_view *view = xcalloc(1, sizeof *view);
     view->app = app;
-    array_report_of(survey, group, &view->report);
+    array_report_of(set, group, &view->report);
     app_open_view(app, &view_array, view);
 }

@@ -17,7 +17,7 @@ enum { ACTION_ONLY_FREE = ACTION_OWN, ACTION_FILTER };
 struct cluster {
     struct app *app;
     struct site_watch site;
-    struct inquiry inquiry; /* the whole queue, only while a node is on show */
+    struct queue_watch queue_watch; /* the whole queue, only while a node is on show */
     enum level level;
     struct cursor partition_cursor, node_cursor;
     char partition[128], node[128], filter[128];
@@ -152,7 +152,7 @@ static void draw(void *self, struct page *page)
 {
     struct cluster *view = self;
     const struct node *node = site_node(site_shared(), view->node);
-    const struct standing *standing = &view->inquiry.standing;
+    const struct queue_info *queue_info = &view->queue_watch.queue_info;
     if (!app_slurm(view->app))
         page_wrap(page, STYLE_DIM, _("A saved file says nothing of the cluster."));
     else if (view->level == LEVEL_PARTITIONS)
@@ -161,16 +161,16 @@ static void draw(void *self, struct page *page)
         draw_nodes(view, page);
     else
         node_page(page, site_shared(), node,
-                  standing_knows(standing, STANDING_QUEUE) ? &standing->queue : NULL, clock_now());
+                  queue_info_knows(queue_info, QUEUE_INFO_QUEUE) ? &queue_info->queue : NULL, clock_now());
 }
 
 static void go_to(struct cluster *view, enum level level)
 {
     view->level = level;
-    inquiry_stop(&view->inquiry);
-    view->inquiry = (struct inquiry){0};
+    queue_watch_stop(&view->queue_watch);
+    view->queue_watch = (struct queue_watch){0};
     if (level == LEVEL_NODE)
-        inquiry_start(&view->inquiry, app_monitor(view->app), 1U << STANDING_QUEUE, NULL);
+        queue_watch_start(&view->queue_watch, app_monitor(view->app), 1U << QUEUE_INFO_QUEUE, NULL);
     if (level == LEVEL_PARTITIONS) {
         view->node_cursor = (struct cursor){0};
         view->only_free = false;
@@ -191,7 +191,7 @@ static bool act(void *self, const struct input *input)
     if (input->action == ACTION_REFRESH) {
         for (enum site_part part = SITE_PARTITIONS; part < SITE_PART_COUNT; part++)
             site_watch_refresh(&view->site, part);
-        inquiry_refresh(&view->inquiry, STANDING_QUEUE);
+        queue_watch_refresh(&view->queue_watch, QUEUE_INFO_QUEUE);
         return false;
     }
     if (input->action == ACTION_BACK && view->level != LEVEL_PARTITIONS) {
@@ -218,7 +218,7 @@ static bool goes_back(const void *self)
 static void close_view(void *self)
 {
     struct cluster *view = self;
-    inquiry_stop(&view->inquiry);
+    queue_watch_stop(&view->queue_watch);
     site_watch_stop(&view->site);
     free(view);
 }

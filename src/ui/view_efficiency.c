@@ -13,7 +13,7 @@
 struct efficiency_view {
     struct app *app;
     struct entry *entry;
-    struct chronicle *chronicle;
+    struct recording_watch *recording;
     struct log_tail tail;
     struct site_watch site;
     struct evidence evidence; /* gathered once the job has ended, if it could change anything */
@@ -27,9 +27,9 @@ static bool applies(const struct app *app, const struct job *job)
 
 static size_t find_saved(const struct job *job)
 {
-    const struct survey *survey = history_saved_survey();
-    for (size_t i = 0; survey && i < survey->ledger->len; i++) {
-        const struct job *saved = ledger_peek(survey->ledger, i);
+    const struct job_set *set = history_saved_job_set();
+    for (size_t i = 0; set && i < set->store->len; i++) {
+        const struct job *saved = job_store_get(set->store, i);
         if (saved->id == job->id && saved->cluster == job->cluster && saved->start == job->start &&
             saved->elapsed_s == job->elapsed_s)
             return i;
@@ -43,14 +43,14 @@ static void *open_efficiency(struct app *app, struct entry *entry)
     view->app = app;
     view->entry = entry;
     view->saved_index = find_saved(entry->job);
-    view->chronicle = app_slurm(app) ? chronicle_open(app_monitor(app), entry) : NULL;
+    view->recording = app_slurm(app) ? recording_watch_open(app_monitor(app), entry) : NULL;
     return view;
 }
 
 static void close_efficiency(void *self)
 {
     struct efficiency_view *view = self;
-    chronicle_close(view->chronicle);
+    recording_watch_close(view->recording);
     log_tail_close(&view->tail);
     site_watch_stop(&view->site);
     evidence_close(&view->evidence);
@@ -66,21 +66,21 @@ static void draw_waiting(const struct efficiency_view *view, struct page *page)
         page_wrap(page, STYLE_WARNING, accounting->error);
 }
 
-static void draw_advice(struct efficiency_view *view, const struct trial *trial, struct page *page)
+static void draw_advice(struct efficiency_view *view, const struct job_facts *facts, struct page *page)
 {
     struct slurm *slurm = app_slurm(view->app);
     struct sizing sizing;
-    if (slurm && !view->evidence.job && evidence_matters(trial))
-        evidence_gather(&view->evidence, slurm, trial->config, trial->job, NULL);
+    if (slurm && !view->evidence.job && evidence_matters(facts))
+        evidence_gather(&view->evidence, slurm, facts->config, facts->job, NULL);
     if (view->evidence.job)
-        site_watch_start(&view->site, app_monitor(view->app), ceiling_site_parts(site_shared()),
-                         trial->job->user);
+        site_watch_start(&view->site, app_monitor(view->app), size_limits_site_parts(site_shared()),
+                         facts->job->user);
     if (view->saved_index != SIZE_MAX) {
-        survey_size(history_saved_survey(), view->saved_index, trial, NULL, &sizing);
-        job_page_advice(page, trial, &sizing);
+        job_set_size(history_saved_job_set(), view->saved_index, facts, NULL, &sizing);
+        job_page_advice(page, facts, &sizing);
     } else if (view->evidence.done && site_watch_settled(&view->site)) {
-        evidence_size(&view->evidence, trial, NULL, site_shared(), &sizing);
-        job_page_advice(page, trial, &sizing);
+        evidence_size(&view->evidence, facts, NULL, site_shared(), &sizing);
+        job_page_advice(page, facts, &sizing);
     } else if (view->evidence.job) {
         widget_heading(page, _("Next time"));
         page_wrap(page, STYLE_DIM, _("Looking at its script, its other runs and the partition's limits..."));
@@ -98,24 +98,25 @@ static void draw(void *self, struct page *page)
         site_watch_stop(&view->site);
     }
     /* First, since it lays the recording over what the live probe saw. */
-    const struct story *story = view->chronicle ? chronicle_story(view->chronicle) : NULL;
-    request_mark_job(&view->evidence.request, job);
-    struct trial trial;
+    const struct recording_summary *summary =
+        view->recording ? recording_watch_summary(view->recording) : NULL;
+    submission_mark_job(&view->evidence.submission, job);
+    struct job_facts facts;
     struct assessment assessment;
-    assess_trial(job, site_shared(), config, &trial);
-    assess_explain(&trial, &assessment);
-    if (trial.figures.basis == BASIS_PARTIAL && app_slurm(view->app))
+    job_facts_of(job, site_shared(), config, &facts);
+    assess_explain(&facts, &assessment);
+    if (facts.figures.basis == BASIS_PARTIAL && app_slurm(view->app))
         draw_waiting(view, page);
     job_page_gauges(page, job, &assessment);
-    job_page_findings(page, &trial, &assessment);
-    draw_advice(view, &trial, page);
+    job_page_findings(page, &facts, &assessment);
+    draw_advice(view, &facts, page);
     if (app_slurm(view->app)) {
         log_tail_update(&view->tail, job);
         log_text_draw_tail(page, &view->tail, job);
     }
-    if (trial.figures.basis != BASIS_PARTIAL)
+    if (facts.figures.basis != BASIS_PARTIAL)
         job_page_steps(page, job);
-    story_draw(page, story, job, config);
+    recording_draw(page, summary, job, config);
     assessment_free(&assessment);
 }
 

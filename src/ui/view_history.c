@@ -16,8 +16,8 @@ static const char *const field_labels[] = {N_("User"), N_("Account"), N_("Partit
 
 struct history {
     struct app *app;
-    struct ledger own, *ledger;
-    struct survey survey; /* empty while the jobs come in */
+    struct job_store own, *store;
+    struct job_set set; /* empty while the jobs come in */
     struct query *query;
     struct site_watch site;
     uint64_t site_revision;
@@ -35,11 +35,11 @@ struct history {
     struct cursor name_cursor;
 };
 
-static const struct survey *saved_survey;
+static const struct job_set *saved_job_set;
 
-const struct survey *history_saved_survey(void)
+const struct job_set *history_saved_job_set(void)
 {
-    return saved_survey;
+    return saved_job_set;
 }
 
 struct ranked {
@@ -59,14 +59,14 @@ static void sort_rows(struct history *history, enum resource resource)
 {
     VEC(struct ranked) ranks = {0};
     VEC_EACH (index, &history->list.rows) {
-        const struct group *group = survey_fold(&history->survey, *index);
-        struct tally own = {0};
-        struct trial trial;
-        survey_trial(&history->survey, *index, &trial);
-        tally_add(&own, &trial);
+        const struct group *group = job_set_fold(&history->set, *index);
+        struct usage_totals own = {0};
+        struct job_facts facts;
+        job_set_facts(&history->set, *index, &facts);
+        usage_totals_add(&own, &facts);
         VEC_PUSH(&ranks,
-                 ((struct ranked){fmax(spending_unused(&(group ? &group->tally : &own)->spent[resource]), -1),
-                                  *index}));
+                 ((struct ranked){
+                     fmax(spending_unused(&(group ? &group->totals : &own)->spent[resource]), -1), *index}));
     }
     VEC_SORT(&ranks, most_unused_first);
     for (size_t i = 0; i < ranks.len; i++)
@@ -74,11 +74,11 @@ static void sort_rows(struct history *history, enum resource resource)
     VEC_FREE(&ranks);
 }
 
-static void forget_survey(struct history *history)
+static void forget_job_set(struct history *history)
 {
     history_list_clear(&history->list);
     VEC_FREE(&history->names);
-    survey_free(&history->survey);
+    job_set_free(&history->set);
 }
 
 static void rebuild(struct history *history)
@@ -96,19 +96,19 @@ static void rebuild(struct history *history)
         filter.account = fields[FIELD_ACCOUNT];
         filter.partition = fields[FIELD_PARTITION];
     }
-    forget_survey(history);
+    forget_job_set(history);
     history->site_revision = site_shared_revision();
-    survey_build(&history->survey, history->ledger, site_shared(), app_config(history->app), &filter);
+    job_set_build(&history->set, history->store, site_shared(), app_config(history->app), &filter);
     enum resource resource = history->order ? (enum resource)(history->order - ORDER_CPU) : RESOURCE_CPU;
-    survey_rows_of(&history->survey, &history->list.rows);
-    survey_rank_names(&history->survey, resource, &history->names);
+    job_set_rows_of(&history->set, &history->list.rows);
+    job_set_rank_names(&history->set, resource, &history->names);
     if (history->order)
         sort_rows(history, resource);
 }
 
 static void take_job(void *history, struct job *job)
 {
-    ledger_add(&((struct history *)history)->own, job);
+    job_store_add(&((struct history *)history)->own, job);
 }
 
 static void fetched(void *context, const struct query_result *result)
@@ -142,8 +142,8 @@ static void fetch(struct history *history)
         return;
     }
     query_cancel(history->query);
-    forget_survey(history);
-    ledger_free(&history->own);
+    forget_job_set(history);
+    job_store_free(&history->own);
     free(history->error);
     history->error = NULL;
     struct job_filter filter = {.user = history->fields[FIELD_USER],
@@ -160,7 +160,7 @@ static void *open_history(struct app *app, struct entry *entry)
     struct history *history = xcalloc(1, sizeof *history);
     const struct job_filter *scope = monitor_scope(app_monitor(app));
     history->app = app;
-    history->ledger = &history->own;
+    history->store = &history->own;
     history->window = intern("7d");
     history->fields[FIELD_USER] = intern(scope->user);
     history->fields[FIELD_PARTITION] = intern(scope->partition);
@@ -173,11 +173,11 @@ static void *open_history(struct app *app, struct entry *entry)
 static void close_history(void *self)
 {
     struct history *history = self;
-    saved_survey = NULL;
+    saved_job_set = NULL;
     site_watch_stop(&history->site);
     query_cancel(history->query);
-    forget_survey(history);
-    ledger_free(&history->own);
+    forget_job_set(history);
+    job_store_free(&history->own);
     intern_release(history->window);
     for (size_t i = 0; i < FIELD_COUNT; i++)
         intern_release(history->fields[i]);
@@ -203,10 +203,10 @@ static void draw_choice(const struct history *history, struct page *page)
 
 static void draw_names(struct history *history, struct page *page)
 {
-    survey_page_name_titles(page);
+    job_set_page_name_titles(page);
     size_t end = cursor_place(&history->name_cursor, history->names.len, page, 0);
     for (size_t at = history->name_cursor.top; at < end; at++) {
-        survey_page_name(page, &history->survey, history->names.at[at]);
+        job_set_page_name(page, &history->set, history->names.at[at]);
         if (at == history->name_cursor.at)
             page_select_line(page);
     }
@@ -232,18 +232,18 @@ static void draw(void *self, struct page *page)
         site_watch_stop(&history->site);
     if (history->error || history->note)
         page_wrap(page, STYLE_WARNING, history->error ? history->error : history->note);
-    if (!history->survey.chosen) {
+    if (!history->set.chosen) {
         if (!history->error)
             page_wrap(page, STYLE_PLAIN,
                       _("No finished job matches. Press w for another window, or F4 to change the filter."));
         return;
     }
     if (page->height >= 14)
-        survey_page_totals(page, &history->survey.tally);
+        job_set_page_totals(page, &history->set.totals);
     if (history->by_name)
         draw_names(history, page);
     else
-        history_list_draw(&history->list, &history->survey, page);
+        history_list_draw(&history->list, &history->set, page);
 }
 
 static void set_window(void *context, const char *text)
@@ -313,10 +313,10 @@ static bool act_on_list(struct history *history, const struct input *input)
     if (!cursor_opens(cursor, input) && input->action != OUTPUT)
         return cursor_move(cursor, input);
     if (!history->by_name)
-        history_list_open(&history->list, &history->survey, history->app,
+        history_list_open(&history->list, &history->set, history->app,
                           input->action == OUTPUT ? &view_output : NULL);
     else if (cursor->at < history->names.len)
-        history_open_group(history->app, &history->survey, history->names.at[cursor->at]);
+        history_open_group(history->app, &history->set, history->names.at[cursor->at]);
     return true;
 }
 
@@ -371,17 +371,17 @@ const struct view view_history = {.title = N_("History"),
                                   .close = close_history,
                                   .lasting = true};
 
-void history_open_saved(struct app *app, struct ledger *ledger, const struct job_filter *filter,
+void history_open_saved(struct app *app, struct job_store *store, const struct job_filter *filter,
                         const char *note)
 {
     struct history *history = xcalloc(1, sizeof *history);
     history->app = app;
-    history->ledger = ledger;
+    history->store = store;
     history->note = note;
     history->ids = filter->ids;
     history->fields[FIELD_USER] = intern(filter->user);
     history->fields[FIELD_PARTITION] = intern(filter->partition);
     rebuild(history);
-    saved_survey = &history->survey;
+    saved_job_set = &history->set;
     app_open_view(app, &view_history, history);
 }

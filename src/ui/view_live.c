@@ -40,20 +40,20 @@ static void close_view(void *self)
 static void draw(void *self, struct page *page)
 {
     struct live_view *view = self;
-    struct scene scene = live_scene(view->live);
+    struct live_snapshot live = live_snapshot_of(view->live);
     if (live_is_saved()) {
         page_put(page, STYLE_PLAIN, " ");
-        page_printf(page, STYLE_DIM, _("A snapshot from %s"), format_time((int64_t)scene.now).text);
+        page_printf(page, STYLE_DIM, _("A snapshot from %s"), format_time((int64_t)live.now).text);
         page_newline(page);
     }
     if (live_question(view->live)) {
         page_put(page, STYLE_PLAIN, " ");
         page_wrap(page, STYLE_BOLD, _("Press P to start the probe all the same."));
     }
-    live_page(page, &scene, &view->layout);
+    live_page(page, &live, &view->layout);
     live_look_at(view->live, view->layout.selected, view->layout.zoomed ? DETAIL_PROCESSES : DETAIL_NONE);
     if (view->layout.order.len && view->layout.chosen)
-        app_select_node(view->app, scene.track->nodes.at[view->layout.selected].name);
+        app_select_node(view->app, live.series->nodes.at[view->layout.selected].name);
 }
 
 static bool step_node(struct live_layout *layout, int64_t by)

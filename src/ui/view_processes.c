@@ -59,7 +59,7 @@ static void close_view(void *self)
     free(view);
 }
 
-static void keep_selection(struct process_view *view, const struct scene *scene)
+static void keep_selection(struct process_view *view, const struct live_snapshot *live)
 {
     const struct process_rows *rows = &view->rows;
     for (size_t i = 0; view->following && !view->moved && i < rows->len; i++)
@@ -74,12 +74,12 @@ static void keep_selection(struct process_view *view, const struct scene *scene)
     view->node = row->node;
     view->pid = row->process->pid;
     view->tid = row->process->tid;
-    app_select_node(view->app, scene->track->nodes.at[row->node].name);
+    app_select_node(view->app, live->series->nodes.at[row->node].name);
 }
 
-static void draw_summary(const struct process_view *view, const struct scene *scene, struct page *page)
+static void draw_summary(const struct process_view *view, const struct live_snapshot *live, struct page *page)
 {
-    struct track_totals sum = track_totals(scene->track, scene->now);
+    struct series_totals sum = series_totals(live->series, live->now);
     page_put(page, STYLE_PLAIN, " ");
     page_printf(page, STYLE_DIM, _("Processes: %lld  threads: %lld  running: %lld  waiting for I/O: %lld"),
                 (long long)sum.processes, (long long)sum.threads, (long long)sum.running,
@@ -87,14 +87,14 @@ static void draw_summary(const struct process_view *view, const struct scene *sc
     if (view->filter)
         page_printf(page, STYLE_MATCH, " %s ", view->filter);
     page_newline(page);
-    if (!live_lists_every_node(view->live) || scene->reason) {
+    if (!live_lists_every_node(view->live) || live->reason) {
         page_put(page, STYLE_PLAIN, " ");
         page_wrapf(page, STYLE_INFO, _("Listing %s, one of %zu nodes. Press n or p for another."),
-                   scene->track->nodes.at[live_node(view->live)].name, scene->track->nodes.len);
-    } else if (sum.fresh_nodes < scene->track->nodes.len) {
+                   live->series->nodes.at[live_node(view->live)].name, live->series->nodes.len);
+    } else if (sum.fresh_nodes < live->series->nodes.len) {
         page_put(page, STYLE_PLAIN, " ");
         page_wrapf(page, STYLE_WARNING, _("Only %zu of %zu nodes answer."), sum.fresh_nodes,
-                   scene->track->nodes.len);
+                   live->series->nodes.len);
     }
 }
 
@@ -107,33 +107,33 @@ static void say(struct page *page, const char *text)
 static void draw(void *self, struct page *page)
 {
     struct process_view *view = self;
-    struct scene scene = live_scene(view->live);
-    if (scene.source != SCENE_PROBE) {
+    struct live_snapshot live = live_snapshot_of(view->live);
+    if (live.source != FROM_PROBE) {
         say(page, _("Processes can be listed only from inside the job."));
-        say(page, scene.reason ? scene.reason : "");
+        say(page, live.reason ? live.reason : "");
         return;
     }
-    if (scene.track->first_at <= 0) {
+    if (live.series->first_at <= 0) {
         say(page, _("Starting the probe..."));
         return;
     }
     struct process_choice filtered = choice;
     filtered.filter = view->filter;
-    process_rows_list(&view->rows, &scene, &filtered);
-    draw_summary(view, &scene, page);
+    process_rows_list(&view->rows, &live, &filtered);
+    draw_summary(view, &live, page);
     process_rows_titles(page, &view->rows, &choice);
-    keep_selection(view, &scene);
+    keep_selection(view, &live);
     size_t end = cursor_place(&view->cursor, view->rows.len, page, 0);
     for (size_t i = view->cursor.top; i < end; i++) {
-        process_rows_draw(page, &scene, &view->rows, i);
+        process_rows_draw(page, &live, &view->rows, i);
         if (i == view->cursor.at)
             page_select_line(page);
     }
     if (view->rows.len)
         return;
     int64_t count = live_lists_every_node(view->live)
-                        ? track_totals(scene.track, scene.now).processes
-                        : scene.track->nodes.at[live_node(view->live)].last.process_count;
+                        ? series_totals(live.series, live.now).processes
+                        : live.series->nodes.at[live_node(view->live)].last.process_count;
     say(page, view->filter ? _("No command matches the filter.")
               : count      ? _("Waiting for the list of processes...")
                            : _("The job has no process here."));

@@ -11,7 +11,7 @@ struct waiting {
     struct app *app;
     struct entry *entry;
     struct site_watch site;
-    struct inquiry inquiry;
+    struct queue_watch queue_watch;
     const char *reason; /* that the figures were asked for; interned */
     struct why why;
     uint64_t revision; /* of all that it was made from */
@@ -29,7 +29,7 @@ static void refresh(struct waiting *view)
     site_watch_refresh(&view->site, SITE_QOS_RULES);
     site_watch_refresh(&view->site, SITE_NODES);
     site_watch_refresh(&view->site, SITE_RESERVATIONS);
-    inquiry_refresh(&view->inquiry, STANDING_QUEUE);
+    queue_watch_refresh(&view->queue_watch, QUEUE_INFO_QUEUE);
 }
 
 /* What is worth asking depends on the job's reason and the site's settings, and both may be new. */
@@ -43,10 +43,10 @@ static void ask(struct waiting *view)
         if (family == REASON_LIMIT || family == REASON_NODES)
             site_watch_refresh(&view->site, family == REASON_LIMIT ? SITE_LIMITS : SITE_RESERVATIONS);
         if (family != REASON_TURN)
-            inquiry_refresh(&view->inquiry, STANDING_QUEUE);
+            queue_watch_refresh(&view->queue_watch, QUEUE_INFO_QUEUE);
     }
     site_watch_start(&view->site, monitor, why_site_parts(job, site_shared()), job->user);
-    inquiry_start(&view->inquiry, monitor, why_standing_parts(job, site_shared()), job);
+    queue_watch_start(&view->queue_watch, monitor, why_queue_info_parts(job, site_shared()), job);
 }
 
 static void *open_view(struct app *app, struct entry *entry)
@@ -60,11 +60,11 @@ static void *open_view(struct app *app, struct entry *entry)
 
 static void draw_progress(const struct waiting *view, struct page *page)
 {
-    const struct feed *feeds[SITE_PART_COUNT + STANDING_PART_COUNT];
+    const struct feed *feeds[SITE_PART_COUNT + QUEUE_INFO_PART_COUNT];
     for (size_t i = 0; i < SITE_PART_COUNT; i++)
         feeds[i] = &view->site.parts[i].feed;
-    for (size_t i = 0; i < STANDING_PART_COUNT; i++)
-        feeds[SITE_PART_COUNT + i] = &view->inquiry.parts[i].feed;
+    for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++)
+        feeds[SITE_PART_COUNT + i] = &view->queue_watch.parts[i].feed;
     const char *error = NULL;
     bool asking = false;
     for (size_t i = 0; i < COUNT_OF(feeds); i++) {
@@ -84,12 +84,12 @@ static void draw(void *self, struct page *page)
     struct waiting *view = self;
     const struct job *job = view->entry->job;
     ask(view);
-    uint64_t revision = site_shared_revision() + view->inquiry.revision + view->entry->revision;
+    uint64_t revision = site_shared_revision() + view->queue_watch.revision + view->entry->revision;
     int64_t now = clock_now();
     if (!view->why.job || revision != view->revision || job->detail != view->detail ||
         now - view->why.now >= EXPLAIN_EVERY_S) {
         why_free(&view->why);
-        why_explain(&view->why, job, site_shared(), &view->inquiry.standing, now);
+        why_explain(&view->why, job, site_shared(), &view->queue_watch.queue_info, now);
         view->revision = revision;
         view->detail = job->detail;
     }
@@ -111,7 +111,7 @@ static void close_view(void *self)
 {
     struct waiting *view = self;
     why_free(&view->why);
-    inquiry_stop(&view->inquiry);
+    queue_watch_stop(&view->queue_watch);
     site_watch_stop(&view->site);
     intern_release(view->reason);
     free(view);

@@ -83,17 +83,17 @@ static const struct field step_fields[] = {
 };
 
 static const struct field point_fields[] = {
-    FIELD("at", EXACT, track_point, at),       FIELD("span", EXACT, track_point, span_s),
-    FIELD("cpu", EXACT, track_point, cpu_pct), FIELD("mem", EXACT, track_point, mem_pct),
-    FIELD("gpu", EXACT, track_point, gpu_pct), {0},
+    FIELD("at", EXACT, series_point, at),       FIELD("span", EXACT, series_point, span_s),
+    FIELD("cpu", EXACT, series_point, cpu_pct), FIELD("mem", EXACT, series_point, mem_pct),
+    FIELD("gpu", EXACT, series_point, gpu_pct), {0},
 };
 
 static const struct field node_fields[] = {
-    FIELD("seen", EXACT, track_node, seen_at),           FIELD("watched", EXACT, track_node, watched_s),
-    FIELD("busy", EXACT, track_node, recent.cpus_busy),  FIELD("run", EXACT, track_node, recent.running),
-    FIELD("blocked", EXACT, track_node, recent.blocked), FIELD("limit", COUNT, track_node, mem_limit_bytes),
-    FIELD("peak", COUNT, track_node, mem_peak_bytes),    FIELD("load", EXACT, track_node, load),
-    FIELD("cpus", COUNT, track_node, all_cpus),          {0},
+    FIELD("seen", EXACT, node_series, seen_at),           FIELD("watched", EXACT, node_series, watched_s),
+    FIELD("busy", EXACT, node_series, recent.cpus_busy),  FIELD("run", EXACT, node_series, recent.running),
+    FIELD("blocked", EXACT, node_series, recent.blocked), FIELD("limit", COUNT, node_series, mem_limit_bytes),
+    FIELD("peak", COUNT, node_series, mem_peak_bytes),    FIELD("load", EXACT, node_series, load),
+    FIELD("cpus", COUNT, node_series, all_cpus),          {0},
 };
 
 static const struct field core_fields[] = {
@@ -106,9 +106,9 @@ static const struct field core_fields[] = {
 
 #define COPY(into, text) str_copy(into, sizeof(into), text)
 
-static void write_head(struct buf *out, const struct scene *scene)
+static void write_head(struct buf *out, const struct live_snapshot *live)
 {
-    const struct job *job = scene->job;
+    const struct job *job = live->job;
     struct head head = {.nodes = xstrdup(str_or(job->nodes, "")),
                         .start = job->start,
                         .elapsed_s = job->elapsed_s,
@@ -118,14 +118,14 @@ static void write_head(struct buf *out, const struct scene *scene)
                         .gpus = job->gpus,
                         .mem_bytes = job->mem_alloc_bytes,
                         .sampled_at = job->sampled_at,
-                        .source = scene->source,
-                        .mem_used_bytes = scene->mem_used_bytes,
-                        .now = (int64_t)scene->now,
-                        .interval_ms = llround(scene->track->interval_s * 1000),
-                        .output_at = (int64_t)scene->track->output.last_at,
-                        .cpu_pct = scene->cpu_pct,
-                        .exact_now = scene->now,
-                        .exact_output_at = scene->track->output.last_at};
+                        .source = live->source,
+                        .mem_used_bytes = live->mem_used_bytes,
+                        .now = (int64_t)live->now,
+                        .interval_ms = llround(live->series->interval_s * 1000),
+                        .output_at = (int64_t)live->series->output.last_at,
+                        .cpu_pct = live->cpu_pct,
+                        .exact_now = live->now,
+                        .exact_output_at = live->series->output.last_at};
     COPY(head.id, job->id);
     COPY(head.cluster, job->cluster);
     COPY(head.name, job->name);
@@ -134,23 +134,23 @@ static void write_head(struct buf *out, const struct scene *scene)
     COPY(head.partition, job->partition);
     COPY(head.state, state_name(job->state));
     COPY(head.tres, job->tres);
-    COPY(head.reason, scene->reason);
+    COPY(head.reason, live->reason);
     line_write(out, "-", 'j', head_fields, &head);
     free(head.nodes);
 }
 
-void snapshot_write(struct buf *out, const struct scene *scene)
+void snapshot_write(struct buf *out, const struct live_snapshot *live)
 {
     buf_printf(out, SNAPSHOT_HEADING "%d\n", SNAPSHOT_VERSION);
-    write_head(out, scene);
-    VEC_EACH (finding, scene->findings) {
+    write_head(out, live);
+    VEC_EACH (finding, live->findings) {
         struct saved_finding saved = {.severity = finding->severity};
         COPY(saved.code, finding->code);
         COPY(saved.brief, finding->brief);
         COPY(saved.message, finding->message);
         line_write(out, "-", 'f', finding_fields, &saved);
     }
-    VEC_EACH (step, &scene->job->steps) {
+    VEC_EACH (step, &live->job->steps) {
         struct saved_step saved = {.cpu_s = step->tres_cpu_s, .mem_bytes = step->mem_total_bytes};
         COPY(saved.id, step->id);
         COPY(saved.name, step->name);
@@ -158,9 +158,9 @@ void snapshot_write(struct buf *out, const struct scene *scene)
         if (step->sampled && state_phase(step->state) != PHASE_ENDED)
             line_write(out, "-", 's', step_fields, &saved);
     }
-    VEC_EACH (point, &scene->track->points)
+    VEC_EACH (point, &live->series->points)
         line_write(out, "-", 'p', point_fields, point);
-    VEC_EACH (node, &scene->track->nodes) {
+    VEC_EACH (node, &live->series->nodes) {
         if (node->seen_at > 0)
             sample_write(out, &node->last);
         line_write(out, node->name, 'n', node_fields, node);
@@ -209,18 +209,19 @@ static void read_head(struct snapshot *snapshot, const struct checked_line *line
         job->gpus = (int32_t)MIN_OF(head.gpus, INT32_MAX);
         job->mem_alloc_bytes = head.mem_bytes;
         job->sampled_at = head.sampled_at;
-        track_init(&snapshot->track, job);
-        snapshot->track.interval_s = snapshot->track.smoothing_s = (double)MAX_OF(head.interval_ms, 1) / 1000;
-        track_note_output(&snapshot->track, fmax(head.exact_output_at, (double)head.output_at));
-        snapshot->scene =
-            (struct scene){.job = job,
-                           .track = &snapshot->track,
-                           .findings = &snapshot->findings,
-                           .source = (enum scene_source)MIN_OF(MAX_OF(head.source, 0), SCENE_NODES),
-                           .reason = *head.reason ? keep(snapshot, head.reason) : NULL,
-                           .now = fmax(head.exact_now, (double)head.now),
-                           .cpu_pct = head.cpu_pct,
-                           .mem_used_bytes = head.mem_used_bytes};
+        live_series_init(&snapshot->series, job);
+        snapshot->series.interval_s = snapshot->series.smoothing_s =
+            (double)MAX_OF(head.interval_ms, 1) / 1000;
+        live_series_note_output(&snapshot->series, fmax(head.exact_output_at, (double)head.output_at));
+        snapshot->live =
+            (struct live_snapshot){.job = job,
+                                   .series = &snapshot->series,
+                                   .findings = &snapshot->findings,
+                                   .source = (enum live_source)MIN_OF(MAX_OF(head.source, 0), FROM_NODES),
+                                   .reason = *head.reason ? keep(snapshot, head.reason) : NULL,
+                                   .now = fmax(head.exact_now, (double)head.now),
+                                   .cpu_pct = head.cpu_pct,
+                                   .mem_used_bytes = head.mem_used_bytes};
     }
     free(head.nodes);
 }
@@ -250,18 +251,18 @@ static void read_step(struct job *job, const struct checked_line *line)
 
 static void read_record(struct snapshot *snapshot, const struct checked_line *line)
 {
-    struct track *track = &snapshot->track;
-    struct track_node *node = map_get(&track->by_name, line->name);
+    struct live_series *series = &snapshot->series;
+    struct node_series *node = map_get(&series->by_name, line->name);
     if (line->kind == 'f') {
         read_finding(snapshot, line);
     } else if (line->kind == 's') {
         read_step(snapshot->job, line);
     } else if (line->kind == 'p') {
-        struct track_point point = {NAN, NAN, NAN, NAN, NAN};
+        struct series_point point = {NAN, NAN, NAN, NAN, NAN};
         line_read(line, point_fields, &point);
         if (point.span_s > 0 &&
-            point.at > (track->points.len ? track->points.at[track->points.len - 1].at : 0))
-            track_add_point(track, point);
+            point.at > (series->points.len ? series->points.at[series->points.len - 1].at : 0))
+            live_series_add_point(series, point);
     } else if (line->kind == 'n' && node) {
         line_read(line, node_fields, node);
         node->watched_s = fmax(node->watched_s, 0);
@@ -291,7 +292,7 @@ static void take_line(void *context, const char *text, const struct checked_line
 static void take_sample(void *context, const struct sample *sample)
 {
     struct snapshot *snapshot = ((struct reading *)context)->snapshot;
-    track_add(&snapshot->track, sample, snapshot->scene.now);
+    live_series_add(&snapshot->series, sample, snapshot->live.now);
 }
 
 const char *snapshot_after_heading(const char *text)
@@ -326,7 +327,7 @@ const char *snapshot_read(struct snapshot *snapshot, const struct buf *file)
 void snapshot_free(struct snapshot *snapshot)
 {
     job_free(snapshot->job);
-    track_free(&snapshot->track);
+    live_series_free(&snapshot->series);
     findings_free(&snapshot->findings);
     strings_free(&snapshot->texts);
 }

@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct site site;
     buf_add(&text, data, size);
     site_fixture(&site);
-    struct standing standing = {.known = 1U << STANDING_QUEUE};
+    struct queue_info queue_info = {.known = 1U << QUEUE_INFO_QUEUE};
     struct job *job = job_new("7_[1-9%2]");
     char *rest = text.data;
     job->state = STATE_PENDING;
@@ -22,15 +22,15 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     job->reason = intern(strsep(&rest, "\n"));
     job->dependency = intern(strsep(&rest, "\n"));
     job_set_tres(job, rest);
-    jobs_add(&standing.queue, job);
+    jobs_add(&queue_info.queue, job);
     struct why why;
     struct page page;
-    why_explain(&why, job, &site, &standing, 1);
+    why_explain(&why, job, &site, &queue_info, 1);
     page_init(&page, 40, 24, true);
     why_page(&page, &why, "bob");
     page_free(&page);
     why_free(&why);
-    standing_free(&standing);
+    queue_info_free(&queue_info);
     site_free(&site);
     buf_free(&text);
     return 0;

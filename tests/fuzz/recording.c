@@ -24,7 +24,7 @@ static void mend_checksums(uint8_t *bytes, size_t size)
     }
 }
 
-static void use(const struct story *story)
+static void use(const struct recording_summary *summary)
 {
     struct config config;
     struct page page;
@@ -35,10 +35,10 @@ static void use(const struct story *story)
     job->state = STATE_COMPLETED;
     job->start = 1;
     job->node_count = 1;
-    recorded_observe(job, story, &config);
-    story_draw(&page, story, job, &config);
-    story_log(&text, story, job, &config);
-    html_story(&text, story, job, &config);
+    recorded_observe(job, summary, &config);
+    recording_draw(&page, summary, job, &config);
+    recording_log(&text, summary, job, &config);
+    html_recording(&text, summary, job, &config);
     buf_free(&text);
     page_free(&page);
     config_free(&config);
@@ -54,10 +54,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         abort();
     struct strings paths = {0};
     strings_addf(&paths, "/proc/self/fd/%d", fd);
-    struct story *story = story_read(&paths);
-    if (story)
-        use(story);
-    story_free(story);
+    struct recording_summary *summary = recording_summary_read(&paths);
+    if (summary)
+        use(summary);
+    recording_summary_free(summary);
     strings_free(&paths);
     close(fd);
     free(bytes);

@@ -28,30 +28,30 @@ static void with_right_sums(struct buf *out, const uint8_t *data, size_t size)
     free(copy);
 }
 
-static void show(const struct scene *scene, int width, int height)
+static void show(const struct live_snapshot *live, int width, int height)
 {
     struct page page;
     struct live_layout layout = {0};
     struct process_rows rows = {0};
     page_init(&page, width, height, false);
-    live_page(&page, scene, &layout);
+    live_page(&page, live, &layout);
     layout.zoomed = true;
-    live_page(&page, scene, &layout);
-    process_rows_list(&rows, scene, &(struct process_choice){.tree = height, .threads = true});
+    live_page(&page, live, &layout);
+    process_rows_list(&rows, live, &(struct process_choice){.tree = height, .threads = true});
     for (size_t i = 0; i < rows.len; i++)
-        process_rows_draw(&page, scene, &rows, i);
+        process_rows_draw(&page, live, &rows, i);
     VEC_FREE(&rows);
     live_layout_free(&layout);
     page_free(&page);
 }
 
-static void judge(const struct scene *scene)
+static void judge(const struct live_snapshot *live)
 {
     struct config config;
     struct live_judge judge = {0};
     struct findings findings = {0};
     config_init(&config);
-    live_judge(&judge, scene->track, scene->job, &config, scene->now, &findings);
+    live_judge(&judge, live->series, live->job, &config, live->now, &findings);
     findings_free(&findings);
     live_judge_free(&judge);
     config_free(&config);
@@ -74,10 +74,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct snapshot snapshot;
     if (size)
         with_right_sums(&text, data, size);
-    if (!snapshot_read(&snapshot, &text) && snapshot.track.nodes.len < 1000) {
-        show(&snapshot.scene, 80, 8);
-        show(&snapshot.scene, 20, 0);
-        judge(&snapshot.scene);
+    if (!snapshot_read(&snapshot, &text) && snapshot.series.nodes.len < 1000) {
+        show(&snapshot.live, 80, 8);
+        show(&snapshot.live, 20, 0);
+        judge(&snapshot.live);
     }
     snapshot_free(&snapshot);
     char *order = buf_take(&text);

@@ -6,23 +6,23 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void report_on(const struct survey *survey, size_t index, struct page *page, FILE *out)
+static void report_on(const struct job_set *set, size_t index, struct page *page, FILE *out)
 {
-    struct trial trial;
+    struct job_facts facts;
     struct assessment assessment;
     struct sizing sizing;
-    survey_trial(survey, index, &trial);
-    survey_assess(survey, index, &trial, &assessment);
-    survey_size(survey, index, &trial, NULL, &sizing);
-    job_page_gauges(page, trial.job, &assessment);
-    job_page_advice(page, &trial, &sizing);
-    job_page_steps(page, trial.job);
-    job_seff(out, trial.job);
+    job_set_facts(set, index, &facts);
+    job_set_assess(set, index, &facts, &assessment);
+    job_set_size(set, index, &facts, NULL, &sizing);
+    job_page_gauges(page, facts.job, &assessment);
+    job_page_advice(page, &facts, &sizing);
+    job_page_steps(page, facts.job);
+    job_seff(out, facts.job);
     assessment_free(&assessment);
-    const struct group *group = survey_fold(survey, index);
+    const struct group *group = job_set_fold(set, index);
     if (group && group->last == index) {
         struct array_report whole;
-        array_report_of(survey, group, &whole);
+        array_report_of(set, group, &whole);
         array_page(page, &whole);
         array_report_free(&whole);
     }
@@ -36,21 +36,21 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         config_init(&config);
         nowhere = fopen("/dev/null", "we");
     }
-    struct ledger ledger = {0};
+    struct job_store store = {0};
     struct saved_outcome outcome;
-    struct saved_reader *reader = saved_reader_new(&ledger);
+    struct saved_reader *reader = saved_reader_new(&store);
     saved_reader_feed(reader, (const char *)data, size / 2);
     saved_reader_feed(reader, (const char *)data + size / 2, size - size / 2);
     saved_reader_end(reader, &outcome);
-    struct survey survey;
+    struct job_set set;
     struct page page;
-    survey_build(&survey, &ledger, NULL, &config, NULL);
+    job_set_build(&set, &store, NULL, &config, NULL);
     page_init(&page, 80, 0, true);
-    for (size_t i = 0; i < ledger.len; i++)
-        report_on(&survey, i, &page, nowhere);
+    for (size_t i = 0; i < store.len; i++)
+        report_on(&set, i, &page, nowhere);
     page_free(&page);
-    survey_free(&survey);
+    job_set_free(&set);
     saved_outcome_free(&outcome);
-    ledger_free(&ledger);
+    job_store_free(&store);
     return 0;
 }

@@ -11,9 +11,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct job *job = job_new("1");
     job->detail = xcalloc(1, sizeof *job->detail);
     job->detail->submit_line = xstrdup(script);
-    struct request request;
-    request_of(job, script, &request);
-    free(request_script_path(job));
+    struct submission submission;
+    submission_of(job, script, &submission);
+    free(submission_script_path(job));
     job_free(job);
 
     struct sizing sizing = {.values = {[SIZED_TASKS] = 1, [SIZED_MEM] = GIB, [SIZED_TIME] = HOUR}};

@@ -17,10 +17,10 @@ static struct {
     bool open;
     struct config config;
     struct site site;
-    struct ledger ledger;
+    struct job_store store;
     struct saved_outcome outcome;
-    struct survey survey;
-    struct trial trial;
+    struct job_set set;
+    struct job_facts facts;
     struct sizing sizing;
     struct buf text;
 } sitting;
@@ -28,8 +28,8 @@ static struct {
 static inline int close_sitting(void **state)
 {
     (void)state;
-    survey_free(&sitting.survey);
-    ledger_free(&sitting.ledger);
+    job_set_free(&sitting.set);
+    job_store_free(&sitting.store);
     saved_outcome_free(&sitting.outcome);
     buf_free(&sitting.text);
     if (sitting.open)
@@ -38,10 +38,10 @@ static inline int close_sitting(void **state)
     return 0;
 }
 
-static inline void survey_again(void)
+static inline void job_set_again(void)
 {
-    survey_free(&sitting.survey);
-    survey_build(&sitting.survey, &sitting.ledger, &sitting.site, &sitting.config, NULL);
+    job_set_free(&sitting.set);
+    job_set_build(&sitting.set, &sitting.store, &sitting.site, &sitting.config, NULL);
 }
 
 static inline void read_in_pieces(const char *text, size_t piece)
@@ -49,11 +49,11 @@ static inline void read_in_pieces(const char *text, size_t piece)
     close_sitting(NULL);
     sitting.open = true;
     config_init(&sitting.config);
-    struct saved_reader *reader = saved_reader_new(&sitting.ledger);
+    struct saved_reader *reader = saved_reader_new(&sitting.store);
     for (size_t at = 0, len = strlen(text); at < len; at += piece)
         saved_reader_feed(reader, text + at, MIN_OF(piece, len - at));
     saved_reader_end(reader, &sitting.outcome);
-    survey_again();
+    job_set_again();
 }
 
 static inline void read_text(const char *text)
@@ -71,15 +71,15 @@ static inline void given(const char *text)
 
 static inline const struct job *job_at(size_t index)
 {
-    assert_true(index < sitting.ledger.len);
-    survey_trial(&sitting.survey, index, &sitting.trial);
-    return sitting.trial.job;
+    assert_true(index < sitting.store.len);
+    job_set_facts(&sitting.set, index, &sitting.facts);
+    return sitting.facts.job;
 }
 
 static inline const struct efficiency *figures_at(size_t index)
 {
     job_at(index);
-    return &sitting.trial.figures;
+    return &sitting.facts.figures;
 }
 
 /* Each code with a mark for its severity: "oom!! mem-low! time-low". */
@@ -100,17 +100,17 @@ static inline const char *found_at(size_t index)
 {
     struct assessment assessment;
     job_at(index);
-    survey_assess(&sitting.survey, index, &sitting.trial, &assessment);
+    job_set_assess(&sitting.set, index, &sitting.facts, &assessment);
     return spell(&assessment.findings);
 }
 
 /* SCRIPT may be NULL. */
 static inline const char *advice_at(size_t index, const char *script)
 {
-    struct request request;
+    struct submission submission;
     struct strings options = {0};
-    request_of(job_at(index), script, &request);
-    survey_size(&sitting.survey, index, &sitting.trial, &request, &sitting.sizing);
+    submission_of(job_at(index), script, &submission);
+    job_set_size(&sitting.set, index, &sitting.facts, &submission, &sitting.sizing);
     sizing_options(&sitting.sizing, &options);
     buf_truncate(&sitting.text, 0);
     VEC_EACH (option, &options)

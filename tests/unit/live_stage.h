@@ -1,4 +1,4 @@
-/* A made-up job whose samples go through the real track and rules, for the tests of the live view. */
+/* A made-up job whose samples go through the real series and rules, for the tests of the live view. */
 #ifndef SJTOP_TESTS_LIVE_STAGE_H
 #define SJTOP_TESTS_LIVE_STAGE_H
 
@@ -14,7 +14,7 @@
 struct stage {
     struct config config;
     struct job *job;
-    struct track track;
+    struct live_series series;
     struct live_judge judge;
     struct findings findings;
     int cores, gpus;
@@ -36,14 +36,14 @@ static inline void stage_init(struct stage *stage, int nodes, int cores, int gpu
     stage->job->cpus = nodes * cores;
     stage->job->gpus = nodes * gpus;
     stage->job->mem_alloc_bytes = 64 * GIB * nodes;
-    live_track_init(&stage->track, stage->job, &stage->config);
+    live_start_series(&stage->series, stage->job, &stage->config);
 }
 
 static inline void stage_free(struct stage *stage)
 {
     findings_free(&stage->findings);
     live_judge_free(&stage->judge);
-    track_free(&stage->track);
+    live_series_free(&stage->series);
     job_free(stage->job);
     config_free(&stage->config);
 }
@@ -61,7 +61,7 @@ static inline void sample_work(struct sample *sample, int count, int pct)
 /* A node at full work, with no I/O. The caller frees it. */
 static inline void stage_sample(const struct stage *stage, size_t node, struct sample *sample)
 {
-    sample_init(sample, stage->track.nodes.at[node].name);
+    sample_init(sample, stage->series.nodes.at[node].name);
     sample->at = (int64_t)stage->now;
     sample->span_ms = 2000;
     sample->cpus = sample->process_count = sample->thread_count = stage->cores;
@@ -88,23 +88,23 @@ typedef void stage_script(struct stage *stage, int t, size_t node, struct sample
 static inline void stage_step(struct stage *stage, stage_script *script)
 {
     stage->now += 2;
-    for (size_t node = 0; node < stage->track.nodes.len; node++) {
+    for (size_t node = 0; node < stage->series.nodes.len; node++) {
         struct sample sample;
         stage_sample(stage, node, &sample);
         if (script)
             script(stage, (int)(stage->now - STAGE_START), node, &sample);
         if (sample.span_ms)
-            track_add(&stage->track, &sample, stage->now);
+            live_series_add(&stage->series, &sample, stage->now);
         sample_free(&sample);
     }
-    track_tick(&stage->track, stage->now);
-    live_judge(&stage->judge, &stage->track, stage->job, &stage->config, stage->now, &stage->findings);
+    live_series_tick(&stage->series, stage->now);
+    live_judge(&stage->judge, &stage->series, stage->job, &stage->config, stage->now, &stage->findings);
 }
 
-static inline struct scene stage_scene(const struct stage *stage)
+static inline struct live_snapshot stage_live(const struct stage *stage)
 {
-    return (struct scene){stage->job, &stage->track, &stage->findings, SCENE_PROBE, NULL,
-                          stage->now, NAN,           UNKNOWN};
+    return (struct live_snapshot){stage->job, &stage->series, &stage->findings, FROM_PROBE, NULL, stage->now,
+                                  NAN,        UNKNOWN};
 }
 
 #endif

@@ -103,8 +103,8 @@ TEST(impossible_counters_are_withheld_and_high_ones_flagged)
     assert_true(isnan(figures_at(2)->mem_pct));
     assert_string_equal(found_at(2), "unreliable");
     assert_string_equal(found_at(3), "unreliable");
-    assert_int_equal(sitting.survey.tally.stale, 1);
-    assert_near(sitting.survey.tally.spent[RESOURCE_CPU].reserved / HOUR, 6);
+    assert_int_equal(sitting.set.totals.stale, 1);
+    assert_near(sitting.set.totals.spent[RESOURCE_CPU].reserved / HOUR, 6);
 }
 
 TEST(the_probe_counts_nowhere)
@@ -148,7 +148,7 @@ TEST(requeued_runs_clusters_and_components_stay_apart)
     for (size_t i = 0; i < COUNT_OF(cpu); i++)
         assert_near(figures_at(i)->cpu_pct, cpu[i]);
     assert_true(job_at(0)->ran_again && !job_at(1)->ran_before && job_at(4)->ran_before);
-    assert_int_equal(sitting.survey.tally.jobs, 4);
+    assert_int_equal(sitting.set.totals.jobs, 4);
     assert_string_equal(found_at(0), "failed");
     assert_string_equal(found_at(4), ""); /* it may have resumed, so its time says nothing */
 }
@@ -166,7 +166,7 @@ TEST(jobs_that_never_started_or_still_run_have_no_usage)
     }
     assert_int_equal(figures_at(1)->basis, BASIS_NOT_STARTED);
     assert_int_equal(figures_at(2)->basis, BASIS_SO_FAR);
-    assert_int_equal(sitting.survey.tally.unfinished, 5);
+    assert_int_equal(sitting.set.totals.unfinished, 5);
 }
 
 TEST(samples_and_recordings_stand_in_for_accounting)

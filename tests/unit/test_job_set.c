@@ -31,10 +31,10 @@ TEST(an_array_has_its_spread_outliers_failures_and_a_range_to_redo)
     buf_puts(&text, "5_[30-40%2]|sweep|CANCELLED by 1|0:0|None assigned|0|00:00:00|01:00:00|00:00:00|8G|\n");
     given(buf_str(&text));
     buf_free(&text);
-    const struct group *array = survey_fold(&sitting.survey, 0);
+    const struct group *array = job_set_fold(&sitting.set, 0);
     struct array_summary summary;
-    array_summary_of(&sitting.survey, array, &summary);
-    assert_int_equal(array->tally.jobs, 32);
+    array_summary_of(&sitting.set, array, &summary);
+    assert_int_equal(array->totals.jobs, 32);
     assert_string_equal(summary.redo, "3-5,9,30-40");
     assert_string_equal(summary.causes.at[0].cause, "exit code 2");
     assert_string_equal(summary.causes.at[0].tasks, "3-4,9");
@@ -59,16 +59,16 @@ TEST(workflow_jobs_fold_by_stem_and_get_resources)
     given(buf_str(&text));
     buf_free(&text);
     struct groups names;
-    survey_rank_names(&sitting.survey, RESOURCE_CPU, &names);
+    job_set_rank_names(&sitting.set, RESOURCE_CPU, &names);
     assert_int_equal(names.len, 2);
     assert_own_string(group_title(names.at[0]), "snakejob.map");
     assert_own_string(group_title(names.at[1]), "nf-QC_FASTQC");
-    assert_near(spending_unused(&names.at[0]->tally.spent[RESOURCE_CPU]) / HOUR, 45);
+    assert_near(spending_unused(&names.at[0]->totals.spent[RESOURCE_CPU]) / HOUR, 45);
     struct findings findings = {0};
-    group_judge(&sitting.survey, names.at[1], &findings);
+    group_judge(&sitting.set, names.at[1], &findings);
     assert_string_equal(spell(&findings), "many-short-jobs! cpu-low! mem-low!");
     assert_string_equal(found_at(1), "many-short-jobs!");
-    struct resources resources = group_resources(&sitting.survey, names.at[1]);
+    struct resources resources = group_resources(&sitting.set, names.at[1]);
     assert_int_equal(resources.cpus, 1);
     assert_int_equal(resources.mem_bytes, 3 * GIB);
     assert_int_equal(resources.limit_s, 3 * MINUTE);
@@ -83,10 +83,10 @@ TEST(jobs_that_a_filter_hides_still_bound_the_advice)
     add_job(&text, "5_2", "a", "OUT_OF_MEMORY|0:125|n1", 600, "1G");
     given(buf_str(&text));
     buf_free(&text);
-    survey_free(&sitting.survey);
-    survey_build(&sitting.survey, &sitting.ledger, NULL, &sitting.config,
-                 &(struct job_filter){.states = "completed,TO"});
-    assert_int_equal(sitting.survey.chosen, 1);
+    job_set_free(&sitting.set);
+    job_set_build(&sitting.set, &sitting.store, NULL, &sitting.config,
+                  &(struct job_filter){.states = "completed,TO"});
+    assert_int_equal(sitting.set.chosen, 1);
     assert_string_equal(advice_at(0, NULL), "--mem=16G");
 }
 
@@ -99,7 +99,7 @@ static char *written(bool seff)
     if (seff)
         job_seff(out, job);
     else
-        job_csv_row(out, &sitting.trial, "oom failed", "--mem=2G");
+        job_csv_row(out, &sitting.facts, "oom failed", "--mem=2G");
     fclose(out);
     return text;
 }

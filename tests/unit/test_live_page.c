@@ -38,9 +38,9 @@ static char *draw(const struct stage *stage, struct live_layout *layout, int wid
 {
     struct page page;
     struct buf text = {0};
-    struct scene scene = stage_scene(stage);
+    struct live_snapshot live = stage_live(stage);
     page_init(&page, width, height, false);
-    live_page(&page, &scene, layout);
+    live_page(&page, &live, layout);
     for (size_t i = 0; i < page.lines.len; i++) {
         char *line = page_line_text(&page, i);
         assert_in_range(text_width(line), 0, width);
@@ -147,11 +147,11 @@ TEST(means_and_graphs_cover_all_that_was_watched)
     stage_init(&stage, 1, 1, 0);
     for (int i = 0; i < 20000; i++)
         stage_step(&stage, alternating);
-    const struct core_stats *core = stage.track.nodes.at[0].cores.at;
+    const struct core_stats *core = stage.series.nodes.at[0].cores.at;
     assert_int_equal(lroundf(core->mean), 50);
     assert_int_equal(lroundf(sqrtf(core->variance)), 30);
-    const struct track_point *first = stage.track.points.at;
-    assert_in_range(stage.track.points.len, TRACK_MOST_POINTS / 4, TRACK_MOST_POINTS);
+    const struct series_point *first = stage.series.points.at;
+    assert_in_range(stage.series.points.len, SERIES_MOST_POINTS / 4, SERIES_MOST_POINTS);
     assert_int_equal(llround(first->at - first->span_s), STAGE_START);
     assert_in_range(llround(first->span_s), 2, 400);
     assert_in_range(llround(first->cpu_pct), 49, 51);
@@ -175,10 +175,10 @@ static void family(struct stage *stage, int t, size_t node, struct sample *sampl
 
 static char *listed(const struct stage *stage, struct process_choice choice)
 {
-    struct scene scene = stage_scene(stage);
+    struct live_snapshot live = stage_live(stage);
     struct process_rows rows = {0};
     struct buf text = {0};
-    process_rows_list(&rows, &scene, &choice);
+    process_rows_list(&rows, &live, &choice);
     VEC_EACH (row, &rows)
         buf_printf(&text, "%.*s%lld ", row->depth, ">>>>", (long long)row->process->pid);
     VEC_FREE(&rows);

@@ -150,20 +150,20 @@ SCRIPT(downloads)
 SCRIPT(banner_then_silent_work)
 {
     if (t < 60)
-        track_note_output(&stage->track, stage->now);
+        live_series_note_output(&stage->series, stage->now);
     sample->io_read_bps = t < 500 ? 50 * MIB : 0;
 }
 
 SCRIPT(rare_output)
 {
     if (t % 1200 == 0)
-        track_note_output(&stage->track, stage->now);
+        live_series_note_output(&stage->series, stage->now);
 }
 
 SCRIPT(deadlock)
 {
     if (t % 30 == 0 && t <= FAULT_AT)
-        track_note_output(&stage->track, stage->now);
+        live_series_note_output(&stage->series, stage->now);
     if (t > FAULT_AT && node) {
         sample->ranks.idlest = 13;
         sample->ranks.idlest_pct = 0;
@@ -263,7 +263,7 @@ TEST(a_deadlock_that_began_before_watching_is_a_hint)
 {
     struct stage stage;
     stage_init(&stage, 2, CORES, 0);
-    track_note_output(&stage.track, STAGE_START + FAULT_AT);
+    live_series_note_output(&stage.series, STAGE_START + FAULT_AT);
     stage.now += LENGTH;
     for (int i = 0; i < 100; i++)
         stage_step(&stage, deadlock);

@@ -113,9 +113,9 @@ TEST(a_version_1_snapshot_opens_however_it_was_saved)
         assert_null(snapshot_read(&snapshot, forms[i]));
         assert_string_equal(snapshot.job->name, "relax");
         assert_non_null(findings_get(&snapshot.findings, "cores-idle"));
-        assert_int_equal(track_totals(&snapshot.track, snapshot.scene.now).cpus, 8);
-        assert_int_equal(core_busy(snapshot.track.nodes.at[0].last.cores.at), 98);
-        assert_int_equal(snapshot.track.nodes.at[0].mem_limit_bytes, 2000 * MIB);
+        assert_int_equal(series_totals(&snapshot.series, snapshot.live.now).cpus, 8);
+        assert_int_equal(core_busy(snapshot.series.nodes.at[0].last.cores.at), 98);
+        assert_int_equal(snapshot.series.nodes.at[0].mem_limit_bytes, 2000 * MIB);
         snapshot_free(&snapshot);
     }
     buf_free(&file);
@@ -135,20 +135,20 @@ TEST(a_snapshot_rounds_nothing)
     stage.now += 1.0 / 3;
     for (int i = 0; i < 7; i++)
         stage_step(&stage, work_unevenly);
-    track_note_output(&stage.track, stage.now - 0.9);
-    struct scene scene = stage_scene(&stage);
+    live_series_note_output(&stage.series, stage.now - 0.9);
+    struct live_snapshot live = stage_live(&stage);
     struct buf file = {0};
     struct snapshot snapshot;
-    snapshot_write(&file, &scene);
+    snapshot_write(&file, &live);
     assert_null(snapshot_read(&snapshot, &file));
 
-    const struct track *read = &snapshot.track;
-    assert_true(snapshot.scene.now == scene.now && read->output.last_at == stage.track.output.last_at);
+    const struct live_series *read = &snapshot.series;
+    assert_true(snapshot.live.now == live.now && read->output.last_at == stage.series.output.last_at);
     assert_int_equal(read->points.len, 7);
     for (size_t i = 0; i < read->points.len; i++)
-        assert_true(read->points.at[i].at == stage.track.points.at[i].at &&
-                    read->points.at[i].cpu_pct == stage.track.points.at[i].cpu_pct);
-    const struct track_node *node = stage.track.nodes.at;
+        assert_true(read->points.at[i].at == stage.series.points.at[i].at &&
+                    read->points.at[i].cpu_pct == stage.series.points.at[i].cpu_pct);
+    const struct node_series *node = stage.series.nodes.at;
     assert_true(read->nodes.at->recent.cpus_busy == node->recent.cpus_busy);
     assert_true(read->nodes.at->cores.at->variance == node->cores.at->variance);
     snapshot_free(&snapshot);

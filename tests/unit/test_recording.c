@@ -19,18 +19,18 @@ static void overwrite(const char *path, const void *bytes, size_t len)
 
 static int64_t covered_s(void)
 {
-    struct story *story = story_load(&config, job);
-    int64_t covered = story ? story->covered_ms / 1000 : 0;
-    story_free(story);
+    struct recording_summary *summary = recording_load(&config, job);
+    int64_t covered = summary ? summary->covered_ms / 1000 : 0;
+    recording_summary_free(summary);
     return covered;
 }
 
 static void assert_noted(const char *words)
 {
-    struct story *story = story_load(&config, job);
-    assert_int_equal(story->notes.len, 1);
-    assert_non_null(strstr(story->notes.at[0], words));
-    story_free(story);
+    struct recording_summary *summary = recording_load(&config, job);
+    assert_int_equal(summary->notes.len, 1);
+    assert_non_null(strstr(summary->notes.at[0], words));
+    recording_summary_free(summary);
 }
 
 /* Never write this sample anew: every later sjtop must read these very bytes. */
@@ -38,12 +38,12 @@ TEST(the_sample_of_version_1_opens)
 {
     struct strings paths = {0};
     strings_addf(&paths, "%s/tests/data/recordings/version-1.sjr", getenv("SJTOP_SRCDIR"));
-    struct story *story = story_read(&paths);
-    assert_string_equal(story->notes.at[0], "A note.");
-    assert_int_equal(story->first_ms, (int64_t)START * 1000 + 500);
-    assert_int_equal(story->covered_ms, 6 * HOUR * 1000);
-    assert_int_equal(story->nodes.len, 2);
-    const struct story_node *node = &story->nodes.at[0];
+    struct recording_summary *summary = recording_summary_read(&paths);
+    assert_string_equal(summary->notes.at[0], "A note.");
+    assert_int_equal(summary->first_ms, (int64_t)START * 1000 + 500);
+    assert_int_equal(summary->covered_ms, 6 * HOUR * 1000);
+    assert_int_equal(summary->nodes.len, 2);
+    const struct recorded_node *node = &summary->nodes.at[0];
     assert_string_equal(node->name, "cn1");
     assert_true(node->pinned);
     assert_int_equal(node->cores.len, 4);
@@ -54,14 +54,14 @@ TEST(the_sample_of_version_1_opens)
     assert_near(node->cores.at[0].mem_bytes, 512 * MIB, 0);
     assert_string_equal(node->gpus.at[0].name, "A100");
     assert_near(node->gpus.at[0].mem_peak_bytes, 20 * GIB, 0);
-    assert_near(story->gpu_pct, 60, 0.01);
-    assert_near(story->cpu_pct, 35, 0.01);
-    assert_near(story->mem_peak_bytes, 6 * GIB, 0);
-    assert_near(story->mem_limit_bytes, 16 * GIB, 0);
-    assert_near(story_top(story, SERIES_CACHE), 4 * GIB, 1);
-    assert_near(story->read_bytes, MIB * 2 * 6 * HOUR, 1);
-    assert_near(story->write_bytes, MIB * 4 * 6 * HOUR, 1);
-    story_free(story);
+    assert_near(summary->gpu_pct, 60, 0.01);
+    assert_near(summary->cpu_pct, 35, 0.01);
+    assert_near(summary->mem_peak_bytes, 6 * GIB, 0);
+    assert_near(summary->mem_limit_bytes, 16 * GIB, 0);
+    assert_near(recorded_program(summary, SERIES_CACHE), 4 * GIB, 1);
+    assert_near(summary->read_bytes, MIB * 2 * 6 * HOUR, 1);
+    assert_near(summary->write_bytes, MIB * 4 * 6 * HOUR, 1);
+    recording_summary_free(summary);
     strings_free(&paths);
 }
 
@@ -113,12 +113,12 @@ TEST(records_and_fields_of_the_future_are_skipped)
     put_record(&bytes, layout, sizeof layout);
     put_record(&bytes, slice, sizeof slice);
     overwrite(path, bytes.data, bytes.len);
-    struct story *story = story_load(&config, job);
-    assert_int_equal(story->notes.len, 0);
-    assert_int_equal(story->covered_ms, 2000);
-    assert_near(story->cpu_pct, 50, 0);
-    assert_true(isnan(story->mem_peak_bytes) && isnan(story->gpu_pct) && isnan(story->read_bytes));
-    story_free(story);
+    struct recording_summary *summary = recording_load(&config, job);
+    assert_int_equal(summary->notes.len, 0);
+    assert_int_equal(summary->covered_ms, 2000);
+    assert_near(summary->cpu_pct, 50, 0);
+    assert_true(isnan(summary->mem_peak_bytes) && isnan(summary->gpu_pct) && isnan(summary->read_bytes));
+    recording_summary_free(summary);
     buf_free(&bytes);
     free(path);
 }

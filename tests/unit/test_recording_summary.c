@@ -12,12 +12,12 @@
 
 #include <locale.h>
 
-static struct story *observe(void)
+static struct recording_summary *observe(void)
 {
-    struct story *story = story_load(&config, job);
-    assert_non_null(story);
-    recorded_observe(job, story, &config);
-    return story;
+    struct recording_summary *summary = recording_load(&config, job);
+    assert_non_null(summary);
+    recorded_observe(job, summary, &config);
+    return summary;
 }
 
 static void assert_finding(const char *code, const char *words)
@@ -30,12 +30,12 @@ static void assert_finding(const char *code, const char *words)
     assessment_free(&assessment);
 }
 
-static char *drawn(const struct story *story, int width, bool ascii)
+static char *drawn(const struct recording_summary *summary, int width, bool ascii)
 {
     struct page page;
     struct buf text = {0};
     page_init(&page, width, 0, ascii);
-    story_draw(&page, story, job, &config);
+    recording_draw(&page, summary, job, &config);
     for (size_t i = 0; i < page.lines.len; i++) {
         char *line = page_line_text(&page, i);
         if (width >= 60)
@@ -50,15 +50,15 @@ static char *drawn(const struct story *story, int width, bool ascii)
 TEST(a_job_of_ten_seconds_has_a_graph)
 {
     free(record((struct plan){all_busy, .nodes = 1, .cores = 2, .until = 10}));
-    struct story *story = observe();
-    assert_int_equal(story->columns, 10);
-    for (size_t i = 0; i < story->columns; i++)
-        assert_near(story->series[SERIES_CPU][i], 100, 0);
-    char *text = drawn(story, 80, true);
+    struct recording_summary *summary = observe();
+    assert_int_equal(summary->columns, 10);
+    for (size_t i = 0; i < summary->columns; i++)
+        assert_near(summary->series[SERIES_CPU][i], 100, 0);
+    char *text = drawn(summary, 80, true);
     assert_non_null(strstr(text, "100%|##########"));
     assert_null(strstr(text, "GPU"));
     free(text);
-    story_free(story);
+    recording_summary_free(summary);
 }
 
 static void hangs_after_an_hour(struct sample *sample, int64_t at)
@@ -72,19 +72,19 @@ static void hangs_after_an_hour(struct sample *sample, int64_t at)
 TEST(a_stall_a_short_peak_and_the_last_hours_are_told)
 {
     free(record((struct plan){hangs_after_an_hour, .nodes = 1, .cores = 2, .until = 6 * HOUR, .every = 5}));
-    struct story *story = observe();
-    const struct story_core *core = &story->nodes.at[0].cores.at[0];
+    struct recording_summary *summary = observe();
+    const struct recorded_core *core = &summary->nodes.at[0].cores.at[0];
     assert_near(core->whole.mean, 100.0 / 6, 0.1);
     assert_near(core->whole.deviation, 100 * sqrt(5) / 6, 0.1);
     assert_near(core->recent.mean, 0, 0);
     assert_int_equal(job->observed->mem_peak_bytes, 5 * GIB);
     assert_finding("stalled", "idle for the last ");
-    assert_near(story->last_ms - story->active_until_ms, 5 * HOUR * 1000, 30000);
-    char *text = drawn(story, 80, true);
+    assert_near(summary->last_ms - summary->active_until_ms, 5 * HOUR * 1000, 30000);
+    char *text = drawn(summary, 80, true);
     assert_non_null(strstr(text, "17% ~37   0% ~ 0 idle lately"));
     assert_non_null(strstr(text, "of the limit of 8"));
     free(text);
-    story_free(story);
+    recording_summary_free(summary);
 }
 
 static void only_copies(struct sample *sample, int64_t at)
@@ -114,7 +114,7 @@ TEST(work_of_any_kind_raises_no_alarm)
     for (size_t i = 0; i < COUNT_OF(works); i++) {
         char *path = record(
             (struct plan){works[i], 2, 4, works[i] == gpu_without_figures, .until = HOUR, .every = 30});
-        story_free(observe());
+        recording_summary_free(observe());
         assert_int_equal(job->observed->findings.len, 0);
         assert_true(isnan(job->observed->gpu_pct));
         observed_free(job->observed);
@@ -135,7 +135,7 @@ static void first_core_and_gpu_of_first_node(struct sample *sample, int64_t at)
 TEST(idle_cores_nodes_and_gpus_are_named_and_gpu_use_is_a_mean)
 {
     free(record((struct plan){first_core_and_gpu_of_first_node, 3, 32, 2, .until = HOUR, .every = 30}));
-    story_free(observe());
+    recording_summary_free(observe());
     assert_finding("cores-idle", "95 of 96 cores were idle over the whole recording (cn1: 1-31; cn2: 0-31;");
     assert_finding("nodes-idle", "2 of 3 nodes did nothing in the whole recording: cn[2-3]");
     assert_finding("gpu-idle", "5 of 6 GPUs");
@@ -156,15 +156,15 @@ TEST(glimpses_do_not_pass_for_the_whole_run)
     free(record((struct plan){does_nothing, .nodes = 1, .cores = 2, .until = 600}));
     free(record(
         (struct plan){does_nothing, .nodes = 1, .cores = 2, .from = 9 * HOUR, .until = 9 * HOUR + 600}));
-    struct story *story = observe();
+    struct recording_summary *summary = observe();
     assert_near(job->observed->last_at - job->observed->first_at, 1200, 10);
     assert_int_equal(job->observed->findings.len, 0);
-    assert_true(isnan(story->series[SERIES_CPU][story->columns / 2]));
-    story_free(story);
+    assert_true(isnan(summary->series[SERIES_CPU][summary->columns / 2]));
+    recording_summary_free(summary);
     job->node_count = 2;
     observed_free(job->observed);
     job->observed = NULL;
-    story_free(observe());
+    recording_summary_free(observe());
     assert_false(job->observed->all_nodes);
 }
 
@@ -178,7 +178,7 @@ TEST(a_live_probe_keeps_the_present_and_the_recording_gives_the_past)
     job->observed->last_at = job->end + 5;
     job->observed->cpu_pct = job->observed->cpu_now_pct = 1;
     findings_add(&job->observed->findings, "io-wait", SEVERITY_WARNING, "Seen live.");
-    story_free(observe());
+    recording_summary_free(observe());
     assert_near(job->observed->cpu_pct, 50, 0.1);
     assert_near(job->observed->cpu_now_pct, 1, 0);
     assert_finding("io-wait", "Seen live.");
@@ -189,10 +189,10 @@ TEST(time_that_two_writers_saw_counts_once)
 {
     free(record((struct plan){only_copies, .nodes = 1, .cores = 2, .until = HOUR, .every = 30}));
     free(record((struct plan){only_copies, .nodes = 1, .cores = 2, .from = 3000, .until = 4000, .every = 2}));
-    struct story *story = observe();
-    assert_int_equal(story->covered_ms, 4000 * 1000);
-    assert_near(story->write_bytes, 10 * MIB * 4000, 1);
-    story_free(story);
+    struct recording_summary *summary = observe();
+    assert_int_equal(summary->covered_ms, 4000 * 1000);
+    assert_near(summary->write_bytes, 10 * MIB * 4000, 1);
+    recording_summary_free(summary);
 }
 
 TEST(every_size_fits_and_no_core_is_left_out_silently)
@@ -201,21 +201,21 @@ TEST(every_size_fits_and_no_core_is_left_out_silently)
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         char *path =
             record((struct plan){all_busy, sizes[i][0], sizes[i][1], 1, .until = 4 * HOUR, .every = 600});
-        struct story *story = observe();
+        struct recording_summary *summary = observe();
         for (int width = 20; width <= 300; width += 20) {
-            char *text = drawn(story, width, width % 40);
+            char *text = drawn(summary, width, width % 40);
             if (width >= 80)
                 assert_non_null(strstr(text, i == 0 ? " 0" : i == 1 ? " 127" : "2560 cores one by one"));
             free(text);
         }
         struct buf log = {0};
-        story_log(&log, story, job, &config);
+        recording_log(&log, summary, job, &config);
         int lines = 0;
         for (const char *at = buf_str(&log); *at; at++)
             lines += *at == '\n';
         assert_int_equal(lines, 2 + sizes[i][0] * sizes[i][1]);
         buf_free(&log);
-        story_free(story);
+        recording_summary_free(summary);
         unlink(path);
         free(path);
     }
@@ -232,60 +232,60 @@ TEST(outside_text_stays_text_in_the_page)
 {
     free(record((struct plan){hostile, 1, 2, 1, .until = 10}));
     intern_set(&job->name, "\"><script>alert(1)</script>\xff&amp;");
-    struct story *story = observe();
+    struct recording_summary *summary = observe();
     struct assessment assessment;
-    struct dossier dossier = {0};
+    struct html_report html_report = {0};
     assess_job(job, NULL, &config, &assessment);
-    dossier_add(&dossier, job, &assessment, NULL, story, &config);
-    dossier_add(&dossier, job, &assessment, NULL, NULL, &config);
+    html_report_add(&html_report, job, &assessment, NULL, summary, &config);
+    html_report_add(&html_report, job, &assessment, NULL, NULL, &config);
     char *html = NULL;
     size_t len = 0;
     FILE *out = open_memstream(&html, &len);
-    dossier_print(&dossier, out);
+    html_report_print(&html_report, out);
     fclose(out);
     assert_non_null(strstr(html, "&#34;&#62;&#60;script&#62;alert(1)&#60;/script&#62;?&#38;amp;"));
     assert_non_null(strstr(html, "&#60;b&#62;node?[2J"));
     assert_true(!strstr(html, "<script") && !strstr(html, "nan") && !strpbrk(html, "\x1b\xff"));
     free(html);
-    dossier_free(&dossier);
+    html_report_free(&html_report);
     assessment_free(&assessment);
-    story_free(story);
+    recording_summary_free(summary);
 }
 
 struct delivery {
     bool done;
-    struct story *story;
+    struct recording_summary *summary;
 };
 
-static void take_story(void *context, struct story *story)
+static void take_summary(void *context, struct recording_summary *summary)
 {
-    *(struct delivery *)context = (struct delivery){true, story};
+    *(struct delivery *)context = (struct delivery){true, summary};
 }
 
 TEST(what_the_dashboard_keeps_comes_back_through_a_child)
 {
-    struct keeper *keeper = keeper_new(&config, job);
+    struct recording_writer *writer = recording_writer_new(&config, job);
     for (int at = 1; at <= 5; at++) {
         struct sample sample;
         idle_sample(&sample, &(struct plan){.cores = 3, .gpus = 1}, 0);
         sample.at = START + at;
         sample.span_ms = 1000;
         sample.cores.at[2].user = 70;
-        keeper_add(keeper, &sample);
+        recording_writer_add(writer, &sample);
         sample_free(&sample);
     }
-    keeper_free(keeper);
+    recording_writer_free(writer);
     child_wait_all(60000);
     struct delivery delivery = {0};
-    story_load_start(&config, job, take_story, &delivery);
+    recording_load_start(&config, job, take_summary, &delivery);
     loop_until(&delivery.done);
-    const struct story_node *node = &delivery.story->nodes.at[0];
-    assert_int_equal(delivery.story->covered_ms, 5000);
+    const struct recorded_node *node = &delivery.summary->nodes.at[0];
+    assert_int_equal(delivery.summary->covered_ms, 5000);
     assert_int_equal(node->heat.at[node->heat.len - 1], 70);
     assert_string_equal(node->gpus.at[0].name, "A100");
-    story_free(delivery.story);
+    recording_summary_free(delivery.summary);
     config.site_record = false;
-    assert_null(keeper_new(&config, job));
+    assert_null(recording_writer_new(&config, job));
 }
 
 int main(void)

@@ -146,7 +146,7 @@ TEST(context_changes_the_verdict)
     };
     check(sketches, COUNT_OF(sketches));
     struct assessment assessment;
-    assess_explain(&sitting.trial, &assessment);
+    assess_explain(&sitting.facts, &assessment);
     assert_non_null(strstr(assessment.findings.at[0].message, "shared partition"));
     assessment_free(&assessment);
     assert_string_equal(advice_at(0, NULL), "");

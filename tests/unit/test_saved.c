@@ -3,7 +3,7 @@
 
 static void assert_is_the_job(const char *name)
 {
-    assert_int_equal(sitting.ledger.len, 1);
+    assert_int_equal(sitting.store.len, 1);
     assert_string_equal(job_at(0)->name, name);
     assert_int_equal(job_at(0)->state, STATE_COMPLETED);
     assert_near(figures_at(0)->cpu_pct, 75);
@@ -94,7 +94,7 @@ TEST(cut_cells_are_never_misread)
           "123456789+\n"
           "88000001_10+|a|01:00:00|1|00:10:00||\n88000001_10+|batch||1|00:10:00|05:00.000|1G\n"
           "88000002|b|01:00:00|1|00:10:00||\n88000002.ba+|batch||1|00:10:00|09:00.000|2G\n");
-    assert_int_equal(sitting.ledger.len, 3);
+    assert_int_equal(sitting.store.len, 3);
     assert_near(figures_at(0)->cpu_pct, 50);
     assert_int_equal(figures_at(0)->mem_used_bytes, UNKNOWN);
     assert_int_equal(figures_at(1)->mem_used_bytes, GIB);
@@ -104,7 +104,7 @@ TEST(cut_cells_are_never_misread)
 static void assert_complains(const char *text, size_t jobs, const char *words)
 {
     read_text(text);
-    assert_int_equal(sitting.ledger.len, jobs);
+    assert_int_equal(sitting.store.len, jobs);
     assert_true(sitting.outcome.refusal || sitting.outcome.problems.len);
     const char *said = sitting.outcome.refusal ? sitting.outcome.refusal : sitting.outcome.problems.at[0];
     if (!strstr(said, words))
@@ -137,9 +137,9 @@ TEST(no_row_is_lost_in_silence)
 
 TEST(a_huge_line_is_refused_before_its_end)
 {
-    struct ledger ledger = {0};
+    struct job_store store = {0};
     struct saved_outcome outcome;
-    struct saved_reader *reader = saved_reader_new(&ledger);
+    struct saved_reader *reader = saved_reader_new(&store);
     char block[4096];
     memset(block, 'x', sizeof block);
     size_t fed = 0;
@@ -155,7 +155,7 @@ TEST(missing_columns_are_named_with_the_command_that_has_them)
     given(TITLES JOB);
     assert_int_equal(sitting.outcome.missing.len, 2);
     assert_string_equal(sitting.outcome.missing.at[0], "Timelimit");
-    char *command = saved_full_command(&sitting.ledger);
+    char *command = saved_full_command(&sitting.store);
     assert_true(str_starts(command, "sacct -P -j 90 --format="));
     char *header = xasprintf("%s\n", strchr(command, '=') + 1);
     given(header);

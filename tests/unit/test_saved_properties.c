@@ -119,7 +119,7 @@ TEST(any_manner_of_writing_gives_the_true_figures)
         seed = (uint64_t)round;
         char *text = write_table(jobs);
         read_in_pieces(text, 1 + (size_t)pick(300));
-        if (sitting.outcome.problem_count || sitting.ledger.len != JOBS)
+        if (sitting.outcome.problem_count || sitting.store.len != JOBS)
             fail_msg("seed %d: %s\n%s", round,
                      sitting.outcome.problem_count ? sitting.outcome.problems.at[0] : "", text);
         for (size_t i = 0; i < JOBS; i++) {
@@ -166,7 +166,7 @@ TEST(a_file_cut_anywhere_loses_no_job_in_silence)
             begun += strstr(text, jobs[i].rows[0][AT_MEM].text) != NULL;
         read_text(text);
         const struct saved_outcome *outcome = &sitting.outcome;
-        if (sitting.ledger.len < begun && !outcome->problem_count && !outcome->remarks.len)
+        if (sitting.store.len < begun && !outcome->problem_count && !outcome->remarks.len)
             fail_msg("seed %d:\n%s", round, text);
         free(text);
     }

@@ -68,13 +68,14 @@ TEST(a_user_listed_by_number_has_their_own_use)
 {
     struct site site;
     site_fixture(&site);
-    struct caps caps = {0};
-    caps_collect(&caps, &site, site_partition(&site, "short"), &(struct demand){.user = "ada", .nodes = 1});
-    assert_int_equal(caps.len, 4);
-    assert_own_string(cap_describe(&caps.at[1]),
+    struct job_limits job_limits = {0};
+    job_limits_collect(&job_limits, &site, site_partition(&site, "short"),
+                       &(struct resource_request){.user = "ada", .nodes = 1});
+    assert_int_equal(job_limits.len, 4);
+    assert_own_string(job_limit_describe(&job_limits.at[1]),
                       "QOS tests of partition short allows you 3 running jobs and you use 2.");
-    assert_true(caps.at[2].overridden); /* the QOS's limit on a job's CPUs replaces the association's */
-    VEC_FREE(&caps);
+    assert_true(job_limits.at[2].overridden); /* the QOS's limit on a job's CPUs replaces the association's */
+    VEC_FREE(&job_limits);
     site_free(&site);
 }
 

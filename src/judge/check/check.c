@@ -95,7 +95,7 @@ static void check_time(struct checker *checker)
 {
     const struct job *job = checker->setup->job;
     const struct partition *partition =
-        site_partition(checker->setup->site, job ? job->partition : checker->demand.partitions);
+        site_partition(checker->setup->site, job ? job->partition : checker->request.partitions);
     int64_t given = UNKNOWN;
     if (partition)
         given = partition->default_time_s > 0 ? partition->default_time_s : partition->max_time_s;
@@ -138,13 +138,13 @@ static void check_clash(struct checker *checker, const struct directive *log)
     char *first = expand_for(checker, log->value, 1, NULL);
     char *second = expand_for(checker, log->value, 2, NULL);
     bool appends = str_starts(directives_value(&checker->directives, "open-mode"), "a");
-    if (checker->demand.array_tasks > 1 && str_eq(first, second) && !str_starts(first, "/dev/") &&
+    if (checker->request.array_tasks > 1 && str_eq(first, second) && !str_starts(first, "/dev/") &&
         strcasecmp(first, "none") != 0)
         checker_report(
             checker, log->line, "output-clash", appends ? SEVERITY_INFO : SEVERITY_WARNING,
             _("All %s tasks of the array write to the one file %s, over or between each other's lines. "
               "Put %%A_%%a in its name."),
-            format_count(checker->demand.array_tasks).text, log->value);
+            format_count(checker->request.array_tasks).text, log->value);
     free(first);
     free(second);
 }
@@ -234,12 +234,12 @@ static int by_line(const void *a, const void *b)
 }
 
 void check_script(const char *script, size_t len, const struct check_setup *setup, struct findings *findings,
-                  struct demand *demand)
+                  struct resource_request *request)
 {
     struct checker checker = {.script = script, .setup = setup, .findings = findings};
     directives_read(&checker.directives, script, site_version(setup->site));
-    demand_of_script(&checker.demand, &checker.directives, setup->site);
-    checker.demand.user = setup->user;
+    resource_request_of_script(&checker.request, &checker.directives, setup->site);
+    checker.request.user = setup->user;
     if (check_format(&checker, len)) {
         check_ignored_lines(&checker);
         check_directives(&checker);
@@ -251,9 +251,9 @@ void check_script(const char *script, size_t len, const struct check_setup *setu
         check_site(&checker);
     }
     VEC_SORT(findings, by_line);
-    if (demand) {
-        *demand = checker.demand;
-        demand->user = demand->account = demand->qos = demand->features = demand->reservation = NULL;
+    if (request) {
+        *request = checker.request;
+        request->user = request->account = request->qos = request->features = request->reservation = NULL;
     }
     directives_free(&checker.directives);
 }

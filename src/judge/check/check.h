@@ -8,7 +8,7 @@
 /* Any member may be NULL, which leaves out the checks that need it. */
 struct check_setup {
     const struct site *site;
-    const struct standing *standing; /* its groups and grants */
+    const struct queue_info *queue_info; /* its groups and grants */
     const char *user;
     /* The job that the script was submitted as. Its command line may have added to the directives, so what
      * the job shows to be in order is not reported. */
@@ -18,11 +18,11 @@ struct check_setup {
     char *(*read_file)(const char *path); /* the text, to be freed, or NULL */
 };
 
-struct demand;
+struct resource_request;
 
 /* SCRIPT has LEN bytes and a NUL after them. Adds to FINDINGS, which come in the order of their lines; those
- * on the whole script are on line 1. DEMAND, unless NULL, gets what the job would reserve. */
+ * on the whole script are on line 1. REQUEST, unless NULL, gets what the job would reserve. */
 void check_script(const char *script, size_t len, const struct check_setup *setup, struct findings *findings,
-                  struct demand *demand);
+                  struct resource_request *request);
 
 #endif

@@ -59,7 +59,7 @@ static const char *hidden_start(const struct shell_command *command)
     return NULL;
 }
 
-static void survey(struct body *body)
+static void set(struct body *body)
 {
     VEC_EACH (command, &body->commands) {
         bool prints = str_listed("echo printf module ml which", *program_of(command));
@@ -82,11 +82,11 @@ static void survey(struct body *body)
 
 static void check_tasks(struct checker *checker, const struct body *body)
 {
-    const struct demand *demand = &checker->demand;
+    const struct resource_request *request = &checker->request;
     const char *code = "tasks-unused";
     int64_t nodes = sbatch_least_nodes(directives_value(&checker->directives, "nodes"));
-    struct label tasks = format_count(demand->tasks);
-    if (nodes > demand->tasks) {
+    struct label tasks = format_count(request->tasks);
+    if (nodes > request->tasks) {
         checker_report(
             checker, checker_line(checker, "nodes"), code, SEVERITY_WARNING,
             _("There are more nodes (-N %s) than tasks (-n %s), so sbatch drops the spare nodes. Were the "
@@ -94,7 +94,7 @@ static void check_tasks(struct checker *checker, const struct body *body)
             format_count(nodes).text, tasks.text);
         return;
     }
-    if (demand->tasks <= 1 || body->has_launcher || (checker->setup->job && checker->setup->job->tasks == 1))
+    if (request->tasks <= 1 || body->has_launcher || (checker->setup->job && checker->setup->job->tasks == 1))
         return;
     int line = checker_line(checker, "ntasks ntasks-per-node ntasks-per-gpu nodes");
     if (body->maybe_starts || !body->is_shell) {
@@ -113,8 +113,8 @@ static void check_tasks(struct checker *checker, const struct body *body)
         /* On one node, a threaded program can use the CPUs of all the tasks. */
         checker_report(
             checker, line, code,
-            demand->most_nodes == 1 && strstr(checker->script, "_NUM_THREADS=") ? SEVERITY_INFO
-                                                                                : SEVERITY_WARNING,
+            request->most_nodes == 1 && strstr(checker->script, "_NUM_THREADS=") ? SEVERITY_INFO
+                                                                                 : SEVERITY_WARNING,
             _("The job asks for %s tasks, but without srun or mpirun only one runs. Start an MPI program "
               "with srun; for threads write --ntasks=1 and --cpus-per-task."),
             tasks.text);
@@ -123,14 +123,14 @@ static void check_tasks(struct checker *checker, const struct body *body)
 
 static void check_thread_count(struct checker *checker, const struct body *body, int line, const char *value)
 {
-    const struct demand *demand = &checker->demand;
+    const struct resource_request *request = &checker->request;
     const char *code = "threads-mismatch";
     int64_t threads = parse_count(value);
-    int64_t cpus = MAX_OF(demand->cpus_per_task, 1);
-    if (!body->has_launcher && demand->nodes == 1)
-        cpus = demand->cpus;
-    const struct partition *partition = site_partition(checker->setup->site, demand->partitions);
-    bool unsure = body->sets_own_cpus || demand->exclusive ||
+    int64_t cpus = MAX_OF(request->cpus_per_task, 1);
+    if (!body->has_launcher && request->nodes == 1)
+        cpus = request->cpus;
+    const struct partition *partition = site_partition(checker->setup->site, request->partitions);
+    bool unsure = body->sets_own_cpus || request->exclusive ||
                   site_whole_nodes(checker->setup->site, partition) ||
                   checker_line(checker, "cpus-per-gpu tres-per-task");
     if (strstr(value, "SLURM_CPUS_PER_TASK") && !strchr(value, '-') && !strchr(value, '=') &&
@@ -139,11 +139,11 @@ static void check_thread_count(struct checker *checker, const struct body *body,
             checker, line, code, SEVERITY_WARNING, "%s",
             _("SLURM_CPUS_PER_TASK is set only with --cpus-per-task, so OMP_NUM_THREADS is empty here. "
               "Add #SBATCH --cpus-per-task."));
-    if (threads <= 0 || threads == cpus || threads == demand->cpus_per_task)
+    if (threads <= 0 || threads == cpus || threads == request->cpus_per_task)
         return;
     /* Fewer threads are often meant: one for each two-thread core, or CPUs for other processes. */
     bool meant =
-        threads < cpus && (threads == 1 || threads * 2 == cpus || demand->gpus || body->maybe_starts);
+        threads < cpus && (threads == 1 || threads * 2 == cpus || request->gpus || body->maybe_starts);
     struct finding *finding = checker_report(
         checker, line, code, unsure || meant ? SEVERITY_INFO : SEVERITY_WARNING,
         _("OMP_NUM_THREADS is %s, and the CPUs for each task are %s."), value, format_count(cpus).text);
@@ -157,7 +157,7 @@ static void check_thread_count(struct checker *checker, const struct body *body,
 static void check_threads(struct checker *checker, const struct body *body)
 {
     const struct job *job = checker->setup->job;
-    if (job && job->cpus != checker->demand.cpus)
+    if (job && job->cpus != checker->request.cpus)
         return;
     static const char setting[] = "OMP_NUM_THREADS=";
     const char *value = NULL;
@@ -225,7 +225,7 @@ static char *read_configuration(const struct checker *checker, const struct body
 /* The tasks that this srun starts, or UNKNOWN. */
 static int64_t step_tasks(const struct checker *checker, const struct shell_command *srun)
 {
-    int64_t tasks = checker->setup->job ? checker->setup->job->tasks : checker->demand.tasks;
+    int64_t tasks = checker->setup->job ? checker->setup->job->tasks : checker->request.tasks;
     for (char *const *word = srun->words.at; *word; word++) {
         if (str_listed("-n --ntasks", *word))
             return parse_count(word[1]);
@@ -287,7 +287,7 @@ void check_body(struct checker *checker)
     struct body body = {.is_shell = !strstr(first_line, "#!") || strstr(first_line, "sh")};
     free(first_line);
     shell_read(&body.commands, script + checker->directives.body_start, checker->directives.command_line);
-    survey(&body);
+    set(&body);
     check_tasks(checker, &body);
     if (body.is_shell) {
         check_threads(checker, &body);

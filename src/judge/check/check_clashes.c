@@ -29,7 +29,7 @@ static void check_pairs(struct checker *checker)
 static void check_least_time(struct checker *checker)
 {
     int64_t least = sbatch_seconds(directives_value(&checker->directives, "time-min"));
-    int64_t most = checker->demand.time_s;
+    int64_t most = checker->request.time_s;
     if (most > 0 && least > most && least != UNLIMITED)
         checker_report(checker, checker_line(checker, "time-min"), "bad-value", SEVERITY_CRITICAL,
                        _("--time-min is longer than --time, which is %s. Lower it, or remove it."),
@@ -52,13 +52,14 @@ static void check_shares_of_gpus(struct checker *checker)
 
 static void check_tasks_on_nodes(struct checker *checker)
 {
-    const struct demand *demand = &checker->demand;
+    const struct resource_request *request = &checker->request;
     int64_t each = sbatch_count(directives_value(&checker->directives, "ntasks-per-node"));
-    if (each > 0 && demand->most_nodes != UNLIMITED && (demand->tasks + each - 1) / each > demand->most_nodes)
+    if (each > 0 && request->most_nodes != UNLIMITED &&
+        (request->tasks + each - 1) / each > request->most_nodes)
         checker_report(
             checker, checker_line(checker, "ntasks-per-node"), "bad-value", SEVERITY_WARNING,
             _("--nodes and --ntasks-per-node make room for %s of the %s tasks. Make the three agree."),
-            format_count(each * demand->most_nodes).text, format_count(demand->tasks).text);
+            format_count(each * request->most_nodes).text, format_count(request->tasks).text);
 }
 
 void check_clashes(struct checker *checker)

@@ -76,7 +76,7 @@ static char *refuse_required(const struct site *site, const struct strings *requ
 }
 
 char *check_named_nodes(const struct checker *checker, const struct partition *partition,
-                        const struct demand *demand)
+                        const struct resource_request *request)
 {
     const struct site *site = checker->setup->site;
     struct strings required = {0};
@@ -92,7 +92,7 @@ char *check_named_nodes(const struct checker *checker, const struct partition *p
     VEC_EACH (name, &required)
     requires = requires && site_node(site, *name);
     /* Where the job needs more nodes than it names, Slurm adds others. */
-    bool only_those = requires && demand->most_nodes <= (int64_t)required.len;
+    bool only_those = requires && request->most_nodes <= (int64_t)required.len;
     struct partition left = *partition;
     left.members = (struct node_refs){0};
     VEC_EACH (node, &partition->members)
@@ -101,7 +101,7 @@ char *check_named_nodes(const struct checker *checker, const struct partition *p
     char *refusal = requires && partition->members.len ? refuse_required(site, &required, &left) : NULL;
     if (!refusal && left.members.len < partition->members.len) {
         const char *option = NULL;
-        char *cause = left.members.len ? fit_refusal(site, &left, demand, &option) : NULL;
+        char *cause = left.members.len ? partition_refusal(site, &left, request, &option) : NULL;
         if (cause || !left.members.len)
             refusal = xasprintf(
                 _("The nodes of partition %s that --nodelist and --exclude leave cannot take the job."),

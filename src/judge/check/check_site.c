@@ -18,8 +18,8 @@ struct refusal {
 
 static void check_gpu_type(struct checker *checker, const struct partition *partition)
 {
-    const struct demand *demand = &checker->demand;
-    if (!demand->gpus || *demand->gpu_type || demand->features || checker_line(checker, "nodelist"))
+    const struct resource_request *request = &checker->request;
+    if (!request->gpus || *request->gpu_type || request->features || checker_line(checker, "nodelist"))
         return;
     struct gpu_stocks models = {0};
     VEC_EACH (node, &partition->members)
@@ -34,17 +34,17 @@ static void check_gpu_type(struct checker *checker, const struct partition *part
                        _("Partition %s mixes the GPU models %s, and the job may get any. Name one, as in "
                          "--gres=gpu:%s:%s."),
                        partition->name, buf_str(&names), models.at->type,
-                       format_count(MAX_OF(demand->node_gpus, 1)).text);
+                       format_count(MAX_OF(request->node_gpus, 1)).text);
     buf_free(&names);
     gpu_stocks_free(&models);
 }
 
-static const char *options_of(const struct cap *cap)
+static const char *options_of(const struct job_limit *job_limit)
 {
-    const char *tres = cap->limit->tres;
-    if (cap->measure == MEASURE_QUEUED_JOBS)
+    const char *tres = job_limit->limit->tres;
+    if (job_limit->measure == MEASURE_QUEUED_JOBS)
         return "array";
-    if (cap->measure >= MEASURE_TIME)
+    if (job_limit->measure >= MEASURE_TIME)
         return "time";
     if (str_starts(tres, "gres/"))
         return GPU_OPTIONS;
@@ -55,27 +55,27 @@ static const char *options_of(const struct cap *cap)
 
 /* Fills in the account and QOS that Slurm would choose, and returns why it would refuse them. */
 static struct refusal settle_account(const struct checker *checker, const struct partition *partition,
-                                     struct demand *demand)
+                                     struct resource_request *request)
 {
     const struct site *site = checker->setup->site;
-    const struct standing *standing = checker->setup->standing;
+    const struct queue_info *queue_info = checker->setup->queue_info;
     const struct holder *association =
-        limits_association(&site->limits, demand->user, demand->account, partition->name);
-    if (!demand->account && association)
-        demand->account = association->account;
-    const struct grant *grant = standing_grant(standing, demand->account, partition->name);
-    if (!grant && demand->account && !association && standing_knows(standing, STANDING_GRANTS) &&
-        standing->grants.len && site_setting_has(site, "AccountingStorageEnforce", "associations"))
+        limits_association(&site->limits, request->user, request->account, partition->name);
+    if (!request->account && association)
+        request->account = association->account;
+    const struct grant *grant = queue_info_grant(queue_info, request->account, partition->name);
+    if (!grant && request->account && !association && queue_info_knows(queue_info, QUEUE_INFO_GRANTS) &&
+        queue_info->grants.len && site_setting_has(site, "AccountingStorageEnforce", "associations"))
         return (struct refusal){
-            xasprintf(_("You may not use account %s in partition %s."), demand->account, partition->name),
+            xasprintf(_("You may not use account %s in partition %s."), request->account, partition->name),
             "account", false};
-    if (grant && !demand->qos)
-        demand->qos = str_or(grant->default_qos,
-                             strchr(grant->qos_list, ',') ? "normal" : str_or(grant->qos_list, NULL));
-    else if (grant && !str_listed_caseless(grant->qos_list, demand->qos) && !strchr(demand->qos, ',') &&
+    if (grant && !request->qos)
+        request->qos = str_or(grant->default_qos,
+                              strchr(grant->qos_list, ',') ? "normal" : str_or(grant->qos_list, NULL));
+    else if (grant && !str_listed_caseless(grant->qos_list, request->qos) && !strchr(request->qos, ',') &&
              site_setting_has(site, "AccountingStorageEnforce", "qos"))
-        return (struct refusal){xasprintf(_("You may not use QOS %s; account %s gives you %s."), demand->qos,
-                                          demand->account, grant->qos_list),
+        return (struct refusal){xasprintf(_("You may not use QOS %s; account %s gives you %s."), request->qos,
+                                          request->account, grant->qos_list),
                                 "qos", false};
     return (struct refusal){0};
 }
@@ -83,36 +83,37 @@ static struct refusal settle_account(const struct checker *checker, const struct
 static struct refusal refusal_of(const struct checker *checker, const struct partition *partition)
 {
     const struct site *site = checker->setup->site;
-    struct demand demand = checker->demand;
+    struct resource_request request = checker->request;
     int64_t least_time = sbatch_seconds(directives_value(&checker->directives, "time-min"));
     if (least_time > 0)
-        demand.time_s = MIN_OF(least_time, demand.time_s);
-    struct refusal refusal = settle_account(checker, partition, &demand);
+        request.time_s = MIN_OF(least_time, request.time_s);
+    struct refusal refusal = settle_account(checker, partition, &request);
     if (refusal.text)
         return refusal;
-    refusal = (struct refusal){fit_barred(site, partition, &demand, checker->setup->standing), "partition",
-                               fit_bar_unsure(site, partition, &demand)};
+    refusal = (struct refusal){partition_bars_user(site, partition, &request, checker->setup->queue_info),
+                               "partition", partition_may_allow_parent(site, partition, &request)};
     if (refusal.text)
         return refusal;
-    refusal.text = fit_refusal(site, partition, &demand, &refusal.options);
+    refusal.text = partition_refusal(site, partition, &request, &refusal.options);
     if (refusal.text) {
         /* A QOS that is asked for by name may have a flag that lifts the partition's limits. */
-        refusal.unsure = checker->demand.qos && !site_qos_rules(site, demand.qos) &&
+        refusal.unsure = checker->request.qos && !site_qos_rules(site, request.qos) &&
                          str_listed("time nodes", refusal.options);
         return refusal;
     }
-    refusal = (struct refusal){check_named_nodes(checker, partition, &demand), "nodelist exclude", false};
-    struct caps caps = {0};
+    refusal = (struct refusal){check_named_nodes(checker, partition, &request), "nodelist exclude", false};
+    struct job_limits job_limits = {0};
     if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
-        caps_collect(&caps, site, partition, &demand);
-    VEC_EACH (cap, &caps) {
+        job_limits_collect(&job_limits, site, partition, &request);
+    VEC_EACH (job_limit, &job_limits) {
         /* Whole nodes bring more than was asked for, which may meet a minimum. */
         bool may_grow =
-            cap->measure == MEASURE_LEAST && (demand.exclusive || site_whole_nodes(site, partition));
-        if (!refusal.text && !cap->overridden && !may_grow && cap_forbids(cap, site))
-            refusal = (struct refusal){cap_describe(cap), options_of(cap), cap->contested};
+            job_limit->measure == MEASURE_LEAST && (request.exclusive || site_whole_nodes(site, partition));
+        if (!refusal.text && !job_limit->overridden && !may_grow && job_limit_forbids(job_limit, site))
+            refusal =
+                (struct refusal){job_limit_describe(job_limit), options_of(job_limit), job_limit->contested};
     }
-    VEC_FREE(&caps);
+    VEC_FREE(&job_limits);
     return refusal;
 }
 
@@ -169,8 +170,8 @@ void check_site(struct checker *checker)
         return;
     bool submitted = checker->setup->job != NULL;
     struct strings names = {0};
-    strings_split(&names, submitted ? str_or(checker->setup->job->partition, "") : checker->demand.partitions,
-                  ",");
+    strings_split(&names,
+                  submitted ? str_or(checker->setup->job->partition, "") : checker->request.partitions, ",");
     struct refusal first = {0};
     const char *unknown = NULL;
     bool fits = submitted;

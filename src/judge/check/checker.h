@@ -9,7 +9,7 @@ struct checker {
     const char *script;
     const struct check_setup *setup;
     struct directives directives;
-    struct demand demand;
+    struct resource_request request;
     struct findings *findings;
 };
 
@@ -27,8 +27,8 @@ void check_body(struct checker *checker);
 void check_clashes(struct checker *checker);
 void check_site(struct checker *checker);
 void check_names(struct checker *checker);
-/* NULL, or why --nodelist and --exclude keep DEMAND out of PARTITION. The caller frees it. */
+/* NULL, or why --nodelist and --exclude keep REQUEST out of PARTITION. The caller frees it. */
 char *check_named_nodes(const struct checker *checker, const struct partition *partition,
-                        const struct demand *demand);
+                        const struct resource_request *request);
 
 #endif

@@ -5,7 +5,7 @@
 static const struct {
     const char *code;
 
-    void (*explain)(const struct trial *trial, struct finding *finding);
+    void (*explain)(const struct job_facts *facts, struct finding *finding);
 } rules[] = {
 #define X(name, code) {code, explain_##name},
     RULES(X)
@@ -17,11 +17,12 @@ static const char excused_by_gpus[] = "cpu-low cpu-serial cores-idle imbalance m
 static const char excused_by_idling[] =
     "cpu-low cpu-serial cores-idle nodes-idle imbalance mem-low gpu-low io-wait stalled maybe-hung";
 
-static inline enum severity in_context(const struct trial *trial, const char *code, enum severity severity)
+static inline enum severity in_context(const struct job_facts *facts, const char *code,
+                                       enum severity severity)
 {
     bool excused = severity > SEVERITY_INFO &&
-                   ((trial->job->gpus > 0 && str_listed(excused_by_gpus, code)) ||
-                    (trial->context.idles_on_purpose && str_listed(excused_by_idling, code)));
+                   ((facts->job->gpus > 0 && str_listed(excused_by_gpus, code)) ||
+                    (facts->context.idles_on_purpose && str_listed(excused_by_idling, code)));
     return excused ? SEVERITY_INFO : severity;
 }
 
@@ -30,10 +31,10 @@ const char *rule_code(enum rule rule)
     return rules[rule].code;
 }
 
-void assess_trial(const struct job *job, const struct site *site, const struct config *config,
-                  struct trial *out)
+void job_facts_of(const struct job *job, const struct site *site, const struct config *config,
+                  struct job_facts *out)
 {
-    *out = (struct trial){.job = job, .config = config};
+    *out = (struct job_facts){.job = job, .config = config};
     bool waits = job_phase(job) == PHASE_WAITING;
     if (!waits)
         context_of(job, site, &out->context);
@@ -51,34 +52,34 @@ void assess_trial(const struct job *job, const struct site *site, const struct c
 }
 
 /* Forecasts mean nothing once the job has ended. */
-static bool still_holds(const struct trial *trial, const struct finding *seen)
+static bool still_holds(const struct job_facts *facts, const struct finding *seen)
 {
-    return !str_listed(trial->config->findings_ignore, seen->code) &&
-           (job_phase(trial->job) == PHASE_RUNNING ||
+    return !str_listed(facts->config->findings_ignore, seen->code) &&
+           (job_phase(facts->job) == PHASE_RUNNING ||
             !str_listed("mem-near-limit time-near-limit", seen->code));
 }
 
-void assess_explain(const struct trial *trial, struct assessment *out)
+void assess_explain(const struct job_facts *facts, struct assessment *out)
 {
-    *out = (struct assessment){.figures = trial->figures};
-    const struct observed *observed = job_phase(trial->job) == PHASE_WAITING ? NULL : trial->job->observed;
+    *out = (struct assessment){.figures = facts->figures};
+    const struct observed *observed = job_phase(facts->job) == PHASE_WAITING ? NULL : facts->job->observed;
     for (size_t i = 0; i < RULE_COUNT; i++) {
         /* Samples name cores and nodes, so their finding is the better one. */
         const struct finding *seen = observed ? findings_get(&observed->findings, rules[i].code) : NULL;
-        if (seen && still_holds(trial, seen)) {
+        if (seen && still_holds(facts, seen)) {
             findings_add_copy(&out->findings, seen);
-        } else if (trial->verdicts[i]) {
+        } else if (facts->verdicts[i]) {
             struct finding *finding = VEC_ADD(&out->findings);
-            *finding = (struct finding){.code = rules[i].code, .severity = trial->verdicts[i]};
-            rules[i].explain(trial, finding);
+            *finding = (struct finding){.code = rules[i].code, .severity = facts->verdicts[i]};
+            rules[i].explain(facts, finding);
         }
     }
     if (observed) {
         VEC_EACH (seen, &observed->findings)
-            if (still_holds(trial, seen) && !findings_get(&out->findings, seen->code))
+            if (still_holds(facts, seen) && !findings_get(&out->findings, seen->code))
                 findings_add_copy(&out->findings, seen);
         VEC_EACH (finding, &out->findings)
-            finding->severity = in_context(trial, finding->code, finding->severity);
+            finding->severity = in_context(facts, finding->code, finding->severity);
     }
     findings_sort(&out->findings);
 }
@@ -86,9 +87,9 @@ void assess_explain(const struct trial *trial, struct assessment *out)
 void assess_job(const struct job *job, const struct site *site, const struct config *config,
                 struct assessment *out)
 {
-    struct trial trial;
-    assess_trial(job, site, config, &trial);
-    assess_explain(&trial, out);
+    struct job_facts facts;
+    job_facts_of(job, site, config, &facts);
+    assess_explain(&facts, out);
 }
 
 void assessment_free(struct assessment *assessment)

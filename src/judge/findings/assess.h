@@ -16,9 +16,9 @@ void assessment_free(struct assessment *assessment);
 
 /* The two halves of assess_job, for many jobs. The first allocates nothing, and leaves out what was only
  * observed. */
-void assess_trial(const struct job *job, const struct site *site, const struct config *config,
-                  struct trial *out);
-void assess_explain(const struct trial *trial, struct assessment *out);
+void job_facts_of(const struct job *job, const struct site *site, const struct config *config,
+                  struct job_facts *out);
+void assess_explain(const struct job_facts *facts, struct assessment *out);
 const char *rule_code(enum rule rule);
 
 #endif

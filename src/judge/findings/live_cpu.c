@@ -9,60 +9,60 @@
 #define WORKING_CPUS 0.2 /* one busy thread on 256 cores is under any percentage, and is work */
 #define WORKING_GPU_PCT 5
 
-static double idle_below(const struct hearing *hearing, double pct)
+static double idle_below(const struct live_facts *facts, double pct)
 {
-    return hearing->raised ? 2 * pct : pct;
+    return facts->raised ? 2 * pct : pct;
 }
 
-bool hearing_node_is_idle(const struct hearing *hearing, const struct track_node *node)
+bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node)
 {
     VEC_EACH (gpu, &node->gpus)
         if (!(*gpu < WORKING_GPU_PCT))
             return false;
     return node->recent.cpus_busy < WORKING_CPUS &&
            percent_of(node->recent.cpus_busy, (double)node->last.cpus) <
-               idle_below(hearing, hearing->config->findings_nodes_idle);
+               idle_below(facts, facts->config->findings_nodes_idle);
 }
 
-static size_t count_idle_nodes(const struct hearing *hearing)
+static size_t count_idle_nodes(const struct live_facts *facts)
 {
     size_t count = 0;
-    VEC_EACH (node, &hearing->nodes)
-        count += hearing_node_is_idle(hearing, *node);
+    VEC_EACH (node, &facts->nodes)
+        count += live_facts_node_is_idle(facts, *node);
     return count;
 }
 
 /* Whether the working processes have been as they are now for a whole window, by their own CPU time. Then
  * someone who has just opened the job need not wait for one. */
-static bool has_long_been_so(const struct hearing *hearing)
+static bool has_long_been_so(const struct live_facts *facts)
 {
-    VEC_EACH (each, &hearing->nodes) {
-        const struct track_node *node = *each;
-        bool idle = hearing_node_is_idle(hearing, node);
+    VEC_EACH (each, &facts->nodes) {
+        const struct node_series *node = *each;
+        bool idle = live_facts_node_is_idle(facts, node);
         double most = idle ? WORKING_CPUS : 1.25 * node->recent.cpus_busy + 0.5;
         if (!(node->last.lifelong_cpus < most) ||
-            (!idle && (double)node->last.busiest_age_s < hearing->window_s))
+            (!idle && (double)node->last.busiest_age_s < facts->window_s))
             return false;
     }
     return true;
 }
 
-static double patience_with_idling(const struct hearing *hearing)
+static double patience_with_idling(const struct live_facts *facts)
 {
-    if (hearing_is_moving_data(hearing))
-        return hearing->long_window_s;
-    return has_long_been_so(hearing) ? 0 : hearing->window_s;
+    if (live_facts_is_moving_data(facts))
+        return facts->long_window_s;
+    return has_long_been_so(facts) ? 0 : facts->window_s;
 }
 
 /* A core is idle only if all its hyperthreads are: most codes gain nothing from the second. */
-static size_t find_idle_cores(const struct hearing *hearing, const struct track_node *node, int *ids)
+static size_t find_idle_cores(const struct live_facts *facts, const struct node_series *node, int *ids)
 {
     const struct core_use *cores = node->last.cores.at;
     size_t count = 0;
     for (size_t first = 0, end = 0; first < node->cores.len; first = end) {
         bool idle = true;
         for (end = first; end < node->cores.len && cores[end].physical == cores[first].physical; end++)
-            idle &= node->cores.at[end].recent < idle_below(hearing, hearing->config->findings_cores_idle);
+            idle &= node->cores.at[end].recent < idle_below(facts, facts->config->findings_cores_idle);
         for (size_t i = first; idle && i < end; i++)
             ids[count++] = cores[i].id;
     }
@@ -74,11 +74,11 @@ static int by_number(const void *a, const void *b)
     return COMPARE(*(const int *)a, *(const int *)b);
 }
 
-static void advise_on_cores(const struct hearing *hearing, long long used, struct finding *finding)
+static void advise_on_cores(const struct live_facts *facts, long long used, struct finding *finding)
 {
-    if (!hearing->whole)
+    if (!facts->whole)
         return;
-    if (hearing->sum.cpus_busy < 1.3)
+    if (facts->sum.cpus_busy < 1.3)
         finding_say(
             finding, "%s",
             _("One thread does the work: start more with srun or OMP_NUM_THREADS, or ask for 1 CPU."));
@@ -90,51 +90,51 @@ static void advise_on_cores(const struct hearing *hearing, long long used, struc
                     used);
 }
 
-double hear_cores_idle(const struct hearing *hearing, struct finding *finding)
+double hear_cores_idle(const struct live_facts *facts, struct finding *finding)
 {
     struct buf names = {0};
     VEC(int) ids = {0};
     long long all = 0;
     long long idle = 0;
     bool beside_work = false;
-    VEC_EACH (each, &hearing->nodes) {
-        const struct track_node *node = *each;
+    VEC_EACH (each, &facts->nodes) {
+        const struct node_series *node = *each;
         VEC_RESERVE(&ids, node->cores.len + 1);
-        ids.len = find_idle_cores(hearing, node, ids.at);
+        ids.len = find_idle_cores(facts, node, ids.at);
         all += (long long)node->cores.len;
         idle += (long long)ids.len;
-        beside_work |= ids.len && ids.len < node->cores.len && !hearing_node_is_idle(hearing, node);
+        beside_work |= ids.len && ids.len < node->cores.len && !live_facts_node_is_idle(facts, node);
         if (names.len < (size_t)KIB / 16)
             VEC_SORT(&ids, by_number);
         name_parts(&names, node->name, ids.at, ids.len);
     }
-    double share = hearing->config->findings_cores_idle_share * (hearing->raised ? 0.8 : 1);
+    double share = facts->config->findings_cores_idle_share * (facts->raised ? 0.8 : 1);
     bool holds = beside_work && percent_of((double)idle, (double)all) >= share;
     if (holds) {
         finding_say(finding,
                     ngettext("%lld of %lld cores is idle (%s).", "%lld of %lld cores are idle (%s).",
                              (unsigned long)idle),
                     idle, all, buf_str(&names));
-        advise_on_cores(hearing, (long long)fmin((double)(all - idle), ceil(1.25 * hearing->sum.cpus_busy)),
+        advise_on_cores(facts, (long long)fmin((double)(all - idle), ceil(1.25 * facts->sum.cpus_busy)),
                         finding);
         finding_set_brief(finding, ngettext("%lld core idle", "%lld cores idle", (unsigned long)idle), idle);
     }
     buf_free(&names);
     VEC_FREE(&ids);
-    return holds ? patience_with_idling(hearing) : DOES_NOT_HOLD;
+    return holds ? patience_with_idling(facts) : DOES_NOT_HOLD;
 }
 
-double hear_nodes_idle(const struct hearing *hearing, struct finding *finding)
+double hear_nodes_idle(const struct live_facts *facts, struct finding *finding)
 {
     enum { LONGEST_NAMES = 60 };
-    size_t idle = count_idle_nodes(hearing);
-    if (!idle || idle == hearing->nodes.len)
+    size_t idle = count_idle_nodes(facts);
+    if (!idle || idle == facts->nodes.len)
         return DOES_NOT_HOLD;
     struct strings names = {0};
     struct buf folded = {0};
     bool started = false;
-    VEC_EACH (node, &hearing->nodes) {
-        if (hearing_node_is_idle(hearing, *node)) {
+    VEC_EACH (node, &facts->nodes) {
+        if (live_facts_node_is_idle(facts, *node)) {
             strings_add(&names, (*node)->name);
             started |= (*node)->last.process_count > 0;
         }
@@ -145,26 +145,26 @@ double hear_nodes_idle(const struct hearing *hearing, struct finding *finding)
         buf_puts(&folded, "...");
     }
     finding_say(finding, ngettext("%zu of %zu nodes is idle (%s).", "%zu of %zu nodes are idle (%s).", idle),
-                idle, hearing->track->nodes.len, buf_str(&folded));
+                idle, facts->series->nodes.len, buf_str(&folded));
     finding_say(finding, "%s",
                 started ? _("The processes there get no work: spread it, or ask for fewer nodes.")
                         : _("Nothing runs there: launch with srun or mpirun, or ask for fewer nodes."));
     finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle), idle);
     strings_free(&names);
     buf_free(&folded);
-    return patience_with_idling(hearing);
+    return patience_with_idling(facts);
 }
 
-double hear_oversubscribed(const struct hearing *hearing, struct finding *finding)
+double hear_oversubscribed(const struct live_facts *facts, struct finding *finding)
 {
-    const struct track_node *worst = hearing->nodes.at[0];
-    VEC_EACH (node, &hearing->nodes)
+    const struct node_series *worst = facts->nodes.at[0];
+    VEC_EACH (node, &facts->nodes)
         if ((*node)->recent.running * (double)worst->last.cpus >
             worst->recent.running * (double)(*node)->last.cpus)
             worst = *node;
     double cpus = (double)worst->last.cpus;
-    double most = fmax(hearing->config->findings_threads_per_cpu * cpus, cpus + 2) - 0.5;
-    if (!(worst->recent.running > most * (hearing->raised ? 0.75 : 1)))
+    double most = fmax(facts->config->findings_threads_per_cpu * cpus, cpus + 2) - 0.5;
+    if (!(worst->recent.running > most * (facts->raised ? 0.75 : 1)))
         return DOES_NOT_HOLD;
     finding_say(finding,
                 ngettext("%.0f threads compete for %lld CPU on %s.",
@@ -173,16 +173,16 @@ double hear_oversubscribed(const struct hearing *hearing, struct finding *findin
     finding_say(finding, "%s",
                 _("Set OMP_NUM_THREADS, or the program's own thread count, to the CPUs per task."));
     finding_set_brief(finding, "%s", _("too many threads"));
-    return hearing->window_s;
+    return facts->window_s;
 }
 
 struct spread {
     double sum, most;
     int64_t count;
-    const struct track_node *where;
+    const struct node_series *where;
 };
 
-static void spread_add(struct spread *spread, const struct track_node *node, double most, double mean,
+static void spread_add(struct spread *spread, const struct node_series *node, double most, double mean,
                        int64_t count)
 {
     if (count <= 0 || !(mean >= 0))
@@ -200,39 +200,39 @@ static double spread_mean(const struct spread *spread)
     return spread->sum / (double)spread->count;
 }
 
-static bool is_uneven(const struct hearing *hearing, const struct spread *spread, double least_gap)
+static bool is_uneven(const struct live_facts *facts, const struct spread *spread, double least_gap)
 {
-    double ratio = 1 + (hearing->config->findings_busiest_over_mean - 1) * (hearing->raised ? 0.6 : 1);
+    double ratio = 1 + (facts->config->findings_busiest_over_mean - 1) * (facts->raised ? 0.6 : 1);
     return spread->count > 1 && spread->most > ratio * spread_mean(spread) &&
            spread->most - spread_mean(spread) > least_gap;
 }
 
-double hear_imbalance(const struct hearing *hearing, struct finding *finding)
+double hear_imbalance(const struct live_facts *facts, struct finding *finding)
 {
     enum { LEAST_GAP_PCT = 10 };
     struct spread ranks = {0};
     struct spread nodes = {0};
     struct spread memory = {0};
-    VEC_EACH (each, &hearing->nodes) {
-        const struct track_node *node = *each;
+    VEC_EACH (each, &facts->nodes) {
+        const struct node_series *node = *each;
         const struct rank_summary *summary = &node->last.ranks;
         double pct = percent_of(node->recent.cpus_busy, (double)node->last.cpus);
         spread_add(&ranks, node, node->recent.rank_most_pct, node->recent.rank_mean_pct, summary->count);
         spread_add(&memory, node, (double)summary->largest_bytes, (double)summary->mean_bytes,
                    summary->count);
-        spread_add(&nodes, node, pct, pct, !hearing_node_is_idle(hearing, node));
+        spread_add(&nodes, node, pct, pct, !live_facts_node_is_idle(facts, node));
     }
-    if (ranks.where && is_uneven(hearing, &ranks, LEAST_GAP_PCT)) {
+    if (ranks.where && is_uneven(facts, &ranks, LEAST_GAP_PCT)) {
         finding_say(finding, _("Rank %lld on %s uses %.0f%% of a CPU, and the mean rank %.0f%%."),
                     (long long)ranks.where->last.ranks.busiest, ranks.where->name, ranks.most,
                     spread_mean(&ranks));
         finding_say(finding, "%s",
                     _("The others wait for it: divide the work more evenly, or use fewer tasks."));
-    } else if (nodes.where && is_uneven(hearing, &nodes, LEAST_GAP_PCT)) {
+    } else if (nodes.where && is_uneven(facts, &nodes, LEAST_GAP_PCT)) {
         finding_say(finding, _("Node %s is %.0f%% busy, and the mean node %.0f%%."), nodes.where->name,
                     nodes.most, spread_mean(&nodes));
         finding_say(finding, "%s", _("Spread the tasks evenly, as with --ntasks-per-node."));
-    } else if (memory.where && is_uneven(hearing, &memory, (double)GIB)) {
+    } else if (memory.where && is_uneven(facts, &memory, (double)GIB)) {
         finding->severity = SEVERITY_INFO;
         finding_say(finding, _("Rank %lld on %s holds %s, and the mean rank %s."),
                     (long long)memory.where->last.ranks.largest, memory.where->name,
@@ -243,5 +243,5 @@ double hear_imbalance(const struct hearing *hearing, struct finding *finding)
         return DOES_NOT_HOLD;
     }
     finding_set_brief(finding, "%s", _("uneven work"));
-    return hearing_is_moving_data(hearing) ? hearing->long_window_s : hearing->window_s;
+    return live_facts_is_moving_data(facts) ? facts->long_window_s : facts->window_s;
 }

@@ -7,9 +7,9 @@
 
 enum { CLEARING_POINTS = 5, HURRY_PCT = 80, QUARTERS = 4 };
 
-double hear_oom(const struct hearing *hearing, struct finding *finding)
+double hear_oom(const struct live_facts *facts, struct finding *finding)
 {
-    VEC_EACH (node, &hearing->track->nodes) {
+    VEC_EACH (node, &facts->series->nodes) {
         if (node->last.oom_kills <= 0)
             continue;
         finding->severity = SEVERITY_CRITICAL;
@@ -38,16 +38,16 @@ static struct memory_mark lowest_of(const struct memory_mark *marks, size_t firs
 
 /* Bytes a second by which the floor of use has risen over the last SPAN_S, if it rose from each quarter to
  * the next and is not levelling off; else 0. A floor ignores the teeth of a sawtooth. */
-static double steady_growth(const struct hearing *hearing, const struct track_node *node, double span_s)
+static double steady_growth(const struct live_facts *facts, const struct node_series *node, double span_s)
 {
     if (node->marks.len < QUARTERS)
         return 0;
     const struct memory_mark *marks = node->marks.at;
     size_t end = node->marks.len;
     size_t first = end - QUARTERS;
-    while (first && hearing->now - marks[first].at < span_s)
+    while (first && facts->now - marks[first].at < span_s)
         first--;
-    if (hearing->now - marks[first].at < span_s)
+    if (facts->now - marks[first].at < span_s)
         return 0;
     struct memory_mark floors[QUARTERS];
     for (size_t i = 0; i < QUARTERS; i++)
@@ -55,12 +55,12 @@ static double steady_growth(const struct hearing *hearing, const struct track_no
                               first + (end - first) * (i + 1) / QUARTERS);
     double whole = slope(floors[0], floors[QUARTERS - 1]);
     for (size_t i = 1; i < QUARTERS; i++)
-        if (slope(floors[i - 1], floors[i]) < whole * (hearing->raised ? 0.3 : 0.7))
+        if (slope(floors[i - 1], floors[i]) < whole * (facts->raised ? 0.3 : 0.7))
             return 0;
     return fmax(whole, 0);
 }
 
-static bool has_given_back(const struct track_node *node)
+static bool has_given_back(const struct node_series *node)
 {
     for (size_t i = 1; i < node->marks.len; i++)
         if (node->marks.at[i - 1].bytes - node->marks.at[i].bytes > node->mem_limit_bytes / 20)
@@ -69,35 +69,33 @@ static bool has_given_back(const struct track_node *node)
 }
 
 /* Seconds until the node's memory is full; INFINITY if it is not going that way. */
-static double forecast_s(const struct hearing *hearing, const struct track_node *node, double pct)
+static double forecast_s(const struct live_facts *facts, const struct node_series *node, double pct)
 {
     /* Memory that has been higher, and was given back, is a slow sawtooth. */
     if (isnan(pct) ||
-        (double)node->last.mem_used_bytes < (hearing->raised ? 0.8 : 0.98) * (double)node->mem_peak_bytes ||
-        hearing->now - (double)hearing->job->start <
-            hearing->config->findings_min_runtime + hearing->window_s)
+        (double)node->last.mem_used_bytes < (facts->raised ? 0.8 : 0.98) * (double)node->mem_peak_bytes ||
+        facts->now - (double)facts->job->start < facts->config->findings_min_runtime + facts->window_s)
         return INFINITY;
-    double growth = steady_growth(hearing, node, hearing->long_window_s);
+    double growth = steady_growth(facts, node, facts->long_window_s);
     if (growth <= 0 && pct >= HURRY_PCT && !has_given_back(node))
-        growth = steady_growth(hearing, node, hearing->window_s);
+        growth = steady_growth(facts, node, facts->window_s);
     double spare = fmax((double)(node->mem_limit_bytes - node->last.mem_used_bytes), 0);
     /* A trend says little about a future much longer than itself. */
-    double horizon_s = fmax(16 * hearing->long_window_s, (double)HOUR);
-    if (hearing->job->limit_s > 0)
-        horizon_s =
-            fmin(horizon_s, (double)hearing->job->limit_s - (hearing->now - (double)hearing->job->start));
-    return growth > 0 && spare / growth < horizon_s * (hearing->raised ? 1.2 : 1) ? spare / growth : INFINITY;
+    double horizon_s = fmax(16 * facts->long_window_s, (double)HOUR);
+    if (facts->job->limit_s > 0)
+        horizon_s = fmin(horizon_s, (double)facts->job->limit_s - (facts->now - (double)facts->job->start));
+    return growth > 0 && spare / growth < horizon_s * (facts->raised ? 1.2 : 1) ? spare / growth : INFINITY;
 }
 
-double hear_mem_near_limit(const struct hearing *hearing, struct finding *finding)
+double hear_mem_near_limit(const struct live_facts *facts, struct finding *finding)
 {
-    const struct track_node *fullest = NULL;
-    const struct track_node *soonest = NULL;
-    double most_pct = hearing->config->findings_mem_near_limit - (hearing->raised ? CLEARING_POINTS : 0);
+    const struct node_series *fullest = NULL;
+    const struct node_series *soonest = NULL;
+    double most_pct = facts->config->findings_mem_near_limit - (facts->raised ? CLEARING_POINTS : 0);
     double least_s = INFINITY;
-    VEC_EACH (node, &hearing->nodes) {
+    VEC_EACH (node, &facts->nodes) {
         double pct = percent_of((double)(*node)->last.mem_used_bytes, (double)(*node)->mem_limit_bytes);
-        double left_s = forecast_s(hearing, *node, pct);
+        double left_s = forecast_s(facts, *node, pct);
         if (pct > most_pct) {
             most_pct = pct;
             fullest = *node;
@@ -107,7 +105,7 @@ double hear_mem_near_limit(const struct hearing *hearing, struct finding *findin
             soonest = *node;
         }
     }
-    const struct track_node *node = soonest ? soonest : fullest;
+    const struct node_series *node = soonest ? soonest : fullest;
     if (!node)
         return DOES_NOT_HOLD;
     finding_say(finding, _("%s uses %s of its %s."), node->name, format_size(node->last.mem_used_bytes).text,

@@ -11,137 +11,135 @@
 
 enum { REGULAR_BEATS = 4, GAPS_OF_SILENCE = 4 };
 
-double hear_io_wait(const struct hearing *hearing, struct finding *finding)
+double hear_io_wait(const struct live_facts *facts, struct finding *finding)
 {
-    double blocked = hearing->sum.blocked;
-    double pct = percent_of(blocked, blocked + hearing->sum.cpus_busy);
-    double ease = hearing->raised ? 0.6 : 1;
-    if (!(blocked > 0.5 * ease && pct > hearing->config->findings_io_wait * ease))
+    double blocked = facts->sum.blocked;
+    double pct = percent_of(blocked, blocked + facts->sum.cpus_busy);
+    double ease = facts->raised ? 0.6 : 1;
+    if (!(blocked > 0.5 * ease && pct > facts->config->findings_io_wait * ease))
         return DOES_NOT_HOLD;
     finding_say(finding,
                 _("The job's threads spend %.0f%% of their time waiting for storage, which moves %s/s."), pct,
-                format_size(hearing->sum.io_bps >= 0 ? (int64_t)hearing->sum.io_bps : UNKNOWN).text);
+                format_size(facts->sum.io_bps >= 0 ? (int64_t)facts->sum.io_bps : UNKNOWN).text);
     finding_say(finding, "%s",
                 _("Use node-local scratch space, or fewer and larger files. More CPUs will not help."));
     finding_set_brief(finding, "%s", _("waits for I/O"));
-    return hearing->long_window_s;
+    return facts->long_window_s;
 }
 
-struct gpu_tally {
+struct gpu_totals {
     size_t count, idle;
     double sum_pct; /* NAN if one is unknown */
     struct buf idle_names;
 };
 
-static struct gpu_tally tally_gpus(const struct hearing *hearing, double idle_pct)
+static struct gpu_totals usage_totals_gpus(const struct live_facts *facts, double idle_pct)
 {
-    struct gpu_tally tally = {0};
-    VEC_EACH (each, &hearing->nodes) {
-        const struct track_node *node = *each;
+    struct gpu_totals totals = {0};
+    VEC_EACH (each, &facts->nodes) {
+        const struct node_series *node = *each;
         int ids[SAMPLE_MOST_GPUS];
         size_t idle = 0;
         for (size_t i = 0; i < MIN_OF(node->gpus.len, COUNT_OF(ids)); i++) {
-            tally.sum_pct += node->gpus.at[i];
+            totals.sum_pct += node->gpus.at[i];
             if (node->gpus.at[i] < idle_pct)
                 ids[idle++] = (uint16_t)node->last.gpus.at[i].id;
         }
-        name_parts(&tally.idle_names, node->name, ids, idle);
-        tally.count += node->gpus.len;
-        tally.idle += idle;
+        name_parts(&totals.idle_names, node->name, ids, idle);
+        totals.count += node->gpus.len;
+        totals.idle += idle;
     }
-    return tally;
+    return totals;
 }
 
-double hear_gpu_idle(const struct hearing *hearing, struct finding *finding)
+double hear_gpu_idle(const struct live_facts *facts, struct finding *finding)
 {
-    struct gpu_tally tally =
-        tally_gpus(hearing, hearing->config->findings_gpu_idle * (hearing->raised ? 5 : 1));
-    if (tally.idle) {
+    struct gpu_totals totals =
+        usage_totals_gpus(facts, facts->config->findings_gpu_idle * (facts->raised ? 5 : 1));
+    if (totals.idle) {
         finding_say(finding,
-                    ngettext("%zu of %zu GPUs is idle (%s).", "%zu of %zu GPUs are idle (%s).", tally.idle),
-                    tally.idle, tally.count, buf_str(&tally.idle_names));
+                    ngettext("%zu of %zu GPUs is idle (%s).", "%zu of %zu GPUs are idle (%s).", totals.idle),
+                    totals.idle, totals.count, buf_str(&totals.idle_names));
         finding_say(finding, "%s",
-                    tally.idle == tally.count
+                    totals.idle == totals.count
                         ? _("Check that the program was built for GPUs and told to use them.")
                         : _("Give each GPU a task, or ask for fewer."));
-        finding_set_brief(finding, ngettext("%zu GPU idle", "%zu GPUs idle", tally.idle), tally.idle);
+        finding_set_brief(finding, ngettext("%zu GPU idle", "%zu GPUs idle", totals.idle), totals.idle);
     }
-    buf_free(&tally.idle_names);
-    if (!tally.idle)
+    buf_free(&totals.idle_names);
+    if (!totals.idle)
         return DOES_NOT_HOLD;
-    return tally.idle == tally.count && hearing_is_moving_data(hearing) ? hearing->long_window_s
-                                                                        : hearing->window_s;
+    return totals.idle == totals.count && live_facts_is_moving_data(facts) ? facts->long_window_s
+                                                                           : facts->window_s;
 }
 
-double hear_gpu_low(const struct hearing *hearing, struct finding *finding)
+double hear_gpu_low(const struct live_facts *facts, struct finding *finding)
 {
-    struct gpu_tally tally = tally_gpus(hearing, hearing->config->findings_gpu_idle);
-    buf_free(&tally.idle_names);
-    double pct = tally.count > tally.idle ? tally.sum_pct / (double)(tally.count - tally.idle) : NAN;
-    if (!(pct < hearing->config->findings_gpu_low * (hearing->raised ? 1.2 : 1)))
+    struct gpu_totals totals = usage_totals_gpus(facts, facts->config->findings_gpu_idle);
+    buf_free(&totals.idle_names);
+    double pct = totals.count > totals.idle ? totals.sum_pct / (double)(totals.count - totals.idle) : NAN;
+    if (!(pct < facts->config->findings_gpu_low * (facts->raised ? 1.2 : 1)))
         return DOES_NOT_HOLD;
     finding_say(finding, _("GPU use is only %.0f%%."), pct);
     finding_say(finding, "%s",
-                percent_of(hearing->sum.cpus_busy, (double)hearing->cpus) >= SATURATED_PCT
+                percent_of(facts->sum.cpus_busy, (double)facts->cpus) >= SATURATED_PCT
                     ? _("The CPUs that feed it are saturated: ask for more CPUs.")
                     : _("Try larger batches or faster data loading."));
     finding_set_brief(finding, _("GPU at %.0f%%"), pct);
-    return hearing->long_window_s;
+    return facts->long_window_s;
 }
 
 /* Since the last output or I/O; no longer than the job has been watched. */
-static double silence_s(const struct hearing *hearing)
+static double silence_s(const struct live_facts *facts)
 {
-    const struct track *track = hearing->track;
-    return hearing->now - fmax(fmax(track->output.last_at, track->io_at), track->first_at);
+    const struct live_series *series = facts->series;
+    return facts->now - fmax(fmax(series->output.last_at, series->io_at), series->first_at);
 }
 
-static void say_last_output(const struct hearing *hearing, struct finding *finding)
+static void say_last_output(const struct live_facts *facts, struct finding *finding)
 {
-    double at = hearing->track->output.last_at;
+    double at = facts->series->output.last_at;
     if (at > 0)
-        finding_say(finding, _("The last output was %s ago."),
-                    format_span((int64_t)(hearing->now - at)).text);
+        finding_say(finding, _("The last output was %s ago."), format_span((int64_t)(facts->now - at)).text);
 }
 
-double hear_stalled(const struct hearing *hearing, struct finding *finding)
+double hear_stalled(const struct live_facts *facts, struct finding *finding)
 {
-    struct gpu_tally tally = tally_gpus(hearing, hearing->config->findings_gpu_idle);
-    buf_free(&tally.idle_names);
-    double most_cpus = STALLED_CPUS * (double)hearing->nodes.len * (hearing->raised ? 5 : 1);
-    if (!hearing->whole || !(hearing->sum.cpus_busy < most_cpus) || isnan(hearing->sum.io_bps) ||
-        (int64_t)tally.idle < MAX_OF((int64_t)tally.count, hearing->job->gpus) ||
-        silence_s(hearing) < hearing->window_s / 2)
+    struct gpu_totals totals = usage_totals_gpus(facts, facts->config->findings_gpu_idle);
+    buf_free(&totals.idle_names);
+    double most_cpus = STALLED_CPUS * (double)facts->nodes.len * (facts->raised ? 5 : 1);
+    if (!facts->whole || !(facts->sum.cpus_busy < most_cpus) || isnan(facts->sum.io_bps) ||
+        (int64_t)totals.idle < MAX_OF((int64_t)totals.count, facts->job->gpus) ||
+        silence_s(facts) < facts->window_s / 2)
         return DOES_NOT_HOLD;
     finding_say(finding, "%s", _("The job has stalled: it uses no CPU, GPU or I/O."));
-    say_last_output(hearing, finding);
+    say_last_output(facts, finding);
     finding_say(finding, "%s", _("See what its processes wait for, and cancel it if it is stuck."));
     finding_set_brief(finding, "%s", _("stalled"));
-    return hearing->long_window_s - hearing->window_s / 2;
+    return facts->long_window_s - facts->window_s / 2;
 }
 
-static bool was_regular(const struct hearing *hearing, const struct rhythm *rhythm)
+static bool was_regular(const struct live_facts *facts, const struct rhythm *rhythm)
 {
-    return rhythm->beats >= REGULAR_BEATS && rhythm->last_at - rhythm->first_at >= hearing->window_s &&
-           rhythm->last_at - (double)hearing->job->start >= hearing->config->findings_min_runtime &&
-           silence_s(hearing) >= fmax(hearing->long_window_s, GAPS_OF_SILENCE * rhythm->longest_gap_s);
+    return rhythm->beats >= REGULAR_BEATS && rhythm->last_at - rhythm->first_at >= facts->window_s &&
+           rhythm->last_at - (double)facts->job->start >= facts->config->findings_min_runtime &&
+           silence_s(facts) >= fmax(facts->long_window_s, GAPS_OF_SILENCE * rhythm->longest_gap_s);
 }
 
 /* For a job that fell silent before anyone watched: whatever its rhythm was, it is no longer than the time
  * for which the job wrote. */
-static bool outlasts_its_output(const struct hearing *hearing)
+static bool outlasts_its_output(const struct live_facts *facts)
 {
-    double wrote_s = hearing->track->output.last_at - (double)hearing->job->start;
-    return wrote_s >= hearing->long_window_s &&
-           hearing->now - hearing->track->output.last_at >= 2 * wrote_s && !hearing->track->io.beats &&
-           silence_s(hearing) >= hearing->window_s;
+    double wrote_s = facts->series->output.last_at - (double)facts->job->start;
+    return wrote_s >= facts->long_window_s && facts->now - facts->series->output.last_at >= 2 * wrote_s &&
+           !facts->series->io.beats && silence_s(facts) >= facts->window_s;
 }
 
 /* In a deadlock most ranks spin in MPI, and the one that is stuck elsewhere often sleeps. */
-static void say_odd_one(const struct hearing *hearing, double mean_pct, struct finding *finding)
+static void say_odd_one(const struct live_facts *facts, double mean_pct, struct finding *finding)
 {
-    const struct track_node *odd = NULL;
-    VEC_EACH (node, &hearing->nodes)
+    const struct node_series *odd = NULL;
+    VEC_EACH (node, &facts->nodes)
         if ((*node)->recent.rank_least_pct < (odd ? odd->recent.rank_least_pct : mean_pct / 4))
             odd = *node;
     if (odd) {
@@ -149,8 +147,8 @@ static void say_odd_one(const struct hearing *hearing, double mean_pct, struct f
                     (long long)odd->last.ranks.idlest, odd->name);
         return;
     }
-    VEC_EACH (node, &hearing->nodes) {
-        if (hearing_node_is_idle(hearing, *node)) {
+    VEC_EACH (node, &facts->nodes) {
+        if (live_facts_node_is_idle(facts, *node)) {
             finding_say(finding, _("Node %s is the odd one: it is idle while the others spin."),
                         (*node)->name);
             return;
@@ -158,21 +156,21 @@ static void say_odd_one(const struct hearing *hearing, double mean_pct, struct f
     }
 }
 
-double hear_maybe_hung(const struct hearing *hearing, struct finding *finding)
+double hear_maybe_hung(const struct live_facts *facts, struct finding *finding)
 {
     int64_t ranks = 0;
-    VEC_EACH (node, &hearing->nodes)
+    VEC_EACH (node, &facts->nodes)
         ranks += (*node)->last.ranks.count;
-    bool regular = was_regular(hearing, &hearing->track->output) || was_regular(hearing, &hearing->track->io);
-    if (!hearing->whole || !(hearing->sum.cpus_busy >= SPINNING_CPUS * (hearing->raised ? 0.5 : 1)) ||
-        isnan(hearing->sum.io_bps) || !(regular || (ranks > 1 && outlasts_its_output(hearing))))
+    bool regular = was_regular(facts, &facts->series->output) || was_regular(facts, &facts->series->io);
+    if (!facts->whole || !(facts->sum.cpus_busy >= SPINNING_CPUS * (facts->raised ? 0.5 : 1)) ||
+        isnan(facts->sum.io_bps) || !(regular || (ranks > 1 && outlasts_its_output(facts))))
         return DOES_NOT_HOLD;
     finding->severity = regular ? SEVERITY_WARNING : SEVERITY_INFO;
     finding_say(
         finding, "%s",
         _("The job may be hung: cores spin, as in an MPI deadlock, but output and I/O have stopped."));
-    say_last_output(hearing, finding);
-    say_odd_one(hearing, 100 * hearing->sum.cpus_busy / (double)MAX_OF(ranks, 1), finding);
+    say_last_output(facts, finding);
+    say_odd_one(facts, 100 * facts->sum.cpus_busy / (double)MAX_OF(ranks, 1), finding);
     finding_say(finding, "%s", _("Look at the log before you cancel it."));
     finding_set_brief(finding, "%s", _("may be hung"));
     return 0;

@@ -9,7 +9,7 @@ enum { LONGEST_LIST = 48 };
 static const struct {
     const char *code;
     enum live_memory memory;
-    double (*hear)(const struct hearing *hearing, struct finding *finding);
+    double (*hear)(const struct live_facts *facts, struct finding *finding);
 } rules[] = {
 #define X(name, code, memory) {code, KEPT_##memory, hear_##name},
     LIVE_RULES(X)
@@ -27,17 +27,17 @@ static double long_window_of(const struct config *config)
     return fmax(fmin(config->findings_long_window, 3 * config->findings_min_runtime), 3);
 }
 
-void live_track_init(struct track *track, const struct job *job, const struct config *config)
+void live_start_series(struct live_series *series, const struct job *job, const struct config *config)
 {
-    track_init(track, job);
-    track->interval_s = config->refresh_live;
-    track->smoothing_s = window_of(config) / 6;
-    track->mark_s = long_window_of(config) / (TRACK_MEMORY_MARKS - 2);
+    live_series_init(series, job);
+    series->interval_s = config->refresh_live;
+    series->smoothing_s = window_of(config) / 6;
+    series->mark_s = long_window_of(config) / (SERIES_MEMORY_MARKS - 2);
 }
 
-bool hearing_is_moving_data(const struct hearing *hearing)
+bool live_facts_is_moving_data(const struct live_facts *facts)
 {
-    return hearing->sum.io_bps > (double)MIB || hearing->sum.blocked > 0.3;
+    return facts->sum.io_bps > (double)MIB || facts->sum.blocked > 0.3;
 }
 
 void name_parts(struct buf *list, const char *node, const int *ids, size_t count)
@@ -65,35 +65,35 @@ static void clear(struct finding *finding)
     *finding = (struct finding){0};
 }
 
-static void gather(struct hearing *hearing)
+static void gather(struct live_facts *facts)
 {
-    VEC_EACH (node, &hearing->track->nodes) {
-        if (!track_is_fresh(hearing->track, node, hearing->now))
+    VEC_EACH (node, &facts->series->nodes) {
+        if (!live_series_is_fresh(facts->series, node, facts->now))
             continue;
-        VEC_PUSH(&hearing->nodes, node);
-        hearing->cpus += node->last.cpus;
-        hearing->sum.cpus_busy += node->recent.cpus_busy;
-        hearing->sum.running += node->recent.running;
-        hearing->sum.blocked += node->recent.blocked;
-        hearing->sum.io_bps += node->recent.io_bps;
+        VEC_PUSH(&facts->nodes, node);
+        facts->cpus += node->last.cpus;
+        facts->sum.cpus_busy += node->recent.cpus_busy;
+        facts->sum.running += node->recent.running;
+        facts->sum.blocked += node->recent.blocked;
+        facts->sum.io_bps += node->recent.io_bps;
     }
-    hearing->whole = hearing->nodes.len == hearing->track->nodes.len;
+    facts->whole = facts->nodes.len == facts->series->nodes.len;
 }
 
 /* How far back a finding reaches that needed no window. */
-static double age_of_work(const struct hearing *hearing)
+static double age_of_work(const struct live_facts *facts)
 {
     int64_t age_s = 0;
-    VEC_EACH (node, &hearing->nodes)
+    VEC_EACH (node, &facts->nodes)
         age_s = MAX_OF(age_s, (*node)->last.busiest_age_s);
     return (double)age_s;
 }
 
-static void hear(struct hearing *hearing, enum live_rule rule, struct latch *latch, double step_s)
+static void hear(struct live_facts *facts, enum live_rule rule, struct latch *latch, double step_s)
 {
     struct finding finding = {.code = rules[rule].code, .severity = SEVERITY_WARNING};
-    hearing->raised = latch->raised;
-    double needed_s = rules[rule].hear(hearing, &finding);
+    facts->raised = latch->raised;
+    double needed_s = rules[rule].hear(facts, &finding);
     if (needed_s < 0) {
         latch->since = 0;
         latch->raised = false;
@@ -101,52 +101,52 @@ static void hear(struct hearing *hearing, enum live_rule rule, struct latch *lat
         return;
     }
     if (latch->since <= 0)
-        latch->since = hearing->now;
+        latch->since = facts->now;
     /* Start-up is excused from all but running out of memory. */
-    bool old_enough = hearing->now - (double)hearing->job->start >= hearing->config->findings_min_runtime ||
+    bool old_enough = facts->now - (double)facts->job->start >= facts->config->findings_min_runtime ||
                       rule == LIVE_oom || rule == LIVE_mem_near_limit;
     if (latch->raised) {
         latch->held_s += step_s;
-    } else if (old_enough && hearing->now - latch->since >= needed_s) {
+    } else if (old_enough && facts->now - latch->since >= needed_s) {
         latch->raised = true;
-        latch->held_s += fmax(hearing->now - latch->since, needed_s > 0 ? 0 : age_of_work(hearing));
+        latch->held_s += fmax(facts->now - latch->since, needed_s > 0 ? 0 : age_of_work(facts));
     }
     clear(latch->raised ? &latch->finding : &finding);
     if (latch->raised)
         latch->finding = finding;
 }
 
-void live_judge(struct live_judge *judge, const struct track *track, const struct job *job,
+void live_judge(struct live_judge *judge, const struct live_series *series, const struct job *job,
                 const struct config *config, double now, struct findings *findings)
 {
-    struct hearing hearing = {.track = track,
-                              .job = job,
-                              .config = config,
-                              .now = now,
-                              .window_s = window_of(config),
-                              .long_window_s = long_window_of(config)};
-    gather(&hearing);
-    if (!hearing.nodes.len) {
+    struct live_facts facts = {.series = series,
+                               .job = job,
+                               .config = config,
+                               .now = now,
+                               .window_s = window_of(config),
+                               .long_window_s = long_window_of(config)};
+    gather(&facts);
+    if (!facts.nodes.len) {
         live_conclude(judge, false, findings);
         return;
     }
-    double step_s = judge->judged_at > 0 ? track->last_at - judge->judged_at : 0;
-    if (step_s > hearing.window_s + 3 * track->interval_s) {
+    double step_s = judge->judged_at > 0 ? series->last_at - judge->judged_at : 0;
+    if (step_s > facts.window_s + 3 * series->interval_s) {
         /* Nothing is known of the gap, so every window starts again. */
         step_s = 0;
         for (size_t i = 0; i < LIVE_RULE_COUNT; i++)
             judge->latches[i].since = 0;
     }
-    judge->judged_at = track->last_at;
-    judge->run_s = track->last_at - (double)job->start;
+    judge->judged_at = series->last_at;
+    judge->run_s = series->last_at - (double)job->start;
     judge->judged_s += step_s;
     findings_free(findings);
     for (enum live_rule rule = 0; rule < LIVE_RULE_COUNT; rule++) {
-        hear(&hearing, rule, &judge->latches[rule], step_s);
+        hear(&facts, rule, &judge->latches[rule], step_s);
         if (judge->latches[rule].raised)
             findings_add_copy(findings, &judge->latches[rule].finding);
     }
-    VEC_FREE(&hearing.nodes);
+    VEC_FREE(&facts.nodes);
 }
 
 void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings)

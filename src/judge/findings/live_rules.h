@@ -41,10 +41,10 @@ struct live_judge {
     double judged_at, judged_s, run_s;
 };
 
-/* Starts a track whose means and marks suit CONFIG's windows. */
-void live_track_init(struct track *track, const struct job *job, const struct config *config);
+/* Starts a series whose means and marks suit CONFIG's windows. */
+void live_start_series(struct live_series *series, const struct job *job, const struct config *config);
 /* Replaces FINDINGS with those that hold NOW. Call it about once for each round of samples. */
-void live_judge(struct live_judge *judge, const struct track *track, const struct job *job,
+void live_judge(struct live_judge *judge, const struct live_series *series, const struct job *job,
                 const struct config *config, double now, struct findings *findings);
 /* When watching ends: replaces FINDINGS with those that describe the run, and not just a moment of it. */
 void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings);
@@ -53,13 +53,13 @@ void live_judge_free(struct live_judge *judge);
 /* The rest is for the rules' own files. */
 
 /* All that a rule may look at. */
-struct hearing {
-    const struct track *track;
+struct live_facts {
+    const struct live_series *series;
     const struct job *job;
     const struct config *config;
     double now, window_s, long_window_s;
-    VEC(const struct track_node *) nodes; /* those that are not stale */
-    bool whole;                           /* none is */
+    VEC(const struct node_series *) nodes; /* those that are not stale */
+    bool whole;                            /* none is */
     struct recent_use sum;
     int64_t cpus;
     bool raised; /* the rule's finding is up, so its clearing threshold applies */
@@ -68,13 +68,13 @@ struct hearing {
 #define DOES_NOT_HOLD (-1.0)
 
 /* A rule words FINDING, and returns how long its condition must have held; or it returns DOES_NOT_HOLD. */
-#define X(name, code, memory) double hear_##name(const struct hearing *hearing, struct finding *finding);
+#define X(name, code, memory) double hear_##name(const struct live_facts *facts, struct finding *finding);
 LIVE_RULES(X)
 #undef X
 
-bool hearing_node_is_idle(const struct hearing *hearing, const struct track_node *node);
+bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node);
 /* Whether the job moves enough data to be staging or writing a checkpoint. */
-bool hearing_is_moving_data(const struct hearing *hearing);
+bool live_facts_is_moving_data(const struct live_facts *facts);
 /* Adds "NODE: 1-3,7" to a list that stops growing, with a mark, once it is long. */
 void name_parts(struct buf *list, const char *node, const int *ids, size_t count);
 

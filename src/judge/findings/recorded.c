@@ -13,10 +13,10 @@ enum {
     MOST_NODES_NAMED = 3,
 };
 
-enum core_verdict recorded_core_verdict(const struct story_node *node, size_t core,
+enum core_verdict recorded_core_verdict(const struct recorded_node *node, size_t core,
                                         const struct config *config)
 {
-    const struct story_core *cores = node->cores.at;
+    const struct recorded_core *cores = node->cores.at;
     size_t first = core;
     while (first && cores[first - 1].physical == cores[core].physical)
         first--;
@@ -36,7 +36,7 @@ const char *core_verdict_words(enum core_verdict verdict)
     return verdict == CORE_WORKS ? "" : verdict == CORE_IDLE ? _("idle") : _("idle lately");
 }
 
-size_t recorded_idle_cores(const struct story_node *node, const struct config *config)
+size_t recorded_idle_cores(const struct recorded_node *node, const struct config *config)
 {
     size_t idle = 0;
     for (size_t i = 0; i < node->cores.len; i++)
@@ -44,11 +44,11 @@ size_t recorded_idle_cores(const struct story_node *node, const struct config *c
     return idle;
 }
 
-double recorded_mem_limit(const struct story *story, const struct job *job)
+double recorded_mem_limit(const struct recording_summary *summary, const struct job *job)
 {
-    if (story->mem_limit_bytes > 0)
-        return story->mem_limit_bytes;
-    bool whole_job = job->mem_alloc_bytes > 0 && (int64_t)story->nodes.len == job->node_count;
+    if (summary->mem_limit_bytes > 0)
+        return summary->mem_limit_bytes;
+    bool whole_job = job->mem_alloc_bytes > 0 && (int64_t)summary->nodes.len == job->node_count;
     return whole_job ? (double)job->mem_alloc_bytes : NAN;
 }
 
@@ -59,7 +59,7 @@ static struct finding *raise_finding(struct findings *findings, const char *code
     return finding;
 }
 
-static bool has_working_core(const struct story_node *node)
+static bool has_working_core(const struct recorded_node *node)
 {
     VEC_EACH (core, &node->cores)
         if (core->whole.mean >= WORKING_PCT)
@@ -68,7 +68,7 @@ static bool has_working_core(const struct story_node *node)
 }
 
 /* One busy core of many is under the threshold too, so none of its cores or GPUs may work either. */
-static bool node_is_idle(const struct story_node *node, const struct config *config)
+static bool node_is_idle(const struct recorded_node *node, const struct config *config)
 {
     VEC_EACH (gpu, &node->gpus)
         if (!(gpu->mean_pct < 1))
@@ -77,10 +77,11 @@ static bool node_is_idle(const struct story_node *node, const struct config *con
            recorded_idle_cores(node, config) == node->cores.len;
 }
 
-static void judge_nodes(const struct story *story, const struct config *config, struct findings *findings)
+static void judge_nodes(const struct recording_summary *summary, const struct config *config,
+                        struct findings *findings)
 {
     struct strings idle = {0};
-    VEC_EACH (node, &story->nodes)
+    VEC_EACH (node, &summary->nodes)
         if (node_is_idle(node, config))
             strings_add(&idle, node->name);
     if (idle.len) {
@@ -90,7 +91,7 @@ static void judge_nodes(const struct story *story, const struct config *config, 
         finding_say(finding,
                     ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
                              "%zu of %zu nodes did nothing in the whole recording: %s.", idle.len),
-                    idle.len, story->nodes.len, buf_str(&names));
+                    idle.len, summary->nodes.len, buf_str(&names));
         finding_say(finding, "%s", _("Start the program with srun or mpirun, or ask for fewer nodes."));
         finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle.len), idle.len);
         buf_free(&names);
@@ -98,7 +99,7 @@ static void judge_nodes(const struct story *story, const struct config *config, 
     strings_free(&idle);
 }
 
-static void name_idle_cores(const struct story_node *node, const struct config *config, struct buf *names)
+static void name_idle_cores(const struct recorded_node *node, const struct config *config, struct buf *names)
 {
     struct buf runs = {0};
     for (size_t i = 0; i < node->cores.len; i++) {
@@ -117,14 +118,15 @@ static void name_idle_cores(const struct story_node *node, const struct config *
     buf_free(&runs);
 }
 
-static void judge_cores(const struct story *story, const struct config *config, struct findings *findings)
+static void judge_cores(const struct recording_summary *summary, const struct config *config,
+                        struct findings *findings)
 {
     size_t idle = 0;
     size_t all = 0;
     size_t nodes = 0;
     bool beside_work = false; /* otherwise nodes-idle has said it all */
     struct buf names = {0};
-    VEC_EACH (node, &story->nodes) {
+    VEC_EACH (node, &summary->nodes) {
         size_t here = recorded_idle_cores(node, config);
         beside_work |= here && !node_is_idle(node, config);
         all += node->cores.len;
@@ -148,12 +150,12 @@ static void judge_cores(const struct story *story, const struct config *config, 
 }
 
 /* Where none works, the rule for the job's mean says so. */
-static void judge_gpus(const struct story *story, struct findings *findings)
+static void judge_gpus(const struct recording_summary *summary, struct findings *findings)
 {
     size_t idle = 0;
     size_t working = 0;
     size_t all = 0;
-    VEC_EACH (node, &story->nodes) {
+    VEC_EACH (node, &summary->nodes) {
         VEC_EACH (gpu, &node->gpus) {
             all++;
             idle += gpu->peak_pct < 1;
@@ -171,12 +173,12 @@ static void judge_gpus(const struct story *story, struct findings *findings)
     finding_set_brief(finding, ngettext("%zu GPU idle", "%zu GPUs idle", idle), idle);
 }
 
-static void judge_stall(const struct story *story, const struct job *job, const struct config *config,
-                        struct findings *findings)
+static void judge_stall(const struct recording_summary *summary, const struct job *job,
+                        const struct config *config, struct findings *findings)
 {
-    int64_t idle_s = (story->last_ms - story->active_until_ms) / 1000;
-    int64_t unseen_s = (story->last_ms - story->first_ms - story->covered_ms) / 1000;
-    int64_t missed_at_end_s = job->start + job->elapsed_s - story->last_ms / 1000;
+    int64_t idle_s = (summary->last_ms - summary->active_until_ms) / 1000;
+    int64_t unseen_s = (summary->last_ms - summary->first_ms - summary->covered_ms) / 1000;
+    int64_t missed_at_end_s = job->start + job->elapsed_s - summary->last_ms / 1000;
     if ((double)idle_s < STALLED_RUNTIMES * config->findings_min_runtime || !idle_s ||
         100 * unseen_s > (100 - ENOUGH_COVERAGE_PCT) * idle_s || missed_at_end_s > 2 * MINUTE)
         return;
@@ -192,27 +194,27 @@ static void judge_stall(const struct story *story, const struct job *job, const 
     finding_set_brief(finding, _("idle for %s"), format_span(idle_s).text);
 }
 
-static bool has_every_node(const struct story *story, const struct job *job)
+static bool has_every_node(const struct recording_summary *summary, const struct job *job)
 {
-    VEC_EACH (node, &story->nodes)
-        if (100 * node->covered_ms < ENOUGH_COVERAGE_PCT * story->covered_ms)
+    VEC_EACH (node, &summary->nodes)
+        if (100 * node->covered_ms < ENOUGH_COVERAGE_PCT * summary->covered_ms)
             return false;
-    return job->node_count > 0 && (int64_t)story->nodes.len >= job->node_count;
+    return job->node_count > 0 && (int64_t)summary->nodes.len >= job->node_count;
 }
 
-static void judge(const struct story *story, const struct job *job, const struct config *config,
+static void judge(const struct recording_summary *summary, const struct job *job, const struct config *config,
                   struct findings *findings)
 {
-    judge_stall(story, job, config, findings);
-    double covered_s = (double)story->covered_ms / 1000;
+    judge_stall(summary, job, config, findings);
+    double covered_s = (double)summary->covered_ms / 1000;
     if (covered_s < config->findings_min_runtime ||
         100 * covered_s < ENOUGH_COVERAGE_PCT * (double)job->elapsed_s)
         return;
-    judge_gpus(story, findings);
-    VEC_EACH (node, &story->nodes) {
+    judge_gpus(summary, findings);
+    VEC_EACH (node, &summary->nodes) {
         if (has_working_core(node)) {
-            judge_nodes(story, config, findings);
-            judge_cores(story, config, findings);
+            judge_nodes(summary, config, findings);
+            judge_cores(summary, config, findings);
             break;
         }
     }
@@ -239,22 +241,22 @@ static void keep_from_probe(struct observed *seen, const struct observed *old, b
             findings_add_copy(&seen->findings, finding);
 }
 
-void recorded_observe(struct job *job, const struct story *story, const struct config *config)
+void recorded_observe(struct job *job, const struct recording_summary *summary, const struct config *config)
 {
-    if (!story || !story->columns)
+    if (!summary || !summary->columns)
         return;
     struct observed *seen = observed_new();
     /* Gaps must not pass for coverage, so the stretch is as long as what was really recorded. */
-    seen->last_at = story->last_ms / 1000;
-    seen->first_at = seen->last_at - (story->covered_ms + 500) / 1000;
-    seen->all_nodes = has_every_node(story, job);
-    seen->cpu_pct = story->cpu_pct;
-    seen->gpu_pct = story->gpu_pct;
-    seen->mem_bytes = whole(story_last(story, SERIES_MEM));
-    seen->mem_peak_bytes = whole(story->mem_peak_bytes);
-    seen->mem_node_peak_bytes = whole(story->mem_node_peak_bytes);
+    seen->last_at = summary->last_ms / 1000;
+    seen->first_at = seen->last_at - (summary->covered_ms + 500) / 1000;
+    seen->all_nodes = has_every_node(summary, job);
+    seen->cpu_pct = summary->cpu_pct;
+    seen->gpu_pct = summary->gpu_pct;
+    seen->mem_bytes = whole(recording_summary_last(summary, SERIES_MEM));
+    seen->mem_peak_bytes = whole(summary->mem_peak_bytes);
+    seen->mem_node_peak_bytes = whole(summary->mem_node_peak_bytes);
     if (seen->all_nodes)
-        judge(story, job, config, &seen->findings);
+        judge(summary, job, config, &seen->findings);
 
     const struct observed *old = job->observed;
     if (old && old->all_nodes) {

@@ -6,22 +6,22 @@
 #include "source/recording/recording_summary.h"
 #include "util/config.h"
 
-/* Sets job->observed from STORY, which may be NULL. What a live probe says of the present is kept. */
-void recorded_observe(struct job *job, const struct story *story, const struct config *config);
+/* Sets job->observed from SUMMARY, which may be NULL. What a live probe says of the present is kept. */
+void recorded_observe(struct job *job, const struct recording_summary *summary, const struct config *config);
 
 enum core_verdict {
     CORE_WORKS,
-    CORE_IDLE_LATELY, /* over the story's last hours, but not over all of it */
+    CORE_IDLE_LATELY, /* over the summary's last hours, but not over all of it */
     CORE_IDLE,
 };
 
 /* A hyperthread whose sibling works is not idle. */
-enum core_verdict recorded_core_verdict(const struct story_node *node, size_t core,
+enum core_verdict recorded_core_verdict(const struct recorded_node *node, size_t core,
                                         const struct config *config);
 /* Translated; "" for a core that works. */
 const char *core_verdict_words(enum core_verdict verdict);
-size_t recorded_idle_cores(const struct story_node *node, const struct config *config);
+size_t recorded_idle_cores(const struct recorded_node *node, const struct config *config);
 /* The limit on the recorded nodes' memory, from their cgroups or else from the allocation; NAN if unknown. */
-double recorded_mem_limit(const struct story *story, const struct job *job);
+double recorded_mem_limit(const struct recording_summary *summary, const struct job *job);
 
 #endif

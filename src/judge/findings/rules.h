@@ -35,7 +35,7 @@ enum rule {
 };
 
 /* All that a rule may look at. It owns nothing. */
-struct trial {
+struct job_facts {
     const struct job *job;
     const struct config *config;
     struct efficiency figures;
@@ -45,16 +45,16 @@ struct trial {
 
 /* explain_ fills in the message and the brief of a finding that judge_ raised. */
 #define X(name, code) \
-    enum severity judge_##name(const struct trial *trial); \
-    void explain_##name(const struct trial *trial, struct finding *finding);
+    enum severity judge_##name(const struct job_facts *facts); \
+    void explain_##name(const struct job_facts *facts, struct finding *finding);
 RULES(X)
 #undef X
 
 /* Whether the job ran long enough for under-use to mean anything. */
-bool trial_ran_long(const struct trial *trial);
+bool facts_ran_long(const struct job_facts *facts);
 /* Whether it sat with next to no CPU or GPU use, by figures that a kill cannot have spoilt. */
-bool trial_looks_hung(const struct trial *trial);
+bool facts_looks_hung(const struct job_facts *facts);
 /* The step that was killed or failed in STATE, or NULL. */
-const struct step *trial_step_in(const struct trial *trial, enum job_state state);
+const struct step *facts_step_in(const struct job_facts *facts, enum job_state state);
 
 #endif

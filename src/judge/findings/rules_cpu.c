@@ -6,118 +6,118 @@
 #include "util/str.h"
 #include "util/units.h"
 
-static bool can_judge(const struct trial *trial)
+static bool can_judge(const struct job_facts *facts)
 {
-    return trial->figures.cpu_doubt == DOUBT_NONE && trial_ran_long(trial);
+    return facts->figures.cpu_doubt == DOUBT_NONE && facts_ran_long(facts);
 }
 
-static double cores_used(const struct trial *trial)
+static double cores_used(const struct job_facts *facts)
 {
-    return efficiency_cores(trial->job, &trial->figures);
+    return efficiency_cores(facts->job, &facts->figures);
 }
 
-static double asked_pct(const struct trial *trial)
+static double asked_pct(const struct job_facts *facts)
 {
-    return percent_of(cores_used(trial), trial->context.asked_cpus);
+    return percent_of(cores_used(facts), facts->context.asked_cpus);
 }
 
 /* One busy thread on each two-thread core, which many programs do best with. */
-static bool fills_cores(const struct trial *trial)
+static bool fills_cores(const struct job_facts *facts)
 {
-    double pct = trial->figures.cpu_pct * trial->context.threads_per_core;
-    return trial->context.threads_per_core > 1 && pct >= trial->config->findings_cpu_low && pct <= 102;
+    double pct = facts->figures.cpu_pct * facts->context.threads_per_core;
+    return facts->context.threads_per_core > 1 && pct >= facts->config->findings_cpu_low && pct <= 102;
 }
 
-enum severity judge_cpu_low(const struct trial *trial)
+enum severity judge_cpu_low(const struct job_facts *facts)
 {
-    double pct = asked_pct(trial);
-    if (!can_judge(trial) || !(pct < trial->config->findings_cpu_low) || fills_cores(trial))
+    double pct = asked_pct(facts);
+    if (!can_judge(facts) || !(pct < facts->config->findings_cpu_low) || fills_cores(facts))
         return SEVERITY_NONE;
-    return pct < trial->config->findings_cpu_low_critical ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    return pct < facts->config->findings_cpu_low_critical ? SEVERITY_CRITICAL : SEVERITY_WARNING;
 }
 
-static void say_fewer_cpus(const struct trial *trial, struct finding *finding, const char *otherwise)
+static void say_fewer_cpus(const struct job_facts *facts, struct finding *finding, const char *otherwise)
 {
-    if (trial->context.whole_nodes)
+    if (facts->context.whole_nodes)
         finding_say(finding, _("It has whole nodes, so fewer CPUs would save nothing: pack more work into "
                                "the job, or use a shared partition."));
     else
         finding_say(finding, "%s", otherwise);
 }
 
-void explain_cpu_low(const struct trial *trial, struct finding *finding)
+void explain_cpu_low(const struct job_facts *facts, struct finding *finding)
 {
-    const struct job *job = trial->job;
-    struct label pct = format_pct(trial->figures.cpu_pct);
+    const struct job *job = facts->job;
+    struct label pct = format_pct(facts->figures.cpu_pct);
     if (job->cpus == 1)
         finding_say(finding, _("Its CPU was busy %s of the time."), pct.text);
     else
-        finding_say(finding, _("On average %.1f of its %d CPUs were busy (%s)."), cores_used(trial),
+        finding_say(finding, _("On average %.1f of its %d CPUs were busy (%s)."), cores_used(facts),
                     job->cpus, pct.text);
     finding_set_brief(finding, _("CPU only %s"), pct.text);
-    if (trial->verdicts[RULE_cpu_serial] || trial->verdicts[RULE_nodes_idle] ||
-        trial->verdicts[RULE_cores_idle])
+    if (facts->verdicts[RULE_cpu_serial] || facts->verdicts[RULE_nodes_idle] ||
+        facts->verdicts[RULE_cores_idle])
         return;
-    if (trial->context.idles_on_purpose)
+    if (facts->context.idles_on_purpose)
         finding_say(finding, _("That is usual for a session or a workflow's driver; keep such jobs small."));
     else if (job->gpus > 0)
         finding_say(finding, _("That is usual where GPUs do the work."));
-    else if (cores_used(trial) < 0.5 || trial->context.asked_cpus == 1)
+    else if (cores_used(facts) < 0.5 || facts->context.asked_cpus == 1)
         finding_say(finding, _("It mostly waited: look for slow file access, downloads or sleeps."));
     else
-        say_fewer_cpus(trial, finding,
+        say_fewer_cpus(facts, finding,
                        _("Ask for fewer CPUs, or check that the program is told how many it has."));
 }
 
-enum severity judge_cpu_serial(const struct trial *trial)
+enum severity judge_cpu_serial(const struct job_facts *facts)
 {
-    double cores = cores_used(trial);
+    double cores = cores_used(facts);
     /* The sampler's count survives a kill, and exactly one busy CPU is no accident of lost time. */
-    bool confirmed = trial->figures.cpu_doubt == DOUBT_KILLED && trial->figures.cpu_polled && cores > 0.9;
-    if (!(can_judge(trial) || (confirmed && trial_ran_long(trial))) || trial->context.asked_cpus < 2 ||
-        fills_cores(trial) || !(cores >= 0.5 && cores <= 1.1) || trial->figures.peak_cores > 1.25)
+    bool confirmed = facts->figures.cpu_doubt == DOUBT_KILLED && facts->figures.cpu_polled && cores > 0.9;
+    if (!(can_judge(facts) || (confirmed && facts_ran_long(facts))) || facts->context.asked_cpus < 2 ||
+        fills_cores(facts) || !(cores >= 0.5 && cores <= 1.1) || facts->figures.peak_cores > 1.25)
         return SEVERITY_NONE;
-    const struct step *step = trial->figures.main_step;
+    const struct step *step = facts->figures.main_step;
     if (step && step->tasks > 1 && step->max_cpu_s < 0.75 * step_cpu_s(step))
         return SEVERITY_NONE; /* many tasks that each do a little */
-    double pct = asked_pct(trial);
-    if (pct >= trial->config->findings_cpu_low)
+    double pct = asked_pct(facts);
+    if (pct >= facts->config->findings_cpu_low)
         return SEVERITY_NONE;
-    return pct < trial->config->findings_cpu_low_critical ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+    return pct < facts->config->findings_cpu_low_critical ? SEVERITY_CRITICAL : SEVERITY_WARNING;
 }
 
-void explain_cpu_serial(const struct trial *trial, struct finding *finding)
+void explain_cpu_serial(const struct job_facts *facts, struct finding *finding)
 {
-    int idle = trial->job->cpus - 1;
+    int idle = facts->job->cpus - 1;
     finding_say(finding, _("It kept about one of its %d CPUs busy, as a serial program does."),
-                trial->job->cpus);
+                facts->job->cpus);
     say_fewer_cpus(
-        trial, finding,
+        facts, finding,
         _("Ask for one CPU, or start it in parallel: with srun for MPI, or with its option for threads."));
     finding_set_brief(finding, ngettext("%d core idle", "%d cores idle", (unsigned long)idle), idle);
 }
 
 /* A step of one task a node, whose quietest task did nothing while its busiest worked. */
-static const struct step *step_with_idle_node(const struct trial *trial)
+static const struct step *step_with_idle_node(const struct job_facts *facts)
 {
-    const struct step *step = trial->figures.main_step;
+    const struct step *step = facts->figures.main_step;
     if (!step || step->node_count < 2 || step->tasks != step->node_count || step->elapsed_s <= 0 ||
-        step_cpu_s(step) < 0.9 * trial->figures.cpu_s)
+        step_cpu_s(step) < 0.9 * facts->figures.cpu_s)
         return NULL;
     double quietest = percent_of(step->min_cpu_s, (double)step->elapsed_s);
     bool others_work = step_cpu_s(step) > 0.25 * (double)step->elapsed_s;
-    return others_work && quietest < trial->config->findings_nodes_idle ? step : NULL;
+    return others_work && quietest < facts->config->findings_nodes_idle ? step : NULL;
 }
 
 /* The nodes on which no step can have worked. */
-static int32_t untouched_nodes(const struct trial *trial)
+static int32_t untouched_nodes(const struct job_facts *facts)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     int64_t touched = 1; /* the batch script's */
     if (job->node_count < 2 || !job->accounted || !steps_find(&job->steps, "batch"))
         return 0;
     VEC_EACH (step, &job->steps) {
-        bool idle = step_cpu_s(step) < trial->config->findings_nodes_idle / 100 * (double)job->elapsed_s &&
+        bool idle = step_cpu_s(step) < facts->config->findings_nodes_idle / 100 * (double)job->elapsed_s &&
                     (step_is_frame(step) || step->elapsed_s <= job->elapsed_s / 20);
         if (!idle && !str_eq(step->id, "batch") && !step_is_probe(step))
             touched += step->node_count > 0 ? step->node_count : job->node_count;
@@ -125,18 +125,18 @@ static int32_t untouched_nodes(const struct trial *trial)
     return (int32_t)MAX_OF(job->node_count - touched, 0);
 }
 
-enum severity judge_nodes_idle(const struct trial *trial)
+enum severity judge_nodes_idle(const struct job_facts *facts)
 {
-    if (trial->job->node_count < 2 || !can_judge(trial) || cores_used(trial) < 0.25)
+    if (facts->job->node_count < 2 || !can_judge(facts) || cores_used(facts) < 0.25)
         return SEVERITY_NONE;
-    return untouched_nodes(trial) || step_with_idle_node(trial) ? SEVERITY_CRITICAL : SEVERITY_NONE;
+    return untouched_nodes(facts) || step_with_idle_node(facts) ? SEVERITY_CRITICAL : SEVERITY_NONE;
 }
 
-void explain_nodes_idle(const struct trial *trial, struct finding *finding)
+void explain_nodes_idle(const struct job_facts *facts, struct finding *finding)
 {
-    int idle = untouched_nodes(trial);
+    int idle = untouched_nodes(facts);
     if (idle) {
-        finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, trial->job->node_count);
+        finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, facts->job->node_count);
         finding_say(finding, _("A batch script runs on the first node only: start the program with srun, or "
                                "ask for one node. Work started through ssh is not counted."));
     } else {
@@ -144,15 +144,15 @@ void explain_nodes_idle(const struct trial *trial, struct finding *finding)
         finding_say(finding,
                     _("The task on node %s did next to nothing while others worked. Check that the program "
                       "can use several nodes, or ask for fewer."),
-                    str_or(step_with_idle_node(trial)->min_cpu_node, "?"));
+                    str_or(step_with_idle_node(facts)->min_cpu_node, "?"));
     }
     finding_set_brief(finding, ngettext("%d node idle", "%d nodes idle", (unsigned long)idle), idle);
 }
 
 /* The CPUs that no step was given, where the steps did the work and ran one after another. */
-static int32_t unstepped_cpus(const struct trial *trial)
+static int32_t unstepped_cpus(const struct job_facts *facts)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     int32_t widest = 0;
     int64_t lasted = 0;
     VEC_EACH (step, &job->steps) {
@@ -166,52 +166,52 @@ static int32_t unstepped_cpus(const struct trial *trial)
             lasted += MIN_OF(step->elapsed_s, INT32_MAX);
         }
     }
-    bool confined = widest > 0 && lasted <= job->elapsed_s && cores_used(trial) <= 1.05 * widest;
-    return confined ? MAX_OF(trial->context.asked_cpus - widest, 0) : 0;
+    bool confined = widest > 0 && lasted <= job->elapsed_s && cores_used(facts) <= 1.05 * widest;
+    return confined ? MAX_OF(facts->context.asked_cpus - widest, 0) : 0;
 }
 
-enum severity judge_cores_idle(const struct trial *trial)
+enum severity judge_cores_idle(const struct job_facts *facts)
 {
-    bool explained = trial->verdicts[RULE_cpu_serial] || trial->verdicts[RULE_nodes_idle];
-    return !explained && cores_used(trial) > 0.5 && judge_cpu_low(trial) && unstepped_cpus(trial)
-               ? judge_cpu_low(trial)
+    bool explained = facts->verdicts[RULE_cpu_serial] || facts->verdicts[RULE_nodes_idle];
+    return !explained && cores_used(facts) > 0.5 && judge_cpu_low(facts) && unstepped_cpus(facts)
+               ? judge_cpu_low(facts)
                : SEVERITY_NONE;
 }
 
-void explain_cores_idle(const struct trial *trial, struct finding *finding)
+void explain_cores_idle(const struct job_facts *facts, struct finding *finding)
 {
-    int idle = unstepped_cpus(trial);
-    finding_say(finding, _("No step was given %d of its %d CPUs."), idle, trial->job->cpus);
-    say_fewer_cpus(trial, finding, _("Pass --ntasks or --cpus-per-task on to srun, or ask for fewer CPUs."));
+    int idle = unstepped_cpus(facts);
+    finding_say(finding, _("No step was given %d of its %d CPUs."), idle, facts->job->cpus);
+    say_fewer_cpus(facts, finding, _("Pass --ntasks or --cpus-per-task on to srun, or ask for fewer CPUs."));
     finding_set_brief(finding, ngettext("%d core idle", "%d cores idle", (unsigned long)idle), idle);
 }
 
-enum severity judge_cpu_oversubscribed(const struct trial *trial)
+enum severity judge_cpu_oversubscribed(const struct job_facts *facts)
 {
-    bool over = trial->figures.cpu_doubt == DOUBT_TOO_HIGH && trial->figures.cpu_pct > 150;
-    return over && trial_ran_long(trial) ? SEVERITY_WARNING : SEVERITY_NONE;
+    bool over = facts->figures.cpu_doubt == DOUBT_TOO_HIGH && facts->figures.cpu_pct > 150;
+    return over && facts_ran_long(facts) ? SEVERITY_WARNING : SEVERITY_NONE;
 }
 
-void explain_cpu_oversubscribed(const struct trial *trial, struct finding *finding)
+void explain_cpu_oversubscribed(const struct job_facts *facts, struct finding *finding)
 {
     finding_say(finding,
                 _("It seems to have kept %.1f CPUs busy with %d allocated, at other jobs' cost. Set its "
                   "thread count to $SLURM_CPUS_PER_TASK, or ask for more CPUs."),
-                cores_used(trial), trial->job->cpus);
+                cores_used(facts), facts->job->cpus);
     finding_set_brief(finding, _("too many threads"));
 }
 
-static double cpu_skew(const struct trial *trial)
+static double cpu_skew(const struct job_facts *facts)
 {
-    const struct step *step = trial->figures.main_step;
-    if (!step || step->tasks < 2 || !can_judge(trial) || step->max_cpu_s < 0.25 * (double)step->elapsed_s)
+    const struct step *step = facts->figures.main_step;
+    if (!step || step->tasks < 2 || !can_judge(facts) || step->max_cpu_s < 0.25 * (double)step->elapsed_s)
         return NAN;
     return step->max_cpu_s * step->tasks / step_cpu_s(step);
 }
 
-static double mem_skew(const struct trial *trial)
+static double mem_skew(const struct job_facts *facts)
 {
-    const struct step *step = trial->figures.main_step;
+    const struct step *step = facts->figures.main_step;
     if (!step || step->tasks < 2 || step->sampled || step->max_rss_bytes < GIB)
         return NAN;
     double mean =
@@ -219,41 +219,41 @@ static double mem_skew(const struct trial *trial)
     return mean > 0 ? (double)step->max_rss_bytes / mean : NAN;
 }
 
-enum severity judge_imbalance(const struct trial *trial)
+enum severity judge_imbalance(const struct job_facts *facts)
 {
-    double limit = trial->config->findings_imbalance;
-    if (!trial_ran_long(trial) || trial->verdicts[RULE_cpu_serial] || trial->verdicts[RULE_nodes_idle])
+    double limit = facts->config->findings_imbalance;
+    if (!facts_ran_long(facts) || facts->verdicts[RULE_cpu_serial] || facts->verdicts[RULE_nodes_idle])
         return SEVERITY_NONE;
-    if (cpu_skew(trial) >= limit)
+    if (cpu_skew(facts) >= limit)
         return SEVERITY_WARNING;
-    return mem_skew(trial) >= limit ? SEVERITY_INFO : SEVERITY_NONE;
+    return mem_skew(facts) >= limit ? SEVERITY_INFO : SEVERITY_NONE;
 }
 
-void explain_imbalance(const struct trial *trial, struct finding *finding)
+void explain_imbalance(const struct job_facts *facts, struct finding *finding)
 {
-    const struct step *step = trial->figures.main_step;
-    if (cpu_skew(trial) >= trial->config->findings_imbalance)
+    const struct step *step = facts->figures.main_step;
+    if (cpu_skew(facts) >= facts->config->findings_imbalance)
         finding_say(finding,
                     _("The busiest of the %d tasks of step %s did %.1f times their mean work. Spread the "
                       "work more evenly, or use fewer tasks."),
-                    step->tasks, step->id, cpu_skew(trial));
+                    step->tasks, step->id, cpu_skew(facts));
     else
         finding_say(finding,
                     _("The largest of the %d tasks of step %s held %s, %.1f times their mean. Size memory "
                       "for the node that has it."),
-                    step->tasks, step->id, format_size(step->max_rss_bytes).text, mem_skew(trial));
+                    step->tasks, step->id, format_size(step->max_rss_bytes).text, mem_skew(facts));
     finding_set_brief(finding, _("uneven tasks"));
 }
 
-enum severity judge_hyperthreads(const struct trial *trial)
+enum severity judge_hyperthreads(const struct job_facts *facts)
 {
-    return fills_cores(trial) && trial->figures.cpu_pct < trial->config->findings_cpu_low ? SEVERITY_INFO
+    return fills_cores(facts) && facts->figures.cpu_pct < facts->config->findings_cpu_low ? SEVERITY_INFO
                                                                                           : SEVERITY_NONE;
 }
 
-void explain_hyperthreads(const struct trial *trial, struct finding *finding)
+void explain_hyperthreads(const struct job_facts *facts, struct finding *finding)
 {
-    int threads = trial->context.threads_per_core;
+    int threads = facts->context.threads_per_core;
     finding_say(finding,
                 _("Slurm counts each core here as %d CPUs, so one busy thread on every core reads as %d%%. "
                   "Its cores were well used, and asking for fewer would not help."),

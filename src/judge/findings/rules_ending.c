@@ -7,16 +7,16 @@
 #include "util/str.h"
 #include "util/units.h"
 
-bool trial_ran_long(const struct trial *trial)
+bool facts_ran_long(const struct job_facts *facts)
 {
-    return trial->figures.judged_s > 0 &&
-           (double)trial->figures.judged_s >= trial->config->findings_min_runtime;
+    return facts->figures.judged_s > 0 &&
+           (double)facts->figures.judged_s >= facts->config->findings_min_runtime;
 }
 
-bool trial_looks_hung(const struct trial *trial)
+bool facts_looks_hung(const struct job_facts *facts)
 {
-    const struct job *job = trial->job;
-    const struct efficiency *figures = &trial->figures;
+    const struct job *job = facts->job;
+    const struct efficiency *figures = &facts->figures;
     if (job->observed && (findings_get(&job->observed->findings, "stalled") ||
                           findings_get(&job->observed->findings, "maybe-hung")))
         return true;
@@ -26,24 +26,24 @@ bool trial_looks_hung(const struct trial *trial)
     return figures->cpu_polled && efficiency_cores(job, figures) < 0.02 && !(figures->gpu_pct > 0);
 }
 
-const struct step *trial_step_in(const struct trial *trial, enum job_state state)
+const struct step *facts_step_in(const struct job_facts *facts, enum job_state state)
 {
     const struct step *found = NULL;
-    VEC_EACH (step, &trial->job->steps)
+    VEC_EACH (step, &facts->job->steps)
         if (step->state == state && !step_is_probe(step) && (!found || step_is_frame(found)))
             found = step;
     return found;
 }
 
-enum severity judge_oom(const struct trial *trial)
+enum severity judge_oom(const struct job_facts *facts)
 {
-    return trial->figures.out_of_memory ? SEVERITY_CRITICAL : SEVERITY_NONE;
+    return facts->figures.out_of_memory ? SEVERITY_CRITICAL : SEVERITY_NONE;
 }
 
-void explain_oom(const struct trial *trial, struct finding *finding)
+void explain_oom(const struct job_facts *facts, struct finding *finding)
 {
-    const struct job *job = trial->job;
-    const struct step *step = trial_step_in(trial, STATE_OUT_OF_MEMORY);
+    const struct job *job = facts->job;
+    const struct step *step = facts_step_in(facts, STATE_OUT_OF_MEMORY);
     if (step && job->state != STATE_OUT_OF_MEMORY)
         finding_say(finding, _("Step %s was killed for lack of memory, although the job's state is %s."),
                     step->id, state_name(job->state));
@@ -52,37 +52,37 @@ void explain_oom(const struct trial *trial, struct finding *finding)
                     format_size(job->mem_alloc_bytes).text);
     else
         finding_say(finding, _("It was killed for lack of memory."));
-    if (trial->figures.mem_pct < 80)
+    if (facts->figures.mem_pct < 80)
         finding_say(finding,
                     _("The recorded peak of %s misses the last rise, which came between two samples."),
-                    format_size(trial->figures.mem_used_bytes).text);
-    if (step && !step_is_frame(step) && step->cpus > 0 && step->cpus < trial->context.asked_cpus)
+                    format_size(facts->figures.mem_used_bytes).text);
+    if (step && !step_is_frame(step) && step->cpus > 0 && step->cpus < facts->context.asked_cpus)
         finding_say(finding, _("Ask for more memory, and check that srun gives the step enough of it."));
     else
         finding_say(finding, _("Ask for more memory."));
     int64_t had = job->mem_alloc_bytes / MAX_OF(job->node_count, 1);
-    if (had > 0 && !str_ends(job->req_mem, "c") && !trial->context.whole_nodes)
+    if (had > 0 && !str_ends(job->req_mem, "c") && !facts->context.whole_nodes)
         finding_set_brief(finding, _("try --mem=%s"),
                           sizing_value(SIZED_MEM, sizing_round_memory(2 * (double)had)).text);
     else
         finding_set_brief(finding, _("out of memory"));
 }
 
-enum severity judge_timeout(const struct trial *trial)
+enum severity judge_timeout(const struct job_facts *facts)
 {
-    if (trial->job->state != STATE_TIMEOUT)
-        return trial_step_in(trial, STATE_TIMEOUT) ? SEVERITY_WARNING : SEVERITY_NONE;
-    bool meant = trial->job->checkpoints || trial->context.idles_on_purpose;
+    if (facts->job->state != STATE_TIMEOUT)
+        return facts_step_in(facts, STATE_TIMEOUT) ? SEVERITY_WARNING : SEVERITY_NONE;
+    bool meant = facts->job->checkpoints || facts->context.idles_on_purpose;
     return meant ? SEVERITY_INFO : SEVERITY_CRITICAL;
 }
 
-void explain_timeout(const struct trial *trial, struct finding *finding)
+void explain_timeout(const struct job_facts *facts, struct finding *finding)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     finding_set_brief(finding, _("hit time limit"));
     if (job->state != STATE_TIMEOUT) {
         finding_say(finding, _("Step %s was stopped at its own time limit. Raise the --time given to srun."),
-                    trial_step_in(trial, STATE_TIMEOUT)->id);
+                    facts_step_in(facts, STATE_TIMEOUT)->id);
         return;
     }
     if (job->limit_s > 0)
@@ -91,9 +91,9 @@ void explain_timeout(const struct trial *trial, struct finding *finding)
         finding_say(finding, _("It was stopped at its time limit."));
     if (job->checkpoints) {
         finding_say(finding, _("It requeues itself there, so that is as planned."));
-    } else if (trial->context.idles_on_purpose) {
+    } else if (facts->context.idles_on_purpose) {
         finding_say(finding, _("End a session when you are done with it, since it is billed until then."));
-    } else if (trial_looks_hung(trial)) {
+    } else if (facts_looks_hung(facts)) {
         finding_say(finding,
                     _("It looks hung, so more time would not help: see in its log what it waited for."));
         finding_set_brief(finding, _("hung until limit"));
@@ -136,10 +136,10 @@ static const struct {
      N_("It had to give way to a job of higher priority, which is not your doing. Submit it again.")},
 };
 
-static const struct step *failed_step(const struct trial *trial)
+static const struct step *failed_step(const struct job_facts *facts)
 {
     const struct step *found = NULL;
-    VEC_EACH (step, &trial->job->steps) {
+    VEC_EACH (step, &facts->job->steps) {
         /* Slurm files a step that crashed as cancelled; 2, 9 and 15 are how steps are really cancelled. */
         bool crashed = step->state == STATE_CANCELLED && step->exit_signal >= 4 && step->exit_signal <= 11 &&
                        step->exit_signal != 9 && step->exit_signal != 10;
@@ -150,17 +150,17 @@ static const struct step *failed_step(const struct trial *trial)
     return found;
 }
 
-enum severity judge_failed(const struct trial *trial)
+enum severity judge_failed(const struct job_facts *facts)
 {
-    enum job_state state = trial->job->state;
+    enum job_state state = facts->job->state;
     for (size_t i = 0; i < COUNT_OF(not_your_doing); i++)
         if (state == not_your_doing[i].state)
             return SEVERITY_INFO;
-    if (trial->figures.out_of_memory || state == STATE_TIMEOUT || state == STATE_CANCELLED)
+    if (facts->figures.out_of_memory || state == STATE_TIMEOUT || state == STATE_CANCELLED)
         return SEVERITY_NONE;
-    if (state != STATE_FAILED && state != STATE_DEADLINE && !failed_step(trial))
+    if (state != STATE_FAILED && state != STATE_DEADLINE && !failed_step(facts))
         return SEVERITY_NONE;
-    if (trial->context.idles_on_purpose && state != STATE_DEADLINE)
+    if (facts->context.idles_on_purpose && state != STATE_DEADLINE)
         return SEVERITY_INFO;
     return state == STATE_FAILED ? SEVERITY_CRITICAL : SEVERITY_WARNING;
 }
@@ -193,9 +193,9 @@ static void explain_exit(struct finding *finding, int code, int signal)
         finding_set_brief(finding, _("exit code %d"), code);
 }
 
-void explain_failed(const struct trial *trial, struct finding *finding)
+void explain_failed(const struct job_facts *facts, struct finding *finding)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     for (size_t i = 0; i < COUNT_OF(not_your_doing); i++) {
         if (job->state == not_your_doing[i].state) {
             finding_say(finding, "%s", _(not_your_doing[i].message));
@@ -209,7 +209,7 @@ void explain_failed(const struct trial *trial, struct finding *finding)
         finding_set_brief(finding, _("missed deadline"));
         return;
     }
-    const struct step *step = failed_step(trial);
+    const struct step *step = failed_step(facts);
     finding_set_brief(finding, _("failed"));
     if (!step)
         finding_say(finding, _("The job failed."));
@@ -229,37 +229,37 @@ void explain_failed(const struct trial *trial, struct finding *finding)
     finding_say(finding, _("Read the end of its log."));
 }
 
-enum severity judge_time_low(const struct trial *trial)
+enum severity judge_time_low(const struct job_facts *facts)
 {
     /* A run that took over from an earlier one did only the rest of the work. */
-    bool whole_work = trial->figures.basis == BASIS_FINAL && !trial->job->ran_before;
-    bool low = trial->figures.time_pct < trial->config->findings_time_low;
+    bool whole_work = facts->figures.basis == BASIS_FINAL && !facts->job->ran_before;
+    bool low = facts->figures.time_pct < facts->config->findings_time_low;
     /* Unused time is not billed; it only makes the job wait longer. */
-    return whole_work && low && trial_ran_long(trial) && !trial->context.idles_on_purpose ? SEVERITY_INFO
+    return whole_work && low && facts_ran_long(facts) && !facts->context.idles_on_purpose ? SEVERITY_INFO
                                                                                           : SEVERITY_NONE;
 }
 
-void explain_time_low(const struct trial *trial, struct finding *finding)
+void explain_time_low(const struct job_facts *facts, struct finding *finding)
 {
     finding_say(finding,
                 _("It took %s of the %s that it asked for (%s). A shorter limit lets Slurm start it sooner."),
-                format_span(trial->job->elapsed_s).text, format_span(trial->job->limit_s).text,
-                format_pct(trial->figures.time_pct).text);
-    finding_set_brief(finding, _("%s of time used"), format_pct(trial->figures.time_pct).text);
+                format_span(facts->job->elapsed_s).text, format_span(facts->job->limit_s).text,
+                format_pct(facts->figures.time_pct).text);
+    finding_set_brief(finding, _("%s of time used"), format_pct(facts->figures.time_pct).text);
 }
 
-enum severity judge_time_near_limit(const struct trial *trial)
+enum severity judge_time_near_limit(const struct job_facts *facts)
 {
-    const struct job *job = trial->job;
-    if (!(trial->figures.time_pct > trial->config->findings_time_near_limit) ||
+    const struct job *job = facts->job;
+    if (!(facts->figures.time_pct > facts->config->findings_time_near_limit) ||
         (job->state != STATE_COMPLETED && job->state != STATE_RUNNING))
         return SEVERITY_NONE;
-    return job->checkpoints || trial->context.idles_on_purpose ? SEVERITY_INFO : SEVERITY_WARNING;
+    return job->checkpoints || facts->context.idles_on_purpose ? SEVERITY_INFO : SEVERITY_WARNING;
 }
 
-void explain_time_near_limit(const struct trial *trial, struct finding *finding)
+void explain_time_near_limit(const struct job_facts *facts, struct finding *finding)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     struct label left = format_span(MAX_OF(job->limit_s - job->elapsed_s, 0));
     if (job->checkpoints)
         finding_say(finding, _("It is close to its time limit of %s, where it requeues itself."),
@@ -277,50 +277,50 @@ void explain_time_near_limit(const struct trial *trial, struct finding *finding)
     finding_set_brief(finding, _("near time limit"));
 }
 
-static bool lost_cpu_time(const struct trial *trial)
+static bool lost_cpu_time(const struct job_facts *facts)
 {
-    return trial->figures.cpu_doubt == DOUBT_KILLED && trial_ran_long(trial) &&
-           efficiency_cores(trial->job, &trial->figures) * 100 <
-               trial->config->findings_cpu_low * trial->context.asked_cpus;
+    return facts->figures.cpu_doubt == DOUBT_KILLED && facts_ran_long(facts) &&
+           efficiency_cores(facts->job, &facts->figures) * 100 <
+               facts->config->findings_cpu_low * facts->context.asked_cpus;
 }
 
-static bool measured_nothing(const struct trial *trial)
+static bool measured_nothing(const struct job_facts *facts)
 {
-    const struct efficiency *figures = &trial->figures;
+    const struct efficiency *figures = &facts->figures;
     bool zeroed =
-        trial->job->total_cpu_s == 0 && isnan(figures->cpu_pct) && figures->mem_used_bytes == UNKNOWN;
-    return zeroed && trial->job->accounted && job_phase(trial->job) == PHASE_ENDED && trial_ran_long(trial);
+        facts->job->total_cpu_s == 0 && isnan(figures->cpu_pct) && figures->mem_used_bytes == UNKNOWN;
+    return zeroed && facts->job->accounted && job_phase(facts->job) == PHASE_ENDED && facts_ran_long(facts);
 }
 
-enum severity judge_unreliable(const struct trial *trial)
+enum severity judge_unreliable(const struct job_facts *facts)
 {
-    const struct efficiency *figures = &trial->figures;
+    const struct efficiency *figures = &facts->figures;
     bool doubted =
-        figures->stale || trial->job->damaged || figures->cpu_doubt >= DOUBT_TOO_HIGH ||
+        figures->stale || facts->job->damaged || figures->cpu_doubt >= DOUBT_TOO_HIGH ||
         figures->mem_doubt == DOUBT_IMPOSSIBLE ||
         (figures->mem_doubt == DOUBT_TOO_HIGH && !figures->out_of_memory) ||
-        (figures->mem_doubt == DOUBT_INCOMPLETE && figures->basis == BASIS_FINAL && trial_ran_long(trial));
-    return doubted || lost_cpu_time(trial) || measured_nothing(trial) ? SEVERITY_INFO : SEVERITY_NONE;
+        (figures->mem_doubt == DOUBT_INCOMPLETE && figures->basis == BASIS_FINAL && facts_ran_long(facts));
+    return doubted || lost_cpu_time(facts) || measured_nothing(facts) ? SEVERITY_INFO : SEVERITY_NONE;
 }
 
-void explain_unreliable(const struct trial *trial, struct finding *finding)
+void explain_unreliable(const struct job_facts *facts, struct finding *finding)
 {
-    const struct efficiency *figures = &trial->figures;
+    const struct efficiency *figures = &facts->figures;
     finding_set_brief(finding, _("figures in doubt"));
     if (figures->stale) {
         finding_say(finding,
                     _("Its record says that it ran for %s, so it was probably never closed. It is left out "
                       "of totals; ask your administrators to run sacctmgr show runawayjobs."),
-                    format_span(trial->job->elapsed_s).text);
+                    format_span(facts->job->elapsed_s).text);
         finding_set_brief(finding, _("stale record"));
     }
-    if (trial->job->damaged)
+    if (facts->job->damaged)
         finding_say(finding, _("Part of its saved record could not be read, so its figures may be too low. "
                                "Save sacct's output again."));
-    if (measured_nothing(trial)) {
-        if (trial->job->steps.len && figures->basis == BASIS_CUT_SHORT)
+    if (measured_nothing(facts)) {
+        if (facts->job->steps.len && figures->basis == BASIS_CUT_SHORT)
             finding_say(finding, _("Slurm recorded no usage for it, as can happen when a job is killed."));
-        else if (trial->job->steps.len)
+        else if (facts->job->steps.len)
             finding_say(finding, _("Slurm recorded no usage for it: this cluster may gather none. Watch the "
                                    "next run with sjtop."));
         else
@@ -328,7 +328,7 @@ void explain_unreliable(const struct trial *trial, struct finding *finding)
                                    "sacct without -X."));
         finding_set_brief(finding, _("usage not recorded"));
     }
-    if (lost_cpu_time(trial))
+    if (lost_cpu_time(facts))
         finding_say(finding,
                     _("Killed steps can lose their CPU time, so %s is only a lower bound. Judge it by a run "
                       "that ends by itself."),
@@ -346,7 +346,7 @@ void explain_unreliable(const struct trial *trial, struct finding *finding)
                     _("Memory use of %s is above the request: peaks at different times or shared pages were "
                       "added, or the limit is not enforced."),
                     format_pct(figures->mem_pct).text);
-    if (figures->mem_doubt == DOUBT_INCOMPLETE && !trial->job->damaged)
+    if (figures->mem_doubt == DOUBT_INCOMPLETE && !facts->job->damaged)
         finding_say(finding, _("Some of its steps have no memory figure or no task count, so it may have "
                                "used more memory than shown."));
 }

@@ -96,13 +96,13 @@ static bool add_tasks(const struct job *job, struct numbers *tasks, struct buf *
     return true;
 }
 
-static char *tasks_of(const struct survey *survey, const struct numbers *jobs)
+static char *tasks_of(const struct job_set *set, const struct numbers *jobs)
 {
     struct numbers tasks = {0};
     struct buf ranges = {0};
     bool whole = true;
     VEC_EACH (index, jobs)
-        whole &= add_tasks(ledger_peek(survey->ledger, *index), &tasks, &ranges);
+        whole &= add_tasks(job_store_get(set->store, *index), &tasks, &ranges);
     char *text = fold_numbers(&tasks, buf_str(&ranges));
     buf_free(&ranges);
     if (whole)
@@ -111,24 +111,24 @@ static char *tasks_of(const struct survey *survey, const struct numbers *jobs)
     return NULL;
 }
 
-static char *cause_words(const struct trial *trial)
+static char *cause_words(const struct job_facts *facts)
 {
     struct finding finding = {0};
-    if (trial->figures.out_of_memory)
+    if (facts->figures.out_of_memory)
         return xstrdup(_("out of memory"));
-    if (trial->job->state == STATE_TIMEOUT)
+    if (facts->job->state == STATE_TIMEOUT)
         return xstrdup(_("hit time limit"));
-    if (!judge_failed(trial))
-        return xstrdup(trial->job->state == STATE_CANCELLED ? _("cancelled") : state_name(trial->job->state));
-    explain_failed(trial, &finding);
+    if (!judge_failed(facts))
+        return xstrdup(facts->job->state == STATE_CANCELLED ? _("cancelled") : state_name(facts->job->state));
+    explain_failed(facts, &finding);
     free(finding.message);
     return finding.brief;
 }
 
-static void add_failure(struct array_summary *out, const struct trial *trial, uint32_t index)
+static void add_failure(struct array_summary *out, const struct job_facts *facts, uint32_t index)
 {
-    const struct job *job = trial->job;
-    enum job_state state = trial->figures.out_of_memory ? STATE_OUT_OF_MEMORY : job->state;
+    const struct job *job = facts->job;
+    enum job_state state = facts->figures.out_of_memory ? STATE_OUT_OF_MEMORY : job->state;
     bool by_code = state == STATE_FAILED;
     struct failure_cause *cause = NULL;
     VEC_EACH (known, &out->causes)
@@ -137,7 +137,7 @@ static void add_failure(struct array_summary *out, const struct trial *trial, ui
             cause = known;
     if (!cause) {
         cause = VEC_ADD(&out->causes);
-        *cause = (struct failure_cause){.cause = cause_words(trial), .state = state};
+        *cause = (struct failure_cause){.cause = cause_words(facts), .state = state};
         cause->exit_code = by_code ? job->exit_code : UNKNOWN;
         cause->exit_signal = by_code ? job->exit_signal : UNKNOWN;
     }
@@ -175,32 +175,32 @@ static int commonest_first(const void *a, const void *b)
                                             : COMPARE(one->jobs.at[0], other->jobs.at[0]);
 }
 
-static bool needs_redoing(const struct trial *trial)
+static bool needs_redoing(const struct job_facts *facts)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     bool goes_on = job->ran_again || job->state == STATE_REQUEUED || job->state == STATE_RESIZING;
     return job_phase(job) == PHASE_ENDED && !goes_on &&
-           (job->state != STATE_COMPLETED || trial->figures.out_of_memory || judge_failed(trial));
+           (job->state != STATE_COMPLETED || facts->figures.out_of_memory || judge_failed(facts));
 }
 
-void array_summary_of(const struct survey *survey, const struct group *group, struct array_summary *out)
+void array_summary_of(const struct job_set *set, const struct group *group, struct array_summary *out)
 {
     *out = (struct array_summary){0};
     struct readings readings[MEASURE_COUNT] = {0};
     struct numbers redo = {0};
-    for (uint32_t i = group->first; i != NO_JOB; i = survey->members[i].next[group->kind]) {
-        struct trial trial;
-        survey_trial(survey, i, &trial);
-        const struct efficiency *figures = &trial.figures;
-        if (needs_redoing(&trial)) {
-            add_failure(out, &trial, i);
+    for (uint32_t i = group->first; i != NO_JOB; i = set->members[i].next[group->kind]) {
+        struct job_facts facts;
+        job_set_facts(set, i, &facts);
+        const struct efficiency *figures = &facts.figures;
+        if (needs_redoing(&facts)) {
+            add_failure(out, &facts, i);
             VEC_PUSH(&redo, i);
         }
         if ((figures->basis != BASIS_FINAL && figures->basis != BASIS_CUT_SHORT) || figures->stale)
             continue;
-        const double values[] = {trial.verdicts[RULE_unreliable] && figures->cpu_doubt ? NAN
+        const double values[] = {facts.verdicts[RULE_unreliable] && figures->cpu_doubt ? NAN
                                                                                        : figures->cpu_pct,
-                                 (double)figures->mem_used_bytes, (double)trial.job->elapsed_s};
+                                 (double)figures->mem_used_bytes, (double)facts.job->elapsed_s};
         for (size_t measure = 0; measure < MEASURE_COUNT; measure++)
             if (values[measure] >= 0)
                 VEC_PUSH(&readings[measure], ((struct reading){values[measure], i}));
@@ -210,11 +210,11 @@ void array_summary_of(const struct survey *survey, const struct group *group, st
         VEC_FREE(&readings[measure]);
     }
     VEC_EACH (cause, &out->causes) {
-        cause->tasks = group->kind == GROUP_ARRAY ? tasks_of(survey, &cause->jobs) : NULL;
+        cause->tasks = group->kind == GROUP_ARRAY ? tasks_of(set, &cause->jobs) : NULL;
         count_nodes(cause);
     }
     VEC_SORT(&out->causes, commonest_first);
-    out->redo = group->kind == GROUP_ARRAY ? tasks_of(survey, &redo) : NULL;
+    out->redo = group->kind == GROUP_ARRAY ? tasks_of(set, &redo) : NULL;
     VEC_FREE(&redo);
 }
 

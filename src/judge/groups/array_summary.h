@@ -18,7 +18,7 @@ struct histogram {
 
 struct outlier {
     enum measure measure;
-    uint32_t job; /* in the ledger */
+    uint32_t job; /* in the job store */
     double value;
 };
 
@@ -27,7 +27,7 @@ struct numbers {
 };
 
 struct node_failures {
-    const char *node; /* borrowed from the ledger */
+    const char *node; /* borrowed from the job store */
     size_t count;
 };
 
@@ -35,7 +35,7 @@ struct failure_cause {
     char *cause; /* a few translated words */
     enum job_state state;
     int exit_code, exit_signal;
-    struct numbers jobs;             /* in the ledger */
+    struct numbers jobs;             /* in the job store */
     char *tasks;                     /* as a range */
     VEC(struct node_failures) nodes; /* the most first */
 };
@@ -48,7 +48,7 @@ struct array_summary {
 };
 
 /* GROUP may be a workflow too, which has no task numbers. */
-void array_summary_of(const struct survey *survey, const struct group *group, struct array_summary *out);
+void array_summary_of(const struct job_set *set, const struct group *group, struct array_summary *out);
 void array_summary_free(struct array_summary *summary);
 
 #endif

@@ -13,7 +13,7 @@ enum { SAMPLED_S = 60 };
 bool group_is_workflow(const struct group *group, const struct config *config)
 {
     return group->kind == GROUP_NAME &&
-           (group->engine || (group->tally.jobs >= config->findings_many_short_jobs && group->mixed_names &&
+           (group->engine || (group->totals.jobs >= config->findings_many_short_jobs && group->mixed_names &&
                               !group->mixed_requests));
 }
 
@@ -40,21 +40,21 @@ static struct finding *add(struct findings *out, const struct config *config, co
 
 bool group_has_short_jobs(const struct group *group, const struct config *config)
 {
-    const struct tally *tally = &group->tally;
-    return tally->brief >= MAX_OF(config->findings_many_short_jobs, 1) &&
-           tally->brief * 2 >= tally->completed && !str_listed(config->findings_ignore, "many-short-jobs");
+    const struct usage_totals *totals = &group->totals;
+    return totals->brief >= MAX_OF(config->findings_many_short_jobs, 1) &&
+           totals->brief * 2 >= totals->completed && !str_listed(config->findings_ignore, "many-short-jobs");
 }
 
 void group_judge_length(const struct group *group, const struct config *config, struct findings *out)
 {
-    const struct tally *tally = &group->tally;
+    const struct usage_totals *totals = &group->totals;
     struct finding *finding =
         group_has_short_jobs(group, config) ? add(out, config, "many-short-jobs", SEVERITY_WARNING) : NULL;
     if (!finding)
         return;
     finding_say(finding,
                 _("%s of these jobs took under %s each, which is about what it costs to schedule one."),
-                format_count(tally->brief).text, format_span((int64_t)config->findings_short_job).text);
+                format_count(totals->brief).text, format_span((int64_t)config->findings_short_job).text);
     if (group->kind == GROUP_ARRAY)
         finding_say(finding, _("Let each task work through several inputs."));
     else
@@ -62,7 +62,7 @@ void group_judge_length(const struct group *group, const struct config *config, 
     finding_set_brief(finding, _("many short jobs"));
 }
 
-static void judge_endings(const struct survey *survey, const struct group *group, struct findings *out)
+static void judge_endings(const struct job_set *set, const struct group *group, struct findings *out)
 {
     static const struct {
         enum rule rule;
@@ -83,70 +83,70 @@ static void judge_endings(const struct survey *survey, const struct group *group
     };
     int64_t counts[COUNT_OF(endings)] = {0};
     enum severity worst[COUNT_OF(endings)] = {0};
-    bool clean = group->tally.worst == SEVERITY_NONE;
-    for (uint32_t i = group->first; !clean && i != NO_JOB; i = survey->members[i].next[group->kind]) {
-        struct trial trial;
-        survey_trial(survey, i, &trial);
-        for (size_t j = 0; j < COUNT_OF(endings) && !trial.job->ran_again; j++) {
-            counts[j] += trial.verdicts[endings[j].rule] > 0;
-            worst[j] = MAX_OF(worst[j], (enum severity)trial.verdicts[endings[j].rule]);
+    bool clean = group->totals.worst == SEVERITY_NONE;
+    for (uint32_t i = group->first; !clean && i != NO_JOB; i = set->members[i].next[group->kind]) {
+        struct job_facts facts;
+        job_set_facts(set, i, &facts);
+        for (size_t j = 0; j < COUNT_OF(endings) && !facts.job->ran_again; j++) {
+            counts[j] += facts.verdicts[endings[j].rule] > 0;
+            worst[j] = MAX_OF(worst[j], (enum severity)facts.verdicts[endings[j].rule]);
         }
     }
     for (size_t j = 0; j < COUNT_OF(endings); j++) {
         struct finding *finding =
-            counts[j] ? add(out, survey->config, rule_code(endings[j].rule), worst[j]) : NULL;
+            counts[j] ? add(out, set->config, rule_code(endings[j].rule), worst[j]) : NULL;
         if (!finding)
             continue;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral" /* they are the table's */
         finding_say(finding, _(endings[j].message), format_count(counts[j]).text,
-                    format_count(group->tally.jobs).text);
+                    format_count(group->totals.jobs).text);
         finding_set_brief(finding, _(endings[j].brief), format_count(counts[j]).text);
 #pragma GCC diagnostic pop
     }
 }
 
-static void judge_use(const struct survey *survey, const struct group *group, struct findings *out)
+static void judge_use(const struct job_set *set, const struct group *group, struct findings *out)
 {
-    const struct config *config = survey->config;
-    const struct need *need = &group->need;
-    struct trial example;
-    survey_trial(survey, group->example, &example);
+    const struct config *config = set->config;
+    const struct peak_use *peak = &group->peak;
+    struct job_facts example;
+    job_set_facts(set, group->example, &example);
     const struct job *job = example.job;
-    if (group->tally.elapsed_s < config->findings_min_runtime || example.context.idles_on_purpose)
+    if (group->totals.elapsed_s < config->findings_min_runtime || example.context.idles_on_purpose)
         return;
     enum severity severity = job->gpus > 0 ? SEVERITY_INFO : SEVERITY_WARNING;
-    double cpu_pct = spending_pct(&group->tally.spent[RESOURCE_CPU]);
+    double cpu_pct = spending_pct(&group->totals.spent[RESOURCE_CPU]);
     struct finding *finding;
     if (cpu_pct * job->cpus / example.context.asked_cpus < config->findings_cpu_low &&
         !example.verdicts[RULE_hyperthreads] && (finding = add(out, config, "cpu-low", severity))) {
         finding_say(finding,
                     _("Together they used %s of their CPU time, and the busiest kept %.1f CPUs busy."),
-                    format_pct(cpu_pct).text, need->cores);
+                    format_pct(cpu_pct).text, peak->cores);
         finding_say(finding, "%s",
                     job->cpus > 1
                         ? _("Ask for fewer CPUs, or check that the program is told how many it has.")
                         : _("They mostly waited: look for slow file access, downloads or sleeps."));
         finding_set_brief(finding, _("CPU only %s"), format_pct(cpu_pct).text);
     }
-    double mem_pct = percent_of((double)need->mem_bytes, (double)job->mem_alloc_bytes);
-    bool judged = !need->unfinished && !need->out_of_memory && !need->mem_doubted && need->mem_bytes > 0 &&
-                  (double)need->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S) &&
+    double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_alloc_bytes);
+    bool judged = !peak->unfinished && !peak->out_of_memory && !peak->mem_doubted && peak->mem_bytes > 0 &&
+                  (double)peak->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S) &&
                   !example.context.mem_came_with_cpus;
     if (judged && mem_pct < config->findings_mem_low &&
-        job->mem_alloc_bytes - need->mem_bytes > config->findings_mem_low_spare &&
+        job->mem_alloc_bytes - peak->mem_bytes > config->findings_mem_low_spare &&
         (finding = add(out, config, "mem-low", severity))) {
         finding_say(finding, _("Even the largest used only %s of its %s of memory. Ask for less."),
-                    format_size(need->mem_bytes).text, format_size(job->mem_alloc_bytes).text);
+                    format_size(peak->mem_bytes).text, format_size(job->mem_alloc_bytes).text);
         finding_set_brief(finding, _("memory only %s"), format_pct(mem_pct).text);
     }
 }
 
-void group_judge(const struct survey *survey, const struct group *group, struct findings *out)
+void group_judge(const struct job_set *set, const struct group *group, struct findings *out)
 {
-    judge_endings(survey, group, out);
-    group_judge_length(group, survey->config, out);
-    judge_use(survey, group, out);
+    judge_endings(set, group, out);
+    group_judge_length(group, set->config, out);
+    judge_use(set, group, out);
     findings_sort(out);
 }
 
@@ -154,16 +154,16 @@ void group_judge(const struct survey *survey, const struct group *group, struct 
 static void keep_within_limits(const struct job *job, const struct site *site, struct resources *out)
 {
     struct shape shape = {MAX_OF(job->node_count, 1), job->cpus, job->mem_alloc_bytes, job->limit_s};
-    struct ceiling ceiling;
-    ceiling_of(job, site, &shape, &ceiling);
+    struct size_limits allowed;
+    size_limits_of(job, site, &shape, &allowed);
     int64_t node_bytes = job->mem_alloc_bytes / shape.nodes;
     const struct {
         int64_t *value, least, most, had;
         unsigned capped;
     } bounds[] = {
-        {&out->cpus, ceiling.min_cpus, UNLIMITED, job->cpus, 0},
-        {&out->mem_bytes, ceiling.min_bytes, ceiling.node_bytes, node_bytes, NOTE_BIT(MEM_CAPPED)},
-        {&out->limit_s, 0, ceiling.limit_s, job->limit_s, NOTE_BIT(TIME_CAPPED)},
+        {&out->cpus, allowed.min_cpus, UNLIMITED, job->cpus, 0},
+        {&out->mem_bytes, allowed.min_bytes, allowed.node_bytes, node_bytes, NOTE_BIT(MEM_CAPPED)},
+        {&out->limit_s, 0, allowed.limit_s, job->limit_s, NOTE_BIT(TIME_CAPPED)},
     };
     for (size_t i = 0; i < COUNT_OF(bounds); i++) {
         int64_t wanted = *bounds[i].value;
@@ -176,34 +176,34 @@ static void keep_within_limits(const struct job *job, const struct site *site, s
     }
 }
 
-struct resources group_resources(const struct survey *survey, const struct group *group)
+struct resources group_resources(const struct job_set *set, const struct group *group)
 {
-    const struct config *config = survey->config;
-    const struct need *need = &group->need;
-    struct trial example;
-    survey_trial(survey, group->example, &example);
+    const struct config *config = set->config;
+    const struct peak_use *peak = &group->peak;
+    struct job_facts example;
+    job_set_facts(set, group->example, &example);
     const struct job *job = example.job;
     struct resources out = {UNKNOWN, UNKNOWN, UNKNOWN, 0};
     /* A workflow retries what fails, so a few failures are usual. */
-    bool judged = !need->unfinished && need->judged_s > 0 && need->cut_short * 5 <= need->runs &&
-                  group->tally.elapsed_s >= config->findings_min_runtime;
-    if (judged && !need->cpu_doubted && need->cores > 0 && job->gpus <= 0)
-        out.cpus = MIN_OF(sizing_cpus_for(need->cores),
-                          MAX_OF(example.context.asked_cpus, (int32_t)fmin(need->cores + 0.5, INT16_MAX)));
-    if (need->oom_node_bytes > 0 && need->node_bytes <= need->oom_node_bytes + need->oom_node_bytes / 20)
-        out.mem_bytes = sizing_round_memory(2 * (double)need->oom_node_bytes);
-    else if (need->node_bytes > 0 &&
-             (need->out_of_memory ||
-              (judged && !need->mem_doubted &&
-               (double)need->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S))))
-        out.mem_bytes = sizing_memory_for(config, (double)need->node_bytes);
-    double seconds = (double)need->elapsed_s;
-    if (out.cpus > 0 && out.cpus < job->cpus && need->cores < 0.85 * (double)out.cpus)
-        seconds += need->cpu_s * (1.0 / (double)out.cpus - 1.0 / job->cpus);
-    if (need->timed_out && need->judged_s < need->timeout_s)
-        out.limit_s = 2 * need->timeout_s;
-    else if (judged && !need->hung)
+    bool judged = !peak->unfinished && peak->judged_s > 0 && peak->cut_short * 5 <= peak->runs &&
+                  group->totals.elapsed_s >= config->findings_min_runtime;
+    if (judged && !peak->cpu_doubted && peak->cores > 0 && job->gpus <= 0)
+        out.cpus = MIN_OF(sizing_cpus_for(peak->cores),
+                          MAX_OF(example.context.asked_cpus, (int32_t)fmin(peak->cores + 0.5, INT16_MAX)));
+    if (peak->oom_node_bytes > 0 && peak->node_bytes <= peak->oom_node_bytes + peak->oom_node_bytes / 20)
+        out.mem_bytes = sizing_round_memory(2 * (double)peak->oom_node_bytes);
+    else if (peak->node_bytes > 0 &&
+             (peak->out_of_memory ||
+              (judged && !peak->mem_doubted &&
+               (double)peak->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S))))
+        out.mem_bytes = sizing_memory_for(config, (double)peak->node_bytes);
+    double seconds = (double)peak->elapsed_s;
+    if (out.cpus > 0 && out.cpus < job->cpus && peak->cores < 0.85 * (double)out.cpus)
+        seconds += peak->cpu_s * (1.0 / (double)out.cpus - 1.0 / job->cpus);
+    if (peak->timed_out && peak->judged_s < peak->timeout_s)
+        out.limit_s = 2 * peak->timeout_s;
+    else if (judged && !peak->hung)
         out.limit_s = sizing_time_for(config, seconds);
-    keep_within_limits(job, survey->site, &out);
+    keep_within_limits(job, set->site, &out);
     return out;
 }

@@ -47,7 +47,7 @@ static bool has_state(const char *state, const struct job *job)
     return state_parse(state) == job->state;
 }
 
-bool survey_filter_takes(const struct job_filter *filter, const struct job *job)
+bool job_set_filter_takes(const struct job_filter *filter, const struct job *job)
 {
     int64_t when = job->end > 0 ? job->end : job->start;
     enum job_phase phase = job_phase(job);
@@ -60,7 +60,7 @@ bool survey_filter_takes(const struct job_filter *filter, const struct job *job)
            any_item(filter->name, has_name, job) && any_item(filter->ids, has_id, job);
 }
 
-/* What was worked out for earlier jobs. The ledger keeps its interned strings, so their addresses serve as
+/* What was worked out for earlier jobs. The job store keeps its interned strings, so their addresses serve as
  * keys. */
 struct memo {
     struct named {
@@ -73,7 +73,7 @@ struct memo {
     struct buf key;
 };
 
-static uint32_t group_for(struct survey *survey, enum group_kind kind, const struct job *job, struct buf *key,
+static uint32_t group_for(struct job_set *set, enum group_kind kind, const struct job *job, struct buf *key,
                           const char *first, const char *second)
 {
     const char *const parts[] = {first, second, job->user, job->cluster};
@@ -82,8 +82,8 @@ static uint32_t group_for(struct survey *survey, enum group_kind kind, const str
         buf_puts(key, str_or(parts[i], ""));
         buf_putc(key, '\n');
     }
-    uintptr_t number = (uintptr_t)map_get(&survey->by_key[kind], key->data);
-    struct groups *groups = &survey->groups[kind];
+    uintptr_t number = (uintptr_t)map_get(&set->by_key[kind], key->data);
+    struct groups *groups = &set->groups[kind];
     if (number || groups->len >= MOST_GROUPS)
         return (uint32_t)number;
     struct group *group = xmalloc(sizeof *group);
@@ -95,35 +95,35 @@ static uint32_t group_for(struct survey *survey, enum group_kind kind, const str
     group->mem_bytes = job->mem_alloc_bytes;
     VEC_PUSH(groups, group);
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the map's values are only ever numbers */
-    map_put(&survey->by_key[kind], group->key, (void *)(uintptr_t)groups->len);
+    map_put(&set->by_key[kind], group->key, (void *)(uintptr_t)groups->len);
     return (uint32_t)groups->len;
 }
 
-static void find_name(struct survey *survey, const struct job *job, struct buf *key, struct named *out)
+static void find_name(struct job_set *set, const struct job *job, struct buf *key, struct named *out)
 {
     char stem[STEM_SIZE];
     enum engine engine = job_name_stem(job->name, stem);
     *out = (struct named){job->key.kind != ID_HET, job->name, job->user, job->cluster, job->work_dir, 0, 0};
-    out->name_group = group_for(survey, GROUP_NAME, job, key, stem, NULL);
+    out->name_group = group_for(set, GROUP_NAME, job, key, stem, NULL);
     if (out->name_group)
-        survey->groups[GROUP_NAME].at[out->name_group - 1]->engine = engine;
+        set->groups[GROUP_NAME].at[out->name_group - 1]->engine = engine;
     enum name_kind kind = engine ? NAME_GENERIC : job_name_kind(job->name);
     /* The parts of a heterogeneous job share a name and nothing else. */
     if (kind != NAME_GENERIC && job->key.kind == ID_HET)
         out->script_group =
-            group_for(survey, GROUP_SCRIPT, job, key, job->name, format_count(job->key.index).text);
+            group_for(set, GROUP_SCRIPT, job, key, job->name, format_count(job->key.index).text);
     else if (kind != NAME_GENERIC)
         out->script_group =
-            group_for(survey, GROUP_SCRIPT, job, key, job->name, kind == NAME_COMMON ? job->work_dir : NULL);
+            group_for(set, GROUP_SCRIPT, job, key, job->name, kind == NAME_COMMON ? job->work_dir : NULL);
 }
 
-static void find_groups(struct survey *survey, const struct job *job, struct memo *memo, uint32_t *groups)
+static void find_groups(struct job_set *set, const struct job *job, struct memo *memo, uint32_t *groups)
 {
     uint64_t hash = ((uintptr_t)job->name * 31 + (uintptr_t)job->user) * 0x9E3779B97F4A7C15U;
     struct named *named = &memo->names[(hash >> 40) % COUNT_OF(memo->names)];
     if (!named->valid || named->name != job->name || named->user != job->user ||
         named->cluster != job->cluster || named->work_dir != job->work_dir || job->key.kind == ID_HET)
-        find_name(survey, job, &memo->key, named);
+        find_name(set, job, &memo->key, named);
     groups[GROUP_NAME] = named->name_group;
     groups[GROUP_SCRIPT] = named->script_group;
     if (job->key.kind != ID_TASK && job->key.kind != ID_RANGE)
@@ -131,7 +131,7 @@ static void find_groups(struct survey *survey, const struct job *job, struct mem
     if (!memo->array_group || memo->base != job->key.base || memo->array_user != job->user ||
         memo->array_cluster != job->cluster)
         memo->array_group =
-            group_for(survey, GROUP_ARRAY, job, &memo->key, format_count(job->key.base).text, NULL);
+            group_for(set, GROUP_ARRAY, job, &memo->key, format_count(job->key.base).text, NULL);
     memo->base = job->key.base;
     memo->array_user = job->user;
     memo->array_cluster = job->cluster;
@@ -139,164 +139,163 @@ static void find_groups(struct survey *survey, const struct job *job, struct mem
 }
 
 /* A job that reached its end shows the request best; failing that, one that started. */
-static int example_rank(const struct trial *trial)
+static int example_rank(const struct job_facts *facts)
 {
-    if (trial->figures.basis == BASIS_NOT_STARTED || trial->figures.stale || trial->job->damaged)
+    if (facts->figures.basis == BASIS_NOT_STARTED || facts->figures.stale || facts->job->damaged)
         return 1;
-    return trial->figures.basis == BASIS_FINAL ? 3 : 2;
+    return facts->figures.basis == BASIS_FINAL ? 3 : 2;
 }
 
-static void join(struct survey *survey, struct group *group, uint32_t index, const struct trial *trial)
+static void join(struct job_set *set, struct group *group, uint32_t index, const struct job_facts *facts)
 {
-    if (group->kind == GROUP_SCRIPT || !survey->members[index].chosen)
+    if (group->kind == GROUP_SCRIPT || !set->members[index].chosen)
         return;
-    tally_add(&group->tally, trial);
-    group->mixed_names |= group->name != trial->job->name;
+    usage_totals_add(&group->totals, facts);
+    group->mixed_names |= group->name != facts->job->name;
     group->mixed_requests |=
-        group->cpus != trial->job->cpus || group->mem_bytes != trial->job->mem_alloc_bytes;
+        group->cpus != facts->job->cpus || group->mem_bytes != facts->job->mem_alloc_bytes;
     if (group->last == NO_JOB)
         group->first = index;
     else
-        survey->members[group->last].next[group->kind] = index;
+        set->members[group->last].next[group->kind] = index;
     group->last = index;
-    if (example_rank(trial) >= group->example_rank) {
+    if (example_rank(facts) >= group->example_rank) {
         group->example = index;
-        group->example_rank = example_rank(trial);
+        group->example_rank = example_rank(facts);
     }
 }
 
-void survey_build(struct survey *survey, struct ledger *ledger, const struct site *site,
-                  const struct config *config, const struct job_filter *filter)
+void job_set_build(struct job_set *set, struct job_store *store, const struct site *site,
+                   const struct config *config, const struct job_filter *filter)
 {
-    *survey = (struct survey){.ledger = ledger, .site = site, .config = config};
-    survey->members = xcalloc(ledger->len + 1, sizeof *survey->members);
+    *set = (struct job_set){.store = store, .site = site, .config = config};
+    set->members = xcalloc(store->len + 1, sizeof *set->members);
     struct memo *memo = xcalloc(1, sizeof *memo);
-    for (uint32_t i = 0; i < ledger->len; i++) {
-        struct trial trial;
-        struct need need = {0};
-        survey_trial(survey, i, &trial);
-        need_add_run(&need, &trial);
+    for (uint32_t i = 0; i < store->len; i++) {
+        struct job_facts facts;
+        struct peak_use peak = {0};
+        job_set_facts(set, i, &facts);
+        peak_use_add_run(&peak, &facts);
 
-        struct member *member = &survey->members[i];
+        struct member *member = &set->members[i];
         *member = (struct member){.next = {NO_JOB, NO_JOB},
-                                  .chosen = !filter || survey_filter_takes(filter, trial.job)};
-        find_groups(survey, trial.job, memo, member->groups);
+                                  .chosen = !filter || job_set_filter_takes(filter, facts.job)};
+        find_groups(set, facts.job, memo, member->groups);
         if (member->chosen) {
-            survey->chosen++;
-            tally_add(&survey->tally, &trial);
+            set->chosen++;
+            usage_totals_add(&set->totals, &facts);
         }
         for (enum group_kind kind = 0; kind < GROUP_KINDS; kind++) {
-            struct group *group = survey_group(survey, i, kind);
+            struct group *group = job_set_group(set, i, kind);
             if (group) {
-                need_merge(&group->need, &need);
-                join(survey, group, i, &trial);
+                peak_use_merge(&group->peak, &peak);
+                join(set, group, i, &facts);
             }
         }
     }
     bool one_user = true;
-    VEC_EACH (group, &survey->groups[GROUP_NAME])
-        one_user &= (*group)->user == survey->groups[GROUP_NAME].at[0]->user;
-    survey->many_users = !one_user;
+    VEC_EACH (group, &set->groups[GROUP_NAME])
+        one_user &= (*group)->user == set->groups[GROUP_NAME].at[0]->user;
+    set->many_users = !one_user;
     buf_free(&memo->key);
     free(memo);
 }
 
-void survey_free(struct survey *survey)
+void job_set_free(struct job_set *set)
 {
     for (size_t kind = 0; kind < GROUP_KINDS; kind++) {
-        VEC_EACH (group, &survey->groups[kind]) {
+        VEC_EACH (group, &set->groups[kind]) {
             intern_release((*group)->name);
             free((*group)->key);
             free(*group);
         }
-        VEC_FREE(&survey->groups[kind]);
-        map_free(&survey->by_key[kind]);
+        VEC_FREE(&set->groups[kind]);
+        map_free(&set->by_key[kind]);
     }
-    free(survey->members);
-    *survey = (struct survey){0};
+    free(set->members);
+    *set = (struct job_set){0};
 }
 
-struct group *survey_group(const struct survey *survey, size_t index, enum group_kind kind)
+struct group *job_set_group(const struct job_set *set, size_t index, enum group_kind kind)
 {
-    uint32_t number = survey->members[index].groups[kind];
-    return number ? survey->groups[kind].at[number - 1] : NULL;
+    uint32_t number = set->members[index].groups[kind];
+    return number ? set->groups[kind].at[number - 1] : NULL;
 }
 
-struct group *survey_fold(const struct survey *survey, size_t index)
+struct group *job_set_fold(const struct job_set *set, size_t index)
 {
-    struct group *name = survey_group(survey, index, GROUP_NAME);
-    struct group *array = survey_group(survey, index, GROUP_ARRAY);
+    struct group *name = job_set_group(set, index, GROUP_NAME);
+    struct group *array = job_set_group(set, index, GROUP_ARRAY);
     if (array)
         return array->first != array->last ? array : NULL;
-    return name && name->first != name->last && group_is_workflow(name, survey->config) ? name : NULL;
+    return name && name->first != name->last && group_is_workflow(name, set->config) ? name : NULL;
 }
 
-void survey_trial(const struct survey *survey, size_t index, struct trial *out)
+void job_set_facts(const struct job_set *set, size_t index, struct job_facts *out)
 {
-    assess_trial(ledger_glance(survey->ledger, index), survey->site, survey->config, out);
+    job_facts_of(job_store_view(set->store, index), set->site, set->config, out);
 }
 
 /* Its array or workflow, if the job is one of too many short ones there. */
-static const struct group *crowd_of(const struct survey *survey, size_t index, const struct job *job)
+static const struct group *crowd_of(const struct job_set *set, size_t index, const struct job *job)
 {
-    const struct group *group = survey_group(survey, index, GROUP_ARRAY);
-    group = group ? group : survey_group(survey, index, GROUP_NAME);
-    bool is_short =
-        job->state == STATE_COMPLETED && (double)job->elapsed_s < survey->config->findings_short_job;
-    return is_short && group && group_has_short_jobs(group, survey->config) ? group : NULL;
+    const struct group *group = job_set_group(set, index, GROUP_ARRAY);
+    group = group ? group : job_set_group(set, index, GROUP_NAME);
+    bool is_short = job->state == STATE_COMPLETED && (double)job->elapsed_s < set->config->findings_short_job;
+    return is_short && group && group_has_short_jobs(group, set->config) ? group : NULL;
 }
 
-void survey_assess(const struct survey *survey, size_t index, const struct trial *trial,
-                   struct assessment *out)
+void job_set_assess(const struct job_set *set, size_t index, const struct job_facts *facts,
+                    struct assessment *out)
 {
-    assess_explain(trial, out);
-    const struct group *crowd = crowd_of(survey, index, trial->job);
+    assess_explain(facts, out);
+    const struct group *crowd = crowd_of(set, index, facts->job);
     if (crowd) {
-        group_judge_length(crowd, survey->config, &out->findings);
+        group_judge_length(crowd, set->config, &out->findings);
         findings_sort(&out->findings);
     }
 }
 
-void survey_codes(const struct survey *survey, size_t index, const struct trial *trial, struct buf *out)
+void job_set_codes(const struct job_set *set, size_t index, const struct job_facts *facts, struct buf *out)
 {
-    if (trial->job->observed) {
+    if (facts->job->observed) {
         struct assessment assessment;
-        survey_assess(survey, index, trial, &assessment);
+        job_set_assess(set, index, facts, &assessment);
         VEC_EACH (finding, &assessment.findings)
             buf_join(out, " ", finding->code);
         assessment_free(&assessment);
         return;
     }
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
-        if (trial->verdicts[rule])
+        if (facts->verdicts[rule])
             buf_join(out, " ", rule_code(rule));
-    if (crowd_of(survey, index, trial->job))
+    if (crowd_of(set, index, facts->job))
         buf_join(out, " ", "many-short-jobs");
 }
 
-void survey_size(const struct survey *survey, size_t index, const struct trial *trial,
-                 const struct request *request, struct sizing *out)
+void job_set_size(const struct job_set *set, size_t index, const struct job_facts *facts,
+                  const struct submission *submission, struct sizing *out)
 {
-    const struct job *job = trial->job;
-    const struct group *array = survey_group(survey, index, GROUP_ARRAY);
-    const struct group *name = survey_group(survey, index, GROUP_NAME);
-    const struct group *script = survey_group(survey, index, GROUP_SCRIPT);
-    struct need need = {0};
+    const struct job *job = facts->job;
+    const struct group *array = job_set_group(set, index, GROUP_ARRAY);
+    const struct group *name = job_set_group(set, index, GROUP_NAME);
+    const struct group *script = job_set_group(set, index, GROUP_SCRIPT);
+    struct peak_use peak = {0};
     if (array)
-        need = array->need;
+        peak = array->peak;
     else
-        need_add_run(&need, trial);
+        peak_use_add_run(&peak, facts);
     if (script)
-        need_cover(&need, &script->need);
+        peak_use_cover(&peak, &script->peak);
     if (name && name->engine)
-        need_cover(&need, &name->need);
+        peak_use_cover(&peak, &name->peak);
     bool lost_kin = (!array && job->key.kind == ID_TASK) || !name ||
-                    (!script && survey->groups[GROUP_SCRIPT].len >= MOST_GROUPS);
-    need.unfinished += lost_kin;
-    struct request recorded;
-    if (!request)
-        request_of(job, NULL, &recorded);
-    sizing_of(trial, &need, request ? request : &recorded, survey->site, out);
+                    (!script && set->groups[GROUP_SCRIPT].len >= MOST_GROUPS);
+    peak.unfinished += lost_kin;
+    struct submission recorded;
+    if (!submission)
+        submission_of(job, NULL, &recorded);
+    sizing_of(facts, &peak, submission ? submission : &recorded, set->site, out);
 }
 
 static int by_unused(const void *a, const void *b, void *resource)
@@ -304,15 +303,15 @@ static int by_unused(const void *a, const void *b, void *resource)
     const struct group *one = *(struct group *const *)a;
     const struct group *other = *(struct group *const *)b;
     enum resource which = *(const enum resource *)resource;
-    int order = COMPARE(fmax(spending_unused(&other->tally.spent[which]), -1),
-                        fmax(spending_unused(&one->tally.spent[which]), -1));
+    int order = COMPARE(fmax(spending_unused(&other->totals.spent[which]), -1),
+                        fmax(spending_unused(&one->totals.spent[which]), -1));
     return order ? order : strcmp(one->key, other->key);
 }
 
-void survey_rank_names(const struct survey *survey, enum resource resource, struct groups *out)
+void job_set_rank_names(const struct job_set *set, enum resource resource, struct groups *out)
 {
     *out = (struct groups){0};
-    VEC_EACH (group, &survey->groups[GROUP_NAME])
+    VEC_EACH (group, &set->groups[GROUP_NAME])
         if ((*group)->first != NO_JOB)
             VEC_PUSH(out, *group);
     if (out->len)

@@ -13,35 +13,35 @@ static void spend(struct spending *spending, double amount, double seconds, doub
     }
 }
 
-void tally_add(struct tally *tally, const struct trial *trial)
+void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts)
 {
-    const struct job *job = trial->job;
-    const struct efficiency *figures = &trial->figures;
+    const struct job *job = facts->job;
+    const struct efficiency *figures = &facts->figures;
     int64_t count = job->key.kind == ID_RANGE ? job_id_count(job->id) : !job->ran_again;
     enum job_phase phase = job_phase(job);
-    tally->jobs += count;
+    totals->jobs += count;
     if (phase == PHASE_WAITING || phase == PHASE_RUNNING)
-        tally->unfinished += count;
+        totals->unfinished += count;
     else if (job->state == STATE_COMPLETED && !figures->out_of_memory)
-        tally->completed += count;
+        totals->completed += count;
     else if (phase == PHASE_ENDED)
-        tally->failed += count;
-    tally->stale += figures->stale;
+        totals->failed += count;
+    totals->stale += figures->stale;
     for (size_t i = 0; i < RULE_COUNT; i++)
-        tally->worst = MAX_OF(tally->worst, (enum severity)trial->verdicts[i]);
+        totals->worst = MAX_OF(totals->worst, (enum severity)facts->verdicts[i]);
     if (figures->stale || figures->basis == BASIS_NOT_STARTED || job->elapsed_s < 0)
         return;
     double seconds = (double)job->elapsed_s;
-    tally->brief += figures->basis == BASIS_FINAL && seconds < trial->config->findings_short_job;
-    tally->elapsed_s += seconds;
+    totals->brief += figures->basis == BASIS_FINAL && seconds < facts->config->findings_short_job;
+    totals->elapsed_s += seconds;
     /* CPU time that a kill may have lost would count as waste. */
     bool cpu_counts =
-        !figures->cpu_doubt || (figures->cpu_doubt == DOUBT_KILLED && !trial->verdicts[RULE_unreliable]);
-    spend(&tally->spent[RESOURCE_CPU], job->cpus, seconds, cpu_counts ? figures->cpu_pct : NAN);
+        !figures->cpu_doubt || (figures->cpu_doubt == DOUBT_KILLED && !facts->verdicts[RULE_unreliable]);
+    spend(&totals->spent[RESOURCE_CPU], job->cpus, seconds, cpu_counts ? figures->cpu_pct : NAN);
     double mem_pct = figures->mem_pct > 100 ? 100 : figures->mem_pct;
-    spend(&tally->spent[RESOURCE_MEM], (double)job->mem_alloc_bytes, seconds,
+    spend(&totals->spent[RESOURCE_MEM], (double)job->mem_alloc_bytes, seconds,
           figures->mem_doubt == DOUBT_INCOMPLETE ? NAN : mem_pct);
-    spend(&tally->spent[RESOURCE_GPU], job->gpus, seconds, figures->gpu_pct);
+    spend(&totals->spent[RESOURCE_GPU], job->gpus, seconds, figures->gpu_pct);
 }
 
 double spending_pct(const struct spending *spending)

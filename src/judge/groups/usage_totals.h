@@ -1,4 +1,4 @@
-/* What a set of jobs reserved and used in all. A zeroed tally is empty. Plain data. */
+/* What a set of jobs reserved and used in all. It starts zeroed. Plain data. */
 #ifndef SJTOP_JUDGE_GROUPS_USAGE_TOTALS_H
 #define SJTOP_JUDGE_GROUPS_USAGE_TOTALS_H
 
@@ -13,7 +13,7 @@ struct spending {
 
 enum resource { RESOURCE_CPU, RESOURCE_MEM, RESOURCE_GPU, RESOURCE_COUNT };
 
-struct tally {
+struct usage_totals {
     int64_t jobs; /* a range of tasks counts as many, a requeued job once */
     int64_t completed, failed, unfinished;
     int64_t brief; /* completed within [findings] short_job */
@@ -23,7 +23,7 @@ struct tally {
     enum severity worst;
 };
 
-void tally_add(struct tally *tally, const struct trial *trial);
+void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts);
 /* These give NAN where nothing was measured. */
 double spending_pct(const struct spending *spending);
 double spending_unused(const struct spending *spending);

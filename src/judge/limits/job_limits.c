@@ -9,8 +9,8 @@ enum { DEEPEST_ACCOUNT = 64 };
 
 static const struct kind {
     const char *key;
-    enum cap_scope scope;
-    enum cap_measure measure;
+    enum limit_scope scope;
+    enum limit_measure measure;
 } kinds[] = {
     {"GrpTRES", SCOPE_ALL, MEASURE_AMOUNT},
     {"GrpTRESMins", SCOPE_ALL, MEASURE_BUDGET},
@@ -36,10 +36,10 @@ static const struct kind {
 };
 
 struct collector {
-    struct caps *caps;
+    struct job_limits *job_limits;
     const struct site *site;
     const struct partition *partition;
-    const struct demand *demand;
+    const struct resource_request *request;
     const struct qos_rules *rules; /* of the job's QOS; NULL if unknown */
     double time_factor, limit_factor;
 };
@@ -54,20 +54,21 @@ static const struct kind *kind_of(const char *key)
 
 static int64_t needed_of(const struct collector *from, const struct kind *kind, const char *tres)
 {
-    const struct demand *demand = from->demand;
+    const struct resource_request *request = from->request;
     if (kind->measure == MEASURE_RUNNING_JOBS)
         return 1;
     if (kind->measure == MEASURE_QUEUED_JOBS) /* a job that waits is counted already */
-        return demand->tres ? 0 : MAX_OF(demand->array_tasks, 1);
-    int64_t amount = tres ? demand_amount(demand, tres, from->site, from->partition) : 1;
+        return request->tres ? 0 : MAX_OF(request->array_tasks, 1);
+    int64_t amount = tres ? requested_amount(request, tres, from->site, from->partition) : 1;
     if (kind->scope == SCOPE_NODE) /* a script that leaves the count open may get more nodes */
-        return demand->tres || demand->most_nodes != UNLIMITED || demand->tasks == 1 ? amount / demand->nodes
-                                                                                     : UNKNOWN;
+        return request->tres || request->most_nodes != UNLIMITED || request->tasks == 1
+                   ? amount / request->nodes
+                   : UNKNOWN;
     if (kind->measure == MEASURE_AMOUNT || kind->measure == MEASURE_LEAST)
         return amount;
-    if (demand->time_s <= 0 || demand->time_s > INT32_MAX)
+    if (request->time_s <= 0 || request->time_s > INT32_MAX)
         return UNKNOWN;
-    int64_t minutes = demand->time_s / MINUTE;
+    int64_t minutes = request->time_s / MINUTE;
     minutes = (int64_t)fmin((double)minutes * from->time_factor, INT32_MAX / 32.0);
     return MIN_OF(amount, (int64_t)INT32_MAX * 16) * minutes;
 }
@@ -81,67 +82,68 @@ static int64_t value_of(const struct collector *from, const struct holder *holde
 }
 
 /* A QOS's MaxJobsPU stands in for an association's MaxJobs. */
-static bool is_same(const struct cap *cap, const struct kind *kind, const struct limit *limit)
+static bool is_same(const struct job_limit *job_limit, const struct kind *kind, const struct limit *limit)
 {
-    return cap->scope == kind->scope && cap->measure == kind->measure &&
-           str_eq(cap->limit->tres, limit->tres);
+    return job_limit->scope == kind->scope && job_limit->measure == kind->measure &&
+           str_eq(job_limit->limit->tres, limit->tres);
 }
 
-static void add_limit(const struct collector *from, const struct holder *holder, enum cap_owner owner,
+static void add_limit(const struct collector *from, const struct holder *holder, enum limit_owner owner,
                       const struct limit *limit)
 {
     const struct kind *kind = kind_of(limit->key);
     /* Of the accounts above a user's association only the group limits count: it inherits the rest. */
     if (!kind || (owner > OWNER_USER && kind->scope != SCOPE_ALL))
         return;
-    const char *whom = kind->scope == SCOPE_USER ? from->demand->user : from->demand->account;
+    const char *whom = kind->scope == SCOPE_USER ? from->request->user : from->request->account;
     bool is_own = !limit->whom || str_eq_caseless(limit->whom, whom);
     /* For a job whose use is free, Slurm forgets the minutes that others have used or booked. */
     bool is_free =
         from->rules && from->rules->usage_factor == 0 && limit->tres && kind->measure > MEASURE_TIME;
-    struct cap cap = {.holder = holder,
-                      .limit = limit,
-                      .partition = from->partition ? from->partition->name : NULL,
-                      .owner = owner,
-                      .scope = kind->scope,
-                      .measure = kind->measure,
-                      .value = value_of(from, holder, limit),
-                      .time_factor = kind->measure >= MEASURE_TIME ? from->time_factor : 1,
-                      .used = is_own && !is_free ? limit->used : 0,
-                      .needed = needed_of(from, kind, limit->tres)};
-    VEC_EACH (earlier, from->caps) {
+    struct job_limit job_limit = {.holder = holder,
+                                  .limit = limit,
+                                  .partition = from->partition ? from->partition->name : NULL,
+                                  .owner = owner,
+                                  .scope = kind->scope,
+                                  .measure = kind->measure,
+                                  .value = value_of(from, holder, limit),
+                                  .time_factor = kind->measure >= MEASURE_TIME ? from->time_factor : 1,
+                                  .used = is_own && !is_free ? limit->used : 0,
+                                  .needed = needed_of(from, kind, limit->tres)};
+    VEC_EACH (earlier, from->job_limits) {
         if (!is_same(earlier, kind, limit))
             continue;
         if (earlier->holder == holder) {
-            earlier->used = is_own ? cap.used : earlier->used;
+            earlier->used = is_own ? job_limit.used : earlier->used;
             return;
         }
-        cap.overridden = cap.overridden || earlier->holder->qos;
+        job_limit.overridden = job_limit.overridden || earlier->holder->qos;
         earlier->contested = earlier->contested || (owner == OWNER_QOS && !from->rules);
     }
-    VEC_PUSH(from->caps, cap);
+    VEC_PUSH(from->job_limits, job_limit);
 }
 
-static void add_holder(const struct collector *from, const struct holder *holder, enum cap_owner owner)
+static void add_holder(const struct collector *from, const struct holder *holder, enum limit_owner owner)
 {
     if (holder)
         VEC_EACH (limit, &holder->limits)
             add_limit(from, holder, owner, limit);
 }
 
-void caps_collect(struct caps *caps, const struct site *site, const struct partition *partition,
-                  const struct demand *demand)
+void job_limits_collect(struct job_limits *job_limits, const struct site *site,
+                        const struct partition *partition, const struct resource_request *request)
 {
-    struct collector from = {caps, site, partition, demand, site_qos_rules(site, demand->qos), 1, NAN};
+    struct collector from = {job_limits, site, partition, request, site_qos_rules(site, request->qos),
+                             1,          NAN};
     if (from.rules && str_listed(from.rules->flags, "UsageFactorSafe") && from.rules->usage_factor >= 0)
         from.time_factor = from.rules->usage_factor;
     struct {
         const char *name;
-        enum cap_owner owner;
-    } both[] = {{partition && !str_eq_caseless(partition->qos, demand->qos) ? partition->qos : NULL,
+        enum limit_owner owner;
+    } both[] = {{partition && !str_eq_caseless(partition->qos, request->qos) ? partition->qos : NULL,
                  OWNER_PARTITION_QOS},
-                {demand->qos, OWNER_QOS}};
-    size_t first = site_qos_has(site, demand->qos, "OverPartQOS");
+                {request->qos, OWNER_QOS}};
+    size_t first = site_qos_has(site, request->qos, "OverPartQOS");
     const struct limits *limits = &site->limits;
     for (size_t turn = 0; turn < COUNT_OF(both); turn++) {
         size_t i = (first + turn) % COUNT_OF(both);
@@ -151,44 +153,45 @@ void caps_collect(struct caps *caps, const struct site *site, const struct parti
         add_holder(&from, limits_qos(limits, both[i].name), both[i].owner);
     }
     const struct holder *holder =
-        limits_association(limits, demand->user, demand->account, partition ? partition->name : NULL);
+        limits_association(limits, request->user, request->account, partition ? partition->name : NULL);
     for (int depth = 0; holder && depth < DEEPEST_ACCOUNT; depth++, holder = limits_parent(limits, holder))
-        add_holder(&from, holder, (enum cap_owner)MIN_OF(OWNER_USER + depth, OWNER_PARENT));
+        add_holder(&from, holder, (enum limit_owner)MIN_OF(OWNER_USER + depth, OWNER_PARENT));
 }
 
 /* Without "safe", a job starts while any of a budget is left. */
-static bool counts_need(const struct cap *cap, const struct site *site)
+static bool counts_need(const struct job_limit *job_limit, const struct site *site)
 {
-    return cap->needed >= 0 &&
-           (cap->measure != MEASURE_BUDGET || site_setting_has(site, "AccountingStorageEnforce", "safe"));
+    return job_limit->needed >= 0 && (job_limit->measure != MEASURE_BUDGET ||
+                                      site_setting_has(site, "AccountingStorageEnforce", "safe"));
 }
 
-bool cap_forbids(const struct cap *cap, const struct site *site)
+bool job_limit_forbids(const struct job_limit *job_limit, const struct site *site)
 {
-    if (!counts_need(cap, site))
+    if (!counts_need(job_limit, site))
         return false;
-    return cap->measure == MEASURE_LEAST ? cap->needed < cap->value : cap->needed > cap->value;
+    return job_limit->measure == MEASURE_LEAST ? job_limit->needed < job_limit->value
+                                               : job_limit->needed > job_limit->value;
 }
 
-bool cap_blocks(const struct cap *cap, const struct site *site)
+bool job_limit_blocks(const struct job_limit *job_limit, const struct site *site)
 {
-    if (cap_forbids(cap, site))
+    if (job_limit_forbids(job_limit, site))
         return true;
-    if (cap->used < 0 || cap->needed == 0)
+    if (job_limit->used < 0 || job_limit->needed == 0)
         return false;
-    return cap->used + (counts_need(cap, site) ? cap->needed : 1) > cap->value;
+    return job_limit->used + (counts_need(job_limit, site) ? job_limit->needed : 1) > job_limit->value;
 }
 
-char *cap_amount(const struct cap *cap, int64_t amount)
+char *job_limit_amount(const struct job_limit *job_limit, int64_t amount)
 {
-    const char *tres = cap->limit->tres;
+    const char *tres = job_limit->limit->tres;
     unsigned long many = (unsigned long)amount;
     struct label count = format_count(amount);
-    if (cap->measure == MEASURE_RUNNING_JOBS)
+    if (job_limit->measure == MEASURE_RUNNING_JOBS)
         return xasprintf(ngettext("%s running job", "%s running jobs", many), count.text);
-    if (cap->measure == MEASURE_QUEUED_JOBS)
+    if (job_limit->measure == MEASURE_QUEUED_JOBS)
         return xasprintf(ngettext("%s job in the queue", "%s jobs in the queue", many), count.text);
-    if (cap->measure == MEASURE_AMOUNT || cap->measure == MEASURE_LEAST)
+    if (job_limit->measure == MEASURE_AMOUNT || job_limit->measure == MEASURE_LEAST)
         return amount_describe(tres, amount);
     if (!tres)
         return xasprintf(_("%s of run time"), format_clock(amount * MINUTE).text);
@@ -198,12 +201,12 @@ char *cap_amount(const struct cap *cap, int64_t amount)
     return xasprintf(ngettext("%s %s-minute", "%s %s-minutes", many), count.text, tres);
 }
 
-static char *owner_of(const struct cap *cap)
+static char *owner_of(const struct job_limit *job_limit)
 {
-    const struct holder *holder = cap->holder;
-    switch (cap->owner) {
+    const struct holder *holder = job_limit->holder;
+    switch (job_limit->owner) {
     case OWNER_PARTITION_QOS:
-        return xasprintf(_("QOS %s of partition %s"), holder->qos, cap->partition);
+        return xasprintf(_("QOS %s of partition %s"), holder->qos, job_limit->partition);
     case OWNER_QOS:
         return xasprintf(_("QOS %s"), holder->qos);
     case OWNER_PARENT:
@@ -214,55 +217,56 @@ static char *owner_of(const struct cap *cap)
 }
 
 /* The figure alone, where the sentence has named the unit. */
-static struct label bare(const struct cap *cap, int64_t amount)
+static struct label bare(const struct job_limit *job_limit, int64_t amount)
 {
-    bool is_amount = cap->measure == MEASURE_AMOUNT || cap->measure == MEASURE_LEAST;
-    if (amount >= 0 && is_amount && str_eq(cap->limit->tres, "mem"))
+    bool is_amount = job_limit->measure == MEASURE_AMOUNT || job_limit->measure == MEASURE_LEAST;
+    if (amount >= 0 && is_amount && str_eq(job_limit->limit->tres, "mem"))
         return format_size(amount * MIB);
-    return amount >= 0 && !cap->limit->tres && cap->measure >= MEASURE_TIME ? format_clock(amount * MINUTE)
-                                                                            : format_count(amount);
+    return amount >= 0 && !job_limit->limit->tres && job_limit->measure >= MEASURE_TIME
+               ? format_clock(amount * MINUTE)
+               : format_count(amount);
 }
 
-static char *describe_use(const struct cap *cap, const char *owner, const char *value)
+static char *describe_use(const struct job_limit *job_limit, const char *owner, const char *value)
 {
-    struct label used = bare(cap, cap->used);
-    bool personal = cap->scope == SCOPE_USER || cap->owner == OWNER_USER;
-    if (cap->measure == MEASURE_LEAST)
+    struct label used = bare(job_limit, job_limit->used);
+    bool personal = job_limit->scope == SCOPE_USER || job_limit->owner == OWNER_USER;
+    if (job_limit->measure == MEASURE_LEAST)
         return xasprintf(_("%s requires at least %s of a job."), owner, value);
-    if (cap->scope == SCOPE_JOB)
+    if (job_limit->scope == SCOPE_JOB)
         return xasprintf(_("%s allows one job %s."), owner, value);
-    if (cap->scope == SCOPE_NODE)
+    if (job_limit->scope == SCOPE_NODE)
         return xasprintf(_("%s allows a job %s on each node."), owner, value);
-    if (cap->measure == MEASURE_BUDGET)
+    if (job_limit->measure == MEASURE_BUDGET)
         return personal ? xasprintf(_("%s gives you a budget of %s and you have used %s."), owner, value,
                                     used.text)
                         : xasprintf(_("%s has a budget of %s and has used %s."), owner, value, used.text);
     if (personal)
         return xasprintf(_("%s allows you %s and you use %s."), owner, value, used.text);
-    if (cap->scope == SCOPE_ACCOUNT)
+    if (job_limit->scope == SCOPE_ACCOUNT)
         return xasprintf(_("%s allows each account %s and yours uses %s."), owner, value, used.text);
     return xasprintf(_("%s allows its users %s together and they use %s."), owner, value, used.text);
 }
 
-char *cap_describe(const struct cap *cap)
+char *job_limit_describe(const struct job_limit *job_limit)
 {
-    char *owner = owner_of(cap);
-    char *value = cap_amount(cap, cap->value);
-    char *use = describe_use(cap, owner, value);
+    char *owner = owner_of(job_limit);
+    char *value = job_limit_amount(job_limit, job_limit->value);
+    char *use = describe_use(job_limit, owner, value);
     struct buf text = {0};
-    if (cap->needed < 0 || cap->measure == MEASURE_RUNNING_JOBS ||
-        (cap->measure == MEASURE_QUEUED_JOBS && !cap->needed))
+    if (job_limit->needed < 0 || job_limit->measure == MEASURE_RUNNING_JOBS ||
+        (job_limit->measure == MEASURE_QUEUED_JOBS && !job_limit->needed))
         buf_puts(&text, use);
     else
-        buf_printf(&text, _("%s This job needs %s."), use, bare(cap, cap->needed).text);
-    if (cap->value != cap->limit->value) {
+        buf_printf(&text, _("%s This job needs %s."), use, bare(job_limit, job_limit->needed).text);
+    if (job_limit->value != job_limit->limit->value) {
         buf_putc(&text, ' ');
         buf_printf(&text, _("The limit is %s before the LimitFactor of the QOS."),
-                   bare(cap, cap->limit->value).text);
+                   bare(job_limit, job_limit->limit->value).text);
     }
-    if (cap->time_factor != 1) {
+    if (job_limit->time_factor != 1) {
         buf_putc(&text, ' ');
-        buf_printf(&text, _("Its QOS counts each minute as %g."), cap->time_factor);
+        buf_printf(&text, _("Its QOS counts each minute as %g."), job_limit->time_factor);
     }
     free(owner);
     free(value);
@@ -270,7 +274,7 @@ char *cap_describe(const struct cap *cap)
     return buf_take(&text);
 }
 
-const char *cap_owner_name(enum cap_owner owner)
+const char *limit_owner_name(enum limit_owner owner)
 {
     static const char *const names[] = {"partition-qos", "qos", "user", "account", "parent-account"};
     return names[owner];

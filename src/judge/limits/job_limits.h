@@ -1,13 +1,13 @@
-/* The limits of accounts and QOS that bear on one demand, counted as Slurm's acct_policy.c counts them. Pure.
- * A cap borrows from the site. Sentences are translated, and the caller's to free. */
+/* The limits of accounts and QOS that bear on one request, counted as Slurm's acct_policy.c counts them.
+ * Pure. A limit borrows from the site. Sentences are translated, and the caller's to free. */
 #ifndef SJTOP_JUDGE_LIMITS_JOB_LIMITS_H
 #define SJTOP_JUDGE_LIMITS_JOB_LIMITS_H
 
 #include "judge/limits/resource_request.h"
 
-enum cap_owner { OWNER_PARTITION_QOS, OWNER_QOS, OWNER_USER, OWNER_ACCOUNT, OWNER_PARENT };
-enum cap_scope { SCOPE_JOB, SCOPE_NODE, SCOPE_USER, SCOPE_ACCOUNT, SCOPE_ALL };
-enum cap_measure {
+enum limit_owner { OWNER_PARTITION_QOS, OWNER_QOS, OWNER_USER, OWNER_ACCOUNT, OWNER_PARENT };
+enum limit_scope { SCOPE_JOB, SCOPE_NODE, SCOPE_USER, SCOPE_ACCOUNT, SCOPE_ALL };
+enum limit_measure {
     MEASURE_AMOUNT,
     MEASURE_LEAST,
     MEASURE_RUNNING_JOBS,
@@ -17,13 +17,13 @@ enum cap_measure {
     MEASURE_BUDGET, /* those minutes that were ever used, less decay */
 };
 
-struct cap {
+struct job_limit {
     const struct holder *holder;
     const struct limit *limit; /* take its value and use from here, not from there */
     const char *partition;
-    enum cap_owner owner;
-    enum cap_scope scope;
-    enum cap_measure measure;
+    enum limit_owner owner;
+    enum limit_scope scope;
+    enum limit_measure measure;
     int64_t value;
     int64_t used, needed; /* either may be UNKNOWN */
     double time_factor;   /* what the job's QOS counts each of its minutes as */
@@ -31,21 +31,21 @@ struct cap {
     bool contested;       /* the job's QOS sets it too, and may have the flag OverPartQOS, which is unknown */
 };
 
-struct caps {
-    VEC_OF(struct cap);
+struct job_limits {
+    VEC_OF(struct job_limit);
 };
 
 /* In the order in which Slurm tests them. PARTITION may be NULL. Free the list with VEC_FREE. */
-void caps_collect(struct caps *caps, const struct site *site, const struct partition *partition,
-                  const struct demand *demand);
+void job_limits_collect(struct job_limits *job_limits, const struct site *site,
+                        const struct partition *partition, const struct resource_request *request);
 /* Whether it would stop the job even with nothing else running. */
-bool cap_forbids(const struct cap *cap, const struct site *site);
-bool cap_blocks(const struct cap *cap, const struct site *site);
-/* An amount in the cap's unit: "8 GPUs", "1200 minutes x CPUs". */
-char *cap_amount(const struct cap *cap, int64_t amount);
+bool job_limit_forbids(const struct job_limit *job_limit, const struct site *site);
+bool job_limit_blocks(const struct job_limit *job_limit, const struct site *site);
+/* An amount in the limit's unit: "8 GPUs", "1200 minutes x CPUs". */
+char *job_limit_amount(const struct job_limit *job_limit, int64_t amount);
 /* Whose limit it is, its value, its use and what the job needs. */
-char *cap_describe(const struct cap *cap);
+char *job_limit_describe(const struct job_limit *job_limit);
 /* As in JSON: never translated. */
-const char *cap_owner_name(enum cap_owner owner);
+const char *limit_owner_name(enum limit_owner owner);
 
 #endif

@@ -18,83 +18,87 @@ static int64_t count_of(const struct directives *directives, const char *name)
     return sbatch_count(directives_value(directives, name));
 }
 
-static int64_t gpus_of(struct demand *demand, const struct directives *directives, const char *name)
+static int64_t gpus_of(struct resource_request *request, const struct directives *directives,
+                       const char *name)
 {
-    char type[sizeof demand->gpu_type];
+    char type[sizeof request->gpu_type];
     int64_t count = sbatch_gpus(directives_value(directives, name), str_eq(name, "gres"), type, sizeof type);
     if (count > 0 && *type)
-        str_copy(demand->gpu_type, sizeof demand->gpu_type, type);
+        str_copy(request->gpu_type, sizeof request->gpu_type, type);
     return MAX_OF(count, 0);
 }
 
 /* The least that each of its nodes has. */
-static int64_t gpus_on_a_node(const struct demand *demand)
+static int64_t gpus_on_a_node(const struct resource_request *request)
 {
-    return MAX_OF(demand->node_gpus, demand->gpus > 0);
+    return MAX_OF(request->node_gpus, request->gpus > 0);
 }
 
-static void read_layout(struct demand *demand, const struct directives *directives)
+static void read_layout(struct resource_request *request, const struct directives *directives)
 {
     const char *range = directives_value(directives, "nodes");
     int64_t nodes = sbatch_least_nodes(range);
     int64_t tasks = count_of(directives, "ntasks");
     int64_t per_node = count_of(directives, "ntasks-per-node");
-    demand->most_nodes = nodes > 0 && !strpbrk(range, "-,") ? nodes : UNLIMITED;
+    request->most_nodes = nodes > 0 && !strpbrk(range, "-,") ? nodes : UNLIMITED;
     if (nodes <= 0)
         nodes = tasks > 0 && per_node > 0 ? (tasks + per_node - 1) / per_node : 1;
-    demand->tasks = tasks > 0 ? tasks : times(nodes, MAX_OF(per_node, 1));
-    demand->nodes = MIN_OF(nodes, demand->tasks); /* sbatch drops the nodes that would have no task */
+    request->tasks = tasks > 0 ? tasks : times(nodes, MAX_OF(per_node, 1));
+    request->nodes = MIN_OF(nodes, request->tasks); /* sbatch drops the nodes that would have no task */
 
-    int64_t in_gres = gpus_of(demand, directives, "gres");
-    int64_t on_node = gpus_of(demand, directives, "gpus-per-node");
-    int64_t for_task = gpus_of(demand, directives, "gpus-per-task");
-    int64_t in_all = gpus_of(demand, directives, "gpus");
+    int64_t in_gres = gpus_of(request, directives, "gres");
+    int64_t on_node = gpus_of(request, directives, "gpus-per-node");
+    int64_t for_task = gpus_of(request, directives, "gpus-per-task");
+    int64_t in_all = gpus_of(request, directives, "gpus");
     on_node = MAX_OF(in_gres, on_node);
     if (tasks <= 0 && per_node <= 0 && for_task && in_all)
-        demand->tasks = MAX_OF(in_all / for_task, 1);
-    demand->node_gpus = MAX_OF(on_node, for_task);
-    demand->gpus = MAX_OF(in_all, MAX_OF(times(on_node, demand->nodes), times(for_task, demand->tasks)));
-    if (tasks <= 0 && demand->gpus && count_of(directives, "ntasks-per-gpu") > 0)
-        demand->tasks = times(demand->gpus, count_of(directives, "ntasks-per-gpu"));
+        request->tasks = MAX_OF(in_all / for_task, 1);
+    request->node_gpus = MAX_OF(on_node, for_task);
+    request->gpus = MAX_OF(in_all, MAX_OF(times(on_node, request->nodes), times(for_task, request->tasks)));
+    if (tasks <= 0 && request->gpus && count_of(directives, "ntasks-per-gpu") > 0)
+        request->tasks = times(request->gpus, count_of(directives, "ntasks-per-gpu"));
 
-    demand->cpus_per_task = count_of(directives, "cpus-per-task");
-    int64_t each = MAX_OF(demand->cpus_per_task, 1);
+    request->cpus_per_task = count_of(directives, "cpus-per-task");
+    int64_t each = MAX_OF(request->cpus_per_task, 1);
     bool overcommit = directives_find(directives, "overcommit") != NULL;
-    demand->node_cpus = times(each, tasks <= 0 && !overcommit ? MAX_OF(per_node, 1) : 1);
-    demand->cpus = times(each, overcommit ? demand->nodes : demand->tasks);
+    request->node_cpus = times(each, tasks <= 0 && !overcommit ? MAX_OF(per_node, 1) : 1);
+    request->cpus = times(each, overcommit ? request->nodes : request->tasks);
     int64_t for_gpu = count_of(directives, "cpus-per-gpu");
     int64_t least = count_of(directives, "mincpus");
-    demand->cpus = MAX_OF(demand->cpus, MAX_OF(times(demand->gpus, for_gpu), times(demand->nodes, least)));
-    demand->node_cpus = MAX_OF(demand->node_cpus, MAX_OF(times(gpus_on_a_node(demand), for_gpu), least));
+    request->cpus =
+        MAX_OF(request->cpus, MAX_OF(times(request->gpus, for_gpu), times(request->nodes, least)));
+    request->node_cpus = MAX_OF(request->node_cpus, MAX_OF(times(gpus_on_a_node(request), for_gpu), least));
 }
 
-static void read_memory(struct demand *demand, const struct directives *directives, const struct site *site)
+static void read_memory(struct resource_request *request, const struct directives *directives,
+                        const struct site *site)
 {
-    demand->mem = (struct mem_rule){sbatch_bytes(directives_value(directives, "mem-per-cpu")),
-                                    sbatch_bytes(directives_value(directives, "mem"))};
+    request->mem = (struct mem_rule){sbatch_bytes(directives_value(directives, "mem-per-cpu")),
+                                     sbatch_bytes(directives_value(directives, "mem"))};
     int64_t per_gpu = sbatch_bytes(directives_value(directives, "mem-per-gpu"));
-    const struct partition *partition = site_partition(site, demand->partitions);
-    struct mem_rule rule = demand->mem;
-    if (rule.per_cpu_bytes < 0 && rule.per_node_bytes < 0 && partition && !demand->exclusive &&
-        !(demand->gpus && partition->job_defaults) && !site_whole_nodes(site, partition))
+    const struct partition *partition = site_partition(site, request->partitions);
+    struct mem_rule rule = request->mem;
+    if (rule.per_cpu_bytes < 0 && rule.per_node_bytes < 0 && partition && !request->exclusive &&
+        !(request->gpus && partition->job_defaults) && !site_whole_nodes(site, partition))
         rule = site_default_mem(site, partition);
-    if (per_gpu > 0 && demand->gpus)
-        demand->mem.per_node_bytes = times(per_gpu, gpus_on_a_node(demand));
+    if (per_gpu > 0 && request->gpus)
+        request->mem.per_node_bytes = times(per_gpu, gpus_on_a_node(request));
     if (per_gpu > 0)
-        demand->mem_bytes = times(per_gpu, demand->gpus);
+        request->mem_bytes = times(per_gpu, request->gpus);
     else if (rule.per_node_bytes > 0)
-        demand->mem_bytes = times(rule.per_node_bytes, demand->nodes);
+        request->mem_bytes = times(rule.per_node_bytes, request->nodes);
     else
-        demand->mem_bytes = rule.per_cpu_bytes > 0 ? times(rule.per_cpu_bytes, demand->cpus) : UNKNOWN;
+        request->mem_bytes = rule.per_cpu_bytes > 0 ? times(rule.per_cpu_bytes, request->cpus) : UNKNOWN;
 }
 
-void demand_of_script(struct demand *demand, const struct directives *directives, const struct site *site)
+void resource_request_of_script(struct resource_request *request, const struct directives *directives,
+                                const struct site *site)
 {
     const struct directive *exclusive = directives_find(directives, "exclusive");
     const struct partition *usual = site_partition(site, NULL);
     int64_t last = 0;
     int64_t array_tasks = sbatch_array_size(directives_value(directives, "array"), &last);
-    *demand = (struct demand){
+    *request = (struct resource_request){
         .account = directives_value(directives, "account"),
         .qos = directives_value(directives, "qos"),
         .features = directives_value(directives, "constraint"),
@@ -104,17 +108,17 @@ void demand_of_script(struct demand *demand, const struct directives *directives
         .components = directives->components,
         .exclusive = exclusive && !exclusive->value,
     };
-    str_copy(demand->partitions, sizeof demand->partitions,
+    str_copy(request->partitions, sizeof request->partitions,
              str_or(directives_value(directives, "partition"), usual ? usual->name : ""));
-    read_layout(demand, directives);
-    read_memory(demand, directives, site);
+    read_layout(request, directives);
+    read_memory(request, directives, site);
 }
 
-void demand_of_job(struct demand *demand, const struct job *job)
+void resource_request_of_job(struct resource_request *request, const struct job *job)
 {
     static const struct job_detail nothing;
     const struct job_detail *detail = job->detail ? job->detail : &nothing;
-    *demand = (struct demand){
+    *request = (struct resource_request){
         .user = job->user,
         .account = job->account,
         .qos = job->qos,
@@ -135,47 +139,47 @@ void demand_of_job(struct demand *demand, const struct job *job)
         .components = 1,
         .exclusive = str_eq(detail->oversubscribe, "NO"),
     };
-    str_copy(demand->partitions, sizeof demand->partitions, job->partition);
-    int64_t on_node = sbatch_gpus(detail->tres_per_node, true, demand->gpu_type, sizeof demand->gpu_type);
-    demand->node_gpus = MAX_OF(on_node, 0);
+    str_copy(request->partitions, sizeof request->partitions, job->partition);
+    int64_t on_node = sbatch_gpus(detail->tres_per_node, true, request->gpu_type, sizeof request->gpu_type);
+    request->node_gpus = MAX_OF(on_node, 0);
     if (on_node <= 0)
-        on_node = sbatch_gpus(detail->tres_per_job, true, demand->gpu_type, sizeof demand->gpu_type);
-    if (!demand->gpus) /* the site does not track GPUs */
-        demand->gpus = MAX_OF(times(demand->node_gpus, demand->nodes), on_node);
+        on_node = sbatch_gpus(detail->tres_per_job, true, request->gpu_type, sizeof request->gpu_type);
+    if (!request->gpus) /* the site does not track GPUs */
+        request->gpus = MAX_OF(times(request->node_gpus, request->nodes), on_node);
     /* Slurm does not say whether the least memory is a node's or a CPU's; the total does. */
     int64_t least = parse_size(detail->min_memory, MIB);
-    if (least > 0 && times(least, demand->nodes) == job->mem_alloc_bytes)
-        demand->mem.per_node_bytes = least;
+    if (least > 0 && times(least, request->nodes) == job->mem_alloc_bytes)
+        request->mem.per_node_bytes = least;
     else if (job->mem_alloc_bytes > 0)
-        demand->mem.per_cpu_bytes = job->mem_alloc_bytes / demand->cpus;
+        request->mem.per_cpu_bytes = job->mem_alloc_bytes / request->cpus;
 }
 
-int64_t demand_amount_in(const char *list, const char *tres)
+int64_t requested_amount_in(const char *list, const char *tres)
 {
     bool is_size = str_eq(tres, "mem") || str_starts(tres, "bb/");
     int64_t amount = is_size ? tres_size(list, tres, MIB) : tres_count(list, tres);
     return MAX_OF(amount, 0) / (is_size ? MIB : 1);
 }
 
-static int64_t plain_amount(const struct demand *demand, const char *tres)
+static int64_t plain_amount(const struct resource_request *request, const char *tres)
 {
     if (strcasecmp(tres, "cpu") == 0)
-        return demand->cpus;
+        return request->cpus;
     if (strcasecmp(tres, "mem") == 0)
-        return MAX_OF(demand->mem_bytes, 0) / MIB;
+        return MAX_OF(request->mem_bytes, 0) / MIB;
     if (strcasecmp(tres, "node") == 0)
-        return demand->nodes;
-    bool of_type = strncasecmp(tres, "gres/gpu:", 9) == 0 && strcasecmp(tres + 9, demand->gpu_type) == 0;
-    return of_type || strcasecmp(tres, "gres/gpu") == 0 ? demand->gpus : 0;
+        return request->nodes;
+    bool of_type = strncasecmp(tres, "gres/gpu:", 9) == 0 && strcasecmp(tres + 9, request->gpu_type) == 0;
+    return of_type || strcasecmp(tres, "gres/gpu") == 0 ? request->gpus : 0;
 }
 
-static int64_t billing(const struct demand *demand, const struct site *site, const char *weights)
+static int64_t billing(const struct resource_request *request, const struct site *site, const char *weights)
 {
     double sum = 0;
     bool largest = site_setting_has(site, "PriorityFlags", "MAX_TRES");
     for (struct tres_item item; tres_next(&weights, &item);) {
         char *unit = NULL;
-        double part = strtod(item.value, &unit) * (double)plain_amount(demand, item.name);
+        double part = strtod(item.value, &unit) * (double)plain_amount(request, item.name);
         part /= *unit == 'G' ? 1024 : 1;
         part /= *unit == 'T' ? 1024 * 1024 : 1;
         sum = largest ? MAX_OF(sum, part) : sum + part;
@@ -183,15 +187,15 @@ static int64_t billing(const struct demand *demand, const struct site *site, con
     return sum >= 0 && sum < INT32_MAX ? (int64_t)sum : INT32_MAX;
 }
 
-int64_t demand_amount(const struct demand *demand, const char *tres, const struct site *site,
-                      const struct partition *partition)
+int64_t requested_amount(const struct resource_request *request, const char *tres, const struct site *site,
+                         const struct partition *partition)
 {
-    if (demand->tres)
-        return demand_amount_in(demand->tres, tres);
+    if (request->tres)
+        return requested_amount_in(request->tres, tres);
     if (!str_eq(tres, "billing"))
-        return plain_amount(demand, tres);
-    return partition && partition->billing_weights ? billing(demand, site, partition->billing_weights)
-                                                   : demand->cpus;
+        return plain_amount(request, tres);
+    return partition && partition->billing_weights ? billing(request, site, partition->billing_weights)
+                                                   : request->cpus;
 }
 
 char *amount_describe(const char *tres, int64_t amount)
@@ -222,14 +226,14 @@ static void add_amount(struct buf *text, const char *tres, int64_t amount)
     free(words);
 }
 
-char *demand_describe(const struct demand *demand)
+char *resource_request_describe(const struct resource_request *request)
 {
     struct buf text = {0};
-    char *gpu = xasprintf("gres/gpu%s%s", *demand->gpu_type ? ":" : "", demand->gpu_type);
-    add_amount(&text, "node", demand->nodes);
-    add_amount(&text, "cpu", demand->cpus);
-    add_amount(&text, "mem", demand->mem_bytes / MIB);
-    add_amount(&text, gpu, demand->gpus);
+    char *gpu = xasprintf("gres/gpu%s%s", *request->gpu_type ? ":" : "", request->gpu_type);
+    add_amount(&text, "node", request->nodes);
+    add_amount(&text, "cpu", request->cpus);
+    add_amount(&text, "mem", request->mem_bytes / MIB);
+    add_amount(&text, gpu, request->gpus);
     free(gpu);
     return buf_take(&text);
 }

@@ -1,4 +1,4 @@
-/* What a script, or a waiting job, asks of the cluster. Pure. A demand borrows its strings from the
+/* What a script, or a waiting job, asks of the cluster. Pure. A request borrows its strings from the
  * directives, job or site that it was made from; check_script's has none. Unknown numbers are UNKNOWN. */
 #ifndef SJTOP_JUDGE_LIMITS_RESOURCE_REQUEST_H
 #define SJTOP_JUDGE_LIMITS_RESOURCE_REQUEST_H
@@ -7,7 +7,7 @@
 #include "model/site.h"
 #include "script/directives.h"
 
-struct demand {
+struct resource_request {
     const char *user, *account, *qos, *features, *reservation, *required_nodes;
     const char *tres; /* Slurm's own count, for a job */
     char partitions[256], gpu_type[64];
@@ -22,15 +22,16 @@ struct demand {
     bool exclusive;
 };
 
-void demand_of_script(struct demand *demand, const struct directives *directives, const struct site *site);
-void demand_of_job(struct demand *demand, const struct job *job);
+void resource_request_of_script(struct resource_request *request, const struct directives *directives,
+                                const struct site *site);
+void resource_request_of_job(struct resource_request *request, const struct job *job);
 /* How much of a trackable resource it counts as in PARTITION, which may be NULL; memory in MiB. */
-int64_t demand_amount(const struct demand *demand, const char *tres, const struct site *site,
-                      const struct partition *partition);
+int64_t requested_amount(const struct resource_request *request, const char *tres, const struct site *site,
+                         const struct partition *partition);
 /* The same of a job's own list. */
-int64_t demand_amount_in(const char *list, const char *tres);
+int64_t requested_amount_in(const char *list, const char *tres);
 /* "2 nodes, 64 CPUs, 128 GiB, 4 GPUs (a100)", translated. The caller frees it. */
-char *demand_describe(const struct demand *demand);
+char *resource_request_describe(const struct resource_request *request);
 /* "8 GPUs", for a trackable resource in Slurm's units, translated. The caller frees it. */
 char *amount_describe(const char *tres, int64_t amount);
 

@@ -4,7 +4,7 @@
 
 #include "judge/findings/rules.h"
 
-struct need {
+struct peak_use {
     uint32_t runs, cut_short, unfinished;
     uint32_t cpu_doubted, mem_doubted; /* runs whose figure is missing or cannot be trusted */
     int32_t tasks;                     /* of the widest step */
@@ -18,10 +18,10 @@ struct need {
     int64_t oom_node_bytes, timeout_s;         /* the most that was not enough */
 };
 
-void need_add_run(struct need *need, const struct trial *trial);
+void peak_use_add_run(struct peak_use *peak, const struct job_facts *facts);
 /* Adds the runs in OTHER, as tasks of the same submission. */
-void need_merge(struct need *need, const struct need *other);
-/* Makes NEED large enough for the runs in OTHER too. Their endings are no reason to change this job. */
-void need_cover(struct need *need, const struct need *other);
+void peak_use_merge(struct peak_use *peak, const struct peak_use *other);
+/* Makes PEAK large enough for the runs in OTHER too. Their endings are no reason to change this job. */
+void peak_use_cover(struct peak_use *peak, const struct peak_use *other);
 
 #endif

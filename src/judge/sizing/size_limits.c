@@ -7,13 +7,13 @@
 
 #include <strings.h>
 
-static void lower(int64_t *ceiling, int64_t limit)
+static void lower(int64_t *allowed, int64_t limit)
 {
-    if (limit > 0 && limit < *ceiling)
-        *ceiling = limit;
+    if (limit > 0 && limit < *allowed)
+        *allowed = limit;
 }
 
-unsigned ceiling_site_parts(const struct site *site)
+unsigned size_limits_site_parts(const struct site *site)
 {
     unsigned parts =
         SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) | SITE_BIT(SITE_LIMITS);
@@ -21,21 +21,23 @@ unsigned ceiling_site_parts(const struct site *site)
     return parts | (site_knows(site, SITE_CONFIG) ? SITE_BIT(SITE_QOS_RULES) : 0);
 }
 
-static void take_time(const struct cap *cap, const struct job *job, const struct shape *shape,
-                      struct ceiling *out)
+static void take_time(const struct job_limit *job_limit, const struct job *job, const struct shape *shape,
+                      struct size_limits *out)
 {
-    const char *tres = cap->limit->tres;
-    struct demand sized = {.nodes = shape->nodes, .cpus = shape->cpus, .mem_bytes = shape->mem_bytes};
+    const char *tres = job_limit->limit->tres;
+    struct resource_request sized = {
+        .nodes = shape->nodes, .cpus = shape->cpus, .mem_bytes = shape->mem_bytes};
     if (tres && !str_listed("cpu mem node", tres))
         sized.tres = str_or(job->tres, "");
-    int64_t amount = tres ? demand_amount(&sized, tres, NULL, NULL) : 1;
+    int64_t amount = tres ? requested_amount(&sized, tres, NULL, NULL) : 1;
     /* A factor under 1 stretches a limit for the scheduler, but not always for sbatch. */
-    double minutes = amount > 0 ? (double)cap->value / (double)amount / fmax(cap->time_factor, 1) : 0;
+    double minutes =
+        amount > 0 ? (double)job_limit->value / (double)amount / fmax(job_limit->time_factor, 1) : 0;
     if (minutes < INT32_MAX)
         lower(&out->limit_s, (int64_t)minutes * MINUTE);
 }
 
-static void take_amount(const struct cap *cap, const struct shape *shape, struct ceiling *out)
+static void take_amount(const struct job_limit *job_limit, const struct shape *shape, struct size_limits *out)
 {
     const struct {
         const char *tres;
@@ -43,44 +45,45 @@ static void take_amount(const struct cap *cap, const struct shape *shape, struct
     } amounts[] = {{"cpu", 1, &out->node_cpus, &out->min_cpus},
                    {"mem", MIB, &out->node_bytes, &out->min_bytes},
                    {"node", 1, NULL, &out->min_nodes}};
-    int64_t nodes = cap->scope == SCOPE_NODE ? 1 : MAX_OF(shape->nodes, 1);
+    int64_t nodes = job_limit->scope == SCOPE_NODE ? 1 : MAX_OF(shape->nodes, 1);
     for (size_t i = 0; i < COUNT_OF(amounts); i++) {
-        if (!str_eq(amounts[i].tres, cap->limit->tres) || cap->value > INT64_MAX / amounts[i].unit)
+        if (!str_eq(amounts[i].tres, job_limit->limit->tres) ||
+            job_limit->value > INT64_MAX / amounts[i].unit)
             continue;
-        if (cap->measure == MEASURE_LEAST)
-            *amounts[i].least = MAX_OF(*amounts[i].least, cap->value * amounts[i].unit);
+        if (job_limit->measure == MEASURE_LEAST)
+            *amounts[i].least = MAX_OF(*amounts[i].least, job_limit->value * amounts[i].unit);
         else if (amounts[i].most_on_node)
-            lower(amounts[i].most_on_node, cap->value / nodes * amounts[i].unit);
+            lower(amounts[i].most_on_node, job_limit->value / nodes * amounts[i].unit);
     }
 }
 
 /* The limits that would stop the job even with nothing else running. A budget is none: it comes and goes. */
-static void take_caps(const struct job *job, const struct site *site, const struct partition *partition,
-                      const struct shape *shape, struct ceiling *out)
+static void take_job_limits(const struct job *job, const struct site *site, const struct partition *partition,
+                            const struct shape *shape, struct size_limits *out)
 {
     if (!site_knows(site, SITE_LIMITS) ||
         (site_knows(site, SITE_CONFIG) && !site_setting_has(site, "AccountingStorageEnforce", "limits")))
         return;
-    struct demand demand;
-    struct caps caps = {0};
-    demand_of_job(&demand, job);
-    caps_collect(&caps, site, partition, &demand);
+    struct resource_request request;
+    struct job_limits job_limits = {0};
+    resource_request_of_job(&request, job);
+    job_limits_collect(&job_limits, site, partition, &request);
     bool may_come_first = !site_qos_rules(site, job->qos);
-    VEC_EACH (cap, &caps) {
-        if (cap->overridden && !(cap->owner == OWNER_QOS && may_come_first))
+    VEC_EACH (job_limit, &job_limits) {
+        if (job_limit->overridden && !(job_limit->owner == OWNER_QOS && may_come_first))
             continue;
-        if (cap->measure == MEASURE_TIME || cap->measure == MEASURE_BOOKED)
-            take_time(cap, job, shape, out);
-        else if (cap->measure == MEASURE_AMOUNT || cap->measure == MEASURE_LEAST)
-            take_amount(cap, shape, out);
+        if (job_limit->measure == MEASURE_TIME || job_limit->measure == MEASURE_BOOKED)
+            take_time(job_limit, job, shape, out);
+        else if (job_limit->measure == MEASURE_AMOUNT || job_limit->measure == MEASURE_LEAST)
+            take_amount(job_limit, shape, out);
     }
-    VEC_FREE(&caps);
+    VEC_FREE(&job_limits);
 }
 
-void ceiling_of(const struct job *job, const struct site *site, const struct shape *shape,
-                struct ceiling *out)
+void size_limits_of(const struct job *job, const struct site *site, const struct shape *shape,
+                    struct size_limits *out)
 {
-    *out = (struct ceiling){UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, .min_nodes = 1};
+    *out = (struct size_limits){UNLIMITED, UNLIMITED, UNLIMITED, UNLIMITED, .min_nodes = 1};
     const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
     if (!partition)
         return;
@@ -93,7 +96,7 @@ void ceiling_of(const struct job *job, const struct site *site, const struct sha
     lower(&out->node_cpus, partition->most_node_cpus);
     if (!site_qos_has(site, job->qos, "PartitionMinNodes"))
         out->min_nodes = MAX_OF(partition->min_nodes, 1);
-    take_caps(job, site, partition, shape, out);
+    take_job_limits(job, site, partition, shape, out);
 }
 
 /* "0.25G" is a quarter for each GiB; a bare weight of memory is for each MiB. */
@@ -127,7 +130,7 @@ static double bill_for(const struct job *job, const char *weights, bool by_large
     return sum + largest;
 }
 
-double ceiling_saved_bill(const struct job *job, const struct site *site, const struct shape *after)
+double size_limits_saved_bill(const struct job *job, const struct site *site, const struct shape *after)
 {
     const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
     if (!partition || !partition->billing_weights)

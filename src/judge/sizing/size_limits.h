@@ -5,17 +5,17 @@
 
 #include "judge/sizing/sizing.h"
 
-struct ceiling {
+struct size_limits {
     int64_t limit_s, node_bytes, cpu_bytes, node_cpus;
     int64_t min_nodes, min_cpus, min_bytes; /* of the whole job */
 };
 
 /* The parts of the site that a ceiling rests on. Ask again once the settings have arrived. */
-unsigned ceiling_site_parts(const struct site *site);
+unsigned size_limits_site_parts(const struct site *site);
 /* For another run of JOB with that SHAPE. SITE may be NULL here and below. */
-void ceiling_of(const struct job *job, const struct site *site, const struct shape *shape,
-                struct ceiling *out);
+void size_limits_of(const struct job *job, const struct site *site, const struct shape *shape,
+                    struct size_limits *out);
 /* The percentage by which AFTER is billed less than the job, or NAN where the site has no weights. */
-double ceiling_saved_bill(const struct job *job, const struct site *site, const struct shape *after);
+double size_limits_saved_bill(const struct job *job, const struct site *site, const struct shape *after);
 
 #endif

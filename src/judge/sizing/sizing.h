@@ -69,9 +69,9 @@ struct sizing {
     double saved_bill_pct; /* by the partition's billing weights; NAN without them */
 };
 
-/* NEED covers the job of TRIAL, and any other run that the advice must suit. SITE may be NULL. */
-void sizing_of(const struct trial *trial, const struct need *need, const struct request *request,
-               const struct site *site, struct sizing *out);
+/* PEAK covers the job of FACTS, and any other run that the advice must suit. SITE may be NULL. */
+void sizing_of(const struct job_facts *facts, const struct peak_use *peak,
+               const struct submission *submission, const struct site *site, struct sizing *out);
 bool sizing_changes(const struct sizing *sizing);
 /* A value as sbatch takes it: 4, 6G, 01:30:00. */
 struct label sizing_value(enum sized_option option, int64_t value);

@@ -74,11 +74,11 @@ static bool has_accounting(const struct site *site)
 }
 
 void why_explain(struct why *why, const struct job *job, const struct site *site,
-                 const struct standing *standing, int64_t now)
+                 const struct queue_info *queue_info, int64_t now)
 {
     *why = (struct why){.job = job,
                         .site = site,
-                        .standing = standing,
+                        .queue_info = queue_info,
                         .now = now,
                         .reason = reason_parse(job->reason),
                         .freed_at = UNKNOWN,
@@ -91,7 +91,7 @@ void why_explain(struct why *why, const struct job *job, const struct site *site
         why_say(why, _("Job %s is not waiting: its state is %s."), job->id, state_name(job->state));
         return;
     }
-    demand_of_job(&why->demand, job);
+    resource_request_of_job(&why->request, job);
     strings_split(&why->partitions, str_or(job->partition, ""), ",");
     why->outlook = why->reason.outlook;
     if (str_eq(why->reason.name, "InvalidAccount") && !has_accounting(site))
@@ -116,7 +116,7 @@ void why_free(struct why *why)
     VEC_FREE(&why->chain);
     buf_free(&why->explanation);
     strings_free(&why->partitions);
-    strings_free(&why->standing_notes);
+    strings_free(&why->queue_info_notes);
     strings_free(&why->fairshare);
 }
 
@@ -138,14 +138,14 @@ unsigned why_site_parts(const struct job *job, const struct site *site)
     return parts | (reason_parse(job->reason).family == REASON_RESERVATION ? SITE_BIT(SITE_RESERVATIONS) : 0);
 }
 
-unsigned why_standing_parts(const struct job *job, const struct site *site)
+unsigned why_queue_info_parts(const struct job *job, const struct site *site)
 {
-    unsigned parts = 1U << STANDING_QUEUE;
+    unsigned parts = 1U << QUEUE_INFO_QUEUE;
     bool weighs = site_setting_has(site, "PriorityType", "multifactor");
     if (wants_nodes(job))
-        parts |= 1U << STANDING_GROUPS | (weighs ? 1U << STANDING_FACTORS : 0);
+        parts |= 1U << QUEUE_INFO_GROUPS | (weighs ? 1U << QUEUE_INFO_FACTORS : 0);
     if (has_accounting(site))
-        parts |= (wants_nodes(job) ? 1U << STANDING_EARLIER : 0) |
-                 (job->dependency ? 1U << STANDING_AWAITED : 0) | (weighs ? 1U << STANDING_SHARES : 0);
+        parts |= (wants_nodes(job) ? 1U << QUEUE_INFO_EARLIER : 0) |
+                 (job->dependency ? 1U << QUEUE_INFO_AWAITED : 0) | (weighs ? 1U << QUEUE_INFO_SHARES : 0);
     return parts;
 }

@@ -25,17 +25,17 @@ struct awaited {
 struct why {
     const struct job *job;
     const struct site *site;
-    const struct standing *standing;
+    const struct queue_info *queue_info;
     int64_t now;
-    struct demand demand;
+    struct resource_request request;
     struct strings partitions;
 
     struct reason reason;
     enum outlook outlook;
     struct buf explanation;
     VEC(struct suggestion) suggestions;
-    struct cap cap;          /* its limit is NULL unless one holds the job back */
-    const struct job *freer; /* the job whose end makes room under it */
+    struct job_limit job_limit; /* its limit is NULL unless one holds the job back */
+    const struct job *freer;    /* the job whose end makes room under it */
     int64_t freed_at;
     VEC(struct awaited) chain;
     const struct reservation *reservation;
@@ -44,17 +44,17 @@ struct why {
     const struct factors *factors;
     int64_t place, rivals; /* among its first partition's jobs that wait their turn */
     int64_t start_estimate;
-    struct strings standing_notes; /* on the priority, where a part is missing */
-    struct strings fairshare;      /* a sentence for each account, then one on the half-life */
+    struct strings queue_info_notes; /* on the priority, where a part is missing */
+    struct strings fairshare;        /* a sentence for each account, then one on the half-life */
     int64_t half_life_s;
 };
 
-/* Whatever SITE or STANDING lacks is left out. */
+/* Whatever SITE or QUEUE_INFO lacks is left out. */
 void why_explain(struct why *why, const struct job *job, const struct site *site,
-                 const struct standing *standing, int64_t now);
+                 const struct queue_info *queue_info, int64_t now);
 void why_free(struct why *why);
 /* The parts that can add to the answer for JOB, given the settings if those are known. */
 unsigned why_site_parts(const struct job *job, const struct site *site);
-unsigned why_standing_parts(const struct job *job, const struct site *site);
+unsigned why_queue_info_parts(const struct job *job, const struct site *site);
 
 #endif

@@ -18,7 +18,7 @@ static const struct job *find_job(const struct jobs *jobs, const char *id, const
 
 static const struct job *find_namesake(const struct why *why, const struct job *of)
 {
-    VEC_EACH (job, &why->standing->queue)
+    VEC_EACH (job, &why->queue_info->queue)
         if (str_eq((*job)->name, of->name) && str_eq((*job)->user, of->user) &&
             job_phase(*job) != PHASE_ENDED && (*job)->key.base < of->key.base)
             return *job;
@@ -40,9 +40,9 @@ static struct awaited read_link(const struct why *why, const struct job *of, con
     str_copy(link.id, MIN_OF(sizeof link.id, strspn(item + len + 1, "0123456789_") + 1), item + len + 1);
     if (str_ends(link.id, "_"))
         link.id[strlen(link.id) - 1] = '\0';
-    link.job = find_job(&why->standing->queue, link.id, NULL);
+    link.job = find_job(&why->queue_info->queue, link.id, NULL);
     if (!link.job)
-        link.job = find_job(&why->standing->awaited, link.id, NULL);
+        link.job = find_job(&why->queue_info->awaited, link.id, NULL);
     return link;
 }
 
@@ -98,7 +98,7 @@ void why_throttle(struct why *why)
     const char *mark = strchr(why->job->id, '%');
     int64_t throttle = mark ? strtol(mark + 1, NULL, 10) : UNKNOWN;
     const struct job *next = NULL;
-    VEC_EACH (task, &why->standing->queue)
+    VEC_EACH (task, &why->queue_info->queue)
         if ((*task)->key.base == why->job->key.base && job_phase(*task) == PHASE_RUNNING &&
             (!next || why_end_of(*task) < why_end_of(next)))
             next = *task;

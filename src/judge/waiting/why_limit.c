@@ -7,56 +7,56 @@ struct job_refs {
     VEC_OF(const struct job *);
 };
 
-static bool is_named(const struct cap *cap, const struct reason *reason)
+static bool is_named(const struct job_limit *job_limit, const struct reason *reason)
 {
-    return (cap->holder->qos != NULL) == reason->of_qos &&
-           (!reason->key || str_eq(cap->limit->key, reason->key)) &&
-           (!reason->tres || str_starts(cap->limit->tres, reason->tres));
+    return (job_limit->holder->qos != NULL) == reason->of_qos &&
+           (!reason->key || str_eq(job_limit->limit->key, reason->key)) &&
+           (!reason->tres || str_starts(job_limit->limit->tres, reason->tres));
 }
 
 /* Slurm names only the kind of limit. The one that binds is the first of that kind without room. */
-static int rank_of(const struct why *why, const struct cap *cap)
+static int rank_of(const struct why *why, const struct job_limit *job_limit)
 {
-    if (!is_named(cap, &why->reason))
+    if (!is_named(job_limit, &why->reason))
         return 0;
-    if (cap_blocks(cap, why->site))
-        return cap->overridden ? 2 : 3;
-    return why->reason.key && !cap->overridden && cap->needed != 0;
+    if (job_limit_blocks(job_limit, why->site))
+        return job_limit->overridden ? 2 : 3;
+    return why->reason.key && !job_limit->overridden && job_limit->needed != 0;
 }
 
-static int64_t room_under(const struct cap *cap)
+static int64_t room_under(const struct job_limit *job_limit)
 {
-    return cap->value - MAX_OF(cap->used, 0);
+    return job_limit->value - MAX_OF(job_limit->used, 0);
 }
 
-static void find_cap(struct why *why)
+static void find_job_limit(struct why *why)
 {
-    struct caps caps = {0};
+    struct job_limits job_limits = {0};
     VEC_EACH (name, &why->partitions) {
-        struct caps here = {0};
-        caps_collect(&here, why->site, site_partition(why->site, *name), &why->demand);
-        VEC_EACH (cap, &here)
-            VEC_PUSH(&caps, *cap);
+        struct job_limits here = {0};
+        job_limits_collect(&here, why->site, site_partition(why->site, *name), &why->request);
+        VEC_EACH (job_limit, &here)
+            VEC_PUSH(&job_limits, *job_limit);
         VEC_FREE(&here);
     }
     int best = 0;
-    VEC_EACH (cap, &caps) {
-        int rank = rank_of(why, cap);
-        if (rank > best || (rank == 1 && best == 1 && room_under(cap) < room_under(&why->cap))) {
+    VEC_EACH (job_limit, &job_limits) {
+        int rank = rank_of(why, job_limit);
+        if (rank > best || (rank == 1 && best == 1 && room_under(job_limit) < room_under(&why->job_limit))) {
             best = rank;
-            why->cap = *cap;
+            why->job_limit = *job_limit;
         }
     }
-    VEC_FREE(&caps);
+    VEC_FREE(&job_limits);
 }
 
 static bool counts_under(const struct why *why, const struct job *other)
 {
-    const struct cap *cap = &why->cap;
-    const struct holder *holder = cap->holder;
+    const struct job_limit *job_limit = &why->job_limit;
+    const struct holder *holder = job_limit->holder;
     if (job_phase(other) != PHASE_RUNNING ||
-        ((cap->scope == SCOPE_USER || holder->user) && !str_eq(other->user, why->job->user)) ||
-        (cap->scope == SCOPE_ACCOUNT && !str_eq(other->account, why->job->account)))
+        ((job_limit->scope == SCOPE_USER || holder->user) && !str_eq(other->user, why->job->user)) ||
+        (job_limit->scope == SCOPE_ACCOUNT && !str_eq(other->account, why->job->account)))
         return false;
     if (!holder->qos)
         return holder->user ? str_eq(other->account, holder->account) &&
@@ -66,9 +66,9 @@ static bool counts_under(const struct why *why, const struct job *other)
     return str_eq(other->qos, holder->qos) || (partition && str_eq(partition->qos, holder->qos));
 }
 
-static int64_t held_by(const struct cap *cap, const struct job *job)
+static int64_t held_by(const struct job_limit *job_limit, const struct job *job)
 {
-    return cap->limit->tres ? demand_amount_in(job->tres, cap->limit->tres) : 1;
+    return job_limit->limit->tres ? requested_amount_in(job->tres, job_limit->limit->tres) : 1;
 }
 
 static int by_end(const void *a, const void *b)
@@ -81,16 +81,17 @@ static int by_end(const void *a, const void *b)
 
 static void find_users(const struct why *why, struct job_refs *jobs)
 {
-    VEC_EACH (other, &why->standing->queue)
-        if (counts_under(why, *other) && held_by(&why->cap, *other) > 0)
+    VEC_EACH (other, &why->queue_info->queue)
+        if (counts_under(why, *other) && held_by(&why->job_limit, *other) > 0)
             VEC_PUSH(jobs, *other);
     VEC_SORT(jobs, by_end);
 }
 
 static void say_frees(struct why *why, const struct job *job)
 {
-    char *amount =
-        why->cap.limit->tres ? cap_amount(&why->cap, held_by(&why->cap, job)) : xstrdup(_("a place"));
+    char *amount = why->job_limit.limit->tres
+                       ? job_limit_amount(&why->job_limit, held_by(&why->job_limit, job))
+                       : xstrdup(_("a place"));
     struct label end = format_time_near(why_end_of(job), why->now);
     if (why_end_of(job) == UNLIMITED)
         why_say(why, _("Job %s frees %s when it ends; it has no time limit."), job->id, amount);
@@ -103,14 +104,14 @@ static void say_frees(struct why *why, const struct job *job)
 
 static void say_who_frees(struct why *why, const struct job_refs *jobs)
 {
-    int64_t lacking = why->cap.needed - room_under(&why->cap);
+    int64_t lacking = why->job_limit.needed - room_under(&why->job_limit);
     const struct job *own = NULL;
     size_t earlier = 0;
     VEC_EACH (job, jobs) {
         own = own || !str_eq((*job)->user, why->job->user) ? own : *job;
         if (why->freer)
             continue;
-        lacking -= held_by(&why->cap, *job);
+        lacking -= held_by(&why->job_limit, *job);
         why->freer = lacking <= 0 ? *job : NULL;
         earlier += lacking > 0;
     }
@@ -125,16 +126,16 @@ static void say_who_frees(struct why *why, const struct job_refs *jobs)
     }
     if (own && (!why->freer || !str_eq(why->freer->user, own->user)))
         say_frees(why, own);
-    if (!why->freer && standing_knows(why->standing, STANDING_QUEUE))
+    if (!why->freer && queue_info_knows(why->queue_info, QUEUE_INFO_QUEUE))
         why_say(why, "%s", _("Jobs that sjtop cannot see, or that ended a moment ago, hold the rest."));
 }
 
 static void suggest_time(struct why *why, int64_t room)
 {
-    int64_t amount = held_by(&why->cap, why->job);
-    int64_t counted = amount > 0 && why->cap.time_factor > 0 ? room / amount : 0;
+    int64_t amount = held_by(&why->job_limit, why->job);
+    int64_t counted = amount > 0 && why->job_limit.time_factor > 0 ? room / amount : 0;
     int64_t seconds =
-        counted > 0 ? (int64_t)fmin((double)counted / why->cap.time_factor, INT32_MAX) * MINUTE : 0;
+        counted > 0 ? (int64_t)fmin((double)counted / why->job_limit.time_factor, INT32_MAX) * MINUTE : 0;
     if (seconds <= 0 || seconds >= why->job->limit_s)
         return;
     char *because = xasprintf(_("A time limit of %s fits within it."), format_clock(seconds).text);
@@ -150,7 +151,7 @@ static int64_t booked_by(const struct why *why, const struct job *job)
     const struct qos_rules *rules = site_qos_rules(why->site, job->qos);
     int64_t minutes = MAX_OF(why_end_of(job) - why->now, 0) / MINUTE + 1;
     double factor = rules && rules->usage_factor >= 0 ? rules->usage_factor : 1;
-    return (int64_t)fmin(ceil((double)held_by(&why->cap, job) * (double)minutes * factor),
+    return (int64_t)fmin(ceil((double)held_by(&why->job_limit, job) * (double)minutes * factor),
                          (double)(INT64_MAX >> 21));
 }
 
@@ -161,9 +162,10 @@ static void explain_budget(struct why *why, const struct job_refs *jobs)
         booked += booked_by(why, *job);
     bool safe = site_setting_has(why->site, "AccountingStorageEnforce", "safe");
     const char *reset = site_setting(why->site, "PriorityUsageResetPeriod");
-    bool resets = reset && !str_listed("NONE NOW", reset) && why->cap.value > 0;
-    const char *qos = why->cap.holder->qos;
-    bool stays = why->half_life_s == 0 || why->cap.value == 0 || site_qos_has(why->site, qos, "NoDecay");
+    bool resets = reset && !str_listed("NONE NOW", reset) && why->job_limit.value > 0;
+    const char *qos = why->job_limit.holder->qos;
+    bool stays =
+        why->half_life_s == 0 || why->job_limit.value == 0 || site_qos_has(why->site, qos, "NoDecay");
     bool fades = why->half_life_s > 0 && !stays && (!qos || site_qos_rules(why->site, qos));
     if (safe && booked)
         why_say(why, _("The time that running jobs have left counts too: %s."), format_count(booked).text);
@@ -176,18 +178,18 @@ static void explain_budget(struct why *why, const struct job_refs *jobs)
     else if (stays && !(safe && booked))
         why->outlook = OUTLOOK_NEEDS_ACTION;
     if (safe)
-        suggest_time(why, room_under(&why->cap) - booked);
+        suggest_time(why, room_under(&why->job_limit) - booked);
     why_suggest(why, "ask-support", NULL, "%s",
                 _("Ask the site's support for a larger budget, or use another account."));
 }
 
 static void explain_forbidden(struct why *why)
 {
-    const struct cap *cap = &why->cap;
+    const struct job_limit *job_limit = &why->job_limit;
     why->outlook = OUTLOOK_NEVER;
-    if (cap->measure >= MEASURE_TIME)
-        suggest_time(why, room_under(cap));
-    if (cap->measure == MEASURE_LEAST)
+    if (job_limit->measure >= MEASURE_TIME)
+        suggest_time(why, room_under(job_limit));
+    if (job_limit->measure == MEASURE_LEAST)
         why_suggest(why, "resubmit", NULL, "%s",
                     _("Submit it again with at least that much, or with another QOS or partition."));
     else
@@ -197,13 +199,13 @@ static void explain_forbidden(struct why *why)
 
 void why_limit(struct why *why)
 {
-    find_cap(why);
-    const struct cap *cap = &why->cap;
+    find_job_limit(why);
+    const struct job_limit *job_limit = &why->job_limit;
     /* PrivateData=usage hides accounts but not the user's own association, whose limit may have room. */
     bool hides = site_setting_has(why->site, "PrivateData", "usage") && !why->reason.of_qos;
-    if (cap->limit && hides && !cap_blocks(cap, why->site))
-        why->cap = (struct cap){0};
-    if (!cap->limit) {
+    if (job_limit->limit && hides && !job_limit_blocks(job_limit, why->site))
+        why->job_limit = (struct job_limit){0};
+    if (!job_limit->limit) {
         why_say(why, "%s", why->reason.meaning);
         if (site_knows(why->site, SITE_LIMITS))
             why_say(why, "%s",
@@ -213,26 +215,26 @@ void why_limit(struct why *why)
             why->outlook = why->reason.tres ? OUTLOOK_UNKNOWN : OUTLOOK_WILL_START;
         return;
     }
-    char *figures = cap_describe(cap);
+    char *figures = job_limit_describe(job_limit);
     why_say(why, "%s", figures);
     free(figures);
     struct job_refs jobs = {0};
     find_users(why, &jobs);
-    if (cap_forbids(cap, why->site)) {
+    if (job_limit_forbids(job_limit, why->site)) {
         explain_forbidden(why);
-    } else if (cap->measure == MEASURE_BUDGET) {
+    } else if (job_limit->measure == MEASURE_BUDGET) {
         explain_budget(why, &jobs);
-    } else if (!cap_blocks(cap, why->site)) {
+    } else if (!job_limit_blocks(job_limit, why->site)) {
         why->outlook = OUTLOOK_UNKNOWN;
         why_say(why, "%s",
                 _("By these figures it fits. Either room has just been made, or Slurm counts more than was "
                   "asked for, such as whole cores or nodes."));
-    } else if (cap->measure == MEASURE_BOOKED) {
+    } else if (job_limit->measure == MEASURE_BOOKED) {
         why_say(
             why, "%s",
             _("Each running job counts with the time that it has left, so room is made minute by minute."));
-        suggest_time(why, room_under(cap));
-    } else if (cap->measure != MEASURE_QUEUED_JOBS) {
+        suggest_time(why, room_under(job_limit));
+    } else if (job_limit->measure != MEASURE_QUEUED_JOBS) {
         say_who_frees(why, &jobs);
     }
     VEC_FREE(&jobs);

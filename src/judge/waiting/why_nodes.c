@@ -25,14 +25,14 @@ static void explain_obstacle(struct why *why, const struct partition *partition)
     why_say(why,
             _("With a time limit of %s the job would not end before then, so it waits until afterwards."),
             format_clock(why->job->limit_s).text);
-    struct demand shorter = why->demand;
+    struct resource_request shorter = why->request;
     shorter.time_s = (reservation->start - why->now - GAP_MARGIN) / MINUTE * MINUTE;
     if (shorter.time_s <= 0)
         return;
     why->longest_time_s = shorter.time_s;
     struct label longest = format_clock(shorter.time_s);
     char *because =
-        fit_now(why->site, partition, &shorter, why->now)
+        partition_has_room(why->site, partition, &shorter, why->now)
             ? xasprintf(
                   _("With --time=%s or less it ends before the reservation, and its nodes are free now."),
                   longest.text)
@@ -51,7 +51,7 @@ static bool find_obstacle(struct why *why)
     VEC_EACH (name, &why->partitions) {
         const struct partition *partition = site_partition(why->site, *name);
         const struct reservation *obstacle =
-            partition ? fit_obstacle(why->site, partition, &why->demand, why->now) : NULL;
+            partition ? reservation_in_the_way(why->site, partition, &why->request, why->now) : NULL;
         if (!obstacle)
             return false;
         if (!latest || obstacle->start > latest->start) {
@@ -73,10 +73,10 @@ static bool find_refusal(struct why *why)
     VEC_EACH (name, &why->partitions) {
         const struct partition *partition = site_partition(why->site, *name);
         const char *option = NULL;
-        char *refusal = partition ? fit_refusal(why->site, partition, &why->demand, &option) : NULL;
+        char *refusal = partition ? partition_refusal(why->site, partition, &why->request, &option) : NULL;
         too_long = too_long || (refusal && str_eq(option, "time") && name == why->partitions.at);
         if (partition && !refusal && why->reason.family == REASON_MISFIT)
-            refusal = fit_barred(why->site, partition, &why->demand, why->standing);
+            refusal = partition_bars_user(why->site, partition, &why->request, why->queue_info);
         if (refusal)
             strings_add(&refusals, refusal);
         free(refusal);
@@ -117,14 +117,14 @@ static void name_nodes_out(struct why *why, const struct partition *partition)
     struct strings out = {0};
     const struct node *first = NULL;
     int64_t usable = 0;
-    hostlist_expand(str_or(why->demand.required_nodes, ""), &required);
+    hostlist_expand(str_or(why->request.required_nodes, ""), &required);
     VEC_EACH (name, &required) {
         const struct node *node = site_node(why->site, *name);
         first = first || !node || !is_out(node) ? first : node;
     }
     bool lacks_required = first != NULL;
     VEC_EACH (node, &partition->members) {
-        if (!fit_node(*node, &why->demand))
+        if (!node_suits(*node, &why->request))
             continue;
         usable += !is_out(*node);
         if (is_out(*node)) {
@@ -138,7 +138,7 @@ static void name_nodes_out(struct why *why, const struct partition *partition)
         why_say(why, _("Out of service: %s."), folded.data);
     if (first && first->reason)
         why_say(why, _("The reason given for %s is \"%s\"."), first->name, first->reason);
-    if (first && (lacks_required || (usable < why->demand.nodes && why->partitions.len == 1))) {
+    if (first && (lacks_required || (usable < why->request.nodes && why->partitions.len == 1))) {
         why->outlook = OUTLOOK_NEEDS_ACTION;
         why_say(why, "%s", _("The job cannot start until an administrator brings nodes back."));
     }
@@ -166,17 +166,17 @@ void why_turn(struct why *why)
     int64_t gpus = 0;
     int64_t mem = 0;
     VEC_EACH (node, &partition->members) {
-        if (!fit_node(*node, &why->demand))
+        if (!node_suits(*node, &why->request))
             continue;
         suitable++;
         cpus += node_free_cpus(*node);
         mem += node_free_mem(*node);
-        gpus += node_free_gpus(*node, str_or(why->demand.gpu_type, NULL));
+        gpus += node_free_gpus(*node, str_or(why->request.gpu_type, NULL));
     }
     struct label count = format_count(suitable);
     char *free_cpus = amount_describe("cpu", cpus);
     char *free_rest =
-        why->demand.gpus ? amount_describe("gres/gpu", gpus) : amount_describe("mem", mem / MIB);
+        why->request.gpus ? amount_describe("gres/gpu", gpus) : amount_describe("mem", mem / MIB);
     if (suitable && !cpus)
         why_say(why, _("No node of partition %s that could take it has room now."), partition->name);
     else if (suitable)
@@ -192,7 +192,7 @@ void why_turn(struct why *why)
 void why_reservation(struct why *why)
 {
     VEC_EACH (reservation, &why->site->reservations)
-        if (str_eq(reservation->name, why->demand.reservation)) {
+        if (str_eq(reservation->name, why->request.reservation)) {
             why->reservation = reservation;
             why_say(why, _("Reservation %s runs from %s to %s."), reservation->name,
                     format_time_near(reservation->start, why->now).text,

@@ -11,7 +11,7 @@ static void find_place(struct why *why)
     bool sees_others = false;
     const char *last_text = NULL;
     bool in_line = false;
-    VEC_EACH (each, &why->standing->queue) {
+    VEC_EACH (each, &why->queue_info->queue) {
         const struct job *other = *each;
         sees_others = sees_others || !str_eq(other->user, job->user);
         if (job_phase(other) != PHASE_WAITING || other->raw_id == job->raw_id ||
@@ -29,7 +29,7 @@ static void find_place(struct why *why)
             ahead += count;
     }
     if (site_setting_has(why->site, "PrivateData", "jobs") && !sees_others) {
-        strings_add(&why->standing_notes,
+        strings_add(&why->queue_info_notes,
                     _("This site hides other users' jobs, so the job's place is unknown."));
         return;
     }
@@ -62,7 +62,7 @@ static void describe_share(struct why *why, const struct share *share)
 
 static void describe_fairshare(struct why *why)
 {
-    VEC_EACH (share, &why->standing->shares)
+    VEC_EACH (share, &why->queue_info->shares)
         if (!isnan(share->fairshare))
             describe_share(why, share);
     if (!why->fairshare.len)
@@ -82,13 +82,13 @@ void why_rank(struct why *why)
 {
     enum reason_family family = why->reason.family;
     bool in_line = family == REASON_TURN || family == REASON_NODES;
-    VEC_EACH (factors, &why->standing->factors)
+    VEC_EACH (factors, &why->queue_info->factors)
         if (!why->factors || (why->partitions.len && str_eq(factors->partition, why->partitions.at[0])))
             why->factors = factors;
     if (site_setting_has(why->site, "PriorityType", "basic"))
-        strings_add(&why->standing_notes,
+        strings_add(&why->queue_info_notes,
                     _("This site takes jobs in the order of their submission (priority/basic)."));
-    if (in_line && why->partitions.len && standing_knows(why->standing, STANDING_QUEUE))
+    if (in_line && why->partitions.len && queue_info_knows(why->queue_info, QUEUE_INFO_QUEUE))
         find_place(why);
     /* For nodes that are out of service Slurm puts the start a year ahead, which means that it has no idea.
      */

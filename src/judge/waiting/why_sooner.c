@@ -11,15 +11,15 @@ static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *
 {
     if (str_listed("wrap sbatch bash sh interactive", why->job->name))
         return UNKNOWN;
-    VEC_EACH (run, &why->standing->earlier) {
+    VEC_EACH (run, &why->queue_info->earlier) {
         if (!str_eq((*run)->name, why->job->name))
             continue;
         if ((*run)->state == STATE_TIMEOUT)
             return UNKNOWN;
         *longest = MAX_OF(*longest, (*run)->elapsed_s);
         /* Two-thread cores may double the CPUs that a run was given. */
-        *runs += (*run)->state == STATE_COMPLETED && (*run)->cpus <= 2 * why->demand.cpus &&
-                 (*run)->gpus <= why->demand.gpus;
+        *runs += (*run)->state == STATE_COMPLETED && (*run)->cpus <= 2 * why->request.cpus &&
+                 (*run)->gpus <= why->request.gpus;
     }
     const int64_t step = 5 * MINUTE;
     return *runs >= LEAST_RUNS ? (*longest * 5 / 4 / step + 1) * step : UNKNOWN;
@@ -67,25 +67,26 @@ static int64_t suggest_less_time(struct why *why)
 
 static bool has_line(const struct why *why, const struct partition *partition)
 {
-    VEC_EACH (other, &why->standing->queue)
+    VEC_EACH (other, &why->queue_info->queue)
         if (job_phase(*other) == PHASE_WAITING && str_listed((*other)->partition, partition->name) &&
             str_listed("Resources Priority", (*other)->reason))
             return true;
     return false;
 }
 
-static bool is_capped(const struct why *why, const struct partition *partition, const struct demand *demand)
+static bool is_capped(const struct why *why, const struct partition *partition,
+                      const struct resource_request *request)
 {
     if (!site_setting_has(why->site, "AccountingStorageEnforce", "associations"))
         return false;
-    if (!limits_association(&why->site->limits, demand->user, demand->account, partition->name))
+    if (!limits_association(&why->site->limits, request->user, request->account, partition->name))
         return true;
-    struct caps caps = {0};
-    caps_collect(&caps, why->site, partition, demand);
+    struct job_limits job_limits = {0};
+    job_limits_collect(&job_limits, why->site, partition, request);
     bool capped = false;
-    VEC_EACH (cap, &caps)
-        capped = capped || (!cap->overridden && cap_blocks(cap, why->site));
-    VEC_FREE(&caps);
+    VEC_EACH (job_limit, &job_limits)
+        capped = capped || (!job_limit->overridden && job_limit_blocks(job_limit, why->site));
+    VEC_FREE(&job_limits);
     return capped;
 }
 
@@ -97,18 +98,19 @@ static bool is_for_gpus(const struct partition *partition)
     return true;
 }
 
-static bool would_take(const struct why *why, const struct partition *partition, const struct demand *demand)
+static bool would_take(const struct why *why, const struct partition *partition,
+                       const struct resource_request *request)
 {
     if (partition->hidden || !str_eq(partition->state, "UP") ||
-        str_listed(why->job->partition, partition->name) || (!demand->gpus && is_for_gpus(partition)) ||
-        (partition->allow_groups && !standing_knows(why->standing, STANDING_GROUPS)))
+        str_listed(why->job->partition, partition->name) || (!request->gpus && is_for_gpus(partition)) ||
+        (partition->allow_groups && !queue_info_knows(why->queue_info, QUEUE_INFO_GROUPS)))
         return false;
     const char *option = NULL;
-    char *refusal = fit_barred(why->site, partition, demand, why->standing);
-    refusal = refusal ? refusal : fit_refusal(why->site, partition, demand, &option);
+    char *refusal = partition_bars_user(why->site, partition, request, why->queue_info);
+    refusal = refusal ? refusal : partition_refusal(why->site, partition, request, &option);
     bool refused = refusal != NULL;
     free(refusal);
-    return !refused && !is_capped(why, partition, demand);
+    return !refused && !is_capped(why, partition, request);
 }
 
 static void suggest_partition(struct why *why, const struct partition *partition, int64_t time_s,
@@ -139,21 +141,23 @@ static void suggest_partition(struct why *why, const struct partition *partition
 static void suggest_partitions(struct why *why, int64_t enough_s)
 {
     if (!site_knows(why->site, SITE_CONFIG) || !site_knows(why->site, SITE_RESERVATIONS) ||
-        !why->job->detail || !standing_knows(why->standing, STANDING_QUEUE) || why->job->key.kind == ID_HET)
+        !why->job->detail || !queue_info_knows(why->queue_info, QUEUE_INFO_QUEUE) ||
+        why->job->key.kind == ID_HET)
         return;
     int left = MOST_PARTITIONS;
     VEC_EACH (partition, &why->site->partitions) {
-        struct demand demand = why->demand;
-        int64_t max_time_s = site_max_time(why->site, partition, demand.qos);
+        struct resource_request request = why->request;
+        int64_t max_time_s = site_max_time(why->site, partition, request.qos);
         bool may_shorten = enough_s > 0 ? enough_s <= max_time_s : has_no_time(why);
-        if (demand.time_s > max_time_s && !may_shorten)
+        if (request.time_s > max_time_s && !may_shorten)
             continue;
-        demand.time_s = MIN_OF(demand.time_s, max_time_s);
-        if (!left || !partition->members.len || !would_take(why, partition, &demand))
+        request.time_s = MIN_OF(request.time_s, max_time_s);
+        if (!left || !partition->members.len || !would_take(why, partition, &request))
             continue;
-        bool free_now = fit_now(why->site, partition, &demand, why->now) && !has_line(why, partition);
+        bool free_now =
+            partition_has_room(why->site, partition, &request, why->now) && !has_line(why, partition);
         if (free_now || (why->outlook == OUTLOOK_NEVER && why->reason.family == REASON_MISFIT)) {
-            suggest_partition(why, partition, demand.time_s, free_now);
+            suggest_partition(why, partition, request.time_s, free_now);
             left--;
         }
     }
@@ -169,8 +173,8 @@ static void suggest_size(struct why *why)
                    !site_setting_has(why->site, "PriorityFavorSmall", "yes");
     for (size_t i = 0; i < COUNT_OF(others); i++)
         matters = matters && weight >= parse_count(site_setting(why->site, others[i])) / 10;
-    if (!matters || !partition || partition->total_nodes <= 0 || why->demand.gpus || why->demand.exclusive ||
-        why->demand.cpus >= partition->total_cpus / partition->total_nodes)
+    if (!matters || !partition || partition->total_nodes <= 0 || why->request.gpus ||
+        why->request.exclusive || why->request.cpus >= partition->total_cpus / partition->total_nodes)
         return;
     why_suggest(
         why, "job-size", NULL,
@@ -183,13 +187,14 @@ void why_sooner(struct why *why)
 {
     enum reason_family family = why->reason.family;
     if (family != REASON_TURN && family != REASON_NODES && family != REASON_MISFIT &&
-        !(family == REASON_LIMIT && why->cap.limit) && !str_starts(why->reason.name, "Partition"))
+        !(family == REASON_LIMIT && why->job_limit.limit) && !str_starts(why->reason.name, "Partition"))
         return;
     /* A job that the scheduler has yet to see may well start where it is. */
     if (str_listed("None SchedDefer", why->reason.name))
         return;
     int64_t enough_s = suggest_less_time(why);
-    if (family != REASON_LIMIT || (why->cap.owner == OWNER_PARTITION_QOS && cap_blocks(&why->cap, why->site)))
+    if (family != REASON_LIMIT ||
+        (why->job_limit.owner == OWNER_PARTITION_QOS && job_limit_blocks(&why->job_limit, why->site)))
         suggest_partitions(why, enough_s);
     if (family == REASON_TURN)
         suggest_size(why);

@@ -16,7 +16,7 @@ void html_elementf(struct buf *out, const char *opening, const char *format, ...
 void html_page(struct buf *out, const char *title, const char *body);
 
 /* The charts, as SVG, and the cores' table. */
-void html_story(struct buf *out, const struct story *story, const struct job *job,
-                const struct config *config);
+void html_recording(struct buf *out, const struct recording_summary *summary, const struct job *job,
+                    const struct config *config);
 
 #endif

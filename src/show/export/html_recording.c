@@ -20,7 +20,7 @@ enum {
 
 struct sheet {
     struct buf *out;
-    const struct story *story;
+    const struct recording_summary *summary;
     const struct job *job;
     const struct config *config;
 };
@@ -64,12 +64,12 @@ static void put_grid(struct buf *out, size_t across)
 
 static void close_over_time(const struct sheet *sheet, int height)
 {
-    int ticks = (int)MIN_OF(sheet->story->columns, 4);
+    int ticks = (int)MIN_OF(sheet->summary->columns, 4);
     for (int tick = 0; tick <= ticks; tick++) {
         double fraction = (double)tick / ticks;
         const char *anchor = tick == ticks ? "end" : "middle";
         put_label(sheet->out, LEFT_PCT + WIDTH_PCT * fraction, TOP + height + 16, tick ? anchor : "start",
-                  false, charts_time_at(sheet->story, sheet->job, fraction).text);
+                  false, charts_time_at(sheet->summary, sheet->job, fraction).text);
     }
     buf_puts(sheet->out, "</svg></figure>\n");
 }
@@ -85,14 +85,14 @@ static void put_steps(const struct sheet *sheet, const char *kind, const double 
 {
     struct buf *out = sheet->out;
     buf_printf(out, "<path class=%s d=\"", kind);
-    for (size_t x = 0; x < sheet->story->columns; x++) {
+    for (size_t x = 0; x < sheet->summary->columns; x++) {
         if (isnan(values[x]))
             continue;
         double y = y_of(values[x], top);
         if (!x || isnan(values[x - 1]))
             buf_printf(out, "M%zu %.1f", x, filled ? 100 : y);
         buf_printf(out, "V%.1fh1", y);
-        if (filled && (x + 1 == sheet->story->columns || isnan(values[x + 1])))
+        if (filled && (x + 1 == sheet->summary->columns || isnan(values[x + 1])))
             buf_puts(out, "V100z");
     }
     buf_puts(out, "\"/>");
@@ -103,7 +103,7 @@ static void put_chart(const struct sheet *sheet, const struct chart *chart)
     static const char *const hues[STYLE_COUNT] = {
         [STYLE_CPU] = "cpu", [STYLE_MEMORY] = "mem", [STYLE_GPU] = "gpu", [STYLE_IOWAIT] = "io"};
     struct buf *out = sheet->out;
-    size_t columns = sheet->story->columns;
+    size_t columns = sheet->summary->columns;
     int height = chart->style == STYLE_IOWAIT ? SHORT : TALL;
     open_figure(out, chart->title, chart->summary, hues[chart->style], height);
     open_plot(out, height, columns, 100);
@@ -122,23 +122,23 @@ static void put_chart(const struct sheet *sheet, const struct chart *chart)
     close_over_time(sheet, height);
 }
 
-/* The rows are NODE's cores, or without one the story's nodes. -1 where nothing was recorded. */
-static int shade_at(const struct sheet *sheet, const struct story_node *node, size_t row, size_t x)
+/* The rows are NODE's cores, or without one the summary's nodes. -1 where nothing was recorded. */
+static int shade_at(const struct sheet *sheet, const struct recorded_node *node, size_t row, size_t x)
 {
-    const struct story *story = sheet->story;
-    double pct = node ? node->heat.at[row * story->columns + x] : story->nodes.at[row].cpu[x];
+    const struct recording_summary *summary = sheet->summary;
+    double pct = node ? node->heat.at[row * summary->columns + x] : summary->nodes.at[row].cpu[x];
     if (!(pct <= 100))
         return -1;
     return pct < sheet->config->findings_cores_idle ? 0 : 1 + (int)fmin(pct / 25, 3);
 }
 
-static void put_shade(const struct sheet *sheet, const struct story_node *node, size_t rows, int shade)
+static void put_shade(const struct sheet *sheet, const struct recorded_node *node, size_t rows, int shade)
 {
     buf_printf(sheet->out, "<path class=heat opacity=%.2f d=\"", opacities[shade]);
     for (size_t row = 0; row < rows; row++) {
-        for (size_t x = 0; x < sheet->story->columns; x++) {
+        for (size_t x = 0; x < sheet->summary->columns; x++) {
             size_t from = x;
-            while (x < sheet->story->columns && shade_at(sheet, node, row, x) == shade)
+            while (x < sheet->summary->columns && shade_at(sheet, node, row, x) == shade)
                 x++;
             if (x > from)
                 buf_printf(sheet->out, "M%zu %zuH%zuv1H%zuz", from, row, x, from);
@@ -147,10 +147,10 @@ static void put_shade(const struct sheet *sheet, const struct story_node *node, 
     buf_puts(sheet->out, "\"/>");
 }
 
-static void put_heat_map(const struct sheet *sheet, const struct story_node *node)
+static void put_heat_map(const struct sheet *sheet, const struct recorded_node *node)
 {
     struct buf *out = sheet->out;
-    size_t rows = node ? node->cores.len : sheet->story->nodes.len;
+    size_t rows = node ? node->cores.len : sheet->summary->nodes.len;
     size_t row_height = MIN_OF(MAX_OF(HEAT_HEIGHT / rows, 2), LABEL_HEIGHT + 2);
     int height = (int)(rows * row_height);
     open_figure(out, node ? _("Each core over time") : _("Each node over time"),
@@ -158,13 +158,13 @@ static void put_heat_map(const struct sheet *sheet, const struct story_node *nod
                     ? ""
                     : _("The job was not tied to cores, so the rows are its threads, busiest first."),
                 "cpu", height);
-    open_plot(out, height, sheet->story->columns, rows);
+    open_plot(out, height, sheet->summary->columns, rows);
     for (int shade = 0; shade < SHADES; shade++)
         put_shade(sheet, node, rows, shade);
     buf_puts(out, "</svg>");
     for (size_t row = 0; row < rows; row += (LABEL_HEIGHT + row_height - 1) / row_height)
         put_label(out, LEFT_PCT - 0.7, TOP + ((double)row + 0.5) * (double)row_height + 4, "end", false,
-                  node ? format_count(node->cores.at[row].id).text : sheet->story->nodes.at[row].name);
+                  node ? format_count(node->cores.at[row].id).text : sheet->summary->nodes.at[row].name);
     close_over_time(sheet, height);
     const char *const bounds[SHADES] = {NULL, "&lt;25%", "&lt;50%", "&lt;75%", "75-100%"};
     buf_puts(out, "<p class=dim>");
@@ -175,7 +175,7 @@ static void put_heat_map(const struct sheet *sheet, const struct story_node *nod
     buf_puts(out, "</p>\n");
 }
 
-static void put_core_bars(const struct sheet *sheet, const struct story_node *node, bool of_memory)
+static void put_core_bars(const struct sheet *sheet, const struct recorded_node *node, bool of_memory)
 {
     struct buf *out = sheet->out;
     size_t count = node->cores.len;
@@ -191,7 +191,7 @@ static void put_core_bars(const struct sheet *sheet, const struct story_node *no
     open_plot(out, TALL, count, 100);
     put_grid(out, count);
     for (size_t i = 0; i < count; i++) {
-        const struct story_core *core = &node->cores.at[i];
+        const struct recorded_core *core = &node->cores.at[i];
         double value = of_memory ? core->mem_bytes : core->whole.mean;
         if (!isnan(value))
             buf_printf(out, "<path class=bar d=\"M%zu.1 100V%.1fh.8V100z\"/>", i, y_of(value, top));
@@ -223,7 +223,7 @@ static void put_row(struct buf *out, const char *cell, const char *const *texts,
 #define PUT_ROW(out, cell, ...) \
     put_row(out, cell, (const char *const[]){__VA_ARGS__}, COUNT_OF(((const char *const[]){__VA_ARGS__})))
 
-static void put_tables(const struct sheet *sheet, const struct story_node *node)
+static void put_tables(const struct sheet *sheet, const struct recorded_node *node)
 {
     struct buf *out = sheet->out;
     buf_puts(out, node->cores.len <= 16 ? "<details open>" : "<details>");
@@ -231,7 +231,7 @@ static void put_tables(const struct sheet *sheet, const struct story_node *node)
     buf_puts(out, "<table>");
     PUT_ROW(out, "th", _("Core"), _("Whole run"), _("Last 3 hours"), _("Memory"), "");
     for (size_t i = 0; i < node->cores.len; i++) {
-        const struct story_core *core = &node->cores.at[i];
+        const struct recorded_core *core = &node->cores.at[i];
         enum core_verdict verdict = recorded_core_verdict(node, i, sheet->config);
         PUT_ROW(out, verdict == CORE_WORKS ? "td" : "td class=warning", format_count(core->id).text,
                 format_spread(&core->whole, false).text, format_spread(&core->recent, false).text,
@@ -249,7 +249,7 @@ static void put_tables(const struct sheet *sheet, const struct story_node *node)
     buf_puts(out, "</table>\n");
 }
 
-static void put_node(const struct sheet *sheet, const struct story_node *node, bool open)
+static void put_node(const struct sheet *sheet, const struct recorded_node *node, bool open)
 {
     size_t idle = recorded_idle_cores(node, sheet->config);
     buf_printf(sheet->out, "<details class=node%s>", open ? " open" : "");
@@ -265,33 +265,33 @@ static void put_node(const struct sheet *sheet, const struct story_node *node, b
     buf_puts(sheet->out, "</details>\n");
 }
 
-void html_story(struct buf *out, const struct story *story, const struct job *job,
-                const struct config *config)
+void html_recording(struct buf *out, const struct recording_summary *summary, const struct job *job,
+                    const struct config *config)
 {
-    const struct sheet sheet = {out, story, job, config};
+    const struct sheet sheet = {out, summary, job, config};
     html_element(out, "h2", _("Over time"));
-    VEC_EACH (note, &story->notes)
+    VEC_EACH (note, &summary->notes)
         html_element(out, "p class=warning", *note);
-    if (!story->columns)
+    if (!summary->columns)
         return;
-    char *coverage = charts_coverage(story, job);
+    char *coverage = charts_coverage(summary, job);
     html_element(out, "p class=dim", coverage);
     free(coverage);
     struct chart charts[MOST_CHARTS];
-    size_t count = charts_of(story, job, charts);
+    size_t count = charts_of(summary, job, charts);
     for (size_t i = 0; i < count; i++)
         put_chart(&sheet, &charts[i]);
 
     html_element(out, "h2", _("Nodes and cores"));
-    if (story->nodes.len > 1)
+    if (summary->nodes.len > 1)
         put_heat_map(&sheet, NULL);
     size_t shown = 0;
-    for (size_t cores = 0; shown < story->nodes.len && cores < MOST_DETAILED_CORES; shown++) {
-        put_node(&sheet, &story->nodes.at[shown], shown < MOST_OPEN_NODES);
-        cores += story->nodes.at[shown].cores.len;
+    for (size_t cores = 0; shown < summary->nodes.len && cores < MOST_DETAILED_CORES; shown++) {
+        put_node(&sheet, &summary->nodes.at[shown], shown < MOST_OPEN_NODES);
+        cores += summary->nodes.at[shown].cores.len;
     }
-    if (shown < story->nodes.len)
+    if (shown < summary->nodes.len)
         html_elementf(out, "p class=dim",
                       _("These are %zu of %zu nodes; sjtop report %s --json has every core."), shown,
-                      story->nodes.len, job->id);
+                      summary->nodes.len, job->id);
 }

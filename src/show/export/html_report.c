@@ -113,114 +113,116 @@ static void put_row(struct buf *out, const struct job *job, const struct assessm
     buf_puts(out, "</tr>\n");
 }
 
-static bool has_room(const struct dossier *dossier)
+static bool has_room(const struct html_report *html_report)
 {
-    return dossier->jobs < MOST_SECTIONS && dossier->sections.len < LARGEST_SECTIONS;
+    return html_report->jobs < MOST_SECTIONS && html_report->sections.len < LARGEST_SECTIONS;
 }
 
-void dossier_add(struct dossier *dossier, const struct job *job, const struct assessment *assessment,
-                 const struct strings *advice, const struct story *story, const struct config *config)
+void html_report_add(struct html_report *html_report, const struct job *job,
+                     const struct assessment *assessment, const struct strings *advice,
+                     const struct recording_summary *summary, const struct config *config)
 {
     char *title = xasprintf(_("Job %s (%s)"), job->id, str_or(job->name, "-"));
-    if (!dossier->jobs) {
-        buf_add(&dossier->first_id, job->id, strspn(job->id, "0123456789_+"));
-        buf_printf(&dossier->first_title, "%s: %s", title, state_name(job->state));
+    if (!html_report->jobs) {
+        buf_add(&html_report->first_id, job->id, strspn(job->id, "0123456789_+"));
+        buf_printf(&html_report->first_title, "%s: %s", title, state_name(job->state));
         if (findings_worst(&assessment->findings) >= SEVERITY_WARNING)
-            buf_join(&dossier->first_title, ", ", assessment->findings.at[0].brief);
+            buf_join(&html_report->first_title, ", ", assessment->findings.at[0].brief);
     }
-    if (has_room(dossier)) {
-        struct buf *out = &dossier->sections;
+    if (has_room(html_report)) {
+        struct buf *out = &html_report->sections;
         buf_puts(out, "<section>");
         html_element(out, "h1", title);
         put_facts(out, job);
         put_figures(out, job, &assessment->figures);
         put_findings(out, &assessment->findings, advice);
         put_link(out, job, config);
-        if (story)
-            html_story(out, story, job, config);
+        if (summary)
+            html_recording(out, summary, job, config);
         else
             html_element(
                 out, "p class=dim",
                 _("For graphs over time, put the line \"sjtop record\" at the top of the batch script."));
         buf_puts(out, "</section>\n");
-        dossier->detailed++;
+        html_report->detailed++;
     }
-    if (dossier->jobs < MOST_ROWS)
-        put_row(&dossier->rows, job, assessment);
-    if (dossier->log.len < LARGEST_LOG) {
-        story_log(&dossier->log, story, job, config);
-        buf_puts(&dossier->log, dossier->log.len < LARGEST_LOG ? "" : "# Any further jobs are left out.\n");
+    if (html_report->jobs < MOST_ROWS)
+        put_row(&html_report->rows, job, assessment);
+    if (html_report->log.len < LARGEST_LOG) {
+        recording_log(&html_report->log, summary, job, config);
+        buf_puts(&html_report->log,
+                 html_report->log.len < LARGEST_LOG ? "" : "# Any further jobs are left out.\n");
     }
-    dossier->jobs++;
-    dossier->troubled += findings_worst(&assessment->findings) >= SEVERITY_WARNING;
+    html_report->jobs++;
+    html_report->troubled += findings_worst(&assessment->findings) >= SEVERITY_WARNING;
     free(title);
 }
 
-static char *title_of(const struct dossier *dossier)
+static char *title_of(const struct html_report *html_report)
 {
-    if (dossier->jobs == 1)
-        return xstrdup(buf_str(&dossier->first_title));
+    if (html_report->jobs == 1)
+        return xstrdup(buf_str(&html_report->first_title));
     return xasprintf(ngettext("Report on %zu job, %zu with warnings", "Report on %zu jobs, %zu with warnings",
-                              dossier->jobs),
-                     dossier->jobs, dossier->troubled);
+                              html_report->jobs),
+                     html_report->jobs, html_report->troubled);
 }
 
-static void put_page(struct buf *out, const struct dossier *dossier, const char *title)
+static void put_page(struct buf *out, const struct html_report *html_report, const char *title)
 {
     struct buf body = {0};
-    if (dossier->jobs != 1) {
+    if (html_report->jobs != 1) {
         const char *const titles[] = {_("Job"), _("Name"), _("State"), _("CPU"), _("Memory"), _("Time"), ""};
         buf_puts(&body, "<section>");
         html_element(&body, "h1", title);
         buf_puts(&body, "<table><tr>");
         for (size_t i = 0; i < COUNT_OF(titles); i++)
             html_element(&body, i < 3 ? "th class=text" : "th", titles[i]);
-        buf_printf(&body, "</tr>\n%s</table>\n", buf_str(&dossier->rows));
-        if (dossier->detailed < dossier->jobs)
+        buf_printf(&body, "</tr>\n%s</table>\n", buf_str(&html_report->rows));
+        if (html_report->detailed < html_report->jobs)
             html_elementf(&body, "p class=dim",
                           _("Jobs in the table: %zu. Shown in full below: the first %zu."),
-                          MIN_OF(dossier->jobs, MOST_ROWS), dossier->detailed);
+                          MIN_OF(html_report->jobs, MOST_ROWS), html_report->detailed);
         buf_puts(&body, "</section>\n");
     }
-    buf_puts(&body, buf_str(&dossier->sections));
+    buf_puts(&body, buf_str(&html_report->sections));
     html_page(out, title, buf_str(&body));
     buf_free(&body);
 }
 
-void dossier_print(const struct dossier *dossier, FILE *out)
+void html_report_print(const struct html_report *html_report, FILE *out)
 {
-    char *title = title_of(dossier);
+    char *title = title_of(html_report);
     struct buf page = {0};
-    put_page(&page, dossier, title);
+    put_page(&page, html_report, title);
     fputs(buf_str(&page), out);
     buf_free(&page);
     free(title);
 }
 
-char *dossier_mail(const struct dossier *dossier, const struct page *text, const char *to,
-                   const struct config *config)
+char *html_report_mail(const struct html_report *html_report, const struct page *text, const char *to,
+                       const struct config *config)
 {
-    char *title = title_of(dossier);
+    char *title = title_of(html_report);
     struct buf page = {0};
     struct buf body = {0};
-    put_page(&page, dossier, title);
+    put_page(&page, html_report, title);
     for (size_t i = 0; i < text->lines.len; i++) {
         char *line = page_line_text(text, i);
         buf_printf(&body, "%s\n", line);
         free(line);
     }
-    const char *stem = dossier->jobs == 1 ? buf_str(&dossier->first_id) : "report";
+    const char *stem = html_report->jobs == 1 ? buf_str(&html_report->first_id) : "report";
     char *page_name = xasprintf("sjtop-%s.html", stem);
     char *log_name = xasprintf("sjtop-%s-cores.txt", stem);
     const struct attachment attachments[] = {
         {page_name, "text/html", buf_str(&page)},
-        {log_name, "text/plain", buf_str(&dossier->log)},
+        {log_name, "text/plain", buf_str(&html_report->log)},
     };
     char *error = mail_send(config, &(struct mail){.to = to,
                                                    .subject = title,
                                                    .body = buf_str(&body),
                                                    .attachments = attachments,
-                                                   .attachment_count = dossier->log.len ? 2 : 1});
+                                                   .attachment_count = html_report->log.len ? 2 : 1});
     free(log_name);
     free(page_name);
     buf_free(&body);
@@ -229,11 +231,11 @@ char *dossier_mail(const struct dossier *dossier, const struct page *text, const
     return error;
 }
 
-void dossier_free(struct dossier *dossier)
+void html_report_free(struct html_report *html_report)
 {
-    buf_free(&dossier->first_id);
-    buf_free(&dossier->first_title);
-    buf_free(&dossier->rows);
-    buf_free(&dossier->sections);
-    buf_free(&dossier->log);
+    buf_free(&html_report->first_id);
+    buf_free(&html_report->first_title);
+    buf_free(&html_report->rows);
+    buf_free(&html_report->sections);
+    buf_free(&html_report->log);
 }

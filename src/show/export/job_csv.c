@@ -65,10 +65,10 @@ void job_csv_header(FILE *out)
           out);
 }
 
-void job_csv_row(FILE *out, const struct trial *trial, const char *codes, const char *advice)
+void job_csv_row(FILE *out, const struct job_facts *facts, const char *codes, const char *advice)
 {
-    const struct job *job = trial->job;
-    const struct efficiency *figures = &trial->figures;
+    const struct job *job = facts->job;
+    const struct efficiency *figures = &facts->figures;
     const char *const texts[] = {job->id,
                                  job->cluster,
                                  job->name,

@@ -8,6 +8,6 @@
 
 void job_csv_header(FILE *out);
 /* CODES and ADVICE are words between spaces. */
-void job_csv_row(FILE *out, const struct trial *trial, const char *codes, const char *advice);
+void job_csv_row(FILE *out, const struct job_facts *facts, const char *codes, const char *advice);
 
 #endif

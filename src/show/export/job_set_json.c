@@ -10,16 +10,16 @@ void strings_json(struct json *json, const char *key, const struct strings *list
     json_end_array(json);
 }
 
-static void put_tally(struct json *json, const struct tally *tally)
+static void put_usage_totals(struct json *json, const struct usage_totals *totals)
 {
     static const char *const keys[RESOURCE_COUNT] = {"core_hours", "mem_gib_hours", "gpu_hours"};
-    json_count(json, "job_count", tally->jobs);
-    json_count(json, "completed", tally->completed);
-    json_count(json, "failed", tally->failed);
-    json_count(json, "unfinished", tally->unfinished);
-    json_count(json, "stale", tally->stale);
+    json_count(json, "job_count", totals->jobs);
+    json_count(json, "completed", totals->completed);
+    json_count(json, "failed", totals->failed);
+    json_count(json, "unfinished", totals->unfinished);
+    json_count(json, "stale", totals->stale);
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        const struct spending *spent = &tally->spent[i];
+        const struct spending *spent = &totals->spent[i];
         double unit = (double)(i == RESOURCE_MEM ? HOUR * GIB : HOUR);
         json_object(json, keys[i]);
         json_number(json, "reserved", spent->reserved / unit);
@@ -38,18 +38,18 @@ static void put_title(struct json *json, const struct group *group)
     free(title);
 }
 
-void survey_json_keys(struct json *json, const struct survey *survey)
+void job_set_json_keys(struct json *json, const struct job_set *set)
 {
     json_object(json, "totals");
-    put_tally(json, &survey->tally);
+    put_usage_totals(json, &set->totals);
     json_end_object(json);
     struct groups names;
-    survey_rank_names(survey, RESOURCE_CPU, &names);
+    job_set_rank_names(set, RESOURCE_CPU, &names);
     json_array(json, "names");
     for (size_t i = 0; i < MIN_OF(names.len, (size_t)MOST_NAMES); i++) {
         json_object(json, NULL);
         put_title(json, names.at[i]);
-        put_tally(json, &names.at[i]->tally);
+        put_usage_totals(json, &names.at[i]->totals);
         json_end_object(json);
     }
     json_end_array(json);
@@ -136,13 +136,13 @@ void array_json_keys(struct json *json, const struct array_report *report)
         json_count(json, "time_s", report->resources.limit_s);
         json_end_object(json);
     }
-    put_tally(json, &group->tally);
+    put_usage_totals(json, &group->totals);
     for (size_t i = 0; i < MEASURE_COUNT; i++)
         put_spread(json, measure_keys[i], &summary->spreads[i]);
     json_array(json, "outliers");
     VEC_EACH (outlier, &summary->outliers) {
         json_object(json, NULL);
-        json_string(json, "id", ledger_peek(report->survey->ledger, outlier->job)->id);
+        json_string(json, "id", job_store_get(report->set->store, outlier->job)->id);
         json_string(json, "figure", measure_keys[outlier->measure]);
         json_number(json, "value", outlier->value);
         json_end_object(json);

@@ -7,7 +7,7 @@
 #include "show/pages/array_page.h"
 
 /* "totals" and "names". */
-void survey_json_keys(struct json *json, const struct survey *survey);
+void job_set_json_keys(struct json *json, const struct job_set *set);
 void array_json_keys(struct json *json, const struct array_report *report);
 /* "saving" and "advice_notes". */
 void sizing_json_keys(struct json *json, const struct sizing *sizing);

@@ -4,7 +4,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-static void write_cores(struct json *json, const struct track_node *node, bool fresh)
+static void write_cores(struct json *json, const struct node_series *node, bool fresh)
 {
     json_array(json, "cores");
     for (size_t i = 0; i < node->last.cores.len; i++) {
@@ -65,17 +65,17 @@ static void write_gpus(struct json *json, const struct sample *sample)
     json_end_array(json);
 }
 
-static void write_node(struct json *json, const struct scene *scene, const struct track_node *node)
+static void write_node(struct json *json, const struct live_snapshot *live, const struct node_series *node)
 {
     struct sample unknown;
     sample_init(&unknown, node->name);
     bool seen = node->seen_at > 0;
-    bool fresh = track_is_fresh(scene->track, node, scene->now);
+    bool fresh = live_series_is_fresh(live->series, node, live->now);
     const struct sample *sample = fresh ? &node->last : &unknown;
     json_object(json, NULL);
     json_string(json, "name", node->name);
     json_bool(json, "stale", !fresh);
-    json_number(json, "age_s", seen ? fmax(scene->now - node->seen_at, 0) : NAN);
+    json_number(json, "age_s", seen ? fmax(live->now - node->seen_at, 0) : NAN);
     json_count(json, "cpus", node->last.cpus);
     if (seen)
         json_bool(json, "pinned", node->last.pinned > 0);
@@ -104,27 +104,27 @@ static void write_node(struct json *json, const struct scene *scene, const struc
     json_end_object(json);
 }
 
-void live_json_keys(struct json *json, const struct scene *scene)
+void live_json_keys(struct json *json, const struct live_snapshot *live)
 {
     static const char *const sources[] = {
-        [SCENE_PROBE] = "probe", [SCENE_SSTAT] = "sstat", [SCENE_NODES] = "nodes"};
-    const struct track *track = scene->track;
-    struct track_totals sum = track_totals(track, scene->now);
-    bool probe = scene->source == SCENE_PROBE;
-    bool whole = sum.fresh_nodes == track->nodes.len;
-    json_string(json, "id", scene->job->id);
-    json_string(json, "state", state_name(scene->job->state));
-    json_count(json, "time", (int64_t)scene->now);
-    json_string(json, "source", sources[scene->source]);
-    json_string(json, "reason", scene->reason);
-    json_number(json, "cpu_pct", !probe ? scene->cpu_pct : whole ? sum.cpu_pct : NAN);
-    json_count(json, "mem_used_bytes", !probe ? scene->mem_used_bytes : whole ? sum.mem_used_bytes : UNKNOWN);
-    json_count(json, "mem_limit_bytes", scene->job->mem_alloc_bytes);
+        [FROM_PROBE] = "probe", [FROM_SSTAT] = "sstat", [FROM_NODES] = "nodes"};
+    const struct live_series *series = live->series;
+    struct series_totals sum = series_totals(series, live->now);
+    bool probe = live->source == FROM_PROBE;
+    bool whole = sum.fresh_nodes == series->nodes.len;
+    json_string(json, "id", live->job->id);
+    json_string(json, "state", state_name(live->job->state));
+    json_count(json, "time", (int64_t)live->now);
+    json_string(json, "source", sources[live->source]);
+    json_string(json, "reason", live->reason);
+    json_number(json, "cpu_pct", !probe ? live->cpu_pct : whole ? sum.cpu_pct : NAN);
+    json_count(json, "mem_used_bytes", !probe ? live->mem_used_bytes : whole ? sum.mem_used_bytes : UNKNOWN);
+    json_count(json, "mem_limit_bytes", live->job->mem_alloc_bytes);
     json_number(json, "output_age_s",
-                track->output.last_at > 0 ? fmax(scene->now - track->output.last_at, 0) : NAN);
+                series->output.last_at > 0 ? fmax(live->now - series->output.last_at, 0) : NAN);
     json_array(json, "nodes");
-    VEC_EACH (node, &track->nodes)
-        write_node(json, scene, node);
+    VEC_EACH (node, &series->nodes)
+        write_node(json, live, node);
     json_end_array(json);
-    json_findings(json, scene->findings);
+    json_findings(json, live->findings);
 }

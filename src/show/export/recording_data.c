@@ -1,4 +1,4 @@
-/* A story for programs and for the mail's attachment: every core, never translated. */
+/* A summary for programs and for the mail's attachment: every core, never translated. */
 #include "judge/findings/recorded.h"
 #include "show/pages/recording_page.h"
 #include "util/text.h"
@@ -14,18 +14,19 @@ static void put_column(struct buf *out, double number)
         buf_printf(out, " %9.1f", number);
 }
 
-void story_log(struct buf *out, const struct story *story, const struct job *job, const struct config *config)
+void recording_log(struct buf *out, const struct recording_summary *summary, const struct job *job,
+                   const struct config *config)
 {
-    if (!story || !story->columns)
+    if (!summary || !summary->columns)
         return;
     buf_printf(out, "# Job %s, recorded from %s to %s. CPU in percent; memory is a mean.\n", job->id,
-               format_time(story->first_ms / 1000).text, format_time(story->last_ms / 1000).text);
+               format_time(summary->first_ms / 1000).text, format_time(summary->last_ms / 1000).text);
     buf_printf(out, "%-16s %5s %9s %9s %9s %9s %9s  %s\n", "node", "core", "mean", "dev", "mean_3h", "dev_3h",
                "mem_mib", "state");
-    VEC_EACH (node, &story->nodes) {
+    VEC_EACH (node, &summary->nodes) {
         char *name = text_clean(node->name);
         for (size_t i = 0; i < node->cores.len; i++) {
-            const struct story_core *core = &node->cores.at[i];
+            const struct recorded_core *core = &node->cores.at[i];
             const double numbers[] = {core->whole.mean, core->whole.deviation, core->recent.mean,
                                       core->recent.deviation, core->mem_bytes / MIB};
             buf_printf(out, "%-16s %5s", name, format_count(core->id).text);
@@ -37,7 +38,7 @@ void story_log(struct buf *out, const struct story *story, const struct job *job
     }
 }
 
-static void json_node(struct json *json, const struct story_node *node, const struct config *config)
+static void json_node(struct json *json, const struct recorded_node *node, const struct config *config)
 {
     json_object(json, NULL);
     json_string(json, "name", node->name);
@@ -47,7 +48,7 @@ static void json_node(struct json *json, const struct story_node *node, const st
     json_bool(json, "pinned", node->pinned);
     json_array(json, "cores");
     for (size_t i = 0; i < node->cores.len; i++) {
-        const struct story_core *core = &node->cores.at[i];
+        const struct recorded_core *core = &node->cores.at[i];
         json_object(json, NULL);
         json_count(json, "id", core->id);
         json_number(json, "mean_pct", core->whole.mean);
@@ -73,27 +74,27 @@ static void json_node(struct json *json, const struct story_node *node, const st
     json_end_object(json);
 }
 
-void story_json(struct json *json, const struct story *story, const struct config *config)
+void recording_json(struct json *json, const struct recording_summary *summary, const struct config *config)
 {
-    if (!story) {
+    if (!summary) {
         json_null(json, "recording");
         return;
     }
     json_object(json, "recording");
-    json_count(json, "start", story->columns ? story->first_ms / 1000 : UNKNOWN);
-    json_count(json, "end", story->columns ? story->last_ms / 1000 : UNKNOWN);
-    json_number(json, "covered_s", (double)story->covered_ms / 1000);
-    json_number(json, "cpu_pct", story->cpu_pct);
-    json_number(json, "gpu_pct", story->gpu_pct);
-    json_number(json, "mem_peak_bytes", round(story->mem_peak_bytes));
-    json_number(json, "read_bytes", round(story->read_bytes));
-    json_number(json, "write_bytes", round(story->write_bytes));
+    json_count(json, "start", summary->columns ? summary->first_ms / 1000 : UNKNOWN);
+    json_count(json, "end", summary->columns ? summary->last_ms / 1000 : UNKNOWN);
+    json_number(json, "covered_s", (double)summary->covered_ms / 1000);
+    json_number(json, "cpu_pct", summary->cpu_pct);
+    json_number(json, "gpu_pct", summary->gpu_pct);
+    json_number(json, "mem_peak_bytes", round(summary->mem_peak_bytes));
+    json_number(json, "read_bytes", round(summary->read_bytes));
+    json_number(json, "write_bytes", round(summary->write_bytes));
     json_array(json, "notes");
-    VEC_EACH (note, &story->notes)
+    VEC_EACH (note, &summary->notes)
         json_string(json, NULL, *note);
     json_end_array(json);
     json_array(json, "nodes");
-    VEC_EACH (node, &story->nodes)
+    VEC_EACH (node, &summary->nodes)
         json_node(json, node, config);
     json_end_array(json);
     json_end_object(json);

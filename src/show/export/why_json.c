@@ -1,27 +1,28 @@
 #include "show/pages/why_page.h"
 #include "util/str.h"
 
-static void write_amount(struct json *json, const char *key, const struct cap *cap, int64_t amount)
+static void write_amount(struct json *json, const char *key, const struct job_limit *job_limit,
+                         int64_t amount)
 {
-    bool in_bytes = cap->measure <= MEASURE_LEAST && str_eq(cap->limit->tres, "mem");
+    bool in_bytes = job_limit->measure <= MEASURE_LEAST && str_eq(job_limit->limit->tres, "mem");
     json_count(json, key, amount > 0 && in_bytes ? amount * MIB : amount);
 }
 
 static void write_limit(struct json *json, const struct why *why)
 {
-    const struct cap *cap = &why->cap;
-    if (!cap->limit) {
+    const struct job_limit *job_limit = &why->job_limit;
+    if (!job_limit->limit) {
         json_null(json, "limit");
         return;
     }
     json_object(json, "limit");
-    json_string(json, "name", cap->limit->key);
-    json_string(json, "resource", cap->limit->tres);
-    json_string(json, "owner", str_or(cap->holder->qos, cap->holder->account));
-    json_string(json, "owner_kind", cap_owner_name(cap->owner));
-    write_amount(json, "value", cap, cap->value);
-    write_amount(json, "used", cap, cap->used);
-    write_amount(json, "needed", cap, cap->needed);
+    json_string(json, "name", job_limit->limit->key);
+    json_string(json, "resource", job_limit->limit->tres);
+    json_string(json, "owner", str_or(job_limit->holder->qos, job_limit->holder->account));
+    json_string(json, "owner_kind", limit_owner_name(job_limit->owner));
+    write_amount(json, "value", job_limit, job_limit->value);
+    write_amount(json, "used", job_limit, job_limit->used);
+    write_amount(json, "needed", job_limit, job_limit->needed);
     json_string(json, "freed_by", why->freer ? why->freer->id : NULL);
     json_count(json, "freed_at", why->freed_at);
     json_end_object(json);
@@ -39,7 +40,7 @@ static void write_priority(struct json *json, const struct why *why)
     json_end_object(json);
     json_count(json, "start_estimate", why->start_estimate);
     json_array(json, "fairshare");
-    VEC_EACH (share, &why->standing->shares) {
+    VEC_EACH (share, &why->queue_info->shares) {
         json_object(json, NULL);
         json_string(json, "account", share->account);
         json_number(json, "factor", share->fairshare);

@@ -10,25 +10,24 @@ enum { MOST_NODES = 4, MOST_CAUSES = 12 };
 
 static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")};
 
-void array_report_of(const struct survey *survey, const struct group *group, struct array_report *out)
+void array_report_of(const struct job_set *set, const struct group *group, struct array_report *out)
 {
-    *out =
-        (struct array_report){.survey = survey, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN, 0}};
-    array_summary_of(survey, group, &out->summary);
-    group_judge(survey, group, &out->findings);
+    *out = (struct array_report){.set = set, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN, 0}};
+    array_summary_of(set, group, &out->summary);
+    group_judge(set, group, &out->findings);
     array_report_size(out);
 }
 
 void array_report_size(struct array_report *report)
 {
-    const struct survey *survey = report->survey;
+    const struct job_set *set = report->set;
     const struct group *group = report->group;
     if (group->kind == GROUP_ARRAY) {
-        struct trial example;
-        survey_trial(survey, group->example, &example);
-        survey_size(survey, group->example, &example, NULL, &report->sizing);
-    } else if (group_is_workflow(group, survey->config)) {
-        report->resources = group_resources(survey, group);
+        struct job_facts example;
+        job_set_facts(set, group->example, &example);
+        job_set_size(set, group->example, &example, NULL, &report->sizing);
+    } else if (group_is_workflow(group, set->config)) {
+        report->resources = group_resources(set, group);
     }
 }
 
@@ -79,7 +78,7 @@ static void draw_spread(struct page *page, enum measure measure, const struct hi
 void array_page_top(struct page *page, const struct array_report *report)
 {
     const struct group *group = report->group;
-    const struct job *example = ledger_peek(report->survey->ledger, group->example);
+    const struct job *example = job_store_get(report->set->store, group->example);
     char *title = group_title(group);
     page_put(page, STYLE_HEADING, title);
     if (group->kind == GROUP_ARRAY && group->name)
@@ -88,7 +87,7 @@ void array_page_top(struct page *page, const struct array_report *report)
     page_put(page, STYLE_PLAIN, "  ");
     page_wrapf(page, STYLE_DIM, _("CPUs %s, memory %s, time limit %s"), format_count(example->cpus).text,
                format_size(example->mem_alloc_bytes).text, format_span(example->limit_s).text);
-    survey_page_counts(page, &group->tally);
+    job_set_page_counts(page, &group->totals);
     for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
         draw_spread(page, measure, &report->summary.spreads[measure]);
 }
@@ -119,7 +118,7 @@ void array_page_cause(struct page *page, const struct failure_cause *cause)
 
 void array_page_outlier(struct page *page, const struct array_report *report, const struct outlier *outlier)
 {
-    const struct job *job = ledger_peek(report->survey->ledger, outlier->job);
+    const struct job *job = job_store_get(report->set->store, outlier->job);
     struct buf rest = {0};
     buf_printf(&rest, _("%s: %s %s, where the median is %s"), job->id, _(measure_labels[outlier->measure]),
                format_measure(outlier->measure, outlier->value).text,
@@ -132,8 +131,8 @@ static void draw_advice(struct page *page, const struct array_report *report)
 {
     const struct resources *resources = &report->resources;
     if (report->group->kind == GROUP_ARRAY) {
-        struct trial example;
-        survey_trial(report->survey, report->group->example, &example);
+        struct job_facts example;
+        job_set_facts(report->set, report->group->example, &example);
         /* The example's own findings are not on this page. */
         memset(example.verdicts, 0, sizeof example.verdicts);
         example.verdicts[RULE_cpu_low] =

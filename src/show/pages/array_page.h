@@ -7,7 +7,7 @@
 
 /* All that the report says. It owns its summary and findings, and borrows the rest. */
 struct array_report {
-    const struct survey *survey;
+    const struct job_set *set;
     const struct group *group;
     struct array_summary summary;
     struct findings findings;
@@ -15,8 +15,8 @@ struct array_report {
     struct resources resources; /* for a workflow */
 };
 
-void array_report_of(const struct survey *survey, const struct group *group, struct array_report *out);
-/* Works out its advice again, after more of the survey's site has arrived. */
+void array_report_of(const struct job_set *set, const struct group *group, struct array_report *out);
+/* Works out its advice again, after more of the job set's site has arrived. */
 void array_report_size(struct array_report *report);
 bool array_report_advises(const struct array_report *report);
 void array_report_free(struct array_report *report);

@@ -162,20 +162,20 @@ void job_page_gauges(struct page *page, const struct job *job, const struct asse
         page_wrap(page, STYLE_INFO, note);
 }
 
-void job_page_findings(struct page *page, const struct trial *trial, const struct assessment *assessment)
+void job_page_findings(struct page *page, const struct job_facts *facts, const struct assessment *assessment)
 {
     const struct efficiency *figures = &assessment->figures;
     if (figures->basis == BASIS_NOT_STARTED && !assessment->findings.len)
         return;
-    if (assessment->findings.len || (!figures->cpu_doubt && trial_ran_long(trial)))
+    if (assessment->findings.len || (!figures->cpu_doubt && facts_ran_long(facts)))
         widget_heading(page, _("Findings"));
     VEC_EACH (finding, &assessment->findings)
         widget_finding(page, finding);
-    if (!figures->cpu_doubt && !trial_ran_long(trial)) {
+    if (!figures->cpu_doubt && !facts_ran_long(facts)) {
         if (!assessment->findings.len)
             page_newline(page);
         page_wrapf(page, STYLE_DIM, _("Under-use is judged only after %s of running."),
-                   format_span((int64_t)trial->config->findings_min_runtime).text);
+                   format_span((int64_t)facts->config->findings_min_runtime).text);
     } else if (!assessment->findings.len && !figures->cpu_doubt) {
         page_wrap(page, STYLE_GOOD, _("Nothing is amiss."));
     }
@@ -254,15 +254,15 @@ void job_page_resources(struct page *page, const char *name, int64_t cpus, int64
     }
 }
 
-void job_page_advice(struct page *page, const struct trial *trial, const struct sizing *sizing)
+void job_page_advice(struct page *page, const struct job_facts *facts, const struct sizing *sizing)
 {
-    const struct job *job = trial->job;
+    const struct job *job = facts->job;
     const int64_t *values = sizing->values;
     /* Why there is no advice is worth saying only where a finding makes one expect some. */
-    bool expected = trial->verdicts[RULE_cpu_low] >= SEVERITY_WARNING ||
-                    trial->verdicts[RULE_mem_low] >= SEVERITY_WARNING || trial->verdicts[RULE_oom] ||
-                    trial->verdicts[RULE_timeout] >= SEVERITY_WARNING ||
-                    trial->verdicts[RULE_cpu_serial] >= SEVERITY_WARNING;
+    bool expected = facts->verdicts[RULE_cpu_low] >= SEVERITY_WARNING ||
+                    facts->verdicts[RULE_mem_low] >= SEVERITY_WARNING || facts->verdicts[RULE_oom] ||
+                    facts->verdicts[RULE_timeout] >= SEVERITY_WARNING ||
+                    facts->verdicts[RULE_cpu_serial] >= SEVERITY_WARNING;
     if (!sizing_changes(sizing) && !(expected && (sizing->notes || sizing->runs > 1)))
         return;
     widget_heading(page, _("Next time"));

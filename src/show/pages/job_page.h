@@ -10,9 +10,9 @@
 void job_page_title(struct page *page, const struct job *job);
 /* The gauges, and what stretch of the job they describe. */
 void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment);
-void job_page_findings(struct page *page, const struct trial *trial, const struct assessment *assessment);
+void job_page_findings(struct page *page, const struct job_facts *facts, const struct assessment *assessment);
 /* Nothing where there is nothing to change or to explain. */
-void job_page_advice(struct page *page, const struct trial *trial, const struct sizing *sizing);
+void job_page_advice(struct page *page, const struct job_facts *facts, const struct sizing *sizing);
 /* What the advice saves, and its notes. */
 void job_page_reasons(struct page *page, const struct job *job, const struct sizing *sizing);
 void job_page_notes(struct page *page, unsigned notes);

@@ -8,40 +8,40 @@
 
 static const double units[RESOURCE_COUNT] = {1, GIB, 1};
 
-void survey_page_counts(struct page *page, const struct tally *tally)
+void job_set_page_counts(struct page *page, const struct usage_totals *totals)
 {
     struct buf text = {0};
     buf_printf(&text,
                ngettext("%s job: %s completed, %s failed or were stopped.",
-                        "%s jobs: %s completed, %s failed or were stopped.", (unsigned long)tally->jobs),
-               format_count(tally->jobs).text, format_count(tally->completed).text,
-               format_count(tally->failed).text);
-    if (tally->unfinished) {
+                        "%s jobs: %s completed, %s failed or were stopped.", (unsigned long)totals->jobs),
+               format_count(totals->jobs).text, format_count(totals->completed).text,
+               format_count(totals->failed).text);
+    if (totals->unfinished) {
         buf_putc(&text, ' ');
         buf_printf(&text,
-                   ngettext("%s has not ended.", "%s have not ended.", (unsigned long)tally->unfinished),
-                   format_count(tally->unfinished).text);
+                   ngettext("%s has not ended.", "%s have not ended.", (unsigned long)totals->unfinished),
+                   format_count(totals->unfinished).text);
     }
-    if (tally->stale) {
+    if (totals->stale) {
         buf_putc(&text, ' ');
         buf_printf(&text,
                    ngettext("%s stale record is left out.", "%s stale records are left out.",
-                            (unsigned long)tally->stale),
-                   format_count(tally->stale).text);
+                            (unsigned long)totals->stale),
+                   format_count(totals->stale).text);
     }
     page_wrap(page, STYLE_PLAIN, buf_str(&text));
     buf_free(&text);
 }
 
-void survey_page_totals(struct page *page, const struct tally *tally)
+void job_set_page_totals(struct page *page, const struct usage_totals *totals)
 {
     const char *const labels[] = {_("Core-hours"), _("GiB-hours"), _("GPU-hours")};
     int label_width = 0;
     for (size_t i = 0; i < RESOURCE_COUNT; i++)
         label_width = MAX_OF(label_width, text_width(labels[i]) + 1);
-    survey_page_counts(page, tally);
+    job_set_page_counts(page, totals);
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
-        const struct spending *spent = &tally->spent[i];
+        const struct spending *spent = &totals->spent[i];
         if (spent->reserved <= 0)
             continue;
         static const enum style styles[] = {STYLE_CPU, STYLE_MEMORY, STYLE_GPU};
@@ -62,57 +62,57 @@ void survey_page_totals(struct page *page, const struct tally *tally)
     }
 }
 
-void survey_rows_of(const struct survey *survey, struct survey_rows *out)
+void job_set_rows_of(const struct job_set *set, struct job_set_rows *out)
 {
-    *out = (struct survey_rows){.folded = true};
-    for (uint32_t i = (uint32_t)survey->ledger->len; i-- > 0;) {
-        const struct group *group = survey->members[i].chosen ? survey_fold(survey, i) : NULL;
-        if (survey->members[i].chosen && (!group || group->last == i))
+    *out = (struct job_set_rows){.folded = true};
+    for (uint32_t i = (uint32_t)set->store->len; i-- > 0;) {
+        const struct group *group = set->members[i].chosen ? job_set_fold(set, i) : NULL;
+        if (set->members[i].chosen && (!group || group->last == i))
             VEC_PUSH(out, i);
     }
 }
 
-void survey_rows_of_group(const struct survey *survey, const struct group *group, struct survey_rows *out)
+void job_set_rows_of_group(const struct job_set *set, const struct group *group, struct job_set_rows *out)
 {
-    *out = (struct survey_rows){0};
-    for (uint32_t i = group->first; i != NO_JOB; i = survey->members[i].next[group->kind])
+    *out = (struct job_set_rows){0};
+    for (uint32_t i = group->first; i != NO_JOB; i = set->members[i].next[group->kind])
         VEC_PUSH(out, i);
 }
 
-static void take_worst(struct survey_row *row, struct findings *findings)
+static void take_worst(struct job_set_row *row, struct findings *findings)
 {
     row->severity = findings_worst(findings);
     row->note = xstrdup(findings->len ? findings->at[0].brief : "");
     findings_free(findings);
 }
 
-static void row_of_group(const struct survey *survey, const struct group *group, struct survey_row *out)
+static void row_of_group(const struct job_set *set, const struct group *group, struct job_set_row *out)
 {
-    const struct tally *tally = &group->tally;
+    const struct usage_totals *totals = &group->totals;
     char *title = group_title(group);
     bool is_array = group->kind == GROUP_ARRAY;
     out->id = is_array ? title : xstrdup(_("workflow"));
     out->name = is_array ? xstrdup(str_or(group->name, "-")) : title;
-    out->state =
-        xasprintf(ngettext("%s job", "%s jobs", (unsigned long)tally->jobs), format_count(tally->jobs).text);
-    out->elapsed_s = group->need.elapsed_s;
-    out->cpu_pct = spending_pct(&tally->spent[RESOURCE_CPU]);
-    out->mem_pct = spending_pct(&tally->spent[RESOURCE_MEM]);
-    out->core_s = tally->spent[RESOURCE_CPU].reserved;
+    out->state = xasprintf(ngettext("%s job", "%s jobs", (unsigned long)totals->jobs),
+                           format_count(totals->jobs).text);
+    out->elapsed_s = group->peak.elapsed_s;
+    out->cpu_pct = spending_pct(&totals->spent[RESOURCE_CPU]);
+    out->mem_pct = spending_pct(&totals->spent[RESOURCE_MEM]);
+    out->core_s = totals->spent[RESOURCE_CPU].reserved;
     struct findings findings = {0};
-    group_judge(survey, group, &findings);
+    group_judge(set, group, &findings);
     take_worst(out, &findings);
 }
 
-void survey_row_of(const struct survey *survey, uint32_t index, bool folded, struct survey_row *out)
+void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, struct job_set_row *out)
 {
-    struct trial trial;
-    survey_trial(survey, index, &trial);
-    const struct job *job = trial.job;
-    const struct group *group = folded ? survey_fold(survey, index) : NULL;
-    *out = (struct survey_row){.end = job->end};
+    struct job_facts facts;
+    job_set_facts(set, index, &facts);
+    const struct job *job = facts.job;
+    const struct group *group = folded ? job_set_fold(set, index) : NULL;
+    *out = (struct job_set_row){.end = job->end};
     if (group) {
-        row_of_group(survey, group, out);
+        row_of_group(set, group, out);
         return;
     }
     out->id = xstrdup(job->id);
@@ -122,21 +122,21 @@ void survey_row_of(const struct survey *survey, uint32_t index, bool folded, str
                              : state_name(job->state));
     out->state_style = state_style(job->state);
     out->elapsed_s = job->elapsed_s;
-    out->cpu_pct = trial.figures.cpu_pct;
-    out->mem_pct = trial.figures.mem_pct;
+    out->cpu_pct = facts.figures.cpu_pct;
+    out->mem_pct = facts.figures.mem_pct;
     out->core_s = job->cpus > 0 && job->elapsed_s >= 0 ? (double)job->cpus * (double)job->elapsed_s : NAN;
     struct assessment assessment;
-    assess_explain(&trial, &assessment);
+    assess_explain(&facts, &assessment);
     take_worst(out, &assessment.findings);
 }
 
-void survey_row_free(struct survey_row *row)
+void job_set_row_free(struct job_set_row *row)
 {
     free(row->id);
     free(row->name);
     free(row->state);
     free(row->note);
-    *row = (struct survey_row){0};
+    *row = (struct job_set_row){0};
 }
 
 struct cell {
@@ -165,7 +165,7 @@ static void draw_cells(struct page *page, const struct cell *cells, size_t count
 
 enum { AT_MARK, AT_ID, AT_NAME, AT_STATE, AT_END, AT_TIME, AT_CORE, AT_CPU, AT_MEM, AT_NOTE, JOB_CELLS };
 
-static void draw_job(struct page *page, const char *const *texts, const struct survey_row *row)
+static void draw_job(struct page *page, const char *const *texts, const struct job_set_row *row)
 {
     bool wide = page->width >= 110;
     enum style note = row && row->severity ? severity_style(row->severity) : STYLE_PLAIN;
@@ -187,14 +187,14 @@ static void draw_job(struct page *page, const char *const *texts, const struct s
     draw_cells(page, cells, JOB_CELLS, !row);
 }
 
-void survey_page_job_titles(struct page *page)
+void job_set_page_job_titles(struct page *page)
 {
     const char *const texts[] = {"",        _("JOB"),    _("NAME"), _("STATE"), _("ENDED"),
                                  _("TIME"), _("CORE-H"), _("CPU"),  _("MEM"),   _("NOTE")};
     draw_job(page, texts, NULL);
 }
 
-void survey_page_job(struct page *page, const struct survey_row *row)
+void job_set_page_job(struct page *page, const struct job_set_row *row)
 {
     const struct label labels[] = {format_time_near(row->end, UNKNOWN), format_span(row->elapsed_s),
                                    format_hours(row->core_s), format_pct(row->cpu_pct),
@@ -224,20 +224,20 @@ static void draw_name(struct page *page, const char *const *texts, bool titles)
     draw_cells(page, cells, NAME_CELLS, titles);
 }
 
-void survey_page_name_titles(struct page *page)
+void job_set_page_name_titles(struct page *page)
 {
     const char *const texts[] = {_("NAME"),        _("JOBS"), _("CORE-H"),     _("CPU"),
                                  _("IDLE CORE-H"), _("MEM"),  _("IDLE GiB-H"), _("IDLE GPU-H")};
     draw_name(page, texts, true);
 }
 
-void survey_page_name(struct page *page, const struct survey *survey, const struct group *group)
+void job_set_page_name(struct page *page, const struct job_set *set, const struct group *group)
 {
-    const struct spending *spent = group->tally.spent;
+    const struct spending *spent = group->totals.spent;
     char *name = group_title(group);
-    char *title = survey->many_users && group->user ? xasprintf("%s: %s", group->user, name) : xstrdup(name);
+    char *title = set->many_users && group->user ? xasprintf("%s: %s", group->user, name) : xstrdup(name);
     free(name);
-    const struct label labels[] = {format_count(group->tally.jobs),
+    const struct label labels[] = {format_count(group->totals.jobs),
                                    format_hours(spent[RESOURCE_CPU].reserved),
                                    format_pct(spending_pct(&spent[RESOURCE_CPU])),
                                    format_hours(spending_unused(&spent[RESOURCE_CPU])),

@@ -6,21 +6,21 @@
 #include "show/draw/page.h"
 
 /* How many jobs, and reserved against used. */
-void survey_page_totals(struct page *page, const struct tally *tally);
-void survey_page_counts(struct page *page, const struct tally *tally);
+void job_set_page_totals(struct page *page, const struct usage_totals *totals);
+void job_set_page_counts(struct page *page, const struct usage_totals *totals);
 
-/* The jobs to list, newest first: indexes into the ledger, where an array's or workflow's last job stands for
- * all. The caller frees the list. */
-struct survey_rows {
+/* The jobs to list, newest first: indexes into the job store, where an array's or workflow's last job stands
+ * for all. The caller frees the list. */
+struct job_set_rows {
     VEC_OF(uint32_t);
     bool folded;
 };
 
-void survey_rows_of(const struct survey *survey, struct survey_rows *out);
-void survey_rows_of_group(const struct survey *survey, const struct group *group, struct survey_rows *out);
+void job_set_rows_of(const struct job_set *set, struct job_set_rows *out);
+void job_set_rows_of_group(const struct job_set *set, const struct group *group, struct job_set_rows *out);
 
 /* What a row says, kept so that a large group is judged once. It owns its strings. */
-struct survey_row {
+struct job_set_row {
     char *id, *name, *state, *note;
     enum style state_style;
     enum severity severity;
@@ -28,12 +28,12 @@ struct survey_row {
     double cpu_pct, mem_pct, core_s;
 };
 
-void survey_row_of(const struct survey *survey, uint32_t index, bool folded, struct survey_row *out);
-void survey_row_free(struct survey_row *row);
-void survey_page_job_titles(struct page *page);
-void survey_page_job(struct page *page, const struct survey_row *row);
+void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, struct job_set_row *out);
+void job_set_row_free(struct job_set_row *row);
+void job_set_page_job_titles(struct page *page);
+void job_set_page_job(struct page *page, const struct job_set_row *row);
 
-void survey_page_name_titles(struct page *page);
-void survey_page_name(struct page *page, const struct survey *survey, const struct group *group);
+void job_set_page_name_titles(struct page *page);
+void job_set_page_name(struct page *page, const struct job_set *set, const struct group *group);
 
 #endif

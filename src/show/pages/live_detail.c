@@ -71,7 +71,7 @@ static struct tenants *find_tenants(const struct sample *sample)
     return tenants;
 }
 
-static void draw_cores(struct page *page, const struct track_node *node)
+static void draw_cores(struct page *page, const struct node_series *node)
 {
     const struct sample *sample = &node->last;
     struct tenants *tenants = find_tenants(sample);
@@ -118,7 +118,7 @@ static void put_size(struct page *page, const char *label, int64_t bytes)
         live_fact(page, true, STYLE_PLAIN, label, "%s", format_size(bytes).text);
 }
 
-void live_node_detail(struct page *page, const struct track_node *node)
+void live_node_detail(struct page *page, const struct node_series *node)
 {
     const struct sample *sample = &node->last;
     if (!sample->cores.len)

@@ -56,7 +56,7 @@ static int gpus_a_line(const struct page *page, enum live_level level)
     return level == LEVEL_BARS ? 1 : MAX_OF((page->width - INDENT) / NARROWEST_GPU, 1);
 }
 
-int live_node_height(const struct page *page, const struct track_node *node, enum live_level level)
+int live_node_height(const struct page *page, const struct node_series *node, enum live_level level)
 {
     const struct sample *sample = &node->last;
     if (level == LEVEL_NODES)
@@ -84,7 +84,7 @@ static void draw_bars(struct page *page, const struct sample *sample, bool stale
     }
 }
 
-static void draw_cells(struct page *page, const struct track_node *node, bool stale)
+static void draw_cells(struct page *page, const struct node_series *node, bool stale)
 {
     const struct sample *sample = &node->last;
     int per_line = cells_a_line(page, sample);
@@ -128,7 +128,7 @@ static void draw_gpus(struct page *page, const struct sample *sample, enum live_
     }
 }
 
-static void draw_figures(struct page *page, const struct track_node *node)
+static void draw_figures(struct page *page, const struct node_series *node)
 {
     const struct sample *sample = &node->last;
     int width = MIN_OF(MAX_OF(page->width / 7, 12), 28);
@@ -154,22 +154,22 @@ static void draw_figures(struct page *page, const struct track_node *node)
                   format_size_short(sample->disk_write_bps).text);
 }
 
-void live_node_block(struct page *page, const struct scene *scene, const struct track_node *node,
+void live_node_block(struct page *page, const struct live_snapshot *live, const struct node_series *node,
                      enum live_level level, bool selected)
 {
-    const struct track *track = scene->track;
-    bool stale = !track_is_fresh(track, node, scene->now);
+    const struct live_series *series = live->series;
+    bool stale = !live_series_is_fresh(series, node, live->now);
     int name_width =
-        (int)MAX_OF(strlen(track->nodes.at[0].name), strlen(track->nodes.at[track->nodes.len - 1].name));
+        (int)MAX_OF(strlen(series->nodes.at[0].name), strlen(series->nodes.at[series->nodes.len - 1].name));
     page_put(page, STYLE_BOLD, selected ? ">" : " ");
     page_printf(page, selected ? STYLE_MATCH : STYLE_BOLD, "%-*s", name_width, node->name);
     page_put(page, STYLE_PLAIN, " ");
     if (node->seen_at <= 0)
         page_put(page, STYLE_DIM,
-                 scene->reason && !selected ? _("not in view") : _("waiting for its first sample"));
+                 live->reason && !selected ? _("not in view") : _("waiting for its first sample"));
     else if (stale)
         page_printf(page, STYLE_WARNING, _("stale: no sample for %s"),
-                    format_span((int64_t)(scene->now - node->seen_at)).text);
+                    format_span((int64_t)(live->now - node->seen_at)).text);
     else
         draw_figures(page, node);
     page_newline(page);

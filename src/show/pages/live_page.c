@@ -21,11 +21,11 @@ void live_layout_free(struct live_layout *layout)
 
 static int finding_height(const struct page *page, const struct finding *finding)
 {
-    struct page trial;
-    page_init(&trial, page->width, 0, page->ascii);
-    widget_finding(&trial, finding);
-    int height = (int)trial.lines.len;
-    page_free(&trial);
+    struct page facts;
+    page_init(&facts, page->width, 0, page->ascii);
+    widget_finding(&facts, finding);
+    int height = (int)facts.lines.len;
+    page_free(&facts);
     return height;
 }
 
@@ -60,22 +60,22 @@ static void draw_findings(struct page *page, const struct findings *findings, in
     VEC_FREE(&list);
 }
 
-static int nodes_height(const struct page *page, const struct track *track, enum live_level level)
+static int nodes_height(const struct page *page, const struct live_series *series, enum live_level level)
 {
     int height = 0;
-    VEC_EACH (node, &track->nodes)
+    VEC_EACH (node, &series->nodes)
         height += live_node_height(page, node, level);
     return height;
 }
 
-static enum live_level choose_level(const struct page *page, const struct track *track, int lines)
+static enum live_level choose_level(const struct page *page, const struct live_series *series, int lines)
 {
     if (!page->height)
-        return track->job_cpus <= MOST_PRINTED_BARS ? LEVEL_BARS : LEVEL_CELLS;
+        return series->job_cpus <= MOST_PRINTED_BARS ? LEVEL_BARS : LEVEL_CELLS;
     for (enum live_level level = LEVEL_BARS; level < LEVEL_NODES; level++)
-        if ((int)track->nodes.len <= lines && nodes_height(page, track, level) <= lines)
+        if ((int)series->nodes.len <= lines && nodes_height(page, series, level) <= lines)
             return level;
-    return track->nodes.len > 1 ? LEVEL_NODES : LEVEL_CELLS;
+    return series->nodes.len > 1 ? LEVEL_NODES : LEVEL_CELLS;
 }
 
 struct ranked {
@@ -90,27 +90,27 @@ static int worst_first(const void *left, const void *right)
     return a->goodness != b->goodness ? COMPARE(a->goodness, b->goodness) : COMPARE(a->node, b->node);
 }
 
-static bool is_short_of_memory(const struct track_node *node)
+static bool is_short_of_memory(const struct node_series *node)
 {
     return node->last.oom_kills > 0 ||
            percent_of((double)node->last.mem_used_bytes, (double)node->mem_limit_bytes) > FULL_PCT;
 }
 
-static double recent_pct(const struct track_node *node)
+static double recent_pct(const struct node_series *node)
 {
     return fmin(fmax(percent_of(node->recent.cpus_busy, (double)node->last.cpus), 0), 100);
 }
 
-static void order_nodes(const struct scene *scene, struct live_layout *layout)
+static void order_nodes(const struct live_snapshot *live, struct live_layout *layout)
 {
-    const struct track *track = scene->track;
+    const struct live_series *series = live->series;
     VEC(struct ranked) ranks = {0};
     /* With one node in view at a time, the order must not depend on which that is. */
-    bool by_need = layout->level == LEVEL_NODES && !scene->reason;
-    for (size_t i = 0; i < track->nodes.len; i++) {
-        const struct track_node *node = &track->nodes.at[i];
+    bool by_need = layout->level == LEVEL_NODES && !live->reason;
+    for (size_t i = 0; i < series->nodes.len; i++) {
+        const struct node_series *node = &series->nodes.at[i];
         int goodness = (int)lround(recent_pct(node) / BADNESS_STEP);
-        if (!track_is_fresh(track, node, scene->now))
+        if (!live_series_is_fresh(series, node, live->now))
             goodness = -2;
         else if (is_short_of_memory(node))
             goodness = -1;
@@ -121,23 +121,23 @@ static void order_nodes(const struct scene *scene, struct live_layout *layout)
     VEC_EACH (rank, &ranks)
         VEC_PUSH(&layout->order, rank->node);
     VEC_FREE(&ranks);
-    if (!layout->chosen || layout->selected >= track->nodes.len)
+    if (!layout->chosen || layout->selected >= series->nodes.len)
         layout->selected = layout->order.at[0];
 }
 
-static void draw_node(struct page *page, const struct scene *scene, struct live_layout *layout, size_t node,
-                      enum live_level level)
+static void draw_node(struct page *page, const struct live_snapshot *live, struct live_layout *layout,
+                      size_t node, enum live_level level)
 {
     size_t first_line = page->lines.len;
-    live_node_block(page, scene, &scene->track->nodes.at[node], level,
-                    page->height && scene->track->nodes.len > 1 && node == layout->selected);
+    live_node_block(page, live, &live->series->nodes.at[node], level,
+                    page->height && live->series->nodes.len > 1 && node == layout->selected);
     VEC_PUSH(&layout->spots, ((struct live_spot){node, first_line, page->lines.len, -1}));
 }
 
-static void draw_node_cell(struct page *page, const struct scene *scene, const struct track_node *node,
-                           bool selected)
+static void draw_node_cell(struct page *page, const struct live_snapshot *live,
+                           const struct node_series *node, bool selected)
 {
-    if (!track_is_fresh(scene->track, node, scene->now))
+    if (!live_series_is_fresh(live->series, node, live->now))
         page_put(page, selected ? STYLE_MATCH : STYLE_DIM, "?");
     else if (is_short_of_memory(node))
         page_put(page, selected ? STYLE_MATCH : STYLE_CRITICAL, "M");
@@ -148,7 +148,7 @@ static void draw_node_cell(struct page *page, const struct scene *scene, const s
 }
 
 /* A cell for each node, and below them a line for each of those around the selected one. */
-static void draw_map(struct page *page, const struct scene *scene, struct live_layout *layout)
+static void draw_map(struct page *page, const struct live_snapshot *live, struct live_layout *layout)
 {
     size_t count = layout->order.len;
     size_t per_line = (size_t)MAX_OF(page->width - 2 * MAP_INDENT, 1);
@@ -162,14 +162,14 @@ static void draw_map(struct page *page, const struct scene *scene, struct live_l
         page_printf(page, STYLE_DIM, _("%zu nodes, worst first; a cell is the worst of %zu"), count,
                     per_cell);
     else
-        page_printf(page, STYLE_DIM, scene->reason ? _("%zu nodes") : _("%zu nodes, worst first"), count);
+        page_printf(page, STYLE_DIM, live->reason ? _("%zu nodes") : _("%zu nodes, worst first"), count);
     page_printf(page, STYLE_DIM, "   %s", _("? stale  M memory"));
     page_newline(page);
     for (size_t i = 0; i < count; i += per_cell) {
         page_pad(page, MAP_INDENT);
         VEC_PUSH(&layout->spots, ((struct live_spot){layout->order.at[i], page->lines.len,
                                                      page->lines.len + 1, page->column}));
-        draw_node_cell(page, scene, &scene->track->nodes.at[layout->order.at[i]],
+        draw_node_cell(page, live, &live->series->nodes.at[layout->order.at[i]],
                        i / per_cell == position / per_cell);
         if (i / per_cell % per_line == per_line - 1 || i + per_cell >= count)
             page_newline(page);
@@ -177,79 +177,79 @@ static void draw_map(struct page *page, const struct scene *scene, struct live_l
     size_t rows = (size_t)MAX_OF(page_lines_left(page), 1);
     size_t first = position / rows * rows;
     for (size_t i = first; i < MIN_OF(first + rows, count); i++)
-        draw_node(page, scene, layout, layout->order.at[i], LEVEL_NODES);
+        draw_node(page, live, layout, layout->order.at[i], LEVEL_NODES);
 }
 
-static void draw_zoomed(struct page *page, const struct scene *scene, struct live_layout *layout)
+static void draw_zoomed(struct page *page, const struct live_snapshot *live, struct live_layout *layout)
 {
-    const struct track_node *node = &scene->track->nodes.at[layout->selected];
+    const struct node_series *node = &live->series->nodes.at[layout->selected];
     bool bars = live_node_height(page, node, LEVEL_BARS) <= page_lines_left(page);
-    draw_node(page, scene, layout, layout->selected, bars ? LEVEL_BARS : LEVEL_CELLS);
+    draw_node(page, live, layout, layout->selected, bars ? LEVEL_BARS : LEVEL_CELLS);
     live_node_detail(page, node);
 }
 
-static void draw_overview(struct page *page, const struct scene *scene, struct live_layout *layout)
+static void draw_overview(struct page *page, const struct live_snapshot *live, struct live_layout *layout)
 {
-    const struct track *track = scene->track;
+    const struct live_series *series = live->series;
     int spare =
-        page_lines_left(page) - live_totals_height(scene, 1) - nodes_height(page, track, layout->level);
-    bool airy = !page->height || (layout->level != LEVEL_NODES && spare >= (int)track->nodes.len);
-    spare -= airy ? (int)track->nodes.len : 0;
+        page_lines_left(page) - live_totals_height(live, 1) - nodes_height(page, series, layout->level);
+    bool airy = !page->height || (layout->level != LEVEL_NODES && spare >= (int)series->nodes.len);
+    spare -= airy ? (int)series->nodes.len : 0;
     if (layout->level == LEVEL_NODES)
-        spare = page_lines_left(page) - live_totals_height(scene, 1) - page->height / 2 -
-                (int)track->nodes.len / MAX_OF(page->width - 2 * MAP_INDENT, 1);
+        spare = page_lines_left(page) - live_totals_height(live, 1) - page->height / 2 -
+                (int)series->nodes.len / MAX_OF(page->width - 2 * MAP_INDENT, 1);
     int graph_lines = 1;
     while (page->height && graph_lines < TALLEST_GRAPH &&
-           live_totals_height(scene, graph_lines + 1) - live_totals_height(scene, 1) <= spare)
+           live_totals_height(live, graph_lines + 1) - live_totals_height(live, 1) <= spare)
         graph_lines++;
-    live_totals(page, scene, graph_lines);
+    live_totals(page, live, graph_lines);
     if (layout->level == LEVEL_NODES) {
-        draw_map(page, scene, layout);
+        draw_map(page, live, layout);
         return;
     }
     VEC_EACH (node, &layout->order) {
         if (airy)
             page_newline(page);
-        draw_node(page, scene, layout, *node, layout->level);
+        draw_node(page, live, layout, *node, layout->level);
     }
 }
 
-static void draw_reason(struct page *page, const struct scene *scene)
+static void draw_reason(struct page *page, const struct live_snapshot *live)
 {
-    static const char *const consequences[] = {[SCENE_PROBE] = N_("Only the selected node is sampled."),
-                                               [SCENE_SSTAT] = N_("These figures come from sstat."),
-                                               [SCENE_NODES] = N_("Only the nodes' load can be shown.")};
+    static const char *const consequences[] = {[FROM_PROBE] = N_("Only the selected node is sampled."),
+                                               [FROM_SSTAT] = N_("These figures come from sstat."),
+                                               [FROM_NODES] = N_("Only the nodes' load can be shown.")};
     page_put(page, STYLE_PLAIN, " ");
-    page_wrapf(page, STYLE_INFO, "%s %s", scene->reason, _(consequences[scene->source]));
+    page_wrapf(page, STYLE_INFO, "%s %s", live->reason, _(consequences[live->source]));
 }
 
-void live_page(struct page *page, const struct scene *scene, struct live_layout *layout)
+void live_page(struct page *page, const struct live_snapshot *live, struct live_layout *layout)
 {
-    const struct track *track = scene->track;
+    const struct live_series *series = live->series;
     layout->spots.len = 0;
-    if (scene->reason)
-        draw_reason(page, scene);
-    if (scene->source != SCENE_PROBE || !track->nodes.len) {
+    if (live->reason)
+        draw_reason(page, live);
+    if (live->source != FROM_PROBE || !series->nodes.len) {
         layout->order.len = 0;
-        draw_findings(page, scene->findings, page->height / 3);
+        draw_findings(page, live->findings, page->height / 3);
         if (page->lines.len)
             page_newline(page);
-        live_from_outside(page, scene);
+        live_from_outside(page, live);
         return;
     }
     /* The cores come first: the findings get what they leave, and at least a few lines. */
-    int lines = page_lines_left(page) - live_totals_height(scene, 1);
-    int least = scene->findings->len ? MIN_OF(page->height / 4 + 1, FINDING_LINES) : 0;
-    layout->level = choose_level(page, track, lines - least);
-    order_nodes(scene, layout);
+    int lines = page_lines_left(page) - live_totals_height(live, 1);
+    int least = live->findings->len ? MIN_OF(page->height / 4 + 1, FINDING_LINES) : 0;
+    layout->level = choose_level(page, series, lines - least);
+    order_nodes(live, layout);
     if (layout->zoomed) {
-        draw_zoomed(page, scene, layout);
+        draw_zoomed(page, live, layout);
         return;
     }
-    int spare = lines - nodes_height(page, track, layout->level) - (int)track->nodes.len - 1;
-    draw_findings(page, scene->findings,
+    int spare = lines - nodes_height(page, series, layout->level) - (int)series->nodes.len - 1;
+    draw_findings(page, live->findings,
                   layout->level == LEVEL_NODES ? page->height / 6 : MAX_OF(spare, least));
     if (page->lines.len && (!page->height || spare >= (int)page->lines.len))
         page_newline(page);
-    draw_overview(page, scene, layout);
+    draw_overview(page, live, layout);
 }

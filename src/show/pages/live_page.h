@@ -17,7 +17,7 @@ struct live_spot {
 
 /* The first part is the caller's; drawing sets the rest. A zeroed one is new, and it owns its lists. */
 struct live_layout {
-    size_t selected; /* a node of the track */
+    size_t selected; /* a node of the series */
     bool chosen;     /* by the user; until then the first that is shown is selected */
     bool zoomed;     /* the selected node alone */
 
@@ -26,9 +26,9 @@ struct live_layout {
     VEC(struct live_spot) spots;
 };
 
-void live_page(struct page *page, const struct scene *scene, struct live_layout *layout);
+void live_page(struct page *page, const struct live_snapshot *live, struct live_layout *layout);
 void live_layout_free(struct live_layout *layout);
 /* Writes the keys of `sjtop live --json` into an open object. */
-void live_json_keys(struct json *json, const struct scene *scene);
+void live_json_keys(struct json *json, const struct live_snapshot *live);
 
 #endif

@@ -19,16 +19,16 @@ void live_fact(struct page *page, bool wrap, enum style style, const char *label
 void live_heat(struct page *page, double pct, bool idle);
 
 /* The job's meters and graphs, each GRAPH_LINES high, and a line of its other figures. */
-void live_totals(struct page *page, const struct scene *scene, int graph_lines);
-int live_totals_height(const struct scene *scene, int graph_lines);
+void live_totals(struct page *page, const struct live_snapshot *live, int graph_lines);
+int live_totals_height(const struct live_snapshot *live, int graph_lines);
 /* What sstat or the controller says, where there are no samples. */
-void live_from_outside(struct page *page, const struct scene *scene);
+void live_from_outside(struct page *page, const struct live_snapshot *live);
 
 /* One node, as a line of figures and, unless LEVEL is LEVEL_NODES, its cores and GPUs. */
-void live_node_block(struct page *page, const struct scene *scene, const struct track_node *node,
+void live_node_block(struct page *page, const struct live_snapshot *live, const struct node_series *node,
                      enum live_level level, bool selected);
-int live_node_height(const struct page *page, const struct track_node *node, enum live_level level);
+int live_node_height(const struct page *page, const struct node_series *node, enum live_level level);
 /* The rest of its figures, and a row for each core with its statistics, processes and memory. */
-void live_node_detail(struct page *page, const struct track_node *node);
+void live_node_detail(struct page *page, const struct node_series *node);
 
 #endif

@@ -59,23 +59,23 @@ void live_heat(struct page *page, double pct, bool idle)
 }
 
 /* The time that one column of the graphs covers: a sample's, until the past no longer fits. */
-static double column_seconds(const struct track *track, int width)
+static double column_seconds(const struct live_series *series, int width)
 {
-    if (!track->points.len)
-        return track->interval_s;
-    const struct track_point *first = &track->points.at[0];
-    double whole_s = track->points.at[track->points.len - 1].at - first->at + first->span_s;
-    return fmax(fmax(track->interval_s, 0.1), whole_s / MAX_OF(width, 1));
+    if (!series->points.len)
+        return series->interval_s;
+    const struct series_point *first = &series->points.at[0];
+    double whole_s = series->points.at[series->points.len - 1].at - first->at + first->span_s;
+    return fmax(fmax(series->interval_s, 0.1), whole_s / MAX_OF(width, 1));
 }
 
-static void resample(const struct track *track, size_t offset, int width, double *columns)
+static void resample(const struct live_series *series, size_t offset, int width, double *columns)
 {
     double weights[MOST_COLUMNS] = {0};
-    double column_s = column_seconds(track, width);
+    double column_s = column_seconds(series, width);
     memset(columns, 0, (size_t)width * sizeof *columns);
-    VEC_EACH (point, &track->points) {
+    VEC_EACH (point, &series->points) {
         double value = *(const double *)((const char *)point + offset);
-        double to = width - (track->points.at[track->points.len - 1].at - point->at) / column_s;
+        double to = width - (series->points.at[series->points.len - 1].at - point->at) / column_s;
         double from = to - point->span_s / column_s;
         for (int i = (int)fmin(fmax(from, 0), width); !isnan(value) && i < width && i < to; i++) {
             double overlap = fmin(to, i + 1) - fmax(from, i);
@@ -112,7 +112,7 @@ static int graph_width(const struct page *page)
 
 enum gauge { GAUGE_CPU, GAUGE_MEM, GAUGE_GPU };
 
-static void draw_meter(struct page *page, enum gauge gauge, const struct track_totals *sum)
+static void draw_meter(struct page *page, enum gauge gauge, const struct series_totals *sum)
 {
     if (gauge == GAUGE_MEM) {
         live_mem_meter(page, meter_width(page), sum->mem_used_bytes, sum->mem_cache_bytes,
@@ -130,20 +130,20 @@ static void draw_meter(struct page *page, enum gauge gauge, const struct track_t
     free(label);
 }
 
-static void draw_gauges(struct page *page, const struct scene *scene, const struct track_totals *sum,
+static void draw_gauges(struct page *page, const struct live_snapshot *live, const struct series_totals *sum,
                         int rows)
 {
     static const struct {
         const char *label;
         enum style style;
         size_t offset;
-    } gauges[] = {{N_("CPU"), STYLE_CPU, offsetof(struct track_point, cpu_pct)},
-                  {N_("MEM"), STYLE_MEMORY, offsetof(struct track_point, mem_pct)},
-                  {N_("GPU"), STYLE_GPU, offsetof(struct track_point, gpu_pct)}};
-    bool graphs = page->height || scene->track->points.len > 2;
-    for (enum gauge gauge = GAUGE_CPU; gauge <= (scene->job->gpus > 0 ? GAUGE_GPU : GAUGE_MEM); gauge++) {
+    } gauges[] = {{N_("CPU"), STYLE_CPU, offsetof(struct series_point, cpu_pct)},
+                  {N_("MEM"), STYLE_MEMORY, offsetof(struct series_point, mem_pct)},
+                  {N_("GPU"), STYLE_GPU, offsetof(struct series_point, gpu_pct)}};
+    bool graphs = page->height || live->series->points.len > 2;
+    for (enum gauge gauge = GAUGE_CPU; gauge <= (live->job->gpus > 0 ? GAUGE_GPU : GAUGE_MEM); gauge++) {
         double columns[MOST_COLUMNS];
-        resample(scene->track, gauges[gauge].offset, graph_width(page), columns);
+        resample(live->series, gauges[gauge].offset, graph_width(page), columns);
         for (int row = rows - 1; row >= 0; row--) {
             if (row == rows - 1) {
                 page_printf(page, STYLE_HEADING, " %s", _(gauges[gauge].label));
@@ -165,72 +165,72 @@ static void draw_gauges(struct page *page, const struct scene *scene, const stru
     }
 }
 
-static void end_with_graph_span(struct page *page, const struct scene *scene)
+static void end_with_graph_span(struct page *page, const struct live_snapshot *live)
 {
     int width = graph_width(page);
     char *span =
-        xasprintf(_("last %s"), format_span(llround(width * column_seconds(scene->track, width))).text);
-    if ((page->height || scene->track->points.len > 2) && page->column + text_width(span) + 3 <= page->width)
+        xasprintf(_("last %s"), format_span(llround(width * column_seconds(live->series, width))).text);
+    if ((page->height || live->series->points.len > 2) && page->column + text_width(span) + 3 <= page->width)
         page_cell(page, STYLE_DIM, page->width - 1 - page->column, ALIGN_RIGHT, span);
     page_newline(page);
     free(span);
 }
 
-static void put_last_output(struct page *page, const struct scene *scene)
+static void put_last_output(struct page *page, const struct live_snapshot *live)
 {
-    double at = scene->track->output.last_at;
+    double at = live->series->output.last_at;
     if (at > 0)
         live_fact(page, false, STYLE_PLAIN, _("output"), _("%s ago"),
-                  format_span((int64_t)fmax(scene->now - at, 0)).text);
+                  format_span((int64_t)fmax(live->now - at, 0)).text);
 }
 
-int live_totals_height(const struct scene *scene, int graph_lines)
+int live_totals_height(const struct live_snapshot *live, int graph_lines)
 {
-    return (scene->job->gpus > 0 ? 3 : 2) * graph_lines + 1;
+    return (live->job->gpus > 0 ? 3 : 2) * graph_lines + 1;
 }
 
-void live_totals(struct page *page, const struct scene *scene, int graph_lines)
+void live_totals(struct page *page, const struct live_snapshot *live, int graph_lines)
 {
-    struct track_totals sum = track_totals(scene->track, scene->now);
-    draw_gauges(page, scene, &sum, graph_lines);
+    struct series_totals sum = series_totals(live->series, live->now);
+    draw_gauges(page, live, &sum, graph_lines);
     if (sum.oom_kills > 0)
         live_fact(page, false, STYLE_CRITICAL, _("OOM kills"), "%lld", (long long)sum.oom_kills);
-    if (sum.fresh_nodes < scene->track->nodes.len)
+    if (sum.fresh_nodes < live->series->nodes.len)
         live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes,
-                  scene->track->nodes.len);
+                  live->series->nodes.len);
     if (sum.fresh_nodes)
         live_fact(page, false, STYLE_PLAIN, _("threads"), "%lld", (long long)sum.threads);
     if (sum.disk_read_bps >= 0) {
         live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
                   format_size_short(sum.disk_read_bps).text, format_size_short(sum.disk_write_bps).text);
     }
-    put_last_output(page, scene);
+    put_last_output(page, live);
     if (sum.netfs_read_bps >= 0)
         live_fact(page, false, STYLE_PLAIN, _("net fs"), _("%s/s in, %s/s out"),
                   format_size_short(sum.netfs_read_bps).text, format_size_short(sum.netfs_write_bps).text);
-    end_with_graph_span(page, scene);
+    end_with_graph_span(page, live);
 }
 
-static void draw_sstat(struct page *page, const struct scene *scene)
+static void draw_sstat(struct page *page, const struct live_snapshot *live)
 {
-    const struct job *job = scene->job;
+    const struct job *job = live->job;
     if (job->sampled_at <= 0) {
         page_put(page, STYLE_PLAIN, " ");
         page_wrap(page, STYLE_DIM, _("sstat has given no figures yet."));
         return;
     }
-    struct track_totals sum = {.cpus = job->cpus,
-                               .cpu_pct = scene->cpu_pct,
-                               .gpu_pct = NAN,
-                               .parts.user = scene->cpu_pct > 0 ? (uint8_t)fmin(scene->cpu_pct, 100) : 0,
-                               .mem_used_bytes = scene->mem_used_bytes,
-                               .mem_cache_bytes = UNKNOWN,
-                               .mem_limit_bytes = job->mem_alloc_bytes};
-    draw_gauges(page, scene, &sum, 1);
+    struct series_totals sum = {.cpus = job->cpus,
+                                .cpu_pct = live->cpu_pct,
+                                .gpu_pct = NAN,
+                                .parts.user = live->cpu_pct > 0 ? (uint8_t)fmin(live->cpu_pct, 100) : 0,
+                                .mem_used_bytes = live->mem_used_bytes,
+                                .mem_cache_bytes = UNKNOWN,
+                                .mem_limit_bytes = job->mem_alloc_bytes};
+    draw_gauges(page, live, &sum, 1);
     live_fact(page, false, STYLE_PLAIN, "sstat", _("%s ago; CPU is the mean so far"),
-              format_span((int64_t)fmax(scene->now - (double)job->sampled_at, 0)).text);
-    put_last_output(page, scene);
-    end_with_graph_span(page, scene);
+              format_span((int64_t)fmax(live->now - (double)job->sampled_at, 0)).text);
+    put_last_output(page, live);
+    end_with_graph_span(page, live);
     struct grid grid = {0};
     grid_column(&grid, _("STEP"), 0);
     grid_column(&grid, _("NAME"), GRID_SHRINK);
@@ -251,15 +251,15 @@ static void draw_sstat(struct page *page, const struct scene *scene)
     grid_draw(&grid, page);
 }
 
-static void draw_loads(struct page *page, const struct scene *scene)
+static void draw_loads(struct page *page, const struct live_snapshot *live)
 {
     page_put(page, STYLE_PLAIN, " ");
     page_wrap(page, STYLE_DIM,
               _("The load of each whole node, as the controller last heard it. Other jobs count too."));
     int name_width = 0;
-    VEC_EACH (node, &scene->track->nodes)
+    VEC_EACH (node, &live->series->nodes)
         name_width = MAX_OF(name_width, (int)strlen(node->name));
-    VEC_EACH (node, &scene->track->nodes) {
+    VEC_EACH (node, &live->series->nodes) {
         char *label = isnan(node->load)
                           ? xstrdup("-")
                           : xasprintf(_("load %.1f of %lld"), node->load, (long long)node->all_cpus);
@@ -274,10 +274,10 @@ static void draw_loads(struct page *page, const struct scene *scene)
     page_newline(page);
 }
 
-void live_from_outside(struct page *page, const struct scene *scene)
+void live_from_outside(struct page *page, const struct live_snapshot *live)
 {
-    if (scene->source == SCENE_SSTAT)
-        draw_sstat(page, scene);
+    if (live->source == FROM_SSTAT)
+        draw_sstat(page, live);
     else
-        draw_loads(page, scene);
+        draw_loads(page, live);
 }

@@ -113,19 +113,19 @@ static void add_tree(struct process_rows *rows, struct process_rows *own)
     free(has_parent);
 }
 
-void process_rows_list(struct process_rows *rows, const struct scene *scene,
+void process_rows_list(struct process_rows *rows, const struct live_snapshot *live,
                        const struct process_choice *choice)
 {
-    const struct track *track = scene->track;
+    const struct live_series *series = live->series;
     struct process_rows own = {0};
     rows->len = 0;
     rows->node_width = 0;
-    rows->gpus = scene->job->gpus > 0;
-    for (size_t i = 0; i < track->nodes.len; i++) {
-        const struct track_node *node = &track->nodes.at[i];
-        if (!node->last.processes.len || !track_is_fresh(track, node, scene->now))
+    rows->gpus = live->job->gpus > 0;
+    for (size_t i = 0; i < series->nodes.len; i++) {
+        const struct node_series *node = &series->nodes.at[i];
+        if (!node->last.processes.len || !live_series_is_fresh(series, node, live->now))
             continue;
-        if (track->nodes.len > 1)
+        if (series->nodes.len > 1)
             rows->node_width = MAX_OF(rows->node_width, MAX_OF((int)strlen(node->name), 4));
         own.len = 0;
         struct process_rows *into = choice->tree ? &own : rows;
@@ -202,7 +202,7 @@ static enum style style_of(const struct process *process, enum column column)
     return column == MEMORY ? STYLE_MEMORY : column == GPU ? STYLE_GPU : STYLE_PLAIN;
 }
 
-void process_rows_draw(struct page *page, const struct scene *scene, const struct process_rows *rows,
+void process_rows_draw(struct page *page, const struct live_snapshot *live, const struct process_rows *rows,
                        size_t index)
 {
     static const char *const lines[2][2][2] = {{{"   ", "│  "}, {"└─ ", "├─ "}},
@@ -210,7 +210,7 @@ void process_rows_draw(struct page *page, const struct scene *scene, const struc
     const struct process_row *row = &rows->at[index];
     if (rows->node_width) {
         page_put(page, STYLE_PLAIN, " ");
-        page_cell(page, STYLE_INFO, rows->node_width, ALIGN_LEFT, scene->track->nodes.at[row->node].name);
+        page_cell(page, STYLE_INFO, rows->node_width, ALIGN_LEFT, live->series->nodes.at[row->node].name);
     }
     for (enum column column = PID; column < end_column(rows); column++) {
         page_put(page, STYLE_PLAIN, " ");

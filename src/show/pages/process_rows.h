@@ -1,5 +1,5 @@
 /* The job's processes on every node that has sent them, as the rows of a table like htop's. Rows point into
- * the scene's track, and hold until that next changes. */
+ * the snapshot's series, and hold until that next changes. */
 #ifndef SJTOP_SHOW_PAGES_PROCESS_ROWS_H
 #define SJTOP_SHOW_PAGES_PROCESS_ROWS_H
 
@@ -29,11 +29,11 @@ struct process_rows {
 };
 
 /* Replaces ROWS, which the caller frees with VEC_FREE. */
-void process_rows_list(struct process_rows *rows, const struct scene *scene,
+void process_rows_list(struct process_rows *rows, const struct live_snapshot *live,
                        const struct process_choice *choice);
 void process_rows_titles(struct page *page, const struct process_rows *rows,
                          const struct process_choice *choice);
-void process_rows_draw(struct page *page, const struct scene *scene, const struct process_rows *rows,
+void process_rows_draw(struct page *page, const struct live_snapshot *live, const struct process_rows *rows,
                        size_t index);
 const char *process_sort_title(enum process_sort sort);
 

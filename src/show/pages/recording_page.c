@@ -17,16 +17,16 @@ enum {
 
 struct canvas {
     struct page *page;
-    const struct story *story;
+    const struct recording_summary *summary;
     const struct job *job;
     const struct config *config;
     int width; /* of a graph */
 };
 
-/* The mean, or the peak, of the story's columns under screen column X. */
+/* The mean, or the peak, of the summary's columns under screen column X. */
 static double value_at(const struct canvas *canvas, const double *values, int x, bool peak)
 {
-    size_t columns = canvas->story->columns;
+    size_t columns = canvas->summary->columns;
     size_t from = (size_t)x * columns / (size_t)canvas->width;
     size_t to = MAX_OF((size_t)(x + 1) * columns / (size_t)canvas->width, from + 1);
     double sum = 0;
@@ -49,9 +49,9 @@ static void draw_margin(struct page *page, const char *label)
 static void draw_axis(const struct canvas *canvas)
 {
     struct page *page = canvas->page;
-    int ticks = MIN_OF(MAX_OF(canvas->width / 18, 1), (int)canvas->story->columns);
+    int ticks = MIN_OF(MAX_OF(canvas->width / 18, 1), (int)canvas->summary->columns);
     for (int tick = 0; tick <= ticks; tick++) {
-        struct label time = charts_time_at(canvas->story, canvas->job, (double)tick / ticks);
+        struct label time = charts_time_at(canvas->summary, canvas->job, (double)tick / ticks);
         page_pad(page, MARGIN + (canvas->width - text_width(time.text)) * tick / ticks);
         page_put(page, STYLE_DIM, time.text);
     }
@@ -101,21 +101,21 @@ static void draw_spreads(const struct canvas *canvas, enum style style, const ch
     page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, recent);
 }
 
-static void draw_cores(const struct canvas *canvas, const struct story_node *node)
+static void draw_cores(const struct canvas *canvas, const struct recorded_node *node)
 {
     struct page *page = canvas->page;
-    size_t columns = canvas->story->columns;
+    size_t columns = canvas->summary->columns;
     char *title = xasprintf(_("%s, memory up to %s"), node->name, format_bytes(node->mem_peak_bytes).text);
     page_cell(page, STYLE_BOLD, MARGIN + canvas->width, ALIGN_LEFT, title);
     free(title);
     draw_spreads(canvas, STYLE_DIM, _("the run"), _("last 3h"));
     page_newline(page);
     for (size_t i = 0; i < node->cores.len; i++) {
-        const struct story_core *core = &node->cores.at[i];
-        double heat[STORY_MOST_COLUMNS];
+        const struct recorded_core *core = &node->cores.at[i];
+        double heat[SUMMARY_MOST_COLUMNS];
         for (size_t column = 0; column < columns; column++) {
             uint8_t pct = node->heat.at[i * columns + column];
-            heat[column] = pct == STORY_NO_HEAT ? NAN : (double)pct;
+            heat[column] = pct == SUMMARY_NO_HEAT ? NAN : (double)pct;
         }
         draw_heat(canvas, format_count(core->id).text, heat);
         draw_spreads(canvas, STYLE_PLAIN, format_spread(&core->whole, page->ascii).text,
@@ -127,7 +127,7 @@ static void draw_cores(const struct canvas *canvas, const struct story_node *nod
     }
 }
 
-static void draw_node(const struct canvas *canvas, const struct story_node *node)
+static void draw_node(const struct canvas *canvas, const struct recorded_node *node)
 {
     size_t idle = recorded_idle_cores(node, canvas->config);
     size_t len = strlen(node->name); /* names differ at their ends */
@@ -145,14 +145,14 @@ static void draw_heat_map(const struct canvas *canvas)
     struct page *page = canvas->page;
     size_t cores = 0;
     bool pinned = true;
-    VEC_EACH (node, &canvas->story->nodes) {
+    VEC_EACH (node, &canvas->summary->nodes) {
         cores += node->cores.len;
         pinned &= node->pinned;
     }
     bool by_core = cores <= MOST_CORE_ROWS;
     widget_heading(page, by_core ? _("Each core over time, with its mean and deviation")
                                  : _("Each node over time"));
-    VEC_EACH (node, &canvas->story->nodes)
+    VEC_EACH (node, &canvas->summary->nodes)
         (by_core ? draw_cores : draw_node)(canvas, node);
     draw_axis(canvas);
     page_pad(page, MARGIN);
@@ -170,7 +170,7 @@ static void draw_heat_map(const struct canvas *canvas)
 static void draw_gpus(const struct canvas *canvas)
 {
     bool titled = false;
-    VEC_EACH (node, &canvas->story->nodes) {
+    VEC_EACH (node, &canvas->summary->nodes) {
         VEC_EACH (gpu, &node->gpus) {
             if (!titled)
                 widget_heading(canvas->page, _("Each GPU"));
@@ -184,25 +184,25 @@ static void draw_gpus(const struct canvas *canvas)
     }
 }
 
-void story_draw(struct page *page, const struct story *story, const struct job *job,
-                const struct config *config)
+void recording_draw(struct page *page, const struct recording_summary *summary, const struct job *job,
+                    const struct config *config)
 {
-    if (!story)
+    if (!summary)
         return;
     widget_heading(page, _("Over time"));
-    VEC_EACH (note, &story->notes)
+    VEC_EACH (note, &summary->notes)
         page_wrap(page, STYLE_WARNING, *note);
-    if (!story->columns)
+    if (!summary->columns)
         return;
-    char *coverage = charts_coverage(story, job);
+    char *coverage = charts_coverage(summary, job);
     page_wrap(page, STYLE_DIM, coverage);
     free(coverage);
 
-    struct canvas canvas = {.page = page, .story = story, .job = job, .config = config};
-    bool is_long = story->last_ms - story->first_ms > STORY_RECENT_HOURS * HOUR * 1000;
+    struct canvas canvas = {.page = page, .summary = summary, .job = job, .config = config};
+    bool is_long = summary->last_ms - summary->first_ms > SUMMARY_RECENT_HOURS * HOUR * 1000;
     canvas.width = MAX_OF(page->width - MARGIN - 1 - text_width(_("limit")), FEWEST_COLUMNS);
     struct chart charts[MOST_CHARTS];
-    size_t count = charts_of(story, job, charts);
+    size_t count = charts_of(summary, job, charts);
     for (size_t i = 0; i < count; i++)
         draw_chart(&canvas, &charts[i]);
     draw_axis(&canvas);

@@ -123,11 +123,11 @@ static void draw_field(struct page *page, const char *label, char *value)
     free(value);
 }
 
-static void draw_standing(struct page *page, const struct why *why)
+static void draw_queue_info(struct page *page, const struct why *why)
 {
     const struct job *job = why->job;
     widget_heading(page, _("Where it stands"));
-    char *resources = demand_describe(&why->demand);
+    char *resources = resource_request_describe(&why->request);
     draw_field(page, _("Asks for"),
                xasprintf(_("%s for %s in %s"), resources, format_clock(job->limit_s).text,
                          str_or(job->partition, "-")));
@@ -148,7 +148,7 @@ static void draw_standing(struct page *page, const struct why *why)
         draw_field(page, _("Priority"), xstrdup(format_count(job->priority).text));
     if (why->factors)
         draw_factors(page, why->factors);
-    VEC_EACH (note, &why->standing_notes)
+    VEC_EACH (note, &why->queue_info_notes)
         page_wrap(page, STYLE_DIM, *note);
 }
 
@@ -161,7 +161,7 @@ void why_page(struct page *page, const struct why *why, const char *reader)
     page_wrap(page, STYLE_PLAIN, buf_str(&why->explanation));
     draw_chain(page, why);
     draw_suggestions(page, why);
-    draw_standing(page, why);
+    draw_queue_info(page, why);
     if (why->fairshare.len)
         widget_heading(page, _("Fair share"));
     VEC_EACH (sentence, &why->fairshare)

@@ -27,7 +27,7 @@ struct core_sums {
 };
 
 struct gpu_sums {
-    struct story_gpu gpu;
+    struct recorded_gpu gpu;
     struct mean busy;
 };
 
@@ -36,16 +36,16 @@ struct stretch {
 };
 
 struct node_sums {
-    struct story_node node;
+    struct recorded_node node;
     struct mean cpu;
-    struct mean series[SERIES_COUNT][STORY_MOST_COLUMNS]; /* a peak has the weight 1 */
+    struct mean series[SERIES_COUNT][SUMMARY_MOST_COLUMNS]; /* a peak has the weight 1 */
     VEC(struct core_sums) cores;
     VEC(struct gpu_sums) gpus;
     VEC(struct stretch) covered;
 };
 
 struct fold {
-    struct story *story;
+    struct recording_summary *summary;
     struct map by_name;
     VEC(struct node_sums *) nodes;
     struct mean cpu, gpu, read, write;
@@ -148,7 +148,7 @@ static struct gpu_sums *gpu_of(struct node_sums *sums, const struct layout *layo
         if (sums->gpus.at[i].gpu.id == wanted->id)
             return &sums->gpus.at[i];
     struct gpu_sums *added = VEC_ADD(&sums->gpus);
-    added->gpu = (struct story_gpu){.id = wanted->id, .peak_pct = NAN, .mem_peak_bytes = NAN};
+    added->gpu = (struct recorded_gpu){.id = wanted->id, .peak_pct = NAN, .mem_peak_bytes = NAN};
     added->gpu.mem_total_bytes = known(wanted->mem_total_bytes);
     str_copy(added->gpu.name, sizeof added->gpu.name, wanted->name);
     return added;
@@ -157,28 +157,29 @@ static struct gpu_sums *gpu_of(struct node_sums *sums, const struct layout *layo
 /* The columns that a stretch touches, and its milliseconds in each. */
 struct shares {
     size_t first, count;
-    double ms[STORY_MOST_COLUMNS];
+    double ms[SUMMARY_MOST_COLUMNS];
 };
 
-static void share_out(const struct story *story, struct stretch time, struct shares *shares)
+static void share_out(const struct recording_summary *summary, struct stretch time, struct shares *shares)
 {
-    double width = (double)(story->last_ms - story->first_ms) / (double)story->columns;
-    double from = (double)(time.from - story->first_ms);
-    double to = (double)(time.to - story->first_ms);
-    shares->first = MIN_OF((size_t)(from / width), story->columns - 1);
+    double width = (double)(summary->last_ms - summary->first_ms) / (double)summary->columns;
+    double from = (double)(time.from - summary->first_ms);
+    double to = (double)(time.to - summary->first_ms);
+    shares->first = MIN_OF((size_t)(from / width), summary->columns - 1);
     shares->count = 0;
-    for (size_t column = shares->first; column < story->columns && (double)column * width < to; column++)
+    for (size_t column = shares->first; column < summary->columns && (double)column * width < to; column++)
         shares->ms[shares->count++] =
             fmax(fmin(to, (double)(column + 1) * width) - fmax(from, (double)column * width), 0);
 }
 
-static void add_cores(const struct story *story, struct node_sums *sums, const struct layout *layout,
-                      const struct slice *slice, struct stretch time, const struct shares *shares)
+static void add_cores(const struct recording_summary *summary, struct node_sums *sums,
+                      const struct layout *layout, const struct slice *slice, struct stretch time,
+                      const struct shares *shares)
 {
-    int64_t recent_from = story->last_ms - STORY_RECENT_HOURS * HOUR * 1000;
+    int64_t recent_from = summary->last_ms - SUMMARY_RECENT_HOURS * HOUR * 1000;
     int64_t recent_ms = MAX_OF(time.to - MAX_OF(time.from, recent_from), 0);
     for (size_t i = 0; i < slice->cores.len; i++) {
-        struct core_sums *core = core_of(sums, layout, i, story->columns);
+        struct core_sums *core = core_of(sums, layout, i, summary->columns);
         if (!core)
             return;
         double busy = slice->cores.at[i].mean;
@@ -233,9 +234,9 @@ void fold_slice(void *context, const struct layout *layout, const struct slice *
     static const bool is_peak[SERIES_COUNT] = {
         [SERIES_CPU_PEAK] = true, [SERIES_MEM] = true, [SERIES_GPU_MEM] = true};
     struct fold *fold = context;
-    struct story *story = fold->story;
-    struct stretch time = {MAX_OF(slice->start_ms, story->first_ms),
-                           MIN_OF(slice->start_ms + slice->span_ms, story->last_ms)};
+    struct recording_summary *summary = fold->summary;
+    struct stretch time = {MAX_OF(slice->start_ms, summary->first_ms),
+                           MIN_OF(slice->start_ms + slice->span_ms, summary->last_ms)};
     if (time.from >= time.to)
         return;
     struct node_sums *sums = node_of(fold, layout);
@@ -260,11 +261,11 @@ void fold_slice(void *context, const struct layout *layout, const struct slice *
     mean_add(&fold->read, values[SERIES_READ], span_ms / 1000);
     mean_add(&fold->write, values[SERIES_WRITE], span_ms / 1000);
     if (is_active(slice, values))
-        story->active_until_ms = MAX_OF(story->active_until_ms, time.to);
+        summary->active_until_ms = MAX_OF(summary->active_until_ms, time.to);
 
     struct shares shares;
-    share_out(story, time, &shares);
-    add_cores(story, sums, layout, slice, time, &shares);
+    share_out(summary, time, &shares);
+    add_cores(summary, sums, layout, slice, time, &shares);
     for (int series = 0; series < SERIES_COUNT; series++) {
         for (size_t i = 0; i < shares.count && !isnan(values[series]); i++) {
             struct mean *cell = &sums->series[series][shares.first + i];
@@ -278,52 +279,52 @@ void fold_slice(void *context, const struct layout *layout, const struct slice *
 
 static void finish_series(const struct fold *fold, enum series series)
 {
-    struct story *story = fold->story;
+    struct recording_summary *summary = fold->summary;
     bool by_cpus = series == SERIES_CPU || series == SERIES_CPU_PEAK;
     bool is_mean = by_cpus || series == SERIES_GPU;
-    struct mean columns[STORY_MOST_COLUMNS] = {{0}};
+    struct mean columns[SUMMARY_MOST_COLUMNS] = {{0}};
     double most = 0;
-    for (size_t column = 0; column < story->columns; column++) {
+    for (size_t column = 0; column < summary->columns; column++) {
         VEC_EACH (sums, &fold->nodes) {
             double share = by_cpus ? (double)(*sums)->node.cpus : (double)(*sums)->gpus.len;
             mean_add(&columns[column], mean_of(&(*sums)->series[series][column]), is_mean ? share : 1);
         }
         most = fmax(most, columns[column].weight);
         if (series == SERIES_MEM && columns[column].weight > 0)
-            story->mem_peak_bytes = fmax(story->mem_peak_bytes, columns[column].sum);
+            summary->mem_peak_bytes = fmax(summary->mem_peak_bytes, columns[column].sum);
     }
     /* A column that lacks some nodes would look like a drop. */
-    for (size_t column = 0; column < story->columns; column++) {
+    for (size_t column = 0; column < summary->columns; column++) {
         double value = is_mean ? mean_of(&columns[column]) : columns[column].sum;
-        story->series[series][column] = most > 0 && columns[column].weight >= most ? value : NAN;
+        summary->series[series][column] = most > 0 && columns[column].weight >= most ? value : NAN;
     }
 }
 
-static void finish_node(struct story *story, struct node_sums *sums)
+static void finish_node(struct recording_summary *summary, struct node_sums *sums)
 {
-    struct story_node *node = &sums->node;
+    struct recorded_node *node = &sums->node;
     node->cpu_pct = mean_of(&sums->cpu);
-    for (size_t column = 0; column < story->columns; column++) {
+    for (size_t column = 0; column < summary->columns; column++) {
         node->cpu[column] = mean_of(&sums->series[SERIES_CPU][column]);
         node->mem[column] = mean_of(&sums->series[SERIES_MEM][column]);
     }
     VEC_EACH (core, &sums->cores) {
         VEC_PUSH(&node->cores,
-                 ((struct story_core){core->layout.id, core->layout.physical, spread_of(&core->whole),
-                                      spread_of(&core->recent), mean_of(&core->mem)}));
-        for (const struct heat_cell *cell = core->heat; cell < core->heat + story->columns; cell++)
+                 ((struct recorded_core){core->layout.id, core->layout.physical, spread_of(&core->whole),
+                                         spread_of(&core->recent), mean_of(&core->mem)}));
+        for (const struct heat_cell *cell = core->heat; cell < core->heat + summary->columns; cell++)
             VEC_PUSH(&node->heat,
-                     cell->weight > 0 ? (uint8_t)lroundf(cell->sum / cell->weight) : STORY_NO_HEAT);
+                     cell->weight > 0 ? (uint8_t)lroundf(cell->sum / cell->weight) : SUMMARY_NO_HEAT);
         free(core->heat);
     }
     VEC_EACH (gpu, &sums->gpus) {
         gpu->gpu.mean_pct = mean_of(&gpu->busy);
         VEC_PUSH(&node->gpus, gpu->gpu);
     }
-    story->covered_ms = MAX_OF(story->covered_ms, node->covered_ms);
-    story->mem_node_peak_bytes = fmax(story->mem_node_peak_bytes, node->mem_peak_bytes);
-    story->mem_limit_bytes += node->mem_limit_bytes;
-    VEC_PUSH(&story->nodes, *node);
+    summary->covered_ms = MAX_OF(summary->covered_ms, node->covered_ms);
+    summary->mem_node_peak_bytes = fmax(summary->mem_node_peak_bytes, node->mem_peak_bytes);
+    summary->mem_limit_bytes += node->mem_limit_bytes;
+    VEC_PUSH(&summary->nodes, *node);
     VEC_FREE(&sums->cores);
     VEC_FREE(&sums->gpus);
     VEC_FREE(&sums->covered);
@@ -335,30 +336,30 @@ static int by_name(const void *a, const void *b)
     return strverscmp((*(struct node_sums *const *)a)->node.name, (*(struct node_sums *const *)b)->node.name);
 }
 
-struct fold *fold_new(struct story *story)
+struct fold *fold_new(struct recording_summary *summary)
 {
     struct fold *fold = xcalloc(1, sizeof *fold);
-    fold->story = story;
-    story->active_until_ms = story->first_ms;
+    fold->summary = summary;
+    summary->active_until_ms = summary->first_ms;
     return fold;
 }
 
 void fold_finish(struct fold *fold)
 {
-    struct story *story = fold->story;
-    story->cpu_pct = mean_of(&fold->cpu);
-    story->gpu_pct = mean_of(&fold->gpu);
-    story->read_bytes = fold->read.weight > 0 ? fold->read.sum : NAN;
-    story->write_bytes = fold->write.weight > 0 ? fold->write.sum : NAN;
-    story->mem_peak_bytes = story->mem_node_peak_bytes = NAN;
-    story->mem_limit_bytes = fold->nodes.len ? 0 : NAN;
+    struct recording_summary *summary = fold->summary;
+    summary->cpu_pct = mean_of(&fold->cpu);
+    summary->gpu_pct = mean_of(&fold->gpu);
+    summary->read_bytes = fold->read.weight > 0 ? fold->read.sum : NAN;
+    summary->write_bytes = fold->write.weight > 0 ? fold->write.sum : NAN;
+    summary->mem_peak_bytes = summary->mem_node_peak_bytes = NAN;
+    summary->mem_limit_bytes = fold->nodes.len ? 0 : NAN;
     for (int series = 0; series < SERIES_COUNT; series++)
         finish_series(fold, (enum series)series);
     map_free(&fold->by_name);
     VEC_SORT(&fold->nodes, by_name);
     VEC_EACH (sums, &fold->nodes)
-        finish_node(story, *sums);
-    story->mem_peak_bytes = fmax(story->mem_peak_bytes, story->mem_node_peak_bytes);
+        finish_node(summary, *sums);
+    summary->mem_peak_bytes = fmax(summary->mem_peak_bytes, summary->mem_node_peak_bytes);
     VEC_FREE(&fold->nodes);
     free(fold);
 }

@@ -1,4 +1,4 @@
-/* Sums slices, in any order, into a story. Pure. */
+/* Sums slices, in any order, into a summary. Pure. */
 #ifndef SJTOP_SOURCE_RECORDING_FOLD_H
 #define SJTOP_SOURCE_RECORDING_FOLD_H
 
@@ -7,11 +7,12 @@
 
 struct fold;
 
-/* STORY has its first_ms, last_ms and columns, and must outlive the fold. */
-struct fold *fold_new(struct story *story);
-/* CONTEXT is the fold. Skips what lies outside the story, and time for which the node has a slice already. */
+/* SUMMARY has its first_ms, last_ms and columns, and must outlive the fold. */
+struct fold *fold_new(struct recording_summary *summary);
+/* CONTEXT is the fold. Skips what lies outside the summary, and time for which the node has a slice already.
+ */
 void fold_slice(void *context, const struct layout *layout, const struct slice *slice);
-/* Fills in the rest of the story, and frees the fold. */
+/* Fills in the rest of the summary, and frees the fold. */
 void fold_finish(struct fold *fold);
 
 #endif

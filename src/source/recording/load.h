@@ -1,4 +1,4 @@
-/* Finds and reads the story of one run of a job. Whoever receives a story frees it; NULL means none. */
+/* Finds and reads the summary of one run of a job. Whoever receives a summary frees it; NULL means none. */
 #ifndef SJTOP_SOURCE_RECORDING_LOAD_H
 #define SJTOP_SOURCE_RECORDING_LOAD_H
 
@@ -7,16 +7,16 @@
 #include "util/config.h"
 
 /* Blocks: for text commands. */
-struct story *story_load(const struct config *config, const struct job *job);
+struct recording_summary *recording_load(const struct config *config, const struct job *job);
 
-struct story_loader;
-typedef void story_sink(void *context, struct story *story);
+struct recording_loader;
+typedef void recording_sink(void *context, struct recording_summary *summary);
 
-/* The same through a child, so that a hung filesystem stops nothing. The loader is gone once ON_STORY is
+/* The same through a child, so that a hung filesystem stops nothing. The loader is gone once ON_RECORDING is
  * called, which is never before this returns. */
-struct story_loader *story_load_start(const struct config *config, const struct job *job,
-                                      story_sink *on_story, void *context);
+struct recording_loader *recording_load_start(const struct config *config, const struct job *job,
+                                              recording_sink *on_summary, void *context);
 /* Takes NULL. */
-void story_load_cancel(struct story_loader *loader);
+void recording_load_cancel(struct recording_loader *loader);
 
 #endif

@@ -11,15 +11,15 @@
 enum { MOST_HEAT_CELLS = 2000000, FEWEST_COLUMNS = 24, MOST_NOTES = 8 };
 
 /* What a first pass finds out, so that the second knows its columns and where the last hours begin. */
-struct survey {
-    struct story *story;
+struct job_set {
+    struct recording_summary *summary;
     int64_t nodes_seen;       /* in the current file */
     size_t cores, most_cores; /* in it, and in any one */
 };
 
 static void add_note(void *context, const char *text)
 {
-    struct strings *notes = &((struct survey *)context)->story->notes;
+    struct strings *notes = &((struct job_set *)context)->summary->notes;
     VEC_EACH (note, notes)
         if (str_eq(*note, text))
             return;
@@ -27,15 +27,15 @@ static void add_note(void *context, const char *text)
         strings_add(notes, text);
 }
 
-static void survey_slice(void *context, const struct layout *layout, const struct slice *slice)
+static void job_set_slice(void *context, const struct layout *layout, const struct slice *slice)
 {
-    struct survey *survey = context;
-    survey->story->first_ms = MIN_OF(survey->story->first_ms, slice->start_ms);
-    survey->story->last_ms = MAX_OF(survey->story->last_ms, slice->start_ms + slice->span_ms);
-    if (layout->node >= survey->nodes_seen) {
-        survey->cores += layout->cores.len * (size_t)(layout->node + 1 - survey->nodes_seen);
-        survey->nodes_seen = layout->node + 1;
-        survey->most_cores = MAX_OF(survey->most_cores, survey->cores);
+    struct job_set *set = context;
+    set->summary->first_ms = MIN_OF(set->summary->first_ms, slice->start_ms);
+    set->summary->last_ms = MAX_OF(set->summary->last_ms, slice->start_ms + slice->span_ms);
+    if (layout->node >= set->nodes_seen) {
+        set->cores += layout->cores.len * (size_t)(layout->node + 1 - set->nodes_seen);
+        set->nodes_seen = layout->node + 1;
+        set->most_cores = MAX_OF(set->most_cores, set->cores);
     }
 }
 
@@ -62,64 +62,65 @@ static char *visit(const char *path, const struct recording_visitor *visitor)
     return trouble;
 }
 
-struct story *story_read(const struct strings *paths)
+struct recording_summary *recording_summary_read(const struct strings *paths)
 {
     if (!paths->len)
         return NULL;
-    struct story *story = xcalloc(1, sizeof *story);
-    struct survey survey = {.story = story};
-    story->first_ms = INT64_MAX;
+    struct recording_summary *summary = xcalloc(1, sizeof *summary);
+    struct job_set set = {.summary = summary};
+    summary->first_ms = INT64_MAX;
     VEC_EACH (path, paths) {
-        survey.nodes_seen = 0;
-        survey.cores = 0;
-        char *trouble = visit(*path, &(struct recording_visitor){survey_slice, add_note, &survey});
+        set.nodes_seen = 0;
+        set.cores = 0;
+        char *trouble = visit(*path, &(struct recording_visitor){job_set_slice, add_note, &set});
         if (trouble)
-            add_note(&survey, trouble);
+            add_note(&set, trouble);
         free(trouble);
     }
-    story->first_ms = MIN_OF(story->first_ms, story->last_ms);
-    size_t seconds = (size_t)MIN_OF((story->last_ms - story->first_ms + 500) / 1000, STORY_MOST_COLUMNS);
-    size_t affordable = MAX_OF(MOST_HEAT_CELLS / (survey.most_cores + 1), FEWEST_COLUMNS);
-    story->columns = story->last_ms ? MIN_OF(MAX_OF(seconds, 1), affordable) : 0;
+    summary->first_ms = MIN_OF(summary->first_ms, summary->last_ms);
+    size_t seconds =
+        (size_t)MIN_OF((summary->last_ms - summary->first_ms + 500) / 1000, SUMMARY_MOST_COLUMNS);
+    size_t affordable = MAX_OF(MOST_HEAT_CELLS / (set.most_cores + 1), FEWEST_COLUMNS);
+    summary->columns = summary->last_ms ? MIN_OF(MAX_OF(seconds, 1), affordable) : 0;
 
-    struct fold *fold = fold_new(story);
-    for (size_t i = 0; story->columns && i < paths->len; i++)
+    struct fold *fold = fold_new(summary);
+    for (size_t i = 0; summary->columns && i < paths->len; i++)
         free(visit(paths->at[i], &(struct recording_visitor){.on_slice = fold_slice, .context = fold}));
     fold_finish(fold);
-    if (!story->nodes.len) /* pruned between the passes */
-        story->columns = 0;
-    if (story->columns || story->notes.len)
-        return story;
-    story_free(story);
+    if (!summary->nodes.len) /* pruned between the passes */
+        summary->columns = 0;
+    if (summary->columns || summary->notes.len)
+        return summary;
+    recording_summary_free(summary);
     return NULL;
 }
 
-void story_free(struct story *story)
+void recording_summary_free(struct recording_summary *summary)
 {
-    if (!story)
+    if (!summary)
         return;
-    VEC_EACH (node, &story->nodes) {
+    VEC_EACH (node, &summary->nodes) {
         VEC_FREE(&node->cores);
         VEC_FREE(&node->gpus);
         VEC_FREE(&node->heat);
     }
-    VEC_FREE(&story->nodes);
-    strings_free(&story->notes);
-    free(story);
+    VEC_FREE(&summary->nodes);
+    strings_free(&summary->notes);
+    free(summary);
 }
 
-double story_top(const struct story *story, enum series series)
+double recorded_program(const struct recording_summary *summary, enum series series)
 {
     double top = NAN;
-    for (size_t column = 0; column < story->columns; column++)
-        top = fmax(top, story->series[series][column]);
+    for (size_t column = 0; column < summary->columns; column++)
+        top = fmax(top, summary->series[series][column]);
     return top;
 }
 
-double story_last(const struct story *story, enum series series)
+double recording_summary_last(const struct recording_summary *summary, enum series series)
 {
-    for (size_t column = story->columns; column--;)
-        if (!isnan(story->series[series][column]))
-            return story->series[series][column];
+    for (size_t column = summary->columns; column--;)
+        if (!isnan(summary->series[series][column]))
+            return summary->series[series][column];
     return NAN;
 }

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-struct keeper {
+struct recording_writer {
     const struct config *config;
     struct slicer *slicer;
     struct store_file file;
@@ -18,65 +18,65 @@ struct keeper {
 
 static int write_input(void *context)
 {
-    struct keeper *keeper = context;
+    struct recording_writer *writer = context;
     signal(SIGXFSZ, SIG_IGN);
-    store_prune_if_due(keeper->config, clock_now());
+    store_prune_if_due(writer->config, clock_now());
     char bytes[16384];
     for (ssize_t got = 0; (got = read(STDIN_FILENO, bytes, sizeof bytes)) > 0;)
-        store_file_append(&keeper->file, bytes, (size_t)got);
-    store_file_close(&keeper->file);
+        store_file_append(&writer->file, bytes, (size_t)got);
+    store_file_close(&writer->file);
     return 0;
 }
 
 static void writer_exited(void *context, const struct child_result *result)
 {
     (void)result;
-    ((struct keeper *)context)->writer = NULL;
+    ((struct recording_writer *)context)->writer = NULL;
 }
 
-static void hand_over(struct keeper *keeper, struct buf *records)
+static void hand_over(struct recording_writer *writer, struct buf *records)
 {
-    if (records->len && !keeper->started) {
-        keeper->started = true;
-        keeper->writer = child_start(&(struct child_spec){.run = write_input,
+    if (records->len && !writer->started) {
+        writer->started = true;
+        writer->writer = child_start(&(struct child_spec){.run = write_input,
                                                           .with_input = true,
                                                           .never_kill = true,
                                                           .on_exit = writer_exited,
-                                                          .context = keeper});
+                                                          .context = writer});
     }
-    if (records->len && keeper->writer)
-        child_write(keeper->writer, records->data, records->len);
+    if (records->len && writer->writer)
+        child_write(writer->writer, records->data, records->len);
     buf_free(records);
 }
 
-struct keeper *keeper_new(const struct config *config, const struct job *job)
+struct recording_writer *recording_writer_new(const struct config *config, const struct job *job)
 {
     if (!config->site_record || !config->history_keep_watched || job->start <= 0)
         return NULL;
-    struct keeper *keeper = xmalloc(sizeof *keeper);
-    *keeper = (struct keeper){.config = config, .slicer = slicer_new()};
-    store_file_init(&keeper->file, config, &(struct run_key){job->cluster, job->id, job->start});
-    return keeper;
+    struct recording_writer *writer = xmalloc(sizeof *writer);
+    *writer = (struct recording_writer){.config = config, .slicer = slicer_new()};
+    store_file_init(&writer->file, config, &(struct run_key){job->cluster, job->id, job->start});
+    return writer;
 }
 
-void keeper_add(struct keeper *keeper, const struct sample *sample)
+void recording_writer_add(struct recording_writer *writer, const struct sample *sample)
 {
-    if (!keeper)
+    if (!writer)
         return;
     struct buf records = {0};
-    slicer_add(keeper->slicer, sample, &records);
-    hand_over(keeper, &records);
+    slicer_add(writer->slicer, sample, &records);
+    hand_over(writer, &records);
 }
 
-void keeper_free(struct keeper *keeper)
+void recording_writer_free(struct recording_writer *writer)
 {
-    if (!keeper)
+    if (!writer)
         return;
     struct buf records = {0};
-    slicer_flush(keeper->slicer, &records);
-    hand_over(keeper, &records);
-    child_abandon(keeper->writer);
-    slicer_free(keeper->slicer);
-    store_file_close(&keeper->file);
-    free(keeper);
+    slicer_flush(writer->slicer, &records);
+    hand_over(writer, &records);
+    child_abandon(writer->writer);
+    slicer_free(writer->slicer);
+    store_file_close(&writer->file);
+    free(writer);
 }

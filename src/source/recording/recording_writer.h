@@ -7,12 +7,12 @@
 #include "model/sample.h"
 #include "util/config.h"
 
-struct keeper;
+struct recording_writer;
 
 /* NULL where the site or the user has switched it off; the other two take NULL. CONFIG must outlive it. */
-struct keeper *keeper_new(const struct config *config, const struct job *job);
-void keeper_add(struct keeper *keeper, const struct sample *sample);
+struct recording_writer *recording_writer_new(const struct config *config, const struct job *job);
+void recording_writer_add(struct recording_writer *writer, const struct sample *sample);
 /* Writes what is left. */
-void keeper_free(struct keeper *keeper);
+void recording_writer_free(struct recording_writer *writer);
 
 #endif

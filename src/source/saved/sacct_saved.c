@@ -11,7 +11,7 @@
 enum { MOST_LINES_A_ROW = 20, MOST_IDS_IN_COMMAND = 20 };
 
 struct saved_reader {
-    struct ledger *ledger;
+    struct job_store *store;
     struct sacct_rows rows;
     struct sacct_layout layout;
     struct strays strays;
@@ -32,15 +32,15 @@ static void take_job(void *context, struct job *job)
         reader->lacks_tasks |=
             step->tasks <= 0 && step->mem_total_bytes <= 0 && !step_is_frame(step) && job->cpus != 1;
     if (job->accounted)
-        ledger_add(reader->ledger, job);
+        job_store_add(reader->store, job);
     else
-        strays_add(&reader->strays, job, reader->ledger->len);
+        strays_add(&reader->strays, job, reader->store->len);
 }
 
-struct saved_reader *saved_reader_new(struct ledger *ledger)
+struct saved_reader *saved_reader_new(struct job_store *store)
 {
     struct saved_reader *reader = xcalloc(1, sizeof *reader);
-    reader->ledger = ledger;
+    reader->store = store;
     reader->rows = (struct sacct_rows){.on_job = take_job, .context = reader};
     return reader;
 }
@@ -324,7 +324,7 @@ void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out)
         take_line(reader, reader->pending.data, reader->pending.len);
     release_held(reader);
     sacct_rows_end(&reader->rows);
-    size_t homeless = strays_settle(&reader->strays, reader->ledger);
+    size_t homeless = strays_settle(&reader->strays, reader->store);
     if (homeless && !outcome->problem_count) /* a row that was skipped is named already */
         note_problem(reader,
                      ngettext("%zu job has steps but no row of its own, so most of its figures are unknown; "
@@ -359,12 +359,12 @@ void saved_outcome_free(struct saved_outcome *outcome)
     *outcome = (struct saved_outcome){0};
 }
 
-char *saved_full_command(struct ledger *ledger)
+char *saved_full_command(struct job_store *store)
 {
     struct buf ids = {0};
     size_t count = 0;
-    for (size_t i = 0; i < ledger->len && count <= MOST_IDS_IN_COMMAND; i++) {
-        struct label base = format_count(ledger_peek(ledger, i)->key.base);
+    for (size_t i = 0; i < store->len && count <= MOST_IDS_IN_COMMAND; i++) {
+        struct label base = format_count(job_store_get(store, i)->key.base);
         if (!str_listed(buf_str(&ids), base.text)) {
             buf_join(&ids, ",", base.text);
             count++;

@@ -18,15 +18,15 @@ struct saved_outcome {
 
 struct saved_reader;
 
-/* The jobs go to LEDGER, which must be empty. */
-struct saved_reader *saved_reader_new(struct ledger *ledger);
+/* The jobs go to STORE, which must be empty. */
+struct saved_reader *saved_reader_new(struct job_store *store);
 /* False once the input is refused. */
 bool saved_reader_feed(struct saved_reader *reader, const char *bytes, size_t len);
 /* Frees READER. The caller frees OUT. */
 void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out);
 void saved_outcome_free(struct saved_outcome *outcome);
 
-/* The sacct command that gives all that sjtop uses of LEDGER's jobs. The caller frees it. */
-char *saved_full_command(struct ledger *ledger);
+/* The sacct command that gives all that sjtop uses of STORE's jobs. The caller frees it. */
+char *saved_full_command(struct job_store *store);
 
 #endif

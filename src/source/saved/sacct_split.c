@@ -190,7 +190,7 @@ static bool same_figures(const char *const *one, const char *const *other)
 }
 
 struct search {
-    struct holders trial, found;
+    struct holders facts, found;
     const char **cells;
     int trials, times;
     bool ambiguous;
@@ -209,9 +209,9 @@ static int count_times(const char *const *cells)
 /* NOLINTNEXTLINE(misc-no-recursion): at most MOST_SPREAD deep */
 static void try_holders(const struct sacct_layout *layout, struct search *search, size_t depth, size_t first)
 {
-    if (depth < search->trial.count) {
+    if (depth < search->facts.count) {
         for (size_t i = first; i < layout->fields.len && search->trials <= MOST_TRIALS; i++) {
-            search->trial.fields[depth] = i;
+            search->facts.fields[depth] = i;
             if (layout->fields.at[i].is_free ||
                 (layout->fields.at[i].column == SACCT_NODES && *layout->delimiter == ','))
                 try_holders(layout, search, depth + 1, i);
@@ -219,7 +219,7 @@ static void try_holders(const struct sacct_layout *layout, struct search *search
         return;
     }
     const char *cells[SACCT_COLUMN_COUNT];
-    assign_with(layout, &search->trial, cells);
+    assign_with(layout, &search->facts, cells);
     search->trials++;
     if (sacct_row_check(cells) != SACCT_NO_COLUMN)
         return;
@@ -229,7 +229,7 @@ static void try_holders(const struct sacct_layout *layout, struct search *search
     } else {
         search->ambiguous = false;
         search->times = times;
-        search->found = search->trial;
+        search->found = search->facts;
         memcpy((void *)search->cells, (const void *)cells, sizeof cells);
     }
 }
@@ -239,10 +239,10 @@ static void try_holders(const struct sacct_layout *layout, struct search *search
 static enum split absorb_extra(struct sacct_layout *layout, const char *line, const char **cells)
 {
     size_t extra = layout->pieces.len - layout->fields.len;
-    struct search search = {.trial = {.count = 1, .each = extra}, .cells = cells};
+    struct search search = {.facts = {.count = 1, .each = extra}, .cells = cells};
     try_holders(layout, &search, 0, 0);
     if (!search.found.count && extra > 1 && extra <= MOST_SPREAD) {
-        search.trial = (struct holders){.count = extra, .each = 1};
+        search.facts = (struct holders){.count = extra, .each = 1};
         try_holders(layout, &search, 0, 0);
     }
     search.ambiguous |= search.trials > MOST_TRIALS;

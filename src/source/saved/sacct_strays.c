@@ -5,7 +5,7 @@
 struct stray {
     struct job *job;
     size_t position;
-    size_t home; /* the job in the ledger, or SIZE_MAX */
+    size_t home; /* the job in the job store, or SIZE_MAX */
 };
 
 void strays_add(struct strays *strays, struct job *job, size_t position)
@@ -22,13 +22,13 @@ static int by_id(const void *a, const void *b)
 }
 
 /* Of several runs of a job, a step belongs to the last that came before it. */
-static void find_homes(struct strays *strays, struct ledger *ledger)
+static void find_homes(struct strays *strays, struct job_store *store)
 {
     struct map first_by_id = {0};
     for (size_t i = strays->len; i-- > 0;)
         map_put(&first_by_id, strays->at[i].job->id, &strays->at[i]);
-    for (size_t i = 0; i < ledger->len; i++) {
-        const struct job *job = ledger_peek(ledger, i);
+    for (size_t i = 0; i < store->len; i++) {
+        const struct job *job = job_store_get(store, i);
         struct stray *stray = map_get(&first_by_id, job->id);
         for (; stray && stray < strays->at + strays->len && stray->job->id == job->id; stray++)
             if ((!stray->job->cluster || stray->job->cluster == job->cluster) &&
@@ -54,27 +54,27 @@ static void make_up(struct job *job)
         job->elapsed_s = batch->elapsed_s;
 }
 
-size_t strays_settle(struct strays *strays, struct ledger *ledger)
+size_t strays_settle(struct strays *strays, struct job_store *store)
 {
     if (!strays->len)
         return 0;
     VEC_SORT(strays, by_id);
-    find_homes(strays, ledger);
+    find_homes(strays, store);
     size_t homeless = 0;
     for (size_t i = 0; i < strays->len;) {
         struct stray first = strays->at[i];
         struct job *job =
-            first.home == SIZE_MAX ? strays->at[i++].job : job_copy(ledger_peek(ledger, first.home));
+            first.home == SIZE_MAX ? strays->at[i++].job : job_copy(job_store_get(store, first.home));
         for (; i < strays->len && strays->at[i].home == first.home && strays->at[i].job->id == job->id; i++) {
             take_steps(job, strays->at[i].job);
             job_free(strays->at[i].job);
         }
         if (first.home != SIZE_MAX) {
-            ledger_replace(ledger, first.home, job);
+            job_store_replace(store, first.home, job);
             continue;
         }
         make_up(job);
-        ledger_add(ledger, job);
+        job_store_add(store, job);
         homeless++;
     }
     VEC_FREE(strays);

@@ -12,6 +12,6 @@ struct strays {
 /* Takes JOB, which has nothing but steps. POSITION is how many jobs came before it. */
 void strays_add(struct strays *strays, struct job *job, size_t position);
 /* Gives the steps to their jobs and empties STRAYS. Returns how many jobs had to be made up from steps. */
-size_t strays_settle(struct strays *strays, struct ledger *ledger);
+size_t strays_settle(struct strays *strays, struct job_store *store);
 
 #endif

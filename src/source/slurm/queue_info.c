@@ -31,7 +31,7 @@ static bool cut(char *line, char **cells, size_t count)
     return true;
 }
 
-static void read_grant(struct standing_request *request, char *line)
+static void read_grant(struct queue_info_request *request, char *line)
 {
     char *cells[4];
     if (cut(line, cells, COUNT_OF(cells)))
@@ -39,7 +39,7 @@ static void read_grant(struct standing_request *request, char *line)
                                                          xstrdup(cells[2]), xstrdup(cells[3])}));
 }
 
-static void read_factors(struct standing_request *request, char *line)
+static void read_factors(struct queue_info_request *request, char *line)
 {
     char *cells[3 + FACTOR_COUNT];
     if (!cut(line, cells, COUNT_OF(cells)) || parse_count(cells[0]) != request->raw_id)
@@ -55,7 +55,7 @@ static void read_factors(struct standing_request *request, char *line)
         factors->points[FACTOR_TRES] += number_in(item.value);
 }
 
-static void read_share(struct standing_request *request, char *line)
+static void read_share(struct queue_info_request *request, char *line)
 {
     char *cells[5];
     if (!cut(line, cells, COUNT_OF(cells)) || !str_eq(cells[1], request->user))
@@ -66,7 +66,7 @@ static void read_share(struct standing_request *request, char *line)
     VEC_PUSH(&request->fresh.shares, ((struct share){xstrdup(cells[0]), number_in(cells[2]), NAN, NAN}));
 }
 
-static void read_account_share(struct standing_request *request, char *line)
+static void read_account_share(struct queue_info_request *request, char *line)
 {
     char *cells[5];
     if (cut(line, cells, COUNT_OF(cells)) && !*cells[1])
@@ -77,8 +77,8 @@ static void read_account_share(struct standing_request *request, char *line)
             }
 }
 
-static void read_lines(struct standing_request *request, const char *text,
-                       void (*read)(struct standing_request *, char *))
+static void read_lines(struct queue_info_request *request, const char *text,
+                       void (*read)(struct queue_info_request *, char *))
 {
     struct strings lines = {0};
     strings_split(&lines, text, "\n");
@@ -87,43 +87,43 @@ static void read_lines(struct standing_request *request, const char *text,
     strings_free(&lines);
 }
 
-static void adopt(struct standing_request *request, const char *text)
+static void adopt(struct queue_info_request *request, const char *text)
 {
-    struct standing *into = request->standing;
-    struct standing *fresh = &request->fresh;
-    standing_forget(into, request->part);
+    struct queue_info *into = request->queue_info;
+    struct queue_info *fresh = &request->fresh;
+    queue_info_forget(into, request->part);
     into->known |= 1U << request->part;
     switch (request->part) {
-    case STANDING_GROUPS:
+    case QUEUE_INFO_GROUPS:
         into->groups = xstrndup(text, strcspn(text, "\n"));
         break;
-    case STANDING_GRANTS:
+    case QUEUE_INFO_GRANTS:
         read_lines(request, text, read_grant);
         into->grants = fresh->grants;
         break;
-    case STANDING_FACTORS:
+    case QUEUE_INFO_FACTORS:
         read_lines(request, text, read_factors);
         into->factors = fresh->factors;
         break;
-    case STANDING_SHARES:
+    case QUEUE_INFO_SHARES:
         read_lines(request, text, read_share);
         read_lines(request, text, read_account_share);
         into->shares = fresh->shares;
         break;
-    case STANDING_QUEUE:
+    case QUEUE_INFO_QUEUE:
         into->queue = fresh->queue;
         break;
     default:
-        *(request->part == STANDING_EARLIER ? &into->earlier : &into->awaited) = fresh->queue;
+        *(request->part == QUEUE_INFO_EARLIER ? &into->earlier : &into->awaited) = fresh->queue;
     }
-    *fresh = (struct standing){0};
+    *fresh = (struct queue_info){0};
 }
 
 static void take_job(void *context, struct job *job)
 {
-    struct standing_request *request = context;
+    struct queue_info_request *request = context;
     steps_free(&job->steps);
-    if (request->part == STANDING_EARLIER && job_phase(job) != PHASE_ENDED)
+    if (request->part == QUEUE_INFO_EARLIER && job_phase(job) != PHASE_ENDED)
         job_free(job);
     else
         jobs_add(&request->fresh.queue, job);
@@ -131,29 +131,29 @@ static void take_job(void *context, struct job *job)
 
 static void take_end(void *context, const struct query_result *result)
 {
-    struct standing_request *request = context;
+    struct queue_info_request *request = context;
     if (result->status == QUERY_OK)
         adopt(request, result->output);
     request->on_done(request->context, result);
 }
 
-void standing_request_clear(struct standing_request *request)
+void queue_info_request_clear(struct queue_info_request *request)
 {
-    standing_free(&request->fresh);
+    queue_info_free(&request->fresh);
 }
 
-static void write_command(const struct slurm *slurm, enum standing_part part,
-                          const struct standing_subject *subject, struct strings *argv)
+static void write_command(const struct slurm *slurm, enum queue_info_part part,
+                          const struct queue_info_subject *subject, struct strings *argv)
 {
-    if (part == STANDING_GROUPS) {
+    if (part == QUEUE_INFO_GROUPS) {
         strings_add_all(argv, "id", "-Gn", "--", subject->user, NULL);
-    } else if (part == STANDING_GRANTS) {
+    } else if (part == QUEUE_INFO_GRANTS) {
         strings_add_all(argv, "sacctmgr", "--noheader", "--parsable2", "show", "associations",
                         "format=Account,Partition,QOS,DefaultQOS", NULL);
         strings_addf(argv, "users=%s", subject->user);
         if (subject->cluster)
             strings_addf(argv, "clusters=%s", subject->cluster);
-    } else if (part == STANDING_FACTORS) {
+    } else if (part == QUEUE_INFO_FACTORS) {
 #define X(name, key, letter) "|%" letter
         strings_add_all(argv, "sprio", "--noheader", "--format=%i|%r|%Y" PRIORITY_FACTORS(X), NULL);
 #undef X
@@ -179,12 +179,12 @@ static char *awaited_ids(const char *dependency)
     return buf_take(&ids);
 }
 
-static struct query *ask_for_jobs(struct slurm *slurm, struct standing_request *request,
+static struct query *ask_for_jobs(struct slurm *slurm, struct queue_info_request *request,
                                   const struct job *job)
 {
     struct job_filter earlier = {
         .user = job->user, .name = job->name, .since = clock_now() - EARLIER_RUNS_SINCE};
-    if (request->part == STANDING_EARLIER)
+    if (request->part == QUEUE_INFO_EARLIER)
         return job->name ? sacct_jobs(slurm, &earlier, take_job, take_end, request) : NULL;
     char *ids = awaited_ids(job->dependency);
     struct query *query =
@@ -193,43 +193,43 @@ static struct query *ask_for_jobs(struct slurm *slurm, struct standing_request *
     return query;
 }
 
-struct query *standing_ask(struct slurm *slurm, struct standing_request *request,
-                           const struct standing_subject *subject)
+struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *request,
+                             const struct queue_info_subject *subject)
 {
-    enum standing_part part = request->part;
-    standing_request_clear(request);
+    enum queue_info_part part = request->part;
+    queue_info_request_clear(request);
     str_copy(request->user, sizeof request->user, subject->user);
     request->raw_id = subject->job ? subject->job->raw_id : 0;
-    if (part == STANDING_QUEUE)
+    if (part == QUEUE_INFO_QUEUE)
         return queue_jobs(slurm, &(struct job_filter){0}, take_job, take_end, request);
-    if (part == STANDING_EARLIER || part == STANDING_AWAITED)
+    if (part == QUEUE_INFO_EARLIER || part == QUEUE_INFO_AWAITED)
         return subject->job ? ask_for_jobs(slurm, request, subject->job) : NULL;
     struct query_spec spec = {.on_done = take_end, .context = request};
     write_command(slurm, part, subject, &spec.command);
     return query_start(slurm, &spec);
 }
 
-int standing_cost(const struct slurm *slurm, enum standing_part part)
+int queue_info_cost(const struct slurm *slurm, enum queue_info_part part)
 {
-    if (part == STANDING_QUEUE)
+    if (part == QUEUE_INFO_QUEUE)
         return queue_cost(slurm);
-    return part == STANDING_FACTORS ? 2 : part == STANDING_SHARES;
+    return part == QUEUE_INFO_FACTORS ? 2 : part == QUEUE_INFO_SHARES;
 }
 
-void standing_load(struct slurm *slurm, struct standing *standing, unsigned parts,
-                   const struct standing_subject *subject)
+void queue_info_load(struct slurm *slurm, struct queue_info *queue_info, unsigned parts,
+                     const struct queue_info_subject *subject)
 {
-    struct outcome outcomes[STANDING_PART_COUNT] = {0};
-    struct standing_request requests[STANDING_PART_COUNT];
-    for (enum standing_part part = 0; part < STANDING_PART_COUNT; part++) {
-        requests[part] = (struct standing_request){
-            .standing = standing, .part = part, .on_done = outcome_set, .context = &outcomes[part]};
-        if (!(parts & (1U << part)) || !standing_ask(slurm, &requests[part], subject))
+    struct outcome outcomes[QUEUE_INFO_PART_COUNT] = {0};
+    struct queue_info_request requests[QUEUE_INFO_PART_COUNT];
+    for (enum queue_info_part part = 0; part < QUEUE_INFO_PART_COUNT; part++) {
+        requests[part] = (struct queue_info_request){
+            .queue_info = queue_info, .part = part, .on_done = outcome_set, .context = &outcomes[part]};
+        if (!(parts & (1U << part)) || !queue_info_ask(slurm, &requests[part], subject))
             outcomes[part].done = true;
     }
-    for (enum standing_part part = 0; part < STANDING_PART_COUNT; part++) {
+    for (enum queue_info_part part = 0; part < QUEUE_INFO_PART_COUNT; part++) {
         outcome_wait(&outcomes[part]);
         free(outcomes[part].message);
-        standing_request_clear(&requests[part]);
+        queue_info_request_clear(&requests[part]);
     }
 }
