@@ -39,7 +39,7 @@ enum { SUMMARY(AS_INDEX) JOB_DETAILS(AS_INDEX) };
 enum { SUMMARY_COUNT = AT_limit + 1 };
 static const char *const columns[] = {SUMMARY(AS_NAME) JOB_DETAILS(AS_NAME)};
 
-struct submission {
+struct request {
     struct strings ids;
     job_sink *on_job;
     query_done *on_done;
@@ -134,42 +134,42 @@ static void read_summary(struct job *job, char *const *cells)
     }
 }
 
-static bool is_wanted(const struct submission *submission, const struct job *job)
+static bool is_wanted(const struct request *request, const struct job *job)
 {
-    VEC_EACH (id, &submission->ids)
+    VEC_EACH (id, &request->ids)
         if (job_id_selects(*id, job->id) || parse_count(*id) == job->raw_id)
             return true;
-    return !submission->ids.len;
+    return !request->ids.len;
 }
 
 static void take_row(void *context, char *const *cells)
 {
-    struct submission *submission = context;
+    struct request *request = context;
     struct job *job = job_new(cells[AT_id]);
     if (!job)
         return;
     read_summary(job, cells);
-    if (!is_wanted(submission, job)) {
+    if (!is_wanted(request, job)) {
         job_free(job);
         return;
     }
-    if (submission->ids.len)
+    if (request->ids.len)
         job->detail = read_detail(job, cells);
-    submission->on_job(submission->context, job);
+    request->on_job(request->context, job);
 }
 
 static void take_end(void *context, const struct query_result *result)
 {
-    struct submission *submission = context;
+    struct request *request = context;
     static const struct query_result nothing_found = {.errors = "", .output = ""};
-    submission->on_done(submission->context, result->status == QUERY_NO_JOB ? &nothing_found : result);
+    request->on_done(request->context, result->status == QUERY_NO_JOB ? &nothing_found : result);
 }
 
 static void release(void *context)
 {
-    struct submission *submission = context;
-    strings_free(&submission->ids);
-    free(submission);
+    struct request *request = context;
+    strings_free(&request->ids);
+    free(request);
 }
 
 /* Slurm is asked for whole arrays, since a task that still waits has no record of its own. */
@@ -187,9 +187,9 @@ static char *split_ids(const char *ids, struct strings *each)
 struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, job_sink *on_job,
                          query_done *on_done, void *context)
 {
-    struct submission *submission = xmalloc(sizeof *submission);
-    *submission = (struct submission){.on_job = on_job, .on_done = on_done, .context = context};
-    char *bases = split_ids(filter->ids, &submission->ids);
+    struct request *request = xmalloc(sizeof *request);
+    *request = (struct request){.on_job = on_job, .on_done = on_done, .context = context};
+    char *bases = split_ids(filter->ids, &request->ids);
 
     struct query_spec spec = query_table(columns, *bases ? COUNT_OF(columns) : SUMMARY_COUNT);
     strings_add_all(&spec.bridge, "jobs", str_or(filter->user, ""), str_or(filter->partition, ""), bases,
@@ -206,7 +206,7 @@ struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, j
     free(bases);
     spec.on_row = take_row;
     spec.on_done = take_end;
-    spec.context = submission;
+    spec.context = request;
     spec.release = release;
     return query_start(slurm, &spec);
 }

@@ -11,7 +11,7 @@
 /* sacct is silent until slurmdbd has gathered the whole answer, which for a long window takes minutes. */
 enum { LONG_WINDOW_PATIENCE = 20 };
 
-struct submission {
+struct request {
     struct sacct_rows rows;
 
     query_done *on_done;
@@ -20,25 +20,25 @@ struct submission {
 
 static void take_row(void *context, char *const *asked)
 {
-    struct submission *submission = context;
+    struct request *request = context;
     const char *cells[SACCT_COLUMN_COUNT] = {0};
     memcpy((void *)cells, (const void *)asked, SACCT_ASKED_COUNT * sizeof *cells);
-    sacct_rows_add(&submission->rows, cells);
+    sacct_rows_add(&request->rows, cells);
 }
 
 static void take_end(void *context, const struct query_result *result)
 {
-    struct submission *submission = context;
+    struct request *request = context;
     if (result->status == QUERY_OK)
-        sacct_rows_end(&submission->rows);
-    submission->on_done(submission->context, result);
+        sacct_rows_end(&request->rows);
+    request->on_done(request->context, result);
 }
 
 static void release(void *context)
 {
-    struct submission *submission = context;
-    job_free(submission->rows.job);
-    free(submission);
+    struct request *request = context;
+    job_free(request->rows.job);
+    free(request);
 }
 
 static void add_option(struct strings *command, const char *name, const char *value)
@@ -81,10 +81,10 @@ struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, j
     slurm_add_cluster(slurm, &spec.command);
     if (filter->since > 0 && clock_now() - filter->since > 2 * DAY && !filter->ids && !filter->name)
         spec.timeout_ms = slurm->timeout_ms * LONG_WINDOW_PATIENCE;
-    struct submission *submission = xmalloc(sizeof *submission);
-    *submission =
-        (struct submission){.rows = {on_job, context, NULL}, .on_done = on_done, .context = context};
-    spec.context = submission;
+    struct request *request = xmalloc(sizeof *request);
+    *request =
+        (struct request){.rows = {on_job, context, NULL}, .on_done = on_done, .context = context};
+    spec.context = request;
     spec.on_row = take_row;
     spec.on_done = take_end;
     spec.release = release;

@@ -17,7 +17,7 @@ static const struct {
     [SITE_QOS_RULES] = {"qos", false, 0}, /* from slurmdbd */
 };
 
-struct submission {
+struct request {
     struct site *site;
     enum site_part part;
     char *user;
@@ -27,25 +27,25 @@ struct submission {
 
 static void take_end(void *context, const struct query_result *result)
 {
-    const struct submission *submission = context;
+    const struct request *request = context;
     if (result->status == QUERY_OK)
-        site_read(submission->site, submission->part, result->output, submission->user);
-    submission->on_done(submission->context, result);
+        site_read(request->site, request->part, result->output, request->user);
+    request->on_done(request->context, result);
 }
 
 static void release(void *context)
 {
-    struct submission *submission = context;
-    free(submission->user);
-    free(submission);
+    struct request *request = context;
+    free(request->user);
+    free(request);
 }
 
 struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
                        query_done *on_done, void *context)
 {
-    struct submission *submission = xmalloc(sizeof *submission);
-    *submission = (struct submission){site, part, xstrdup(str_or(user, slurm->user)), on_done, context};
-    struct query_spec spec = {.on_done = take_end, .context = submission, .release = release};
+    struct request *request = xmalloc(sizeof *request);
+    *request = (struct request){site, part, xstrdup(str_or(user, slurm->user)), on_done, context};
+    struct query_spec spec = {.on_done = take_end, .context = request, .release = release};
     if (part == SITE_QOS_RULES) {
         strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "show", sources[part].entity,
                         NULL);
@@ -62,7 +62,7 @@ struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part pa
     strings_add_all(&spec.command, "show", sources[part].entity, NULL);
     if (part == SITE_LIMITS) {
         strings_add(&spec.command, "flags=assoc,qos");
-        strings_addf(&spec.command, "users=%s", submission->user);
+        strings_addf(&spec.command, "users=%s", request->user);
     }
     return query_start(slurm, &spec);
 }

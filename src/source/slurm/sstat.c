@@ -9,7 +9,7 @@ enum { AT_ID, AT_TASKS, AT_NODES, AT_AVE_CPU, AT_MAX_RSS, AT_AVE_RSS, AT_MAX_VM,
 static const char *const columns[] = {"JobID",  "NTasks",    "Nodelist",       "AveCPU",         "MaxRSS",
                                       "AveRSS", "MaxVMSize", "TRESUsageInTot", "TRESUsageOutTot"};
 
-struct submission {
+struct request {
     struct job *job;
     struct steps steps;
     query_done *on_done;
@@ -18,8 +18,8 @@ struct submission {
 
 static void take_row(void *context, char *const *cells)
 {
-    struct submission *submission = context;
-    const struct job *job = submission->job;
+    struct request *request = context;
+    const struct job *job = request->job;
     struct job_id id;
     const char *dot = job_id_parse(cells[AT_ID], &id);
     if (!dot || *dot != '.')
@@ -27,7 +27,7 @@ static void take_row(void *context, char *const *cells)
     /* Asked about the task whose raw id is the array's, sstat answers for its siblings too. */
     if (id.kind == ID_PLAIN ? id.base != job->raw_id : job_id_compare(&id, &job->key) != 0)
         return;
-    struct step *step = steps_add(&submission->steps, dot + 1);
+    struct step *step = steps_add(&request->steps, dot + 1);
     int64_t tasks = parse_count(cells[AT_TASKS]);
     step->tasks = tasks > 0 && tasks < INT32_MAX ? (int32_t)tasks : UNKNOWN;
     step->nodes = intern(cells[AT_NODES]);
@@ -69,34 +69,34 @@ static void lay_over(struct job *job, const struct step *sample)
 
 static void take_end(void *context, const struct query_result *result)
 {
-    struct submission *submission = context;
-    struct job *job = submission->job;
-    if (result->status == QUERY_OK && job_phase(job) == PHASE_RUNNING && submission->steps.len) {
-        VEC_EACH (sample, &submission->steps)
+    struct request *request = context;
+    struct job *job = request->job;
+    if (result->status == QUERY_OK && job_phase(job) == PHASE_RUNNING && request->steps.len) {
+        VEC_EACH (sample, &request->steps)
             lay_over(job, sample);
         job->sampled_at = clock_now();
     }
-    submission->on_done(submission->context, result);
+    request->on_done(request->context, result);
 }
 
 static void release(void *context)
 {
-    struct submission *submission = context;
-    steps_free(&submission->steps);
-    free(submission);
+    struct request *request = context;
+    steps_free(&request->steps);
+    free(request);
 }
 
 struct query *sstat_sample(struct slurm *slurm, struct job *job, query_done *on_done, void *context)
 {
-    struct submission *submission = xmalloc(sizeof *submission);
-    *submission = (struct submission){.job = job, .on_done = on_done, .context = context};
+    struct request *request = xmalloc(sizeof *request);
+    *request = (struct request){.job = job, .on_done = on_done, .context = context};
     /* sstat has no --delimiter, but none of these columns can hold a '|'. */
     struct query_spec spec = {.columns = columns,
                               .column_count = COUNT_OF(columns),
                               .separator = "|",
                               .on_row = take_row,
                               .on_done = take_end,
-                              .context = submission,
+                              .context = request,
                               .release = release};
     strings_add_all(
         &spec.command, "sstat", "--allsteps", "--parsable", "--noheader", "--noconvert",

@@ -18,7 +18,7 @@ enum {
 static const char *const columns[] = {"JobIDRaw", "Group",      "WorkDir", "Reservation", "Constraints",
                                       "Comment",  "SubmitLine", "StdOut",  "StdErr",      "StdIn"};
 
-struct submission {
+struct request {
     struct job *job;
     query_done *on_done;
     void *context;
@@ -31,7 +31,7 @@ static char *copy_unless_empty(const char *text)
 
 static void take_row(void *context, char *const *cells)
 {
-    struct job *job = ((struct submission *)context)->job;
+    struct job *job = ((struct request *)context)->job;
     if (job->raw_id && parse_count(cells[AT_RAW_ID]) != job->raw_id)
         return;
     job_detail_free(job->detail);
@@ -54,8 +54,8 @@ static void take_row(void *context, char *const *cells)
 
 static void take_end(void *context, const struct query_result *result)
 {
-    struct submission *submission = context;
-    submission->on_done(submission->context, result);
+    struct request *request = context;
+    request->on_done(request->context, result);
 }
 
 static void add_job(struct slurm *slurm, const struct job *job, struct strings *argv)
@@ -66,8 +66,8 @@ static void add_job(struct slurm *slurm, const struct job *job, struct strings *
 
 struct query *stored_detail(struct slurm *slurm, struct job *job, query_done *on_done, void *context)
 {
-    struct submission *submission = xmalloc(sizeof *submission);
-    *submission = (struct submission){job, on_done, context};
+    struct request *request = xmalloc(sizeof *request);
+    *request = (struct request){job, on_done, context};
     struct query_spec spec = query_table(columns, COUNT_OF(columns));
     /* Naming a column that this release lacks is an error, whereas ALL gives those that it has. */
     strings_add_all(&spec.command, "sacct", "--allusers", "--allocations", "--parsable", "--format=ALL",
@@ -77,7 +77,7 @@ struct query *stored_detail(struct slurm *slurm, struct job *job, query_done *on
     spec.has_header = true;
     spec.on_row = take_row;
     spec.on_done = take_end;
-    spec.context = submission;
+    spec.context = request;
     spec.release = free;
     return query_start(slurm, &spec);
 }
