@@ -2,6 +2,7 @@
 
 #include "util/buf.h"
 #include "util/str.h"
+#include "util/units.h"
 
 #define BLANKS " \t\r\f\v"
 
@@ -33,6 +34,13 @@ static const char *read_word(const char *at, struct word *word, bool escapes_spa
     word->open_quote = quote != 0;
     word->text = buf_take(&text);
     return at;
+}
+
+static void free_words(struct words *words)
+{
+    VEC_EACH (word, words)
+        free(word->text);
+    VEC_FREE(words);
 }
 
 static void read_words(struct directives *list, struct words *words, const char *script, const char *at,
@@ -146,9 +154,7 @@ void directives_read(struct directives *list, const char *script, int version)
     find_words(list, &words, script);
     for (size_t i = 0; i < words.len; i++)
         i += read_option(list, &words.at[i], i + 1 < words.len ? &words.at[i + 1] : NULL, version);
-    VEC_EACH (word, &words)
-        free(word->text);
-    VEC_FREE(&words);
+    free_words(&words);
 }
 
 const struct directive *directives_find(const struct directives *list, const char *name)
@@ -173,4 +179,47 @@ void directives_free(struct directives *list)
         free(directive->value);
     }
     VEC_FREE(list);
+}
+
+static bool may_hold_spaces(const struct directive *directive)
+{
+    return directive->option && directive->option->kind == VALUE_TEXT &&
+           !str_listed("account partition qos reservation clusters", directive->option->name);
+}
+
+void submit_line_read(struct submit_line *line, const char *text)
+{
+    *line = (struct submit_line){.options.components = 1, .certain = !str_empty(text)};
+    struct words words = {0};
+    for (size_t at = 0, end; text && text[at += strspn(text + at, " ")]; at = end) {
+        end = at + strcspn(text + at, " ");
+        VEC_PUSH(&words, ((struct word){.text = xstrndup(text + at, end - at), .start = at, .end = end}));
+    }
+    const struct directive *last = NULL;
+    size_t i = 1;
+    for (; i < words.len && *words.at[i].text == '-' && !line->wrapped; i++) {
+        const struct word *next = i + 1 < words.len ? &words.at[i + 1] : NULL;
+        bool took_next = read_option(&line->options, &words.at[i], next, UNKNOWN);
+        last = &line->options.at[line->options.len - 1];
+        line->certain &= !last->fault;
+        i += took_next && last->option;
+        if (!last->fault && str_eq(last->option->name, "wrap"))
+            line->wrapped = xstrdup(text + last->end - strlen(last->value));
+    }
+    if (!line->wrapped && i < words.len)
+        line->script = xstrdup(words.at[i].text);
+    while (line->script && ++i < words.len)
+        strings_add(&line->arguments, words.at[i].text);
+    if (line->wrapped ? strstr(line->wrapped, " -") != NULL
+                      : last && line->arguments.len && may_hold_spaces(last))
+        line->certain = false;
+    free_words(&words);
+}
+
+void submit_line_free(struct submit_line *line)
+{
+    directives_free(&line->options);
+    free(line->script);
+    strings_free(&line->arguments);
+    free(line->wrapped);
 }

@@ -1,5 +1,5 @@
-/* The #SBATCH lines of a script, read as sbatch reads them: up to the first command, cut into words, and
- * given to getopt as one command line. Pure. The list owns its strings. */
+/* A job's options, read as sbatch reads them: from the #SBATCH lines up to a script's first command, or from
+ * the command line. Pure. The results own their strings. */
 #ifndef SJTOP_SCRIPT_DIRECTIVES_H
 #define SJTOP_SCRIPT_DIRECTIVES_H
 
@@ -40,5 +40,21 @@ void directives_read(struct directives *list, const char *script, int version);
 const struct directive *directives_find(const struct directives *list, const char *name);
 const char *directives_value(const struct directives *list, const char *name);
 void directives_free(struct directives *list);
+
+/* The command line that accounting keeps, which has lost its quotes: an argument that held a space reads as
+ * two. */
+struct submit_line {
+    struct directives options;
+    char *script; /* as it was typed; NULL with --wrap, or for a script on stdin */
+    struct strings arguments;
+    char *wrapped; /* all that follows --wrap, or NULL */
+    /* False where the options may go on: after one that is unknown, after free text that may have held a
+     * space, or among the words of --wrap. The script may then be one of the arguments. */
+    bool certain;
+};
+
+/* TEXT may be NULL, which gives an empty line that is not certain. */
+void submit_line_read(struct submit_line *line, const char *text);
+void submit_line_free(struct submit_line *line);
 
 #endif

@@ -59,47 +59,20 @@ enum sized_option sized_option_named(const char *name)
     return str_eq(name, "tasks-per-node") ? SIZED_TASKS_PER_NODE : option;
 }
 
-static const struct sbatch_option *option_in(const char *word, const char **value)
+static void take_command_line(struct submission *submission, const char *text)
 {
-    if (word[1] != '-') {
-        *value = word[1] && word[2] ? word + 2 : NULL;
-        return word[1] ? sbatch_option_lettered(word[1]) : NULL;
-    }
-    char name[40];
-    size_t len = strcspn(word + 2, "=");
-    str_copy(name, MIN_OF(sizeof name, len + 1), word + 2);
-    *value = word[2 + len] ? word + 3 + len : NULL;
-    return sbatch_option_named(name, UNKNOWN);
-}
-
-/* Accounting keeps the words without their quotes, so a value with a space in it ends the reading early.
- * Returns the word that names the script, to be freed, or NULL. */
-static char *take_command_line(struct submission *submission, const char *line)
-{
-    struct strings words = {0};
-    strings_split(&words, line, " ");
-    char *script = NULL;
-    for (size_t i = 1; i < words.len && !script; i++) {
-        const char *value = NULL;
-        const struct sbatch_option *option = *words.at[i] == '-' ? option_in(words.at[i], &value) : NULL;
-        if (*words.at[i] != '-')
-            script = xstrdup(words.at[i]);
-        if (!option)
-            continue;
-        if (str_eq(option->name, "wrap")) {
-            submission_scan_commands(submission,
-                                     strstr(line, words.at[i]) + strcspn(words.at[i], "=") + (value != NULL));
-            /* Options after the command cannot be told from its own words. */
-            submission->known = !strstr(strstr(line, words.at[i]), " -");
-            break;
-        }
-        if (!value && option->kind != VALUE_NONE && option->kind != VALUE_OPTIONAL && i + 1 < words.len)
-            value = words.at[++i];
-        enum sized_option sized = take_option(submission, option->name, value);
+    struct submit_line line;
+    submit_line_read(&line, text);
+    VEC_EACH (given, &line.options) {
+        enum sized_option sized =
+            given->fault ? SIZED_COUNT : take_option(submission, given->option->name, given->value);
         submission->on_command_line |= sized == SIZED_COUNT ? 0 : 1U << sized;
     }
-    strings_free(&words);
-    return script;
+    if (line.wrapped) {
+        submission_scan_commands(submission, line.wrapped);
+        submission->known = !strstr(line.wrapped, " -");
+    }
+    submit_line_free(&line);
 }
 
 static void take_script(struct submission *submission, const char *script, int component)
@@ -139,7 +112,7 @@ void submission_of(const struct job *job, const char *script, struct submission 
         take_script(out, script, job->key.kind == ID_HET ? (int)MIN_OF(job->key.index, INT16_MAX) : 0);
     bool from_script = out->has_directives = out->known;
     if (job->detail && job->detail->submit_line && job->key.kind != ID_HET)
-        free(take_command_line(out, job->detail->submit_line));
+        take_command_line(out, job->detail->submit_line);
     out->known = (out->known || from_script) && matches_record(out, job);
     submission_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
     /* Until 21.08 accounting marked the form. */
@@ -159,12 +132,12 @@ void submission_mark_job(const struct submission *submission, struct job *job)
 char *submission_script_path(const struct job *job)
 {
     const struct job_detail *detail = job->detail;
-    struct submission unused = {0};
-    char *name = NULL;
     if (detail && detail->command && *detail->command == '/' && !strchr(detail->command, ' '))
         return xstrdup(detail->command);
-    if (detail && detail->submit_line)
-        name = take_command_line(&unused, detail->submit_line);
+    struct submit_line line;
+    submit_line_read(&line, detail ? detail->submit_line : NULL);
+    char *name = line.script ? xstrdup(line.script) : NULL;
+    submit_line_free(&line);
     /* A job is named after its script unless it is told otherwise. */
     if (!name && !(detail && detail->submit_line) && strchr(str_or(job->name, ""), '.'))
         name = xstrdup(job->name);
