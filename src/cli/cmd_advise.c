@@ -1,5 +1,5 @@
 #include "cli/report.h"
-#include "judge/sizing/script_edit.h"
+#include "script/script_edit.h"
 #include "show/draw/diff.h"
 #include "show/export/job_set_json.h"
 #include "show/pages/job_page.h"
@@ -68,8 +68,9 @@ static void advise_on(struct counsel *counsel, uint32_t index)
         if (counsel->words.lines.len)
             return;
     } else if (job->key.kind != ID_HET || (evidence && evidence->submission.has_directives)) {
-        char *edited = script_apply(counsel->edited ? counsel->edited : counsel->script,
-                                    job->key.kind == ID_HET ? (int)job->key.index : 0, &counsel->sizing);
+        char *edited =
+            script_apply(counsel->edited ? counsel->edited : counsel->script,
+                         job->key.kind == ID_HET ? (int)job->key.index : 0, counsel->sizing.values);
         free(counsel->edited);
         counsel->edited = edited;
     }

@@ -24,7 +24,7 @@ static const char *read_word(const char *at, struct word *word, bool escapes_spa
     struct buf text = {0};
     char quote = 0;
     for (; *at && *at != '\n' && (quote || !strchr(BLANKS "#", *at)); at++) {
-        if (*at == '\\' && at[1] && at[1] != '\n' && (quote || escapes_space || at[1] != ' '))
+        if (*at == '\\' && !strchr("\r\n", at[1]) && (quote || escapes_space || at[1] != ' '))
             buf_putc(&text, *++at);
         else if (quote ? *at == quote : *at == '"' || *at == '\'')
             quote = (char)(quote ? 0 : *at);
@@ -65,7 +65,7 @@ static void read_words(struct directives *list, struct words *words, const char 
 
 static void find_words(struct directives *list, struct words *words, const char *script)
 {
-    const char *at = script + (str_starts(script, "\xEF\xBB\xBF") ? 3 : 0);
+    const char *at = str_after_bom(script);
     for (int line = 1; *at; line++) {
         const char *first = at + strspn(at, BLANKS);
         if (str_starts(at, "#SBATCH") || str_starts(at, "#SLURM ")) {
@@ -90,8 +90,7 @@ static struct directive *add(struct directives *list, const struct word *word,
                                        .component = word->component,
                                        .start = word->start,
                                        .end = word->end,
-                                       .value_start = word->end,
-                                       .value_end = word->end}));
+                                       .last_word = word->start}));
     return &list->at[list->len - 1];
 }
 
@@ -102,7 +101,6 @@ static bool take_value(struct directive *directive, const struct word *word, con
     enum value_kind kind = directive->option ? directive->option->kind : VALUE_TEXT;
     if (joined) {
         directive->value = xstrdup(joined);
-        directive->value_start = word->start + (size_t)(joined - word->text);
         if (kind == VALUE_NONE)
             directive->fault = FAULT_EXTRA_VALUE;
         return false;
@@ -116,8 +114,8 @@ static bool take_value(struct directive *directive, const struct word *word, con
         return false;
     }
     directive->value = xstrdup(next->text);
-    directive->value_start = next->start;
-    directive->value_end = directive->end = next->end;
+    directive->last_word = next->start;
+    directive->end = next->end;
     if (next->open_quote)
         directive->fault = FAULT_OPEN_QUOTE;
     return true;

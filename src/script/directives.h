@@ -23,8 +23,8 @@ struct directive {
     int line;
     int component; /* of a heterogeneous job; 0 otherwise */
     /* Byte offsets in the script. */
-    size_t start, end;             /* of the option with its value */
-    size_t value_start, value_end; /* of the value with its quotes */
+    size_t start, end; /* of the option with its value */
+    size_t last_word;  /* where the value starts if it is a word of its own, else START */
 };
 
 struct directives {

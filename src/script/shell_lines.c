@@ -3,48 +3,114 @@
 #include "util/buf.h"
 #include "util/str.h"
 
-#include <ctype.h>
+#include <stdint.h>
+
+#define KEYWORDS "if then else elif do while until ! {"
+
+enum { DEEPEST = 32 };
 
 struct lexer {
     struct shell_commands *commands;
     const char *at;
     int line;
     struct shell_command command;
+    bool past_keywords; /* in this command */
+    bool list_goes_on;  /* after |, && or ||, even over a newline */
+    /* For the script and each open group or loop, the first command that an & would put in the background. */
+    struct {
+        size_t first;
+        bool in_brackets;
+    } lists[DEEPEST];
+    size_t depth;
     char *delimiter; /* of the here-document that begins on the next line */
     size_t owner;    /* the command that it belongs to */
 };
+
+static void free_command(struct shell_command *command)
+{
+    strings_free(&command->words);
+    strings_free(&command->redirected);
+    strings_free(&command->inner);
+    free(command->here_document);
+}
 
 static void end_command(struct lexer *lexer)
 {
     if (lexer->command.words.len)
         VEC_PUSH(lexer->commands, lexer->command);
+    else
+        free_command(&lexer->command);
     lexer->command = (struct shell_command){0};
+    lexer->past_keywords = false;
+}
+
+static void open_list(struct lexer *lexer, bool in_brackets)
+{
+    lexer->depth += lexer->depth + 1 < DEEPEST;
+    lexer->lists[lexer->depth].first = lexer->commands->len;
+    lexer->lists[lexer->depth].in_brackets = in_brackets;
+}
+
+/* The length of a backslash with the end of its line, or 0. */
+static size_t continuation_at(const char *at)
+{
+    return str_starts(at, "\\\n") ? 2 : str_starts(at, "\\\r\n") ? 3 : 0;
+}
+
+/* The character that closes the bracket or backquote at AT, or the end of the text. */
+static const char *closing(const char *at)
+{
+    char open = *at;
+    int close = open == '(' ? ')' : open == '{' ? '}' : open;
+    char quote = 0;
+    for (int depth = 1; *++at;) {
+        if (*at == '\\' && at[1] && quote != '\'')
+            at++;
+        else if (quote ? *at == quote : *at == '"' || *at == '\'')
+            quote = (char)(quote ? 0 : *at);
+        else if (!quote && !(depth += *at == close ? -1 : *at == open))
+            break;
+    }
+    return at;
+}
+
+static bool opens_substitution(const char *at, char quote)
+{
+    return quote != '\'' && (*at == '`' || str_starts(at, "$(") || str_starts(at, "${") ||
+                             (!quote && (str_starts(at, "<(") || str_starts(at, ">("))));
 }
 
 static char *read_word(struct lexer *lexer)
 {
     struct buf word = {0};
     char quote = 0;
-    int depth = 0; /* within $( ) or ${ } */
+    size_t quoted_from = SIZE_MAX;
     const char *at = lexer->at;
-    for (; *at && (quote || (depth && *at != '\n') || !strchr(" \t\r\n;&|()<>", *at)); at++) {
-        bool escaped = *at == '\\' && at[1] && quote != '\'';
-        at += escaped;
-        lexer->line += *at == '\n';
-        if (!escaped && (quote ? *at == quote : *at == '"' || *at == '\'')) {
+    while (*at) {
+        if (opens_substitution(at, quote)) {
+            const char *open = at + (*at != '`');
+            const char *close = closing(open);
+            strings_addf(&lexer->command.inner, "%.*s", (int)(close - open - 1), open + 1);
+            close += *close != '\0';
+            buf_add(&word, at, (size_t)(close - at));
+            at = close;
+        } else if (!quote && strchr(" \t\r\n;&|()<>", *at)) {
+            break;
+        } else if (quote ? *at == quote : *at == '"' || *at == '\'') {
+            quoted_from = quoted_from < word.len ? quoted_from : word.len;
             quote = (char)(quote ? 0 : *at);
-            continue;
-        }
-        if (!quote && *at == '$' && (at[1] == '(' || at[1] == '{')) {
+            at++;
+        } else if (quote != '\'' && continuation_at(at)) {
+            at += continuation_at(at);
+        } else {
+            at += *at == '\\' && at[1] && quote != '\'';
             buf_putc(&word, *at++);
-            depth++;
-        } else if (!quote && depth) {
-            depth += (*at == '(') - (*at == ')' || *at == '}');
         }
-        if (!escaped || *at != '\n')
-            buf_putc(&word, *at);
     }
-    lexer->at = at;
+    if (quoted_from < word.len)
+        strings_add(&lexer->command.inner, word.data + quoted_from);
+    for (; lexer->at < at; lexer->at++)
+        lexer->line += *lexer->at == '\n';
     return buf_take(&word);
 }
 
@@ -73,44 +139,73 @@ static void read_here_document(struct lexer *lexer)
 
 static void read_redirection(struct lexer *lexer)
 {
-    size_t len = strspn(lexer->at, "<>&");
+    lexer->at += strspn(lexer->at, "0123456789");
+    size_t len = strspn(lexer->at, "<>&|");
     bool opens_document = len == 2 && str_starts(lexer->at, "<<");
-    lexer->at += len;
-    if (!opens_document)
-        return;
-    lexer->at += strspn(lexer->at, "- \t");
-    free(lexer->delimiter);
-    lexer->delimiter = read_word(lexer);
-    lexer->owner = lexer->commands->len;
+    lexer->at += len + strspn(lexer->at + len, opens_document ? "- \t" : " \t");
+    char *target = read_word(lexer);
+    if (opens_document) {
+        free(lexer->delimiter);
+        lexer->delimiter = target;
+        lexer->owner = lexer->commands->len;
+    } else {
+        strings_add(&lexer->command.redirected, target);
+        free(target);
+    }
+}
+
+static void read_operator(struct lexer *lexer)
+{
+    char sign = *lexer->at;
+    bool doubled = str_starts(lexer->at, "&&") || str_starts(lexer->at, "|&");
+    lexer->at += 1 + doubled;
+    end_command(lexer);
+    lexer->list_goes_on = doubled || sign == '|' || (sign == '\n' && lexer->list_goes_on);
+    if (sign == '(') {
+        open_list(lexer, true);
+    } else if (sign == ')') { /* which also ends a pattern of "case" */
+        lexer->depth -= lexer->lists[lexer->depth].in_brackets;
+    } else if (!lexer->list_goes_on) {
+        for (size_t *first = &lexer->lists[lexer->depth].first; *first < lexer->commands->len; ++*first)
+            lexer->commands->at[*first].in_background |= sign == '&';
+    }
+    lexer->line += sign == '\n';
+    if (sign == '\n' && lexer->delimiter)
+        read_here_document(lexer);
+}
+
+static void add_word(struct lexer *lexer)
+{
+    if (!lexer->command.words.len)
+        lexer->command.line = lexer->line;
+    char *word = read_word(lexer);
+    if (!lexer->past_keywords && str_listed("{ if case for select while until", word))
+        open_list(lexer, false);
+    else if (!lexer->past_keywords && lexer->depth && str_listed("} fi esac done", word))
+        lexer->depth--;
+    lexer->past_keywords |= !str_listed(KEYWORDS, word);
+    lexer->list_goes_on = false;
+    strings_add(&lexer->command.words, word);
+    free(word);
 }
 
 static void step(struct lexer *lexer)
 {
     const char *at = lexer->at;
+    const char *sign = at + strspn(at, "0123456789");
     if (*at == '#') {
         lexer->at += strcspn(at, "\n");
     } else if (strchr(" \t\r", *at)) {
         lexer->at++;
-    } else if (str_starts(at, "\\\n") || str_starts(at, "\\\r\n")) {
-        lexer->at = strchr(at, '\n') + 1;
+    } else if (continuation_at(at)) {
+        lexer->at += continuation_at(at);
         lexer->line++;
-    } else if (*at == '<' || *at == '>' || str_starts(at, "&>")) {
+    } else if (((*sign == '<' || *sign == '>') && sign[1] != '(') || str_starts(at, "&>")) {
         read_redirection(lexer);
     } else if (strchr("\n;&|()", *at)) {
-        bool doubled = str_starts(at, "&&") || str_starts(at, "|&");
-        end_command(lexer);
-        if (*at == '&' && !doubled && lexer->commands->len)
-            lexer->commands->at[lexer->commands->len - 1].in_background = true;
-        lexer->at += 1 + doubled;
-        lexer->line += *at == '\n';
-        if (*at == '\n' && lexer->delimiter)
-            read_here_document(lexer);
+        read_operator(lexer);
     } else {
-        if (!lexer->command.words.len)
-            lexer->command.line = lexer->line;
-        char *word = read_word(lexer);
-        strings_add(&lexer->command.words, word);
-        free(word);
+        add_word(lexer);
     }
 }
 
@@ -125,21 +220,15 @@ void shell_read(struct shell_commands *commands, const char *text, int first_lin
 
 void shell_free(struct shell_commands *commands)
 {
-    VEC_EACH (command, commands) {
-        strings_free(&command->words);
-        free(command->here_document);
-    }
+    VEC_EACH (command, commands)
+        free_command(command);
     VEC_FREE(commands);
 }
 
-bool shell_names_launcher(const char *text)
+char *const *shell_program(const struct shell_command *command)
 {
-    static const char *const launchers[] = {"srun",  "mpirun", "mpiexec", "mpprun",   "orterun",   "prterun",
-                                            "ibrun", "aprun",  "jsrun",   "charmrun", "horovodrun"};
-    for (size_t i = 0; i < COUNT_OF(launchers); i++)
-        for (const char *at = text; (at = strstr(at, launchers[i])); at++)
-            if ((at == text || !isalnum((unsigned char)at[-1])) &&
-                !isalnum((unsigned char)at[strlen(launchers[i])]))
-                return true;
-    return false;
+    char *const *word = command->words.at;
+    while (word[1] && (str_listed("time exec env nohup nice command " KEYWORDS, *word) || strchr(*word, '=')))
+        word++;
+    return word;
 }

@@ -8,10 +8,12 @@
 #include <stdbool.h>
 
 struct shell_command {
-    struct strings words; /* without their quotes; never empty */
-    int line;
-    bool in_background;
-    char *here_document; /* or NULL */
+    struct strings words;      /* without their quotes, and with $(...) as written; never empty */
+    struct strings redirected; /* what follows each <, >, 2> and the like, which is not among the words */
+    struct strings inner;      /* what may be commands in turn: quoted text, and the inside of $(...) */
+    char *here_document;       /* or NULL */
+    int line;                  /* of its first word */
+    bool in_background;        /* an & ends it, or the pipeline, list, group or loop that holds it */
 };
 
 struct shell_commands {
@@ -21,7 +23,7 @@ struct shell_commands {
 /* TEXT begins at line FIRST_LINE. */
 void shell_read(struct shell_commands *commands, const char *text, int first_line);
 void shell_free(struct shell_commands *commands);
-/* Whether TEXT has srun, mpirun or the like as a word. */
-bool shell_names_launcher(const char *text);
+/* The word that names what COMMAND runs, past assignments, keywords, "time" and the like; else its last. */
+char *const *shell_program(const struct shell_command *command);
 
 #endif

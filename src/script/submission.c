@@ -3,7 +3,9 @@
 #include "script/directives.h"
 #include "script/submission_commands.h"
 #include "util/str.h"
-#include "util/units.h"
+
+#include <inttypes.h>
+#include <stdio.h>
 
 const char *const sized_option_names[SIZED_COUNT] = {
 #define X(name, option) option,
@@ -57,6 +59,19 @@ enum sized_option sized_option_named(const char *name)
     while (option < SIZED_COUNT && !str_eq(name, sized_option_names[option]))
         option++;
     return str_eq(name, "tasks-per-node") ? SIZED_TASKS_PER_NODE : option;
+}
+
+struct label sizing_value(enum sized_option option, int64_t value)
+{
+    if (option == SIZED_TIME)
+        return format_clock(value);
+    if (option < SIZED_MEM)
+        return format_count(value);
+    struct label label;
+    bool whole = value % GIB == 0;
+    snprintf(label.text, sizeof label.text, "%" PRId64 "%c", whole ? value / GIB : (value + MIB - 1) / MIB,
+             whole ? 'G' : 'M');
+    return label;
 }
 
 static void take_command_line(struct submission *submission, const char *text)

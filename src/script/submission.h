@@ -4,6 +4,7 @@
 #define SJTOP_SCRIPT_SUBMISSION_H
 
 #include "model/job.h"
+#include "util/units.h"
 
 enum mem_form { MEM_UNKNOWN, MEM_DEFAULT, MEM_PER_NODE, MEM_PER_CPU, MEM_PER_GPU };
 
@@ -28,6 +29,8 @@ enum sized_option {
 extern const char *const sized_option_names[SIZED_COUNT];
 /* SIZED_COUNT for any other option. */
 enum sized_option sized_option_named(const char *name);
+/* A value as sbatch takes it: 4, 6G, 01:30:00. */
+struct label sizing_value(enum sized_option option, int64_t value);
 
 /* A count that was not given is 0. */
 struct submission {

@@ -1,17 +1,13 @@
 #include "script/submission_commands.h"
 
-#include "script/shell_lines.h"
-#include "util/buf.h"
+#include "script/launcher.h"
 #include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
 
-#include <ctype.h>
-
 #define NAME_LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_"
-#define SEPARATORS " \t\r;&|()\"'"
 
-enum { AS_ASKED = INT32_MAX };
+enum { AS_ASKED = INT32_MAX, DEEPEST = 4 };
 
 struct scan {
     struct submission *submission;
@@ -33,10 +29,12 @@ static bool mentions_allocation(const char *text)
 /* What VALUE spells out: a number, AS_ASKED, or 0 where it follows the allocation. */
 static int32_t count_in(const struct scan *scan, const char *value)
 {
-    if (!value || *value != '$') {
+    if (str_empty(value) || !strchr("$`", *value)) {
         int64_t count = parse_count(value);
         return count > 0 && count < AS_ASKED ? (int32_t)count : 0;
     }
+    if (*value == '`' || value[1] == '(')
+        return mentions_allocation(value) ? 0 : AS_ASKED;
     value += 1 + (value[1] == '{');
     char *name = xstrndup(value, strspn(value, NAME_LETTERS));
     bool follows = *name && ((str_starts(name, "SLURM_") && mentions_allocation(name)) ||
@@ -45,128 +43,78 @@ static int32_t count_in(const struct scan *scan, const char *value)
     return follows ? 0 : AS_ASKED;
 }
 
-/* Raises MOST to the count after one of FLAGS in WORDS[AT], joined on or as the next word. */
-static void take_count(const struct scan *scan, const struct strings *words, size_t at, const char *flags,
-                       int32_t *most)
+static void raise_count(const struct scan *scan, int32_t *most, const char *value)
 {
-    const char *word = words->at[at];
-    char flag[32];
-    size_t len = word[1] == '-' || *word != '-' ? strcspn(word, "=") : strcspn(word, "0123456789=$");
-    str_copy(flag, MIN_OF(sizeof flag, len + 1), word);
-    if (!*flag || !str_listed(flags, flag))
-        return;
-    const char *value = word + len + (word[len] == '=');
-    if (!*value)
-        value = words->at[++at];
-    /* The "$" of $(...) or $((...)) stands alone, with what it works out in the next word. */
-    if (str_eq(value, "$") && words->at[at + 1] && mentions_allocation(words->at[at + 1]))
-        return;
     int32_t count = count_in(scan, value);
     *most = MAX_OF(*most, count);
 }
 
-static void note_follower(struct scan *scan, const char *word)
+/* What the word at AT gives to NAME, joined on or as the next word; NULL if it is not NAME. */
+static const char *value_of(char *const *at, const char *name)
 {
-    size_t len = strspn(word, NAME_LETTERS);
-    if (!len || word[len] != '=' || parse_count(word + len + 1) >= 0)
-        return;
-    strings_addf(&scan->names, "%.*s", (int)len, word);
-    map_put(&scan->followers, scan->names.at[scan->names.len - 1], scan);
+    if (!str_starts(*at, name))
+        return NULL;
+    const char *rest = *at + strlen(name);
+    return *rest ? rest + (*rest == '=') : at[1];
 }
 
-/* Where the options of srun or mpirun end, since the program after them has a -n or --mem of its own. Any
- * doubt leaves the words with the launcher, which only holds advice back. */
-struct launch {
-    enum { OUTSIDE, BEFORE_WORD, BEFORE_VALUE, IN_DOUBT } place;
-    bool is_srun; /* whose options have one value at most; mpirun's can have two */
-    bool seen;
-};
-
-static bool carries_its_value(const char *option)
-{
-    return (strchr(option, '=') && !str_ends(option, "=")) ||
-           (option[1] && isdigit((unsigned char)option[2]));
-}
-
-/* AFTER_BLANKS: no quote, bracket or operator stands between WORD and the word before it. */
-static void follow_launch(struct launch *launch, const char *word, const char *program, bool after_blanks)
-{
-    bool reading = launch->place == BEFORE_WORD || launch->place == BEFORE_VALUE;
-    bool further_program = launch->seen && str_eq(word, ":");
-    if (shell_names_launcher(program)) {
-        launch->seen = true;
-        launch->is_srun = str_eq(program, "srun");
-        launch->place = str_listed("srun mpirun mpiexec", program) ? BEFORE_WORD : IN_DOUBT;
-    } else if (further_program || (reading && (!after_blanks || strpbrk(word, "<>`\\")))) {
-        launch->place = IN_DOUBT;
-    } else if (!reading) {
-        return;
-    } else if (*word == '-') {
-        launch->place = carries_its_value(word) ? BEFORE_WORD : BEFORE_VALUE;
-    } else if (launch->place == BEFORE_VALUE) {
-        launch->place = launch->is_srun || parse_count(word) >= 0 ? BEFORE_WORD : IN_DOUBT;
-    } else {
-        launch->place = *word == '$' && program == word ? IN_DOUBT : OUTSIDE;
-    }
-}
-
-static void scan_line(struct scan *scan, const char *line)
+static void scan_word(struct scan *scan, char *const *word)
 {
     struct submission *submission = scan->submission;
-    struct strings words = {0};
-    strings_split(&words, line, SEPARATORS);
-    struct launch launch = {0};
-    const char *rest = line;
-    bool follows = mentions_allocation(line);
-    for (size_t i = 0; i < words.len && *words.at[i] != '#'; i++) {
-        const char *word = words.at[i];
-        const char *slash = strrchr(word, '/');
-        const char *program = slash ? slash + 1 : word;
-        size_t gap = strspn(rest, SEPARATORS);
-        follow_launch(&launch, word, program, gap == strspn(rest, " \t"));
-        rest += gap + strlen(word);
-        bool launches = launch.place != OUTSIDE;
-        submission->starts_remote |=
-            str_listed("ssh pdsh clush rsh charmrun --sshloginfile --sshlogin", program);
-        submission->requeues_itself |= str_eq(program, "scontrol") && str_eq(words.at[i + 1], "requeue");
-        submission->fixes_memory |=
-            (launches && (str_listed("--mem --mem-per-cpu", word) || str_starts(word, "--mem=") ||
-                          str_starts(word, "--mem-per-cpu="))) ||
-            str_starts(word, "-Xm");
-        if (follows)
-            note_follower(scan, word);
-        take_count(scan, &words, i, "OMP_NUM_THREADS", &submission->fixed_threads);
-        /* Even after a launcher that is hidden in a variable or a wrapper. */
-        take_count(scan, &words, i, "-np --np", &submission->fixed_tasks);
-        if (!launches)
-            continue;
-        take_count(scan, &words, i, "-n --ntasks --ntasks-per-node", &submission->fixed_tasks);
-        take_count(scan, &words, i, "-c --cpus-per-task", &submission->fixed_cpus);
-        take_count(scan, &words, i, "-N --nodes", &submission->fixed_nodes);
-        if (str_eq(word, "--multi-prog")) /* its file names every rank */
+    const char *program = str_base_name(*word);
+    submission->starts_remote |= str_listed("ssh pdsh clush rsh charmrun --sshloginfile --sshlogin", program);
+    submission->requeues_itself |= str_eq(program, "scontrol") && str_eq(word[1], "requeue");
+    submission->fixes_memory |= str_starts(*word, "-Xm") || strstr(*word, "=-Xm");
+    size_t len = strspn(*word, NAME_LETTERS);
+    if (len && (*word)[len] == '=' && mentions_allocation(*word + len)) {
+        strings_addf(&scan->names, "%.*s", (int)len, *word);
+        map_put(&scan->followers, scan->names.at[scan->names.len - 1], scan);
+    }
+    raise_count(scan, &submission->fixed_threads, value_of(word, "OMP_NUM_THREADS"));
+    /* Even after a launcher that is hidden in a variable or a wrapper. */
+    raise_count(scan, &submission->fixed_tasks, value_of(word, str_starts(*word, "--") ? "--np" : "-np"));
+}
+
+/* An option that may be the program's counts as the launcher's, which only holds advice back. */
+static void scan_launch(const struct scan *scan, const struct shell_command *command)
+{
+    struct submission *submission = scan->submission;
+    struct launch launch = launch_of(command);
+    VEC_EACH (option, &launch) {
+        submission->fixes_memory |= str_listed("--mem --mem-per-cpu", option->name);
+        if (str_listed("-n --ntasks --ntasks-per-node", option->name))
+            raise_count(scan, &submission->fixed_tasks, option->value);
+        else if (str_listed("-c --cpus-per-task", option->name))
+            raise_count(scan, &submission->fixed_cpus, option->value);
+        else if (str_listed("-N --nodes", option->name))
+            raise_count(scan, &submission->fixed_nodes, option->value);
+        else if (str_eq(option->name, "--multi-prog")) /* its file names every rank */
             submission->fixed_tasks = AS_ASKED;
     }
-    strings_free(&words);
+    VEC_FREE(&launch);
+}
+
+/* NOLINTNEXTLINE(misc-no-recursion): DEEPEST bounds it */
+static void scan_text(struct scan *scan, const char *text, int depth)
+{
+    struct shell_commands commands = {0};
+    if (text && depth <= DEEPEST)
+        shell_read(&commands, text, 1);
+    VEC_EACH (command, &commands) {
+        VEC_EACH (word, &command->words)
+            scan_word(scan, word);
+        scan_launch(scan, command);
+        VEC_EACH (inner, &command->inner)
+            scan_text(scan, *inner, depth + 1);
+        scan_text(scan, command->here_document, depth + 1);
+    }
+    shell_free(&commands);
 }
 
 void submission_scan_commands(struct submission *submission, const char *body)
 {
     struct scan scan = {.submission = submission};
-    struct strings lines = {0};
-    struct buf command = {0};
-    strings_split(&lines, body, "\r\n");
-    VEC_EACH (line, &lines) {
-        /* A comment is never continued. */
-        bool goes_on = str_ends(*line, "\\") && (*line)[strspn(*line, " \t")] != '#';
-        buf_add(&command, *line, strlen(*line) - goes_on);
-        if (goes_on)
-            continue;
-        scan_line(&scan, buf_str(&command));
-        buf_truncate(&command, 0);
-    }
-    scan_line(&scan, buf_str(&command));
-    buf_free(&command);
-    strings_free(&lines);
+    scan_text(&scan, body, 0);
     map_free(&scan.followers);
     strings_free(&scan.names);
 }

@@ -96,3 +96,14 @@ size_t str_distance(const char *a, const char *b)
     }
     return row[width];
 }
+
+const char *str_base_name(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *str_after_bom(const char *text)
+{
+    return text + (str_starts(text, "\xEF\xBB\xBF") ? 3 : 0);
+}

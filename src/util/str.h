@@ -20,6 +20,10 @@ bool str_listed(const char *list, const char *word);
 /* For the names of accounts and QOS, which Slurm takes in any letter case. */
 bool str_eq_caseless(const char *a, const char *b);
 bool str_listed_caseless(const char *list, const char *word);
+/* What follows the last slash of PATH, or all of it. */
+const char *str_base_name(const char *path);
+/* TEXT without its byte order mark, if it has one. */
+const char *str_after_bom(const char *text);
 /* Cuts white space from both ends, in place. */
 char *str_trim(char *text);
 /* Copies what fits, and always ends the copy. */

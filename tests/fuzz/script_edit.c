@@ -1,5 +1,5 @@
 /* How a job asked, read from a script and a command line, and the patch for that script. */
-#include "judge/sizing/script_edit.h"
+#include "script/script_edit.h"
 
 #include "show/draw/diff.h"
 
@@ -16,8 +16,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     free(submission_script_path(job));
     job_free(job);
 
-    struct sizing sizing = {.values = {[SIZED_TASKS] = 1, [SIZED_MEM] = GIB, [SIZED_TIME] = HOUR}};
-    char *edited = script_apply(script, (int)(size % 2), &sizing);
+    const int64_t values[SIZED_COUNT] = {[SIZED_TASKS] = 1, [SIZED_MEM] = GIB, [SIZED_TIME] = HOUR};
+    char *edited = script_apply(script, (int)(size % 2), values);
     struct buf diff = {0};
     diff_write(&diff, "job.sh", script, edited);
     buf_free(&diff);

@@ -118,6 +118,10 @@ TEST(tasks_threads_and_ranks)
         {S "-c 16\nexport OMP_NUM_THREADS=8\na\n", "4:threads-mismatch?"},
         {HEAD "export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK}\n", "3:threads-mismatch"},
         {HEAD "export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}\n", ""},
+        {S "-c 4\nexport OMP_NUM_THREADS=8\nsrun ./a -c 8 -n 1\n", "4:threads-mismatch"},
+        {S "-c 4\nexport OMP_NUM_THREADS=8\nsrun 2> log -c 8 ./a\n", "4:threads-mismatch?"},
+        {S "-n 4\nsrun --multi-prog four.conf -n 3\n", ""},
+        {S "-n 4\nsrun --multi-prog -J name four.conf >log\n", ""},
         {S "-n 4\nsrun --multi-prog four.conf\n", ""},
         {S "-n 3\nsrun --multi-prog four.conf\n", "4:multi-prog-ranks"},
         {S "-n 5\nsrun -l --multi-prog four.conf\n", "4:multi-prog-ranks"},
@@ -164,7 +168,8 @@ TEST(values_keep_their_places)
     assert_string_equal(directives_value(&list, "job-name"), "a b");
     const struct directive *mem = directives_find(&list, "mem");
     assert_own_string(xstrndup(script + mem->start, mem->end - mem->start), "--mem=2G");
-    assert_own_string(xstrndup(script + mem->value_start, mem->value_end - mem->value_start), "2G");
+    assert_int_equal(mem->last_word, mem->start);
+    assert_true(str_starts(script + directives_find(&list, "job-name")->last_word, "'a b'"));
     assert_int_equal(list.command_line, 4);
     directives_free(&list);
 }

@@ -1,6 +1,6 @@
 /* Advice, and the patch that carries it. */
 #include "accounting.h"
-#include "judge/sizing/script_edit.h"
+#include "script/script_edit.h"
 #include "show/draw/diff.h"
 #include "source/slurm/site_text.h"
 
@@ -47,6 +47,12 @@ TEST(counts_are_found_however_a_command_gives_them)
         "srun --ntasks=\"8\" ./a",
         "srun -n $(wc -l <list) ./a",
         "srun --multi-prog ranks.conf",
+        "echo \"run #1\"; mpirun -np 8 ./a",
+        "OUT=$(echo 'run #1'; srun -n 8 ./a)",
+        "bash -c \"cd x; srun -n `cat n` ./a\"",
+        "OPTIONS='-np 8'",
+        "sh <<E\nsrun -n 8 ./a\nE",
+        "srun -ln8 ./a",
     };
     static const char *const following[] = {
         "mpirun -np $SLURM_NTASKS ./a",         "mpirun \\\n -np \"${SLURM_NTASKS:-8}\" ./a",
@@ -71,6 +77,8 @@ TEST(the_options_of_a_launched_program_are_not_the_launchers)
         {"srun --mpi=pmix -n1 python a.py --mem=2G -n 100", "--ntasks=1 --mem=6G"},
         {"srun -J name -n $SLURM_NTASKS $HOME/a -n 100", "--ntasks=1 --mem=6G"},
         {"mpirun -np 1 ./a -n 100", "--ntasks=1 --mem=6G"},
+        {"srun -l ./a -n 100", "--ntasks=1 --mem=6G"},
+        {"mpirun --mca btl self --bind-to core ./a -n 100", "--ntasks=1 --mem=6G"},
         {"srun --mem 30G ./a", "--ntasks=1"},
         {"srun -J name -l --mem-per-cpu=3G ./a", "--ntasks=1"},
         {"srun java -Xmx30g A", "--ntasks=1"},
@@ -335,7 +343,7 @@ TEST(rounding_keeps_the_margin_and_wastes_little)
 static void check_edit(const char *script, int component, const char *expected)
 {
     struct sizing sizing = {.values = {[SIZED_CPUS_PER_TASK] = 2, [SIZED_MEM] = 3 * GIB}};
-    assert_own_string(script_apply(script, component, &sizing), expected);
+    assert_own_string(script_apply(script, component, sizing.values), expected);
 }
 
 TEST(only_the_directives_change)

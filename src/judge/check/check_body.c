@@ -1,7 +1,7 @@
 /* The checks that hold the script's commands against its directives. */
 #include "judge/check/checker.h"
 #include "judge/wording.h"
-#include "script/shell_lines.h"
+#include "script/launcher.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -14,7 +14,6 @@ static const char self_starters[] =
     "orca g09 "
     "g16 qchem molpro molcas pymolcas rungms dscf ridft jobex amsjob fluent cfx5solve starccm+ abaqus ansys "
     "comsol lsdyna matlab julia Rscript R gmx namd2 namd3 spark-submit flux hq launcher paramrun pylauncher";
-static const char preambles[] = "time exec env nohup nice command if then else elif do while until ! {";
 
 enum { LARGEST_RANK_FILE = 60000 }; /* srun's limit */
 
@@ -25,28 +24,14 @@ struct body {
     const char *maybe_starts; /* a word that suggests that something else spreads the work */
 };
 
-static const char *base_of(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? slash + 1 : path;
-}
-
-static char *const *program_of(const struct shell_command *command)
-{
-    char *const *word = command->words.at;
-    while (word[1] && (str_listed(preambles, *word) || strchr(*word, '=')))
-        word++;
-    return word;
-}
-
 static const char *hidden_start(const struct shell_command *command)
 {
-    char *const *program = program_of(command);
-    const char *name = base_of(*program);
+    char *const *program = shell_program(command);
+    const char *name = str_base_name(*program);
     if (strchr(*program, '='))
         return strstr(*program, "SLURM_NTASKS") || strstr(*program, "NODELIST") ? *program : NULL;
-    if (command->in_background || str_listed(self_starters, name) || *name == '$' || str_ends(name, ".sh") ||
-        str_listed("bash sh eval", name))
+    if ((command->in_background && !str_listed("cd for", name)) || str_listed(self_starters, name) ||
+        *name == '$' || str_ends(name, ".sh") || str_listed("bash sh eval", name))
         return name;
     for (char *const *word = program + 1; *word; word++) {
         bool sourced = str_listed("source .", name) && !strstr(*word, "activate") && !strstr(*word, "rc") &&
@@ -59,23 +44,30 @@ static const char *hidden_start(const struct shell_command *command)
     return NULL;
 }
 
-static void set(struct body *body)
+static bool sets_cpus(const struct shell_command *command)
+{
+    struct launch launch = launch_of(command);
+    bool sets = false;
+    VEC_EACH (inner, &command->inner) /* there, its options are not read */
+        sets |= launcher_named_in(*inner);
+    VEC_EACH (option, &launch)
+        sets |= str_starts(option->name, "-n") || str_starts(option->name, "--ntasks") ||
+                str_listed("-c --cpus-per-task --map-by -ppn", option->name);
+    VEC_FREE(&launch);
+    return sets;
+}
+
+static void survey_commands(struct body *body)
 {
     VEC_EACH (command, &body->commands) {
-        bool prints = str_listed("echo printf module ml which", *program_of(command));
-        bool launches = command->here_document && shell_names_launcher(command->here_document);
-        VEC_EACH (each, &command->words) {
-            const char *word = str_or(*each, "");
-            launches = launches || ((!prints || strstr(word, "$(")) && shell_names_launcher(word));
-            body->sets_own_cpus =
-                body->sets_own_cpus ||
-                (launches &&
-                 (str_starts(word, "-c") || str_starts(word, "--cpus-per-task") || str_starts(word, "-n") ||
-                  str_starts(word, "--ntasks") || str_starts(word, "--map-by") || str_starts(word, "-ppn")));
-        }
+        bool prints = str_listed("echo printf module ml which", *shell_program(command));
+        bool launches = command->here_document && launcher_named_in(command->here_document);
+        VEC_EACH (word, &command->words)
+            launches = launches || ((!prints || strstr(*word, "$(")) && launcher_named_in(*word));
+        body->sets_own_cpus = body->sets_own_cpus || (launches && sets_cpus(command));
         body->has_launcher = body->has_launcher || launches;
-        if (!body->maybe_starts && !prints && !str_starts(*program_of(command), "OMP_") &&
-            !str_eq(*program_of(command), "export"))
+        if (!body->maybe_starts && !prints && !str_starts(*shell_program(command), "OMP_") &&
+            !str_eq(*shell_program(command), "export"))
             body->maybe_starts = hidden_start(command);
     }
 }
@@ -205,6 +197,14 @@ static int64_t mark_ranks(const char *text, bool *named, int64_t tasks)
     return beyond;
 }
 
+static bool any_ends_with(const struct strings *words, const char *suffix)
+{
+    VEC_EACH (word, words)
+        if (str_ends(*word, suffix))
+            return true;
+    return false;
+}
+
 static char *read_configuration(const struct checker *checker, const struct body *body,
                                 const struct shell_command *srun, const char *name)
 {
@@ -212,9 +212,8 @@ static char *read_configuration(const struct checker *checker, const struct body
     for (const struct shell_command *command = srun; command-- > body->commands.at;) {
         if (str_eq(command->words.at[0], "cd") && *name != '/')
             return NULL;
-        VEC_EACH (word, &command->words)
-            if (str_ends(*word, bare)) /* the script writes the file itself */
-                return command->here_document ? xstrdup(command->here_document) : NULL;
+        if (any_ends_with(&command->words, bare) || any_ends_with(&command->redirected, bare))
+            return command->here_document ? xstrdup(command->here_document) : NULL; /* the script writes it */
     }
     char *path = checker_path(checker, name);
     char *text = checker->setup->read_file && !strchr(name, '$') ? checker->setup->read_file(path) : NULL;
@@ -223,24 +222,23 @@ static char *read_configuration(const struct checker *checker, const struct body
 }
 
 /* The tasks that this srun starts, or UNKNOWN. */
-static int64_t step_tasks(const struct checker *checker, const struct shell_command *srun)
+static int64_t step_tasks(const struct checker *checker, const struct launch *launch)
 {
     int64_t tasks = checker->setup->job ? checker->setup->job->tasks : checker->request.tasks;
-    for (char *const *word = srun->words.at; *word; word++) {
-        if (str_listed("-n --ntasks", *word))
-            return parse_count(word[1]);
-        if (str_starts(*word, "--ntasks=") || str_starts(*word, "-n"))
-            return parse_count(*word + ((*word)[1] == 'n' ? 2 : 9));
-        if (str_starts(*word, "--ntasks-per") || str_starts(*word, "-N") || str_starts(*word, "--nodes"))
+    VEC_EACH (option, launch) {
+        if (str_listed("-n --ntasks", option->name))
+            return option->certain ? parse_count(option->value) : UNKNOWN;
+        if (str_starts(option->name, "--ntasks-per") || str_listed("-N --nodes", option->name))
             tasks = UNKNOWN;
     }
     return tasks;
 }
 
 static void check_ranks(struct checker *checker, const struct body *body, const struct shell_command *srun,
-                        const char *name)
+                        const struct launch *launch)
 {
-    int64_t tasks = step_tasks(checker, srun);
+    const char *name = str_or(launch->program, srun->words.at[srun->words.len - 1]);
+    int64_t tasks = launch->program ? step_tasks(checker, launch) : UNKNOWN;
     char *text = tasks > 0 && tasks <= MIB ? read_configuration(checker, body, srun, name) : NULL;
     bool *named = xcalloc(text ? (size_t)tasks : 1, sizeof *named);
     int64_t beyond = text && strlen(text) <= LARGEST_RANK_FILE ? mark_ranks(text, named, tasks) : -2;
@@ -265,17 +263,13 @@ static void check_ranks(struct checker *checker, const struct body *body, const 
 static void check_multi_prog(struct checker *checker, const struct body *body)
 {
     int left = 20;
-    VEC_EACH (command, &body->commands)
-        for (char *const *word = command->words.at; *word && left; word++) {
-            if (!str_eq(*word, "--multi-prog"))
-                continue;
-            char *const *name = word + 1;
-            while (*name && (**name == '-' || parse_count(*name) >= 0))
-                name++;
-            if (*name)
-                check_ranks(checker, body, command, *name);
-            left--;
-        }
+    VEC_EACH (command, &body->commands) {
+        struct launch launch = launch_of(command);
+        VEC_EACH (option, &launch)
+            if (str_eq(option->name, "--multi-prog") && left-- > 0)
+                check_ranks(checker, body, command, &launch);
+        VEC_FREE(&launch);
+    }
 }
 
 void check_body(struct checker *checker)
@@ -287,7 +281,7 @@ void check_body(struct checker *checker)
     struct body body = {.is_shell = !strstr(first_line, "#!") || strstr(first_line, "sh")};
     free(first_line);
     shell_read(&body.commands, script + checker->directives.body_start, checker->directives.command_line);
-    set(&body);
+    survey_commands(&body);
     check_tasks(checker, &body);
     if (body.is_shell) {
         check_threads(checker, &body);

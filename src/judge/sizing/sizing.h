@@ -73,8 +73,6 @@ struct sizing {
 void sizing_of(const struct job_facts *facts, const struct peak_use *peak,
                const struct submission *submission, const struct site *site, struct sizing *out);
 bool sizing_changes(const struct sizing *sizing);
-/* A value as sbatch takes it: 4, 6G, 01:30:00. */
-struct label sizing_value(enum sized_option option, int64_t value);
 /* Adds "--mem=6G" and the like. */
 void sizing_options(const struct sizing *sizing, struct strings *options);
 const char *sizing_note_code(enum sizing_note note);

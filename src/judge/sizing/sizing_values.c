@@ -54,19 +54,6 @@ bool sizing_changes(const struct sizing *sizing)
     return false;
 }
 
-struct label sizing_value(enum sized_option option, int64_t value)
-{
-    if (option == SIZED_TIME)
-        return format_clock(value);
-    if (option < SIZED_MEM)
-        return format_count(value);
-    struct label label;
-    bool whole = value % GIB == 0;
-    snprintf(label.text, sizeof label.text, "%" PRId64 "%c", whole ? value / GIB : (value + MIB - 1) / MIB,
-             whole ? 'G' : 'M');
-    return label;
-}
-
 void sizing_options(const struct sizing *sizing, struct strings *options)
 {
     for (enum sized_option i = 0; i < SIZED_COUNT; i++) {
