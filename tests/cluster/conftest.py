@@ -20,6 +20,7 @@ import pwd
 import shutil
 import signal
 import tempfile
+import threading
 from pathlib import Path
 
 import pytest
@@ -33,8 +34,9 @@ def pytest_configure():
     os.umask(0o022)
     # The daemons are in sessions of their own, so only the fixtures' teardown ends them.
     # A run started in the background ignores SIGINT, and so would every program under test.
-    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-        signal.signal(number, signal.default_int_handler)
+    if threading.current_thread() is threading.main_thread():  # not always so in a worker of xdist
+        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+            signal.signal(number, signal.default_int_handler)
 
 
 def pytest_collection_modifyitems(items):
@@ -85,7 +87,7 @@ def workdir(scratch):
 
 @pytest.fixture(scope="module")
 def module_cluster():
-    """One for each file of tests, so that the finished jobs of other files never crowd its screens."""
+    """One for each file of tests, or each batch of parallel.py, so that few finished jobs crowd its screens."""
     if os.environ.get("SJTOP_TEST_CLUSTER"):
         yield Cluster(Path(os.environ["SJTOP_TEST_CLUSTER"]).resolve())
     else:

@@ -69,19 +69,19 @@ def prove_cpus(loop, lines, threads, wanted):
     pytest.fail(f"the advised job was slower every time: {slower}")
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_a_serial_program_with_many_tasks(loop, load):
     lines = ["#SBATCH --ntasks=6", "#SBATCH --mem-per-cpu=100M  # each", f"{load} --busy 1 --mem 200 --cpu 8"]
     prove_cpus(loop, lines, 1, "--ntasks=1 --mem-per-cpu=2")
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_a_threaded_program(loop, load):
     lines = ["#SBATCH -c 8", "#SBATCH --mem 2G -t 1:00:00", f"{load} --busy 2 --mem 200 --cpu 16"]
     prove_cpus(loop, lines, 2, "-c 2 --mem 2")
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 def test_tasks_on_two_nodes(loop, load):
     lines = ["#SBATCH -N2 -n2 -c4", "#SBATCH --mem=2G", f"srun {load} --busy 1 --mem 200 --cpu 8"]
     prove_cpus(loop, lines, 2, "-N2 -n2 -c1 --mem=2")
@@ -114,7 +114,7 @@ def test_memory_goes_up_after_a_kill(loop, load):
     assert second["state"] == "COMPLETED" and second["mem_pct"] >= 60
 
 
-@pytest.mark.slow
+@pytest.mark.slow(200)
 def test_time_goes_up_after_a_timeout(loop, load, cluster):
     """Slurm's shortest limit is a minute, which it checks every half minute."""
     loop.write("#SBATCH --time=1", f"{load} --busy 1 --duty 10 --seconds 95")

@@ -61,6 +61,7 @@ DIRECTIVES = """
 """
 
 
+@pytest.mark.slow(60)
 @pytest.mark.vm
 def test_critical_exactly_where_sbatch_refuses(cluster, sjtop, workdir):
     wrong = []

@@ -1,5 +1,6 @@
 """From the tarball to a working installation, as a user and as a centre would do it."""
 
+import fcntl
 import os
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ import pytest
 
 from harness import BUILD, ROOT
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.slow(120)
 
 MISSING_TOOLS = "autoreconf autoconf autoheader aclocal aclocal-1.16 automake automake-1.16 msgfmt xgettext pkg-config".split()
 
@@ -19,10 +20,12 @@ def run(*argv, **options):
     return result.stdout
 
 
-@pytest.fixture(scope="module")
-def tarball():
-    run("make", "-s", "-C", BUILD, "dist")
-    return max(BUILD.glob("sjtop-*.tar.gz"), key=os.path.getmtime)
+@pytest.fixture
+def tarball(scratch):
+    with open(BUILD / "config.status") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # `make dist` has one place to work in
+        run("make", "-s", "-C", BUILD, "dist")
+        return shutil.copy(max(BUILD.glob("sjtop-*.tar.gz"), key=os.path.getmtime), scratch)
 
 
 def install(tarball, place, *options, env=None):
@@ -31,7 +34,7 @@ def install(tarball, place, *options, env=None):
     run("tar", "-xf", tarball, "-C", place / "source", "--strip-components=1")
     build = {"cwd": place / "source/build", "env": env}
     summary = run("../configure", f"--prefix={place}/prefix", "CFLAGS=-O0", *options, **build)
-    run("make", "-s", f"-j{os.cpu_count()}", "install", **build)
+    run("nice", "make", "-s", f"-j{os.cpu_count()}", "install", **build)
     shutil.rmtree(place / "source")
     return summary
 
@@ -91,7 +94,7 @@ def test_configure_refuses_a_prefix_without_slurm(scratch):
 
 def test_rpmbuild_builds_the_tarball(tarball, scratch):
     """--nodeps, since this machine's packages are not RPMs."""
-    run("rpmbuild", "-tb", "--nodeps", "--define", f"_topdir {scratch}/rpm", "--define", "optflags -O0", tarball)
+    run("nice", "rpmbuild", "-tb", "--nodeps", "--define", f"_topdir {scratch}/rpm", "--define", "optflags -O0", tarball)
     (package,) = (scratch / "rpm/RPMS").glob("*/sjtop-[0-9]*.rpm")
     files = run("rpm", "-qlp", package).split()
     assert {"/usr/bin/sjtop", "/etc/sjtop.conf"} <= set(files)

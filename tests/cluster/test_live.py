@@ -55,7 +55,7 @@ def test_json_has_the_findings_at_the_first_look(cluster, sjtop, load):
 
     def look():
         report = sjtop.json("live", job, config="[findings]\nmin_runtime = 2s")
-        return {"cores-idle", "nodes-idle"} <= codes(report) and report
+        return {"cores-idle", "nodes-idle"} <= codes(report) and busy_cores(report["nodes"][0]) and report
 
     report = wait_until(look, "the findings")
     assert (report["schema"], report["id"], report["source"], report["reason"]) == (1, job, "probe", None)

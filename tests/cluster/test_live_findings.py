@@ -29,7 +29,7 @@ def test_an_mpi_deadlock(cluster, sjtop, workdir):
 
 
 def test_too_many_threads(cluster, sjtop, load):
-    job = start(cluster, f"nice -n 19 {load} --busy 6 --ready ready --until stop", "-c1")
+    job = start(cluster, f"nice -n 19 {load} --busy 6 --ready ready", "-c1")
     assert "6 threads compete for 1 CPU" in raised(sjtop, job, "cpu-oversubscribed")
 
 

@@ -110,7 +110,7 @@ def test_watch_tells_a_life_by_every_channel_and_exits(cluster, sjtop, mailbox, 
     assert f"  fail     Job {job} ({name}) has ended as FAILED" in sjtop("watch", job).stdout
 
 
-@pytest.mark.slow
+@pytest.mark.slow(60)
 def test_watch_tells_a_requeue_and_the_marks_of_the_time_limit(cluster, sjtop, workdir):
     watch = Watch(sjtop)
     job = cluster.sbatch(UNTIL_STOP, "--time=1")
@@ -167,10 +167,19 @@ def test_watch_keeps_to_the_request_budget(cluster, sjtop, other_user):
     for _ in range(8):
         job = cluster.sbatch("sleep 600", "--mem=100M", user=other_user)
     cluster.wait_state(job, "RUNNING")
-    before, began = cluster.rpc_count(other_user), time.monotonic()
+
+    def looks():
+        return cluster.rpc_counts().get("REQUEST_JOB_USER_INFO", 0)
+
+    def has_looked_four_times_within_the_budget():
+        done = looks() - earlier_looks >= 4
+        requests = cluster.rpc_count(other_user) - before
+        assert requests <= 25 + 30 * (time.monotonic() - began) / 60
+        return done and requests
+
+    before, earlier_looks, began = cluster.rpc_count(other_user), looks(), time.monotonic()
     sjtop.popen("watch", user=other_user)
-    wait_until(lambda: time.monotonic() - began > 25, "a stretch to count over")
-    assert 3 <= cluster.rpc_count(other_user) - before <= 25 + 30 * (time.monotonic() - began) / 60
+    assert wait_until(has_looked_four_times_within_the_budget, "four looks at the queue", 120) >= 4
 
 
 def test_watch_says_what_is_wrong_before_it_waits(cluster, sjtop):

@@ -25,7 +25,7 @@ static const char usage[] = "Usage: load [OPTION...]\n"
                             "  --grow MIB     ...reached at this many MiB a second, not at once\n"
                             "  --ready FILE   create FILE once the threads run and memory is held\n"
                             "It exits 0 at the first of:\n"
-                            "  --seconds S    this much wall time (3600)\n"
+                            "  --seconds S    this much wall time once it has started (3600)\n"
                             "  --cpu S        this much CPU time, over all threads\n"
                             "  --until FILE   FILE exists\n";
 
@@ -49,7 +49,8 @@ static double read_clock(clockid_t clock)
 
 static void nap(double seconds)
 {
-    struct timespec span = {.tv_nsec = (long)(seconds * 1e9)};
+    struct timespec span = {.tv_sec = (time_t)seconds};
+    span.tv_nsec = (long)((seconds - (double)span.tv_sec) * 1e9);
     nanosleep(&span, NULL);
 }
 
@@ -148,9 +149,9 @@ static bool is_finished(double elapsed)
 int main(int argc, char **argv)
 {
     parse_options(argc, argv);
-    double start = read_clock(CLOCK_MONOTONIC);
     /* Touching memory is work too, which would make one busy thread look like two. */
     take_memory(0);
+    double start = read_clock(CLOCK_MONOTONIC);
     start_threads((int)plan.sleepers, doze);
     start_threads((int)plan.busy, spin);
     for (;;) {
@@ -163,6 +164,8 @@ int main(int argc, char **argv)
         }
         if (is_finished(elapsed))
             return 0;
-        nap(CHECK_PERIOD_S);
+        /* On a busy machine, a thread that keeps waking would count as one more that wants a CPU. */
+        bool must_check = plan.grow > 0 || plan.cpu > 0 || plan.until;
+        nap(must_check ? CHECK_PERIOD_S : plan.seconds - elapsed);
     }
 }

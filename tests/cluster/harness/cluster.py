@@ -33,7 +33,7 @@ class Cluster:
     def up(cls, directory: Path, conf: str = "", accounting: bool = True) -> "Cluster":
         options = ([] if accounting else ["--no-accounting"]) + (["--cgroups"] if CGROUPS else [])
         env = {**os.environ, "SJTOP_CLUSTER_CONF": conf}
-        execute([SCRIPT, "up", directory, *options], env=env, timeout=400)
+        execute([SCRIPT, "up", directory, "--own-job-ids", *options], env=env, timeout=400)
         return cls(directory)
 
     def down(self) -> None:

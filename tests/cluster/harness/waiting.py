@@ -21,12 +21,14 @@ def wait_until(
 ) -> T:
     """Returns the first true value of condition(). `what` words the failure, and may be a function."""
     __tracebackhide__ = True
-    deadline = time.monotonic() + scaled(timeout)
+    began = time.monotonic()
     while True:
         value = condition()
         if value:
             return value
-        if time.monotonic() > deadline:
+        waited = time.monotonic() - began
+        if waited > scaled(timeout):
             subject = what() if callable(what) else what
             raise AssertionError(f"waited {scaled(timeout):g} s for {subject}")
-        time.sleep(interval)
+        # A look starts a program or two, and many tests wait at once.
+        time.sleep(max(interval, min(waited / 10, 0.5)))
