@@ -53,7 +53,7 @@ static int run(struct invocation *call)
     if (job_phase(job) == PHASE_WAITING)
         ask(call, job, &site, &queue_info);
     struct why why;
-    why_explain(&why, job, &site, &queue_info, clock_now());
+    why_explain(&why, job, &site, &queue_info, &call->config, clock_now());
     print(call, &why);
     why_free(&why);
     queue_info_free(&queue_info);

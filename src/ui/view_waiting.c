@@ -89,7 +89,8 @@ static void draw(void *self, struct page *page)
     if (!view->why.job || revision != view->revision || job->detail != view->detail ||
         now - view->why.now >= EXPLAIN_EVERY_S) {
         why_free(&view->why);
-        why_explain(&view->why, job, site_shared(), &view->queue_watch.queue_info, now);
+        why_explain(&view->why, job, site_shared(), &view->queue_watch.queue_info, app_config(view->app),
+                    now);
         view->revision = revision;
         view->detail = job->detail;
     }

@@ -369,7 +369,7 @@ def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
     assert answer["half_life_s"] == 7 * 86400
     codes = {each["code"] for each in answer["suggestions"]}
     assert codes == {"no-time", "earlier-runs", "other-partition", "job-size"}
-    assert suggestion(answer, "earlier-runs")["command"].endswith("TimeLimit=00:05:00")
+    assert suggestion(answer, "earlier-runs")["command"].endswith(("=00:01:00", "=00:02:00"))
     assert {each["code"] for each in sjtop.json("why", first)["suggestions"]} == {"other-partition"}
     wait_until(lambda: sjtop.json("why", first)["start_estimate"], "backfill's estimate")
 

@@ -25,7 +25,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     jobs_add(&queue_info.queue, job);
     struct why why;
     struct page page;
-    why_explain(&why, job, &site, &queue_info, 1);
+    why_explain(&why, job, &site, &queue_info, &(struct config){0}, 1);
     page_init(&page, 40, 24, true);
     why_page(&page, &why, "bob");
     page_free(&page);

@@ -1,4 +1,5 @@
 #include "judge/check/check.h"
+#include "judge/limits/resource_request.h"
 #include "script/directives.h"
 #include "site_fixture.h"
 #include "testing.h"
@@ -160,6 +161,36 @@ TEST(against_a_site)
     site_free(&site);
 }
 
+TEST(billing_follows_slurms_units_and_flags)
+{
+    static const struct {
+        const char *flags, *weights;
+        int64_t units;
+    } cases[] = {
+        {"", "CPU=1,Mem=0.25g", 8},
+        {"", "cpu=1,MEM=256T", 8},
+        {"", "CPU=1,Mem=0.001", 20},
+        {"", "CPU=512k,GRES/gpu=3", 8},
+        {"", "CPU=1,Mem=0.25G,GRES/gpu:A100=3,Node=1", 15},
+        {"MAX_TRES", "CPU=1,Mem=0.25G,GRES/gpu=3", 6},
+        {"MAX_TRES_GRES", "CPU=1,Mem=0.25G,GRES/gpu=3", 10},
+    };
+    const struct resource_request request = {
+        .nodes = 1, .cpus = 4, .mem_bytes = 16 * GIB, .gpus = 2, .gpu_type = "a100"};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct site site = {0};
+        char *config = xasprintf("PriorityFlags = %s\n", cases[i].flags);
+        char *partition = xasprintf("PartitionName=p TRESBillingWeights=%s\n", cases[i].weights);
+        site_read(&site, SITE_CONFIG, config, "ada");
+        site_read(&site, SITE_PARTITIONS, partition, "ada");
+        assert_int_equal(requested_amount(&request, "billing", &site, site_partition(&site, "p")),
+                         cases[i].units);
+        free(config);
+        free(partition);
+        site_free(&site);
+    }
+}
+
 TEST(values_keep_their_places)
 {
     const char *script = "#!/bin/sh\n#SBATCH -J 'a b'#c\n#SBATCH -c4 --mem=2G\nx\n";
@@ -177,8 +208,11 @@ TEST(values_keep_their_places)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(directives_and_format),    cmocka_unit_test(logs),
-        cmocka_unit_test(tasks_threads_and_ranks),  cmocka_unit_test(against_a_site),
+        cmocka_unit_test(directives_and_format),
+        cmocka_unit_test(logs),
+        cmocka_unit_test(tasks_threads_and_ranks),
+        cmocka_unit_test(against_a_site),
+        cmocka_unit_test(billing_follows_slurms_units_and_flags),
         cmocka_unit_test(values_keep_their_places),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

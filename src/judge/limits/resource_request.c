@@ -6,6 +6,8 @@
 #include "util/str.h"
 #include "util/units.h"
 
+#include <ctype.h>
+
 /* A product that stops far short of overflow, whatever a script says. */
 static int64_t times(int64_t a, int64_t b)
 {
@@ -154,37 +156,65 @@ void resource_request_of_job(struct resource_request *request, const struct job 
         request->mem.per_cpu_bytes = job->mem_alloc_bytes / request->cpus;
 }
 
+static bool is_size(const char *tres)
+{
+    return str_eq(tres, "mem") || str_starts(tres, "bb/");
+}
+
 int64_t requested_amount_in(const char *list, const char *tres)
 {
-    bool is_size = str_eq(tres, "mem") || str_starts(tres, "bb/");
-    int64_t amount = is_size ? tres_size(list, tres, MIB) : tres_count(list, tres);
-    return MAX_OF(amount, 0) / (is_size ? MIB : 1);
+    int64_t unit = is_size(tres) ? MIB : 1;
+    int64_t amount = tres_size(list, tres, unit);
+    return MAX_OF(amount, 0) / unit;
 }
 
 static int64_t plain_amount(const struct resource_request *request, const char *tres)
 {
-    if (strcasecmp(tres, "cpu") == 0)
+    if (str_eq(tres, "cpu"))
         return request->cpus;
-    if (strcasecmp(tres, "mem") == 0)
+    if (str_eq(tres, "mem"))
         return MAX_OF(request->mem_bytes, 0) / MIB;
-    if (strcasecmp(tres, "node") == 0)
+    if (str_eq(tres, "node"))
         return request->nodes;
-    bool of_type = strncasecmp(tres, "gres/gpu:", 9) == 0 && strcasecmp(tres + 9, request->gpu_type) == 0;
-    return of_type || strcasecmp(tres, "gres/gpu") == 0 ? request->gpus : 0;
+    if (request->tres)
+        return requested_amount_in(request->tres, tres);
+    bool of_type = str_starts(tres, "gres/gpu:") && str_eq_caseless(tres + 9, request->gpu_type);
+    return of_type || str_eq(tres, "gres/gpu") ? request->gpus : 0;
 }
 
-static int64_t billing(const struct resource_request *request, const struct site *site, const char *weights)
+/* A weight is for each MiB of a size, or for each one of a count, unless it names a unit: Mem=0.25g. */
+static double weight_of(const struct tres_item *item)
 {
+    static const char units[] = "KMGTP";
+    char *unit = NULL;
+    double weight = strtod(item->value, &unit);
+    const char *found = *unit ? strchr(units, toupper((unsigned char)*unit)) : NULL;
+    int steps = found ? (int)(found - units) + 1 - (is_size(item->name) ? 2 : 0) : 0;
+    return ldexp(weight, -10 * MAX_OF(steps, 0)); /* Slurm ignores a unit below the resource's own */
+}
+
+double resource_request_billing(const struct resource_request *request, const struct site *site,
+                                const struct partition *partition)
+{
+    const char *weights = partition ? partition->billing_weights : NULL;
+    if (!weights)
+        return (double)request->cpus;
+    /* MAX_TRES bills only the dearest of a node's resources. MAX_TRES_GRES adds GRES on top of that. */
+    bool by_largest = site_setting_has(site, "PriorityFlags", "MAX_TRES");
+    bool adds_gres = site_setting_has(site, "PriorityFlags", "MAX_TRES_GRES");
     double sum = 0;
-    bool largest = site_setting_has(site, "PriorityFlags", "MAX_TRES");
+    double largest = 0;
     for (struct tres_item item; tres_next(&weights, &item);) {
-        char *unit = NULL;
-        double part = strtod(item.value, &unit) * (double)plain_amount(request, item.name);
-        part /= *unit == 'G' ? 1024 : 1;
-        part /= *unit == 'T' ? 1024 * 1024 : 1;
-        sum = largest ? MAX_OF(sum, part) : sum + part;
+        for (char *at = item.name; *at; at++)
+            *at = (char)(*at >= 'A' && *at <= 'Z' ? *at | ' ' : *at); /* whatever the locale */
+        double cost = weight_of(&item) * (double)plain_amount(request, item.name);
+        if (by_largest &&
+            (str_listed("cpu mem node", item.name) || (str_starts(item.name, "gres/") && !adds_gres)))
+            largest = fmax(largest, cost);
+        else
+            sum += cost;
     }
-    return sum >= 0 && sum < INT32_MAX ? (int64_t)sum : INT32_MAX;
+    return sum + largest;
 }
 
 int64_t requested_amount(const struct resource_request *request, const char *tres, const struct site *site,
@@ -194,8 +224,8 @@ int64_t requested_amount(const struct resource_request *request, const char *tre
         return requested_amount_in(request->tres, tres);
     if (!str_eq(tres, "billing"))
         return plain_amount(request, tres);
-    return partition && partition->billing_weights ? billing(request, site, partition->billing_weights)
-                                                   : request->cpus;
+    double billing = resource_request_billing(request, site, partition);
+    return billing >= 0 && billing < INT32_MAX ? (int64_t)billing : INT32_MAX;
 }
 
 char *amount_describe(const char *tres, int64_t amount)

@@ -28,7 +28,10 @@ void resource_request_of_job(struct resource_request *request, const struct job 
 /* How much of a trackable resource it counts as in PARTITION, which may be NULL; memory in MiB. */
 int64_t requested_amount(const struct resource_request *request, const char *tres, const struct site *site,
                          const struct partition *partition);
-/* The same of a job's own list. */
+/* The billing units for its CPUs, memory, nodes and the rest, before Slurm drops the fraction. */
+double resource_request_billing(const struct resource_request *request, const struct site *site,
+                                const struct partition *partition);
+/* The amount in a job's own list. */
 int64_t requested_amount_in(const char *list, const char *tres);
 /* "2 nodes, 64 CPUs, 128 GiB, 4 GPUs (a100)", translated. The caller frees it. */
 char *resource_request_describe(const struct resource_request *request);

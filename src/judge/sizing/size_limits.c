@@ -2,10 +2,7 @@
 
 #include "judge/limits/job_limits.h"
 #include "model/site.h"
-#include "model/tres.h"
 #include "util/str.h"
-
-#include <strings.h>
 
 static void lower(int64_t *allowed, int64_t limit)
 {
@@ -21,14 +18,22 @@ unsigned size_limits_site_parts(const struct site *site)
     return parts | (site_knows(site, SITE_CONFIG) ? SITE_BIT(SITE_QOS_RULES) : 0);
 }
 
+/* JOB's other resources, with the nodes, CPUs and memory of SHAPE. */
+static struct resource_request request_for(const struct job *job, const struct shape *shape)
+{
+    return (struct resource_request){.tres = str_or(job->tres, ""),
+                                     .nodes = MAX_OF(shape->nodes, 0),
+                                     .cpus = MAX_OF(shape->cpus, 0),
+                                     .mem_bytes = shape->mem_bytes};
+}
+
 static void take_time(const struct job_limit *job_limit, const struct job *job, const struct shape *shape,
                       struct size_limits *out)
 {
     const char *tres = job_limit->limit->tres;
-    struct resource_request sized = {
-        .nodes = shape->nodes, .cpus = shape->cpus, .mem_bytes = shape->mem_bytes};
-    if (tres && !str_listed("cpu mem node", tres))
-        sized.tres = str_or(job->tres, "");
+    struct resource_request sized = request_for(job, shape);
+    if (str_listed("cpu mem node", tres))
+        sized.tres = NULL;
     int64_t amount = tres ? requested_amount(&sized, tres, NULL, NULL) : 1;
     /* A factor under 1 stretches a limit for the scheduler, but not always for sbatch. */
     double minutes =
@@ -99,44 +104,14 @@ void size_limits_of(const struct job *job, const struct site *site, const struct
     take_job_limits(job, site, partition, shape, out);
 }
 
-/* "0.25G" is a quarter for each GiB; a bare weight of memory is for each MiB. */
-static double weight_of(const char *text, bool is_memory)
-{
-    char *unit;
-    double weight = strtod(text, &unit);
-    char one[] = {'1', *unit, '\0'};
-    return is_memory ? weight / (double)parse_size(one, MIB) : weight;
-}
-
-static double bill_for(const struct job *job, const char *weights, bool by_largest, const struct shape *shape)
-{
-    double sum = 0;
-    double largest = 0;
-    for (struct tres_item item; tres_next(&weights, &item);) {
-        bool is_memory = strcasecmp(item.name, "mem") == 0;
-        for (char *at = item.name; *at; at++)
-            *at = (char)(*at >= 'A' && *at <= 'Z' ? *at | ' ' : *at);
-        double amount = (double)tres_count(job->tres, item.name);
-        if (is_memory)
-            amount = (double)shape->mem_bytes;
-        else if (str_eq(item.name, "cpu") || str_eq(item.name, "node"))
-            amount = *item.name == 'c' ? shape->cpus : shape->nodes;
-        double cost = MAX_OF(amount, 0) * weight_of(item.value, is_memory);
-        if (by_largest && !str_starts(item.name, "license"))
-            largest = MAX_OF(largest, cost);
-        else
-            sum += cost;
-    }
-    return sum + largest;
-}
-
 double size_limits_saved_bill(const struct job *job, const struct site *site, const struct shape *after)
 {
     const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
     if (!partition || !partition->billing_weights)
         return NAN;
-    bool by_largest = site_setting_has(site, "PriorityFlags", "MAX_TRES");
-    struct shape before = {job->node_count, job->cpus, job->mem_alloc_bytes, job->limit_s};
-    return 100 - percent_of(bill_for(job, partition->billing_weights, by_largest, after),
-                            bill_for(job, partition->billing_weights, by_largest, &before));
+    struct resource_request asked =
+        request_for(job, &(struct shape){job->node_count, job->cpus, job->mem_alloc_bytes, 0});
+    struct resource_request advised = request_for(job, after);
+    return 100 - percent_of(resource_request_billing(&advised, site, partition),
+                            resource_request_billing(&asked, site, partition));
 }

@@ -74,11 +74,12 @@ static bool has_accounting(const struct site *site)
 }
 
 void why_explain(struct why *why, const struct job *job, const struct site *site,
-                 const struct queue_info *queue_info, int64_t now)
+                 const struct queue_info *queue_info, const struct config *config, int64_t now)
 {
     *why = (struct why){.job = job,
                         .site = site,
                         .queue_info = queue_info,
+                        .config = config,
                         .now = now,
                         .reason = reason_parse(job->reason),
                         .freed_at = UNKNOWN,

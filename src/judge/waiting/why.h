@@ -7,6 +7,7 @@
 #include "judge/waiting/reason.h"
 #include "model/queue_info.h"
 #include "util/buf.h"
+#include "util/config.h"
 
 struct suggestion {
     const char *code; /* public interface */
@@ -26,6 +27,7 @@ struct why {
     const struct job *job;
     const struct site *site;
     const struct queue_info *queue_info;
+    const struct config *config;
     int64_t now;
     struct resource_request request;
     struct strings partitions;
@@ -51,7 +53,7 @@ struct why {
 
 /* Whatever SITE or QUEUE_INFO lacks is left out. */
 void why_explain(struct why *why, const struct job *job, const struct site *site,
-                 const struct queue_info *queue_info, int64_t now);
+                 const struct queue_info *queue_info, const struct config *config, int64_t now);
 void why_free(struct why *why);
 /* The parts that can add to the answer for JOB, given the settings if those are known. */
 unsigned why_site_parts(const struct job *job, const struct site *site);

@@ -1,5 +1,6 @@
 /* What would start a job sooner, where that is true of this cluster. */
 #include "judge/limits/partition_fit.h"
+#include "judge/sizing/sizing.h"
 #include "judge/waiting/why_parts.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -21,8 +22,7 @@ static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *
         *runs += (*run)->state == STATE_COMPLETED && (*run)->cpus <= 2 * why->request.cpus &&
                  (*run)->gpus <= why->request.gpus;
     }
-    const int64_t step = 5 * MINUTE;
-    return *runs >= LEAST_RUNS ? (*longest * 5 / 4 / step + 1) * step : UNKNOWN;
+    return *runs >= LEAST_RUNS ? sizing_time_for(why->config, (double)*longest) : UNKNOWN;
 }
 
 static bool has_no_time(const struct why *why)
