@@ -4,6 +4,8 @@
 #include "util/i18n.h"
 #include "util/str.h"
 
+#include <getopt.h>
+
 static const struct command *const commands[] = {
     &command_dashboard, &command_list,  &command_live,   &command_report, &command_advise, &command_why,
     &command_nodes,     &command_check, &command_record, &command_watch,  &command_link,   &command_doctor,
@@ -25,43 +27,49 @@ static const struct option_spec common_options[] = {
     {0},
 };
 
-/* WORD is "--name", "--name=value" or "-l...". */
-static const struct option_spec *find_in(const struct option_spec *options, const char *word)
+/* What getopt_long needs. Options may come before the command, so it has those of every command. */
+struct known_options {
+    VEC(const struct option_spec *) specs;
+    VEC(struct option) longs; /* beside the specs */
+    struct buf letters;
+};
+
+enum { WORD = 1, FIRST_LONG = 256 };
+
+static void add_known(struct known_options *known, const struct option_spec *option)
 {
-    size_t len = strcspn(word + 2, "=");
-    for (; options && options->name; options++)
-        if (word[1] == '-' ? strncmp(options->name, word + 2, len) == 0 && !options->name[len]
-                           : options->letter == word[1])
-            return options;
+    for (; option && option->name; option++) {
+        VEC_PUSH(&known->longs,
+                 ((struct option){option->name, option->value ? required_argument : no_argument, NULL,
+                                  FIRST_LONG + (int)known->specs.len}));
+        VEC_PUSH(&known->specs, option);
+        if (option->letter)
+            buf_printf(&known->letters, "%c%s", option->letter, option->value ? ":" : "");
+    }
+}
+
+static const struct option_spec *spec_for(const struct known_options *known, int code, const char *word)
+{
+    if (code >= FIRST_LONG) {
+        /* No abbreviations: a new option would break the scripts that used one. */
+        const struct option_spec *option = known->specs.at[code - FIRST_LONG];
+        return str_starts(word + 2, option->name) ? option : NULL;
+    }
+    VEC_EACH (option, &known->specs)
+        if (code && (*option)->letter == code)
+            return *option;
     return NULL;
 }
 
-/* Options may come before the command, so they are looked for in every command. */
-static const struct option_spec *find_anywhere(const char *word)
+/* CODE is getopt_long's answer for WORD. */
+static int take_option(struct invocation *call, const struct known_options *known, int code, const char *word)
 {
-    const struct option_spec *option = find_in(common_options, word);
-    for (size_t i = 0; !option && i < COUNT_OF(commands); i++)
-        option = find_in(commands[i]->options, word);
-    return option;
-}
-
-static int take_option(struct invocation *call, char *const **at)
-{
-    const char *word = **at;
-    const struct option_spec *option = find_anywhere(word);
-    const char *equals = strchr(word, '=');
-    const char *value = NULL;
-    if (word[1] == '-')
-        value = equals ? equals + 1 : NULL;
-    else if (word[2])
-        value = word + 2;
-    if (!option || (value && !option->value))
+    const struct option_spec *option = spec_for(known, code == ':' ? optopt : code, word);
+    if (!option)
         return cli_misuse(_("There is no option %s; see sjtop --help."), word);
-    if (option->value && !value && (*at)[1])
-        value = *++*at;
-    if (option->value && str_empty(value))
+    if (option->value && (code == ':' || !*optarg))
         return cli_misuse(_("--%s needs a value: --%s %s."), option->name, option->name, _(option->value));
-    VEC_PUSH(&call->options, ((struct given_option){option->name, value ? value : ""}));
+    VEC_PUSH(&call->options, ((struct given_option){option->name, option->value ? optarg : ""}));
     return EXIT_DONE;
 }
 
@@ -123,16 +131,25 @@ static int check(const struct invocation *call)
 int options_parse(struct invocation *call, int argc, char *const *argv)
 {
     call->command = &command_dashboard;
+    struct known_options known = {0};
+    buf_puts(&known.letters, "-:"); /* words come in their order, and the messages are ours */
+    add_known(&known, common_options);
+    for (size_t i = 0; i < COUNT_OF(commands); i++)
+        add_known(&known, commands[i]->options);
+    VEC_PUSH(&known.longs, (struct option){0});
     int status = EXIT_DONE;
-    bool only_words = false;
-    for (char *const *at = argv + 1; argc > 0 && *at && status == EXIT_DONE; at++) {
-        if (only_words || (*at)[0] != '-' || !(*at)[1])
-            status = take_word(call, *at);
-        else if (str_eq(*at, "--"))
-            only_words = true;
-        else
-            status = take_option(call, &at);
+    while (status == EXIT_DONE && optind < argc) {
+        const char *word = argv[optind];
+        int code = getopt_long(argc, argv, known.letters.data, known.longs.at, NULL);
+        if (code == -1)
+            break;
+        status = code == WORD ? take_word(call, word) : take_option(call, &known, code, word);
     }
+    while (status == EXIT_DONE && optind < argc) /* after "--" */
+        status = take_word(call, argv[optind++]);
+    VEC_FREE(&known.specs);
+    VEC_FREE(&known.longs);
+    buf_free(&known.letters);
     return status || cli_option(call, "help") || cli_option(call, "version") ? status : check(call);
 }
 
