@@ -172,26 +172,30 @@ bool live_series_is_fresh(const struct live_series *series, const struct node_se
     return node->seen_at > 0 && now - node->seen_at <= 2 * interval_s + 3;
 }
 
-static void add_known(int64_t *sum, int64_t value)
+#define ADD_METRIC(type, member, wire_key, json_key, lasts) \
+    if ((fresh || (lasts)) && last->member >= 0) \
+        sum->member = sum->member >= 0 ? sum->member + last->member : last->member;
+
+static void add_metrics(struct series_totals *sum, const struct sample *last, bool fresh)
 {
-    if (value >= 0)
-        *sum = MAX_OF(*sum, 0) + value;
+    NODE_METRICS(ADD_METRIC)
 }
 
 struct series_totals series_totals(const struct live_series *series, double now)
 {
-    struct series_totals sum = {0};
-    sum.oom_kills = sum.mem_used_bytes = sum.mem_cache_bytes = sum.mem_limit_bytes = UNKNOWN;
-    sum.disk_read_bps = sum.disk_write_bps = sum.io_read_bps = sum.io_write_bps = UNKNOWN;
-    sum.netfs_read_bps = sum.netfs_write_bps = UNKNOWN;
+    struct series_totals sum = {NODE_METRICS(METRIC_UNKNOWN)};
+    sum.process_count = sum.thread_count = sum.running = sum.blocked = 0;
     double cpus_busy = 0;
     double gpu_pct = 0;
     int64_t system = 0;
     int64_t iowait = 0;
     VEC_EACH (node, &series->nodes) {
-        const struct sample *last = &node->last;
-        add_known(&sum.oom_kills, last->oom_kills);
-        if (!live_series_is_fresh(series, node, now))
+        struct sample own = node->last;
+        own.mem_limit_bytes = node->mem_limit_bytes;
+        const struct sample *last = &own;
+        bool fresh = live_series_is_fresh(series, node, now);
+        add_metrics(&sum, last, fresh);
+        if (!fresh)
             continue;
         sum.fresh_nodes++;
         sum.cpus += last->cpus;
@@ -203,19 +207,6 @@ struct series_totals series_totals(const struct live_series *series, double now)
             system += core->system;
             iowait += core->iowait;
         }
-        add_known(&sum.processes, last->process_count);
-        add_known(&sum.threads, last->thread_count);
-        add_known(&sum.running, last->running);
-        add_known(&sum.blocked, last->blocked);
-        add_known(&sum.mem_used_bytes, last->mem_used_bytes);
-        add_known(&sum.mem_cache_bytes, last->mem_cache_bytes);
-        add_known(&sum.mem_limit_bytes, node->mem_limit_bytes);
-        add_known(&sum.disk_read_bps, last->disk_read_bps);
-        add_known(&sum.disk_write_bps, last->disk_write_bps);
-        add_known(&sum.io_read_bps, last->io_read_bps);
-        add_known(&sum.io_write_bps, last->io_write_bps);
-        add_known(&sum.netfs_read_bps, last->netfs_read_bps);
-        add_known(&sum.netfs_write_bps, last->netfs_write_bps);
     }
     sum.cpu_pct = percent_of(cpus_busy, (double)sum.cpus);
     sum.gpu_pct = sum.gpus ? gpu_pct / (double)sum.gpus : NAN;

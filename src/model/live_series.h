@@ -69,11 +69,10 @@ struct live_series {
 /* The job now, summed over the nodes that are not stale. */
 struct series_totals {
     size_t fresh_nodes;
-    int64_t cpus, gpus, processes, threads, running, blocked, oom_kills;
+    int64_t cpus, gpus;
     double cpu_pct, gpu_pct;
     struct core_use parts; /* the mean core */
-    int64_t mem_used_bytes, mem_cache_bytes, mem_limit_bytes;
-    int64_t disk_read_bps, disk_write_bps, io_read_bps, io_write_bps, netfs_read_bps, netfs_write_bps;
+    NODE_METRICS(METRIC_MEMBER)
 };
 
 /* The caller then sets interval_s, smoothing_s and mark_s. */

@@ -6,32 +6,24 @@
 
 void sample_init(struct sample *sample, const char *node)
 {
-    *sample =
-        (struct sample){.cpus_busy = NAN, .busiest_age_s = UNKNOWN, .lifelong_cpus = NAN, .node_load = NAN};
+    *sample = (struct sample){
+        .cpus_busy = NAN, .busiest_age_s = UNKNOWN, .lifelong_cpus = NAN, NODE_METRICS(METRIC_UNKNOWN)};
     str_copy(sample->node, sizeof sample->node, node);
     sample->at = sample->span_ms = sample->step = sample->cpus = UNKNOWN;
-    sample->process_count = sample->thread_count = sample->running = sample->blocked = UNKNOWN;
-    sample->mem_used_bytes = sample->mem_cache_bytes = sample->mem_limit_bytes = UNKNOWN;
-    sample->mem_peak_with_cache_bytes = sample->oom_kills = UNKNOWN;
-    sample->disk_read_bps = sample->disk_write_bps = sample->io_read_bps = sample->io_write_bps = UNKNOWN;
-    sample->netfs_read_bps = sample->netfs_write_bps = UNKNOWN;
     sample->ranks = (struct rank_summary){0, UNKNOWN, UNKNOWN, UNKNOWN, NAN, NAN, NAN, UNKNOWN, UNKNOWN};
 }
 
 struct gpu_use *sample_add_gpu(struct sample *sample)
 {
     struct gpu_use *gpu = VEC_ADD(&sample->gpus);
-    gpu->id = gpu->mem_used_bytes = gpu->mem_total_bytes = UNKNOWN;
-    gpu->busy_pct = gpu->power_w = gpu->power_limit_w = NAN;
+    *gpu = (struct gpu_use){.id = UNKNOWN, GPU_METRICS(METRIC_UNKNOWN)};
     return gpu;
 }
 
 struct process *sample_add_process(struct sample *sample)
 {
     struct process *process = VEC_ADD(&sample->processes);
-    process->pid = process->tid = process->parent = process->threads = process->core = UNKNOWN;
-    process->rank = process->mem_bytes = process->gpu = process->gpu_mem_bytes = UNKNOWN;
-    process->cpu_pct = process->cpu_s = NAN;
+    *process = (struct process){PROCESS_METRICS(METRIC_UNKNOWN)};
     return process;
 }
 

@@ -17,6 +17,63 @@ enum {
     SAMPLE_MOST_PROCESSES = 4096,
 };
 
+/* The figures that go from the probe to JSON, a row each. A row makes the member, its unknown start, its word
+ * on the wire and in snapshots, and its JSON; for a node, also the job's sum in series_totals. A COUNT is an
+ * int64_t and a NUMBER a double. A figure without a JSON key is left out there, or written by code of its
+ * own.
+ *
+ * X(type, member, key on the wire, key in JSON, whether it still holds when the node has gone silent) */
+#define NODE_METRICS(X) \
+    X(COUNT, process_count, "procs", "process_count", false) \
+    X(COUNT, thread_count, "threads", "thread_count", false) \
+    /* The job's threads that can run, and that wait for I/O. */ \
+    X(COUNT, running, "run", NULL, false) \
+    X(COUNT, blocked, "blocked", NULL, false) \
+    /* Of the whole node, other jobs included. */ \
+    X(NUMBER, node_load, "load", NULL, false) \
+    /* Without page cache; where no cgroup counts it, the sum of resident sets. */ \
+    X(COUNT, mem_used_bytes, "mem", "mem_used_bytes", false) \
+    /* These four come only from a cgroup. */ \
+    X(COUNT, mem_cache_bytes, "cache", "mem_cache_bytes", false) \
+    X(COUNT, mem_limit_bytes, "limit", NULL, false) \
+    X(COUNT, mem_peak_with_cache_bytes, "peak", "mem_peak_with_cache_bytes", true) \
+    X(COUNT, oom_kills, "oom", "oom_kills", true) \
+    X(COUNT, disk_read_bps, "dr", "disk_read_bytes_per_s", false) \
+    X(COUNT, disk_write_bps, "dw", "disk_write_bytes_per_s", false) \
+    /* Through read and write calls: any file, pipe or socket. */ \
+    X(COUNT, io_read_bps, "ir", "io_read_bytes_per_s", false) \
+    X(COUNT, io_write_bps, "iw", "io_write_bytes_per_s", false) \
+    /* NFS and Lustre, of the whole node. */ \
+    X(COUNT, netfs_read_bps, "nr", "netfs_read_bytes_per_s", false) \
+    X(COUNT, netfs_write_bps, "nw", "netfs_write_bytes_per_s", false)
+
+#define GPU_METRICS(X) \
+    X(NUMBER, busy_pct, "busy", "busy_pct", false) \
+    X(NUMBER, power_w, "power", "power_w", false) \
+    X(NUMBER, power_limit_w, "cap", "power_limit_w", false) \
+    X(COUNT, mem_used_bytes, "mem", "mem_used_bytes", false) \
+    X(COUNT, mem_total_bytes, "total", "mem_total_bytes", false)
+
+#define PROCESS_METRICS(X) \
+    X(COUNT, pid, "pid", "pid", false) \
+    X(COUNT, tid, "tid", NULL, false) \
+    X(COUNT, parent, "ppid", "parent", false) \
+    X(COUNT, threads, "threads", "threads", false) \
+    X(COUNT, core, "core", "core", false) \
+    X(COUNT, rank, "rank", "rank", false) \
+    X(COUNT, mem_bytes, "mem", "mem_bytes", false) /* resident */ \
+    X(COUNT, gpu, "gpu", "gpu", false) \
+    X(COUNT, gpu_mem_bytes, "gpumem", "gpu_mem_bytes", false) \
+    X(NUMBER, cpu_pct, "cpu", "cpu_pct", false) \
+    X(NUMBER, cpu_s, "time", "cpu_s", false)
+
+#define METRIC_TYPE_COUNT int64_t
+#define METRIC_TYPE_NUMBER double
+#define METRIC_UNKNOWN_COUNT UNKNOWN
+#define METRIC_UNKNOWN_NUMBER NAN
+#define METRIC_MEMBER(type, member, ...) METRIC_TYPE_##type member;
+#define METRIC_UNKNOWN(type, member, ...) .member = METRIC_UNKNOWN_##type,
+
 struct core_use {
     uint16_t id;
     uint16_t physical;            /* equal for hyperthread siblings, which are neighbours in the list */
@@ -26,17 +83,12 @@ struct core_use {
 struct gpu_use {
     int64_t id;
     char name[SAMPLE_NAME_SIZE];
-    double busy_pct, power_w, power_limit_w;
-    int64_t mem_used_bytes, mem_total_bytes;
+    GPU_METRICS(METRIC_MEMBER)
 };
 
 /* A process, or with a tid one of its threads. */
 struct process {
-    int64_t pid, tid, parent;
-    int64_t threads, core, rank;
-    int64_t mem_bytes; /* resident */
-    int64_t gpu, gpu_mem_bytes;
-    double cpu_pct, cpu_s;
+    PROCESS_METRICS(METRIC_MEMBER)
     char state[2];
     char step[SAMPLE_STEP_SIZE];
     char *command;
@@ -64,14 +116,7 @@ struct sample {
      * the present processes have kept busy over their lives. */
     int64_t busiest_age_s;
     double lifelong_cpus;
-    int64_t process_count, thread_count;
-    int64_t running, blocked; /* the job's threads that can run, and that wait for I/O */
-    double node_load;         /* of the whole node, other jobs included */
-    int64_t mem_used_bytes;   /* without page cache; where no cgroup counts it, the sum of resident sets */
-    int64_t mem_cache_bytes, mem_limit_bytes, mem_peak_with_cache_bytes, oom_kills; /* only from a cgroup */
-    int64_t disk_read_bps, disk_write_bps;
-    int64_t io_read_bps, io_write_bps;       /* through read and write calls: any file, pipe or socket */
-    int64_t netfs_read_bps, netfs_write_bps; /* NFS and Lustre, of the whole node */
+    NODE_METRICS(METRIC_MEMBER)
     struct rank_summary ranks;
     VEC(struct core_use) cores;
     VEC(struct gpu_use) gpus;

@@ -82,7 +82,7 @@ static void draw_summary(const struct process_view *view, const struct live_snap
     struct series_totals sum = series_totals(live->series, live->now);
     page_put(page, STYLE_PLAIN, " ");
     page_printf(page, STYLE_DIM, _("Processes: %lld  threads: %lld  running: %lld  waiting for I/O: %lld"),
-                (long long)sum.processes, (long long)sum.threads, (long long)sum.running,
+                (long long)sum.process_count, (long long)sum.thread_count, (long long)sum.running,
                 (long long)sum.blocked);
     if (view->filter)
         page_printf(page, STYLE_MATCH, " %s ", view->filter);
@@ -132,7 +132,7 @@ static void draw(void *self, struct page *page)
     if (view->rows.len)
         return;
     int64_t count = live_lists_every_node(view->live)
-                        ? series_totals(live.series, live.now).processes
+                        ? series_totals(live.series, live.now).process_count
                         : live.series->nodes.at[live_node(view->live)].last.process_count;
     say(page, view->filter ? _("No command matches the filter.")
               : count      ? _("Waiting for the list of processes...")

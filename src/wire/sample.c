@@ -6,6 +6,10 @@
 
 enum { CORES_A_LINE = 48, CORE_DIGITS = 14, LONGEST_LINE = 8192, MOST_NODES = 65536 };
 
+#define NODE_FIELD(type, member, key, ...) FIELD(key, type, sample, member),
+#define GPU_FIELD(type, member, key, ...) FIELD(key, type, gpu_use, member),
+#define PROCESS_FIELD(type, member, key, ...) FIELD(key, type, process, member),
+
 static const struct field figure_fields[] = {
     FIELD("at", COUNT, sample, at),
     FIELD("span", COUNT, sample, span_ms),
@@ -15,22 +19,7 @@ static const struct field figure_fields[] = {
     FIELD("busy", NUMBER, sample, cpus_busy),
     FIELD("age", COUNT, sample, busiest_age_s),
     FIELD("lifelong", NUMBER, sample, lifelong_cpus),
-    FIELD("procs", COUNT, sample, process_count),
-    FIELD("threads", COUNT, sample, thread_count),
-    FIELD("run", COUNT, sample, running),
-    FIELD("blocked", COUNT, sample, blocked),
-    FIELD("load", NUMBER, sample, node_load),
-    FIELD("mem", COUNT, sample, mem_used_bytes),
-    FIELD("cache", COUNT, sample, mem_cache_bytes),
-    FIELD("limit", COUNT, sample, mem_limit_bytes),
-    FIELD("peak", COUNT, sample, mem_peak_with_cache_bytes),
-    FIELD("oom", COUNT, sample, oom_kills),
-    FIELD("dr", COUNT, sample, disk_read_bps),
-    FIELD("dw", COUNT, sample, disk_write_bps),
-    FIELD("ir", COUNT, sample, io_read_bps),
-    FIELD("iw", COUNT, sample, io_write_bps),
-    FIELD("nr", COUNT, sample, netfs_read_bps),
-    FIELD("nw", COUNT, sample, netfs_write_bps),
+    NODE_METRICS(NODE_FIELD) /* then the ranks */
     FIELD("ranks", COUNT, sample, ranks.count),
     FIELD("idlest", COUNT, sample, ranks.idlest),
     FIELD("busiest", COUNT, sample, ranks.busiest),
@@ -46,26 +35,12 @@ static const struct field figure_fields[] = {
 static const struct field gpu_fields[] = {
     FIELD("id", COUNT, gpu_use, id),
     FIELD("name", CHARS, gpu_use, name),
-    FIELD("busy", NUMBER, gpu_use, busy_pct),
-    FIELD("power", NUMBER, gpu_use, power_w),
-    FIELD("cap", NUMBER, gpu_use, power_limit_w),
-    FIELD("mem", COUNT, gpu_use, mem_used_bytes),
-    FIELD("total", COUNT, gpu_use, mem_total_bytes),
+    GPU_METRICS(GPU_FIELD) /* then the end */
     {0},
 };
 
 static const struct field process_fields[] = {
-    FIELD("pid", COUNT, process, pid),
-    FIELD("tid", COUNT, process, tid),
-    FIELD("ppid", COUNT, process, parent),
-    FIELD("threads", COUNT, process, threads),
-    FIELD("core", COUNT, process, core),
-    FIELD("rank", COUNT, process, rank),
-    FIELD("mem", COUNT, process, mem_bytes),
-    FIELD("gpu", COUNT, process, gpu),
-    FIELD("gpumem", COUNT, process, gpu_mem_bytes),
-    FIELD("cpu", NUMBER, process, cpu_pct),
-    FIELD("time", NUMBER, process, cpu_s),
+    PROCESS_METRICS(PROCESS_FIELD) /* then its text */
     FIELD("state", CHARS, process, state),
     FIELD("step", CHARS, process, step),
     FIELD("cmd", STRING, process, command),

@@ -4,6 +4,13 @@
 #include "util/str.h"
 #include "util/units.h"
 
+/* Writes a row of the tables in model/sample.h, from OF. */
+#define WRITE_COUNT json_count
+#define WRITE_NUMBER json_number
+#define WRITE_METRIC(type, member, wire_key, key, lasts) \
+    if (!str_empty(key)) \
+        WRITE_##type(json, key, fresh || (lasts) ? of->member : METRIC_UNKNOWN_##type);
+
 static void write_cores(struct json *json, const struct node_series *node, bool fresh)
 {
     json_array(json, "cores");
@@ -23,55 +30,44 @@ static void write_cores(struct json *json, const struct node_series *node, bool 
     json_end_array(json);
 }
 
-static void write_processes(struct json *json, const struct sample *sample)
+static void write_process(struct json *json, const struct process *of, bool fresh)
 {
-    json_array(json, "processes");
-    VEC_EACH (process, &sample->processes) {
-        if (process->tid >= 0)
-            continue;
-        json_object(json, NULL);
-        json_count(json, "pid", process->pid);
-        json_count(json, "parent", process->parent);
-        json_string(json, "step", str_or(process->step, NULL));
-        json_count(json, "rank", process->rank);
-        json_string(json, "state", str_or(process->state, NULL));
-        json_count(json, "threads", process->threads);
-        json_count(json, "core", process->core);
-        json_number(json, "cpu_pct", process->cpu_pct);
-        json_number(json, "cpu_s", process->cpu_s);
-        json_count(json, "mem_bytes", process->mem_bytes);
-        json_count(json, "gpu", process->gpu);
-        json_count(json, "gpu_mem_bytes", process->gpu_mem_bytes);
-        json_string(json, "command", process->command);
-        json_end_object(json);
-    }
-    json_end_array(json);
+    json_object(json, NULL);
+    PROCESS_METRICS(WRITE_METRIC)
+    json_string(json, "step", str_or(of->step, NULL));
+    json_string(json, "state", str_or(of->state, NULL));
+    json_string(json, "command", of->command);
+    json_end_object(json);
 }
 
-static void write_gpus(struct json *json, const struct sample *sample)
+static void write_gpu(struct json *json, const struct gpu_use *of, bool fresh)
 {
+    json_object(json, NULL);
+    json_count(json, "id", of->id);
+    json_string(json, "name", str_or(of->name, NULL));
+    GPU_METRICS(WRITE_METRIC)
+    json_end_object(json);
+}
+
+static void write_sample(struct json *json, const struct sample *of, bool fresh)
+{
+    NODE_METRICS(WRITE_METRIC)
+    json_array(json, "processes");
+    VEC_EACH (process, &of->processes)
+        if (fresh && process->tid < 0)
+            write_process(json, process, fresh);
+    json_end_array(json);
     json_array(json, "gpus");
-    VEC_EACH (gpu, &sample->gpus) {
-        json_object(json, NULL);
-        json_count(json, "id", gpu->id);
-        json_string(json, "name", str_or(gpu->name, NULL));
-        json_number(json, "busy_pct", gpu->busy_pct);
-        json_count(json, "mem_used_bytes", gpu->mem_used_bytes);
-        json_count(json, "mem_total_bytes", gpu->mem_total_bytes);
-        json_number(json, "power_w", gpu->power_w);
-        json_number(json, "power_limit_w", gpu->power_limit_w);
-        json_end_object(json);
-    }
+    VEC_EACH (gpu, &of->gpus)
+        if (fresh)
+            write_gpu(json, gpu, fresh);
     json_end_array(json);
 }
 
 static void write_node(struct json *json, const struct live_snapshot *live, const struct node_series *node)
 {
-    struct sample unknown;
-    sample_init(&unknown, node->name);
     bool seen = node->seen_at > 0;
     bool fresh = live_series_is_fresh(live->series, node, live->now);
-    const struct sample *sample = fresh ? &node->last : &unknown;
     json_object(json, NULL);
     json_string(json, "name", node->name);
     json_bool(json, "stale", !fresh);
@@ -81,26 +77,13 @@ static void write_node(struct json *json, const struct live_snapshot *live, cons
         json_bool(json, "pinned", node->last.pinned > 0);
     else
         json_null(json, "pinned");
-    json_number(json, "cpu_pct", sample_cpu_pct(sample));
+    json_number(json, "cpu_pct", fresh ? sample_cpu_pct(&node->last) : NAN);
     write_cores(json, node, fresh);
     json_number(json, "load", fresh ? node->recent.running + node->recent.blocked : NAN);
-    json_number(json, "node_load", fresh ? sample->node_load : node->load);
-    json_count(json, "mem_used_bytes", sample->mem_used_bytes);
-    json_count(json, "mem_cache_bytes", sample->mem_cache_bytes);
+    json_number(json, "node_load", fresh ? node->last.node_load : node->load);
     json_count(json, "mem_limit_bytes", node->mem_limit_bytes);
     json_count(json, "mem_peak_bytes", node->mem_peak_bytes);
-    json_count(json, "mem_peak_with_cache_bytes", node->last.mem_peak_with_cache_bytes);
-    json_count(json, "oom_kills", node->last.oom_kills);
-    json_count(json, "disk_read_bytes_per_s", sample->disk_read_bps);
-    json_count(json, "disk_write_bytes_per_s", sample->disk_write_bps);
-    json_count(json, "io_read_bytes_per_s", sample->io_read_bps);
-    json_count(json, "io_write_bytes_per_s", sample->io_write_bps);
-    json_count(json, "netfs_read_bytes_per_s", sample->netfs_read_bps);
-    json_count(json, "netfs_write_bytes_per_s", sample->netfs_write_bps);
-    json_count(json, "process_count", sample->process_count);
-    json_count(json, "thread_count", sample->thread_count);
-    write_processes(json, sample);
-    write_gpus(json, sample);
+    write_sample(json, &node->last, fresh);
     json_end_object(json);
 }
 

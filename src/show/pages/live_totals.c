@@ -199,7 +199,7 @@ void live_totals(struct page *page, const struct live_snapshot *live, int graph_
         live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes,
                   live->series->nodes.len);
     if (sum.fresh_nodes)
-        live_fact(page, false, STYLE_PLAIN, _("threads"), "%lld", (long long)sum.threads);
+        live_fact(page, false, STYLE_PLAIN, _("threads"), "%lld", (long long)sum.thread_count);
     if (sum.disk_read_bps >= 0) {
         live_fact(page, false, STYLE_PLAIN, _("disk"), _("%s/s in, %s/s out"),
                   format_size_short(sum.disk_read_bps).text, format_size_short(sum.disk_write_bps).text);
