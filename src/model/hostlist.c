@@ -1,5 +1,7 @@
 #include "model/hostlist.h"
 
+#include "util/ranges.h"
+
 #include <ctype.h>
 
 enum { LONGEST_NAME = 255, MOST_DIGITS = 9 };
@@ -75,12 +77,6 @@ static bool same_stem(const char *a, const char *b)
     return a[len] && len == stem_len(b) && b[len] && strncmp(a, b, len) == 0;
 }
 
-static bool follows(const char *before, const char *after)
-{
-    bool same_padding = strlen(before) == strlen(after) || (*before != '0' && *after != '0');
-    return same_padding && strtol(after, NULL, 10) == strtol(before, NULL, 10) + 1;
-}
-
 void hostlist_fold(const struct strings *names, struct buf *out)
 {
     for (size_t first = 0, end = 1; first < names->len; first = end++) {
@@ -92,14 +88,10 @@ void hostlist_fold(const struct strings *names, struct buf *out)
             continue;
         }
         size_t stem = stem_len(names->at[first]);
-        buf_add(out, names->at[first], stem);
-        for (size_t from = first, to = first; from < end; from = ++to) {
-            while (to + 1 < end && follows(names->at[to] + stem, names->at[to + 1] + stem))
-                to++;
-            buf_printf(out, "%c%s", from == first ? '[' : ',', names->at[from] + stem);
-            if (to > from)
-                buf_printf(out, "-%s", names->at[to] + stem);
-        }
-        buf_putc(out, ']');
+        struct buf ranges = {0};
+        for (size_t i = first; i < end; i++)
+            ranges_add(&ranges, names->at[i] + stem);
+        buf_printf(out, "%.*s[%s]", (int)stem, names->at[first], ranges.data);
+        buf_free(&ranges);
     }
 }

@@ -1,6 +1,7 @@
 #include "model/job_id.h"
 
 #include "util/buf.h"
+#include "util/str.h"
 #include "util/units.h"
 
 #include <stdlib.h>
@@ -103,8 +104,7 @@ bool job_id_selects(const char *asked, const char *text)
 /* The longest number in a log's name is the job's, and the last of equals: run2-48211_7.out. */
 static char *id_in_file_name(const char *path)
 {
-    const char *slash = strrchr(path, '/');
-    const char *name = slash ? slash + 1 : path;
+    const char *name = str_base_name(path);
     const char *best = NULL;
     size_t best_len = 0;
     for (const char *at = name; *(at += strcspn(at, digits));) {

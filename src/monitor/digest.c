@@ -2,6 +2,7 @@
 
 #include "util/buf.h"
 #include "util/i18n.h"
+#include "util/ranges.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -97,18 +98,9 @@ static bool has_failed(const struct task_fate *fate)
 
 static void list_failed(const struct digest *digest, struct buf *list)
 {
-    struct task_fate *const *fates = digest->fates.at;
-    for (size_t i = 0; i < digest->fates.len; i++) {
-        if (!has_failed(fates[i]))
-            continue;
-        size_t first = i;
-        while (i + 1 < digest->fates.len && has_failed(fates[i + 1]) &&
-               fates[i + 1]->index == fates[i]->index + 1)
-            i++;
-        buf_join(list, ",", format_count(fates[first]->index).text);
-        if (i > first)
-            buf_printf(list, "-%" PRIu32, fates[i]->index);
-    }
+    VEC_EACH (fate, &digest->fates)
+        if (has_failed(*fate))
+            ranges_add(list, format_count((*fate)->index).text);
 }
 
 static void list_warnings(const struct digest *digest, struct buf *details)

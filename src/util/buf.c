@@ -62,6 +62,15 @@ void buf_join(struct buf *buf, const char *separator, const char *item)
     buf_puts(buf, item);
 }
 
+void buf_say(struct buf *buf, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    buf_join(buf, " ", "");
+    buf_vprintf(buf, format, args);
+    va_end(args);
+}
+
 void buf_truncate(struct buf *buf, size_t len)
 {
     if (len < buf->len)

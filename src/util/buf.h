@@ -16,6 +16,8 @@ void buf_printf(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_vprintf(struct buf *buf, const char *format, va_list args) PRINTF_LIKE(2, 0);
 /* Adds ITEM, after SEPARATOR unless it is the first thing in BUF. */
 void buf_join(struct buf *buf, const char *separator, const char *item);
+/* Adds a sentence, after a space unless it is the first thing in BUF. */
+void buf_say(struct buf *buf, const char *format, ...) PRINTF_LIKE(2, 3);
 void buf_truncate(struct buf *buf, size_t len);
 /* Forgets the first LEN bytes. */
 void buf_drop(struct buf *buf, size_t len);

@@ -32,14 +32,20 @@ bool text_is_utf8(void)
     return strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
 }
 
+bool text_is_hidden(uint32_t code)
+{
+    if (code < 0xA0)
+        return code < ' ' || code >= 0x7F;
+    return code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
+           (code >= 0x2066 && code <= 0x2069) || code == TEXT_BAD_BYTE;
+}
+
 /* -1 for a character that must not reach the terminal. */
 static int columns_of(uint32_t code)
 {
-    if (code < 0xA0)
-        return code >= ' ' && code < 0x7F ? 1 : -1;
-    bool reorders = code == 0x61C || code == 0x200E || code == 0x200F || (code >= 0x2028 && code <= 0x202E) ||
-                    (code >= 0x2066 && code <= 0x2069);
-    return reorders || code == TEXT_BAD_BYTE || !text_is_utf8() ? -1 : wcwidth((wchar_t)code);
+    if (text_is_hidden(code))
+        return -1;
+    return code < 0x80 ? 1 : text_is_utf8() ? wcwidth((wchar_t)code) : -1;
 }
 
 int text_width(const char *text)

@@ -12,6 +12,8 @@ enum { TEXT_BAD_BYTE = 0xFFFD };
 
 /* Decodes the character at *TEXT, as it is, and moves past it. A broken byte gives TEXT_BAD_BYTE. */
 uint32_t text_decode(const char **text);
+/* A control character, a broken byte, or a direction mark, which could disguise the text around it. */
+bool text_is_hidden(uint32_t code);
 /* Whether the locale's terminal takes UTF-8. Elsewhere all but ASCII reads as '?'. */
 bool text_is_utf8(void);
 int text_width(const char *text);

@@ -297,9 +297,7 @@ static void take_sample(void *context, const struct sample *sample)
 
 const char *snapshot_after_heading(const char *text)
 {
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (str_starts(text, byte_order_mark))
-        text += strlen(byte_order_mark);
+    text = str_after_bom(text);
     while (isspace((unsigned char)*text))
         text++;
     return str_starts(text, SNAPSHOT_HEADING) ? text + strlen(SNAPSHOT_HEADING) : NULL;

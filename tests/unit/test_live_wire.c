@@ -92,6 +92,21 @@ TEST(another_version_is_noticed)
     buf_free(&line);
 }
 
+TEST(each_metric_keeps_its_word_on_the_wire)
+{
+    struct sample sample;
+    struct buf out = {0};
+    int value = 0;
+    sample_init(&sample, "n1");
+#define X(type, member, ...) sample.member = ++value;
+    NODE_METRICS(X)
+#undef X
+    sample_write(&out, &sample);
+    assert_non_null(strstr(out.data, " procs=1 threads=2 run=3 blocked=4 load=5000 mem=6 cache=7 limit=8 "
+                                     "peak=9 oom=10 dr=11 dw=12 ir=13 iw=14 nr=15 nw=16 "));
+    buf_free(&out);
+}
+
 static void read_sample_file(struct buf *file)
 {
     char *path = xasprintf("%s/tests/data/snapshot-1.txt", getenv("SJTOP_SRCDIR"));
@@ -179,6 +194,7 @@ int main(void)
         cmocka_unit_test(a_version_1_snapshot_opens_however_it_was_saved),
         cmocka_unit_test(a_snapshot_rounds_nothing),
         cmocka_unit_test(a_newer_or_damaged_snapshot_is_refused),
+        cmocka_unit_test(each_metric_keeps_its_word_on_the_wire),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

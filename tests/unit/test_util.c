@@ -2,9 +2,11 @@
 #include "util/config.h"
 #include "util/intern.h"
 #include "util/map.h"
+#include "util/ranges.h"
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
+#include "util/vec.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -146,6 +148,23 @@ TEST(an_address_keeps_its_hash_and_semicolon)
     config_free(&config);
 }
 
+TEST(numbers_fold_into_ranges)
+{
+    static const char *const cases[][2] = {
+        {"0 1 2 2 4 6 7", "0-2,4,6-7"}, {"1 3", "1,3"}, {"8 9 10 011", "8-10,011"},
+        {"098 099 100", "098-100"},     {"5 4", "5,4"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct strings numbers = {0};
+        struct buf list = {0};
+        strings_split(&numbers, cases[i][0], " ");
+        VEC_EACH (number, &numbers)
+            ranges_add(&list, *number);
+        assert_own_string(buf_take(&list), cases[i][1]);
+        strings_free(&numbers);
+    }
+}
+
 int main(void)
 {
     setenv("TZ", "UTC", 1);
@@ -161,6 +180,7 @@ int main(void)
         cmocka_unit_test(a_config_as_people_save_it_reads_as_the_clean_one),
         cmocka_unit_test(a_wrong_config_line_is_named_with_its_remedy),
         cmocka_unit_test(an_address_keeps_its_hash_and_semicolon),
+        cmocka_unit_test(numbers_fold_into_ranges),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

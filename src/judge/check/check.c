@@ -68,7 +68,7 @@ static bool check_format(struct checker *checker, size_t len)
                        MOST_DIRECTIVES);
         return false;
     }
-    bool marked = str_starts(script, "\xEF\xBB\xBF");
+    bool marked = str_after_bom(script) != script;
     if (marked)
         checker_report(
             checker, 1, code, SEVERITY_CRITICAL, "%s",

@@ -3,6 +3,7 @@
 #include "judge/wording.h"
 #include "model/hostlist.h"
 #include "util/i18n.h"
+#include "util/ranges.h"
 #include "util/str.h"
 
 enum {
@@ -102,17 +103,9 @@ static void judge_nodes(const struct recording_summary *summary, const struct co
 static void name_idle_cores(const struct recorded_node *node, const struct config *config, struct buf *names)
 {
     struct buf runs = {0};
-    for (size_t i = 0; i < node->cores.len; i++) {
-        if (recorded_core_verdict(node, i, config) != CORE_IDLE)
-            continue;
-        size_t first = i;
-        while (i + 1 < node->cores.len && node->cores.at[i + 1].id == node->cores.at[i].id + 1 &&
-               recorded_core_verdict(node, i + 1, config) == CORE_IDLE)
-            i++;
-        buf_join(&runs, ",", format_count(node->cores.at[first].id).text);
-        if (i > first)
-            buf_printf(&runs, "-%s", format_count(node->cores.at[i].id).text);
-    }
+    for (size_t i = 0; i < node->cores.len; i++)
+        if (recorded_core_verdict(node, i, config) == CORE_IDLE)
+            ranges_add(&runs, format_count(node->cores.at[i].id).text);
     buf_join(names, "; ", node->name);
     buf_printf(names, ": %.40s%s", buf_str(&runs), runs.len > 40 ? "..." : "");
     buf_free(&runs);

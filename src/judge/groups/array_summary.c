@@ -1,6 +1,7 @@
 #include "judge/groups/array_summary.h"
 
 #include "util/buf.h"
+#include "util/ranges.h"
 #include "util/str.h"
 
 #include <inttypes.h>
@@ -66,14 +67,8 @@ static char *fold_numbers(struct numbers *tasks, const char *ranges)
 {
     struct buf text = {0};
     VEC_SORT(tasks, by_number);
-    for (size_t i = 0; i < tasks->len; i++) {
-        uint32_t first = tasks->at[i];
-        while (i + 1 < tasks->len && tasks->at[i + 1] - tasks->at[i] <= 1)
-            i++;
-        buf_printf(&text, "%s%" PRIu32, text.len ? "," : "", first);
-        if (tasks->at[i] != first)
-            buf_printf(&text, "-%" PRIu32, tasks->at[i]);
-    }
+    VEC_EACH (task, tasks)
+        ranges_add(&text, format_count(*task).text);
     if (*ranges)
         buf_join(&text, ",", ranges);
     VEC_FREE(tasks);

@@ -260,13 +260,11 @@ char *job_limit_describe(const struct job_limit *job_limit)
     else
         buf_printf(&text, _("%s This job needs %s."), use, bare(job_limit, job_limit->needed).text);
     if (job_limit->value != job_limit->limit->value) {
-        buf_putc(&text, ' ');
-        buf_printf(&text, _("The limit is %s before the LimitFactor of the QOS."),
-                   bare(job_limit, job_limit->limit->value).text);
+        buf_say(&text, _("The limit is %s before the LimitFactor of the QOS."),
+                bare(job_limit, job_limit->limit->value).text);
     }
     if (job_limit->time_factor != 1) {
-        buf_putc(&text, ' ');
-        buf_printf(&text, _("Its QOS counts each minute as %g."), job_limit->time_factor);
+        buf_say(&text, _("Its QOS counts each minute as %g."), job_limit->time_factor);
     }
     free(owner);
     free(value);

@@ -2,16 +2,6 @@
 #include "util/i18n.h"
 #include "util/str.h"
 
-void why_say(struct why *why, const char *format, ...)
-{
-    if (why->explanation.len)
-        buf_putc(&why->explanation, ' ');
-    va_list args;
-    va_start(args, format);
-    buf_vprintf(&why->explanation, format, args);
-    va_end(args);
-}
-
 void why_suggest(struct why *why, const char *code, char *command, const char *format, ...)
 {
     struct suggestion *suggestion = VEC_ADD(&why->suggestions);

@@ -4,7 +4,7 @@
 
 #include "judge/waiting/why.h"
 
-void why_say(struct why *why, const char *format, ...) PRINTF_LIKE(2, 3);
+#define why_say(why, ...) buf_say(&(why)->explanation, __VA_ARGS__)
 /* Takes COMMAND, which may be NULL. */
 void why_suggest(struct why *why, const char *code, char *command, const char *format, ...) PRINTF_LIKE(4, 5);
 /* "scontrol VERB JOB", or with CHANGES "scontrol update JobId=JOB CHANGES", for the tasks that still wait. */

@@ -125,8 +125,7 @@ static void suggest_partition(struct why *why, const struct partition *partition
         buf_printf(&text, _("Partition %s can take it."), partition->name);
     if (time_s != why->job->limit_s) {
         buf_printf(&change, " TimeLimit=%s", format_clock(time_s).text);
-        buf_putc(&text, ' ');
-        buf_printf(
+        buf_say(
             &text,
             _("It allows only %s, so use it only if that is enough: you cannot raise a lowered limit again."),
             format_clock(time_s).text);

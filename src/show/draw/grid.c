@@ -1,5 +1,6 @@
 #include "show/draw/grid.h"
 
+#include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -7,7 +8,7 @@ enum { GAP = 2, LEAST_SHRUNK = 10, HIDDEN = -GAP };
 
 void grid_column(struct grid *grid, const char *title, unsigned flags)
 {
-    VEC_PUSH(&grid->columns, ((struct grid_column){title, flags, text_width(title)}));
+    VEC_PUSH(&grid->columns, ((struct grid_column){title, flags, text_width(title), NULL}));
 }
 
 void grid_put(struct grid *grid, enum style style, const char *text)
@@ -59,28 +60,44 @@ static void fit(struct grid *grid, int width)
     }
 }
 
-static void draw_cell(struct page *page, const struct grid_column *column, enum style style, const char *text)
+void grid_draw_cell(struct page *page, const struct grid_column *column, enum style style, const char *text,
+                    int gap)
 {
-    if (column->width == HIDDEN)
+    if (column->width < 0)
         return;
-    page_repeat(page, style, " ", page->column ? GAP : 0);
     page_cell(page, style, column->width, column->flags & GRID_RIGHT ? ALIGN_RIGHT : ALIGN_LEFT, text);
+    page_pad(page, page->column + gap);
+}
+
+void grid_draw_titles(struct page *page, const struct grid_column *columns, size_t count, int gap)
+{
+    for (const struct grid_column *column = columns; column < columns + count; column++) {
+        grid_draw_cell(page, column, column->mark ? STYLE_MATCH : STYLE_HEADER, column->title, 0);
+        if (column->width >= 0)
+            page_cell(page, str_empty(column->mark) ? STYLE_HEADER : STYLE_MATCH, gap, ALIGN_LEFT,
+                      str_or(column->mark, ""));
+    }
+    page_repeat(page, STYLE_HEADER, " ", page->width - page->column);
+    page_newline(page);
 }
 
 void grid_draw(struct grid *grid, struct page *page)
 {
     if (page->height)
         fit(grid, page->width);
-    VEC_EACH (column, &grid->columns)
-        draw_cell(page, column, STYLE_HEADER, column->title);
-    page_repeat(page, STYLE_HEADER, " ", page->width - page->column);
-    page_newline(page);
-    for (size_t i = 0; grid->columns.len && i < grid->cells.len; i++) {
-        draw_cell(page, &grid->columns.at[i % grid->columns.len], grid->cells.at[i].style,
-                  grid->cells.at[i].text);
-        if ((i + 1) % grid->columns.len == 0)
+    grid_draw_titles(page, grid->columns.at, grid->columns.len, GAP);
+    for (size_t i = 0; i < grid->cells.len; i++) {
+        bool last = (i + 1) % grid->columns.len == 0;
+        grid_draw_cell(page, &grid->columns.at[i % grid->columns.len], grid->cells.at[i].style,
+                       grid->cells.at[i].text, last ? 0 : GAP);
+        if (last)
             page_newline(page);
     }
+    grid_free(grid);
+}
+
+void grid_free(struct grid *grid)
+{
     VEC_EACH (cell, &grid->cells)
         free(cell->text);
     VEC_FREE(&grid->cells);

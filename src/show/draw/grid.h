@@ -1,4 +1,6 @@
-/* A small table whose columns take the width of what they hold. A zeroed grid is empty; it owns its text. */
+/* Tables. A grid is a small one whose columns take the width of what they hold; a zeroed grid is empty, and
+ * it owns its text. A long one, which draws only the rows in view, sets its own widths and shares the rest.
+ */
 #ifndef SJTOP_SHOW_DRAW_GRID_H
 #define SJTOP_SHOW_DRAW_GRID_H
 
@@ -11,7 +13,8 @@ enum { GRID_RIGHT = 1, GRID_SHRINK = 2, GRID_OPTIONAL = 4 };
 struct grid_column {
     const char *title; /* translated */
     unsigned flags;
-    int width;
+    int width;        /* negative for a column that is hidden */
+    const char *mark; /* after the title of the column that the rows are sorted by, or ""; else NULL */
 };
 
 struct grid_cell {
@@ -30,5 +33,12 @@ void grid_put(struct grid *grid, enum style style, const char *text);
 void grid_printf(struct grid *grid, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Draws a line of titles and a line for each row, and frees the grid. */
 void grid_draw(struct grid *grid, struct page *page);
+/* For a grid that is not drawn. */
+void grid_free(struct grid *grid);
+
+/* These go on from the page's column, with GAP spaces after each cell. The titles end their line. */
+void grid_draw_titles(struct page *page, const struct grid_column *columns, size_t count, int gap);
+void grid_draw_cell(struct page *page, const struct grid_column *column, enum style style, const char *text,
+                    int gap);
 
 #endif

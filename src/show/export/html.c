@@ -36,19 +36,12 @@ static const char style[] =
     "td,th{padding:.15rem .7rem;border-bottom:1px solid var(--line);text-align:right}.text{text-align:left}\n"
     "section+section{border-top:2px solid var(--line);margin-top:2rem}\n";
 
-/* Control characters and direction marks, which could disguise the text around them. */
-static bool is_hidden(uint32_t code)
-{
-    return code < ' ' || (code >= 0x7F && code < 0xA0) || (code >= 0x202A && code <= 0x202E) ||
-           (code >= 0x2066 && code <= 0x2069) || code == TEXT_BAD_BYTE;
-}
-
 void html_text(struct buf *out, const char *text)
 {
     for (text = text ? text : "-"; *text;) {
         const char *start = text;
         uint32_t code = text_decode(&text);
-        if (is_hidden(code))
+        if (text_is_hidden(code))
             buf_putc(out, '?');
         else if (strchr("&<>\"'", *start))
             buf_printf(out, "&#%d;", *start);

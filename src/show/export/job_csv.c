@@ -26,7 +26,7 @@ static void put_text(FILE *out, const char *text, char end)
     while (*text) {
         const char *start = text;
         uint32_t code = *text & 0x80 ? text_decode(&text) : (uint32_t)*text++;
-        if (code < ' ' || (code >= 0x7F && code < 0xA0) || code == TEXT_BAD_BYTE)
+        if (text_is_hidden(code))
             putc_unlocked('?', out);
         else
             while (start < text)

@@ -39,7 +39,7 @@ static void put_quoted(struct json *json, const char *text)
         char escape[8];
         if (code == '"' || code == '\\')
             put(json, (char[]){'\\', *start}, 2);
-        else if (code < 0xA0 || code == TEXT_BAD_BYTE || (code >= 0x2028 && code <= 0x202E))
+        else if (text_is_hidden(code))
             put(json, escape, (size_t)snprintf(escape, sizeof escape, "\\u%04" PRIx32, code));
         else
             put(json, start, (size_t)(text - start));

@@ -1,5 +1,6 @@
 #include "show/pages/job_table.h"
 
+#include "show/draw/grid.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/text.h"
@@ -150,21 +151,18 @@ void job_table_fit(struct job_table *table, const struct page *page)
 void job_table_draw_titles(const struct job_table *table, const struct row_options *options,
                            struct page *page)
 {
+    static const char *const arrows[2][2] = {{"▾", "▴"}, {"v", "^"}};
+    struct grid_column titles[JOB_COLUMN_COUNT];
+    size_t count = 0;
+    for (const struct placed_column *placed = table->placed; placed < table->placed + table->count; placed++)
+        if (placed->width)
+            titles[count++] = (struct grid_column){
+                _(placed->column->title),
+                !placed->bar && placed->column->align == ALIGN_RIGHT ? GRID_RIGHT : 0,
+                placed->width + placed->bar,
+                options->sort == placed->column ? arrows[page->ascii][options->reverse] : NULL};
     page_repeat(page, STYLE_HEADER, " ", MARGIN);
-    for (const struct placed_column *placed = table->placed; placed < table->placed + table->count;
-         placed++) {
-        if (!placed->width)
-            continue;
-        bool sorted = options->sort == placed->column;
-        const char *arrow = options->reverse ? "^" : "v";
-        if (!page->ascii)
-            arrow = options->reverse ? "▴" : "▾";
-        page_cell(page, sorted ? STYLE_MATCH : STYLE_HEADER, placed->width + placed->bar,
-                  placed->bar ? ALIGN_LEFT : placed->column->align, _(placed->column->title));
-        page_cell(page, sorted ? STYLE_MATCH : STYLE_HEADER, table->gap, ALIGN_LEFT, sorted ? arrow : "");
-    }
-    page_repeat(page, STYLE_HEADER, " ", page->width - page->column);
-    page_newline(page);
+    grid_draw_titles(page, titles, count, table->gap);
 }
 
 void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,

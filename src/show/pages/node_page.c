@@ -143,10 +143,9 @@ static void draw_jobs(struct page *page, const struct site *site, const struct n
         grid_put(&grid, STYLE_PLAIN, ends ? format_time_near(job->start + job->limit_s, now).text : NULL);
     }
     page_newline(page);
-    struct page unseen;
-    page_init(&unseen, page->width, 0, true);
-    grid_draw(&grid, count ? page : &unseen);
-    page_free(&unseen);
+    if (count)
+        grid_draw(&grid, page);
+    grid_free(&grid);
     if (site_setting_has(site, "PrivateData", "jobs"))
         page_wrap(page, STYLE_DIM, _("This site hides other users' jobs."));
     else if (!count)

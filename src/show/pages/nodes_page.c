@@ -101,32 +101,27 @@ void nodes_partitions(struct page *page, const struct site *site, const struct p
     grid_draw(&grid, page);
 }
 
-static void add_sentence(struct buf *text, char *sentence)
-{
-    buf_join(text, " ", sentence);
-    free(sentence);
-}
-
 static void add_job_limits(struct buf *text, const struct site *site, const struct partition *partition)
 {
     struct mem_rule usual = site_default_mem(site, partition);
     struct mem_rule most = site_max_mem(site, partition);
     if (partition->default_time_s > 0)
-        add_sentence(text, xasprintf(_("Default time %s."), format_clock(partition->default_time_s).text));
+        buf_say(text, _("Default time %s."), format_clock(partition->default_time_s).text);
     if (partition->min_nodes > 1)
-        add_sentence(text, xasprintf(_("At least %s nodes a job."), format_count(partition->min_nodes).text));
+        buf_say(text, _("At least %s nodes a job."), format_count(partition->min_nodes).text);
     if (partition->max_nodes != UNLIMITED)
-        add_sentence(text, xasprintf(ngettext("At most %s node a job.", "At most %s nodes a job.",
-                                              (unsigned long)partition->max_nodes),
-                                     format_count(partition->max_nodes).text));
+        buf_say(text,
+                ngettext("At most %s node a job.", "At most %s nodes a job.",
+                         (unsigned long)partition->max_nodes),
+                format_count(partition->max_nodes).text);
     if (usual.per_cpu_bytes > 0)
-        add_sentence(text, xasprintf(_("Default memory %s a CPU."), format_size(usual.per_cpu_bytes).text));
+        buf_say(text, _("Default memory %s a CPU."), format_size(usual.per_cpu_bytes).text);
     if (usual.per_node_bytes > 0)
-        add_sentence(text, xasprintf(_("Default memory %s a node."), format_size(usual.per_node_bytes).text));
+        buf_say(text, _("Default memory %s a node."), format_size(usual.per_node_bytes).text);
     if (most.per_cpu_bytes > 0)
-        add_sentence(text, xasprintf(_("At most %s a CPU."), format_size(most.per_cpu_bytes).text));
+        buf_say(text, _("At most %s a CPU."), format_size(most.per_cpu_bytes).text);
     if (most.per_node_bytes > 0)
-        add_sentence(text, xasprintf(_("At most %s a node."), format_size(most.per_node_bytes).text));
+        buf_say(text, _("At most %s a node."), format_size(most.per_node_bytes).text);
 }
 
 void nodes_limits(struct page *page, const struct site *site, const struct partition *partition)
@@ -136,20 +131,20 @@ void nodes_limits(struct page *page, const struct site *site, const struct parti
     capacity_of(&capacity, site, partition);
     char *gpus = nodes_gpu_text(&capacity.gpus, true);
     if (*gpus)
-        add_sentence(&text, xasprintf(_("Free GPUs: %s."), gpus));
+        buf_say(&text, _("Free GPUs: %s."), gpus);
     free(gpus);
     capacity_free(&capacity);
     add_job_limits(&text, site, partition);
     if (site_whole_nodes(site, partition))
         buf_join(&text, " ", _("Jobs get whole nodes."));
     if (partition->qos)
-        add_sentence(&text, xasprintf(_("The limits of QOS %s apply."), partition->qos));
+        buf_say(&text, _("The limits of QOS %s apply."), partition->qos);
     if (partition->allow_groups)
-        add_sentence(&text, xasprintf(_("Only for the groups %s."), partition->allow_groups));
+        buf_say(&text, _("Only for the groups %s."), partition->allow_groups);
     if (partition->allow_accounts)
-        add_sentence(&text, xasprintf(_("Only for the accounts %s."), partition->allow_accounts));
+        buf_say(&text, _("Only for the accounts %s."), partition->allow_accounts);
     if (partition->allow_qos)
-        add_sentence(&text, xasprintf(_("Only for QOS %s."), partition->allow_qos));
+        buf_say(&text, _("Only for QOS %s."), partition->allow_qos);
     if (text.len)
         page_wrap(page, STYLE_DIM, text.data);
     buf_free(&text);

@@ -1,22 +1,25 @@
 #include "show/pages/process_rows.h"
 
+#include "show/draw/grid.h"
 #include "util/i18n.h"
 #include "util/str.h"
+#include "util/text.h"
 #include "util/units.h"
 
 enum { DEEPEST = 31, NOT_SORTED = PROCESS_SORT_COUNT };
-enum column { PID, STEP, RANK, STATE, THREADS, CORE, CPU, MEMORY, TIME, GPU, COLUMN_COUNT };
+enum column { NODE, PID, STEP, RANK, STATE, THREADS, CORE, CPU, MEMORY, TIME, GPU, COMMAND, COLUMN_COUNT };
 
 static const struct {
     const char *title;
     int width;
     int sort;
 } columns[COLUMN_COUNT] = {
-    [PID] = {N_("PID"), 7, BY_PID},         [STEP] = {N_("STEP"), 6, NOT_SORTED},
-    [RANK] = {N_("RANK"), 5, BY_RANK},      [STATE] = {N_("S"), 1, NOT_SORTED},
-    [THREADS] = {N_("THR"), 4, NOT_SORTED}, [CORE] = {N_("CORE"), 4, NOT_SORTED},
-    [CPU] = {N_("CPU"), 5, BY_CPU},         [MEMORY] = {N_("MEM"), 6, BY_MEMORY},
-    [TIME] = {N_("TIME"), 6, BY_TIME},      [GPU] = {N_("GPU"), 8, NOT_SORTED},
+    [NODE] = {N_("NODE"), 0, NOT_SORTED}, [PID] = {N_("PID"), 7, BY_PID},
+    [STEP] = {N_("STEP"), 6, NOT_SORTED}, [RANK] = {N_("RANK"), 5, BY_RANK},
+    [STATE] = {N_("S"), 1, NOT_SORTED},   [THREADS] = {N_("THR"), 4, NOT_SORTED},
+    [CORE] = {N_("CORE"), 4, NOT_SORTED}, [CPU] = {N_("CPU"), 5, BY_CPU},
+    [MEMORY] = {N_("MEM"), 6, BY_MEMORY}, [TIME] = {N_("TIME"), 6, BY_TIME},
+    [GPU] = {N_("GPU"), 8, NOT_SORTED},   [COMMAND] = {N_("COMMAND"), 0, NOT_SORTED},
 };
 
 const char *process_sort_title(enum process_sort sort)
@@ -141,26 +144,26 @@ void process_rows_list(struct process_rows *rows, const struct live_snapshot *li
     VEC_FREE(&own);
 }
 
-static enum column end_column(const struct process_rows *rows)
+static struct grid_column placed(const struct process_rows *rows, enum column column)
 {
-    return rows->gpus ? COLUMN_COUNT : GPU;
+    const char *title = _(columns[column].title);
+    int width = column == NODE      ? rows->node_width
+                : column == COMMAND ? text_width(title)
+                                    : columns[column].width;
+    bool shown = width && (column != GPU || rows->gpus);
+    return (struct grid_column){title, columns[column].width ? GRID_RIGHT : 0, shown ? width : -1, NULL};
 }
 
 void process_rows_titles(struct page *page, const struct process_rows *rows,
                          const struct process_choice *choice)
 {
-    if (rows->node_width) {
-        page_put(page, STYLE_HEADER, " ");
-        page_cell(page, STYLE_HEADER, rows->node_width, ALIGN_LEFT, _("NODE"));
-    }
-    for (enum column column = PID; column < end_column(rows); column++) {
-        page_put(page, STYLE_HEADER, " ");
-        page_cell(page, columns[column].sort == (int)choice->sort ? STYLE_MATCH : STYLE_HEADER,
-                  columns[column].width, ALIGN_RIGHT, _(columns[column].title));
+    struct grid_column titles[COLUMN_COUNT];
+    for (enum column column = NODE; column < COLUMN_COUNT; column++) {
+        titles[column] = placed(rows, column);
+        titles[column].mark = columns[column].sort == (int)choice->sort ? "" : NULL;
     }
     page_put(page, STYLE_HEADER, " ");
-    page_cell(page, STYLE_HEADER, MAX_OF(page->width - page->column, 0), ALIGN_LEFT, _("COMMAND"));
-    page_newline(page);
+    grid_draw_titles(page, titles, COLUMN_COUNT, 1);
 }
 
 static struct label text_of(const struct process *process, enum column column)
@@ -208,16 +211,13 @@ void process_rows_draw(struct page *page, const struct live_snapshot *live, cons
     static const char *const lines[2][2][2] = {{{"   ", "│  "}, {"└─ ", "├─ "}},
                                                {{"   ", "|  "}, {"`- ", "|- "}}};
     const struct process_row *row = &rows->at[index];
-    if (rows->node_width) {
-        page_put(page, STYLE_PLAIN, " ");
-        page_cell(page, STYLE_INFO, rows->node_width, ALIGN_LEFT, live->series->nodes.at[row->node].name);
-    }
-    for (enum column column = PID; column < end_column(rows); column++) {
-        page_put(page, STYLE_PLAIN, " ");
-        page_cell(page, style_of(row->process, column), columns[column].width, ALIGN_RIGHT,
-                  text_of(row->process, column).text);
-    }
     page_put(page, STYLE_PLAIN, " ");
+    for (enum column column = NODE; column < COMMAND; column++) {
+        struct grid_column place = placed(rows, column);
+        grid_draw_cell(
+            page, &place, column == NODE ? STYLE_INFO : style_of(row->process, column),
+            column == NODE ? live->series->nodes.at[row->node].name : text_of(row->process, column).text, 1);
+    }
     for (int depth = 0; depth < row->depth; depth++)
         page_put(page, STYLE_DIM, lines[page->ascii][depth + 1 == row->depth][row->branches >> depth & 1]);
     /* On a narrow screen the program's directory would hide its name. */
