@@ -48,8 +48,9 @@ def loop(cluster, sjtop):
 
 
 def prove_cpus(loop, lines, threads, wanted):
-    """For a fixed amount of CPU work in THREADS threads. The test cluster's CPUs are the machine's, so where other
-    work takes them, the loop is still checked but its times prove nothing."""
+    """For a fixed amount of CPU work in THREADS threads. `wanted` gives a pattern of the directives, for the number of CPUs that
+    the first run kept busy. The test cluster's CPUs are the machine's, so where other work takes them, the directives
+    are still checked but the times prove nothing."""
     slower = []
     while len(slower) < 3:
         loop.script = loop.script.with_name(f"{uuid.uuid4().hex}.sbatch")
@@ -59,9 +60,10 @@ def prove_cpus(loop, lines, threads, wanted):
         directives = loop.apply(job)
         (second,) = loop.tasks(loop.run())
         assert second["state"] == "COMPLETED" and second["cpus"] <= threads and second["mem_pct"] >= 60
+        assert re.search(wanted(first["cpu_s"] / first["elapsed_s"]), directives)
         if min(run["cpu_s"] / run["elapsed_s"] for run in (first, second)) < 0.7 * threads:
-            pytest.skip("the advised job completed, but the machine is too busy to compare its times")
-        assert wanted in directives and second["cpus"] == threads and second["cpu_pct"] >= 60
+            pytest.skip("the directives are right and the advised job completed, but the machine is too busy to compare its times")
+        assert re.search(wanted(threads), directives) and second["cpus"] == threads and second["cpu_pct"] >= 60
         # Slurm's times are whole seconds.
         if second["elapsed_s"] <= first["elapsed_s"] * 1.1 + 1:
             return
@@ -72,19 +74,20 @@ def prove_cpus(loop, lines, threads, wanted):
 @pytest.mark.alone
 def test_a_serial_program_with_many_tasks(loop, load):
     lines = ["#SBATCH --ntasks=6", "#SBATCH --mem-per-cpu=100M  # each", f"{load} --busy 1 --mem 200 --cpu 8"]
-    prove_cpus(loop, lines, 1, "--ntasks=1 --mem-per-cpu=2")
+    prove_cpus(loop, lines, 1, lambda busy: "--ntasks=1 --mem-per-cpu=2")
 
 
 @pytest.mark.alone
 def test_a_threaded_program(loop, load):
     lines = ["#SBATCH -c 8", "#SBATCH --mem 2G -t 1:00:00", f"{load} --busy 2 --mem 200 --cpu 16"]
-    prove_cpus(loop, lines, 2, "-c 2 --mem 2")
+    # Around one busy CPU, whole seconds leave it open which side the run was on.
+    prove_cpus(loop, lines, 2, lambda busy: f"-c {2 if busy > 1.3 else 1 if busy < 0.9 else '[12]'} --mem 2")
 
 
 @pytest.mark.alone
 def test_tasks_on_two_nodes(loop, load):
     lines = ["#SBATCH -N2 -n2 -c4", "#SBATCH --mem=2G", f"srun {load} --busy 1 --mem 200 --cpu 8"]
-    prove_cpus(loop, lines, 2, "-N2 -n2 -c1 --mem=2")
+    prove_cpus(loop, lines, 2, lambda busy: "-N2 -n2 -c1 --mem=2")
 
 
 @pytest.mark.slow
