@@ -8,6 +8,7 @@ import collections
 import fcntl
 import os
 import signal
+import tempfile
 
 import pytest
 from _pytest.runner import runtestprotocol
@@ -26,11 +27,15 @@ def pytest_xdist_auto_num_workers(config):
     return min(6 * len(os.sched_getaffinity(0)), 24)
 
 
-def pytest_configure():
+def pytest_configure(config):
+    if hasattr(config, "workerinput") or not config.getoption("numprocesses", 0):
+        return
     # A run started in the background ignores SIGINT, and so would its workers and every program under test.
-    if not os.environ.get("PYTEST_XDIST_WORKER"):
-        for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
-            signal.signal(number, signal.default_int_handler)
+    for number in (signal.SIGTERM, signal.SIGHUP, signal.SIGINT):
+        signal.signal(number, signal.default_int_handler)
+    cache = tempfile.TemporaryDirectory(prefix="sjtop-database-")
+    config.add_cleanup(cache.cleanup)
+    os.environ["SJTOP_CLUSTER_CACHE"] = cache.name
 
 
 def is_marked(item, name):
