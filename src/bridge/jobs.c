@@ -105,9 +105,18 @@ static void put_summary(const slurm_job_info_t *job, time_t now)
     bridge_minutes(job->time_limit);
 }
 
-static const char detail_titles[] = "BatchFlag BatchHost AllocNodes GroupName Command WorkDir STDIN STDOUT "
-                                    "STDERR Comment cpus-per-task NTPerNode "
-                                    "MinCpus MinMemory tres-per-node tres-per-job tres-per-task Feature "
+static const char file_titles[] = "BatchFlag BatchHost Command WorkDir STDOUT STDERR";
+
+static void put_files(const slurm_job_info_t *job, bool wanted)
+{
+    const char *const texts[] = {job->batch_host, job->command, job->work_dir, job->std_out, job->std_err};
+    bridge_number(job->batch_flag);
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        bridge_text(wanted ? texts[i] : NULL);
+}
+
+static const char detail_titles[] = "AllocNodes GroupName STDIN Comment cpus-per-task NTPerNode MinCpus "
+                                    "MinMemory tres-per-node tres-per-job tres-per-task Feature "
                                     "Licenses Reservation ReqNodes SchedNodes "
                                     "OverSubscribe Nice Requeue RestartCnt Deadline";
 
@@ -120,15 +129,12 @@ static void put_detail(const slurm_job_info_t *job)
 {
     static const char *const sharing[] = {"NO", "YES", "USER", "MCS"};
     const struct group *group = getgrgid(job->group_id);
-    bridge_number(job->batch_flag);
-    bridge_text(job->batch_host);
+
     bridge_text(job->alloc_node);
     bridge_text(group ? group->gr_name : NULL);
-    bridge_text(job->command);
-    bridge_text(job->work_dir);
+
     bridge_text(job->std_in);
-    bridge_text(job->std_out);
-    bridge_text(job->std_err);
+
     bridge_text(job->comment);
     put_short(job->cpus_per_task);
     put_short(job->ntasks_per_node);
@@ -193,6 +199,7 @@ int bridge_jobs(char *const *arguments)
         return bridge_fail();
 
     bridge_titles(summary_titles);
+    bridge_titles(file_titles);
     bridge_titles(*ids ? detail_titles : "");
     bridge_end_row();
     time_t now = time(NULL);
@@ -201,6 +208,7 @@ int bridge_jobs(char *const *arguments)
         if ((*user && job->user_id != uid) || !in_partitions(job, arguments[2]))
             continue;
         put_summary(job, now);
+        put_files(job, *ids || job->nodes);
         if (*ids)
             put_detail(job);
         bridge_end_row();

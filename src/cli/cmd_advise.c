@@ -4,12 +4,13 @@
 #include "show/export/job_set_json.h"
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
+#include "source/script_file.h"
 #include "util/str.h"
 
 #include <errno.h>
 #include <unistd.h>
 
-struct counsel {
+struct patch {
     struct report report;
     char *script, *path; /* NULL until one is found */
     char *edited;
@@ -18,13 +19,13 @@ struct counsel {
     struct sizing sizing; /* of the last component */
 };
 
-static int read_script(struct counsel *counsel, const char *path)
+static int read_script(struct patch *patch, const char *path)
 {
     struct buf text = {0};
-    int error = buf_read_file(&text, path, EVIDENCE_LONGEST_SCRIPT);
+    int error = buf_read_file(&text, path, LARGEST_SCRIPT);
     bool is_script = strlen(buf_str(&text)) == text.len && str_starts(buf_str(&text), "#!");
-    counsel->script = buf_take(&text);
-    counsel->path = xstrdup(path);
+    patch->script = buf_take(&text);
+    patch->path = xstrdup(path);
     if (error)
         return cli_fail(_("Cannot read %s: %s."), path, strerror(error));
     return is_script ? EXIT_DONE
@@ -44,37 +45,43 @@ static char *name_for_patch(const char *path)
     return xstrdup(path);
 }
 
-static void advise_on(struct counsel *counsel, uint32_t index)
+static bool has_own_directives(const struct job *component)
 {
-    const struct report *report = &counsel->report;
-    const struct evidence *evidence = report_evidence(report, index);
+    struct submission submission;
+    submission_of(component, component->script, &submission);
+    return submission.has_directives;
+}
+
+static void advise_on(struct patch *patch, uint32_t index)
+{
+    const struct report *report = &patch->report;
+
     struct job_facts facts;
-    job_set_facts(&report->set, index, &facts);
+    job_set_facts(&report->analysis->set, index, &facts);
     const struct job *job = facts.job;
     char stem[STEM_SIZE];
     if (job->ran_again)
         return;
-    report_size(report, index, &facts, &counsel->sizing);
-    sizing_options(&counsel->sizing, &counsel->options);
-    if (!counsel->script && evidence && evidence->script && !job_name_stem(job->name, stem)) {
-        counsel->script = xstrdup(evidence->script);
-        counsel->path = xstrdup(evidence->script_path);
+    analysis_size(report->analysis, index, &facts, &patch->sizing);
+    sizing_options(&patch->sizing, &patch->options);
+    if (!patch->script && job->script && !job_name_stem(job->name, stem)) {
+        patch->script = xstrdup(job->script);
+        patch->path = xstrdup(job->script_path);
     }
-    if (!counsel->script || job_name_stem(job->name, stem)) {
-        job_page_advice(&counsel->words, &facts, &counsel->sizing);
-        if (sizing_changes(&counsel->sizing) && !job_name_stem(job->name, stem))
-            page_wrapf(&counsel->words, STYLE_INFO,
+    if (!patch->script || job_name_stem(job->name, stem)) {
+        job_page_advice(&patch->words, &facts, &patch->sizing);
+        if (sizing_changes(&patch->sizing) && !job_name_stem(job->name, stem))
+            page_wrapf(&patch->words, STYLE_INFO,
                        _("Its script was not found. For a patch, name it: sjtop advise %s SCRIPT"), job->id);
-        if (counsel->words.lines.len)
+        if (patch->words.lines.len)
             return;
-    } else if (job->key.kind != ID_HET || (evidence && evidence->submission.has_directives)) {
-        char *edited =
-            script_apply(counsel->edited ? counsel->edited : counsel->script,
-                         job->key.kind == ID_HET ? (int)job->key.index : 0, counsel->sizing.values);
-        free(counsel->edited);
-        counsel->edited = edited;
+    } else if (job->key.kind != ID_HET || has_own_directives(job)) {
+        char *edited = script_apply(patch->edited ? patch->edited : patch->script,
+                                    job->key.kind == ID_HET ? (int)job->key.index : 0, patch->sizing.values);
+        free(patch->edited);
+        patch->edited = edited;
     }
-    job_page_reasons(&counsel->words, job, &counsel->sizing);
+    job_page_reasons(&patch->words, job, &patch->sizing);
 }
 
 /* A script is its author's text, and may hold anything. */
@@ -97,75 +104,75 @@ static void print_diff(const struct invocation *call, const char *diff)
     cli_print(call, &page);
 }
 
-static void print_counsel(struct counsel *counsel)
+static void print_patch(struct patch *patch)
 {
-    const struct invocation *call = counsel->report.call;
+    const struct invocation *call = patch->report.call;
     struct buf diff = {0};
-    char *name = name_for_patch(str_or(counsel->path, ""));
-    if (counsel->edited)
-        diff_write(&diff, name, counsel->script, counsel->edited);
+    char *name = name_for_patch(str_or(patch->path, ""));
+    if (patch->edited)
+        diff_write(&diff, name, patch->script, patch->edited);
     if (call->json) {
         struct json json = json_begin(stdout);
-        json_string(&json, "id", counsel->report.ids);
-        json_string(&json, "script", counsel->path);
-        strings_json(&json, "advice", &counsel->options);
-        sizing_json_keys(&json, &counsel->sizing);
+        json_string(&json, "id", patch->report.ids);
+        json_string(&json, "script", patch->path);
+        strings_json(&json, "advice", &patch->options);
+        sizing_json_keys(&json, &patch->sizing);
         json_string(&json, "diff", diff.data);
         json_end_object(&json);
     } else if (diff.len) {
         print_diff(call, diff.data);
         fflush(stdout);
         if (strchr(name, '/'))
-            page_wrapf(&counsel->words, STYLE_DIM, _("To apply it, pipe this command to: patch %s"), name);
-        page_print(&counsel->words, stderr, false);
-    } else if (counsel->options.len && !counsel->edited) {
-        page_print(&counsel->words, stdout, call->color);
+            page_wrapf(&patch->words, STYLE_DIM, _("To apply it, pipe this command to: patch %s"), name);
+        page_print(&patch->words, stderr, false);
+    } else if (patch->options.len && !patch->edited) {
+        page_print(&patch->words, stdout, call->color);
     } else {
-        if (counsel->options.len)
-            cli_warn(_("%s already asks for what job %s needs."), name, counsel->report.ids);
+        if (patch->options.len)
+            cli_warn(_("%s already asks for what job %s needs."), name, patch->report.ids);
         else
-            cli_warn(_("There is no change to advise for job %s."), counsel->report.ids);
-        if (!counsel->options.len || counsel->sizing.notes & NOTE_BIT(COMMAND_LINE))
-            page_print(&counsel->words, stderr, false);
+            cli_warn(_("There is no change to advise for job %s."), patch->report.ids);
+        if (!patch->options.len || patch->sizing.notes & NOTE_BIT(COMMAND_LINE))
+            page_print(&patch->words, stderr, false);
     }
     free(name);
     buf_free(&diff);
 }
 
-static int give_counsel(struct counsel *counsel)
+static int advise(struct patch *patch)
 {
-    struct report *report = &counsel->report;
+    struct report *report = &patch->report;
     struct job_set_rows rows;
-    report_gather(report, counsel->script, true);
-    job_set_rows_of(&report->set, &rows);
+
+    job_set_rows_of(&report->analysis->set, &rows);
     for (size_t i = rows.len; i-- > 0;) {
-        const struct group *group = job_set_fold(&report->set, rows.at[i]);
-        advise_on(counsel, group ? group->example : rows.at[i]);
+        const struct group *group = job_set_fold(&report->analysis->set, rows.at[i]);
+        advise_on(patch, group ? group->example : rows.at[i]);
     }
     VEC_FREE(&rows);
-    print_counsel(counsel);
+    print_patch(patch);
     return EXIT_DONE;
 }
 
 static int run(struct invocation *call)
 {
-    struct counsel counsel = {.report = {.call = call}};
-    cli_page(call, &counsel.words);
-    int status = report_choose(&counsel.report, 1);
-    if (status == EXIT_DONE && strchr(counsel.report.ids, ','))
+    struct patch patch = {.report = {.call = call}};
+    cli_page(call, &patch.words);
+    int status = report_choose(&patch.report, 1);
+    if (status == EXIT_DONE && strchr(patch.report.ids, ','))
         status = cli_misuse(_("advise takes one job."));
     if (status == EXIT_DONE && call->arguments.len > 1)
-        status = read_script(&counsel, call->arguments.at[1]);
+        status = read_script(&patch, call->arguments.at[1]);
     if (status == EXIT_DONE)
-        status = report_fetch_jobs(&counsel.report);
+        status = report_fetch(&patch.report, DEPTH_ALWAYS, patch.script);
     if (status == EXIT_DONE)
-        status = counsel.report.incomplete ? EXIT_FAILED : give_counsel(&counsel);
-    report_free(&counsel.report);
-    page_free(&counsel.words);
-    strings_free(&counsel.options);
-    free(counsel.script);
-    free(counsel.path);
-    free(counsel.edited);
+        status = patch.report.incomplete ? EXIT_FAILED : advise(&patch);
+    report_free(&patch.report);
+    page_free(&patch.words);
+    strings_free(&patch.options);
+    free(patch.script);
+    free(patch.path);
+    free(patch.edited);
     return status;
 }
 

@@ -51,7 +51,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
 {
     if (call->config.jobs_finished > 0)
         call->scope.since = clock_now() - (int64_t)call->config.jobs_finished;
-    setup->monitor = monitor_new(&(struct monitor_setup){&call->config, call->slurm, call->scope, false});
+    setup->monitor = monitor_new(
+        &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
     opening->app = app_new(setup);
     app_open_screens(opening->app);
     opening->search.on_done = open_named_job;

@@ -1,3 +1,4 @@
+#include "analysis/verdict.h"
 #include "cli/command.h"
 #include "show/export/job_json.h"
 #include "show/pages/job_table.h"
@@ -5,19 +6,19 @@
 #include "util/str.h"
 #include "util/units.h"
 
-static void write_json(const struct invocation *call, const struct job_rows *rows)
+static void write_json(const struct source *source, const struct job_rows *rows)
 {
     struct json json = json_begin(stdout);
     json_array(&json, "jobs");
     VEC_EACH (row, rows) {
-        struct assessment assessment;
-        assess_job(row->entry->job, NULL, &call->config, &assessment);
+        struct verdict verdict;
+        verdict_of_job(source, row->entry->job, &verdict);
         json_object(&json, NULL);
-        job_json_keys(&json, row->entry->job, &assessment, NULL);
+        job_json_keys(&json, &verdict);
         json_string(&json, "reason",
                     job_phase(row->entry->job) == PHASE_WAITING ? row->entry->job->reason : NULL);
         json_end_object(&json);
-        assessment_free(&assessment);
+        verdict_free(&verdict);
     }
     json_end_array(&json);
     json_end_object(&json);
@@ -29,8 +30,7 @@ static void write_ids(const struct job_rows *rows)
         puts(row->fold ? format_count(row->entry->job->key.base).text : row->entry->job->id);
 }
 
-static int write_text(const struct invocation *call, const struct monitor *monitor,
-                      const struct job_rows *rows)
+static int write_text(const struct invocation *call, struct monitor *monitor, const struct job_rows *rows)
 {
     struct job_table table;
     char *error =
@@ -78,15 +78,16 @@ static int run(struct invocation *call)
 {
     if (!cli_when(call, "since", &call->scope.since))
         return EXIT_USAGE;
-    struct monitor *monitor =
-        monitor_new(&(struct monitor_setup){&call->config, call->slurm, call->scope, false});
+    struct monitor *monitor = monitor_new(
+        &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
     bool only_ids = cli_option(call, "ids") != NULL;
     monitor_settle(monitor, !only_ids);
     const char *error = monitor_queue_feed(monitor)->error;
     int status = error ? cli_fail("%s", error) : EXIT_DONE;
     if (!error) {
         struct job_rows rows = {0};
-        struct row_options options = {.active_only = !call->scope.since,
+        struct row_options options = {.source = monitor_source(monitor),
+                                      .active_only = !call->scope.since,
                                       .ended_since = call->scope.since,
                                       .flat = call->json || cli_option(call, "expand")};
         if (call->json) { /* an order that scripts can count on */
@@ -97,7 +98,7 @@ static int run(struct invocation *call)
         if (only_ids)
             write_ids(&rows);
         else if (call->json)
-            write_json(call, &rows);
+            write_json(monitor_source(monitor), &rows);
         else
             status = write_text(call, monitor, &rows);
         if (!only_ids)

@@ -87,6 +87,8 @@ static int save(const char *path, const struct live_snapshot *live)
 
 static int show(const struct watcher *watcher)
 {
+    while (entry_is_loading(watcher->entry) && goes_on(watcher))
+        loop_step();
     struct live_snapshot live = live_snapshot_of(watcher->live);
     const char *path = cli_option(watcher->call, "save");
     live_print(watcher->call, &live);
@@ -160,10 +162,10 @@ static int run(struct invocation *call)
         cli_warn(_("Showing %s. Name another, such as %s, to see that one."), job->id, jobs.at[1]->id);
     static struct watcher watcher;
     watcher.call = call;
-    watcher.monitor = monitor_new(&(struct monitor_setup){&call->config, call->slurm, call->scope, true});
+    watcher.monitor = monitor_new(&(struct monitor_setup){
+        .config = &call->config, .slurm = call->slurm, .scope = call->scope, .without_list = true});
     watcher.entry = monitor_hold(watcher.monitor, job);
-    watcher.entry->job->detail = jobs.at[0]->detail;
-    jobs.at[0]->detail = NULL;
+
     jobs_free(&jobs);
     loop_on_signal(SIGINT, set_flag, &watcher.interrupted);
     loop_on_signal(SIGTERM, set_flag, &watcher.interrupted);

@@ -21,14 +21,8 @@ static int check_usage(const struct invocation *call)
 static int load(struct report *report)
 {
     const char *file = cli_option(report->call, "from");
-    if (file)
-        return report_read_file(report, file);
-    if (!report->ids)
-        return report_fetch_window(report);
-    int status = report_fetch_jobs(report);
-    if (status == EXIT_DONE && !cli_option(report->call, "seff"))
-        report_gather(report, NULL, false);
-    return status;
+    return file ? report_read_file(report, file)
+                : report_fetch(report, cli_option(report->call, "seff") ? DEPTH_RECORDS : DEPTH_ADVICE, NULL);
 }
 
 static int run(struct invocation *call)

@@ -1,24 +1,20 @@
 #include "cli/command.h"
-#include "judge/findings/recorded.h"
 #include "monitor/event_watch.h"
 #include "show/export/json.h"
 #include "show/export/mail.h"
-#include "source/recording/load.h"
 #include "source/slurm/failure.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/str.h"
 #include "util/text.h"
+#include "util/units.h"
 #include "util/words.h"
 
 #include <signal.h>
 #include <unistd.h>
 
-enum {
-    COMMAND_PATIENCE_MS = 120000,
-    USAGE_LOOKS_A_RECORDING = 10, /* a recording is read again at a tenth of sstat's pace */
-};
+enum { COMMAND_PATIENCE_MS = 120000 };
 
 #define X(kind, name) " " name
 static const char every_event[] = EVENT_KINDS(X);
@@ -28,7 +24,7 @@ struct watch {
     const struct invocation *call;
     const char *mail, *exec, *wanted;
     struct monitor *monitor;
-    int64_t recordings_due_ms;
+
     bool stopped, failed, unreachable;
 };
 
@@ -185,24 +181,6 @@ static void deliver(struct watch *watch, const struct event *event)
         exec_event(watch, event);
 }
 
-/* Only a recording can tell that a job has been idle for hours. */
-static void read_recordings(struct watch *watch)
-{
-    const struct config *config = &watch->call->config;
-    if (clock_ms() < watch->recordings_due_ms)
-        return;
-    watch->recordings_due_ms = clock_ms() + (int64_t)(config->refresh_usage * 1000) * USAGE_LOOKS_A_RECORDING;
-    VEC_EACH (entry, monitor_entries(watch->monitor)) {
-        struct job *job = (*entry)->job;
-        struct recording_summary *summary =
-            job->state == STATE_RUNNING && job->key.kind != ID_TASK ? recording_load(config, job) : NULL;
-        recorded_observe(job, summary, config);
-        if (summary)
-            monitor_reassess(watch->monitor, *entry);
-        recording_summary_free(summary);
-    }
-}
-
 /* Says so once when Slurm stops answering. False where it never will. */
 static bool check_slurm(struct watch *watch)
 {
@@ -280,8 +258,7 @@ static int keep_watch(struct watch *watch, const struct strings *ids, const stru
             break;
         watch->stopped |= !check_slurm(watch);
         watch->failed |= watch->stopped && watch->unreachable;
-        if (monitor_queue_feed(watch->monitor)->answered_at)
-            read_recordings(watch);
+
         loop_step();
     }
     watch->failed |= ids->len && !event_watch_is_over(event_watch);

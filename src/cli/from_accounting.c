@@ -32,14 +32,15 @@ static char *note_on(const struct saved_outcome *saved)
 static int browse(struct report *report, struct app_setup *setup)
 {
     char *note = note_on(&report->saved);
-    job_set_free(&report->set);
-    setup->monitor = monitor_new(&(struct monitor_setup){.config = setup->config});
+
+    setup->monitor =
+        monitor_new(&(struct monitor_setup){.config = setup->config, .saved = &report->saved_jobs});
     struct app *app = app_new(setup);
-    history_open_saved(app, &report->store, &report->filter, note);
-    if (history_saved_job_set()->chosen == 1)
-        for (size_t i = 0; i < report->store.len; i++)
-            if (history_saved_job_set()->members[i].chosen)
-                app_open_job(app, job_store_get(&report->store, i), NULL);
+    const struct analysis *analysis = monitor_source(setup->monitor)->of_saved = report->analysis;
+    history_open_saved(app, &report->filter, note);
+    for (size_t i = 0; analysis->set.chosen == 1 && i < analysis->store->len; i++)
+        if (analysis->set.members[i].chosen)
+            app_open_job(app, job_store_get(analysis->store, i), NULL);
     int status = app_run(app);
     monitor_free(setup->monitor);
     free(note);

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "cli/record.h"
+#include "judge/findings/codes.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/paths.h"
@@ -72,6 +73,10 @@ static int run(struct invocation *call)
     call->config_error = config_load(&call->config, cli_option(call, "config"));
     if (call->config_error && !call->command->survives_bad_config)
         return cli_fail("%s", call->config_error);
+    char *typo = finding_codes_check(call->config.findings_ignore);
+    if (typo)
+        cli_warn("%s", typo);
+    free(typo);
     int status = apply_common_options(call);
     return status == EXIT_DONE ? call->command->run(call) : status;
 }

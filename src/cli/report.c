@@ -1,7 +1,9 @@
-/* Which jobs a report is about, and reading them from a file. */
+/* Which jobs a report is about, and getting them from Slurm or a file. */
 #include "cli/report.h"
 
 #include "cli/progress.h"
+#include "source/slurm/job_records.h"
+#include "util/intern.h"
 #include "util/str.h"
 
 #include <errno.h>
@@ -70,9 +72,9 @@ int report_choose(struct report *report, size_t count)
 static int feed_from(int fd, struct report *report)
 {
     static char block[1 << 16];
-    struct saved_reader *reader = saved_reader_new(&report->store);
+    struct saved_reader *reader = saved_reader_new(&report->saved_jobs);
     struct progress progress;
-    progress_start(&progress, isatty(fd) ? NULL : _("Reading:"), &report->store.len);
+    progress_start(&progress, isatty(fd) ? NULL : _("Reading:"), &report->saved_jobs.len);
     int error = 0;
     for (ssize_t got; !error && (got = read(fd, block, sizeof block)) != 0; progress_tick(&progress)) {
         if (got < 0)
@@ -111,22 +113,79 @@ int report_read_file(struct report *report, const char *path)
             ngettext("%s: %zu more line has such a fault.", "%s: %zu more lines have such faults.", more),
             name, more);
     report->incomplete = saved->problem_count > 0;
-    job_set_build(&report->set, &report->store, NULL, &report->call->config, &report->filter);
-    if (report->ids && !report->set.chosen)
+    source_open(&report->source, &report->call->config, NULL, &report->saved_jobs);
+    report->analysis = analysis_new(&report->source, &report->filter, DEPTH_ADVICE);
+    analysis_wait(report->analysis);
+    if (report->ids && !report->analysis->set.chosen)
         return cli_fail(_("%s holds no job %s."), name, report->ids);
-    return report->incomplete && !report->store.len ? EXIT_FAILED : EXIT_DONE;
+    return report->incomplete && !report->saved_jobs.len ? EXIT_FAILED : EXIT_DONE;
+}
+
+static int fetch_named(struct report *report, enum analysis_depth depth, const char *script)
+{
+    struct job_records records;
+    job_records_fetch(report->call->slurm, report->ids, depth > DEPTH_RECORDS, &records);
+    if (records.remark)
+        cli_warn("%s", records.remark);
+    report->incomplete = records.incomplete;
+    report->analysis = analysis_new(&report->source, &report->filter,
+                                    report->incomplete ? MIN_OF(depth, DEPTH_FINDINGS) : depth);
+    VEC_EACH (job, &records.jobs) {
+        intern_set(&(*job)->script, script);
+        analysis_add(report->analysis, *job);
+    }
+    int status = records.jobs.len ? EXIT_DONE : EXIT_FAILED;
+    VEC_FREE(&records.jobs);
+    free(records.remark);
+    return status;
+}
+
+static void fetch_window(struct report *report, enum analysis_depth depth)
+{
+    /* States and names are chosen afterwards, since the jobs that they leave out still bound the advice. */
+    struct job_filter window = report->filter;
+    struct job_filter shown = report->filter;
+    window.states = window.name = NULL;
+    window.ended_only = false;
+    shown.user = shown.partition = shown.account = NULL; /* sacct takes numbers too */
+    report->analysis = analysis_new(&report->source, &shown, depth);
+    analysis_fetch(report->analysis, &window);
+}
+
+int report_fetch(struct report *report, enum analysis_depth depth, const char *script)
+{
+    static const size_t none;
+    struct progress progress;
+    progress_start(&progress, _("Waiting for accounting:"), &none);
+    source_open(&report->source, &report->call->config, report->call->slurm, NULL);
+    int status = EXIT_DONE;
+    if (report->ids)
+        status = fetch_named(report, depth, script);
+    else
+        fetch_window(report, depth);
+    struct analysis *analysis = report->analysis;
+    progress.jobs = &analysis->store->len;
+    analysis_wait(analysis);
+    progress_end(&progress);
+    if (analysis->error)
+        return cli_fail("%s", analysis->error);
+    if (analysis->runs_error)
+        cli_warn(_("Nothing is cut, since its other runs could not be looked at. %s"), analysis->runs_error);
+    const char *trouble = site_watch_error(&analysis->site);
+    if (trouble && analysis->asked_runs &&
+        !(site_knows(site_shared(), SITE_PARTITIONS) && site_knows(site_shared(), SITE_LIMITS)))
+        cli_warn(_("The advice is not checked against all of the site's limits. %s"), trouble);
+    if (analysis->unread)
+        cli_warn(_("Scripts and recordings were read for the newest %d jobs only."), FILES_MOST_JOBS);
+    return status;
 }
 
 void report_free(struct report *report)
 {
-    VEC_EACH (subject, &report->subjects) {
-        evidence_close(&(*subject)->evidence);
-        free(*subject);
-    }
-    VEC_FREE(&report->subjects);
-    job_set_free(&report->set);
-    job_store_free(&report->store);
-    site_free(&report->site);
+    analysis_free(report->analysis);
+    if (report->source.feeds)
+        source_close(&report->source);
+    job_store_free(&report->saved_jobs);
     saved_outcome_free(&report->saved);
     free(report->ids);
 }

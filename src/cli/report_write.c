@@ -10,76 +10,37 @@
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
 #include "show/pages/recording_page.h"
-#include "source/recording/load.h"
 
 enum { MOST_NAMES = 10, MOST_WORKFLOWS = 20, MOST_ROWS = 500 };
 
-/* All that is said of one job. */
-struct verdict {
-    struct job_facts facts;
-    struct assessment assessment;
-    struct sizing sizing;
-    struct strings advice;
-    struct recording_summary *summary;
-};
-
-static void verdict_of(const struct report *report, size_t index, struct verdict *out)
-{
-    job_set_facts(&report->set, index, &out->facts);
-    job_set_assess(&report->set, index, &out->facts, &out->assessment);
-    report_size(report, index, &out->facts, &out->sizing);
-    out->advice = (struct strings){0};
-    sizing_options(&out->sizing, &out->advice);
-    /* A recording that holds only notes leaves nothing observed. */
-    bool recorded = out->facts.job->observed ||
-                    (report->ids && !report->is_saved && report->store.len <= REPORT_MOST_IN_FULL);
-    out->summary = recorded ? recording_load(&report->call->config, out->facts.job) : NULL;
-}
-
-static void verdict_free(struct verdict *verdict)
-{
-    assessment_free(&verdict->assessment);
-    strings_free(&verdict->advice);
-    recording_summary_free(verdict->summary);
-}
-
-static void group_report_of(const struct report *report, const struct group *group, struct array_report *out)
-{
-    array_report_of(&report->set, group, out);
-    struct job_facts example;
-    job_set_facts(&report->set, group->example, &example);
-    if (group->kind == GROUP_ARRAY)
-        report_size(report, group->example, &example, &out->sizing);
-}
-
 static bool is_folded(const struct report *report, const struct group *group)
 {
-    return group->first != NO_JOB && job_set_fold(&report->set, group->last) == group;
+    return group->first != NO_JOB && job_set_fold(&report->analysis->set, group->last) == group;
 }
 
 static void draw_job(const struct report *report, size_t index, bool with_recording, struct page *page)
 {
     struct verdict verdict;
-    verdict_of(report, index, &verdict);
+    analysis_verdict(report->analysis, index, &verdict);
     const struct job *job = verdict.facts.job;
     job_page_title(page, job);
     page_newline(page);
     job_page_gauges(page, job, &verdict.assessment);
     job_page_findings(page, &verdict.facts, &verdict.assessment);
     job_page_advice(page, &verdict.facts, &verdict.sizing);
-    const struct evidence *evidence = report_evidence(report, index);
-    if (sizing_changes(&verdict.sizing) && evidence && evidence->script)
+    if (sizing_changes(&verdict.sizing) && job->script)
         page_wrapf(page, STYLE_DIM, _("sjtop advise %s gives this as a patch for the script."), job->id);
     job_page_steps(page, job);
-    if (with_recording)
-        recording_draw(page, verdict.summary, job, &report->call->config);
+    struct recording_summary *summary = with_recording ? analysis_recording(report->analysis, job) : NULL;
+    recording_draw(page, summary, job, &report->call->config);
+    recording_summary_free(summary);
     verdict_free(&verdict);
 }
 
 static void draw_group(const struct report *report, const struct group *group, struct page *page)
 {
     struct array_report whole;
-    group_report_of(report, group, &whole);
+    analysis_group(report->analysis, group, &whole);
     array_page(page, &whole);
     array_report_free(&whole);
 }
@@ -97,7 +58,7 @@ static void draw_workflows(const struct report *report, const struct groups *nam
 
 static void draw_summary(const struct report *report, const struct job_set_rows *rows, struct page *page)
 {
-    const struct job_set *set = &report->set;
+    const struct job_set *set = &report->analysis->set;
     job_set_page_totals(page, &set->totals);
     struct groups names;
     job_set_rank_names(set, RESOURCE_CPU, &names);
@@ -124,9 +85,9 @@ static void draw_summary(const struct report *report, const struct job_set_rows 
 
 static bool lacks_usage(const struct report *report)
 {
-    const struct spending *cpus = &report->set.totals.spent[RESOURCE_CPU];
+    const struct spending *cpus = &report->analysis->set.totals.spent[RESOURCE_CPU];
     return report->is_saved && (report->saved.missing.len || (cpus->reserved > 0 && cpus->measured <= 0 &&
-                                                              !report->set.totals.unfinished));
+                                                              !report->analysis->set.totals.unfinished));
 }
 
 static void draw_missing(struct report *report, struct page *page)
@@ -142,7 +103,7 @@ static void draw_missing(struct report *report, struct page *page)
     else
         page_wrap(page, STYLE_INFO,
                   _("The input holds no usable CPU figures. This gives all that Slurm has:"));
-    char *command = saved_full_command(&report->store);
+    char *command = saved_full_command(report->analysis->store);
     page_put(page, STYLE_BOLD, command);
     page_newline(page);
     free(command);
@@ -152,16 +113,16 @@ static void draw_missing(struct report *report, struct page *page)
 static void draw_text(struct report *report, bool with_recording, struct page *page)
 {
     struct job_set_rows rows;
-    job_set_rows_of(&report->set, &rows);
+    job_set_rows_of(&report->analysis->set, &rows);
     if (!rows.len)
         page_wrap(page, STYLE_PLAIN,
-                  report->is_saved && !report->store.len ? _("The input has a header but no jobs.")
-                                                         : _("No finished job matches."));
+                  report->is_saved && !report->analysis->store->len ? _("The input has a header but no jobs.")
+                                                                    : _("No finished job matches."));
     else if (rows.len > REPORT_MOST_IN_FULL || (!report->ids && !report->is_saved))
         draw_summary(report, &rows, page);
     else
         for (size_t i = rows.len; i-- > 0;) {
-            const struct group *group = job_set_fold(&report->set, rows.at[i]);
+            const struct group *group = job_set_fold(&report->analysis->set, rows.at[i]);
             if (i + 1 < rows.len) {
                 page_newline(page);
                 page_repeat(page, STYLE_DIM, page->ascii ? "-" : "─", MIN_OF(page->width, 80));
@@ -200,11 +161,11 @@ static void put_steps(struct json *json, const struct job *job)
 static void put_groups(struct json *json, const struct report *report, const char *key, enum group_kind kind)
 {
     json_array(json, key);
-    VEC_EACH (group, &report->set.groups[kind]) {
+    VEC_EACH (group, &report->analysis->set.groups[kind]) {
         if (!is_folded(report, *group))
             continue;
         struct array_report whole;
-        group_report_of(report, *group, &whole);
+        analysis_group(report->analysis, *group, &whole);
         json_object(json, NULL);
         array_json_keys(json, &whole);
         json_end_object(json);
@@ -217,27 +178,29 @@ static void write_json(struct report *report)
 {
     struct json json = json_begin(stdout);
     json_array(&json, "jobs");
-    for (size_t i = 0; i < report->store.len; i++) {
-        if (!report->set.members[i].chosen)
+    for (size_t i = 0; i < report->analysis->store->len; i++) {
+        if (!report->analysis->set.members[i].chosen)
             continue;
         struct verdict verdict;
-        verdict_of(report, i, &verdict);
+        analysis_verdict(report->analysis, i, &verdict);
         json_object(&json, NULL);
-        job_json_keys(&json, verdict.facts.job, &verdict.assessment, &verdict.advice);
+        job_json_keys(&json, &verdict);
         sizing_json_keys(&json, &verdict.sizing);
         if (report->ids)
             put_steps(&json, verdict.facts.job);
+        struct recording_summary *summary = analysis_recording(report->analysis, verdict.facts.job);
         if (!report->is_saved)
-            recording_json(&json, verdict.summary, &report->call->config);
+            recording_json(&json, summary, &report->call->config);
+        recording_summary_free(summary);
         json_end_object(&json);
         verdict_free(&verdict);
     }
     json_end_array(&json);
-    job_set_json_keys(&json, &report->set);
+    job_set_json_keys(&json, &report->analysis->set);
     put_groups(&json, report, "arrays", GROUP_ARRAY);
     put_groups(&json, report, "workflows", GROUP_NAME);
     if (report->is_saved) {
-        char *command = lacks_usage(report) ? saved_full_command(&report->store) : NULL;
+        char *command = lacks_usage(report) ? saved_full_command(report->analysis->store) : NULL;
         strings_json(&json, "problems", &report->saved.problems);
         strings_json(&json, "missing_columns", &report->saved.missing);
         json_string(&json, "sacct_command", command);
@@ -251,18 +214,18 @@ static void write_csv(const struct report *report)
     struct buf codes = {0};
     struct buf advice = {0};
     job_csv_header(stdout);
-    for (size_t i = 0; i < report->store.len; i++) {
-        if (!report->set.members[i].chosen)
+    for (size_t i = 0; i < report->analysis->store->len; i++) {
+        if (!report->analysis->set.members[i].chosen)
             continue;
         struct job_facts facts;
         struct sizing sizing;
         struct strings options = {0};
-        job_set_facts(&report->set, i, &facts);
-        report_size(report, i, &facts, &sizing);
+        job_set_facts(&report->analysis->set, i, &facts);
+        analysis_size(report->analysis, i, &facts, &sizing);
         sizing_options(&sizing, &options);
         buf_truncate(&codes, 0);
         buf_truncate(&advice, 0);
-        job_set_codes(&report->set, i, &facts, &codes);
+        job_set_codes(&report->analysis->set, i, &facts, &codes);
         VEC_EACH (option, &options)
             buf_join(&advice, " ", *option);
         job_csv_row(stdout, &facts, buf_str(&codes), buf_str(&advice));
@@ -275,9 +238,9 @@ static void write_csv(const struct report *report)
 static void write_seff(struct report *report)
 {
     size_t written = 0;
-    for (size_t i = 0; i < report->store.len; i++) {
-        const struct job *job = job_store_get(&report->store, i);
-        if (!report->set.members[i].chosen || job->ran_again)
+    for (size_t i = 0; i < report->analysis->store->len; i++) {
+        const struct job *job = job_store_get(report->analysis->store, i);
+        if (!report->analysis->set.members[i].chosen || job->ran_again)
             continue;
         if (written++)
             putchar('\n');
@@ -289,13 +252,15 @@ static int write_html_report(struct report *report, const char *address)
 {
     const struct config *config = &report->call->config;
     struct html_report html_report = {0};
-    for (size_t i = 0; i < report->store.len; i++) {
-        if (!report->set.members[i].chosen)
+    for (size_t i = 0; i < report->analysis->store->len; i++) {
+        if (!report->analysis->set.members[i].chosen)
             continue;
         struct verdict verdict;
-        verdict_of(report, i, &verdict);
-        html_report_add(&html_report, verdict.facts.job, &verdict.assessment, &verdict.advice,
-                        verdict.summary, config);
+        analysis_verdict(report->analysis, i, &verdict);
+        struct recording_summary *summary = analysis_recording(report->analysis, verdict.facts.job);
+        html_report_add(&html_report, verdict.facts.job, &verdict.assessment, &verdict.advice, summary,
+                        config);
+        recording_summary_free(summary);
         verdict_free(&verdict);
     }
     char *error = NULL;
@@ -316,17 +281,17 @@ static int write_html_report(struct report *report, const char *address)
 
 static bool finds_trouble(const struct report *report)
 {
-    bool found = report->set.totals.worst >= SEVERITY_WARNING;
-    for (size_t i = 0; i < report->store.len && !found; i++) {
-        if (!report->set.members[i].chosen)
+    bool found = report->analysis->set.totals.worst >= SEVERITY_WARNING;
+    for (size_t i = 0; i < report->analysis->store->len && !found; i++) {
+        if (!report->analysis->set.members[i].chosen)
             continue;
         struct job_facts facts;
         struct assessment assessment;
-        job_set_facts(&report->set, i, &facts);
-        job_set_assess(&report->set, i, &facts, &assessment);
-        const struct group *group = job_set_fold(&report->set, i);
+        job_set_facts(&report->analysis->set, i, &facts);
+        job_set_assess(&report->analysis->set, i, &facts, &assessment);
+        const struct group *group = job_set_fold(&report->analysis->set, i);
         if (group && group->last == i)
-            group_judge(&report->set, group, &assessment.findings);
+            group_judge(group, &report->call->config, &assessment.findings);
         found = findings_worst(&assessment.findings) >= SEVERITY_WARNING;
         assessment_free(&assessment);
     }

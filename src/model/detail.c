@@ -1,10 +1,33 @@
 #include "model/detail.h"
 
+#include "util/alloc.h"
+
 #include <stdlib.h>
+
+struct job_detail *job_detail_share(struct job_detail *detail)
+{
+    if (detail)
+        detail->sharers++;
+    return detail;
+}
+
+struct job_detail *job_detail_copy(const struct job_detail *detail)
+{
+    if (!detail)
+        return NULL;
+    struct job_detail *copy = xmalloc(sizeof *copy);
+    *copy = *detail;
+    copy->sharers = 0;
+#define X(member, column) copy->member = detail->member ? xstrdup(detail->member) : NULL;
+    JOB_DETAILS(X)
+    X(submit_line, "")
+#undef X
+    return copy;
+}
 
 void job_detail_free(struct job_detail *detail)
 {
-    if (!detail)
+    if (!detail || detail->sharers--)
         return;
 #define X(member, column) free(detail->member);
     JOB_DETAILS(X)

@@ -1,5 +1,4 @@
-/* The rest of what Slurm knows about one job, fetched only for a job that the user looks at. Its job owns it.
- */
+/* The rest of what Slurm knows about one job. Jobs share it, so one that is shared is never changed. */
 #ifndef SJTOP_MODEL_DETAIL_H
 #define SJTOP_MODEL_DETAIL_H
 
@@ -10,13 +9,13 @@
 #define JOB_DETAILS(X) \
     X(batch_flag, "BatchFlag") \
     X(batch_host, "BatchHost") \
-    X(submit_host, "AllocNodes") \
-    X(group, "GroupName") \
     X(command, "Command") \
     X(work_dir, "WorkDir") \
-    X(std_in, "STDIN") \
     X(std_out, "STDOUT") \
     X(std_err, "STDERR") \
+    X(submit_host, "AllocNodes") \
+    X(group, "GroupName") \
+    X(std_in, "STDIN") \
     X(comment, "Comment") \
     X(cpus_per_task, "cpus-per-task") \
     X(tasks_per_node, "NTPerNode") \
@@ -40,10 +39,17 @@ struct job_detail {
 #define X(member, column) char *member;
     JOB_DETAILS(X)
 #undef X
+    unsigned sharers;     /* beside the first */
+    bool brief;           /* from the job list, which has only the members up to std_err */
+    bool accounting_read; /* so the submit line is there if Slurm keeps it */
     char *submit_line;    /* from accounting, since Slurm 21.08 */
     bool from_accounting; /* which has few of them, and the names of the logs only since Slurm 24.05 */
 };
 
+/* These take NULL. */
+struct job_detail *job_detail_share(struct job_detail *detail);
+/* A copy of its own, to change. */
+struct job_detail *job_detail_copy(const struct job_detail *detail);
 void job_detail_free(struct job_detail *detail);
 
 #endif

@@ -34,7 +34,7 @@ struct job *job_copy(const struct job *job)
     copy->steps = (struct steps){0};
     steps_copy(&copy->steps, &job->steps);
     copy->observed = observed_copy(job->observed);
-    copy->detail = NULL;
+    copy->detail = job_detail_share(job->detail);
     return copy;
 }
 
@@ -93,4 +93,45 @@ void job_set_tres(struct job *job, const char *tres)
     int64_t memory = parse_size(values[2], MIB);
     if (memory > 0)
         job->mem_alloc_bytes = memory;
+}
+
+void job_link_runs(struct job *earlier, struct job *later)
+{
+    bool same_run = earlier->state == later->state && earlier->start == later->start &&
+                    earlier->elapsed_s == later->elapsed_s;
+    if (earlier->cluster != later->cluster || earlier->name != later->name || earlier->user != later->user ||
+        same_run)
+        return;
+    earlier->ran_again = later->ran_before = true;
+    earlier->checkpoints |= earlier->state == STATE_TIMEOUT ||
+                            (earlier->state == STATE_REQUEUED &&
+                             percent_of((double)earlier->elapsed_s, (double)earlier->limit_s) > 75);
+    later->checkpoints |= earlier->checkpoints;
+}
+
+static int worth(const struct job_detail *detail)
+{
+    return !detail ? 0 : detail->from_accounting ? 1 : detail->brief ? 2 : 3;
+}
+
+void job_take_detail(struct job *job, struct job_detail *detail)
+{
+    struct job_detail *old = job->detail;
+    bool newer = worth(detail) >= worth(old);
+    struct job_detail *best = newer ? detail : old;
+    const struct job_detail *other = newer ? old : detail;
+    if (best && other && other->accounting_read && !best->accounting_read) {
+        job->detail = job_detail_copy(best);
+        job->detail->submit_line = other->submit_line ? xstrdup(other->submit_line) : NULL;
+        job->detail->accounting_read = true;
+    } else {
+        job->detail = job_detail_share(best);
+    }
+    job_detail_free(old);
+}
+
+bool job_answers_to(const struct job *job, const char *id)
+{
+    return job_id_selects(id, job->id) || str_eq(id, job->id) ||
+           (job->raw_id && parse_count(id) == job->raw_id);
 }

@@ -1,6 +1,6 @@
-/* One run of a job, from the controller or from accounting. It owns its steps, what was observed, its detail
- * and a share of each interned string (set them with intern_set). An unknown string is NULL, a number UNKNOWN
- * or NAN. */
+/* One run of a job, from the controller or from accounting. It owns its steps, what was observed, and a share
+ * of its detail and of each interned string (set them with intern_set). An unknown string is NULL, a number
+ * UNKNOWN or NAN. */
 #ifndef SJTOP_MODEL_JOB_H
 #define SJTOP_MODEL_JOB_H
 
@@ -23,7 +23,9 @@
     X(reason) \
     X(dependency) \
     X(tres) /* allocated, or requested while it waits */ \
-    X(req_mem)
+    X(req_mem) \
+    X(script) /* its text, as it is on disk now */ \
+    X(script_path)
 
 struct job {
 #define X(member) const char *member;
@@ -34,9 +36,10 @@ struct job {
     enum job_state state;
     bool accounted; /* this is accounting's record; otherwise an ended job's figures are not in yet */
     bool damaged;   /* a row or cell of its saved record could not be read */
-    bool ran_before, ran_again; /* it was requeued */
-    bool checkpoints;           /* one of its runs was requeued close to the time limit */
-    bool exclusive;             /* it is known to have asked for whole nodes */
+    bool ran_before, ran_again;     /* it was requeued */
+    bool checkpoints;               /* one of its runs was requeued close to the time limit */
+    bool files_loading, files_read; /* its script and recording; with neither, they are out of reach */
+    bool exclusive;                 /* it is known to have asked for whole nodes */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;
     int32_t req_cpus; /* fewer than cpus on two-thread cores and whole nodes */
@@ -64,7 +67,7 @@ typedef void job_sink(void *context, struct job *job);
 struct job *job_new(const char *id);
 /* For an id that is parsed already, or that sacct cut. */
 struct job *job_new_as(const char *id, const struct job_id *key);
-/* Everything but the detail. */
+
 struct job *job_copy(const struct job *job);
 void job_free(struct job *job);
 /* A job_sink whose context is a struct jobs. */
@@ -77,5 +80,15 @@ enum job_phase job_phase(const struct job *job);
 bool job_is_stub(const struct job *job);
 /* Sets tres and, where the list has them, the CPUs, nodes, GPUs and memory. */
 void job_set_tres(struct job *job, const char *tres);
+
+/* Notes on both that LATER is the next run of EARLIER, unless it is another job or the same run. */
+void job_link_runs(struct job *earlier, struct job *later);
+
+/* Takes a share of DETAIL, which may be NULL, where it says more than the job's. A submit line is kept either
+ * way. */
+void job_take_detail(struct job *job, struct job_detail *detail);
+
+/* Whether a user who types ID means this job: by its own id, its array's or its raw one. */
+bool job_answers_to(const struct job *job, const char *id);
 
 #endif

@@ -136,17 +136,13 @@ static void follow_run(struct job_store *store, uint64_t *record, struct job *jo
 {
     struct job *earlier = shown_of(store);
     load(record, earlier);
-    bool same_run =
-        earlier->state == job->state && earlier->start == job->start && earlier->elapsed_s == job->elapsed_s;
-    if (earlier->cluster != job->cluster || earlier->name != job->name || earlier->user != job->user ||
-        same_run)
-        return;
+    if (job->start > 0 && job->start < earlier->start)
+        job_link_runs(job, earlier);
+    else
+        job_link_runs(earlier, job);
     struct head head = head_of(record);
-    head.ran_again = job->ran_before = true;
-    head.checkpoints |= earlier->state == STATE_TIMEOUT ||
-                        (earlier->state == STATE_REQUEUED &&
-                         percent_of((double)earlier->elapsed_s, (double)earlier->limit_s) > 75);
-    job->checkpoints = head.checkpoints;
+    head.ran_again = earlier->ran_again;
+    head.checkpoints = earlier->checkpoints;
     memcpy(record, &head, WORD);
 }
 
@@ -174,6 +170,7 @@ const struct job *job_store_view(struct job_store *store, size_t index)
             __builtin_prefetch((const char *)store->records.at[index + 2] + 64 * line);
     load(store->records.at[index], job);
     job->id = id_of(store->records.at[index]);
+    job->files_loading = index < store->loading_len && store->loading[index];
     return job;
 }
 

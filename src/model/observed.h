@@ -10,6 +10,7 @@
 struct observed {
     int64_t first_at, last_at; /* the stretch of time that the samples cover */
     bool all_nodes;            /* if not, the figures say nothing of the job as a whole */
+    bool sees_cache;           /* a live probe reads the cgroups, which tell page cache apart */
     double cpu_pct;            /* the mean over that stretch, of the job's CPUs */
     double cpu_now_pct;
     double gpu_pct;                    /* the mean over that stretch and the job's GPUs */

@@ -31,7 +31,8 @@ struct qos_rules {
 };
 
 struct site {
-    unsigned known; /* the parts that have arrived */
+    unsigned known;   /* the parts that have arrived */
+    unsigned awaited; /* the parts that findings rest on, until they have arrived or failed to */
     VEC(struct site_setting) settings;
     VEC(struct partition) partitions;
     VEC(struct node) nodes;

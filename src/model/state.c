@@ -43,3 +43,9 @@ enum job_phase state_phase(enum job_state state)
 {
     return states[state].phase;
 }
+
+bool state_is_over(enum job_state state)
+{
+    return state == STATE_UNKNOWN ||
+           (state_phase(state) == PHASE_ENDED && state != STATE_REQUEUED && state != STATE_RESIZING);
+}

@@ -48,4 +48,7 @@ const char *state_name(enum job_state state);
 const char *state_short_name(enum job_state state);
 enum job_phase state_phase(enum job_state state);
 
+/* Whether the job has left the queue for good, which a requeued one has not. */
+bool state_is_over(enum job_state state);
+
 #endif

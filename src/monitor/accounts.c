@@ -56,7 +56,7 @@ static struct query *ask_accounts(void *context)
     }
     struct query *query = NULL;
     if (monitor->catching_up || lacking)
-        query = sacct_jobs(monitor->slurm, &filter, take_record, accounts_done, monitor);
+        query = sacct_jobs(monitor->source.slurm, &filter, take_record, accounts_done, monitor);
     buf_free(&ids);
     return query;
 }
@@ -82,5 +82,5 @@ void accounts_start(struct monitor *monitor)
     monitor->accounting_wait_ms = FIRST_WAIT_MS;
     monitor->catch_up_since =
         monitor->keep_ended_s && !monitor->without_list ? clock_now() - monitor->keep_ended_s : 0;
-    feed_start(monitor->feeds, &monitor->accounting);
+    feed_start(monitor->source.feeds, &monitor->accounting);
 }

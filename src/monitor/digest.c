@@ -1,5 +1,6 @@
 #include "monitor/digest.h"
 
+#include "model/task_list.h"
 #include "util/buf.h"
 #include "util/i18n.h"
 #include "util/ranges.h"
@@ -17,21 +18,11 @@ struct task_fate {
     uint32_t index;
     int64_t count, end;
     enum job_state state;
+    enum ending ending;
+    char *id;
     bool is_range, final;
     VEC(const char *) codes; /* of its warnings */
 };
-
-bool state_is_over(enum job_state state)
-{
-    return state == STATE_UNKNOWN ||
-           (state_phase(state) == PHASE_ENDED && state != STATE_REQUEUED && state != STATE_RESIZING);
-}
-
-bool state_is_failure(enum job_state state)
-{
-    return state_is_over(state) && state != STATE_COMPLETED && state != STATE_CANCELLED &&
-           state != STATE_UNKNOWN;
-}
 
 static void set_state(struct digest *digest, struct task_fate *fate, enum job_state state, bool final)
 {
@@ -54,9 +45,10 @@ static struct task_fate *fate_of(struct digest *digest, const char *key)
     return fate;
 }
 
-void digest_see(struct digest *digest, const struct job *job, const struct findings *findings, bool final,
-                bool recalled)
+void digest_see(struct digest *digest, const struct sighting *sighting, bool recalled)
 {
+    const struct job *job = sighting->job;
+    const struct findings *findings = sighting->findings;
     bool is_range = job->key.kind == ID_RANGE;
     bool over = state_is_over(job->state);
     /* The last task to start takes over the record of the waiting ones. */
@@ -64,6 +56,7 @@ void digest_see(struct digest *digest, const struct job *job, const struct findi
         struct task_fate *waiting = fate_of(digest, WAITING_KEY);
         set_state(digest, waiting, STATE_UNKNOWN, true);
         waiting->count = 0;
+        waiting->ending = ENDING_NONE;
     }
     if (is_range && job->state == STATE_UNKNOWN)
         return;
@@ -72,74 +65,62 @@ void digest_see(struct digest *digest, const struct job *job, const struct findi
     struct task_fate *fate = fate_of(digest, is_range && !over ? WAITING_KEY : key);
     if (recalled && job->end < fate->end)
         return;
-    set_state(digest, fate, job->state, over && (final || is_range));
+    set_state(digest, fate, job->state, over && (sighting->final || is_range));
     fate->index = job->key.index;
     fate->is_range = is_range;
     fate->count = job_id_count(job->id);
     fate->end = job->end;
+    fate->ending = sighting->ending;
+    free(fate->id);
+    fate->id = xstrdup(job->id);
     fate->codes.len = 0;
     for (size_t i = 0; findings && i < findings->len; i++)
         if (findings->at[i].severity >= SEVERITY_WARNING)
             VEC_PUSH(&fate->codes, findings->at[i].code);
 }
 
-static int by_index(const void *a, const void *b)
-{
-    const struct task_fate *one = *(struct task_fate *const *)a;
-    const struct task_fate *other = *(struct task_fate *const *)b;
-    return one->is_range != other->is_range ? one->is_range - other->is_range
-                                            : COMPARE(one->index, other->index);
-}
-
-static bool has_failed(const struct task_fate *fate)
-{
-    return !fate->is_range && state_is_failure(fate->state);
-}
-
-static void list_failed(const struct digest *digest, struct buf *list)
-{
-    VEC_EACH (fate, &digest->fates)
-        if (has_failed(*fate))
-            ranges_add(list, format_count((*fate)->index).text);
-}
-
 static void list_warnings(const struct digest *digest, struct buf *details)
 {
-    struct usage_totals {
+    struct warned {
         const char *code;
         size_t tasks;
     };
-    VEC(struct usage_totals) tallies = {0};
+    VEC(struct warned) counts = {0};
     VEC_EACH (fate, &digest->fates) {
         VEC_EACH (code, &(*fate)->codes) {
             size_t i = 0;
-            while (i < tallies.len && !str_eq(tallies.at[i].code, *code))
+            while (i < counts.len && !str_eq(counts.at[i].code, *code))
                 i++;
-            if (i == tallies.len)
-                VEC_PUSH(&tallies, ((struct usage_totals){*code, 0}));
-            tallies.at[i].tasks++;
+            if (i == counts.len)
+                VEC_PUSH(&counts, ((struct warned){*code, 0}));
+            counts.at[i].tasks++;
         }
     }
-    VEC_EACH (totals, &tallies) {
+    VEC_EACH (count, &counts) {
         buf_printf(details,
-                   ngettext("%zu task has the warning %s.", "%zu tasks have the warning %s.", totals->tasks),
-                   totals->tasks, totals->code);
+                   ngettext("%zu task has the warning %s.", "%zu tasks have the warning %s.", count->tasks),
+                   count->tasks, count->code);
         buf_putc(details, '\n');
     }
-    VEC_FREE(&tallies);
+    VEC_FREE(&counts);
 }
 
 void digest_tell(struct digest *digest, struct event *event)
 {
-    VEC_SORT(&digest->fates, by_index);
-    int64_t by_state[STATE_COUNT] = {0};
-    VEC_EACH (fate, &digest->fates)
-        by_state[(*fate)->state] += (*fate)->count;
-    struct buf states = {0};
+    struct strings redo = {0};
     event->tasks = event->failed_tasks = 0;
+    int64_t by_state[STATE_COUNT] = {0};
+    VEC_EACH (each, &digest->fates) {
+        const struct task_fate *fate = *each;
+        by_state[fate->state] += fate->count;
+        event->failed_tasks += fate->ending == ENDING_FAILED ? fate->count : 0;
+        if (ending_needs_redoing(fate->ending))
+            strings_add(&redo, fate->id);
+    }
+    struct buf states = {0};
     for (enum job_state state = STATE_UNKNOWN; state < STATE_COUNT; state++) {
         event->tasks += by_state[state];
-        event->failed_tasks += state_is_failure(state) ? by_state[state] : 0;
+
         if (by_state[state])
             buf_printf(&states, "%s%" PRId64 " %s", states.len ? ", " : "", by_state[state],
                        state_name(state));
@@ -149,16 +130,16 @@ void digest_tell(struct digest *digest, struct event *event)
     event->state = event->failed_tasks ? STATE_FAILED : event->state;
     event->headline = xasprintf(_("Array %s (%s) has ended: %s."), event->id, event->name, buf_str(&states));
 
-    struct buf failed = {0};
+    char *tasks = task_list_of(&redo);
     struct buf details = {0};
-    list_failed(digest, &failed);
-    if (failed.len) {
-        buf_printf(&details, _("To run the failed tasks again, submit with --array=%s"), failed.data);
+    if (tasks) {
+        buf_printf(&details, _("To run the tasks that did not complete, submit with --array=%s"), tasks);
         buf_putc(&details, '\n');
     }
     list_warnings(digest, &details);
     event->details = buf_take(&details);
-    buf_free(&failed);
+    free(tasks);
+    strings_free(&redo);
     buf_free(&states);
 }
 
@@ -166,6 +147,7 @@ void digest_free(struct digest *digest)
 {
     VEC_EACH (fate, &digest->fates) {
         VEC_FREE(&(*fate)->codes);
+        free((*fate)->id);
         free(*fate);
     }
     VEC_FREE(&digest->fates);

@@ -15,14 +15,9 @@ struct digest {
 
 /* Takes a task or a range of them. A later look replaces an earlier one, but a RECALLED one only an earlier
  * run. */
-void digest_see(struct digest *digest, const struct job *job, const struct findings *findings, bool final,
-                bool recalled);
+void digest_see(struct digest *digest, const struct sighting *sighting, bool recalled);
 /* EVENT has its id and name, and gets the rest. */
 void digest_tell(struct digest *digest, struct event *event);
 void digest_free(struct digest *digest);
-
-/* Whether the job has left the queue for good, which a requeued one has not. */
-bool state_is_over(enum job_state state);
-bool state_is_failure(enum job_state state);
 
 #endif

@@ -1,6 +1,5 @@
-#include "judge/findings/assess.h"
+#include "analysis/verdict.h"
 #include "judge/waiting/reason.h"
-#include "monitor/site_watch.h"
 #include "monitor/state.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -73,14 +72,24 @@ static bool never_starts(struct monitor *monitor, const struct job *job)
 
 void entries_changed(struct monitor *monitor, struct entry *entry, enum job_state before)
 {
-    struct assessment assessment;
-    assess_job(entry->job, site_shared(), monitor->config, &assessment);
-    entry->cpu_pct = (float)assessment.figures.cpu_pct;
-    entry->mem_pct = (float)assessment.figures.mem_pct;
+    struct verdict verdict;
+    files_note(monitor, entry);
+    verdict_of_job(&monitor->source, entry->job, &verdict);
+    const struct assessment *assessment = &verdict.assessment;
+    entry->cpu_pct = (float)assessment->figures.cpu_pct;
+    entry->mem_pct = (float)assessment->figures.mem_pct;
+    entry->measured_at = job_phase(entry->job) == PHASE_RUNNING ? assessment->figures.measured_at : UNKNOWN;
     entry->severity =
-        never_starts(monitor, entry->job) ? SEVERITY_WARNING : findings_worst(&assessment.findings);
-    intern_set(&entry->note, assessment.findings.len ? assessment.findings.at[0].brief : NULL);
-    assessment_free(&assessment);
+        never_starts(monitor, entry->job) ? SEVERITY_WARNING : findings_worst(&assessment->findings);
+    entry->waits_for = (uint8_t)assessment->waits_for;
+    intern_set(&entry->note, assessment->findings.len ? assessment->findings.at[0].brief : NULL);
+    verdict_free(&verdict);
+    bool ended_task =
+        entry->job->key.kind == ID_TASK && entry->job->accounted; /* its array is judged as a whole */
+    if ((entry->waits_for & NEEDS_SITE) || ended_task)
+        site_watch_start(&monitor->site, &monitor->source, SITE_FOR_FINDINGS, NULL);
+    if (entry->files_due_ms && entry->files_due_ms <= clock_ms())
+        files_check(monitor, 0);
     entry->revision++;
     monitor->revision++;
     if (entry == monitor->focus && before != entry->job->state && job_phase(entry->job) != PHASE_ENDED) {
@@ -115,10 +124,20 @@ static void replace(struct entry *entry, struct job *fresh)
     struct job *job = entry->job;
     bool keep_usage = same_run(job, fresh);
     SWAP(*job, *fresh);
-    if (!job->detail)
-        SWAP(job->detail, fresh->detail);
-    if (keep_usage)
+    SWAP(job->detail, fresh->detail);
+    job_take_detail(job, fresh->detail);
+    if (keep_usage) {
         SWAP(job->observed, fresh->observed);
+        SWAP(job->script, fresh->script);
+        SWAP(job->script_path, fresh->script_path);
+        job->files_loading = fresh->files_loading;
+        job->files_read = fresh->files_read;
+        job->exclusive |= fresh->exclusive;
+        job->checkpoints |= fresh->checkpoints;
+        job->ran_before |= fresh->ran_before;
+    } else if (fresh->accounted && job->start > fresh->start) {
+        job_link_runs(fresh, job);
+    }
     if (keep_usage && !job->accounted) {
         SWAP(job->steps, fresh->steps);
         SWAP(job->req_mem, fresh->req_mem);
@@ -126,8 +145,10 @@ static void replace(struct entry *entry, struct job *fresh)
     }
     if (!job->raw_id)
         job->raw_id = fresh->raw_id;
-    if (!keep_usage)
+    if (!keep_usage) {
         entry->tried_ms = 0;
+        entry->files_stage = 0;
+    }
     entry->seen_at = clock_now();
     job_free(fresh);
 }
@@ -156,8 +177,7 @@ struct entry *entries_take_queued(struct monitor *monitor, struct job *job)
     if (entry && ended && entry->job->accounted && job_phase(entry->job) == PHASE_ENDED &&
         same_run(entry->job, job)) {
         SWAP(entry->job->name, job->name);
-        if (job->detail)
-            SWAP(entry->job->detail, job->detail);
+        job_take_detail(entry->job, job->detail);
         job_free(job);
     } else {
         if (entry)
@@ -188,6 +208,10 @@ void entries_take_accounted(struct monitor *monitor, struct job *job)
     enum job_state before = entry ? entry->job->state : STATE_UNKNOWN;
     bool active = entry && entry->queued && job_phase(entry->job) != PHASE_ENDED;
     bool earlier_run = entry && job->submit < entry->job->submit && !same_run(job, entry->job);
+    if (earlier_run && !entry->job->ran_before) {
+        job_link_runs(job, entry->job);
+        monitor_reassess(monitor, entry);
+    }
     if (active || earlier_run || !is_final(job) || (!entry && !monitor->catching_up)) {
         job_free(job);
         return;
@@ -252,6 +276,7 @@ void entries_sweep(struct monitor *monitor, bool all)
         }
         unfile(monitor, entry);
         intern_release(entry->note);
+        observed_free(entry->recorded);
         job_free(entry->job);
         free(entry);
     }

@@ -1,7 +1,6 @@
 #include "monitor/event_watch.h"
 
-#include "judge/findings/assess.h"
-#include "source/slurm/sacct.h"
+#include "analysis/analysis.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -10,7 +9,7 @@ struct event_watch {
     struct monitor *monitor;
     const struct strings *ids;
     struct events *events;
-    struct query *recall;
+    struct analysis *recall;
     struct timer tick;
     bool lacks_accounting;
 };
@@ -33,14 +32,16 @@ static bool is_wanted(const struct event_watch *event_watch, const struct entry 
 static void see(struct event_watch *event_watch, const struct entry *entry)
 {
     const struct job *job = entry->job;
-    struct sighting sighting = {
-        .job = job, .now = clock_now(), .final = job->accounted || event_watch->lacks_accounting};
+    struct sighting sighting = {.job = job,
+                                .now = clock_now(),
+                                .final = (job->accounted || event_watch->lacks_accounting) &&
+                                         !entry_is_loading(entry)};
     if (!is_wanted(event_watch, entry, &sighting.alone))
         return;
-    struct assessment assessment = {0};
-    if (entry->severity >= SEVERITY_WARNING)
-        assess_job(job, NULL, monitor_config(event_watch->monitor), &assessment);
-    sighting.findings = &assessment.findings;
+    struct verdict verdict;
+    verdict_of_job(monitor_source(event_watch->monitor), job, &verdict);
+    sighting.findings = &verdict.assessment.findings;
+    sighting.ending = verdict.facts.ending;
     sighting.elapsed_s = entry_elapsed(entry, sighting.now);
     /* A task that still waits within its array's range is told under its own id. */
     if (sighting.alone && job->key.kind == ID_RANGE) {
@@ -58,7 +59,7 @@ static void see(struct event_watch *event_watch, const struct entry *entry)
     } else {
         events_see(event_watch->events, &sighting);
     }
-    assessment_free(&assessment);
+    verdict_free(&verdict);
 }
 
 static void entry_changed(void *context, struct entry *entry, enum job_state before)
@@ -66,8 +67,8 @@ static void entry_changed(void *context, struct entry *entry, enum job_state bef
     (void)before;
     struct event_watch *event_watch = context;
     bool alone = false;
-    if (event_watch->ids && !entry->holds && is_wanted(event_watch, entry, &alone))
-        monitor_hold(event_watch->monitor, entry->job);
+    if (event_watch->ids && !entry->watched && is_wanted(event_watch, entry, &alone))
+        monitor_hold(event_watch->monitor, entry->job)->watched = true;
     see(event_watch, entry);
 }
 
@@ -83,32 +84,41 @@ static void tick(void *context)
     timer_start(&event_watch->tick, clock_next_second_ms() - clock_ms(), tick, event_watch);
 }
 
-static void recall_task(void *context, struct job *job)
+/* Returns whether it is over. */
+static bool finish_recall(struct event_watch *event_watch)
 {
-    struct event_watch *event_watch = context;
-    struct assessment assessment;
-    assess_job(job, NULL, monitor_config(event_watch->monitor), &assessment);
-    events_recall(event_watch->events, job, &assessment.findings);
-    assessment_free(&assessment);
-    job_free(job);
-}
-
-static void recall_done(void *context, const struct query_result *result)
-{
-    (void)result;
-    ((struct event_watch *)context)->recall = NULL;
+    struct analysis *analysis = event_watch->recall;
+    analysis_update(analysis);
+    if (analysis->stage != STAGE_DONE)
+        return false;
+    for (size_t i = 0; i < analysis->store->len; i++) {
+        struct verdict verdict;
+        analysis_verdict(analysis, i, &verdict);
+        if (!verdict.facts.job->ran_again)
+            events_recall(event_watch->events, &(struct sighting){.job = verdict.facts.job,
+                                                                  .findings = &verdict.assessment.findings,
+                                                                  .final = true,
+                                                                  .ending = verdict.facts.ending});
+        verdict_free(&verdict);
+    }
+    analysis_free(analysis);
+    event_watch->recall = NULL;
+    return true;
 }
 
 bool event_watch_next(struct event_watch *event_watch, struct event *event)
 {
-    if (event_watch->recall || monitor_queue_feed(event_watch->monitor)->query)
+    if ((event_watch->recall && !finish_recall(event_watch)) ||
+        monitor_queue_feed(event_watch->monitor)->query)
         return false;
     int64_t now = clock_now();
     uint32_t array = event_watch->lacks_accounting ? 0 : events_ending_array(event_watch->events, now);
-    if (array)
-        event_watch->recall = sacct_jobs(monitor_slurm(event_watch->monitor),
-                                         &(struct job_filter){.ids = format_count(array).text}, recall_task,
-                                         recall_done, event_watch);
+    if (array) {
+        struct label id = format_count(array);
+        event_watch->recall = analysis_new(monitor_source(event_watch->monitor),
+                                           &(struct job_filter){.ids = id.text}, DEPTH_FINDINGS);
+        analysis_fetch(event_watch->recall, &(struct job_filter){.ids = id.text});
+    }
     return !array && events_take(event_watch->events, now, event);
 }
 
@@ -140,7 +150,7 @@ void event_watch_free(struct event_watch *event_watch)
     if (!event_watch)
         return;
     monitor_listen(event_watch->monitor, NULL, NULL);
-    query_cancel(event_watch->recall);
+    analysis_free(event_watch->recall);
     timer_stop(&event_watch->tick);
     events_free(event_watch->events);
     free(event_watch);

@@ -111,7 +111,7 @@ static void see_end(struct subject *subject, const struct sighting *sighting)
     const struct job *job = sighting->job;
     event_free(&subject->end);
     struct event *end = &subject->end;
-    *end = event_on(subject, state_is_failure(job->state) ? EVENT_FAIL : EVENT_END, job->state);
+    *end = event_on(subject, sighting->ending == ENDING_FAILED ? EVENT_FAIL : EVENT_END, job->state);
     end->exit_code = job->exit_code;
     end->exit_signal = job->exit_signal;
     if (job->state == STATE_UNKNOWN)
@@ -191,7 +191,7 @@ void events_see(struct events *events, const struct sighting *sighting)
     }
     size_t known = subject->digest.fates.len;
     size_t unfinished = subject->digest.unfinished;
-    digest_see(&subject->digest, job, sighting->findings, sighting->final, false);
+    digest_see(&subject->digest, sighting, false);
     if (known != subject->digest.fates.len || unfinished != subject->digest.unfinished) {
         subject->changed_at = sighting->now;
         subject->told &= !is_news;
@@ -219,11 +219,12 @@ uint32_t events_ending_array(struct events *events, int64_t now)
     return 0;
 }
 
-void events_recall(struct events *events, const struct job *job, const struct findings *findings)
+void events_recall(struct events *events, const struct sighting *sighting)
 {
+    const struct job *job = sighting->job;
     struct subject *subject = map_get(&events->by_id, format_count(job->key.base).text);
     if (subject && subject->is_array && subject->over && is_in_array(job) && state_is_over(job->state))
-        digest_see(&subject->digest, job, findings, true, true);
+        digest_see(&subject->digest, sighting, true);
 }
 
 static void subject_free(struct subject *subject)

@@ -3,6 +3,7 @@
 #ifndef SJTOP_MONITOR_EVENTS_H
 #define SJTOP_MONITOR_EVENTS_H
 
+#include "judge/findings/rules.h"
 #include "model/job.h"
 
 /* X(kind, its name: public interface) */
@@ -41,7 +42,8 @@ struct sighting {
     int64_t elapsed_s, now;
     const struct findings *findings; /* may be NULL */
     bool alone;                      /* a task that was asked for by itself, and so is no part of a digest */
-    bool final;                      /* accounting will add nothing */
+    bool final;                      /* accounting will add nothing, and its facts are in */
+    enum ending ending;
 };
 
 struct events;
@@ -59,7 +61,7 @@ bool events_are_over(const struct events *events);
 /* The controller forgets tasks. This names, once, an array whose digest is about to be due, or gives 0, so
  * that accounting's ended records of it can be given to events_recall. */
 uint32_t events_ending_array(struct events *events, int64_t now);
-void events_recall(struct events *events, const struct job *job, const struct findings *findings);
+void events_recall(struct events *events, const struct sighting *sighting);
 
 const char *event_kind_name(enum event_kind kind);
 void event_free(struct event *event);

@@ -18,9 +18,7 @@ static void take_detail(void *context, struct job *job)
     struct job *focus = monitor->focus->job;
     if (monitor_find(monitor, job->id) == monitor->focus &&
         (job->submit == focus->submit || monitor->focus->queued)) {
-        job_detail_free(focus->detail);
-        focus->detail = job->detail;
-        job->detail = NULL;
+        job_take_detail(focus, job->detail);
         monitor->focus->revision++;
     }
     job_free(job);
@@ -32,7 +30,8 @@ static void queue_done(void *context, const struct query_result *result)
     if (monitor->focus->job->detail || monitor->focus->queued)
         feed_done(&monitor->detail, result);
     else
-        monitor->detail.query = stored_detail(monitor->slurm, monitor->focus->job, stored_done, monitor);
+        monitor->detail.query =
+            stored_detail(monitor->source.slurm, &monitor->focus->job, 1, stored_done, monitor);
 }
 
 static struct query *ask_detail(void *context)
@@ -41,17 +40,18 @@ static struct query *ask_detail(void *context)
     struct monitor *monitor = context;
     struct job *job = monitor->focus->job;
     if (!monitor->focus->queued && job->end > 0 && clock_now() - job->end > LONG_FORGOTTEN_S)
-        return stored_detail(monitor->slurm, job, stored_done, monitor);
-    return queue_jobs(monitor->slurm, &(struct job_filter){.ids = job->id}, take_detail, queue_done, monitor);
+        return stored_detail(monitor->source.slurm, &job, 1, stored_done, monitor);
+    return queue_jobs(monitor->source.slurm, &(struct job_filter){.ids = job->id}, take_detail, queue_done,
+                      monitor);
 }
 
 void focus_fetch(struct monitor *monitor)
 {
-    if (!monitor->slurm)
+    if (!monitor->source.slurm)
         return;
     monitor->detail.ask = ask_detail;
     monitor->detail.context = monitor;
-    feed_start(monitor->feeds, &monitor->detail);
+    feed_start(monitor->source.feeds, &monitor->detail);
 }
 
 void monitor_focus(struct monitor *monitor, struct entry *entry)
@@ -61,8 +61,10 @@ void monitor_focus(struct monitor *monitor, struct entry *entry)
     feed_stop(&monitor->detail);
     monitor->detail.answered_at = 0;
     monitor->focus = entry;
-    if (entry && (!entry->job->detail || job_phase(entry->job) == PHASE_WAITING ||
-                  (entry->job->state == STATE_RUNNING && !entry->job->detail->batch_host)))
+    const struct job_detail *detail = entry ? entry->job->detail : NULL;
+    if (entry &&
+        (!detail || detail->brief || detail->from_accounting || job_phase(entry->job) == PHASE_WAITING ||
+         (entry->job->state == STATE_RUNNING && !detail->batch_host)))
         focus_fetch(monitor);
     sampler_focus(monitor);
 }

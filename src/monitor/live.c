@@ -1,5 +1,6 @@
 #include "monitor/live_session.h"
 
+#include "analysis/job_files.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -8,6 +9,7 @@
 
 enum {
     ROUND_MS = 50, /* a round's samples come close together, and are judged as one */
+    WRITER_PATIENCE_MS = 1000,
     MOST_LINGERING = 3,
     FEW_NODES = 8,
     NODES_A_SECOND = 100,
@@ -67,6 +69,8 @@ static void judge(void *context)
     live_series_observe(&live->series, now, job->observed);
     live_judge(&live->judge, &live->series, job, monitor_config(live->monitor), now,
                &job->observed->findings);
+    job->observed->sees_cache = series_totals(&live->series, now).mem_cache_bytes >= 0;
+    job_restore_recording(job, live->entry->recorded);
     monitor_reassess(live->monitor, live->entry);
 }
 
@@ -130,6 +134,7 @@ static void end_run(struct live *live)
         live_conclude(&live->judge, job_phase(job) == PHASE_ENDED, &job->observed->findings);
         job->observed->cpu_now_pct = NAN;
         job->observed->mem_bytes = UNKNOWN;
+        monitor_reread(live->monitor, live->entry, WRITER_PATIENCE_MS);
         monitor_reassess(live->monitor, live->entry);
     }
     live_judge_free(&live->judge);
@@ -151,7 +156,7 @@ static void free_session(struct live *live)
         VEC_FREE(&sessions);
     end_run(live);
     timer_stop(&live->tick);
-    assessment_free(&live->assessment);
+    verdict_free(&live->verdict);
     monitor_release(live->monitor, live->entry);
     free(live);
 }
@@ -255,21 +260,17 @@ struct live_snapshot live_snapshot_of(struct live *live)
     const struct job *job = live->entry->job;
     if (live->assessed_revision != live->entry->revision + 1) {
         live->assessed_revision = live->entry->revision + 1;
-        assessment_free(&live->assessment);
-        assess_job(job, site_shared(), monitor_config(live->monitor), &live->assessment);
-        /* Slurm's figure may be mostly page cache, which a cgroup tells apart. */
-        if (job->observed && !findings_get(&job->observed->findings, "mem-near-limit") &&
-            series_totals(&live->series, live_now()).mem_cache_bytes >= 0)
-            findings_drop(&live->assessment.findings, "mem-near-limit");
+        verdict_free(&live->verdict);
+        verdict_of_job(monitor_source(live->monitor), job, &live->verdict);
     }
     enum live_source outside = live->shows_loads ? FROM_NODES : FROM_SSTAT;
     return (struct live_snapshot){.job = job,
                                   .series = &live->series,
-                                  .findings = &live->assessment.findings,
+                                  .findings = &live->verdict.assessment.findings,
                                   .source = live->fallback.level == LEVEL_OUTSIDE ? outside : FROM_PROBE,
                                   .reason = live->fallback.reason,
                                   .now = live_now(),
-                                  .cpu_pct = live->assessment.figures.cpu_pct,
+                                  .cpu_pct = live->verdict.assessment.figures.cpu_pct,
                                   .mem_used_bytes = outside_memory(job)};
 }
 

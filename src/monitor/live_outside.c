@@ -78,7 +78,7 @@ static void take_past(void *context, struct recording_summary *summary)
 static void copy_loads(struct live *live)
 {
     if (!live->shows_loads)
-        site_watch_start(&live->loads, live->monitor, SITE_BIT(SITE_NODES), NULL);
+        site_watch_start(&live->loads, monitor_source(live->monitor), SITE_BIT(SITE_NODES), NULL);
     live->shows_loads = true;
     VEC_EACH (node, &live->series.nodes) {
         const struct node *known = site_node(site_shared(), node->name);

@@ -2,13 +2,13 @@
 #ifndef SJTOP_MONITOR_LIVE_SESSION_H
 #define SJTOP_MONITOR_LIVE_SESSION_H
 
-#include "judge/findings/assess.h"
+#include "analysis/verdict.h"
 #include "judge/findings/live_rules.h"
 #include "monitor/live.h"
-#include "monitor/site_watch.h"
 #include "source/logs/log_window.h"
 #include "source/recording/load.h"
 #include "source/recording/recording_writer.h"
+#include "source/site_watch.h"
 #include "source/slurm/probe.h"
 
 /* How long a step may wait to learn whether the job has the memory for it: enough for a slow sacct and
@@ -48,7 +48,7 @@ struct live {
     size_t heard;    /* nodes that have sent a sample */
     size_t in_round; /* samples since the round began */
 
-    struct assessment assessment;
+    struct verdict verdict;
     uint32_t assessed_revision;
 
     struct recording_writer *writer;

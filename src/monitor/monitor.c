@@ -1,22 +1,31 @@
 #include "monitor/state.h"
 #include "source/budget.h"
+#include "source/slurm/site.h"
 #include "source/slurm/sstat.h"
 #include "util/intern.h"
 #include "util/units.h"
 
+static void reassess_all(void *context)
+{
+    struct monitor *monitor = context;
+    for (size_t i = 0; i < monitor->entries.len; i++)
+        if (job_phase(monitor->entries.at[i]->job) != PHASE_WAITING)
+            monitor_reassess(monitor, monitor->entries.at[i]);
+}
+
 struct monitor *monitor_new(const struct monitor_setup *setup)
 {
     struct monitor *monitor = xcalloc(1, sizeof *monitor);
-    monitor->config = setup->config;
-    monitor->slurm = setup->slurm;
-    monitor->feeds = feeds_new();
+    source_open(&monitor->source, setup->config, setup->slurm, setup->saved);
+    monitor->site.once = true;
     monitor->revision = 1;
     monitor->without_list = setup->without_list;
     monitor->scope = (struct job_filter){.user = intern(setup->scope.user),
                                          .partition = intern(setup->scope.partition),
                                          .since = setup->scope.since};
     monitor->keep_ended_s = setup->scope.since ? MAX_OF(clock_now() - setup->scope.since, 1) : 0;
-    if (monitor->slurm) {
+    if (monitor->source.slurm) {
+        site_shared_listen(reassess_all, monitor);
         refresh_start(monitor);
         accounts_start(monitor);
         sampler_start(monitor);
@@ -28,7 +37,10 @@ void monitor_free(struct monitor *monitor)
 {
     if (!monitor)
         return;
-    feeds_free(monitor->feeds);
+    site_shared_listen(NULL, NULL);
+    site_watch_stop(&monitor->site);
+    files_stop(monitor);
+    source_close(&monitor->source);
     sampler_stop(monitor);
     entries_sweep(monitor, true);
     VEC_FREE(&monitor->entries);
@@ -41,17 +53,22 @@ void monitor_free(struct monitor *monitor)
 
 const struct config *monitor_config(const struct monitor *monitor)
 {
-    return monitor->config;
+    return monitor->source.config;
 }
 
 struct slurm *monitor_slurm(const struct monitor *monitor)
 {
-    return monitor->slurm;
+    return monitor->source.slurm;
+}
+
+struct source *monitor_source(struct monitor *monitor)
+{
+    return &monitor->source;
 }
 
 struct feeds *monitor_feeds(struct monitor *monitor)
 {
-    return monitor->feeds;
+    return monitor->source.feeds;
 }
 
 const struct entries *monitor_entries(const struct monitor *monitor)
@@ -71,7 +88,7 @@ struct entry *monitor_hold(struct monitor *monitor, const struct job *job)
         entry = NULL; /* an earlier run, or the same number on another cluster */
     if (!entry) {
         entry = entries_add(monitor, job_copy(job));
-        entry->queued = monitor->slurm && job_phase(job) != PHASE_ENDED;
+        entry->queued = monitor->source.slurm && job_phase(job) != PHASE_ENDED;
         entries_changed(monitor, entry, STATE_UNKNOWN);
         accounts_check(monitor);
     }
@@ -124,9 +141,9 @@ void monitor_refresh(struct monitor *monitor)
 
 void monitor_note_key(struct monitor *monitor)
 {
-    bool was_idle = (double)monitor_idle_ms(monitor) > monitor->config->refresh_idle_after * 1000;
+    bool was_idle = (double)monitor_idle_ms(monitor) > monitor->source.config->refresh_idle_after * 1000;
     monitor->key_ms = clock_ms();
-    if (was_idle && monitor->slurm) {
+    if (was_idle && monitor->source.slurm) {
         refresh_set_pace(monitor);
         monitor_refresh(monitor);
     }
@@ -190,11 +207,13 @@ void monitor_settle(struct monitor *monitor, bool with_usage)
     feed_stop(&monitor->queue);
     while (monitor->catch_up_since && !monitor->accounting.error)
         loop_step();
-    for (int left = BUDGET_BURST - monitor->queue.cost; with_usage && left >= SSTAT_COST;
-         left -= SSTAT_COST) {
+    int left = BUDGET_BURST - monitor->queue.cost;
+    for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
+        left -= SITE_FOR_FINDINGS & SITE_BIT(part) ? site_cost(monitor->source.slurm, part) : 0;
+    for (; with_usage && left >= SSTAT_COST; left -= SSTAT_COST) {
         monitor->nothing_to_sample = false;
         monitor->usage.answered_at = 0;
-        feed_start(monitor->feeds, &monitor->usage);
+        feed_start(monitor->source.feeds, &monitor->usage);
         while (!monitor->nothing_to_sample && !has_answered(&monitor->usage))
             loop_step();
         bool go_on = !monitor->nothing_to_sample && monitor->usage.status != QUERY_UNREACHABLE;
@@ -202,6 +221,10 @@ void monitor_settle(struct monitor *monitor, bool with_usage)
         if (!go_on)
             break;
     }
+    for (size_t i = 0; with_usage && i < monitor->entries.len; i++)
+        while (entry_is_loading(monitor->entries.at[i]) &&
+               (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_settled(&monitor->site)))
+            loop_step();
 }
 
 const struct feed *monitor_queue_feed(const struct monitor *monitor)

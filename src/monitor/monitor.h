@@ -6,6 +6,7 @@
 #include "model/job.h"
 #include "source/feed.h"
 #include "source/slurm/filter.h"
+#include "source/source.h"
 
 struct entry {
     struct job *job;
@@ -13,15 +14,19 @@ struct entry {
     const char *note; /* the worst finding in a few words, or NULL */
     float cpu_pct, mem_pct;
     enum severity severity;
-    uint32_t revision; /* grows whenever the job's record or usage changes */
-    int64_t seen_at;   /* when elapsed_s was true */
-    bool tagged;       /* by the user, in the list */
+    uint8_t waits_for;   /* facts that some finding waits for, as in job_facts */
+    int64_t measured_at; /* when a running job's figures were taken, or UNKNOWN */
+    uint32_t revision;   /* grows whenever the job's record or usage changes */
+    int64_t seen_at;     /* when elapsed_s was true */
+    bool tagged;         /* by the user, in the list */
     /* The monitor's own. */
     const char *key;
-    int64_t tried_ms, shown_ms;
+    struct observed *recorded; /* while it runs */
+    int64_t tried_ms, shown_ms, files_due_ms;
+    uint8_t files_stage;
     uint32_t round;
     uint16_t holds;
-    bool in_scope, queued, followed;
+    bool own, watched, in_scope, queued, followed;
 };
 
 struct entries {
@@ -33,6 +38,7 @@ struct monitor_setup {
     struct slurm *slurm;     /* NULL for saved data: nothing is asked */
     struct job_filter scope; /* user and partition, copied; with since, jobs that ended after it as well */
     bool without_list;       /* follow only the jobs that are held */
+    struct job_store *saved; /* borrowed; may be NULL */
 };
 
 struct monitor;
@@ -41,6 +47,7 @@ struct monitor *monitor_new(const struct monitor_setup *setup);
 void monitor_free(struct monitor *monitor);
 const struct config *monitor_config(const struct monitor *monitor);
 struct slurm *monitor_slurm(const struct monitor *monitor);
+struct source *monitor_source(struct monitor *monitor);
 /* The budget that every other query must share. */
 struct feeds *monitor_feeds(struct monitor *monitor);
 
@@ -56,6 +63,10 @@ void monitor_release(struct monitor *monitor, struct entry *entry);
 void monitor_focus(struct monitor *monitor, struct entry *entry);
 /* Judges the job again, after a change to what was observed of it. */
 void monitor_reassess(struct monitor *monitor, struct entry *entry);
+/* Reads its files again after DELAY_MS. */
+void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_ms);
+/* Whether facts that bear on it are still to come. */
+bool entry_is_loading(const struct entry *entry);
 /* A row on screen is sampled before the others. */
 void monitor_note_shown(struct entry *entry);
 /* The job's run time, ticking between refreshes. */

@@ -1,6 +1,5 @@
 #include "monitor/recording_watch.h"
 
-#include "judge/findings/recorded.h"
 #include "source/recording/load.h"
 
 /* A running job's summary is read again at its pace, but a huge one never takes over a fiftieth of the time.
@@ -16,7 +15,6 @@ struct recording_watch {
     int64_t asked_ms, due_ms;
     int64_t start; /* of the run that was asked for */
     enum job_phase phase;
-    uint32_t revision;
 };
 
 static void loaded(void *context, struct recording_summary *summary)
@@ -27,10 +25,8 @@ static void loaded(void *context, struct recording_summary *summary)
         clock_ms() + MAX_OF(LEAST_REST_MS, REST_PER_LOAD * (clock_ms() - recording->asked_ms));
     recording_summary_free(recording->summary);
     recording->summary = summary;
-    if (summary && recording->start == recording->entry->job->start) {
-        recorded_observe(recording->entry->job, summary, monitor_config(recording->monitor));
-        monitor_reassess(recording->monitor, recording->entry);
-    }
+    if (summary && recording->phase == PHASE_RUNNING)
+        monitor_reread(recording->monitor, recording->entry, 0);
 }
 
 static void check(void *context)
@@ -57,15 +53,9 @@ struct recording_watch *recording_watch_open(struct monitor *monitor, struct ent
     return recording;
 }
 
-const struct recording_summary *recording_watch_summary(struct recording_watch *recording)
+const struct recording_summary *recording_watch_summary(const struct recording_watch *recording)
 {
-    struct entry *entry = recording->entry;
-    if (recording->start != entry->job->start)
-        return NULL;
-    if (recording->revision != entry->revision)
-        recorded_observe(entry->job, recording->summary, monitor_config(recording->monitor));
-    recording->revision = entry->revision;
-    return recording->summary;
+    return recording && recording->start == recording->entry->job->start ? recording->summary : NULL;
 }
 
 void recording_watch_close(struct recording_watch *recording)

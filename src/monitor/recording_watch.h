@@ -1,4 +1,4 @@
-/* Keeps the summary of a held entry loaded, through a child, and its job's findings in step with it. */
+/* Keeps the summary of a held entry's recording loaded, through a child, for its graphs. */
 #ifndef SJTOP_MONITOR_RECORDING_WATCH_H
 #define SJTOP_MONITOR_RECORDING_WATCH_H
 
@@ -9,9 +9,9 @@ struct recording_watch;
 
 /* ENTRY must stay held until recording_watch_close, which takes NULL. */
 struct recording_watch *recording_watch_open(struct monitor *monitor, struct entry *entry);
-/* NULL until it is loaded, and for a job without a recording. It lasts until the loop next runs. Call
- * it before judging the job: it restores what a live probe has since written over. */
-const struct recording_summary *recording_watch_summary(struct recording_watch *recording);
+/* NULL until it is loaded, and for a job without a recording. It lasts until the loop next runs. Takes NULL.
+ */
+const struct recording_summary *recording_watch_summary(const struct recording_watch *recording);
 void recording_watch_close(struct recording_watch *recording);
 
 #endif

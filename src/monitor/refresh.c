@@ -18,9 +18,9 @@ enum {
 
 void refresh_set_pace(struct monitor *monitor)
 {
-    const struct config *config = monitor->config;
+    const struct config *config = monitor->source.config;
     bool idle = (double)monitor_idle_ms(monitor) > config->refresh_idle_after * 1000;
-    int cost = queue_cost(monitor->slurm);
+    int cost = queue_cost(monitor->source.slurm);
     /* squeue costs twice what the bridge does, so it is asked half as often. */
     double every_s = fmax(config->refresh_jobs, idle ? 60.0 / IDLE_PER_MINUTE : 0) * cost;
     int for_list = (int)ceil(60 / every_s) * cost;
@@ -28,7 +28,7 @@ void refresh_set_pace(struct monitor *monitor)
     double haste =
         fmax(1, fmax(DEFAULT_LIST_S / config->refresh_jobs, DEFAULT_USAGE_S / config->refresh_usage));
     int others = monitor_totals(monitor)->running > FEW_JOBS ? OTHERS_WITH_MANY_JOBS : OTHERS_WITH_FEW_JOBS;
-    feeds_set_allowance(monitor->feeds, for_list + (idle ? 0 : (int)(others * haste)), for_list);
+    feeds_set_allowance(monitor->source.feeds, for_list + (idle ? 0 : (int)(others * haste)), for_list);
     monitor->queue.cost = monitor->follow.cost = monitor->detail.cost = cost;
     monitor->queue.interval_ms = monitor->follow.interval_ms = (int64_t)(every_s * 1000);
 }
@@ -47,6 +47,7 @@ static void after_answer(struct monitor *monitor, struct feed *feed)
 {
     entries_sweep(monitor, false);
     accounts_check(monitor);
+    files_check(monitor, 0);
     /* An epilog takes a moment, and the user is waiting for the verdict. */
     const struct entry *focus = monitor->focus;
     if (focus && focus->job->state == STATE_COMPLETING && focus->in_scope == (feed == &monitor->queue))
@@ -76,7 +77,7 @@ static struct query *ask_list(void *context)
     struct monitor *monitor = context;
     struct job_filter filter = {.user = monitor->scope.user, .partition = monitor->scope.partition};
     monitor->round++;
-    return queue_jobs(monitor->slurm, &filter, take_listed, list_done, monitor);
+    return queue_jobs(monitor->source.slurm, &filter, take_listed, list_done, monitor);
 }
 
 static void take_followed(void *context, struct job *job)
@@ -112,7 +113,7 @@ static struct query *ask_followed(void *context)
     }
     struct job_filter filter = {.ids = ids.data};
     struct query *query =
-        ids.len ? queue_jobs(monitor->slurm, &filter, take_followed, follow_done, monitor) : NULL;
+        ids.len ? queue_jobs(monitor->source.slurm, &filter, take_followed, follow_done, monitor) : NULL;
     buf_free(&ids);
     return query;
 }
@@ -124,6 +125,6 @@ void refresh_start(struct monitor *monitor)
         .ask = ask_followed, .context = monitor, .rank = monitor->without_list ? RANK_LIST : RANK_VIEW};
     refresh_set_pace(monitor);
     if (!monitor->without_list)
-        feed_start(monitor->feeds, &monitor->queue);
-    feed_start(monitor->feeds, &monitor->follow);
+        feed_start(monitor->source.feeds, &monitor->queue);
+    feed_start(monitor->source.feeds, &monitor->follow);
 }

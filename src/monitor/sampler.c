@@ -22,7 +22,7 @@ enum {
 
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job)
 {
-    const struct slurm *slurm = monitor->slurm;
+    const struct slurm *slurm = monitor->source.slurm;
     return slurm && !slurm->cluster && job->state == STATE_RUNNING && job->raw_id &&
            (str_eq(job->user, slurm->user) || geteuid() == 0);
 }
@@ -36,7 +36,7 @@ static bool is_due(const struct monitor *monitor, const struct entry *entry, int
     if (observed_is_live(job->observed))
         stretch = MAX_OF(stretch, PROBED_STRETCH);
     if (entry->tried_ms)
-        return (double)(now_ms - entry->tried_ms) >= monitor->config->refresh_usage * 1000 * stretch;
+        return (double)(now_ms - entry->tried_ms) >= monitor->source.config->refresh_usage * 1000 * stretch;
     return monitor->settling || entry_elapsed(entry, clock_now()) >= YOUNGEST_S;
 }
 
@@ -100,7 +100,7 @@ static void keep_record(void *context, struct job *job)
 static void ask_sstat(struct monitor *monitor)
 {
     timer_stop(&monitor->steps_patience);
-    monitor->usage.query = sstat_sample(monitor->slurm, monitor->sampling->job, sstat_done, monitor);
+    monitor->usage.query = sstat_sample(monitor->source.slurm, monitor->sampling->job, sstat_done, monitor);
 }
 
 static void steps_done(void *context, const struct query_result *result)
@@ -135,10 +135,10 @@ static struct query *ask_usage(void *context)
     entry->holds++;
     entry->tried_ms = clock_ms();
     if (monitor->accounting.status != QUERY_OK || entry->tried_ms < monitor->steps_rest_until_ms)
-        return sstat_sample(monitor->slurm, entry->job, sstat_done, monitor);
+        return sstat_sample(monitor->source.slurm, entry->job, sstat_done, monitor);
     timer_start(&monitor->steps_patience, STEPS_PATIENCE_MS, give_up_on_steps, monitor);
-    return sacct_jobs(monitor->slurm, &(struct job_filter){.ids = entry->job->id}, keep_record, steps_done,
-                      monitor);
+    return sacct_jobs(monitor->source.slurm, &(struct job_filter){.ids = entry->job->id}, keep_record,
+                      steps_done, monitor);
 }
 
 static void take_others_steps(void *context, struct job *job)
@@ -163,7 +163,7 @@ static struct query *ask_others_steps(void *context)
     const struct job *job = monitor->focus ? monitor->focus->job : NULL;
     if (!job || job_phase(job) != PHASE_RUNNING || monitor_can_sample(monitor, job))
         return NULL;
-    return sacct_jobs(monitor->slurm, &(struct job_filter){.ids = job->id}, take_others_steps,
+    return sacct_jobs(monitor->source.slurm, &(struct job_filter){.ids = job->id}, take_others_steps,
                       others_steps_done, monitor);
 }
 
@@ -183,6 +183,6 @@ void sampler_start(struct monitor *monitor)
                                    .rank = RANK_USAGE};
     monitor->steps =
         (struct feed){.ask = ask_others_steps, .context = monitor, .interval_ms = OTHERS_STEPS_MS};
-    feed_start(monitor->feeds, &monitor->usage);
-    feed_start(monitor->feeds, &monitor->steps);
+    feed_start(monitor->source.feeds, &monitor->usage);
+    feed_start(monitor->source.feeds, &monitor->steps);
 }

@@ -1,6 +1,5 @@
 #include "monitor/script_text.h"
 
-#include "source/logs/log_find.h"
 #include "source/slurm/stored.h"
 #include "util/child.h"
 #include "util/units.h"
@@ -31,38 +30,6 @@ static struct query *ask_slurm(void *context)
                          script->source == SCRIPT_FROM_CONTROLLER, slurm_done, script);
 }
 
-/* In a child: writes the path, a NUL and the text. */
-static int read_from_disk(void *context)
-{
-    const struct script_text *script = context;
-    struct buf text = {0};
-    char *path = script_find(script->entry->job);
-    bool found = path && buf_read_file(&text, path, LARGEST_SCRIPT) == 0;
-    if (found)
-        printf("%s%c%s", path, '\0', buf_str(&text));
-    free(path);
-    buf_free(&text);
-    return found && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
-static void take_bytes(void *context, const char *bytes, size_t len)
-{
-    buf_add(&((struct script_text *)context)->answer, bytes, len);
-}
-
-static void disk_done(void *context, const struct child_result *result)
-{
-    struct script_text *script = context;
-    script->child = NULL;
-    if (result->status == EXIT_SUCCESS) {
-        script->path = xstrdup(script->answer.data);
-        script->text = xstrdup(script->answer.data + strlen(script->path) + 1);
-    } else {
-        script->source = SCRIPT_NOWHERE;
-    }
-    buf_free(&script->answer);
-}
-
 void script_text_update(struct script_text *script, struct monitor *monitor, const struct entry *entry)
 {
     if (!script->monitor) {
@@ -75,21 +42,17 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
         script->feed = (struct feed){.ask = ask_slurm, .context = script, .cost = !is_old};
         feed_start(monitor_feeds(monitor), &script->feed);
     }
-    if (script->source != SCRIPT_FROM_DISK || script->text || script->child)
+    if (script->source != SCRIPT_FROM_DISK || script->text || entry->job->files_loading)
         return;
-    const struct feed *detail = monitor_detail_feed(monitor);
-    if (entry->job->detail)
-        script->child = child_start(&(struct child_spec){
-            .run = read_from_disk, .on_output = take_bytes, .on_exit = disk_done, .context = script});
-    else if (detail->answered_at || detail->error)
+    if (entry->job->script)
+        script->text = xstrdup(entry->job->script);
+    else
         script->source = SCRIPT_NOWHERE;
 }
 
 void script_text_close(struct script_text *script)
 {
     feed_stop(&script->feed);
-    child_abandon(script->child);
-    buf_free(&script->answer);
+
     free(script->text);
-    free(script->path);
 }

@@ -11,13 +11,11 @@ enum script_source { SCRIPT_FROM_CONTROLLER, SCRIPT_FROM_ACCOUNTING, SCRIPT_FROM
 struct script_text {
     enum script_source source; /* where it came from, or is being looked for */
     char *text;                /* NULL until it is found */
-    char *path;                /* for SCRIPT_FROM_DISK */
-    struct feed feed;          /* its error says why Slurm has not answered */
+
+    struct feed feed; /* its error says why Slurm has not answered */
 
     struct monitor *monitor;
     const struct entry *entry;
-    struct child *child;
-    struct buf answer;
 };
 
 /* Call it before each draw, with an entry that is held and in focus. */

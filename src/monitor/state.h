@@ -1,15 +1,15 @@
 /* The inside of the monitor, for the files that make it up: entries.c keeps the table, and each of refresh.c,
- * accounts.c, sampler.c and focus.c runs the feeds that fill one part of it. */
+ * accounts.c, sampler.c, files.c and focus.c runs the feeds that fill one part of it. */
 #ifndef SJTOP_MONITOR_STATE_H
 #define SJTOP_MONITOR_STATE_H
 
+#include "analysis/job_files.h"
 #include "monitor/monitor.h"
+#include "source/site_watch.h"
 #include "util/map.h"
 
 struct monitor {
-    const struct config *config;
-    struct slurm *slurm;
-    struct feeds *feeds;
+    struct source source;
     struct job_filter scope; /* its strings are interned */
     int64_t keep_ended_s;    /* 0: only while the controller has them */
     bool without_list;
@@ -41,6 +41,13 @@ struct monitor {
     bool settling, nothing_to_sample;
     struct feed steps;
 
+    struct file_loader loader;
+    struct entries loading; /* beside the loader's jobs, and held */
+    struct timer files_timer;
+    int64_t files_asked_ms;
+    size_t files_loaded;
+    struct site_watch site;
+
     struct feed detail;
     struct entry *focus;
 };
@@ -66,6 +73,11 @@ void accounts_check(struct monitor *monitor);
 void sampler_start(struct monitor *monitor);
 void sampler_focus(struct monitor *monitor);
 void sampler_stop(struct monitor *monitor);
+/* Notes that ENTRY has changed, before it is judged. */
+void files_note(struct monitor *monitor, struct entry *entry);
+void files_check(struct monitor *monitor, int64_t delay_ms);
+void files_stop(struct monitor *monitor);
+
 void focus_fetch(struct monitor *monitor);
 
 #endif

@@ -143,23 +143,3 @@ void submission_mark_job(const struct submission *submission, struct job *job)
     job->exclusive |= submission->exclusive;
     job->checkpoints |= submission->requeues_itself;
 }
-
-char *submission_script_path(const struct job *job)
-{
-    const struct job_detail *detail = job->detail;
-    if (detail && detail->command && *detail->command == '/' && !strchr(detail->command, ' '))
-        return xstrdup(detail->command);
-    struct submit_line line;
-    submit_line_read(&line, detail ? detail->submit_line : NULL);
-    char *name = line.script ? xstrdup(line.script) : NULL;
-    submit_line_free(&line);
-    /* A job is named after its script unless it is told otherwise. */
-    if (!name && !(detail && detail->submit_line) && strchr(str_or(job->name, ""), '.'))
-        name = xstrdup(job->name);
-    const char *directory = job->work_dir ? job->work_dir : (detail ? detail->work_dir : NULL);
-    if (!name || *name == '/')
-        return name;
-    char *path = directory ? xasprintf("%s/%s", directory, name) : NULL;
-    free(name);
-    return path;
-}

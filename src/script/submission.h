@@ -55,7 +55,5 @@ struct submission {
 void submission_of(const struct job *job, const char *script, struct submission *out);
 /* Notes on JOB what its findings depend on. */
 void submission_mark_job(const struct submission *submission, struct job *job);
-/* The path of the script that JOB's detail names, or NULL. The caller frees it. */
-char *submission_script_path(const struct job *job);
 
 #endif

@@ -101,6 +101,8 @@ static void paint_body(struct app *app, int top, int rows)
     struct page page;
     int margin = level->tabs[level->current]->indented;
     page_init(&page, terminal_width() - margin, rows, app->setup.ascii);
+    if (level->tabs[level->current]->update)
+        level->tabs[level->current]->update(level->selves[level->current]);
     level->tabs[level->current]->draw(level->selves[level->current], &page);
     level = stack_top(app);
     bool scrolls = page.lines.len > (size_t)rows;

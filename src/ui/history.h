@@ -7,14 +7,13 @@
 #include "ui/app.h"
 #include "ui/cursor.h"
 
-/* The History screen on saved output. STORE and NOTE, a warning or NULL, must outlive the app. */
-void history_open_saved(struct app *app, struct job_store *store, const struct job_filter *filter,
-                        const char *note);
-/* The job set of the saved output on show, or NULL. */
-const struct job_set *history_saved_job_set(void);
+/* The History screen on saved output. NOTE, a warning or NULL, must outlive the app. */
+void history_open_saved(struct app *app, const struct job_filter *filter, const char *note);
 
 /* The report on an array, a workflow or all the jobs of a name. */
 void history_open_group(struct app *app, const struct job_set *set, const struct group *group);
+/* The same for the array that TASKS are of. They are copied. */
+void history_open_array(struct app *app, const struct jobs *tasks);
 
 /* A list of a job set's jobs. A zeroed one is empty; it owns its rows and what it remembers of them. */
 struct history_list {

@@ -1,6 +1,4 @@
 /* An array's or a workflow's report, and the lists of its jobs. */
-#include "judge/sizing/size_limits.h"
-#include "monitor/site_watch.h"
 #include "show/draw/widgets.h"
 #include "show/pages/array_page.h"
 #include "ui/history.h"
@@ -53,8 +51,10 @@ static const struct view view_group_jobs = {.title = N_("Tasks"),
 struct array_view {
     struct app *app;
     struct array_report report;
-    struct site_watch site;
-    uint64_t site_revision;
+    struct analysis *analysis;
+    uint64_t revision; /* of the analysis that the report is of */
+    enum group_kind kind;
+    uint32_t member;                 /* a job of the group, in the analysis's store */
     size_t selected;                 /* among the causes, then the outliers */
     size_t cause_line, outlier_line; /* where those were last drawn */
 };
@@ -95,21 +95,22 @@ static void open_selected(const struct array_view *view, bool log)
 }
 
 /* The limits that bound its advice may arrive after it opens. */
-static void follow_site(struct array_view *view)
+static void update(void *self)
 {
-    struct array_report *report = &view->report;
-    if (view->site.slurm || array_report_advises(report))
-        site_watch_start(&view->site, app_monitor(view->app), size_limits_site_parts(site_shared()),
-                         job_store_get(report->set->store, report->group->example)->user);
-    if (view->site_revision != site_shared_revision())
-        array_report_size(report);
-    view->site_revision = site_shared_revision();
+    struct array_view *view = self;
+    analysis_update(view->analysis);
+    if (view->revision == view->analysis->revision)
+        return;
+    view->revision = view->analysis->revision;
+    array_report_free(&view->report);
+    analysis_group(view->analysis, job_set_group(&view->analysis->set, view->member, view->kind),
+                   &view->report);
 }
 
 static void draw(void *self, struct page *page)
 {
     struct array_view *view = self;
-    follow_site(view);
+
     const struct array_summary *summary = &view->report.summary;
     size_t choice = 0;
     array_page_top(page, &view->report);
@@ -166,8 +167,8 @@ static bool act(void *self, const struct input *input)
 static void close_array(void *self)
 {
     struct array_view *view = self;
-    site_watch_stop(&view->site);
     array_report_free(&view->report);
+    analysis_free(view->analysis);
     free(view);
 }
 
@@ -178,13 +179,32 @@ static const struct binding bindings[] = {
     {0},
 };
 
-static const struct view view_array = {
-    .title = N_("Report"), .bindings = bindings, .draw = draw, .act = act, .close = close_array};
+static const struct view view_array = {.title = N_("Report"),
+                                       .bindings = bindings,
+                                       .update = update,
+                                       .draw = draw,
+                                       .act = act,
+                                       .close = close_array};
+
+static void open_report(struct app *app, const struct jobs *jobs, enum group_kind kind, uint32_t member)
+{
+    struct array_view *view = xmalloc(sizeof *view);
+    *view = (struct array_view){.app = app, .kind = kind, .member = member};
+    view->analysis = analysis_of_jobs(monitor_source(app_monitor(app)), jobs, kind == GROUP_ARRAY);
+    update(view);
+    app_open_view(app, &view_array, view);
+}
+
+void history_open_array(struct app *app, const struct jobs *tasks)
+{
+    open_report(app, tasks, GROUP_ARRAY, 0);
+}
 
 void history_open_group(struct app *app, const struct job_set *set, const struct group *group)
 {
-    struct array_view *view = xcalloc(1, sizeof *view);
-    view->app = app;
-    array_report_of(set, group, &view->report);
-    app_open_view(app, &view_array, view);
+    struct jobs jobs = {0};
+    for (uint32_t i = group->first; app_slurm(app) && i != NO_JOB; i = set->members[i].next[group->kind])
+        jobs_add(&jobs, job_copy(job_store_get(set->store, i)));
+    open_report(app, &jobs, group->kind, jobs.len ? 0 : group->first);
+    jobs_free(&jobs);
 }

@@ -2,9 +2,9 @@
  * answer replaces the site's records. */
 #include "judge/limits/capacity.h"
 #include "monitor/queue_watch.h"
-#include "monitor/site_watch.h"
 #include "show/draw/widgets.h"
 #include "show/pages/nodes_page.h"
+#include "source/site_watch.h"
 #include "ui/app.h"
 #include "ui/cursor.h"
 #include "util/i18n.h"
@@ -36,7 +36,7 @@ static void *open_view(struct app *app, struct entry *entry)
     (void)entry;
     struct cluster *view = xcalloc(1, sizeof *view);
     view->app = app;
-    site_watch_start(&view->site, app_monitor(app),
+    site_watch_start(&view->site, monitor_source(app_monitor(app)),
                      SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) |
                          SITE_BIT(SITE_RESERVATIONS),
                      NULL);

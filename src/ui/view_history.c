@@ -1,6 +1,5 @@
 /* Finished jobs for any window: their totals, the jobs, and the names that waste most. */
-#include "monitor/site_watch.h"
-#include "source/slurm/sacct.h"
+#include "analysis/analysis.h"
 #include "ui/history.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -16,13 +15,9 @@ static const char *const field_labels[] = {N_("User"), N_("Account"), N_("Partit
 
 struct history {
     struct app *app;
-    struct job_store own, *store;
-    struct job_set set; /* empty while the jobs come in */
-    struct query *query;
-    struct site_watch site;
-    uint64_t site_revision;
+    struct analysis *analysis;
+    uint64_t revision; /* of the analysis that the rows are of */
     int64_t drawn_ms;
-    char *error;
     const char *note;
     const char *window, *fields[FIELD_COUNT]; /* interned */
     int64_t since, until;
@@ -34,13 +29,6 @@ struct history {
     struct groups names;
     struct cursor name_cursor;
 };
-
-static const struct job_set *saved_job_set;
-
-const struct job_set *history_saved_job_set(void)
-{
-    return saved_job_set;
-}
 
 struct ranked {
     double unused;
@@ -59,10 +47,10 @@ static void sort_rows(struct history *history, enum resource resource)
 {
     VEC(struct ranked) ranks = {0};
     VEC_EACH (index, &history->list.rows) {
-        const struct group *group = job_set_fold(&history->set, *index);
+        const struct group *group = job_set_fold(&history->analysis->set, *index);
         struct usage_totals own = {0};
         struct job_facts facts;
-        job_set_facts(&history->set, *index, &facts);
+        job_set_facts(&history->analysis->set, *index, &facts);
         usage_totals_add(&own, &facts);
         VEC_PUSH(&ranks,
                  ((struct ranked){
@@ -74,14 +62,13 @@ static void sort_rows(struct history *history, enum resource resource)
     VEC_FREE(&ranks);
 }
 
-static void forget_job_set(struct history *history)
+static void forget_rows(struct history *history)
 {
     history_list_clear(&history->list);
     VEC_FREE(&history->names);
-    job_set_free(&history->set);
 }
 
-static void rebuild(struct history *history)
+static struct job_filter filter_of(const struct history *history)
 {
     const char *const *fields = history->fields;
     bool saved = !app_slurm(history->app);
@@ -96,27 +83,24 @@ static void rebuild(struct history *history)
         filter.account = fields[FIELD_ACCOUNT];
         filter.partition = fields[FIELD_PARTITION];
     }
-    forget_job_set(history);
-    history->site_revision = site_shared_revision();
-    job_set_build(&history->set, history->store, site_shared(), app_config(history->app), &filter);
+    return filter;
+}
+
+static void list_rows(struct history *history)
+{
+    forget_rows(history);
+    history->revision = history->analysis->revision;
     enum resource resource = history->order ? (enum resource)(history->order - ORDER_CPU) : RESOURCE_CPU;
-    job_set_rows_of(&history->set, &history->list.rows);
-    job_set_rank_names(&history->set, resource, &history->names);
+    job_set_rows_of(&history->analysis->set, &history->list.rows);
+    job_set_rank_names(&history->analysis->set, resource, &history->names);
     if (history->order)
         sort_rows(history, resource);
 }
 
-static void take_job(void *history, struct job *job)
+static void choose_again(struct history *history)
 {
-    job_store_add(&((struct history *)history)->own, job);
-}
-
-static void fetched(void *context, const struct query_result *result)
-{
-    struct history *history = context;
-    history->query = NULL;
-    history->error = result->message ? xstrdup(result->message) : NULL;
-    rebuild(history);
+    struct job_filter shown = filter_of(history);
+    analysis_show(history->analysis, &shown);
 }
 
 /* A window is WHEN, or WHEN..WHEN. */
@@ -134,24 +118,23 @@ static bool read_window(const char *text, int64_t *since, int64_t *until)
 
 static void fetch(struct history *history)
 {
-    struct slurm *slurm = app_slurm(history->app);
     if (history->window)
         read_window(history->window, &history->since, &history->until);
-    if (!slurm) {
-        rebuild(history);
+    if (!app_slurm(history->app)) {
+        choose_again(history);
         return;
     }
-    query_cancel(history->query);
-    forget_job_set(history);
-    job_store_free(&history->own);
-    free(history->error);
-    history->error = NULL;
+    forget_rows(history);
+    analysis_free(history->analysis);
+    struct job_filter shown = filter_of(history);
+    history->analysis = analysis_new(monitor_source(app_monitor(history->app)), &shown, DEPTH_FINDINGS);
+    history->revision = 0;
     struct job_filter filter = {.user = history->fields[FIELD_USER],
                                 .account = history->fields[FIELD_ACCOUNT],
                                 .partition = history->fields[FIELD_PARTITION],
                                 .since = history->since,
                                 .until = history->until};
-    history->query = sacct_jobs(slurm, &filter, take_job, fetched, history);
+    analysis_fetch(history->analysis, &filter);
 }
 
 static void *open_history(struct app *app, struct entry *entry)
@@ -160,28 +143,24 @@ static void *open_history(struct app *app, struct entry *entry)
     struct history *history = xcalloc(1, sizeof *history);
     const struct job_filter *scope = monitor_scope(app_monitor(app));
     history->app = app;
-    history->store = &history->own;
+
     history->window = intern("7d");
     history->fields[FIELD_USER] = intern(scope->user);
     history->fields[FIELD_PARTITION] = intern(scope->partition);
     fetch(history);
-    site_watch_start(&history->site, app_monitor(app), SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS),
-                     NULL);
+
     return history;
 }
 
 static void close_history(void *self)
 {
     struct history *history = self;
-    saved_job_set = NULL;
-    site_watch_stop(&history->site);
-    query_cancel(history->query);
-    forget_job_set(history);
-    job_store_free(&history->own);
+    forget_rows(history);
+    analysis_free(history->analysis);
     intern_release(history->window);
     for (size_t i = 0; i < FIELD_COUNT; i++)
         intern_release(history->fields[i]);
-    free(history->error);
+
     free(history);
 }
 
@@ -206,44 +185,50 @@ static void draw_names(struct history *history, struct page *page)
     job_set_page_name_titles(page);
     size_t end = cursor_place(&history->name_cursor, history->names.len, page, 0);
     for (size_t at = history->name_cursor.top; at < end; at++) {
-        job_set_page_name(page, &history->set, history->names.at[at]);
+        job_set_page_name(page, &history->analysis->set, history->names.at[at]);
         if (at == history->name_cursor.at)
             page_select_line(page);
     }
 }
 
-static void draw(void *self, struct page *page)
+static void update(void *self)
 {
     struct history *history = self;
     if (app_slurm(history->app) && history->drawn_ms && clock_ms() - history->drawn_ms > AWAY_MS)
         fetch(history);
     history->drawn_ms = clock_ms();
+    analysis_update(history->analysis);
+    if (history->revision != history->analysis->revision)
+        list_rows(history);
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct history *history = self;
+    const struct analysis *analysis = history->analysis;
     draw_choice(history, page);
-    if (history->query) {
+    if (analysis->stage == STAGE_RECORDS) {
         page_wrapf(page, STYLE_INFO,
                    ngettext("Asking accounting... %zu job so far.", "Asking accounting... %zu jobs so far.",
-                            history->own.len),
-                   history->own.len);
+                            analysis->store->len),
+                   analysis->store->len);
         return;
     }
-    if (history->site_revision != site_shared_revision())
-        rebuild(history);
-    if (site_knows(site_shared(), SITE_CONFIG) && site_knows(site_shared(), SITE_PARTITIONS))
-        site_watch_stop(&history->site);
-    if (history->error || history->note)
-        page_wrap(page, STYLE_WARNING, history->error ? history->error : history->note);
-    if (!history->set.chosen) {
-        if (!history->error)
+
+    if (analysis->error || history->note)
+        page_wrap(page, STYLE_WARNING, analysis->error ? analysis->error : history->note);
+    if (!history->analysis->set.chosen) {
+        if (!analysis->error)
             page_wrap(page, STYLE_PLAIN,
                       _("No finished job matches. Press w for another window, or F4 to change the filter."));
         return;
     }
     if (page->height >= 14)
-        job_set_page_totals(page, &history->set.totals);
+        job_set_page_totals(page, &history->analysis->set.totals);
     if (history->by_name)
         draw_names(history, page);
     else
-        history_list_draw(&history->list, &history->set, page);
+        history_list_draw(&history->list, &history->analysis->set, page);
 }
 
 static void set_window(void *context, const char *text)
@@ -274,8 +259,8 @@ static void set_field(void *context, const char *text)
     history->list.cursor = history->name_cursor = (struct cursor){0};
     if (field < FIELD_STATE)
         fetch(history);
-    else if (!history->query)
-        rebuild(history);
+    else
+        choose_again(history);
 }
 
 static void ask_field(void *context, size_t field)
@@ -293,8 +278,7 @@ static void set_order(void *context, size_t order)
     struct history *history = context;
     history->order = (enum order)order;
     history->list.cursor = history->name_cursor = (struct cursor){0};
-    if (!history->query)
-        rebuild(history);
+    history->revision = 0;
 }
 
 static void choose(struct history *history, const char *title, const char *const *labels, size_t count,
@@ -313,10 +297,10 @@ static bool act_on_list(struct history *history, const struct input *input)
     if (!cursor_opens(cursor, input) && input->action != OUTPUT)
         return cursor_move(cursor, input);
     if (!history->by_name)
-        history_list_open(&history->list, &history->set, history->app,
+        history_list_open(&history->list, &history->analysis->set, history->app,
                           input->action == OUTPUT ? &view_output : NULL);
     else if (cursor->at < history->names.len)
-        history_open_group(history->app, &history->set, history->names.at[cursor->at]);
+        history_open_group(history->app, &history->analysis->set, history->names.at[cursor->at]);
     return true;
 }
 
@@ -366,22 +350,21 @@ const struct view view_history = {.title = N_("History"),
                                   .indented = true,
                                   .bindings = bindings,
                                   .open = open_history,
+                                  .update = update,
                                   .draw = draw,
                                   .act = act,
                                   .close = close_history,
                                   .lasting = true};
 
-void history_open_saved(struct app *app, struct job_store *store, const struct job_filter *filter,
-                        const char *note)
+void history_open_saved(struct app *app, const struct job_filter *filter, const char *note)
 {
     struct history *history = xcalloc(1, sizeof *history);
     history->app = app;
-    history->store = store;
+    history->analysis = monitor_source(app_monitor(app))->of_saved;
     history->note = note;
     history->ids = filter->ids;
     history->fields[FIELD_USER] = intern(filter->user);
     history->fields[FIELD_PARTITION] = intern(filter->partition);
-    rebuild(history);
-    saved_job_set = &history->set;
+
     app_open_view(app, &view_history, history);
 }

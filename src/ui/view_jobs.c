@@ -72,7 +72,8 @@ static void close_list(void *self)
 
 static struct row_options options_of(const struct list *list)
 {
-    return (struct row_options){.filter = list->filter,
+    return (struct row_options){.source = monitor_source(list->monitor),
+                                .filter = list->filter,
                                 .sort = list->settings.sort,
                                 .reverse = list->settings.reverse,
                                 .active_only = !monitor_scope(list->monitor)->since,

@@ -208,13 +208,18 @@ static void draw_reason(const struct output *output, struct page *page)
     free(trouble);
 }
 
+static void update(void *self)
+{
+    struct output *output = self;
+    if (!output->window.asked_ms && !output->poll.due_ms)
+        poll_log(output);
+}
+
 static void draw(void *self, struct page *page)
 {
     struct output *output = self;
     output->width = page->width;
     output->height = MAX_OF(page->height - 1, 1);
-    if (!output->window.asked_ms && !output->poll.due_ms)
-        poll_log(output);
     draw_status(output, page);
     if (!output->window.lines.len) {
         draw_reason(output, page);
@@ -308,6 +313,7 @@ const struct view view_output = {
     .bindings = bindings,
     .applies = tab_needs_cluster,
     .open = open_output,
+    .update = update,
     .draw = draw,
     .act = act,
     .close = close_output,

@@ -2,8 +2,8 @@
 #include "judge/check/check.h"
 #include "model/log_line.h"
 #include "monitor/script_text.h"
-#include "monitor/site_watch.h"
 #include "show/draw/widgets.h"
+#include "source/site_watch.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -58,7 +58,8 @@ static void draw_source(const struct script_tab *tab, struct page *page)
     const struct script_text *script = &tab->script;
     char *words = NULL;
     if (script->source == SCRIPT_FROM_DISK)
-        words = xasprintf(_("From the disk, where it may have changed since: %s"), script->path);
+        words =
+            xasprintf(_("From the disk, where it may have changed since: %s"), tab->entry->job->script_path);
     page_put(page, STYLE_HEADER, " ");
     page_cell(page, STYLE_HEADER, page->width - 1, ALIGN_LEFT,
               str_or(words, script->source == SCRIPT_FROM_CONTROLLER ? _("As submitted, from the controller")
@@ -94,16 +95,22 @@ static void draw_absence(const struct script_tab *tab, struct page *page)
     page_wrap(page, STYLE_PLAIN, words);
 }
 
-static void draw(void *self, struct page *page)
+static void update(void *self)
 {
     struct script_tab *tab = self;
     script_text_update(&tab->script, app_monitor(tab->app), tab->entry);
+    if (tab->script.text && !tab->lines.len)
+        study(tab, tab->script.text);
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct script_tab *tab = self;
     if (!tab->script.text) {
         draw_absence(tab, page);
         return;
     }
-    if (!tab->lines.len)
-        study(tab, tab->script.text);
+
     draw_source(tab, page);
     draw_findings(tab, 0, page);
     for (size_t i = 0; i < tab->lines.len; i++) {
@@ -117,5 +124,9 @@ static void draw(void *self, struct page *page)
         page_wrapf(page, STYLE_INFO, _("Only the first %d lines are shown."), MOST_LINES);
 }
 
-const struct view view_script = {
-    .title = N_("Script"), .applies = tab_needs_cluster, .open = open_tab, .draw = draw, .close = close_tab};
+const struct view view_script = {.title = N_("Script"),
+                                 .applies = tab_needs_cluster,
+                                 .open = open_tab,
+                                 .update = update,
+                                 .draw = draw,
+                                 .close = close_tab};

@@ -1,6 +1,6 @@
 #include "monitor/queue_watch.h"
-#include "monitor/site_watch.h"
 #include "show/pages/why_page.h"
+#include "source/site_watch.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/intern.h"
@@ -45,7 +45,7 @@ static void ask(struct waiting *view)
         if (family != REASON_TURN)
             queue_watch_refresh(&view->queue_watch, QUEUE_INFO_QUEUE);
     }
-    site_watch_start(&view->site, monitor, why_site_parts(job, site_shared()), job->user);
+    site_watch_start(&view->site, monitor_source(monitor), why_site_parts(job, site_shared()), job->user);
     queue_watch_start(&view->queue_watch, monitor, why_queue_info_parts(job, site_shared()), job);
 }
 
@@ -79,7 +79,7 @@ static void draw_progress(const struct waiting *view, struct page *page)
         page_wrap(page, STYLE_DIM, _("Asking Slurm for more..."));
 }
 
-static void draw(void *self, struct page *page)
+static void update(void *self)
 {
     struct waiting *view = self;
     const struct job *job = view->entry->job;
@@ -94,9 +94,14 @@ static void draw(void *self, struct page *page)
         view->revision = revision;
         view->detail = job->detail;
     }
+}
+
+static void draw(void *self, struct page *page)
+{
+    const struct waiting *view = self;
     struct why shown = view->why;
-    shown.now = now;
-    if (job_phase(job) == PHASE_WAITING)
+    shown.now = clock_now();
+    if (job_phase(view->entry->job) == PHASE_WAITING)
         why_page(page, &shown, app_slurm(view->app)->user);
     draw_progress(view, page);
 }
@@ -122,6 +127,7 @@ const struct view view_waiting = {.title = N_("Waiting"),
                                   .indented = true,
                                   .applies = applies,
                                   .open = open_view,
+                                  .update = update,
                                   .draw = draw,
                                   .act = act,
                                   .close = close_view};

@@ -20,7 +20,7 @@ struct child {
     struct child_spec spec; /* its argv and envp are valid only during child_start */
     pid_t pid;
     int input, output, error_output;
-    struct buf queued, errors;
+    struct buf queued, kept, errors;
     bool closing, exited;
     struct child_result result;
     struct timer deadline, writer;
@@ -43,6 +43,8 @@ static void report_exit(struct child *child)
     child->spec.on_output = NULL;
     child->spec.on_exit = NULL;
     child->result.errors = buf_str(&child->errors);
+    child->result.output = buf_str(&child->kept);
+    child->result.output_len = child->kept.len;
     if (spec.on_exit)
         spec.on_exit(spec.context, &child->result);
 }
@@ -66,6 +68,8 @@ static bool read_output(struct child *child)
         return false;
     if (child->deadline.due_ms)
         timer_start(&child->deadline, child->spec.deadline_ms, expire, child);
+    if (child->spec.keeps_output)
+        buf_add(&child->kept, bytes, (size_t)got);
     if (child->spec.on_output)
         child->spec.on_output(child->spec.context, bytes, (size_t)got);
     return true;
@@ -113,6 +117,7 @@ static void finish(void *context)
     close_pipe(&child->output);
     close_pipe(&child->error_output);
     buf_free(&child->queued);
+    buf_free(&child->kept);
     buf_free(&child->errors);
     free(child);
 }
@@ -161,8 +166,10 @@ _Noreturn static void become(const struct child_spec *spec, pid_t parent, int in
     }
     dup2(errors, STDERR_FILENO);
     child_reset_inherited();
-    if (spec->run)
-        _exit(spec->run(spec->run_context ? spec->run_context : spec->context));
+    if (spec->run) {
+        int status = spec->run(spec->run_context ? spec->run_context : spec->context);
+        _exit(fflush(stdout) != 0 || ferror(stdout) ? EXIT_FAILURE : status);
+    }
     if (spec->never_kill && !spec->on_terminal)
         signal(SIGPIPE, SIG_IGN); /* it must outlive this process's end of the pipes */
     execvpe(spec->argv[0], spec->argv, spec->envp ? spec->envp : environ);

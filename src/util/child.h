@@ -14,6 +14,8 @@ struct child_result {
     int status; /* the exit status, or -1 after a signal or a timeout */
     int signal;
     bool timed_out;
+    const char *output; /* with keeps_output: all of stdout, also after a timeout */
+    size_t output_len;
     const char *errors; /* the end of what it wrote to stderr, raw */
 };
 
@@ -25,6 +27,7 @@ struct child_spec {
     void *run_context;   /* for run, if it differs from context; it need last only for child_start */
     int64_t deadline_ms; /* how long it may stay silent; 0 for no limit */
     bool with_input;     /* stdin is a pipe for child_write, not /dev/null */
+    bool keeps_output;   /* for the result, in place of on_output */
     bool on_terminal;    /* it keeps this process's session, stdin and stdout */
     bool never_kill;     /* for srun, whose death would mark the job: it is stopped only by closing stdin */
     void (*on_output)(void *context, const char *bytes, size_t len);

@@ -56,3 +56,21 @@ def test_the_man_page_names_every_command_and_option(sjtop, page):
         assert f"sjtop {command}" in result.stdout
         for option in re.findall(r"^  (?:-., )?(--[a-z-]+)", sjtop(command, "--help").stdout, re.M):
             assert option in result.stdout, (command, option)
+
+
+def test_only_analysis_judges_jobs():
+    calls = r"\b(assess_job|job_facts_of|job_set_build|job_set_size|sizing_of|recorded_observed|array_summary_of)\("
+    callers = {path.relative_to(ROOT / "src").parts[0] for path in (ROOT / "src").rglob("*.c") if re.search(calls, path.read_text())}
+    assert callers == {"judge", "analysis"}
+
+
+def test_every_finding_is_in_the_table_and_the_docs():
+    table = "".join((ROOT / "src/judge/findings" / name).read_text() for name in ("codes.h", "codes.c"))
+    docs = "".join(path.read_text() for path in (ROOT / "docs").rglob("*.md"))
+    rows = re.findall(r'^    X\(\w+, +"([\w-]+)",.*"(.*)"\)', table, re.M)
+    script_codes = re.findall(r'"([\w-]+)"', table.split("script_codes[] = {")[1].split("}")[0])
+    documented = set(re.findall(r"^\| `([\w-]+)` \|", docs, re.M))
+    assert len(rows) > 20 and {code for code, _ in rows} | set(script_codes) <= documented
+    assert {key for _, keys in rows for key in keys.split()} <= {name for section, name, _ in settings() if section == "findings"}
+    check_doc = next((ROOT / "docs").rglob("check.md")).read_text()
+    assert set(re.findall(r"^\| `([\w-]+)` \|", check_doc.split("| code |")[1].split("\n\n")[0], re.M)) == set(script_codes)

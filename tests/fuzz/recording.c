@@ -35,7 +35,7 @@ static void use(const struct recording_summary *summary)
     job->state = STATE_COMPLETED;
     job->start = 1;
     job->node_count = 1;
-    recorded_observe(job, summary, &config);
+    recorded_take(job, recorded_observed(job, summary, &config));
     recording_draw(&page, summary, job, &config);
     recording_log(&text, summary, job, &config);
     html_recording(&text, summary, job, &config);

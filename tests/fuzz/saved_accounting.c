@@ -13,7 +13,7 @@ static void report_on(const struct job_set *set, size_t index, struct page *page
     struct sizing sizing;
     job_set_facts(set, index, &facts);
     job_set_assess(set, index, &facts, &assessment);
-    job_set_size(set, index, &facts, NULL, &sizing);
+    job_set_size(set, index, &facts, &sizing);
     job_page_gauges(page, facts.job, &assessment);
     job_page_advice(page, &facts, &sizing);
     job_page_steps(page, facts.job);

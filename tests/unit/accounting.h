@@ -107,16 +107,25 @@ static inline const char *found_at(size_t index)
 /* SCRIPT may be NULL. */
 static inline const char *advice_at(size_t index, const char *script)
 {
-    struct submission submission;
+
     struct strings options = {0};
-    submission_of(job_at(index), script, &submission);
-    job_set_size(&sitting.set, index, &sitting.facts, &submission, &sitting.sizing);
+    struct job job = *job_at(index);
+    struct job_facts facts = sitting.facts;
+    job.script = script;
+    facts.job = &job;
+    job_set_size(&sitting.set, index, &facts, &sitting.sizing);
     sizing_options(&sitting.sizing, &options);
     buf_truncate(&sitting.text, 0);
     VEC_EACH (option, &options)
         buf_join(&sitting.text, " ", *option);
     strings_free(&options);
     return buf_str(&sitting.text);
+}
+
+static inline struct resources resources_of(const struct group *group)
+{
+    job_at(group->example);
+    return group_resources(group, &sitting.facts, &sitting.site);
 }
 
 #endif

@@ -1,5 +1,6 @@
 #include "testing.h"
 
+#include "judge/findings/assess.h"
 #include "monitor/events.h"
 #include "util/buf.h"
 #include "util/intern.h"
@@ -35,11 +36,12 @@ static void see(struct look look)
     findings_add(&findings, "hyperthreads", SEVERITY_INFO, "Only a remark.");
     if (look.warning)
         findings_add(&findings, look.warning, SEVERITY_WARNING, "Look.");
-    if (look.recalled)
-        events_recall(events, job, &findings);
-    else
-        events_see(events, &(struct sighting){job, job->elapsed_s, look.now, &findings, look.alone,
-                                              !look.lacks_accounting});
+    struct config config = {.findings_ignore = (char[]){""}};
+    struct job_facts facts;
+    job_facts_of(job, NULL, &config, &facts);
+    struct sighting sighting = {job,        job->elapsed_s,         look.now,    &findings,
+                                look.alone, !look.lacks_accounting, facts.ending};
+    (look.recalled ? events_recall : events_see)(events, &sighting);
     findings_free(&findings);
     job_free(job);
 }

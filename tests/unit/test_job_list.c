@@ -16,7 +16,10 @@ static struct entry *add(const char *id, const char *name, enum job_state state,
 {
     struct job *job = job_new(id);
     job->state = state;
-    job->gpus = 1;
+    job->gpus = job->cpus = 1;
+    job->accounted = state == STATE_COMPLETED;
+    job->elapsed_s = 100;
+    job->total_cpu_s = cpu_pct;
     intern_set(&job->name, name);
     struct entry *entry = monitor_hold(monitor, job);
     job_free(job);
@@ -50,6 +53,7 @@ static char *order(struct row_options options)
 {
     struct job_rows rows = {0};
     struct buf ids = {0};
+    options.source = monitor_source(monitor);
     job_rows_build(&rows, monitor_entries(monitor), &options);
     VEC_EACH (row, &rows)
         buf_join(&ids, " ", row->fold ? "array" : row->entry->job->id);
@@ -95,6 +99,7 @@ TEST(the_list_fits_every_width)
     struct job_rows rows = {0};
     struct row_options options = {0};
     struct list_context context = {monitor, 0};
+    options.source = monitor_source(monitor);
     job_rows_build(&rows, monitor_entries(monitor), &options);
     for (int width = 20; width <= 250; width++) {
         struct job_table table;

@@ -65,10 +65,10 @@ TEST(workflow_jobs_fold_by_stem_and_get_resources)
     assert_own_string(group_title(names.at[1]), "nf-QC_FASTQC");
     assert_near(spending_unused(&names.at[0]->totals.spent[RESOURCE_CPU]) / HOUR, 45);
     struct findings findings = {0};
-    group_judge(&sitting.set, names.at[1], &findings);
+    group_judge(names.at[1], &sitting.config, &findings);
     assert_string_equal(spell(&findings), "many-short-jobs! cpu-low! mem-low!");
     assert_string_equal(found_at(1), "many-short-jobs!");
-    struct resources resources = group_resources(&sitting.set, names.at[1]);
+    struct resources resources = resources_of(names.at[1]);
     assert_int_equal(resources.cpus, 1);
     assert_int_equal(resources.mem_bytes, 3 * GIB);
     assert_int_equal(resources.limit_s, 3 * MINUTE);
@@ -85,7 +85,7 @@ TEST(jobs_that_a_filter_hides_still_bound_the_advice)
     buf_free(&text);
     job_set_free(&sitting.set);
     job_set_build(&sitting.set, &sitting.store, NULL, &sitting.config,
-                  &(struct job_filter){.states = "completed,TO"});
+                  &(struct job_choice){.filter = &(struct job_filter){.states = "completed,TO"}});
     assert_int_equal(sitting.set.chosen, 1);
     assert_string_equal(advice_at(0, NULL), "--mem=16G");
 }

@@ -216,7 +216,10 @@ static void replay(void **state)
         stage_step(&stage, trace->script);
         assert_true(stage.findings.len >= count); /* nothing flickers */
         if (stage.findings.len && !count) {
-            if (!trace->codes || !strstr(stage.findings.at[0].message, trace->words))
+            bool worded = false;
+            VEC_EACH (finding, &stage.findings)
+                worded |= trace->codes && strstr(finding->message, trace->words);
+            if (!worded)
                 fail_msg("after %d s: %s", t, stage.findings.at[0].message);
             assert_in_range(t, trace->earliest, trace->latest);
         }
@@ -317,10 +320,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SILENT(start_up, 0),
-        TRACE(serial, 0, "cores-idle nodes-idle", 300, 302,
+        TRACE(serial, 0, "nodes-idle cores-idle", 300, 302,
               "15 of 16 cores are idle (cn0001: 1-7; cn0002: 0-7)"),
         SILENT(staging, 0),
-        TRACE(copying, 0, "cores-idle nodes-idle io-wait", 900, 904, "15 of 16"),
+        TRACE(copying, 0, "nodes-idle cores-idle io-wait", 900, 904, "15 of 16"),
         SILENT(checkpoints, 0),
         TRACE(slow_storage, 0, "io-wait", 900, 904, "83% of their time"),
         SILENT(serial_phases, 0),

@@ -16,7 +16,7 @@ static struct recording_summary *observe(void)
 {
     struct recording_summary *summary = recording_load(&config, job);
     assert_non_null(summary);
-    recorded_observe(job, summary, &config);
+    recorded_take(job, recorded_observed(job, summary, &config));
     return summary;
 }
 

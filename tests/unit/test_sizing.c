@@ -325,7 +325,7 @@ TEST(a_workflow_gets_resources_within_the_limits)
     given(LIMITED "1|nf-MAP_(a)|OUT_OF_MEMORY|1|1||00:10:00|01:00:00|09:00.000|4G|" UNDER_LIMITS "\n"
                   "2|nf-MAP_(b)|TIMEOUT|1|1||01:00:10|01:00:00|59:00.000|4G|" UNDER_LIMITS "\n");
     under("", "MaxWallPJ=70", "MaxTRESPJ=mem=5120", "");
-    struct resources resources = group_resources(&sitting.set, job_set_group(&sitting.set, 0, GROUP_NAME));
+    struct resources resources = resources_of(job_set_group(&sitting.set, 0, GROUP_NAME));
     assert_int_equal(resources.mem_bytes, 5 * GIB);
     assert_int_equal(resources.limit_s, 70 * MINUTE);
     assert_int_equal(resources.notes, NOTE_BIT(MEM_CAPPED) | NOTE_BIT(TIME_CAPPED));

@@ -1,34 +1,46 @@
 #include "judge/findings/assess.h"
 
 #include "util/str.h"
+#include "util/units.h"
 
-static const struct {
-    const char *code;
+typedef void explainer(const struct job_facts *facts, struct finding *finding);
 
-    void (*explain)(const struct job_facts *facts, struct finding *finding);
-} rules[] = {
-#define X(name, code) {code, explain_##name},
-    RULES(X)
+static explainer *const explainers[RULE_COUNT] = {
+#define X(name, code, topic, severity, needs, excused, accounting, ...) \
+    WHERE_##accounting([RULE_##name] = explain_##name, )
+    JOB_FINDINGS(X)
 #undef X
 };
 
-/* What costs nothing much beside a GPU, and what a shell or a notebook does by nature. */
-static const char excused_by_gpus[] = "cpu-low cpu-serial cores-idle imbalance mem-low";
-static const char excused_by_idling[] =
-    "cpu-low cpu-serial cores-idle nodes-idle imbalance mem-low gpu-low io-wait stalled maybe-hung";
-
-static inline enum severity in_context(const struct job_facts *facts, const char *code,
-                                       enum severity severity)
+/* What samples raised under that code, or NULL. Forecasts mean nothing once the job has ended. */
+static const struct finding *sampled_finding(const struct job *job, enum rule rule)
 {
-    bool excused = severity > SEVERITY_INFO &&
-                   ((facts->job->gpus > 0 && str_listed(excused_by_gpus, code)) ||
-                    (facts->context.idles_on_purpose && str_listed(excused_by_idling, code)));
-    return excused ? SEVERITY_INFO : severity;
+    bool outdated = job_phase(job) != PHASE_RUNNING && rule == RULE_mem_near_limit;
+    return job->observed && !outdated ? findings_get(&job->observed->findings, finding_kinds[rule].code)
+                                      : NULL;
 }
 
-const char *rule_code(enum rule rule)
+static void settle(struct job_facts *facts, enum rule rule, unsigned loading)
 {
-    return rules[rule].code;
+    const struct finding_kind *kind = &finding_kinds[rule];
+    const struct job *job = facts->job;
+    unsigned excuses = (job->gpus > 0 ? BY_GPUS : 0) | (facts->context.idles_on_purpose ? BY_IDLING : 0);
+    const struct finding *sampled = sampled_finding(job, rule);
+    uint8_t *verdict = &facts->verdicts[rule];
+    if (*facts->config->findings_ignore && str_listed(facts->config->findings_ignore, kind->code)) {
+        *verdict = SEVERITY_NONE;
+        return;
+    }
+    facts->waits_for |= kind->needs & loading & (*verdict ? NEEDS_BOTH : NEEDS_FILES);
+    if (kind->needs & loading)
+        *verdict = SEVERITY_NONE;
+    /* Samples tell cache from memory and threads from cores themselves, so they never wait for the site. */
+    if (sampled && !(kind->needs & loading & NEEDS_FILES))
+        *verdict = (uint8_t)MAX_OF((enum severity) * verdict, sampled->severity);
+    if (kind->excused & excuses)
+        *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_INFO);
+    if (rule == RULE_gpu_idle && (excuses & BY_IDLING))
+        *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_WARNING);
 }
 
 void job_facts_of(const struct job *job, const struct site *site, const struct config *config,
@@ -41,45 +53,35 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
     efficiency_of(job, out->context.cache_counts, &out->figures);
     if (waits)
         return;
-        /* Spelt out, since calls through the table cost more than most rules do. */
-#define X(name, code) out->verdicts[RULE_##name] = (uint8_t)in_context(out, code, judge_##name(out));
-    RULES(X)
+    out->ending = ending_of(out);
+    /* Spelt out, since calls through the table cost more than most rules do. */
+#define X(name, code, topic, severity, needs, excused, accounting, ...) \
+    WHERE_##accounting(out->verdicts[RULE_##name] = (uint8_t)judge_##name(out);)
+    JOB_FINDINGS(X)
 #undef X
-
-    for (size_t i = 0; *config->findings_ignore && i < RULE_COUNT; i++)
-        if (out->verdicts[i] && str_listed(config->findings_ignore, rules[i].code))
-            out->verdicts[i] = SEVERITY_NONE;
-}
-
-/* Forecasts mean nothing once the job has ended. */
-static bool still_holds(const struct job_facts *facts, const struct finding *seen)
-{
-    return !str_listed(facts->config->findings_ignore, seen->code) &&
-           (job_phase(facts->job) == PHASE_RUNNING ||
-            !str_listed("mem-near-limit time-near-limit", seen->code));
+    unsigned loading = (job->files_loading ? NEEDS_FILES : 0) | (out->context.site_loading ? NEEDS_SITE : 0);
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++)
+        if (out->verdicts[rule] || sampled_finding(job, rule))
+            settle(out, rule, loading);
+    /* Whether a recording's memory figure replaces Slurm's depends on how the site counts cache. */
+    if (job->observed && job_phase(job) == PHASE_ENDED)
+        out->waits_for |= loading & NEEDS_SITE;
 }
 
 void assess_explain(const struct job_facts *facts, struct assessment *out)
 {
-    *out = (struct assessment){.figures = facts->figures};
-    const struct observed *observed = job_phase(facts->job) == PHASE_WAITING ? NULL : facts->job->observed;
-    for (size_t i = 0; i < RULE_COUNT; i++) {
-        /* Samples name cores and nodes, so their finding is the better one. */
-        const struct finding *seen = observed ? findings_get(&observed->findings, rules[i].code) : NULL;
-        if (seen && still_holds(facts, seen)) {
-            findings_add_copy(&out->findings, seen);
-        } else if (facts->verdicts[i]) {
-            struct finding *finding = VEC_ADD(&out->findings);
-            *finding = (struct finding){.code = rules[i].code, .severity = facts->verdicts[i]};
-            rules[i].explain(facts, finding);
-        }
-    }
-    if (observed) {
-        VEC_EACH (seen, &observed->findings)
-            if (still_holds(facts, seen) && !findings_get(&out->findings, seen->code))
-                findings_add_copy(&out->findings, seen);
-        VEC_EACH (finding, &out->findings)
-            finding->severity = in_context(facts, finding->code, finding->severity);
+    *out = (struct assessment){
+        .figures = facts->figures, .ending = facts->ending, .waits_for = facts->waits_for};
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+        if (!facts->verdicts[rule])
+            continue;
+        /* Samples name cores and nodes, so their words are the better ones. */
+        const struct finding *sampled = sampled_finding(facts->job, rule);
+        if (sampled)
+            findings_add_copy(&out->findings, sampled);
+        else
+            explainers[rule](facts, findings_raise(&out->findings, rule));
+        out->findings.at[out->findings.len - 1].severity = facts->verdicts[rule];
     }
     findings_sort(&out->findings);
 }

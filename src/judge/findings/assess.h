@@ -6,6 +6,8 @@
 
 struct assessment {
     struct efficiency figures;
+    enum ending ending;
+    unsigned waits_for;       /* as in its facts */
     struct findings findings; /* worst first, without those that the config ignores */
 };
 
@@ -14,11 +16,9 @@ void assess_job(const struct job *job, const struct site *site, const struct con
                 struct assessment *out);
 void assessment_free(struct assessment *assessment);
 
-/* The two halves of assess_job, for many jobs. The first allocates nothing, and leaves out what was only
- * observed. */
+/* The two halves of assess_job, for many jobs. The first allocates nothing. */
 void job_facts_of(const struct job *job, const struct site *site, const struct config *config,
                   struct job_facts *out);
 void assess_explain(const struct job_facts *facts, struct assessment *out);
-const char *rule_code(enum rule rule);
 
 #endif

@@ -61,6 +61,7 @@ void context_of(const struct job *job, const struct site *site, struct context *
     *out = (struct context){
         .idles_on_purpose = idles_on_purpose(job), .whole_nodes = job->exclusive, .asked_cpus = job->cpus};
     out->mem_came_with_cpus = job->req_mem && job->req_mem[0] == '0' && job->req_mem[1] != '.';
+    out->site_loading = site && site->awaited;
     if (site && site->known)
         take_site(job, site, out);
     /* Slurm rounds a request up to whole cores; more than that came with whole nodes. */

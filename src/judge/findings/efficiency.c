@@ -254,6 +254,17 @@ static void measure_gpus(const struct job *job, struct efficiency *out)
     out->gpu_most_pct = use.most / job->gpus;
 }
 
+/* sstat misses children that live shorter than its interval. That shows when the probe has seen more CPU time
+ * in a part of the run than sstat in all of it, and is likely when it sees far more work now. */
+static bool disproves_sstat(const struct job *job, const struct efficiency *figures)
+{
+    const struct observed *seen = job->observed;
+    double seen_s =
+        seen->cpu_pct / 100 * job->cpus * (double)(MIN_OF(seen->last_at, job->sampled_at) - seen->first_at);
+    return seen_s > 1.1 * figures->cpu_s + 1 ||
+           (observed_is_live(seen) && seen->cpu_pct > 2 * figures->cpu_pct + 10);
+}
+
 /* The probe's figures stand in for Slurm's where those are missing, and replace them where they are better.
  */
 static void take_observed(const struct job *job, bool cache_counts, struct efficiency *out)
@@ -264,7 +275,10 @@ static void take_observed(const struct job *job, bool cache_counts, struct effic
     int64_t span = seen->last_at - seen->first_at;
     bool covers = (double)span >= enough_coverage * (double)job->elapsed_s;
     bool live = out->basis == BASIS_SO_FAR || out->basis == BASIS_PARTIAL;
-    if (!isnan(seen->cpu_pct) && (covers ? live || out->cpu_doubt : live && isnan(out->cpu_pct))) {
+    bool better =
+        covers ? live || out->cpu_doubt : live && (isnan(out->cpu_pct) || disproves_sstat(job, out));
+    if (!isnan(seen->cpu_pct) && better) {
+        out->measured_at = seen->last_at;
         out->cpu_pct = seen->cpu_pct;
         out->judged_s = covers ? job->elapsed_s : span;
         out->cpu_s = covers && job->cpus > 0 ? seen->cpu_pct / 100 * job->cpus * (double)job->elapsed_s : NAN;
@@ -289,7 +303,7 @@ static void take_observed(const struct job *job, bool cache_counts, struct effic
         out->mem_node_most_bytes =
             MAX_OF(out->mem_node_most_bytes,
                    seen->mem_node_peak_bytes > 0 ? seen->mem_node_peak_bytes : seen->mem_peak_bytes);
-        if (covers || !(least <= out->mem_least_pct)) {
+        if (covers || (seen->sees_cache && observed_is_live(seen)) || !(least <= out->mem_least_pct)) {
             out->mem_least_pct = least;
             out->mem_without_cache = true;
         }
@@ -350,7 +364,8 @@ static bool is_stale(const struct job *job)
 
 void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *out)
 {
-    *out = (struct efficiency){.basis = basis_of(job), .judged_s = job->elapsed_s};
+    *out = (struct efficiency){
+        .basis = basis_of(job), .judged_s = job->elapsed_s, .measured_at = job->sampled_at};
     out->cpu_pct = out->mem_pct = out->time_pct = out->gpu_pct = out->cpu_s = NAN;
     out->mem_least_pct = out->gpu_most_pct = out->peak_cores = NAN;
     out->mem_used_bytes = out->mem_most_bytes = out->mem_node_most_bytes = out->mem_task_bytes = UNKNOWN;

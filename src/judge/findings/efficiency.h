@@ -35,7 +35,8 @@ struct efficiency {
     bool gpu_is_mean;   /* otherwise it is a peak */
     bool gpu_untouched; /* neither use nor memory, which is also what an unmeasured GPU shows */
     bool mem_without_cache;
-    int64_t judged_s; /* the time that the CPU figure covers */
+    int64_t measured_at; /* while it runs, when the CPU figure was taken; or UNKNOWN */
+    int64_t judged_s;    /* the time that the CPU figure covers */
     /* Slurm keeps peaks of tasks, so the peak of the job lies between bounds. */
     int64_t mem_most_bytes;      /* of the whole job */
     int64_t mem_node_most_bytes; /* of its fullest node */

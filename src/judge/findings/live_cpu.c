@@ -14,14 +14,18 @@ static double idle_below(const struct live_facts *facts, double pct)
     return facts->raised ? 2 * pct : pct;
 }
 
+bool node_does_nothing(double cpus_busy, double cpus, double pct, double gpu_pct)
+{
+    return gpu_pct < WORKING_GPU_PCT && cpus_busy < WORKING_CPUS && percent_of(cpus_busy, cpus) < pct;
+}
+
 bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node)
 {
+    double gpu_pct = 0;
     VEC_EACH (gpu, &node->gpus)
-        if (!(*gpu < WORKING_GPU_PCT))
-            return false;
-    return node->recent.cpus_busy < WORKING_CPUS &&
-           percent_of(node->recent.cpus_busy, (double)node->last.cpus) <
-               idle_below(facts, facts->config->findings_nodes_idle);
+        gpu_pct = fmax(gpu_pct, isnan(*gpu) ? 100 : *gpu);
+    return node_does_nothing(node->recent.cpus_busy, (double)node->last.cpus,
+                             idle_below(facts, facts->config->findings_nodes_idle), gpu_pct);
 }
 
 static size_t count_idle_nodes(const struct live_facts *facts)
@@ -90,7 +94,7 @@ static void advise_on_cores(const struct live_facts *facts, long long used, stru
                     used);
 }
 
-double hear_cores_idle(const struct live_facts *facts, struct finding *finding)
+double live_rule_cores_idle(const struct live_facts *facts, struct finding *finding)
 {
     struct buf names = {0};
     VEC(int) ids = {0};
@@ -124,7 +128,7 @@ double hear_cores_idle(const struct live_facts *facts, struct finding *finding)
     return holds ? patience_with_idling(facts) : DOES_NOT_HOLD;
 }
 
-double hear_nodes_idle(const struct live_facts *facts, struct finding *finding)
+double live_rule_nodes_idle(const struct live_facts *facts, struct finding *finding)
 {
     enum { LONGEST_NAMES = 60 };
     size_t idle = count_idle_nodes(facts);
@@ -155,7 +159,7 @@ double hear_nodes_idle(const struct live_facts *facts, struct finding *finding)
     return patience_with_idling(facts);
 }
 
-double hear_oversubscribed(const struct live_facts *facts, struct finding *finding)
+double live_rule_cpu_oversubscribed(const struct live_facts *facts, struct finding *finding)
 {
     const struct node_series *worst = facts->nodes.at[0];
     VEC_EACH (node, &facts->nodes)
@@ -207,7 +211,7 @@ static bool is_uneven(const struct live_facts *facts, const struct spread *sprea
            spread->most - spread_mean(spread) > least_gap;
 }
 
-double hear_imbalance(const struct live_facts *facts, struct finding *finding)
+double live_rule_imbalance(const struct live_facts *facts, struct finding *finding)
 {
     enum { LEAST_GAP_PCT = 10 };
     struct spread ranks = {0};

@@ -7,12 +7,12 @@
 
 enum { CLEARING_POINTS = 5, HURRY_PCT = 80, QUARTERS = 4 };
 
-double hear_oom(const struct live_facts *facts, struct finding *finding)
+double live_rule_oom(const struct live_facts *facts, struct finding *finding)
 {
     VEC_EACH (node, &facts->series->nodes) {
         if (node->last.oom_kills <= 0)
             continue;
-        finding->severity = SEVERITY_CRITICAL;
+
         finding_say(finding, _("A process on %s was killed for passing the memory limit of %s."), node->name,
                     format_size(node->mem_limit_bytes).text);
         finding_say(finding, "%s",
@@ -87,7 +87,7 @@ static double forecast_s(const struct live_facts *facts, const struct node_serie
     return growth > 0 && spare / growth < horizon_s * (facts->raised ? 1.2 : 1) ? spare / growth : INFINITY;
 }
 
-double hear_mem_near_limit(const struct live_facts *facts, struct finding *finding)
+double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *finding)
 {
     const struct node_series *fullest = NULL;
     const struct node_series *soonest = NULL;

@@ -11,7 +11,7 @@
 
 enum { REGULAR_BEATS = 4, GAPS_OF_SILENCE = 4 };
 
-double hear_io_wait(const struct live_facts *facts, struct finding *finding)
+double live_rule_io_wait(const struct live_facts *facts, struct finding *finding)
 {
     double blocked = facts->sum.blocked;
     double pct = percent_of(blocked, blocked + facts->sum.cpus_busy);
@@ -33,7 +33,7 @@ struct gpu_totals {
     struct buf idle_names;
 };
 
-static struct gpu_totals usage_totals_gpus(const struct live_facts *facts, double idle_pct)
+static struct gpu_totals count_gpus(const struct live_facts *facts, double idle_pct)
 {
     struct gpu_totals totals = {0};
     VEC_EACH (each, &facts->nodes) {
@@ -52,10 +52,9 @@ static struct gpu_totals usage_totals_gpus(const struct live_facts *facts, doubl
     return totals;
 }
 
-double hear_gpu_idle(const struct live_facts *facts, struct finding *finding)
+double live_rule_gpu_idle(const struct live_facts *facts, struct finding *finding)
 {
-    struct gpu_totals totals =
-        usage_totals_gpus(facts, facts->config->findings_gpu_idle * (facts->raised ? 5 : 1));
+    struct gpu_totals totals = count_gpus(facts, facts->config->findings_gpu_idle * (facts->raised ? 5 : 1));
     if (totals.idle) {
         finding_say(finding,
                     ngettext("%zu of %zu GPUs is idle (%s).", "%zu of %zu GPUs are idle (%s).", totals.idle),
@@ -73,9 +72,9 @@ double hear_gpu_idle(const struct live_facts *facts, struct finding *finding)
                                                                            : facts->window_s;
 }
 
-double hear_gpu_low(const struct live_facts *facts, struct finding *finding)
+double live_rule_gpu_low(const struct live_facts *facts, struct finding *finding)
 {
-    struct gpu_totals totals = usage_totals_gpus(facts, facts->config->findings_gpu_idle);
+    struct gpu_totals totals = count_gpus(facts, facts->config->findings_gpu_idle);
     buf_free(&totals.idle_names);
     double pct = totals.count > totals.idle ? totals.sum_pct / (double)(totals.count - totals.idle) : NAN;
     if (!(pct < facts->config->findings_gpu_low * (facts->raised ? 1.2 : 1)))
@@ -103,9 +102,9 @@ static void say_last_output(const struct live_facts *facts, struct finding *find
         finding_say(finding, _("The last output was %s ago."), format_span((int64_t)(facts->now - at)).text);
 }
 
-double hear_stalled(const struct live_facts *facts, struct finding *finding)
+double live_rule_stalled(const struct live_facts *facts, struct finding *finding)
 {
-    struct gpu_totals totals = usage_totals_gpus(facts, facts->config->findings_gpu_idle);
+    struct gpu_totals totals = count_gpus(facts, facts->config->findings_gpu_idle);
     buf_free(&totals.idle_names);
     double most_cpus = STALLED_CPUS * (double)facts->nodes.len * (facts->raised ? 5 : 1);
     if (!facts->whole || !(facts->sum.cpus_busy < most_cpus) || isnan(facts->sum.io_bps) ||
@@ -156,7 +155,7 @@ static void say_odd_one(const struct live_facts *facts, double mean_pct, struct 
     }
 }
 
-double hear_maybe_hung(const struct live_facts *facts, struct finding *finding)
+double live_rule_maybe_hung(const struct live_facts *facts, struct finding *finding)
 {
     int64_t ranks = 0;
     VEC_EACH (node, &facts->nodes)

@@ -7,22 +7,22 @@ enum live_memory { KEPT_NEVER, KEPT_IF_USUAL, KEPT_AT_THE_END, KEPT_ALWAYS };
 enum { LONGEST_LIST = 48 };
 
 static const struct {
-    const char *code;
     enum live_memory memory;
-    double (*hear)(const struct live_facts *facts, struct finding *finding);
-} rules[] = {
-#define X(name, code, memory) {code, KEPT_##memory, hear_##name},
-    LIVE_RULES(X)
+    double (*test)(const struct live_facts *facts, struct finding *finding);
+} rules[RULE_COUNT] = {
+#define X(name, code, topic, severity, needs, excused, accounting, live, ...) \
+    WHERE_##live([RULE_##name] = {KEPT_##live, live_rule_##name}, )
+    JOB_FINDINGS(X)
 #undef X
 };
 
 /* Whoever lowers min_runtime wants verdicts sooner, so the windows shrink with it. */
-static double window_of(const struct config *config)
+double findings_window_s(const struct config *config)
 {
     return fmax(fmin(config->findings_window, config->findings_min_runtime), 1);
 }
 
-static double long_window_of(const struct config *config)
+double findings_long_window_s(const struct config *config)
 {
     return fmax(fmin(config->findings_long_window, 3 * config->findings_min_runtime), 3);
 }
@@ -31,8 +31,8 @@ void live_start_series(struct live_series *series, const struct job *job, const 
 {
     live_series_init(series, job);
     series->interval_s = config->refresh_live;
-    series->smoothing_s = window_of(config) / 6;
-    series->mark_s = long_window_of(config) / (SERIES_MEMORY_MARKS - 2);
+    series->smoothing_s = findings_window_s(config) / 6;
+    series->mark_s = findings_long_window_s(config) / (SERIES_MEMORY_MARKS - 2);
 }
 
 bool live_facts_is_moving_data(const struct live_facts *facts)
@@ -89,11 +89,11 @@ static double age_of_work(const struct live_facts *facts)
     return (double)age_s;
 }
 
-static void hear(struct live_facts *facts, enum live_rule rule, struct latch *latch, double step_s)
+static void apply(struct live_facts *facts, enum rule rule, struct latch *latch, double step_s)
 {
-    struct finding finding = {.code = rules[rule].code, .severity = SEVERITY_WARNING};
+    struct finding finding = {.code = finding_kinds[rule].code, .severity = finding_kinds[rule].severity};
     facts->raised = latch->raised;
-    double needed_s = rules[rule].hear(facts, &finding);
+    double needed_s = rules[rule].test(facts, &finding);
     if (needed_s < 0) {
         latch->since = 0;
         latch->raised = false;
@@ -104,7 +104,7 @@ static void hear(struct live_facts *facts, enum live_rule rule, struct latch *la
         latch->since = facts->now;
     /* Start-up is excused from all but running out of memory. */
     bool old_enough = facts->now - (double)facts->job->start >= facts->config->findings_min_runtime ||
-                      rule == LIVE_oom || rule == LIVE_mem_near_limit;
+                      rule == RULE_oom || rule == RULE_mem_near_limit;
     if (latch->raised) {
         latch->held_s += step_s;
     } else if (old_enough && facts->now - latch->since >= needed_s) {
@@ -123,8 +123,8 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
                                .job = job,
                                .config = config,
                                .now = now,
-                               .window_s = window_of(config),
-                               .long_window_s = long_window_of(config)};
+                               .window_s = findings_window_s(config),
+                               .long_window_s = findings_long_window_s(config)};
     gather(&facts);
     if (!facts.nodes.len) {
         live_conclude(judge, false, findings);
@@ -134,15 +134,16 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
     if (step_s > facts.window_s + 3 * series->interval_s) {
         /* Nothing is known of the gap, so every window starts again. */
         step_s = 0;
-        for (size_t i = 0; i < LIVE_RULE_COUNT; i++)
+        for (size_t i = 0; i < RULE_COUNT; i++)
             judge->latches[i].since = 0;
     }
     judge->judged_at = series->last_at;
     judge->run_s = series->last_at - (double)job->start;
     judge->judged_s += step_s;
     findings_free(findings);
-    for (enum live_rule rule = 0; rule < LIVE_RULE_COUNT; rule++) {
-        hear(&facts, rule, &judge->latches[rule], step_s);
+    for (enum rule rule = 0; rule < RULE_COUNT; rule++) {
+        if (rules[rule].test)
+            apply(&facts, rule, &judge->latches[rule], step_s);
         if (judge->latches[rule].raised)
             findings_add_copy(findings, &judge->latches[rule].finding);
     }
@@ -152,7 +153,7 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
 void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings)
 {
     findings_free(findings);
-    for (size_t i = 0; i < LIVE_RULE_COUNT; i++) {
+    for (size_t i = 0; i < RULE_COUNT; i++) {
         const struct latch *latch = &judge->latches[i];
         enum live_memory memory = rules[i].memory;
         if (latch->finding.code &&
@@ -164,7 +165,7 @@ void live_conclude(const struct live_judge *judge, bool job_ended, struct findin
 
 void live_judge_free(struct live_judge *judge)
 {
-    for (size_t i = 0; i < LIVE_RULE_COUNT; i++)
+    for (size_t i = 0; i < RULE_COUNT; i++)
         clear(&judge->latches[i].finding);
     *judge = (struct live_judge){0};
 }

@@ -4,30 +4,10 @@
 #ifndef SJTOP_JUDGE_FINDINGS_LIVE_RULES_H
 #define SJTOP_JUDGE_FINDINGS_LIVE_RULES_H
 
+#include "judge/findings/codes.h"
 #include "model/live_series.h"
 #include "util/buf.h"
 #include "util/config.h"
-
-/* X(name, code, what is left of it when watching ends: see enum live_memory) */
-#define LIVE_RULES(X) \
-    X(oom, "oom", ALWAYS) \
-    X(maybe_hung, "maybe-hung", AT_THE_END) \
-    X(stalled, "stalled", AT_THE_END) \
-    X(mem_near_limit, "mem-near-limit", NEVER) \
-    X(gpu_idle, "gpu-idle", IF_USUAL) \
-    X(gpu_low, "gpu-low", IF_USUAL) \
-    X(cores_idle, "cores-idle", IF_USUAL) \
-    X(nodes_idle, "nodes-idle", IF_USUAL) \
-    X(oversubscribed, "cpu-oversubscribed", IF_USUAL) \
-    X(imbalance, "imbalance", IF_USUAL) \
-    X(io_wait, "io-wait", IF_USUAL)
-
-enum live_rule {
-#define X(name, code, memory) LIVE_##name,
-    LIVE_RULES(X)
-#undef X
-        LIVE_RULE_COUNT
-};
 
 struct latch {
     double since; /* when its condition began to hold; 0 if it does not */
@@ -37,7 +17,7 @@ struct latch {
 };
 
 struct live_judge {
-    struct latch latches[LIVE_RULE_COUNT];
+    struct latch latches[RULE_COUNT];
     double judged_at, judged_s, run_s;
 };
 
@@ -68,8 +48,9 @@ struct live_facts {
 #define DOES_NOT_HOLD (-1.0)
 
 /* A rule words FINDING, and returns how long its condition must have held; or it returns DOES_NOT_HOLD. */
-#define X(name, code, memory) double hear_##name(const struct live_facts *facts, struct finding *finding);
-LIVE_RULES(X)
+#define X(name, code, topic, severity, needs, excused, accounting, live, ...) \
+    WHERE_##live(double live_rule_##name(const struct live_facts *facts, struct finding *finding);)
+JOB_FINDINGS(X)
 #undef X
 
 bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node);
@@ -77,5 +58,11 @@ bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_s
 bool live_facts_is_moving_data(const struct live_facts *facts);
 /* Adds "NODE: 1-3,7" to a list that stops growing, with a mark, once it is long. */
 void name_parts(struct buf *list, const char *node, const int *ids, size_t count);
+
+/* What a rule must hold for, live or in a recording. They shrink with min_runtime. */
+double findings_window_s(const struct config *config);
+double findings_long_window_s(const struct config *config);
+/* Whether a node did nothing, by its busy and allocated CPUs, under PCT, and its busiest GPU (0 for none). */
+bool node_does_nothing(double cpus_busy, double cpus, double pct, double gpu_pct);
 
 #endif

@@ -1,5 +1,6 @@
 #include "judge/findings/recorded.h"
 
+#include "judge/findings/live_rules.h"
 #include "judge/wording.h"
 #include "model/hostlist.h"
 #include "util/i18n.h"
@@ -9,8 +10,6 @@
 enum {
     ENOUGH_COVERAGE_PCT = 80, /* of the run, to speak of the run */
     WORKING_PCT = 25,         /* something must do this much before others count as idle beside it */
-    MANY_IDLE_PCT = 25,       /* fewer idle cores than this are only worth a remark */
-    STALLED_RUNTIMES = 3,     /* idle for this many times [findings] min_runtime */
     MOST_NODES_NAMED = 3,
 };
 
@@ -53,13 +52,6 @@ double recorded_mem_limit(const struct recording_summary *summary, const struct 
     return whole_job ? (double)job->mem_alloc_bytes : NAN;
 }
 
-static struct finding *raise_finding(struct findings *findings, const char *code, enum severity severity)
-{
-    struct finding *finding = VEC_ADD(findings);
-    *finding = (struct finding){.code = code, .severity = severity};
-    return finding;
-}
-
 static bool has_working_core(const struct recorded_node *node)
 {
     VEC_EACH (core, &node->cores)
@@ -68,14 +60,13 @@ static bool has_working_core(const struct recorded_node *node)
     return node->cpu_pct >= WORKING_PCT;
 }
 
-/* One busy core of many is under the threshold too, so none of its cores or GPUs may work either. */
 static bool node_is_idle(const struct recorded_node *node, const struct config *config)
 {
+    double gpu_pct = 0;
     VEC_EACH (gpu, &node->gpus)
-        if (!(gpu->mean_pct < 1))
-            return false;
-    return node->cpu_pct < config->findings_nodes_idle &&
-           recorded_idle_cores(node, config) == node->cores.len;
+        gpu_pct = fmax(gpu_pct, isnan(gpu->mean_pct) ? 100 : gpu->mean_pct);
+    double cpus = (double)MAX_OF(node->cores.len, 1);
+    return node_does_nothing(node->cpu_pct / 100 * cpus, cpus, config->findings_nodes_idle, gpu_pct);
 }
 
 static void judge_nodes(const struct recording_summary *summary, const struct config *config,
@@ -88,7 +79,7 @@ static void judge_nodes(const struct recording_summary *summary, const struct co
     if (idle.len) {
         struct buf names = {0};
         hostlist_fold(&idle, &names);
-        struct finding *finding = raise_finding(findings, "nodes-idle", SEVERITY_CRITICAL);
+        struct finding *finding = findings_raise(findings, RULE_nodes_idle);
         finding_say(finding,
                     ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
                              "%zu of %zu nodes did nothing in the whole recording: %s.", idle.len),
@@ -128,9 +119,9 @@ static void judge_cores(const struct recording_summary *summary, const struct co
             name_idle_cores(node, config, &names);
     }
     if (beside_work) {
-        bool many = 100 * idle >= MANY_IDLE_PCT * all;
-        struct finding *finding =
-            raise_finding(findings, "cores-idle", many ? SEVERITY_WARNING : SEVERITY_INFO);
+        struct finding *finding = findings_raise(findings, RULE_cores_idle);
+        if (percent_of((double)idle, (double)all) < config->findings_cores_idle_share)
+            finding->severity = SEVERITY_INFO;
         buf_puts(&names, nodes > MOST_NODES_NAMED ? "; ..." : "");
         finding_say(finding,
                     ngettext("%zu of %zu cores was idle over the whole recording (%s).",
@@ -143,7 +134,8 @@ static void judge_cores(const struct recording_summary *summary, const struct co
 }
 
 /* Where none works, the rule for the job's mean says so. */
-static void judge_gpus(const struct recording_summary *summary, struct findings *findings)
+static void judge_gpus(const struct recording_summary *summary, const struct config *config,
+                       struct findings *findings)
 {
     size_t idle = 0;
     size_t working = 0;
@@ -151,13 +143,13 @@ static void judge_gpus(const struct recording_summary *summary, struct findings 
     VEC_EACH (node, &summary->nodes) {
         VEC_EACH (gpu, &node->gpus) {
             all++;
-            idle += gpu->peak_pct < 1;
-            working += gpu->peak_pct >= 1;
+            idle += gpu->peak_pct < config->findings_gpu_idle;
+            working += gpu->peak_pct >= config->findings_gpu_idle;
         }
     }
     if (!idle || !working)
         return;
-    struct finding *finding = raise_finding(findings, "gpu-idle", SEVERITY_CRITICAL);
+    struct finding *finding = findings_raise(findings, RULE_gpu_idle);
     finding_say(finding,
                 ngettext("%zu of %zu GPUs stayed at 0%% for the whole recording.",
                          "%zu of %zu GPUs stayed at 0%% for the whole recording.", idle),
@@ -172,10 +164,10 @@ static void judge_stall(const struct recording_summary *summary, const struct jo
     int64_t idle_s = (summary->last_ms - summary->active_until_ms) / 1000;
     int64_t unseen_s = (summary->last_ms - summary->first_ms - summary->covered_ms) / 1000;
     int64_t missed_at_end_s = job->start + job->elapsed_s - summary->last_ms / 1000;
-    if ((double)idle_s < STALLED_RUNTIMES * config->findings_min_runtime || !idle_s ||
+    if ((double)idle_s < findings_long_window_s(config) || !idle_s ||
         100 * unseen_s > (100 - ENOUGH_COVERAGE_PCT) * idle_s || missed_at_end_s > 2 * MINUTE)
         return;
-    struct finding *finding = raise_finding(findings, "stalled", SEVERITY_WARNING);
+    struct finding *finding = findings_raise(findings, RULE_stalled);
     finding_say(
         finding,
         job_phase(job) == PHASE_ENDED
@@ -203,7 +195,7 @@ static void judge(const struct recording_summary *summary, const struct job *job
     if (covered_s < config->findings_min_runtime ||
         100 * covered_s < ENOUGH_COVERAGE_PCT * (double)job->elapsed_s)
         return;
-    judge_gpus(summary, findings);
+    judge_gpus(summary, config, findings);
     VEC_EACH (node, &summary->nodes) {
         if (has_working_core(node)) {
             judge_nodes(summary, config, findings);
@@ -225,19 +217,24 @@ static void keep_from_probe(struct observed *seen, const struct observed *old, b
         seen->last_at = MAX_OF(seen->last_at, MIN_OF(old->last_at, seen->last_at + 2 * MINUTE));
         seen->cpu_now_pct = old->cpu_now_pct;
         seen->mem_bytes = old->mem_bytes;
+        seen->sees_cache = old->sees_cache;
     }
     seen->mem_peak_bytes = MAX_OF(seen->mem_peak_bytes, old->mem_peak_bytes);
     seen->mem_node_peak_bytes = MAX_OF(seen->mem_node_peak_bytes, old->mem_node_peak_bytes);
+    VEC_EACH (finding, &old->findings)
+        findings_drop(&seen->findings, is_live ? finding->code : "");
+    findings_drop(&seen->findings, is_live && old->cpu_now_pct >= WORKING_PCT ? "stalled" : "");
     VEC_EACH (finding, &old->findings)
         if (!findings_get(&seen->findings, finding->code) &&
             (is_live || !str_listed("cores-idle nodes-idle gpu-idle stalled", finding->code)))
             findings_add_copy(&seen->findings, finding);
 }
 
-void recorded_observe(struct job *job, const struct recording_summary *summary, const struct config *config)
+struct observed *recorded_observed(const struct job *job, const struct recording_summary *summary,
+                                   const struct config *config)
 {
     if (!summary || !summary->columns)
-        return;
+        return NULL;
     struct observed *seen = observed_new();
     /* Gaps must not pass for coverage, so the stretch is as long as what was really recorded. */
     seen->last_at = summary->last_ms / 1000;
@@ -251,13 +248,24 @@ void recorded_observe(struct job *job, const struct recording_summary *summary, 
     if (seen->all_nodes)
         judge(summary, job, config, &seen->findings);
 
+    return seen;
+}
+
+void recorded_take(struct job *job, struct observed *seen)
+{
     const struct observed *old = job->observed;
+    if (!seen)
+        return;
     if (old && old->all_nodes) {
-        if (!seen->all_nodes || seen->last_at - seen->first_at + MINUTE < old->last_at - old->first_at) {
+        bool is_live = job_phase(job) == PHASE_RUNNING && observed_is_live(old);
+        /* While a probe reports, a recording adds something only if it reaches further back. */
+        bool shorter = is_live ? seen->first_at + 10 > old->first_at
+                               : seen->last_at - seen->first_at + MINUTE < old->last_at - old->first_at;
+        if (!seen->all_nodes || shorter) {
             observed_free(seen);
             return;
         }
-        keep_from_probe(seen, old, job_phase(job) == PHASE_RUNNING && observed_is_live(old));
+        keep_from_probe(seen, old, is_live);
     }
     observed_free(job->observed);
     job->observed = seen;

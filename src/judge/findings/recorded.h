@@ -6,8 +6,11 @@
 #include "source/recording/recording_summary.h"
 #include "util/config.h"
 
-/* Sets job->observed from SUMMARY, which may be NULL. What a live probe says of the present is kept. */
-void recorded_observe(struct job *job, const struct recording_summary *summary, const struct config *config);
+/* What SUMMARY, which may be NULL, says of JOB; NULL if nothing. The caller frees it. */
+struct observed *recorded_observed(const struct job *job, const struct recording_summary *summary,
+                                   const struct config *config);
+/* Takes SEEN, which may be NULL, into job->observed. What a live probe says of the present is kept. */
+void recorded_take(struct job *job, struct observed *seen);
 
 enum core_verdict {
     CORE_WORKS,

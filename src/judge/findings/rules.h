@@ -3,35 +3,18 @@
 #ifndef SJTOP_JUDGE_FINDINGS_RULES_H
 #define SJTOP_JUDGE_FINDINGS_RULES_H
 
+#include "judge/findings/codes.h"
 #include "judge/findings/context.h"
 #include "judge/findings/efficiency.h"
 #include "util/config.h"
 
-/* X(name, code). Among findings of one severity, the first here is shown first. */
-#define RULES(X) \
-    X(oom, "oom") \
-    X(timeout, "timeout") \
-    X(failed, "failed") \
-    X(gpu_idle, "gpu-idle") \
-    X(gpu_low, "gpu-low") \
-    X(mem_near_limit, "mem-near-limit") \
-    X(time_near_limit, "time-near-limit") \
-    X(cpu_serial, "cpu-serial") \
-    X(nodes_idle, "nodes-idle") \
-    X(cores_idle, "cores-idle") \
-    X(cpu_low, "cpu-low") \
-    X(cpu_oversubscribed, "cpu-oversubscribed") \
-    X(imbalance, "imbalance") \
-    X(mem_low, "mem-low") \
-    X(time_low, "time-low") \
-    X(unreliable, "unreliable") \
-    X(hyperthreads, "hyperthreads")
-
-enum rule {
-#define X(name, code) RULE_##name,
-    RULES(X)
-#undef X
-        RULE_COUNT
+/* How a job ended. Every count of failures, every list of tasks to redo and every event goes by this. */
+enum ending {
+    ENDING_NONE,    /* it waits, runs, or runs again */
+    ENDING_UNKNOWN, /* it has left the queue, and Slurm does not say how */
+    ENDING_DONE,
+    ENDING_CANCELLED,
+    ENDING_FAILED, /* any other state, or COMPLETED with a step that failed or was killed for memory */
 };
 
 /* All that a rule may look at. It owns nothing. */
@@ -40,14 +23,16 @@ struct job_facts {
     const struct config *config;
     struct efficiency figures;
     struct context context;
+    enum ending ending;
+    unsigned waits_for;           /* the NEEDS_ of the findings that are silent for now */
     uint8_t verdicts[RULE_COUNT]; /* severities */
 };
 
 /* explain_ fills in the message and the brief of a finding that judge_ raised. */
-#define X(name, code) \
-    enum severity judge_##name(const struct job_facts *facts); \
-    void explain_##name(const struct job_facts *facts, struct finding *finding);
-RULES(X)
+#define X(name, code, topic, level, needs, excused, accounting, ...) \
+    WHERE_##accounting(enum severity judge_##name(const struct job_facts *facts); \
+                       void explain_##name(const struct job_facts *facts, struct finding *finding);)
+JOB_FINDINGS(X)
 #undef X
 
 /* Whether the job ran long enough for under-use to mean anything. */
@@ -56,5 +41,10 @@ bool facts_ran_long(const struct job_facts *facts);
 bool facts_looks_hung(const struct job_facts *facts);
 /* The step that was killed or failed in STATE, or NULL. */
 const struct step *facts_step_in(const struct job_facts *facts, enum job_state state);
+
+/* FACTS has its figures. */
+enum ending ending_of(const struct job_facts *facts);
+/* Whether its work is still to be done. */
+bool ending_needs_redoing(enum ending ending);
 
 #endif

@@ -1,7 +1,6 @@
 /* How a job ended, its time limit, and whether its record can be trusted. */
 #include "judge/findings/rules.h"
 
-#include "judge/sizing/sizing.h"
 #include "judge/wording.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -60,12 +59,7 @@ void explain_oom(const struct job_facts *facts, struct finding *finding)
         finding_say(finding, _("Ask for more memory, and check that srun gives the step enough of it."));
     else
         finding_say(finding, _("Ask for more memory."));
-    int64_t had = job->mem_alloc_bytes / MAX_OF(job->node_count, 1);
-    if (had > 0 && !str_ends(job->req_mem, "c") && !facts->context.whole_nodes)
-        finding_set_brief(finding, _("try --mem=%s"),
-                          sizing_value(SIZED_MEM, sizing_round_memory(2 * (double)had)).text);
-    else
-        finding_set_brief(finding, _("out of memory"));
+    finding_set_brief(finding, _("out of memory"));
 }
 
 enum severity judge_timeout(const struct job_facts *facts)
@@ -148,6 +142,24 @@ static const struct step *failed_step(const struct job_facts *facts)
             found = step;
     }
     return found;
+}
+
+enum ending ending_of(const struct job_facts *facts)
+{
+    const struct job *job = facts->job;
+    if (job->state == STATE_UNKNOWN)
+        return ENDING_UNKNOWN;
+    if (!state_is_over(job->state) || job->ran_again)
+        return ENDING_NONE;
+    if (job->state == STATE_CANCELLED && !facts->figures.out_of_memory)
+        return ENDING_CANCELLED;
+    bool whole = job->state == STATE_COMPLETED && !facts->figures.out_of_memory && !failed_step(facts);
+    return whole ? ENDING_DONE : ENDING_FAILED;
+}
+
+bool ending_needs_redoing(enum ending ending)
+{
+    return ending == ENDING_FAILED || ending == ENDING_CANCELLED;
 }
 
 enum severity judge_failed(const struct job_facts *facts)

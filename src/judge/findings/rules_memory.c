@@ -74,10 +74,9 @@ static bool can_judge_gpus(const struct job_facts *facts)
 
 enum severity judge_gpu_idle(const struct job_facts *facts)
 {
-    if (!can_judge_gpus(facts) || !(facts->figures.gpu_most_pct < 0.5))
+    if (!can_judge_gpus(facts) || !(facts->figures.gpu_most_pct < facts->config->findings_gpu_idle))
         return SEVERITY_NONE;
-    return facts->figures.gpu_untouched || facts->context.idles_on_purpose ? SEVERITY_WARNING
-                                                                           : SEVERITY_CRITICAL;
+    return facts->figures.gpu_untouched ? SEVERITY_WARNING : SEVERITY_CRITICAL;
 }
 
 void explain_gpu_idle(const struct job_facts *facts, struct finding *finding)

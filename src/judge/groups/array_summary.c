@@ -1,7 +1,7 @@
 #include "judge/groups/array_summary.h"
 
+#include "model/task_list.h"
 #include "util/buf.h"
-#include "util/ranges.h"
 #include "util/str.h"
 
 #include <inttypes.h>
@@ -57,53 +57,14 @@ static void spread_out(struct readings *readings, enum measure measure, struct a
     find_outliers(readings, measure, out);
 }
 
-static int by_number(const void *a, const void *b)
-{
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
-/* RANGES is what sacct has folded already, and may be empty. */
-static char *fold_numbers(struct numbers *tasks, const char *ranges)
-{
-    struct buf text = {0};
-    VEC_SORT(tasks, by_number);
-    VEC_EACH (task, tasks)
-        ranges_add(&text, format_count(*task).text);
-    if (*ranges)
-        buf_join(&text, ",", ranges);
-    VEC_FREE(tasks);
-    return text.len ? buf_take(&text) : NULL;
-}
-
-/* False for an id that sacct cut, whose tasks cannot be named. */
-static bool add_tasks(const struct job *job, struct numbers *tasks, struct buf *ranges)
-{
-    const char *open = strchr(job->id, '[');
-    if (str_ends(job->id, "+") || (open && (!str_ends(job->id, "]") || strchr(open, '.'))))
-        return false;
-    if (job->key.kind == ID_TASK) {
-        VEC_PUSH(tasks, job->key.index);
-    } else if (open) {
-        if (ranges->len)
-            buf_putc(ranges, ',');
-        buf_add(ranges, open + 1, strcspn(open + 1, "%]"));
-    }
-    return true;
-}
-
 static char *tasks_of(const struct job_set *set, const struct numbers *jobs)
 {
-    struct numbers tasks = {0};
-    struct buf ranges = {0};
-    bool whole = true;
+    struct strings ids = {0};
     VEC_EACH (index, jobs)
-        whole &= add_tasks(job_store_get(set->store, *index), &tasks, &ranges);
-    char *text = fold_numbers(&tasks, buf_str(&ranges));
-    buf_free(&ranges);
-    if (whole)
-        return text;
-    free(text);
-    return NULL;
+        strings_add(&ids, job_store_view(set->store, *index)->id);
+    char *text = task_list_of(&ids);
+    strings_free(&ids);
+    return text;
 }
 
 static char *cause_words(const struct job_facts *facts)
@@ -170,14 +131,6 @@ static int commonest_first(const void *a, const void *b)
                                             : COMPARE(one->jobs.at[0], other->jobs.at[0]);
 }
 
-static bool needs_redoing(const struct job_facts *facts)
-{
-    const struct job *job = facts->job;
-    bool goes_on = job->ran_again || job->state == STATE_REQUEUED || job->state == STATE_RESIZING;
-    return job_phase(job) == PHASE_ENDED && !goes_on &&
-           (job->state != STATE_COMPLETED || facts->figures.out_of_memory || judge_failed(facts));
-}
-
 void array_summary_of(const struct job_set *set, const struct group *group, struct array_summary *out)
 {
     *out = (struct array_summary){0};
@@ -187,7 +140,7 @@ void array_summary_of(const struct job_set *set, const struct group *group, stru
         struct job_facts facts;
         job_set_facts(set, i, &facts);
         const struct efficiency *figures = &facts.figures;
-        if (needs_redoing(&facts)) {
+        if (ending_needs_redoing(facts.ending)) {
             add_failure(out, &facts, i);
             VEC_PUSH(&redo, i);
         }

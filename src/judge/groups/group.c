@@ -1,5 +1,4 @@
-/* An array or a workflow, judged as a whole. */
-#include "judge/groups/job_set.h"
+#include "judge/groups/group.h"
 
 #include "judge/sizing/size_limits.h"
 #include "judge/wording.h"
@@ -9,6 +8,56 @@
 
 /* Slurm samples memory every 30 seconds by default, so a workflow with no job this long shows nothing. */
 enum { SAMPLED_S = 60 };
+
+/* The findings of its jobs that a group reports. */
+static const struct {
+    enum rule rule;
+    const char *brief, *message;
+} counted[GROUP_COUNTED_RULES] = {
+    {RULE_oom, N_("%s out of memory"), N_("%s of %s ran out of memory. Ask for more.")},
+    {RULE_timeout, N_("%s timed out"),
+     N_("%s of %s hit the time limit. If they were making progress, ask for more time.")},
+    {RULE_failed, N_("%s failed"), N_("%s of %s failed. Read the ends of their logs.")},
+    {RULE_gpu_idle, N_("%s with idle GPUs"),
+     N_("%s of %s left their GPUs idle. Check that the program finds them, or ask for none.")},
+    {RULE_gpu_low, N_("%s with low GPU use"),
+     N_("%s of %s made little use of their GPUs. Open one to see why.")},
+    {RULE_mem_near_limit, N_("%s near memory limit"),
+     N_("%s of %s came close to the memory limit. Ask for more.")},
+    {RULE_time_near_limit, N_("%s near time limit"),
+     N_("%s of %s came close to the time limit. Ask for more.")},
+};
+
+/* A job that reached its end shows the request best; failing that, one that started. */
+static int example_rank(const struct job_facts *facts)
+{
+    if (facts->figures.basis == BASIS_NOT_STARTED || facts->figures.stale || facts->job->damaged)
+        return 1;
+    return facts->figures.basis == BASIS_FINAL ? 3 : 2;
+}
+
+void group_add(struct group *group, uint32_t index, const struct job_facts *facts)
+{
+    const struct job *job = facts->job;
+    usage_totals_add(&group->totals, facts);
+    group->mixed_names |= group->name != job->name;
+    group->mixed_requests |= group->cpus != job->cpus || group->mem_bytes != job->mem_alloc_bytes;
+    group->most_mem_pct = fmax(group->most_mem_pct, facts->figures.mem_pct);
+    group->waits_for |= facts->waits_for;
+    for (size_t i = 0; i < COUNT_OF(counted) && !job->ran_again; i++) {
+        enum severity severity = facts->verdicts[counted[i].rule];
+        group->raised[i].jobs += severity > SEVERITY_NONE;
+        group->raised[i].worst = MAX_OF(group->raised[i].worst, severity);
+    }
+    if (example_rank(facts) < group->example_rank)
+        return;
+    group->example = index;
+    group->example_rank = example_rank(facts);
+    group->example_context = facts->context;
+    group->example_shape = (struct shape){job->node_count, job->cpus, job->mem_alloc_bytes, job->limit_s};
+    group->example_has_gpus = job->gpus > 0;
+    group->example_fills_cores = facts->verdicts[RULE_hyperthreads];
+}
 
 bool group_is_workflow(const struct group *group, const struct config *config)
 {
@@ -28,13 +77,13 @@ char *group_title(const struct group *group)
     return xstrdup(stem);
 }
 
-static struct finding *add(struct findings *out, const struct config *config, const char *code,
+static struct finding *add(struct findings *out, const struct config *config, enum rule rule,
                            enum severity severity)
 {
-    if (str_listed(config->findings_ignore, code))
+    if (str_listed(config->findings_ignore, finding_kinds[rule].code))
         return NULL;
-    struct finding *finding = VEC_ADD(out);
-    *finding = (struct finding){.code = code, .severity = severity};
+    struct finding *finding = findings_raise(out, rule);
+    finding->severity = severity;
     return finding;
 }
 
@@ -49,7 +98,7 @@ void group_judge_length(const struct group *group, const struct config *config, 
 {
     const struct usage_totals *totals = &group->totals;
     struct finding *finding =
-        group_has_short_jobs(group, config) ? add(out, config, "many-short-jobs", SEVERITY_WARNING) : NULL;
+        group_has_short_jobs(group, config) ? findings_raise(out, RULE_many_short_jobs) : NULL;
     if (!finding)
         return;
     finding_say(finding,
@@ -62,64 +111,35 @@ void group_judge_length(const struct group *group, const struct config *config, 
     finding_set_brief(finding, _("many short jobs"));
 }
 
-static void judge_endings(const struct job_set *set, const struct group *group, struct findings *out)
+static void judge_counted(const struct group *group, const struct config *config, struct findings *out)
 {
-    static const struct {
-        enum rule rule;
-        const char *brief, *message;
-    } endings[] = {
-        {RULE_oom, N_("%s out of memory"), N_("%s of %s ran out of memory. Ask for more.")},
-        {RULE_timeout, N_("%s timed out"),
-         N_("%s of %s hit the time limit. If they were making progress, ask for more time.")},
-        {RULE_failed, N_("%s failed"), N_("%s of %s failed. Read the ends of their logs.")},
-        {RULE_gpu_idle, N_("%s with idle GPUs"),
-         N_("%s of %s left their GPUs idle. Check that the program finds them, or ask for none.")},
-        {RULE_gpu_low, N_("%s with low GPU use"),
-         N_("%s of %s made little use of their GPUs. Open one to see why.")},
-        {RULE_mem_near_limit, N_("%s near memory limit"),
-         N_("%s of %s came close to the memory limit. Ask for more.")},
-        {RULE_time_near_limit, N_("%s near time limit"),
-         N_("%s of %s came close to the time limit. Ask for more.")},
-    };
-    int64_t counts[COUNT_OF(endings)] = {0};
-    enum severity worst[COUNT_OF(endings)] = {0};
-    bool clean = group->totals.worst == SEVERITY_NONE;
-    for (uint32_t i = group->first; !clean && i != NO_JOB; i = set->members[i].next[group->kind]) {
-        struct job_facts facts;
-        job_set_facts(set, i, &facts);
-        for (size_t j = 0; j < COUNT_OF(endings) && !facts.job->ran_again; j++) {
-            counts[j] += facts.verdicts[endings[j].rule] > 0;
-            worst[j] = MAX_OF(worst[j], (enum severity)facts.verdicts[endings[j].rule]);
-        }
-    }
-    for (size_t j = 0; j < COUNT_OF(endings); j++) {
+    for (size_t i = 0; i < COUNT_OF(counted); i++) {
+        struct label jobs = format_count(group->raised[i].jobs);
         struct finding *finding =
-            counts[j] ? add(out, set->config, rule_code(endings[j].rule), worst[j]) : NULL;
+            group->raised[i].jobs ? add(out, config, counted[i].rule, group->raised[i].worst) : NULL;
         if (!finding)
             continue;
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wformat-nonliteral" /* they are the table's */
-        finding_say(finding, _(endings[j].message), format_count(counts[j]).text,
-                    format_count(group->totals.jobs).text);
-        finding_set_brief(finding, _(endings[j].brief), format_count(counts[j]).text);
+        finding_say(finding, _(counted[i].message), jobs.text, format_count(group->totals.jobs).text);
+        finding_set_brief(finding, _(counted[i].brief), jobs.text);
 #pragma GCC diagnostic pop
     }
 }
 
-static void judge_use(const struct job_set *set, const struct group *group, struct findings *out)
+static void judge_use(const struct group *group, const struct config *config, struct findings *out)
 {
-    const struct config *config = set->config;
     const struct peak_use *peak = &group->peak;
-    struct job_facts example;
-    job_set_facts(set, group->example, &example);
-    const struct job *job = example.job;
-    if (group->totals.elapsed_s < config->findings_min_runtime || example.context.idles_on_purpose)
+    const struct shape *job = &group->example_shape;
+    const struct context *context = &group->example_context;
+    if (group->totals.elapsed_s < config->findings_min_runtime || context->idles_on_purpose ||
+        group->waits_for || context->site_loading)
         return;
-    enum severity severity = job->gpus > 0 ? SEVERITY_INFO : SEVERITY_WARNING;
+    enum severity severity = group->example_has_gpus ? SEVERITY_INFO : SEVERITY_WARNING;
     double cpu_pct = spending_pct(&group->totals.spent[RESOURCE_CPU]);
     struct finding *finding;
-    if (cpu_pct * job->cpus / example.context.asked_cpus < config->findings_cpu_low &&
-        !example.verdicts[RULE_hyperthreads] && (finding = add(out, config, "cpu-low", severity))) {
+    if (cpu_pct * job->cpus / context->asked_cpus < config->findings_cpu_low && !group->example_fills_cores &&
+        (finding = add(out, config, RULE_cpu_low, severity))) {
         finding_say(finding,
                     _("Together they used %s of their CPU time, and the busiest kept %.1f CPUs busy."),
                     format_pct(cpu_pct).text, peak->cores);
@@ -129,24 +149,24 @@ static void judge_use(const struct job_set *set, const struct group *group, stru
                         : _("They mostly waited: look for slow file access, downloads or sleeps."));
         finding_set_brief(finding, _("CPU only %s"), format_pct(cpu_pct).text);
     }
-    double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_alloc_bytes);
+    double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_bytes);
     bool judged = !peak->unfinished && !peak->out_of_memory && !peak->mem_doubted && peak->mem_bytes > 0 &&
                   (double)peak->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S) &&
-                  !example.context.mem_came_with_cpus;
+                  !context->mem_came_with_cpus;
     if (judged && mem_pct < config->findings_mem_low &&
-        job->mem_alloc_bytes - peak->mem_bytes > config->findings_mem_low_spare &&
-        (finding = add(out, config, "mem-low", severity))) {
+        job->mem_bytes - peak->mem_bytes > config->findings_mem_low_spare &&
+        (finding = add(out, config, RULE_mem_low, severity))) {
         finding_say(finding, _("Even the largest used only %s of its %s of memory. Ask for less."),
-                    format_size(peak->mem_bytes).text, format_size(job->mem_alloc_bytes).text);
+                    format_size(peak->mem_bytes).text, format_size(job->mem_bytes).text);
         finding_set_brief(finding, _("memory only %s"), format_pct(mem_pct).text);
     }
 }
 
-void group_judge(const struct job_set *set, const struct group *group, struct findings *out)
+void group_judge(const struct group *group, const struct config *config, struct findings *out)
 {
-    judge_endings(set, group, out);
-    group_judge_length(group, set->config, out);
-    judge_use(set, group, out);
+    judge_counted(group, config, out);
+    group_judge_length(group, config, out);
+    judge_use(group, config, out);
     findings_sort(out);
 }
 
@@ -176,26 +196,23 @@ static void keep_within_limits(const struct job *job, const struct site *site, s
     }
 }
 
-struct resources group_resources(const struct job_set *set, const struct group *group)
+struct resources group_resources(const struct group *group, const struct job_facts *example,
+                                 const struct site *site)
 {
-    const struct config *config = set->config;
+    const struct config *config = example->config;
     const struct peak_use *peak = &group->peak;
-    struct job_facts example;
-    job_set_facts(set, group->example, &example);
-    const struct job *job = example.job;
+    const struct job *job = example->job;
     struct resources out = {UNKNOWN, UNKNOWN, UNKNOWN, 0};
     /* A workflow retries what fails, so a few failures are usual. */
     bool judged = !peak->unfinished && peak->judged_s > 0 && peak->cut_short * 5 <= peak->runs &&
                   group->totals.elapsed_s >= config->findings_min_runtime;
     if (judged && !peak->cpu_doubted && peak->cores > 0 && job->gpus <= 0)
         out.cpus = MIN_OF(sizing_cpus_for(peak->cores),
-                          MAX_OF(example.context.asked_cpus, (int32_t)fmin(peak->cores + 0.5, INT16_MAX)));
-    if (peak->oom_node_bytes > 0 && peak->node_bytes <= peak->oom_node_bytes + peak->oom_node_bytes / 20)
-        out.mem_bytes = sizing_round_memory(2 * (double)peak->oom_node_bytes);
-    else if (peak->node_bytes > 0 &&
-             (peak->out_of_memory ||
-              (judged && !peak->mem_doubted &&
-               (double)peak->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S))))
+                          MAX_OF(example->context.asked_cpus, (int32_t)fmin(peak->cores + 0.5, INT16_MAX)));
+    if (peak->out_of_memory && (peak->oom_node_bytes > 0 || peak->node_bytes > 0))
+        out.mem_bytes = sizing_memory_after_kill(config, peak->oom_node_bytes, peak->node_bytes);
+    else if (peak->node_bytes > 0 && judged && !peak->mem_doubted &&
+             (double)peak->judged_s >= fmin(config->findings_min_runtime, SAMPLED_S))
         out.mem_bytes = sizing_memory_for(config, (double)peak->node_bytes);
     double seconds = (double)peak->elapsed_s;
     if (out.cpus > 0 && out.cpus < job->cpus && peak->cores < 0.85 * (double)out.cpus)
@@ -204,6 +221,6 @@ struct resources group_resources(const struct job_set *set, const struct group *
         out.limit_s = 2 * peak->timeout_s;
     else if (judged && !peak->hung)
         out.limit_s = sizing_time_for(config, seconds);
-    keep_within_limits(job, set->site, &out);
+    keep_within_limits(job, site, &out);
     return out;
 }

@@ -30,8 +30,7 @@ static bool any_item(const char *list, bool (*matches)(const char *item, const s
 
 static bool has_id(const char *id, const struct job *job)
 {
-    return job_id_selects(id, job->id) || str_eq(id, job->id) ||
-           parse_count(id) == (job->raw_id ? job->raw_id : INT64_MIN);
+    return job_answers_to(job, id);
 }
 
 static bool has_name(const char *pattern, const struct job *job)
@@ -73,8 +72,8 @@ struct memo {
     struct buf key;
 };
 
-static uint32_t group_for(struct job_set *set, enum group_kind kind, const struct job *job, struct buf *key,
-                          const char *first, const char *second)
+static uint32_t find_group(const struct job_set *set, enum group_kind kind, const struct job *job,
+                           struct buf *key, const char *first, const char *second)
 {
     const char *const parts[] = {first, second, job->user, job->cluster};
     buf_truncate(key, 0);
@@ -82,10 +81,16 @@ static uint32_t group_for(struct job_set *set, enum group_kind kind, const struc
         buf_puts(key, str_or(parts[i], ""));
         buf_putc(key, '\n');
     }
-    uintptr_t number = (uintptr_t)map_get(&set->by_key[kind], key->data);
+    return (uint32_t)(uintptr_t)map_get(&set->by_key[kind], key->data);
+}
+
+static uint32_t group_for(struct job_set *set, enum group_kind kind, const struct job *job, struct buf *key,
+                          const char *first, const char *second)
+{
+    uint32_t number = find_group(set, kind, job, key, first, second);
     struct groups *groups = &set->groups[kind];
     if (number || groups->len >= MOST_GROUPS)
-        return (uint32_t)number;
+        return number;
     struct group *group = xmalloc(sizeof *group);
     *group = (struct group){
         .kind = kind, .name = intern_share(job->name), .key = xstrdup(key->data), .base = job->key.base};
@@ -108,6 +113,10 @@ static void find_name(struct job_set *set, const struct job *job, struct buf *ke
     if (out->name_group)
         set->groups[GROUP_NAME].at[out->name_group - 1]->engine = engine;
     enum name_kind kind = engine ? NAME_GENERIC : job_name_kind(job->name);
+    if (engine && set->runs_since) {
+        out->valid = false;
+        out->script_group = group_for(set, GROUP_SCRIPT, job, key, stem, format_count(job->end / DAY).text);
+    }
     /* The parts of a heterogeneous job share a name and nothing else. */
     if (kind != NAME_GENERIC && job->key.kind == ID_HET)
         out->script_group =
@@ -138,37 +147,30 @@ static void find_groups(struct job_set *set, const struct job *job, struct memo 
     groups[GROUP_ARRAY] = memo->array_group;
 }
 
-/* A job that reached its end shows the request best; failing that, one that started. */
-static int example_rank(const struct job_facts *facts)
-{
-    if (facts->figures.basis == BASIS_NOT_STARTED || facts->figures.stale || facts->job->damaged)
-        return 1;
-    return facts->figures.basis == BASIS_FINAL ? 3 : 2;
-}
-
 static void join(struct job_set *set, struct group *group, uint32_t index, const struct job_facts *facts)
 {
     if (group->kind == GROUP_SCRIPT || !set->members[index].chosen)
         return;
-    usage_totals_add(&group->totals, facts);
-    group->mixed_names |= group->name != facts->job->name;
-    group->mixed_requests |=
-        group->cpus != facts->job->cpus || group->mem_bytes != facts->job->mem_alloc_bytes;
     if (group->last == NO_JOB)
         group->first = index;
     else
         set->members[group->last].next[group->kind] = index;
     group->last = index;
-    if (example_rank(facts) >= group->example_rank) {
-        group->example = index;
-        group->example_rank = example_rank(facts);
-    }
+    group_add(group, index, facts);
+}
+
+static bool is_recent(const struct job_set *set, const struct job *job, const struct member *member)
+{
+    uint32_t name = member->groups[GROUP_NAME];
+    return job->end <= 0 || job->end >= set->runs_since ||
+           (name && set->groups[GROUP_NAME].at[name - 1]->engine);
 }
 
 void job_set_build(struct job_set *set, struct job_store *store, const struct site *site,
-                   const struct config *config, const struct job_filter *filter)
+                   const struct config *config, const struct job_choice *choice)
 {
-    *set = (struct job_set){.store = store, .site = site, .config = config};
+    struct job_choice wanted = choice ? *choice : (struct job_choice){0};
+    *set = (struct job_set){.store = store, .site = site, .config = config, .runs_since = wanted.runs_since};
     set->members = xcalloc(store->len + 1, sizeof *set->members);
     struct memo *memo = xcalloc(1, sizeof *memo);
     for (uint32_t i = 0; i < store->len; i++) {
@@ -178,8 +180,10 @@ void job_set_build(struct job_set *set, struct job_store *store, const struct si
         peak_use_add_run(&peak, &facts);
 
         struct member *member = &set->members[i];
-        *member = (struct member){.next = {NO_JOB, NO_JOB},
-                                  .chosen = !filter || job_set_filter_takes(filter, facts.job)};
+        *member =
+            (struct member){.next = {NO_JOB, NO_JOB},
+                            .chosen = (!wanted.first_other || i < wanted.first_other) &&
+                                      (!wanted.filter || job_set_filter_takes(wanted.filter, facts.job))};
         find_groups(set, facts.job, memo, member->groups);
         if (member->chosen) {
             set->chosen++;
@@ -187,7 +191,7 @@ void job_set_build(struct job_set *set, struct job_store *store, const struct si
         }
         for (enum group_kind kind = 0; kind < GROUP_KINDS; kind++) {
             struct group *group = job_set_group(set, i, kind);
-            if (group) {
+            if (group && (kind != GROUP_SCRIPT || is_recent(set, facts.job, member))) {
                 peak_use_merge(&group->peak, &peak);
                 join(set, group, i, &facts);
             }
@@ -258,23 +262,29 @@ void job_set_assess(const struct job_set *set, size_t index, const struct job_fa
 
 void job_set_codes(const struct job_set *set, size_t index, const struct job_facts *facts, struct buf *out)
 {
-    if (facts->job->observed) {
-        struct assessment assessment;
-        job_set_assess(set, index, facts, &assessment);
-        VEC_EACH (finding, &assessment.findings)
-            buf_join(out, " ", finding->code);
-        assessment_free(&assessment);
-        return;
-    }
+
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (facts->verdicts[rule])
-            buf_join(out, " ", rule_code(rule));
+            buf_join(out, " ", finding_kinds[rule].code);
     if (crowd_of(set, index, facts->job))
-        buf_join(out, " ", "many-short-jobs");
+        buf_join(out, " ", finding_kinds[RULE_many_short_jobs].code);
 }
 
-void job_set_size(const struct job_set *set, size_t index, const struct job_facts *facts,
-                  const struct submission *submission, struct sizing *out)
+/* A workflow's jobs of that day, and of the days before and after. */
+static void cover_days_around(const struct job_set *set, const struct job *job, struct peak_use *peak)
+{
+    char stem[STEM_SIZE];
+    struct buf key = {0};
+    job_name_stem(job->name, stem);
+    for (int64_t day = job->end / DAY - 1; day <= job->end / DAY + 1; day++) {
+        uint32_t number = find_group(set, GROUP_SCRIPT, job, &key, stem, format_count(day).text);
+        if (number)
+            peak_use_cover(peak, &set->groups[GROUP_SCRIPT].at[number - 1]->peak);
+    }
+    buf_free(&key);
+}
+
+void job_set_size(const struct job_set *set, size_t index, const struct job_facts *facts, struct sizing *out)
 {
     const struct job *job = facts->job;
     const struct group *array = job_set_group(set, index, GROUP_ARRAY);
@@ -287,15 +297,15 @@ void job_set_size(const struct job_set *set, size_t index, const struct job_fact
         peak_use_add_run(&peak, facts);
     if (script)
         peak_use_cover(&peak, &script->peak);
-    if (name && name->engine)
+    if (name && name->engine && set->runs_since)
+        cover_days_around(set, job, &peak);
+    else if (name && name->engine)
         peak_use_cover(&peak, &name->peak);
-    bool lost_kin = (!array && job->key.kind == ID_TASK) || !name ||
-                    (!script && set->groups[GROUP_SCRIPT].len >= MOST_GROUPS);
-    peak.unfinished += lost_kin;
-    struct submission recorded;
-    if (!submission)
-        submission_of(job, NULL, &recorded);
-    sizing_of(facts, &peak, submission ? submission : &recorded, set->site, out);
+    peak.unfinished += set->runs_missing || (!array && job->key.kind == ID_TASK) || !name ||
+                       (!script && set->groups[GROUP_SCRIPT].len >= MOST_GROUPS);
+    struct submission submission;
+    submission_of(job, job->script, &submission);
+    sizing_of(facts, &peak, &submission, set->site, out);
 }
 
 static int by_unused(const void *a, const void *b, void *resource)
@@ -316,4 +326,32 @@ void job_set_rank_names(const struct job_set *set, enum resource resource, struc
             VEC_PUSH(out, *group);
     if (out->len)
         qsort_r((void *)out->at, out->len, sizeof(void *), by_unused, &resource);
+}
+
+void job_set_rows_of(const struct job_set *set, struct job_set_rows *out)
+{
+    *out = (struct job_set_rows){.folded = true};
+    for (uint32_t i = (uint32_t)set->store->len; i-- > 0;) {
+        const struct group *group = set->members[i].chosen ? job_set_fold(set, i) : NULL;
+        if (set->members[i].chosen && (!group || group->last == i))
+            VEC_PUSH(out, i);
+    }
+}
+
+void job_set_rows_of_group(const struct job_set *set, const struct group *group, struct job_set_rows *out)
+{
+    *out = (struct job_set_rows){0};
+    for (uint32_t i = group->first; i != NO_JOB; i = set->members[i].next[group->kind])
+        VEC_PUSH(out, i);
+}
+
+bool job_set_has_group_for(const struct job_set *set, const struct job *job, enum group_kind kind)
+{
+    char stem[STEM_SIZE];
+    struct buf key = {0};
+    job_name_stem(job->name, stem);
+    bool found =
+        find_group(set, kind, job, &key, kind == GROUP_ARRAY ? format_count(job->key.base).text : stem, NULL);
+    buf_free(&key);
+    return found;
 }

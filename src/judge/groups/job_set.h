@@ -5,33 +5,13 @@
 #define SJTOP_JUDGE_GROUPS_JOB_SET_H
 
 #include "judge/findings/assess.h"
+#include "judge/groups/group.h"
 #include "judge/groups/job_name.h"
 #include "judge/groups/usage_totals.h"
 #include "judge/sizing/sizing.h"
 #include "model/job_store.h"
 #include "source/slurm/filter.h"
 #include "util/buf.h"
-
-enum group_kind { GROUP_ARRAY, GROUP_NAME, GROUP_SCRIPT, GROUP_KINDS };
-
-#define NO_JOB UINT32_MAX
-
-struct group {
-    enum group_kind kind;
-    enum engine engine;
-    bool mixed_names, mixed_requests;
-    int32_t cpus; /* of its first job */
-    int64_t mem_bytes;
-    const char *user; /* borrowed from the job store */
-    const char *name; /* of its first job, and interned */
-    char *key;
-    uint32_t base;        /* an array's number */
-    uint32_t first, last; /* of its chosen jobs, in the job store */
-    uint32_t example;     /* the job whose request stands for all */
-    int example_rank;
-    struct usage_totals totals; /* of its chosen jobs */
-    struct peak_use peak;       /* of all its jobs */
-};
 
 struct groups {
     VEC_OF(struct group *);
@@ -49,20 +29,29 @@ struct job_set {
     const struct config *config;
     struct usage_totals totals;
     size_t chosen;
+    int64_t runs_since;
     bool many_users;
+    bool runs_missing;      /* other runs could not be fetched, so nothing is cut */
     struct member *members; /* one for each job in the job store */
     struct groups groups[GROUP_KINDS];
     struct map by_key[GROUP_KINDS];
 };
 
-/* FILTER, which may be NULL, chooses the jobs to count and show. The others still bound the advice. Its name
- * is a list of patterns. */
+struct job_choice {
+    const struct job_filter *filter; /* may be NULL; its name is a list of patterns */
+    size_t first_other; /* 0, or the first of the jobs that were fetched only to bound the advice */
+    int64_t runs_since; /* 0, or earlier runs of a script do not bound it, nor a workflow's of other days */
+};
+
+/* CHOICE, which may be NULL for all, names the jobs to count and show. The others still bound the advice. */
 void job_set_build(struct job_set *set, struct job_store *store, const struct site *site,
-                   const struct config *config, const struct job_filter *filter);
+                   const struct config *config, const struct job_choice *choice);
 void job_set_free(struct job_set *set);
 bool job_set_filter_takes(const struct job_filter *filter, const struct job *job);
 
 struct group *job_set_group(const struct job_set *set, size_t index, enum group_kind kind);
+/* Whether JOB, which is not in the set, would join one of its arrays, or one of its names. */
+bool job_set_has_group_for(const struct job_set *set, const struct job *job, enum group_kind kind);
 /* The array or workflow that the job is shown as part of, or NULL. */
 struct group *job_set_fold(const struct job_set *set, size_t index);
 /* Its job is a glance at the job store, and lasts until the next call on either. */
@@ -72,27 +61,19 @@ void job_set_assess(const struct job_set *set, size_t index, const struct job_fa
                     struct assessment *out);
 /* Appends the codes of those findings, between spaces, without the cost of wording them. */
 void job_set_codes(const struct job_set *set, size_t index, const struct job_facts *facts, struct buf *out);
-/* SUBMISSION may be NULL for what the record alone tells. */
-void job_set_size(const struct job_set *set, size_t index, const struct job_facts *facts,
-                  const struct submission *submission, struct sizing *out);
+/* The one way to advice. */
+void job_set_size(const struct job_set *set, size_t index, const struct job_facts *facts, struct sizing *out);
 /* The names that leave the most of RESOURCE unused, worst first. The caller frees the list alone. */
 void job_set_rank_names(const struct job_set *set, enum resource resource, struct groups *out);
 
-bool group_is_workflow(const struct group *group, const struct config *config);
-/* "123_*", a name, or a stem with a star. The caller frees it. */
-char *group_title(const struct group *group);
-/* Adds the findings on an array or a workflow as a whole. */
-void group_judge(const struct job_set *set, const struct group *group, struct findings *out);
-bool group_has_short_jobs(const struct group *group, const struct config *config);
-/* Adds many-short-jobs, if it applies. */
-void group_judge_length(const struct group *group, const struct config *config, struct findings *out);
-
-/* What each job of a workflow's step should be given; UNKNOWN for what cannot be told. */
-struct resources {
-    int64_t cpus, mem_bytes, limit_s;
-    unsigned notes; /* as in a sizing */
+/* The jobs to list, newest first: indexes into the job store, where an array's or workflow's last job stands
+ * for all. The caller frees the list. */
+struct job_set_rows {
+    VEC_OF(uint32_t);
+    bool folded;
 };
 
-struct resources group_resources(const struct job_set *set, const struct group *group);
+void job_set_rows_of(const struct job_set *set, struct job_set_rows *out);
+void job_set_rows_of_group(const struct job_set *set, const struct group *group, struct job_set_rows *out);
 
 #endif

@@ -22,7 +22,7 @@ void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts
     totals->jobs += count;
     if (phase == PHASE_WAITING || phase == PHASE_RUNNING)
         totals->unfinished += count;
-    else if (job->state == STATE_COMPLETED && !figures->out_of_memory)
+    else if (facts->ending == ENDING_DONE)
         totals->completed += count;
     else if (phase == PHASE_ENDED)
         totals->failed += count;

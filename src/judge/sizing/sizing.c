@@ -167,10 +167,9 @@ static int64_t choose_memory(struct plan *plan)
     int64_t had = plan->job->mem_alloc_bytes / plan->nodes;
     int64_t enough = node_memory_for(plan, nodes);
     if (peak->out_of_memory) {
-        bool unclear = had <= 0 && peak->node_bytes <= 0;
-        plan->out->notes |= unclear ? NOTE_BIT(MEM_UNCLEAR) : NOTE_BIT(GUESS);
-        int64_t doubled = sizing_round_memory(2 * (double)(had > 0 ? had : peak->node_bytes));
-        return unclear ? 0 : MAX_OF(doubled, enough);
+        int64_t guess = sizing_memory_after_kill(plan->config, had, peak->node_bytes);
+        plan->out->notes |= guess ? NOTE_BIT(GUESS) : NOTE_BIT(MEM_UNCLEAR);
+        return guess ? MAX_OF(guess, enough) : 0;
     }
     if (peak->near_mem_limit && enough > had)
         return enough;

@@ -15,7 +15,8 @@
     X(TOO_SHORT, "too-short", N_("It ran too briefly to tell what it needs.")) \
     X(HUNG, "hung", N_("The time limit stays as it is, since the run looks hung.")) \
     X(GUESS, "guess", \
-      N_("A killed run does not show how much it needed, so this doubles what it had; check the next run.")) \
+      N_("A killed run does not show how much it needed, so this is a guess: twice what it had, or more " \
+         "if it was seen to use more. Check the next run.")) \
     X(CPUS_UNCLEAR, "cpus-unclear", \
       N_("Cannot tell how many CPUs it needs from Slurm's figures; watch a run live.")) \
     X(MEM_UNCLEAR, "mem-unclear", \
@@ -81,6 +82,8 @@ const char *sizing_note_text(enum sizing_note note);
 
 /* A need with the margin on top, rounded up to a figure that a person would write. */
 int64_t sizing_memory_for(const struct config *config, double bytes);
+/* For a node that was killed with HAD bytes, and seen to use SEEN; either may be unknown. 0 if both are. */
+int64_t sizing_memory_after_kill(const struct config *config, int64_t had, int64_t seen);
 int64_t sizing_time_for(const struct config *config, double seconds);
 int32_t sizing_cpus_for(double cores);
 int64_t sizing_round_memory(double bytes);

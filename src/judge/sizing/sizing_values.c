@@ -85,3 +85,11 @@ const char *sizing_note_code(enum sizing_note note)
     };
     return codes[note];
 }
+
+int64_t sizing_memory_after_kill(const struct config *config, int64_t had, int64_t seen)
+{
+    if (had <= 0 && seen <= 0)
+        return 0;
+    return MAX_OF(sizing_round_memory(2 * (double)(had > 0 ? had : seen)),
+                  sizing_memory_for(config, (double)seen));
+}

@@ -2,9 +2,10 @@
 
 #include "util/units.h"
 
-void job_json_keys(struct json *json, const struct job *job, const struct assessment *assessment,
-                   const struct strings *advice)
+void job_json_keys(struct json *json, const struct verdict *verdict)
 {
+    const struct job *job = verdict->facts.job;
+    const struct assessment *assessment = &verdict->assessment;
     const struct efficiency *figures = &assessment->figures;
     json_string(json, "id", job->id);
     json_string(json, "cluster", job->cluster);
@@ -34,7 +35,7 @@ void job_json_keys(struct json *json, const struct job *job, const struct assess
     json_number(json, "gpu_pct", figures->gpu_pct);
     json_findings(json, &assessment->findings);
     json_array(json, "advice");
-    for (size_t i = 0; advice && i < advice->len; i++)
-        json_string(json, NULL, advice->at[i]);
+    VEC_EACH (option, &verdict->advice)
+        json_string(json, NULL, *option);
     json_end_array(json);
 }

@@ -10,38 +10,11 @@ enum { MOST_NODES = 4, MOST_CAUSES = 12 };
 
 static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")};
 
-void array_report_of(const struct job_set *set, const struct group *group, struct array_report *out)
-{
-    *out = (struct array_report){.set = set, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN, 0}};
-    array_summary_of(set, group, &out->summary);
-    group_judge(set, group, &out->findings);
-    array_report_size(out);
-}
-
-void array_report_size(struct array_report *report)
-{
-    const struct job_set *set = report->set;
-    const struct group *group = report->group;
-    if (group->kind == GROUP_ARRAY) {
-        struct job_facts example;
-        job_set_facts(set, group->example, &example);
-        job_set_size(set, group->example, &example, NULL, &report->sizing);
-    } else if (group_is_workflow(group, set->config)) {
-        report->resources = group_resources(set, group);
-    }
-}
-
 bool array_report_advises(const struct array_report *report)
 {
     const struct resources *resources = &report->resources;
     return sizing_changes(&report->sizing) || resources->cpus > 0 || resources->mem_bytes > 0 ||
            resources->limit_s > 0;
-}
-
-void array_report_free(struct array_report *report)
-{
-    array_summary_free(&report->summary);
-    findings_free(&report->findings);
 }
 
 static struct label format_measure(enum measure measure, double value)

@@ -1,8 +1,6 @@
 #include "show/pages/job_caption.h"
 
-#include "judge/findings/assess.h"
 #include "judge/waiting/reason.h"
-#include "monitor/site_watch.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -22,7 +20,7 @@ static void draw_rule(const struct job_row *row, int64_t now, struct page *page)
         page_printf(page, STYLE_DIM, _("on %s "), job->nodes);
     if (job->gpus > 0)
         page_printf(page, STYLE_DIM, ngettext("with %lu GPU ", "with %lu GPUs ", gpus), gpus);
-    int64_t measured = job_measured_at(job);
+    int64_t measured = row->entry->measured_at;
     if (measured > 0)
         page_printf(page, STYLE_DIM, _("(figures from %s ago) "),
                     format_span(MAX_OF(now - measured, 0)).text);
@@ -53,12 +51,12 @@ void job_caption_draw(const struct job_row *row, const struct list_context *cont
     const struct job *job = row->entry->job;
     enum style style =
         row->entry->severity >= SEVERITY_WARNING ? severity_style(row->entry->severity) : STYLE_PLAIN;
-    struct assessment assessment;
-    assess_job(job, site_shared(), monitor_config(context->monitor), &assessment);
+    struct verdict verdict;
+    verdict_of_job(monitor_source(context->monitor), job, &verdict);
     draw_rule(row, context->now, page);
-    if (assessment.findings.len)
-        draw_what_fits(page, style, assessment.findings.at[0].message);
+    if (verdict.assessment.findings.len)
+        draw_what_fits(page, style, verdict.assessment.findings.at[0].message);
     else if (job_phase(job) == PHASE_WAITING)
         draw_what_fits(page, style, reason_parse(job->reason).meaning);
-    assessment_free(&assessment);
+    verdict_free(&verdict);
 }

@@ -109,12 +109,12 @@ SORT_KEY(nodes, text_key(job->nodes))
 
 static double cpu_of(const struct job_row *row)
 {
-    return row->fold ? row->fold->cpu_pct : row->entry->cpu_pct;
+    return row->fold ? row->fold->verdict.cpu_pct : row->entry->cpu_pct;
 }
 
 static double mem_of(const struct job_row *row)
 {
-    return row->fold ? row->fold->mem_pct : row->entry->mem_pct;
+    return row->fold ? row->fold->verdict.mem_pct : row->entry->mem_pct;
 }
 
 FILL(cpu)
@@ -145,26 +145,21 @@ FILL(submitted)
 }
 SORT_KEY(submitted, size_key((double)job->submit))
 
-int64_t job_measured_at(const struct job *job)
-{
-    if (job_phase(job) != PHASE_RUNNING)
-        return UNKNOWN;
-    return job->observed ? MAX_OF(job->observed->last_at, job->sampled_at) : job->sampled_at;
-}
-
 FILL(age)
 {
-    int64_t at = job_measured_at(row->entry->job);
+    int64_t at = row->entry->measured_at;
     cell->style = STYLE_DIM;
     print(cell, "%s", format_span(at > 0 ? MAX_OF(context->now - at, 0) : UNKNOWN).text);
 }
-SORT_KEY(age, size_key((double)job_measured_at(job)))
+SORT_KEY(age, size_key((double)row->entry->measured_at))
 
 /* A job without figures must never read as a healthy one. */
 static const char *note_without_finding(const struct entry *entry, const struct monitor *monitor)
 {
     const struct job *job = entry->job;
     bool measured = !isnan(entry->cpu_pct);
+    if (entry->waits_for || (measured && entry_is_loading(entry)))
+        return _("checking...");
     if (job_phase(job) == PHASE_RUNNING && !measured) {
         if (!monitor_can_sample(monitor, job))
             return job->state == STATE_RUNNING ? _("usage not visible") : "";
@@ -183,9 +178,9 @@ static const char *note_without_finding(const struct entry *entry, const struct 
 FILL(note)
 {
     const struct entry *entry = row->entry;
-    if (entry->note) {
-        cell->text = entry->note;
-        cell->style = severity_style(entry->severity);
+    if (job_row_note(row)) {
+        cell->text = job_row_note(row);
+        cell->style = severity_style(job_row_severity(row));
     } else if (job_phase(entry->job) == PHASE_WAITING) {
         print(cell, "%s", reason_brief(entry->job->reason).text);
         cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;
@@ -194,7 +189,7 @@ FILL(note)
         cell->style = STYLE_DIM;
     }
 }
-SORT_KEY(note, text_key(row->entry->note ? row->entry->note : job->reason))
+SORT_KEY(note, text_key(str_or(job_row_note(row), job->reason)))
 
 #define USES(name) fill_##name, key_##name
 

@@ -20,7 +20,7 @@ struct cell {
 };
 
 struct list_context {
-    const struct monitor *monitor;
+    struct monitor *monitor;
     int64_t now;
 };
 
@@ -42,8 +42,6 @@ struct job_column {
 enum { JOB_COLUMN_COUNT = 18 };
 extern const struct job_column job_columns[JOB_COLUMN_COUNT];
 
-/* When the figures of a running job were taken, or UNKNOWN. */
-int64_t job_measured_at(const struct job *job);
 const struct job_column *job_column_named(const char *name);
 /* A sentence on a name that is no column. The caller frees it. */
 char *job_column_unknown(const char *name);

@@ -40,10 +40,10 @@ void job_page_title(struct page *page, const struct job *job)
     buf_free(&facts);
 }
 
-static enum style style_by(const struct assessment *assessment, const char *codes)
+static enum style style_by(const struct assessment *assessment, enum finding_topic topic)
 {
     VEC_EACH (finding, &assessment->findings)
-        if (str_listed(codes, finding->code))
+        if (finding_kinds[rule_of_code(finding->code)].topic == topic)
             return severity_style(finding->severity);
     return STYLE_GOOD;
 }
@@ -63,8 +63,7 @@ static void start_gauge(struct page *page, const char *label, double pct, enum s
 static void draw_cpu(struct page *page, const struct job *job, const struct assessment *assessment)
 {
     const struct efficiency *figures = &assessment->figures;
-    enum style style =
-        style_by(assessment, "cpu-low cpu-serial cores-idle nodes-idle cpu-oversubscribed stalled");
+    enum style style = style_by(assessment, ABOUT_CPU);
     start_gauge(page, _("CPU"), figures->cpu_pct,
                 style == STYLE_GOOD && figures->cpu_doubt ? STYLE_INFO : style);
     unsigned long cpus = (unsigned long)MAX_OF(job->cpus, 0);
@@ -83,7 +82,7 @@ static void draw_cpu(struct page *page, const struct job *job, const struct asse
 static void draw_memory(struct page *page, const struct job *job, const struct assessment *assessment)
 {
     const struct efficiency *figures = &assessment->figures;
-    start_gauge(page, _("Memory"), figures->mem_pct, style_by(assessment, "oom mem-low mem-near-limit"));
+    start_gauge(page, _("Memory"), figures->mem_pct, style_by(assessment, ABOUT_MEMORY));
     struct label used = format_size(figures->mem_used_bytes);
     struct label given = format_size(job->mem_alloc_bytes);
     if (figures->mem_used_bytes < 0 && job->mem_alloc_bytes < 0)
@@ -100,8 +99,7 @@ static void draw_memory(struct page *page, const struct job *job, const struct a
 
 static void draw_time(struct page *page, const struct job *job, const struct assessment *assessment)
 {
-    start_gauge(page, _("Time"), assessment->figures.time_pct,
-                style_by(assessment, "timeout time-low time-near-limit"));
+    start_gauge(page, _("Time"), assessment->figures.time_pct, style_by(assessment, ABOUT_TIME));
     struct label elapsed = format_span(job->elapsed_s);
     if (job->elapsed_s < 0)
         page_wrap(page, STYLE_DIM, _("unknown"));
@@ -117,7 +115,7 @@ static void draw_gpus(struct page *page, const struct job *job, const struct ass
 {
     const struct efficiency *figures = &assessment->figures;
     unsigned long gpus = (unsigned long)job->gpus;
-    start_gauge(page, _("GPU"), figures->gpu_pct, style_by(assessment, "gpu-idle gpu-low"));
+    start_gauge(page, _("GPU"), figures->gpu_pct, style_by(assessment, ABOUT_GPU));
     if (isnan(figures->gpu_pct))
         page_wrapf(page, STYLE_DIM, ngettext("%d GPU, use unknown", "%d GPUs, use unknown", gpus), job->gpus);
     else if (figures->gpu_is_mean)
@@ -176,6 +174,8 @@ void job_page_findings(struct page *page, const struct job_facts *facts, const s
             page_newline(page);
         page_wrapf(page, STYLE_DIM, _("Under-use is judged only after %s of running."),
                    format_span((int64_t)facts->config->findings_min_runtime).text);
+    } else if (assessment->waits_for || facts->job->files_loading) {
+        page_wrap(page, STYLE_DIM, _("checking..."));
     } else if (!assessment->findings.len && !figures->cpu_doubt) {
         page_wrap(page, STYLE_GOOD, _("Nothing is amiss."));
     }

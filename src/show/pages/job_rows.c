@@ -119,20 +119,17 @@ static struct job_row fold_of(const struct sortable *tasks, size_t count, const 
 {
     struct fold *fold = xcalloc(1, sizeof *fold);
     struct entry *lead = tasks->row.entry;
-    double cpu_sum = 0;
-    int measured = 0;
-    fold->mem_pct = NAN;
+    struct jobs jobs = {0};
     for (size_t i = 0; i < count; i++) {
         struct entry *entry = tasks[i].row.entry;
         VEC_PUSH(&fold->members, entry);
         fold->counts[entry->job->state] += job_id_count(entry->job->id);
-        fold->mem_pct = fmax(fold->mem_pct, entry->mem_pct);
-        cpu_sum += isnan(entry->cpu_pct) ? 0 : entry->cpu_pct;
-        measured += !isnan(entry->cpu_pct);
+        jobs_add(&jobs, entry->job);
         if (urgency_of(entry) < urgency_of(lead))
             lead = entry;
     }
-    fold->cpu_pct = measured ? cpu_sum / measured : NAN;
+    fold->verdict = row_verdict_of_tasks(options->source, &jobs);
+    VEC_FREE(&jobs);
     for (size_t i = 0; options->open && i < options->open->len; i++)
         fold->open |= options->open->at[i] == lead->job->key.base;
     return (struct job_row){.entry = lead, .fold = fold};
@@ -195,9 +192,27 @@ void job_rows_build(struct job_rows *rows, const struct entries *entries, const 
 void job_rows_free(struct job_rows *rows)
 {
     VEC_EACH (row, rows) {
-        if (row->fold)
+        if (row->fold) {
             VEC_FREE(&row->fold->members);
+            free(row->fold->verdict.note);
+        }
         free(row->fold);
     }
     VEC_FREE(rows);
+}
+
+static bool speaks_for_whole(const struct job_row *row)
+{
+    return row->fold && (job_phase(row->entry->job) == PHASE_ENDED ||
+                         (row->fold->verdict.note && row->fold->verdict.severity >= row->entry->severity));
+}
+
+enum severity job_row_severity(const struct job_row *row)
+{
+    return speaks_for_whole(row) ? row->fold->verdict.severity : row->entry->severity;
+}
+
+const char *job_row_note(const struct job_row *row)
+{
+    return speaks_for_whole(row) ? row->fold->verdict.note : row->entry->note;
 }

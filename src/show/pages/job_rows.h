@@ -3,6 +3,7 @@
 #ifndef SJTOP_SHOW_PAGES_JOB_ROWS_H
 #define SJTOP_SHOW_PAGES_JOB_ROWS_H
 
+#include "analysis/verdict.h"
 #include "monitor/monitor.h"
 
 struct job_column;
@@ -11,8 +12,7 @@ struct job_column;
 struct fold {
     struct entries members;
     int64_t counts[STATE_COUNT];
-    double cpu_pct; /* the mean */
-    double mem_pct; /* the largest */
+    struct row_verdict verdict;
     bool open;
 };
 
@@ -27,6 +27,7 @@ struct array_ids {
 };
 
 struct row_options {
+    const struct source *source;
     const char *filter; /* words that must each occur in a job's id, name, user, state, ...; may be NULL */
     const struct job_column *sort; /* NULL: what needs a look first */
     bool reverse;
@@ -44,5 +45,9 @@ struct job_rows {
 void job_rows_build(struct job_rows *rows, const struct entries *entries, const struct row_options *options);
 void job_rows_free(struct job_rows *rows);
 bool entry_matches(const struct entry *entry, const struct strings *words);
+
+/* An array's row speaks for the whole, unless a task that runs or waits is in worse trouble. */
+enum severity job_row_severity(const struct job_row *row);
+const char *job_row_note(const struct job_row *row);
 
 #endif

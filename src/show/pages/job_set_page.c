@@ -1,5 +1,6 @@
 #include "show/pages/job_set_page.h"
 
+#include "analysis/verdict.h"
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
 #include "show/pages/job_page.h"
@@ -62,30 +63,6 @@ void job_set_page_totals(struct page *page, const struct usage_totals *totals)
     }
 }
 
-void job_set_rows_of(const struct job_set *set, struct job_set_rows *out)
-{
-    *out = (struct job_set_rows){.folded = true};
-    for (uint32_t i = (uint32_t)set->store->len; i-- > 0;) {
-        const struct group *group = set->members[i].chosen ? job_set_fold(set, i) : NULL;
-        if (set->members[i].chosen && (!group || group->last == i))
-            VEC_PUSH(out, i);
-    }
-}
-
-void job_set_rows_of_group(const struct job_set *set, const struct group *group, struct job_set_rows *out)
-{
-    *out = (struct job_set_rows){0};
-    for (uint32_t i = group->first; i != NO_JOB; i = set->members[i].next[group->kind])
-        VEC_PUSH(out, i);
-}
-
-static void take_worst(struct job_set_row *row, struct findings *findings)
-{
-    row->severity = findings_worst(findings);
-    row->note = xstrdup(findings->len ? findings->at[0].brief : "");
-    findings_free(findings);
-}
-
 static void row_of_group(const struct job_set *set, const struct group *group, struct job_set_row *out)
 {
     const struct usage_totals *totals = &group->totals;
@@ -96,12 +73,8 @@ static void row_of_group(const struct job_set *set, const struct group *group, s
     out->state = xasprintf(ngettext("%s job", "%s jobs", (unsigned long)totals->jobs),
                            format_count(totals->jobs).text);
     out->elapsed_s = group->peak.elapsed_s;
-    out->cpu_pct = spending_pct(&totals->spent[RESOURCE_CPU]);
-    out->mem_pct = spending_pct(&totals->spent[RESOURCE_MEM]);
     out->core_s = totals->spent[RESOURCE_CPU].reserved;
-    struct findings findings = {0};
-    group_judge(set, group, &findings);
-    take_worst(out, &findings);
+    out->verdict = row_verdict_of_group(group, set->config);
 }
 
 void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, struct job_set_row *out)
@@ -122,12 +95,9 @@ void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, stru
                              : state_name(job->state));
     out->state_style = state_style(job->state);
     out->elapsed_s = job->elapsed_s;
-    out->cpu_pct = facts.figures.cpu_pct;
-    out->mem_pct = facts.figures.mem_pct;
+
     out->core_s = job->cpus > 0 && job->elapsed_s >= 0 ? (double)job->cpus * (double)job->elapsed_s : NAN;
-    struct assessment assessment;
-    assess_explain(&facts, &assessment);
-    take_worst(out, &assessment.findings);
+    out->verdict = row_verdict_in_set(set, index, &facts);
 }
 
 void job_set_row_free(struct job_set_row *row)
@@ -135,7 +105,7 @@ void job_set_row_free(struct job_set_row *row)
     free(row->id);
     free(row->name);
     free(row->state);
-    free(row->note);
+    free(row->verdict.note);
     *row = (struct job_set_row){0};
 }
 
@@ -168,7 +138,7 @@ enum { AT_MARK, AT_ID, AT_NAME, AT_STATE, AT_END, AT_TIME, AT_CORE, AT_CPU, AT_M
 static void draw_job(struct page *page, const char *const *texts, const struct job_set_row *row)
 {
     bool wide = page->width >= 110;
-    enum style note = row && row->severity ? severity_style(row->severity) : STYLE_PLAIN;
+    enum style note = row && row->verdict.severity ? severity_style(row->verdict.severity) : STYLE_PLAIN;
     const struct cell cells[JOB_CELLS] = {
         {2, ALIGN_LEFT, note, texts[AT_MARK]},
         /* A printed id must stay whole. */
@@ -197,9 +167,9 @@ void job_set_page_job_titles(struct page *page)
 void job_set_page_job(struct page *page, const struct job_set_row *row)
 {
     const struct label labels[] = {format_time_near(row->end, UNKNOWN), format_span(row->elapsed_s),
-                                   format_hours(row->core_s), format_pct(row->cpu_pct),
-                                   format_pct(row->mem_pct)};
-    const char *const texts[] = {severity_mark(row->severity),
+                                   format_hours(row->core_s), format_pct(row->verdict.cpu_pct),
+                                   format_pct(row->verdict.mem_pct)};
+    const char *const texts[] = {severity_mark(row->verdict.severity),
                                  row->id,
                                  row->name,
                                  row->state,
@@ -208,7 +178,7 @@ void job_set_page_job(struct page *page, const struct job_set_row *row)
                                  labels[2].text,
                                  labels[3].text,
                                  labels[4].text,
-                                 row->note};
+                                 str_or(row->verdict.note, "")};
     draw_job(page, texts, row);
 }
 

@@ -168,7 +168,7 @@ void job_table_draw_titles(const struct job_table *table, const struct row_optio
 void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,
                         const struct list_context *context, struct page *page)
 {
-    enum severity severity = row->entry->severity;
+    enum severity severity = job_row_severity(row);
     const char *fold_mark = row->fold && row->fold->open ? "-" : "+";
     page_put(page, severity_style(severity),
              severity_mark(severity >= SEVERITY_WARNING ? severity : SEVERITY_NONE));

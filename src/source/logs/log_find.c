@@ -2,6 +2,7 @@
 
 #include "model/log_name.h"
 #include "script/directives.h"
+#include "source/script_file.h"
 #include "util/buf.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -79,69 +80,25 @@ static char *log_with_id(const struct job *job, bool errors)
     return path;
 }
 
-/* The value of an option in the command line that accounting kept, where all quoting is lost. */
-static char *submitted_with(const struct job *job, const char *brief, const char *full)
+/* The command line overrides the script. */
+static void recover_names(const struct job *job, struct job_detail *detail)
 {
-    struct strings words = {0};
-    strings_split(&words, str_or(job->detail->submit_line, ""), " ");
-    const char *value = NULL;
-    VEC_EACH (word, &words) {
-        if (str_eq(*word, brief) || str_eq(*word, full))
-            value = word[1];
-        else if (str_starts(*word, brief))
-            value = *word + strlen(brief);
-        else if (str_starts(*word, full) && (*word)[strlen(full)] == '=')
-            value = *word + strlen(full) + 1;
-    }
-    char *copy = value ? xstrdup(value) : NULL;
-    strings_free(&words);
-    return copy;
-}
-
-char *script_find(const struct job *job)
-{
-    const struct job_detail *detail = job->detail;
-    struct strings words = {0};
-    if (detail->command)
-        strings_add(&words, detail->command);
-    /* Older releases put the script's arguments in its command. Of a command line, the first word that is a
-     * script. */
-    strings_split(&words, str_or(detail->command, str_or(detail->submit_line, "")), " ");
-    char *path = NULL;
-    for (size_t i = detail->command ? 0 : 1; !path && i < words.len; i++) {
-        const char *word = words.at[i];
-        path = *word == '/' ? xstrdup(word) : xasprintf("%s/%s", str_or(detail->work_dir, ""), word);
-        struct stat about;
-        struct buf text = {0};
-        bool is_script = stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
-                         buf_read_file(&text, path, LARGEST_SCRIPT) == 0 && str_starts(text.data, "#!");
-        buf_free(&text);
-        if (!is_script || str_starts(word, "--wrap")) {
-            free(path);
-            path = NULL;
-        }
-        if (str_starts(word, "--wrap") || (detail->command && i == 1))
-            break;
-    }
-    strings_free(&words);
-    return path;
-}
-
-static void fill_from_script(const struct job *job, struct job_detail *detail)
-{
-    struct buf text = {0};
+    struct submit_line line;
     struct directives directives = {0};
-    char *path = script_find(job);
-    if (path && buf_read_file(&text, path, LARGEST_SCRIPT) == 0)
-        directives_read(&directives, buf_str(&text), UNKNOWN);
-    const char *out = directives_value(&directives, "output");
-    const char *err = directives_value(&directives, "error");
-    if (out && !detail->std_out)
-        detail->std_out = xstrdup(out);
-    if (err && !detail->std_err)
-        detail->std_err = xstrdup(err);
+    char *path = NULL;
+    char *text = job->script ? xstrdup(job->script) : script_file_read(job, &path);
+    submit_line_read(&line, detail->submit_line);
+    if (text)
+        directives_read(&directives, text, UNKNOWN);
+    const char *out =
+        str_or(directives_value(&line.options, "output"), directives_value(&directives, "output"));
+    const char *err =
+        str_or(directives_value(&line.options, "error"), directives_value(&directives, "error"));
+    detail->std_out = out ? xstrdup(out) : NULL;
+    detail->std_err = err ? xstrdup(err) : NULL;
     directives_free(&directives);
-    buf_free(&text);
+    submit_line_free(&line);
+    free(text);
     free(path);
 }
 
@@ -157,9 +114,7 @@ char *log_find(const struct job *job, bool errors)
     struct job_detail detail = *stored;
     struct job again = *job;
     again.detail = &detail;
-    detail.std_out = submitted_with(job, "-o", "--output");
-    detail.std_err = submitted_with(job, "-e", "--error");
-    fill_from_script(job, &detail);
+    recover_names(job, &detail);
     char *path = named_log(&again, errors);
     if (!path || access(path, F_OK) != 0) {
         char *other = log_with_id(job, errors);

@@ -98,11 +98,6 @@ static int run_errand(void *context)
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-static void take_bytes(void *context, const char *bytes, size_t len)
-{
-    buf_add(&((struct log_window *)context)->answer, bytes, len);
-}
-
 static void clear_lines(struct log_window *window)
 {
     VEC_EACH (line, &window->lines)
@@ -136,17 +131,17 @@ static void take_answer(void *context, const struct child_result *result)
     window->child = NULL;
     window->asked_ms = 0;
     struct log_facts facts = {.status = LOG_UNREADABLE, .error = EIO, .match = -1};
-    const char *end = window->answer.data;
-    if (result->status == EXIT_SUCCESS && window->answer.len >= sizeof facts) {
-        end += window->answer.len - sizeof facts;
+    const char *end = result->output;
+    if (result->status == EXIT_SUCCESS && result->output_len >= sizeof facts) {
+        end += result->output_len - sizeof facts;
         memcpy(&facts, end, sizeof facts);
     }
     if (!facts.unchanged) {
         window->facts = facts;
-        take_pieces(window, window->answer.data, end);
+        take_pieces(window, result->output, end);
     }
     window->request = window->asked;
-    buf_free(&window->answer);
+
     if (window->on_read)
         window->on_read(window->context);
 }
@@ -155,7 +150,7 @@ void log_window_read(struct log_window *window, const struct job *job, const str
                      loop_callback *on_read, void *context)
 {
     child_abandon(window->child);
-    buf_free(&window->answer);
+
     window->asked = *request;
     window->asked.needle = NULL;
     window->asked_ms = clock_ms();
@@ -164,7 +159,7 @@ void log_window_read(struct log_window *window, const struct job *job, const str
     /* No deadline: a read that hangs is better waited for than joined by more. */
     window->child = child_start(&(struct child_spec){.run = run_errand,
                                                      .run_context = &(struct errand){window, job, request},
-                                                     .on_output = take_bytes,
+                                                     .keeps_output = true,
                                                      .on_exit = take_answer,
                                                      .context = window});
 }
@@ -174,7 +169,7 @@ void log_window_close(struct log_window *window)
     child_abandon(window->child);
     clear_lines(window);
     VEC_FREE(&window->lines);
-    buf_free(&window->answer);
+
     free(window->path);
     *window = (struct log_window){0};
 }

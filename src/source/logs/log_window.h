@@ -47,7 +47,7 @@ struct log_window {
 
     struct log_request request, asked; /* that the lines answer, and that is in flight */
     struct child *child;
-    struct buf answer;
+
     loop_callback *on_read;
     void *context;
 };

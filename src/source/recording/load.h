@@ -12,7 +12,7 @@ struct recording_summary *recording_load(const struct config *config, const stru
 struct recording_loader;
 typedef void recording_sink(void *context, struct recording_summary *summary);
 
-/* The same through a child, so that a hung filesystem stops nothing. The loader is gone once ON_RECORDING is
+/* The same through a child, so that a hung filesystem stops nothing. The loader is gone once ON_SUMMARY is
  * called, which is never before this returns. */
 struct recording_loader *recording_load_start(const struct config *config, const struct job *job,
                                               recording_sink *on_summary, void *context);

@@ -36,11 +36,12 @@
 #define AS_INDEX(member, column) AT_##member,
 #define AS_NAME(member, column) column,
 enum { SUMMARY(AS_INDEX) JOB_DETAILS(AS_INDEX) };
-enum { SUMMARY_COUNT = AT_limit + 1 };
+enum { BRIEF_COUNT = AT_std_err + 1 };
 static const char *const columns[] = {SUMMARY(AS_NAME) JOB_DETAILS(AS_NAME)};
 
 struct request {
     struct strings ids;
+    const char *caller;
     job_sink *on_job;
     query_done *on_done;
     void *context;
@@ -68,10 +69,12 @@ static void forget(char **text)
     *text = NULL;
 }
 
-static struct job_detail *read_detail(const struct job *job, char *const *cells)
+static struct job_detail *read_detail(const struct job *job, char *const *cells, bool brief)
 {
     struct job_detail *detail = xcalloc(1, sizeof *detail);
-#define X(member, column) detail->member = copy_if_present(cells[AT_##member]);
+    detail->brief = brief;
+#define X(member, column) \
+    detail->member = brief && AT_##member > AT_std_err ? NULL : copy_if_present(cells[AT_##member]);
     JOB_DETAILS(X)
 #undef X
     /* squeue makes up the names that were not given, and gets an array's wrong. */
@@ -153,8 +156,9 @@ static void take_row(void *context, char *const *cells)
         job_free(job);
         return;
     }
-    if (request->ids.len)
-        job->detail = read_detail(job, cells);
+    /* The list brings the names of the caller's logs along, which would otherwise cost a request a job. */
+    if (request->ids.len || (job->nodes && str_eq(job->user, request->caller)))
+        job->detail = read_detail(job, cells, !request->ids.len);
     request->on_job(request->context, job);
 }
 
@@ -188,10 +192,11 @@ struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, j
                          query_done *on_done, void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){.on_job = on_job, .on_done = on_done, .context = context};
+    *request =
+        (struct request){.caller = slurm->user, .on_job = on_job, .on_done = on_done, .context = context};
     char *bases = split_ids(filter->ids, &request->ids);
 
-    struct query_spec spec = query_table(columns, *bases ? COUNT_OF(columns) : SUMMARY_COUNT);
+    struct query_spec spec = query_table(columns, *bases ? COUNT_OF(columns) : BRIEF_COUNT);
     strings_add_all(&spec.bridge, "jobs", str_or(filter->user, ""), str_or(filter->partition, ""), bases,
                     NULL);
     strings_add_all(&spec.command, "squeue", "--all", "--states=all", "--noconvert", "--sort=i", NULL);

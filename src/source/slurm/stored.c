@@ -1,10 +1,12 @@
 #include "source/slurm/stored.h"
 
+#include "util/buf.h"
 #include "util/str.h"
 #include "util/units.h"
 
 enum {
     AT_RAW_ID,
+    AT_USER,
     AT_GROUP,
     AT_WORK_DIR,
     AT_RESERVATION,
@@ -15,11 +17,12 @@ enum {
     AT_ERR,
     AT_IN
 };
-static const char *const columns[] = {"JobIDRaw", "Group",      "WorkDir", "Reservation", "Constraints",
-                                      "Comment",  "SubmitLine", "StdOut",  "StdErr",      "StdIn"};
+static const char *const columns[] = {"JobIDRaw",    "User",        "Group",   "WorkDir",
+                                      "Reservation", "Constraints", "Comment", "SubmitLine",
+                                      "StdOut",      "StdErr",      "StdIn"};
 
 struct request {
-    struct job *job;
+    struct jobs jobs; /* borrowed */
     query_done *on_done;
     void *context;
 };
@@ -29,27 +32,49 @@ static char *copy_unless_empty(const char *text)
     return str_empty(text) ? NULL : xstrdup(text);
 }
 
+static void fill(struct job *job, char *const *cells)
+{
+    struct job_detail *detail =
+        job->detail && !job->detail->from_accounting ? job_detail_copy(job->detail) : NULL;
+    if (!detail) {
+        detail = xmalloc(sizeof *detail);
+        *detail = (struct job_detail){
+            .group = copy_unless_empty(cells[AT_GROUP]),
+            .work_dir = copy_unless_empty(cells[AT_WORK_DIR]),
+            .reservation = copy_unless_empty(cells[AT_RESERVATION]),
+            .features = copy_unless_empty(cells[AT_FEATURES]),
+            .comment = copy_unless_empty(cells[AT_COMMENT]),
+            .std_out = copy_unless_empty(cells[AT_OUT]),
+            .std_err = copy_unless_empty(cells[AT_ERR]),
+            .std_in = copy_unless_empty(cells[AT_IN]),
+            .batch_flag = job->steps.len && !steps_find(&job->steps, "batch") ? xstrdup("0") : NULL,
+            .from_accounting = true,
+        };
+    }
+    free(detail->submit_line);
+    detail->submit_line = copy_unless_empty(cells[AT_SUBMIT_LINE]);
+    detail->accounting_read = true;
+    job_detail_free(job->detail);
+    job->detail = detail;
+}
+
 static void take_row(void *context, char *const *cells)
 {
-    struct job *job = ((struct request *)context)->job;
-    if (job->raw_id && parse_count(cells[AT_RAW_ID]) != job->raw_id)
-        return;
-    job_detail_free(job->detail);
-    job->detail = xmalloc(sizeof *job->detail);
-    *job->detail = (struct job_detail){
-        .group = copy_unless_empty(cells[AT_GROUP]),
-        .work_dir = copy_unless_empty(cells[AT_WORK_DIR]),
-        .reservation = copy_unless_empty(cells[AT_RESERVATION]),
-        .features = copy_unless_empty(cells[AT_FEATURES]),
-        .comment = copy_unless_empty(cells[AT_COMMENT]),
-        .submit_line = copy_unless_empty(cells[AT_SUBMIT_LINE]),
-        .std_out = copy_unless_empty(cells[AT_OUT]),
-        .std_err = copy_unless_empty(cells[AT_ERR]),
-        .std_in = copy_unless_empty(cells[AT_IN]),
-        .from_accounting = true,
-    };
-    if (job->steps.len && !steps_find(&job->steps, "batch"))
-        job->detail->batch_flag = xstrdup("0");
+    const struct request *request = context;
+    int64_t raw_id = parse_count(cells[AT_RAW_ID]);
+    VEC_EACH (each, &request->jobs) {
+        struct job *job = *each;
+        /* Slurm uses its numbers again, and a record without a directory is a short job's end alone. */
+        if ((job->raw_id ? raw_id == job->raw_id : request->jobs.len == 1) &&
+            (!job->user || str_eq(job->user, cells[AT_USER])) && !str_empty(cells[AT_WORK_DIR]))
+            fill(job, cells);
+    }
+}
+
+static void release(void *context)
+{
+    VEC_FREE(&((struct request *)context)->jobs);
+    free(context);
 }
 
 static void take_end(void *context, const struct query_result *result)
@@ -58,27 +83,35 @@ static void take_end(void *context, const struct query_result *result)
     request->on_done(request->context, result);
 }
 
-static void add_job(struct slurm *slurm, const struct job *job, struct strings *argv)
+static void add_jobs(struct slurm *slurm, const struct job *const *jobs, size_t count, struct strings *argv)
 {
-    strings_addf(argv, "--jobs=%s", job->key.kind == ID_RANGE ? format_count(job->key.base).text : job->id);
+    struct buf ids = {0};
+    for (size_t i = 0; i < count; i++)
+        buf_join(&ids, ",",
+                 jobs[i]->key.kind == ID_RANGE ? format_count(jobs[i]->key.base).text : jobs[i]->id);
+    strings_addf(argv, "--jobs=%s", buf_str(&ids));
     slurm_add_cluster(slurm, argv);
+    buf_free(&ids);
 }
 
-struct query *stored_detail(struct slurm *slurm, struct job *job, query_done *on_done, void *context)
+struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
+                            void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){job, on_done, context};
+    *request = (struct request){.on_done = on_done, .context = context};
+    for (size_t i = 0; i < count; i++)
+        jobs_add(&request->jobs, jobs[i]);
     struct query_spec spec = query_table(columns, COUNT_OF(columns));
     /* Naming a column that this release lacks is an error, whereas ALL gives those that it has. */
     strings_add_all(&spec.command, "sacct", "--allusers", "--allocations", "--parsable", "--format=ALL",
                     NULL);
     strings_addf(&spec.command, "--delimiter=%s", spec.separator);
-    add_job(slurm, job, &spec.command);
+    add_jobs(slurm, (const struct job *const *)jobs, count, &spec.command);
     spec.has_header = true;
     spec.on_row = take_row;
     spec.on_done = take_end;
     spec.context = request;
-    spec.release = free;
+    spec.release = release;
     return query_start(slurm, &spec);
 }
 
@@ -93,7 +126,7 @@ struct query *stored_script(struct slurm *slurm, const struct job *job, bool fro
         strings_add_all(&spec.command, "write", "batch_script", format_count(id).text, "-", NULL);
     } else {
         strings_add_all(&spec.command, "sacct", "--allusers", "--batch-script", NULL);
-        add_job(slurm, job, &spec.command);
+        add_jobs(slurm, &job, 1, &spec.command);
     }
     return query_start(slurm, &spec);
 }

@@ -6,8 +6,10 @@
 #include "model/job.h"
 #include "source/slurm/query.h"
 
-/* Sets JOB's detail if accounting has the job. JOB must outlive the query. */
-struct query *stored_detail(struct slurm *slurm, struct job *job, query_done *on_done, void *context);
+/* Gives each job that accounting has its detail, or adds the submit line to the controller's. The jobs must
+ * outlive the query. */
+struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
+                            void *context);
 /* The batch script, as the result's output: from the controller for one RPC, or from accounting (Slurm 21.08
  * and later, with AccountingStoreFlags=job_script). */
 struct query *stored_script(struct slurm *slurm, const struct job *job, bool from_controller,

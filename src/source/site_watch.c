@@ -1,4 +1,4 @@
-#include "monitor/site_watch.h"
+#include "source/site_watch.h"
 
 #include "source/slurm/site.h"
 #include "util/str.h"
@@ -17,6 +17,8 @@ static struct {
     int64_t arrived[SITE_PART_COUNT];
     bool stale[SITE_PART_COUNT];
     char limits_user[128];
+    loop_callback *listener;
+    void *listener_context;
 } shared;
 
 const struct site *site_shared(void)
@@ -34,16 +36,31 @@ int64_t site_shared_at(enum site_part part)
     return shared.arrived[part];
 }
 
+void site_shared_await(void)
+{
+    shared.site.awaited = SITE_FOR_FINDINGS & ~shared.site.known;
+}
+
+void site_shared_listen(loop_callback *listener, void *context)
+{
+    shared.listener = listener;
+    shared.listener_context = context;
+}
+
 static void take_answer(void *context, const struct query_result *result)
 {
     struct site_feed *own = context;
-    if (!feed_done(&own->feed, result))
-        return;
+    bool first = !shared.arrived[own->part] && (SITE_FOR_FINDINGS & SITE_BIT(own->part));
+    shared.site.awaited &= ~SITE_BIT(own->part);
     shared.revision++;
-    shared.arrived[own->part] = clock_now();
-    shared.stale[own->part] = false;
-    if (own->part == SITE_LIMITS)
-        str_copy(shared.limits_user, sizeof shared.limits_user, own->watch->user);
+    if (feed_done(&own->feed, result)) {
+        shared.arrived[own->part] = clock_now();
+        shared.stale[own->part] = false;
+        if (own->part == SITE_LIMITS)
+            str_copy(shared.limits_user, sizeof shared.limits_user, own->watch->user);
+    }
+    if (first && shared.listener && !shared.site.awaited)
+        shared.listener(shared.listener_context);
 }
 
 static struct query *ask(void *context)
@@ -52,12 +69,19 @@ static struct query *ask(void *context)
     /* Half, so that a feed that comes back after its interval never finds its own answer still fresh. */
     if (!shared.stale[own->part] && clock_now() - shared.arrived[own->part] < fresh_for[own->part] / 2)
         return NULL;
-    return site_ask(own->watch->slurm, &shared.site, own->part, own->watch->user, take_answer, own);
+    /* The site only refines a verdict, so a controller that is down must not hold that up. */
+    enum { PATIENCE_MS = 5000 };
+    struct slurm *slurm = own->watch->slurm;
+    int64_t timeout_ms = slurm->timeout_ms;
+    slurm->timeout_ms = own->watch->once ? MIN_OF(timeout_ms, PATIENCE_MS) : timeout_ms;
+    struct query *query = site_ask(slurm, &shared.site, own->part, own->watch->user, take_answer, own);
+    slurm->timeout_ms = timeout_ms;
+    return query;
 }
 
-void site_watch_start(struct site_watch *watch, struct monitor *monitor, unsigned parts, const char *user)
+void site_watch_start(struct site_watch *watch, const struct source *source, unsigned parts, const char *user)
 {
-    watch->slurm = monitor_slurm(monitor);
+    watch->slurm = source->slurm;
     if (!watch->slurm)
         return;
     if (!watch->user)
@@ -76,8 +100,8 @@ void site_watch_start(struct site_watch *watch, struct monitor *monitor, unsigne
         own->feed = (struct feed){.ask = ask,
                                   .context = own,
                                   .cost = site_cost(watch->slurm, part),
-                                  .interval_ms = fresh_for[part] * 1000};
-        feed_start(monitor_feeds(monitor), &own->feed);
+                                  .interval_ms = watch->once ? 0 : fresh_for[part] * 1000};
+        feed_start(source->feeds, &own->feed);
     }
 }
 
@@ -103,4 +127,12 @@ void site_watch_stop(struct site_watch *watch)
         feed_stop(&watch->parts[part].feed);
     free(watch->user);
     *watch = (struct site_watch){0};
+}
+
+const char *site_watch_error(const struct site_watch *watch)
+{
+    for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
+        if (watch->parts[part].feed.error && !site_knows(&shared.site, part))
+            return watch->parts[part].feed.error;
+    return NULL;
 }

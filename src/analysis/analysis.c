@@ -1,0 +1,309 @@
+#include "analysis/analysis.h"
+
+#include "analysis/other_runs.h"
+#include "judge/sizing/size_limits.h"
+#include "source/recording/load.h"
+#include "source/slurm/sacct.h"
+#include "util/intern.h"
+#include "util/str.h"
+
+static void copy_filter(struct job_filter *into, const struct job_filter *from)
+{
+    struct job_filter old = *into;
+    *into = *from;
+#define X(member) into->member = intern(from->member), intern_release(old.member)
+    X(user), X(partition), X(ids), X(account), X(name), X(states);
+#undef X
+}
+
+struct analysis *analysis_new(struct source *source, const struct job_filter *shown,
+                              enum analysis_depth depth)
+{
+    struct analysis *analysis = xmalloc(sizeof *analysis);
+    *analysis = (struct analysis){.source = source, .depth = depth, .site = {.once = true}, .changed = true};
+    analysis->store = source->saved ? source->saved : &analysis->own;
+    copy_filter(&analysis->shown, shown);
+    return analysis;
+}
+
+void analysis_add(void *analysis, struct job *job)
+{
+    job_store_add(&((struct analysis *)analysis)->own, job);
+}
+
+struct analysis *analysis_of_jobs(struct source *source, const struct jobs *jobs, bool whole_array)
+{
+    if (source->of_saved)
+        return source->of_saved;
+    struct label base = format_count(whole_array ? jobs->at[0]->key.base : 0);
+    struct analysis *analysis =
+        analysis_new(source, &(struct job_filter){.ids = whole_array ? base.text : NULL}, DEPTH_ADVICE);
+    analysis->whole_arrays = whole_array;
+    VEC_EACH (job, jobs)
+        analysis_add(analysis, job_copy(*job));
+    return analysis;
+}
+
+static void records_done(void *context, const struct query_result *result)
+{
+    struct analysis *analysis = context;
+    analysis->records = NULL;
+    analysis->error = result->message ? xstrdup(result->message) : NULL;
+}
+
+void analysis_fetch(struct analysis *analysis, const struct job_filter *window)
+{
+    copy_filter(&analysis->window, window);
+    if (analysis->source->slurm)
+        analysis->records = sacct_jobs(analysis->source->slurm, window, analysis_add, records_done, analysis);
+}
+
+static void build(struct analysis *analysis)
+{
+    const struct source *source = analysis->source;
+    int64_t began_ms = clock_ms();
+    struct job_choice choice = {.filter = &analysis->shown,
+                                .first_other = analysis->whole_arrays ? 0 : analysis->asked_len};
+    if (source->slurm)
+        choice.runs_since = MAX_OF(clock_now() - (int64_t)source->config->advice_recent, 1);
+    job_set_free(&analysis->set);
+    job_set_build(&analysis->set, analysis->store, site_shared(), source->config, &choice);
+    analysis->set.runs_missing = analysis->runs_error != NULL;
+    analysis->site_revision = site_shared_revision();
+    analysis->changed = false;
+    analysis->revision++;
+    analysis->built_ms = clock_ms();
+    analysis->build_cost_ms = analysis->built_ms - began_ms;
+}
+
+void analysis_show(struct analysis *analysis, const struct job_filter *shown)
+{
+    copy_filter(&analysis->shown, shown);
+    if (analysis->stage != STAGE_RECORDS)
+        build(analysis);
+}
+
+/* Marks the jobs from FIRST on for loading. */
+static void plan_files(struct analysis *analysis, size_t first)
+{
+    struct job_store *store = analysis->store;
+    size_t wanted = analysis->source->slurm && analysis->depth > DEPTH_RECORDS ? store->len - first : 0;
+    if (wanted > FILES_MOST_JOBS && !first)
+        analysis->unread = wanted - FILES_MOST_JOBS;
+    for (size_t i = analysis->loading.len; wanted && i < store->len; i++) {
+        const struct job *job = store->len - i <= FILES_MOST_JOBS ? job_store_view(store, i) : NULL;
+        VEC_PUSH(&analysis->loading,
+                 job && !job->files_read && job->nodes && job_phase(job) != PHASE_WAITING);
+        if (analysis->loading.at[i])
+            VEC_PUSH(&analysis->unloaded, (uint32_t)i);
+    }
+    store->loading = analysis->loading.at;
+    store->loading_len = analysis->loading.len;
+}
+
+static void files_done(void *context)
+{
+    struct analysis *analysis = context;
+    for (size_t i = 0; i < analysis->loader.jobs.len; i++) {
+        uint32_t index = analysis->unloaded.at[--analysis->unloaded.len];
+        analysis->loading.at[index] = false;
+        if (!analysis->loader.in_full.at[i] && !analysis->loader.jobs.at[i]->observed)
+            continue;
+        struct job *job = job_copy(job_store_get(analysis->store, index));
+        file_loader_give(&analysis->loader, i, job);
+        job_store_replace(analysis->store, index, job);
+    }
+    file_loader_clear(&analysis->loader);
+    analysis->changed = true;
+}
+
+/* Returns whether all are in. */
+static bool load_files(struct analysis *analysis)
+{
+    if (analysis->loader.jobs.len || !analysis->unloaded.len)
+        return !analysis->unloaded.len;
+    for (size_t i = 0; i < MIN_OF(analysis->unloaded.len, (size_t)FILES_BATCH); i++) {
+        uint32_t index = analysis->unloaded.at[analysis->unloaded.len - 1 - i];
+        const struct group *array = job_set_group(&analysis->set, index, GROUP_ARRAY);
+        const struct job *job = job_store_get(analysis->store, index);
+        bool asked = index < analysis->asked_len || (array && array->first != NO_JOB);
+        file_loader_add(&analysis->loader, job,
+                        asked && (analysis->depth >= DEPTH_ADVICE || files_matter(analysis->source, job)));
+    }
+    file_loader_start(&analysis->loader, analysis->source, files_done, analysis);
+    return false;
+}
+
+/* Asks for the site and other runs if they could change anything. */
+static void ask_context(struct analysis *analysis)
+{
+    const struct job_set *set = &analysis->set;
+    struct numbers advised = {0};
+    bool needs_site = false;
+    for (uint32_t i = 0;
+         analysis->source->slurm && analysis->depth > DEPTH_RECORDS && i < analysis->asked_len; i++) {
+        struct job_facts facts;
+        struct sizing sizing = {0};
+        if (!set->members[i].chosen && analysis->depth > DEPTH_FINDINGS)
+            continue;
+        job_set_facts(set, i, &facts);
+        if (analysis->depth == DEPTH_ADVICE && !analysis->asked_runs)
+            job_set_size(set, i, &facts, &sizing);
+        bool warns =
+            facts.verdicts[RULE_cpu_low] || facts.verdicts[RULE_mem_low] || (facts.waits_for & NEEDS_SITE);
+        needs_site |= (facts.waits_for & NEEDS_SITE) || job_set_fold(set, i);
+        bool ended = job_phase(facts.job) == PHASE_ENDED;
+        if (analysis->depth == DEPTH_ALWAYS || sizing_changes(&sizing) ||
+            (analysis->depth == DEPTH_ADVICE && warns && ended))
+            VEC_PUSH(&advised, i);
+    }
+    unsigned parts = advised.len ? size_limits_site_parts(site_shared()) : SITE_FOR_FINDINGS;
+    if (advised.len || needs_site)
+        site_watch_start(&analysis->site, analysis->source, parts,
+                         job_store_get(analysis->store, advised.len ? advised.at[0] : 0)->user);
+    if (analysis->source->slurm && (advised.len || analysis->whole_arrays) && !analysis->asked_runs)
+        other_runs_ask(analysis, &advised);
+    VEC_FREE(&advised);
+}
+
+/* Returns whether the stage is over. */
+static bool advance(struct analysis *analysis)
+{
+    switch (analysis->stage) {
+    case STAGE_RECORDS:
+        if (analysis->records)
+            return false;
+        analysis->asked_len = analysis->store->len;
+        plan_files(analysis, 0);
+        build(analysis);
+        ask_context(analysis);
+        return true;
+    case STAGE_FILES:
+        if (!load_files(analysis))
+            return false;
+        if (analysis->changed) {
+            build(analysis);
+            ask_context(analysis);
+        }
+        return true;
+    case STAGE_RUNS:
+        if (analysis->tasks || analysis->runs)
+            return false;
+        if (analysis->asked_runs) {
+            other_runs_enter(analysis);
+            plan_files(analysis, analysis->asked_len);
+            build(analysis);
+        }
+        return true;
+    case STAGE_FILES_OF_RUNS:
+        return load_files(analysis);
+    default:
+        return site_watch_settled(&analysis->site);
+    }
+}
+
+void analysis_update(struct analysis *analysis)
+{
+    enum { REST_PER_BUILD = 10 };
+    bool was_done = analysis->stage == STAGE_DONE;
+    if (analysis->site.parts[SITE_LIMITS].watch) /* some parts can be asked for only after others */
+        site_watch_start(&analysis->site, analysis->source, size_limits_site_parts(site_shared()), NULL);
+    while (analysis->stage != STAGE_DONE && advance(analysis))
+        analysis->stage++;
+    bool done = analysis->stage == STAGE_DONE;
+    analysis->changed |= analysis->site_revision != site_shared_revision();
+    if (analysis->stage != STAGE_RECORDS && analysis->changed &&
+        (done || clock_ms() - analysis->built_ms >= REST_PER_BUILD * analysis->build_cost_ms))
+        build(analysis);
+    analysis->revision += done && !was_done;
+}
+
+void analysis_wait(struct analysis *analysis)
+{
+    for (analysis_update(analysis); analysis->stage != STAGE_DONE; analysis_update(analysis))
+        loop_step();
+}
+
+void analysis_free(struct analysis *analysis)
+{
+    if (!analysis || analysis == analysis->source->of_saved)
+        return;
+    query_cancel(analysis->records);
+    query_cancel(analysis->tasks);
+    query_cancel(analysis->runs);
+    file_loader_clear(&analysis->loader);
+    site_watch_stop(&analysis->site);
+    job_set_free(&analysis->set);
+    job_store_free(&analysis->own);
+    jobs_free(&analysis->arrived[0]);
+    jobs_free(&analysis->arrived[1]);
+    copy_filter(&analysis->shown, &(struct job_filter){0});
+    copy_filter(&analysis->window, &(struct job_filter){0});
+    VEC_FREE(&analysis->loading);
+    VEC_FREE(&analysis->unloaded);
+    free(analysis->error);
+    free(analysis->runs_error);
+    free(analysis);
+}
+
+static bool advises(const struct analysis *analysis)
+{
+    return analysis->stage == STAGE_DONE && (analysis->depth >= DEPTH_ADVICE || !analysis->source->slurm);
+}
+
+void analysis_size(const struct analysis *analysis, size_t index, const struct job_facts *facts,
+                   struct sizing *out)
+{
+    if (advises(analysis))
+        job_set_size(&analysis->set, index, facts, out);
+    else
+        *out = (struct sizing){0};
+}
+
+void analysis_verdict(const struct analysis *analysis, size_t index, struct verdict *out)
+{
+    job_set_facts(&analysis->set, index, &out->facts);
+    job_set_assess(&analysis->set, index, &out->facts, &out->assessment);
+    analysis_size(analysis, index, &out->facts, &out->sizing);
+    out->advice = (struct strings){0};
+    sizing_options(&out->sizing, &out->advice);
+}
+
+size_t analysis_find(const struct analysis *analysis, const struct job *job)
+{
+    for (size_t i = 0; analysis->set.members && i < analysis->store->len; i++) {
+        const struct job *own = job_store_view(analysis->store, i);
+        if (own->start == job->start && own->elapsed_s == job->elapsed_s && own->cluster == job->cluster &&
+            str_eq(own->id, job->id))
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+struct recording_summary *analysis_recording(const struct analysis *analysis, const struct job *job)
+{
+    enum { FEW_JOBS = 10 };
+    /* A recording that holds only notes leaves nothing observed. */
+    bool wanted = job->observed || (analysis->shown.ids && analysis->asked_len <= FEW_JOBS);
+    return wanted && analysis->source->slurm ? recording_load(analysis->source->config, job) : NULL;
+}
+
+void analysis_group(const struct analysis *analysis, const struct group *group, struct array_report *out)
+{
+    const struct job_set *set = &analysis->set;
+    *out = (struct array_report){.set = set, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN, 0}};
+    array_summary_of(set, group, &out->summary);
+    group_judge(group, set->config, &out->findings);
+    struct job_facts example;
+    job_set_facts(set, group->example, &example);
+    if (group->kind == GROUP_ARRAY)
+        analysis_size(analysis, group->example, &example, &out->sizing);
+    else if (group_is_workflow(group, set->config) && advises(analysis))
+        out->resources = group_resources(group, &example, set->site);
+}
+
+void array_report_free(struct array_report *report)
+{
+    array_summary_free(&report->summary);
+    findings_free(&report->findings);
+}

@@ -1,0 +1,207 @@
+#include "analysis/job_files.h"
+
+#include "analysis/verdict.h"
+#include "judge/findings/recorded.h"
+#include "script/submission.h"
+#include "source/recording/load.h"
+#include "source/script_file.h"
+#include "source/slurm/stored.h"
+#include "util/intern.h"
+#include "util/str.h"
+#include "wire/pack.h"
+
+#include <stdio.h>
+
+enum { SACCT_PATIENCE_MS = 4000, READ_PATIENCE_MS = 5000, MOST_HANGS = 2 };
+
+void file_loader_add(struct file_loader *loader, const struct job *job, bool in_full)
+{
+    jobs_add(&loader->jobs, job_copy(job));
+    VEC_PUSH(&loader->in_full, in_full);
+    struct job *copy = loader->jobs.at[loader->jobs.len - 1];
+    observed_free(copy->observed);
+    copy->observed = NULL;
+}
+
+bool files_matter(const struct source *source, const struct job *job)
+{
+    struct job loading = *job;
+    struct job_facts facts;
+    loading.files_loading = true;
+    verdict_facts(source, &loading, &facts);
+    return source_owns(source, job) || (facts.waits_for & NEEDS_FILES);
+}
+
+/* The tasks of an array were submitted as one, so the one before serves. */
+static bool follows_sibling(const struct file_loader *loader, size_t index)
+{
+    const struct job *job = loader->jobs.at[index];
+    const struct job *before = index ? loader->jobs.at[index - 1] : NULL;
+    return before && loader->in_full.at[index - 1] && job->key.kind == ID_TASK &&
+           before->key.kind == ID_TASK && job->key.base == before->key.base && job->user == before->user;
+}
+
+static void pack_observed(const struct observed *observed)
+{
+    PACK(&(bool){observed != NULL});
+    if (!observed)
+        return;
+    PACK(observed);
+    PACK_VEC(&observed->findings);
+    VEC_EACH (finding, &observed->findings) {
+        pack_text(finding->brief);
+        pack_text(finding->message);
+    }
+}
+
+static struct observed *unpack_observed(const char **from)
+{
+    bool present;
+    UNPACK(from, &present);
+    struct observed *observed = unpack_items(from, present, sizeof *observed);
+    if (!observed)
+        return NULL;
+    UNPACK_VEC(from, &observed->findings);
+    VEC_EACH (finding, &observed->findings) {
+        finding->brief = unpack_text(from);
+        finding->message = unpack_text(from);
+    }
+    return observed;
+}
+
+static void take_script(struct file_loader *loader, size_t index, char *path, char *text)
+{
+    struct job *job = loader->jobs.at[index];
+    const struct job *before = follows_sibling(loader, index) ? loader->jobs.at[index - 1] : NULL;
+    if (before || text) {
+        intern_set(&job->script_path, before ? before->script_path : path);
+        intern_set(&job->script, before ? before->script : text);
+    }
+    free(path);
+    free(text);
+}
+
+/* In the child. All of a job is read before any is written, so that a hang leaves only whole answers. */
+static int read_files(void *context)
+{
+    struct file_loader *loader = context;
+    for (size_t i = loader->read; i < loader->jobs.len; i++) {
+        struct job *job = loader->jobs.at[i];
+        bool wanted = loader->in_full.at[i] && source_owns(loader->source, job) && !job->script &&
+                      !follows_sibling(loader, i);
+        char *path = NULL;
+        char *text = wanted ? script_file_read(job, &path) : NULL;
+        struct recording_summary *summary = recording_load(loader->source->config, job);
+        struct observed *observed = recorded_observed(job, summary, loader->source->config);
+        pack_text(path);
+        pack_text(text);
+        pack_observed(observed);
+        fflush(stdout);
+        take_script(loader, i, path, text);
+        recording_summary_free(summary);
+        observed_free(observed);
+    }
+    return 0;
+}
+
+static void start_child(struct file_loader *loader);
+
+static void files_done(void *context, const struct child_result *result)
+{
+    struct file_loader *loader = context;
+    const char *from = result->output;
+    loader->child = NULL;
+    for (; !result->signal && from < result->output + result->output_len; loader->read++) {
+        char *path = unpack_text(&from);
+        take_script(loader, loader->read, path, unpack_text(&from));
+        loader->jobs.at[loader->read]->observed = unpack_observed(&from);
+    }
+    if (result->timed_out && ++loader->read < loader->jobs.len && ++loader->hangs < MOST_HANGS)
+        start_child(loader);
+    else
+        loader->on_done(loader->context);
+}
+
+static void start_child(struct file_loader *loader)
+{
+    loader->child = child_start(&(struct child_spec){.run = read_files,
+                                                     .deadline_ms = READ_PATIENCE_MS,
+                                                     .keeps_output = true,
+                                                     .on_exit = files_done,
+                                                     .context = loader});
+}
+
+static void details_done(void *context, const struct query_result *result)
+{
+    struct file_loader *loader = context;
+    loader->query = NULL;
+    loader->source->lacks_accounting |= result->status == QUERY_NO_ACCOUNTING;
+    timer_stop(&loader->patience);
+    for (size_t i = 0; i < loader->jobs.len; i++) {
+        struct job *job = loader->jobs.at[i];
+        if (follows_sibling(loader, i) && loader->jobs.at[i - 1]->detail) {
+            struct job_detail *own = job->detail;
+            job->detail = job_detail_share(loader->jobs.at[i - 1]->detail);
+            job_take_detail(job, own);
+            job_detail_free(own);
+        }
+    }
+    start_child(loader);
+}
+
+static void give_up_on_details(void *context)
+{
+    query_cancel(((struct file_loader *)context)->query);
+    details_done(context, &(struct query_result){.status = QUERY_UNREACHABLE});
+}
+
+void file_loader_start(struct file_loader *loader, struct source *source, loop_callback *on_done,
+                       void *context)
+{
+    struct jobs unread = {0};
+    loader->source = source;
+    loader->on_done = on_done;
+    loader->context = context;
+    for (size_t i = 0; i < loader->jobs.len && !source->lacks_accounting; i++) {
+        struct job *job = loader->jobs.at[i];
+        if (loader->in_full.at[i] && !(job->detail && job->detail->accounting_read) &&
+            !follows_sibling(loader, i))
+            jobs_add(&unread, job);
+    }
+    if (unread.len)
+        loader->query = stored_detail(source->slurm, unread.at, unread.len, details_done, loader);
+    timer_start(&loader->patience, unread.len ? SACCT_PATIENCE_MS + 20 * (int64_t)unread.len : 0,
+                give_up_on_details, loader);
+    VEC_FREE(&unread);
+}
+
+void job_restore_recording(struct job *job, const struct observed *recorded)
+{
+    recorded_take(job, observed_copy(recorded));
+}
+
+void file_loader_give(const struct file_loader *loader, size_t index, struct job *job)
+{
+    struct job *found = loader->jobs.at[index];
+    job_take_detail(job, found->detail);
+    intern_set(&job->script, found->script);
+    intern_set(&job->script_path, found->script_path);
+    job_restore_recording(job, found->observed);
+    job->files_loading = false;
+    job->files_read = loader->in_full.at[index];
+    if (!job->files_read)
+        return;
+    struct submission submission;
+    submission_of(job, job->script, &submission);
+    submission_mark_job(&submission, job);
+}
+
+void file_loader_clear(struct file_loader *loader)
+{
+    query_cancel(loader->query);
+    child_abandon(loader->child);
+    timer_stop(&loader->patience);
+    jobs_free(&loader->jobs);
+    VEC_FREE(&loader->in_full);
+    *loader = (struct file_loader){0};
+}

@@ -1,0 +1,45 @@
+/* Loads what only files tell of a batch of jobs: their scripts and recordings. It costs the controller
+ * nothing: one sacct for the submit lines, then one child for all the reading. A loader lives in its owner,
+ * zeroed at first. */
+#ifndef SJTOP_ANALYSIS_JOB_FILES_H
+#define SJTOP_ANALYSIS_JOB_FILES_H
+
+#include "source/source.h"
+#include "util/child.h"
+#include "util/loop.h"
+
+enum {
+    FILES_BATCH = 500,
+    FILES_MOST_JOBS = 20000, /* of one list; the older ones are judged by their records alone */
+};
+
+struct file_loader {
+    struct source *source;
+    struct jobs jobs;  /* copies, which get what is found */
+    VEC(bool) in_full; /* beside jobs; otherwise only the recording is looked for */
+    size_t read;       /* so many have been tried */
+    int hangs;
+    struct query *query;
+    struct child *child;
+    struct timer patience;
+    loop_callback *on_done;
+    void *context;
+};
+
+/* Without IN_FULL only its recording is looked for. */
+void file_loader_add(struct file_loader *loader, const struct job *job, bool in_full);
+/* Whether more than the recording could change what is said of JOB. */
+bool files_matter(const struct source *source, const struct job *job);
+/* ON_DONE, never called before this returns, passes each job to file_loader_give and then clears the loader.
+ */
+void file_loader_start(struct file_loader *loader, struct source *source, loop_callback *on_done,
+                       void *context);
+/* Puts what was found for the job that was added at INDEX into JOB, a later record of the same run. */
+void file_loader_give(const struct file_loader *loader, size_t index, struct job *job);
+/* Lays a recording that was loaded earlier, which may be NULL, under what a live probe has just seen of JOB.
+ */
+void job_restore_recording(struct job *job, const struct observed *recorded);
+/* Stops it too. */
+void file_loader_clear(struct file_loader *loader);
+
+#endif

@@ -1,0 +1,147 @@
+#include "analysis/other_runs.h"
+
+#include "source/slurm/sacct.h"
+#include "util/str.h"
+
+#include <inttypes.h>
+
+/* With more than these, asking for all of a user's jobs is the cheaper query. */
+enum { MOST_NAMES = 100, MOST_ARRAYS = 1000 };
+
+static void take_task(void *context, struct job *job)
+{
+    struct analysis *analysis = context;
+    if (job_set_has_group_for(&analysis->set, job, GROUP_ARRAY))
+        jobs_add(&analysis->arrived[0], job);
+    else
+        job_free(job);
+}
+
+static void take_run(void *context, struct job *job)
+{
+    struct analysis *analysis = context;
+    if (job_set_has_group_for(&analysis->set, job, GROUP_NAME))
+        jobs_add(&analysis->arrived[1], job);
+    else
+        job_free(job);
+}
+
+static void note_error(struct analysis *analysis, const struct query_result *result)
+{
+    if (result->message && !analysis->runs_error)
+        analysis->runs_error = xstrdup(result->message);
+}
+
+static void tasks_done(void *context, const struct query_result *result)
+{
+    ((struct analysis *)context)->tasks = NULL;
+    note_error(context, result);
+}
+
+static void runs_done(void *context, const struct query_result *result)
+{
+    ((struct analysis *)context)->runs = NULL;
+    note_error(context, result);
+}
+
+/* An array that was asked for by its number is whole already. */
+static void ask_tasks(struct analysis *analysis)
+{
+    const struct groups *arrays = &analysis->set.groups[GROUP_ARRAY];
+    struct buf ids = {0};
+    for (size_t i = 0; i < MIN_OF(arrays->len, (size_t)MOST_ARRAYS); i++) {
+        struct label base = format_count(arrays->at[i]->base);
+        if (arrays->at[i]->first != NO_JOB &&
+            (analysis->whole_arrays || !str_listed(str_or(analysis->shown.ids, ""), base.text)))
+            buf_join(&ids, ",", base.text);
+    }
+    if (ids.len)
+        analysis->tasks = sacct_jobs(analysis->source->slurm, &(struct job_filter){.ids = ids.data},
+                                     take_task, tasks_done, analysis);
+    buf_free(&ids);
+}
+
+static void ask_runs(struct analysis *analysis, const struct numbers *advised)
+{
+    struct job_filter filter = {.since = INT64_MAX};
+    struct buf names = {0};
+    size_t named = 0;
+    bool by_name = true;
+    VEC_EACH (index, advised) {
+        const struct job *job = job_store_get(analysis->store, *index);
+        char stem[STEM_SIZE];
+        bool in_workflow = job_name_stem(job->name, stem) && job->end > 0;
+        if (!job->user || (!in_workflow && (job_name_kind(job->name) == NAME_GENERIC ||
+                                            analysis->source->config->advice_recent <= 0)))
+            continue;
+        filter.user = filter.since == INT64_MAX || filter.user == job->user ? job->user : NULL;
+        filter.since =
+            MIN_OF(filter.since, in_workflow ? (job->end / DAY - 1) * DAY : analysis->set.runs_since);
+        filter.until = MAX_OF(filter.until, in_workflow ? (job->end / DAY + 2) * DAY : clock_now() + HOUR);
+        /* sacct reads these as separators. */
+        by_name &= !in_workflow && !strpbrk(job->name, ",\"'\\ ") && named < MOST_NAMES;
+        if (by_name && !str_listed(buf_str(&names), job->name)) {
+            buf_join(&names, ",", job->name);
+            named++;
+        }
+    }
+    const struct job_filter *had = &analysis->window;
+    bool covered = had->since > 0 && had->since <= filter.since + MINUTE && !had->until && !had->account &&
+                   !had->partition;
+    filter.name = by_name ? names.data : NULL;
+    filter.user = filter.user ? filter.user : had->user;
+    if (filter.since != INT64_MAX && !covered)
+        analysis->runs = sacct_jobs(analysis->source->slurm, &filter, take_run, runs_done, analysis);
+    buf_free(&names);
+}
+
+void other_runs_ask(struct analysis *analysis, const struct numbers *advised)
+{
+    analysis->asked_runs = true;
+    ask_tasks(analysis);
+    ask_runs(analysis, advised);
+}
+
+/* Takes over KEY, and returns whether it is new. */
+static bool note(struct map *known, char *key)
+{
+    bool is_new = !map_get(known, key);
+    if (is_new)
+        map_put(known, key, key);
+    else
+        free(key);
+    return is_new;
+}
+
+/* Returns whether JOB is news. Accounting learns late that a task has started, and may still have it waiting:
+ * by itself, or in its array's range, whose record the last task to start takes over. */
+static bool note_job(struct map *known, const struct job *job)
+{
+    bool is_range = job->key.kind == ID_RANGE;
+    bool first_of_id = note(known, xstrdup(job->id));
+    bool first_range =
+        (is_range || job->raw_id == job->key.base) && note(known, xasprintf("%" PRIu32 "_[", job->key.base));
+    if (is_range)
+        return first_range;
+    bool first_of_run = note(known, xasprintf("%s %" PRId64, job->id, job->start));
+    return job->nodes ? first_of_run : first_of_id;
+}
+
+void other_runs_enter(struct analysis *analysis)
+{
+    struct map known = {0};
+    for (size_t i = 0; i < analysis->store->len; i++)
+        note_job(&known, job_store_view(analysis->store, i));
+    for (size_t i = 0; i < COUNT_OF(analysis->arrived); i++) {
+        VEC_EACH (job, &analysis->arrived[i]) {
+            if (note_job(&known, *job))
+                job_store_add(analysis->store, *job);
+            else
+                job_free(*job);
+        }
+        VEC_FREE(&analysis->arrived[i]);
+    }
+    for (size_t i = 0; i < known.cap; i++)
+        free(known.slots[i].key ? known.slots[i].value : NULL);
+    map_free(&known);
+}

@@ -1,0 +1,36 @@
+/* All that sjtop says of one job, or of an array or workflow. Every screen, command and format gets it from
+ * here. */
+#ifndef SJTOP_ANALYSIS_VERDICT_H
+#define SJTOP_ANALYSIS_VERDICT_H
+
+#include "judge/groups/job_set.h"
+#include "source/source.h"
+
+/* It owns its findings and advice, and borrows its job. */
+struct verdict {
+    struct job_facts facts;
+    struct assessment assessment;
+    struct sizing sizing; /* empty outside an analysis with advice, and until that is done */
+    struct strings advice;
+};
+
+/* For a job whose files someone keeps loaded, as the monitor does for its entries. */
+void verdict_of_job(const struct source *source, const struct job *job, struct verdict *out);
+/* Its first half, without the cost of wording. */
+void verdict_facts(const struct source *source, const struct job *job, struct job_facts *out);
+void verdict_free(struct verdict *verdict);
+
+/* What a row says of a job or a group. It owns its note. */
+struct row_verdict {
+    char *note; /* the worst finding in a few words, or NULL */
+    enum severity severity;
+    double cpu_pct, mem_pct; /* of a group: the mean over its CPU time, and the largest */
+};
+
+/* FACTS is of the job at INDEX. */
+struct row_verdict row_verdict_in_set(const struct job_set *set, size_t index, const struct job_facts *facts);
+struct row_verdict row_verdict_of_group(const struct group *group, const struct config *config);
+/* The same for the tasks of an array that are in no job set. */
+struct row_verdict row_verdict_of_tasks(const struct source *source, const struct jobs *tasks);
+
+#endif

@@ -1,0 +1,141 @@
+/* Keeps the entries' scripts and recordings loaded: once for a job that has ended, and now and then for one
+ * that runs. */
+#include "analysis/verdict.h"
+#include "monitor/state.h"
+
+enum {
+    AFTER_PAINT_MS = 20, /* the rows go on screen first, and say which of them are */
+    REST_PER_READ = 50,  /* huge recordings never take over a fiftieth of the time */
+    SHOWN_FOR_MS = 3000,
+};
+
+enum files_stage { FILES_NONE, FILES_RUNNING, FILES_ENDED, FILES_ACCOUNTED };
+
+static enum files_stage stage_of(const struct job *job)
+{
+    if (!job->nodes || job_phase(job) == PHASE_WAITING)
+        return FILES_NONE;
+    if (job_phase(job) == PHASE_RUNNING)
+        return FILES_RUNNING;
+    return job->accounted ? FILES_ACCOUNTED : FILES_ENDED;
+}
+
+void files_note(struct monitor *monitor, struct entry *entry)
+{
+    struct job *job = entry->job;
+    enum files_stage stage = monitor->source.slurm ? stage_of(job) : FILES_NONE;
+    if (stage == entry->files_stage)
+        return;
+    /* A job that comes from an analysis brings its files along. */
+    job->files_loading = stage != FILES_NONE && (entry->files_stage != FILES_NONE || !job->files_read);
+    entry->files_due_ms = job->files_loading || stage == FILES_RUNNING ? clock_ms() : 0;
+    entry->files_stage = (uint8_t)stage;
+    entry->own = source_owns(&monitor->source, job);
+    observed_free(entry->recorded);
+    entry->recorded = NULL;
+}
+
+void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_ms)
+{
+    if (entry->files_stage == FILES_NONE)
+        return;
+    entry->files_due_ms = clock_ms() + delay_ms;
+    files_check(monitor, delay_ms);
+}
+
+bool entry_is_loading(const struct entry *entry)
+{
+    return entry->waits_for || (entry->job->files_loading && entry->own);
+}
+
+static bool is_due(const struct monitor *monitor, const struct entry *entry, int64_t now_ms)
+{
+    if (!entry->files_due_ms || entry->files_due_ms > now_ms)
+        return false;
+    bool has_room = monitor->files_loaded < FILES_MOST_JOBS || job_phase(entry->job) == PHASE_RUNNING;
+    return entry->holds || (has_room && (entry->own || (entry->waits_for & NEEDS_FILES)));
+}
+
+static int newest_first(const void *a, const void *b)
+{
+    return job_id_compare(&(*(struct entry *const *)b)->job->key, &(*(struct entry *const *)a)->job->key);
+}
+
+static void release_loading(struct monitor *monitor)
+{
+    VEC_EACH (entry, &monitor->loading)
+        (*entry)->holds--;
+    VEC_FREE(&monitor->loading);
+    file_loader_clear(&monitor->loader);
+}
+
+static void files_done(void *context)
+{
+    struct monitor *monitor = context;
+    int64_t now_ms = clock_ms();
+    int64_t rest_ms = MAX_OF((int64_t)(monitor->source.config->refresh_usage * 1000),
+                             MIN_OF(REST_PER_READ * (now_ms - monitor->files_asked_ms), 10 * MINUTE * 1000));
+    for (size_t i = 0; i < monitor->loading.len; i++) {
+        struct entry *entry = monitor->loading.at[i];
+        const struct job *found = monitor->loader.jobs.at[i];
+        if (stage_of(found) != entry->files_stage || found->start != entry->job->start)
+            continue;
+        file_loader_give(&monitor->loader, i, entry->job);
+        bool goes_on = entry->files_stage == FILES_RUNNING && entry->own;
+        observed_free(entry->recorded);
+        entry->recorded = goes_on ? observed_copy(found->observed) : NULL;
+        if (goes_on && !entry->files_due_ms)
+            entry->files_due_ms = now_ms + rest_ms;
+        monitor->files_loaded += entry->files_stage == FILES_ACCOUNTED;
+        monitor_reassess(monitor, entry);
+    }
+    release_loading(monitor);
+    files_check(monitor, 0);
+}
+
+static void load_next(void *context)
+{
+    struct monitor *monitor = context;
+    if (monitor->loading.len)
+        return;
+    int64_t now_ms = monitor->files_asked_ms = clock_ms();
+    struct entries due = {0};
+    struct entries *shown = &monitor->loading;
+    VEC_EACH (each, &monitor->entries) {
+        struct entry *entry = *each;
+        if (!is_due(monitor, entry, now_ms))
+            continue;
+        VEC_PUSH(&due, entry);
+        if (entry->job->files_loading &&
+            (entry->holds || (entry->shown_ms && now_ms - entry->shown_ms < SHOWN_FOR_MS)))
+            VEC_PUSH(shown, entry);
+    }
+    if (!shown->len || due.len <= FILES_BATCH / 5) {
+        VEC_FREE(shown);
+        *shown = due;
+    } else {
+        VEC_FREE(&due);
+    }
+    VEC_SORT(shown, newest_first);
+    shown->len = MIN_OF(shown->len, (size_t)FILES_BATCH);
+    VEC_EACH (entry, shown) {
+        (*entry)->holds++;
+        (*entry)->files_due_ms = 0;
+        file_loader_add(&monitor->loader, (*entry)->job, true);
+    }
+    if (shown->len)
+        file_loader_start(&monitor->loader, &monitor->source, files_done, monitor);
+}
+
+void files_check(struct monitor *monitor, int64_t delay_ms)
+{
+    delay_ms += AFTER_PAINT_MS;
+    if (!monitor->files_timer.due_ms || monitor->files_timer.due_ms > clock_ms() + delay_ms)
+        timer_start(&monitor->files_timer, delay_ms, load_next, monitor);
+}
+
+void files_stop(struct monitor *monitor)
+{
+    timer_stop(&monitor->files_timer);
+    release_loading(monitor);
+}

@@ -1,0 +1,13 @@
+/* A job's batch script on disk. It blocks, so the dashboard calls it only in a child. */
+#ifndef SJTOP_SOURCE_SCRIPT_FILE_H
+#define SJTOP_SOURCE_SCRIPT_FILE_H
+
+#include "model/job.h"
+
+enum { LARGEST_SCRIPT = 4 << 20 }; /* sbatch takes no more by default */
+
+/* The text of the script that JOB's detail names, with its path in *PATH; both NULL if it is unknown or gone.
+ * The caller frees them. */
+char *script_file_read(const struct job *job, char **path);
+
+#endif

@@ -1,0 +1,26 @@
+/* Where facts come from: a cluster, through feeds that share one budget, or saved records. It lives in its
+ * owner, and borrows all but its feeds. */
+#ifndef SJTOP_SOURCE_SOURCE_H
+#define SJTOP_SOURCE_SOURCE_H
+
+#include "model/job_store.h"
+#include "source/feed.h"
+#include "util/config.h"
+
+struct source {
+    const struct config *config;
+    struct slurm *slurm;       /* NULL for saved data: nothing is asked, and no file is read */
+    struct job_store *saved;   /* may be NULL */
+    struct analysis *of_saved; /* of all those, for every view to share */
+    struct feeds *feeds;
+    bool lacks_accounting;
+};
+
+void source_open(struct source *source, const struct config *config, struct slurm *slurm,
+                 struct job_store *saved);
+void source_close(struct source *source);
+/* Whether the files that JOB names may be read. Another user chooses those paths, and must not have them read
+ * with the caller's rights. */
+bool source_owns(const struct source *source, const struct job *job);
+
+#endif

@@ -1,0 +1,180 @@
+"""A job gets one verdict: every screen, command and format gives the same figures, findings and advice."""
+
+import csv
+import html
+import io
+import re
+
+import pytest
+from harness import wait_until
+from storytelling import Mailbox, body, submit, wait_slices
+
+CONFIG = "[refresh]\njobs = 1s\nusage = 2s\n[findings]\nmin_runtime = 1s\nmem_low_spare = 50M\n"
+FIGURES = ("cpu_pct", "mem_pct", "mem_used_bytes", "time_pct", "basis", "findings", "cause")
+SIZE = (200, 60)
+
+
+def run_script(cluster, name, *lines, options=()):
+    """From a file, as users do, so that the script can be found again."""
+    (cluster.workdir / f"{name}.sh").write_text("\n".join(["#!/bin/bash", *lines, ""]))
+    job = cluster.run(["sbatch", "--parsable", *options, f"{name}.sh"]).strip()
+    cluster.wait_accounted(job)
+    return job
+
+
+def squeezed(text):
+    return " ".join(text.split())
+
+
+def advised(text):
+    return re.findall(r"#SBATCH (--[\w-]+=[\w:-]+)", text)
+
+
+def of_job(items, job):
+    return [item for item in items if item["id"].split("_")[0] == job]
+
+
+def commands_agree(sjtop, job, mailbox):
+    """Returns the report, which every other command is held against."""
+    config = CONFIG + mailbox.config
+    report = sjtop.json("report", job, config=config)
+    tasks = report["jobs"]
+    window = of_job(sjtop.json("report", "--since", "1h")["jobs"], job)
+    listed = of_job(sjtop.json("list", "--since", "1h")["jobs"], job)
+    rows = [row for row in csv.DictReader(io.StringIO(sjtop("report", job, "--csv").stdout))]
+    page = html.unescape(sjtop("report", job, "--html").stdout)
+    by_id = lambda items: {item["id"]: item for item in items}  # noqa: E731
+    assert by_id(window).keys() == by_id(listed).keys() == by_id(tasks).keys() == by_id(rows).keys()
+    for task in tasks:
+        alone = sjtop.json("report", task["id"])["jobs"][0]
+        for other in (alone, by_id(window)[task["id"]], by_id(listed)[task["id"]]):
+            assert {key: other.get(key) for key in FIGURES} == {key: task.get(key) for key in FIGURES}
+        row = by_id(rows)[task["id"]]
+        assert alone["advice"] == by_id(window)[task["id"]]["advice"] == row["advice"].split() == task["advice"]
+        assert set(row["findings"].split()) == {finding["code"] for finding in task["findings"]}
+        assert all(finding["message"] in page for finding in task["findings"])
+    assert advised(page) == [option for task in tasks for option in task["advice"]]
+    whole = (report["arrays"] or tasks)[0]
+    assert sjtop.json("advise", job)["advice"] == advised(sjtop("report", job).stdout) == whole["advice"]
+    assert sjtop("report", job, "--mail", "a@example.org").status == 0
+    mail = body(mailbox.wait(1)[0])
+    assert advised(mail) == whole["advice"]
+    assert all(squeezed(finding["message"]) in squeezed(mail) for finding in whole["findings"])
+    (event,) = [sjtop.json("watch", job, "--events", "end,fail,digest")]
+    if report["arrays"]:
+        assert re.findall(r"--array=(\S+)", event["details"]) == [whole["redo"]] * bool(whole["redo"])
+    else:
+        assert event["details"].splitlines() == [item["message"] for item in whole["findings"] if item["severity"] != "info"]
+    return report
+
+
+def row_of(screen, job):
+    """The CPU and memory figures and the note in a job's row."""
+    match = re.search(rf"^\W*{job}(?:_\*)? .*?(\S+%|-)\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", screen.text(), re.M)
+    return match and (match[1], match[2], match[3].strip())
+
+
+def wait_report(screen, whole):
+    def shown():
+        text = squeezed(screen.text())
+        return advised(text) == whole["advice"] and all(squeezed(item["message"]) in text for item in whole["findings"])
+
+    wait_until(shown, lambda: f"{whole} on the screen:\n{screen}")
+
+
+def screens_agree(screen, job, report):
+    whole = (report["arrays"] or report["jobs"])[0]
+    largest = max(task["mem_pct"] or 0 for task in report["jobs"])
+    s = screen(size=SIZE)
+    s.keys("Tab")
+    s.wait_for(r"\[History\]")
+    s.keys("F3")
+    s.type(whole["name"] + "\r")
+    s.wait_for(rf"Name {whole['name']}")
+    s.wait_for(rf"^\W*{job}(_\*)? ")
+    s.keys("Enter")
+    wait_report(s, whole)
+    s.keys("Escape")
+    s.wait_for(r"\[History\]")
+    jobs = screen(size=SIZE)
+
+    def rows_agree():
+        in_jobs, in_history = row_of(jobs, job), row_of(s, job)
+        return in_jobs and in_history and in_jobs[:2] == in_history[:2] and (in_jobs[2] == in_history[2] or not whole["findings"])
+
+    wait_until(rows_agree, lambda: f"the rows of {job} to agree:\n{jobs}\n{s}")
+    assert not largest or abs(float(row_of(s, job)[1].strip("<%")) - largest) <= 1
+    task = report["jobs"][0]
+    wait_report(screen(task["id"], size=SIZE), task)
+
+
+@pytest.fixture
+def agreed(sjtop, screen, workdir):
+    def check(job):
+        report = commands_agree(sjtop, job, Mailbox(workdir))
+        screens_agree(screen, job, report)
+        return report
+
+    return check
+
+
+def codes(item):
+    return {finding["code"] for finding in item["findings"]}
+
+
+def test_an_array_that_spells_out_its_ranks_keeps_them(cluster, agreed, load):
+    lines = ["#SBATCH --ntasks=4", "#SBATCH --mem=1G", "#SBATCH --time=30", 'mpirun() { shift 2; "$@"; }']
+    job = run_script(cluster, "ranks", *lines, f"mpirun -np 4 {load} --busy 1 --mem 20 --seconds 3", options=["--array=1-2"])
+    (array,) = agreed(job)["arrays"]
+    assert array["advice"] and not [option for option in array["advice"] if "task" in option]
+
+
+def test_the_default_memory_is_never_called_low(cluster, agreed, load):
+    job = run_script(cluster, "default", "#SBATCH -c2", "#SBATCH --time=30", f"{load} --busy 1 --mem 20 --seconds 3")
+    (task,) = agreed(job)["jobs"]
+    assert task["mem_pct"] < 10 and "mem-low" not in codes(task) and "time-low" in codes(task)
+
+
+def test_every_kind_of_failure_is_redone(cluster, agreed):
+    lines = ["case $SLURM_ARRAY_TASK_ID in", "1) exit 1 ;;", "2) srun false ;;", '3) scancel "${SLURM_ARRAY_JOB_ID}_3"; sleep 60 ;;', "esac", "true"]
+    (array,) = agreed(run_script(cluster, "endings", *lines, options=["--array=1-4"]))["arrays"]
+    assert (array["redo"], array["completed"], array["failed"]) == ("1-3", 1, 3)
+
+
+def test_a_kill_far_above_the_request_gets_one_figure(cluster, agreed, load):
+    lines = ["#SBATCH --mem=200M", "#SBATCH --time=5", f"{load} --mem $((SLURM_ARRAY_TASK_ID == 1 ? 570 : 20)) --seconds $((SLURM_ARRAY_TASK_ID == 1 ? 100 : 3))"]
+    report = agreed(run_script(cluster, "killed", *lines, options=["--array=1-2"]))
+    killed = next(task for task in report["jobs"] if task["id"].endswith("_1"))
+    (option,) = killed["advice"]
+    assert "oom" in codes(killed) and int(re.fullmatch(r"--mem=(\d+)M", option)[1]) * 2**20 > max(killed["mem_used_bytes"], 399 * 2**20)
+
+
+def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
+    job = submit(sjtop, f"sjtop record --interval 1s\n{load} --busy 1 --mem 40 --until stop", "-c4", "-Jrecorded", config=CONFIG)
+    wait_slices(sjtop, job, 8)
+    cluster.run(["scancel", job])
+    cluster.wait_accounted(job)
+    report = agreed(job)
+    assert report["jobs"][0]["recording"]
+    totals = lambda text: re.findall(r"(?:Core|GiB)-hours.*?(\S+%)\] (.*)", text)  # noqa: E731
+    wanted = totals(sjtop("report", "--since", "7d").stdout)
+    s = screen(size=SIZE)
+    s.keys("Tab")
+    wait_until(lambda: wanted and totals(s.text()) == wanted, lambda: f"{wanted} in\n{s}")
+
+
+def test_the_probe_beats_sstat_on_short_lived_children(cluster, sjtop, screen):
+    job = cluster.sbatch("while :; do head -c 2M /dev/zero | sha1sum >/dev/null; done", "-Jchildren")
+    cluster.wait_state(job, "RUNNING")
+    listed = lambda: of_job(sjtop.json("list", config=CONFIG)["jobs"], job)[0]  # noqa: E731
+    wait_until(lambda: listed()["elapsed_s"] > 8 and listed()["cpu_pct"] is not None, "sstat's figure")
+    by_sstat = listed()["cpu_pct"]
+    live = sjtop.json("live", job, "--for", "8s")
+    assert live["cpu_pct"] > by_sstat
+    said = [float(pct) for item in live["findings"] for pct in re.findall(r"busy (\d+)%", item["message"])]
+    assert all(pct > by_sstat + 1 for pct in said), live["findings"]
+
+
+def test_a_typo_in_the_ignored_codes_is_named_and_stops_nothing(cluster, sjtop):
+    result = sjtop("list", config="[findings]\nignore = time-low, cpu_low\n")
+    assert result.status == 0 and '"cpu_low"' in result.stderr and "cpu-low?" in result.stderr
