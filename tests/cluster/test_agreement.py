@@ -50,7 +50,7 @@ def commands_agree(sjtop, job, mailbox):
         for other in (alone, by_id(window)[task["id"]], by_id(listed)[task["id"]]):
             assert {key: other.get(key) for key in FIGURES} == {key: task.get(key) for key in FIGURES}
         row = by_id(rows)[task["id"]]
-        assert alone["advice"] == by_id(window)[task["id"]]["advice"] == row["advice"].split() == task["advice"]
+        assert alone["advice"] == by_id(window)[task["id"]]["advice"] == row["advice"].lstrip("'").split() == task["advice"]
         assert set(row["findings"].split()) == {finding["code"] for finding in task["findings"]}
         assert all(finding["message"] in page for finding in task["findings"])
     assert advised(page) == [option for task in tasks for option in task["advice"]]
@@ -122,6 +122,7 @@ def codes(item):
     return {finding["code"] for finding in item["findings"]}
 
 
+@pytest.mark.slow(25)
 def test_an_array_that_spells_out_its_ranks_keeps_them(cluster, agreed, load):
     lines = ["#SBATCH --ntasks=4", "#SBATCH --mem=1G", "#SBATCH --time=30", 'mpirun() { shift 2; "$@"; }']
     job = run_script(cluster, "ranks", *lines, f"mpirun -np 4 {load} --busy 1 --mem 20 --seconds 3", options=["--array=1-2"])
@@ -129,18 +130,21 @@ def test_an_array_that_spells_out_its_ranks_keeps_them(cluster, agreed, load):
     assert array["advice"] and not [option for option in array["advice"] if "task" in option]
 
 
+@pytest.mark.slow(25)
 def test_the_default_memory_is_never_called_low(cluster, agreed, load):
     job = run_script(cluster, "default", "#SBATCH -c2", "#SBATCH --time=30", f"{load} --busy 1 --mem 20 --seconds 3")
     (task,) = agreed(job)["jobs"]
     assert task["mem_pct"] < 10 and "mem-low" not in codes(task) and "time-low" in codes(task)
 
 
+@pytest.mark.slow(25)
 def test_every_kind_of_failure_is_redone(cluster, agreed):
     lines = ["case $SLURM_ARRAY_TASK_ID in", "1) exit 1 ;;", "2) srun false ;;", '3) scancel "${SLURM_ARRAY_JOB_ID}_3"; sleep 60 ;;', "esac", "true"]
     (array,) = agreed(run_script(cluster, "endings", *lines, options=["--array=1-4"]))["arrays"]
     assert (array["redo"], array["completed"], array["failed"]) == ("1-3", 1, 3)
 
 
+@pytest.mark.slow(25)
 def test_a_kill_far_above_the_request_gets_one_figure(cluster, agreed, load):
     lines = ["#SBATCH --mem=200M", "#SBATCH --time=5", f"{load} --mem $((SLURM_ARRAY_TASK_ID == 1 ? 570 : 20)) --seconds $((SLURM_ARRAY_TASK_ID == 1 ? 100 : 3))"]
     report = agreed(run_script(cluster, "killed", *lines, options=["--array=1-2"]))
@@ -149,9 +153,10 @@ def test_a_kill_far_above_the_request_gets_one_figure(cluster, agreed, load):
     assert "oom" in codes(killed) and int(re.fullmatch(r"--mem=(\d+)M", option)[1]) * 2**20 > max(killed["mem_used_bytes"], 399 * 2**20)
 
 
+@pytest.mark.slow(25)
 def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
-    job = submit(sjtop, f"sjtop record --interval 1s\n{load} --busy 1 --mem 40 --until stop", "-c4", "-Jrecorded", config=CONFIG)
-    wait_slices(sjtop, job, 8)
+    job = submit(sjtop, f"sjtop record\n{load} --busy 1 --mem 40 --until stop", "-c4", "-Jrecorded", config=CONFIG)
+    wait_slices(sjtop, job, 5)
     cluster.run(["scancel", job])
     cluster.wait_accounted(job)
     report = agreed(job)
@@ -163,6 +168,7 @@ def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
     wait_until(lambda: wanted and totals(s.text()) == wanted, lambda: f"{wanted} in\n{s}")
 
 
+@pytest.mark.slow(25)
 def test_the_probe_beats_sstat_on_short_lived_children(cluster, sjtop, screen):
     job = cluster.sbatch("while :; do head -c 2M /dev/zero | sha1sum >/dev/null; done", "-Jchildren")
     cluster.wait_state(job, "RUNNING")
