@@ -37,11 +37,13 @@ static int browse(struct report *report, struct app_setup *setup)
         monitor_new(&(struct monitor_setup){.config = setup->config, .saved = &report->saved_jobs});
     struct app *app = app_new(setup);
     const struct analysis *analysis = monitor_source(setup->monitor)->of_saved = report->analysis;
+    report->source.of_saved = report->analysis;
     history_open_saved(app, &report->filter, note);
     for (size_t i = 0; analysis->set.chosen == 1 && i < analysis->store->len; i++)
         if (analysis->set.members[i].chosen)
             app_open_job(app, job_store_get(analysis->store, i), NULL);
     int status = app_run(app);
+    report->source.of_saved = NULL;
     monitor_free(setup->monitor);
     free(note);
     return status;

@@ -9,7 +9,7 @@
 
 enum {
     ENOUGH_COVERAGE_PCT = 80, /* of the run, to speak of the run */
-    WORKING_PCT = 25,         /* something must do this much before others count as idle beside it */
+    WORKING_PCT = 25,         /* this much CPU use now ends a stall that the recording still shows */
     MOST_NODES_NAMED = 3,
 };
 
@@ -52,12 +52,10 @@ double recorded_mem_limit(const struct recording_summary *summary, const struct 
     return whole_job ? (double)job->mem_alloc_bytes : NAN;
 }
 
-static bool has_working_core(const struct recorded_node *node)
+static bool does_nothing(const struct recorded_node *node, const struct config *config, double gpu_pct)
 {
-    VEC_EACH (core, &node->cores)
-        if (core->whole.mean >= WORKING_PCT)
-            return true;
-    return node->cpu_pct >= WORKING_PCT;
+    double cpus = (double)MAX_OF(node->cores.len, 1);
+    return node_does_nothing(node->cpu_pct / 100 * cpus, cpus, config->findings_nodes_idle, gpu_pct);
 }
 
 static bool node_is_idle(const struct recorded_node *node, const struct config *config)
@@ -65,8 +63,7 @@ static bool node_is_idle(const struct recorded_node *node, const struct config *
     double gpu_pct = 0;
     VEC_EACH (gpu, &node->gpus)
         gpu_pct = fmax(gpu_pct, isnan(gpu->mean_pct) ? 100 : gpu->mean_pct);
-    double cpus = (double)MAX_OF(node->cores.len, 1);
-    return node_does_nothing(node->cpu_pct / 100 * cpus, cpus, config->findings_nodes_idle, gpu_pct);
+    return does_nothing(node, config, gpu_pct);
 }
 
 static void judge_nodes(const struct recording_summary *summary, const struct config *config,
@@ -197,7 +194,7 @@ static void judge(const struct recording_summary *summary, const struct job *job
         return;
     judge_gpus(summary, config, findings);
     VEC_EACH (node, &summary->nodes) {
-        if (has_working_core(node)) {
+        if (!does_nothing(node, config, 0)) {
             judge_nodes(summary, config, findings);
             judge_cores(summary, config, findings);
             break;
