@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/why_log.h"
 #include "show/pages/why_page.h"
 #include "source/slurm/queue_info.h"
 #include "source/slurm/site.h"
@@ -40,6 +41,12 @@ static void print(const struct invocation *call, const struct why *why)
 
 static int run(struct invocation *call)
 {
+    if (cli_option(call, "log") ? call->arguments.len : !call->arguments.len)
+        return cli_misuse(_("Name either a job, or a log with --log FILE."));
+    if (cli_option(call, "log"))
+        return why_log(call);
+    if (cli_option(call, "script"))
+        return cli_misuse(_("--script goes with --log."));
     struct jobs jobs = {0};
     int status = cli_find_jobs(call, call->arguments.at[0], &jobs);
     if (status != EXIT_DONE)
@@ -62,11 +69,17 @@ static int run(struct invocation *call)
     return EXIT_DONE;
 }
 
+static const struct option_spec options[] = {
+    {"log", 0, N_("FILE"), N_("find the cause of a failure in this log; - is standard input")},
+    {"script", 0, N_("FILE"), N_("the batch script that wrote it")},
+    {0},
+};
+
 const struct command command_why = {
     .name = "why",
-    .usage = N_("JOB"),
-    .summary = N_("why a job waits, and what would start it sooner"),
-    .least_arguments = 1,
+    .usage = N_("JOB | --log FILE"),
+    .summary = N_("why a job waits, what holds it up, or why it failed"),
+    .options = options,
     .most_arguments = 1,
     .run = run,
 };

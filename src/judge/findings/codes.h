@@ -24,6 +24,9 @@ enum { BY_GPUS = 1, BY_IDLING = 2, BY_EITHER = BY_GPUS | BY_IDLING };
     X(oom,                "oom",                MEMORY, CRITICAL, 0,           0,         YES, ALWAYS,     "") \
     X(timeout,            "timeout",            TIME,   CRITICAL, NEEDS_FILES, 0,         YES, NO,         "") \
     X(failed,             "failed",             ENDING, CRITICAL, NEEDS_FILES, 0,         YES, NO,         "") \
+    X(hidden_failure,     "hidden-failure",     ENDING, CRITICAL, NEEDS_FILES, 0,         YES, NO,         "") \
+    X(crashed_running,    "crashed-running",    ENDING, CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "window") \
+    X(will_time_out,      "will-time-out",      TIME,   CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "") \
     X(gpu_idle,           "gpu-idle",           GPU,    CRITICAL, NEEDS_FILES, 0,         YES, IF_USUAL,   "gpu_idle") \
     X(gpu_low,            "gpu-low",            GPU,    WARNING,  NEEDS_FILES, BY_IDLING, YES, IF_USUAL,   "gpu_low") \
     X(mem_near_limit,     "mem-near-limit",     MEMORY, WARNING,  NEEDS_BOTH,  0,         YES, NEVER,      "mem_near_limit") \
