@@ -17,7 +17,7 @@ def wait_until(
     condition: Callable[[], Optional[T]],
     what: Union[str, Callable[[], str]] = "a condition",
     timeout: float = TIMEOUT,
-    interval: float = 0.1,
+    interval: Optional[float] = None,
 ) -> T:
     """Returns the first true value of condition(). `what` words the failure, and may be a function."""
     __tracebackhide__ = True
@@ -30,5 +30,5 @@ def wait_until(
         if waited > scaled(timeout):
             subject = what() if callable(what) else what
             raise AssertionError(f"waited {scaled(timeout):g} s for {subject}")
-        # A look starts a program or two, and many tests wait at once.
-        time.sleep(max(interval, min(waited / 10, 0.5)))
+        # A look starts a program or two, and many tests wait at once, so a long wait looks less often.
+        time.sleep(interval or min(max(waited / 10, 0.1), 0.5))
