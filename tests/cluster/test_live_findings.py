@@ -18,7 +18,7 @@ def raised(sjtop, job, code, **options):
     return message(follow(sjtop, job, lambda report: code in codes(report), code, **options), code)
 
 
-@pytest.mark.slow
+@pytest.mark.alone
 @pytest.mark.skipif(not shutil.which("mpicc"), reason="needs Open MPI")
 def test_an_mpi_deadlock(cluster, sjtop, workdir):
     execute(["mpicc", "-O1", "-o", workdir / "ring", ROOT / "tests/workload/ring.c"])

@@ -148,11 +148,13 @@ def test_without_accounting_the_last_live_figures_stay(new_cluster, sjtop, scree
         assert result.status == 1
 
 
-def test_the_tab_waits_while_slurmdbd_is_frozen(cluster, screen, load, workdir):
+def test_the_tab_waits_while_slurmdbd_is_frozen(cluster, sjtop, screen, load, workdir):
     job = cluster.sbatch(f"{load} --busy 1 --until stop", "-c4", "-t10", "--mem=200M")
     cluster.wait_state(job, "RUNNING")
+    wait_until(lambda: sjtop.json("report", job)["jobs"][0]["cpu_pct"], "sstat to show CPU time")
     view = screen(job, config=JUDGE_AT_ONCE + "\n[refresh]\njobs = 1s")
     view.wait_for(r"\[Live\]")
+    view.wait_for(r"n\d +CPU\[[| ]*[1-9]\d*%\]")
     wait_until(lambda: cluster.squeue(job, "TimeUsed") > "0:02", "the job to have run a little")
     cluster.freeze("slurmdbd")
     (workdir / "stop").touch()
