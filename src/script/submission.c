@@ -1,11 +1,14 @@
 #include "script/submission.h"
 
 #include "script/directives.h"
+#include "script/purpose.h"
 #include "script/submission_commands.h"
 #include "util/str.h"
 
 #include <inttypes.h>
+#include <signal.h>
 #include <stdio.h>
+#include <strings.h>
 
 const char *const sized_option_names[SIZED_COUNT] = {
 #define X(name, option) option,
@@ -26,6 +29,29 @@ static int64_t warning_of(const char *value)
     return MIN_OF(MAX_OF(seconds, 0), UINT16_MAX) + MINUTE;
 }
 
+static void take_signal(struct submission *submission, const char *value)
+{
+    static const struct {
+        const char *name;
+        int number;
+    } signals[] = {{"HUP", SIGHUP},   {"INT", SIGINT},   {"QUIT", SIGQUIT}, {"ABRT", SIGABRT},
+                   {"KILL", SIGKILL}, {"ALRM", SIGALRM}, {"TERM", SIGTERM}, {"CHLD", SIGCHLD},
+                   {"USR1", SIGUSR1}, {"USR2", SIGUSR2}, {"PIPE", SIGPIPE}, {"URG", SIGURG},
+                   {"CONT", SIGCONT}, {"STOP", SIGSTOP}, {"TSTP", SIGTSTP}, {"TTIN", SIGTTIN},
+                   {"TTOU", SIGTTOU}, {"XCPU", SIGXCPU}};
+    const char *colon = strchr(value, ':');
+    submission->warning_s = warning_of(value);
+    submission->signals_batch = colon && strcspn(value, "Bb") < (size_t)(colon - value);
+    value = colon ? colon + 1 : value;
+    value += strncasecmp(value, "SIG", 3) == 0 ? 3 : 0;
+    char name[8];
+    str_copy(name, MIN_OF(sizeof name, strcspn(value, "@") + 1), value);
+    submission->signal = as_count(parse_count(name));
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (str_eq_caseless(name, signals[i].name))
+            submission->signal = signals[i].number;
+}
+
 /* Returns the option if it is one that advice may set, else SIZED_COUNT. */
 static enum sized_option take_option(struct submission *submission, const char *name, const char *value)
 {
@@ -41,7 +67,7 @@ static enum sized_option take_option(struct submission *submission, const char *
                    "cores-per-socket sockets-per-node extra-node-info nodelist nodefile",
                    name);
     if (str_eq(name, "signal"))
-        submission->warning_s = warning_of(value);
+        take_signal(submission, str_or(value, ""));
     else if (str_eq(name, "time-min"))
         submission->least_time_s = sbatch_seconds(value);
     else if (option == SIZED_NODES)
@@ -128,6 +154,7 @@ void submission_of(const struct job *job, const char *script, struct submission 
     bool from_script = out->has_directives = out->known;
     if (job->detail && job->detail->submit_line && job->key.kind != ID_HET)
         take_command_line(out, job->detail->submit_line);
+    out->idles_on_purpose |= job->detail && purpose_is_interactive(job->detail->submit_line);
     out->known = (out->known || from_script) && matches_record(out, job);
     submission_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
     /* Until 21.08 accounting marked the form. */

@@ -47,8 +47,14 @@ struct submission {
     /* The largest counts that the commands spell out. One that cannot be read is taken to be the job's own.
      */
     int32_t fixed_tasks, fixed_cpus, fixed_nodes, fixed_threads;
-    int64_t least_time_s; /* --time-min */
-    int64_t warning_s;    /* how long before its limit --signal may strike */
+    int64_t least_time_s;        /* --time-min */
+    int64_t warning_s;           /* how long before its limit --signal may strike */
+    int signal;                  /* of --signal */
+    bool signals_batch;          /* with B:, so that it goes to the script and not to the steps */
+    bool idles_on_purpose;       /* a shell, a notebook or IDE server, a workflow's driver, a scheduler */
+    bool stops_near_limit;       /* as with GROMACS's -maxh */
+    bool ends_by_cancel;         /* a worker of dask, ray or the like */
+    bool leaves_background_work; /* an & with no wait */
 };
 
 /* SCRIPT may be NULL. The command line is the submit_line of JOB's detail, if it has one. */

@@ -1,6 +1,8 @@
 #include "script/submission_commands.h"
 
+#include "script/background.h"
 #include "script/launcher.h"
+#include "script/purpose.h"
 #include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -13,6 +15,7 @@ struct scan {
     struct submission *submission;
     struct map followers; /* the names of variables that were set from the allocation, as a set */
     struct strings names; /* owns the keys of that map */
+    unsigned purpose;
 };
 
 static bool mentions_allocation(const char *text)
@@ -100,13 +103,21 @@ static void scan_text(struct scan *scan, const char *text, int depth)
     struct shell_commands commands = {0};
     if (text && depth <= DEEPEST)
         shell_read(&commands, text, 1);
+    if (!depth)
+        scan->submission->leaves_background_work |= background_unwaited(&commands) != NULL;
     VEC_EACH (command, &commands) {
+        /* Text that is only printed tells of a program, and does not run it. */
+        unsigned before = scan->purpose;
+        bool prints = str_listed("echo printf", *shell_program(command));
+        scan->purpose |= purpose_of(command);
         VEC_EACH (word, &command->words)
             scan_word(scan, word);
         scan_launch(scan, command);
         VEC_EACH (inner, &command->inner)
             scan_text(scan, *inner, depth + 1);
         scan_text(scan, command->here_document, depth + 1);
+        if (prints)
+            scan->purpose = before;
     }
     shell_free(&commands);
 }
@@ -115,6 +126,11 @@ void submission_scan_commands(struct submission *submission, const char *body)
 {
     struct scan scan = {.submission = submission};
     scan_text(&scan, body, 0);
+    /* A scheduler with its workers in the same job is meant to compute. */
+    bool has_workers = scan.purpose & PURPOSE_CANCELLED;
+    submission->idles_on_purpose |= (scan.purpose & PURPOSE_IDLES) && !has_workers;
+    submission->stops_near_limit |= (scan.purpose & PURPOSE_STOPS) != 0;
+    submission->ends_by_cancel |= has_workers;
     map_free(&scan.followers);
     strings_free(&scan.names);
 }
