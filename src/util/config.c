@@ -1,6 +1,7 @@
 #include "util/config.h"
 
 #include "util/buf.h"
+#include "util/config_rules.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/str.h"
@@ -123,6 +124,8 @@ void config_free(struct config *config)
     for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
         if (key->type == TYPE_TEXT)
             free(*(char **)(void *)((char *)config + key->offset));
+    config_rules_free(&config->causes);
+    config_rules_free(&config->progress);
     *config = (struct config){0};
 }
 
@@ -145,6 +148,8 @@ static char *set_key(struct config *config, const char *section, char *name, cha
     /* Thresholds are named after finding codes, so cpu-low means cpu_low. */
     for (char *dash = strchr(lower(name), '-'); dash; dash = strchr(dash, '-'))
         *dash = '_';
+    if (config_is_rule(section))
+        return config_rule_set(config, section, name, value);
     const struct key *key = nearest_key(section, name);
     if (str_eq(key->name, name) && !str_eq(key->section, section))
         return xasprintf(_("\"%s\" belongs under [%s]; move it there."), name, key->section);
@@ -216,6 +221,8 @@ char *config_parse(struct config *config, const char *text, const char *path, bo
         free(error);
     }
     free(copy);
+    if (!first_error)
+        first_error = config_rules_check(config, path);
     return first_error;
 }
 

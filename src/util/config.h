@@ -3,6 +3,8 @@
 #ifndef SJTOP_UTIL_CONFIG_H
 #define SJTOP_UTIL_CONFIG_H
 
+#include "util/vec.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -15,12 +17,25 @@ typedef int64_t config_SIZE; /* bytes, written with a unit */
 typedef bool config_FLAG;
 typedef char *config_TEXT; /* never NULL */
 
+/* A [cause NAME] or [progress NAME] section. What it does not give is NULL. */
+struct config_rule {
+    char *section; /* "cause NAME" */
+    char *pattern;
+    char *code, *side, *brief, *message, *remedy, *link; /* of a cause */
+    char *total;                                         /* of progress */
+};
+
+struct config_rules {
+    VEC_OF(struct config_rule);
+};
+
 struct config { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, in the order of the keys */
 #define KEY(section, name, type, fallback) config_##type section##_##name;
 #define CHOICE(section, name, choices, fallback) config_TEXT section##_##name;
 #include "util/keys/all.def"
 #undef KEY
 #undef CHOICE
+    struct config_rules causes, progress; /* the site's first */
 };
 
 /* Sets the defaults. */

@@ -1,0 +1,255 @@
+#include "judge/failure/first_error.h"
+
+#include "util/str.h"
+#include "util/units.h"
+
+/* This much output after an error shows that it was survived. */
+enum {
+    SURVIVES_ERROR = WEIGHT_WORK,
+    SURVIVES_STRICTLY = 2 * WEIGHT_WORK,
+    SURVIVES_FATAL = 3 * WEIGHT_WORK,
+    SURVIVES_IN_FAILED_RUN = 30 * WEIGHT_WORK, /* other ranks go on, and buffered output comes late */
+    DETAIL_LINES = 14,
+};
+
+typedef const struct marked_line *cursor;
+
+static int weight_between(cursor from, cursor to)
+{
+    int weight = 0;
+    for (cursor at = from + 1; at < to; at++)
+        weight += at->weight + (at->line->after_gap ? SURVIVES_IN_FAILED_RUN : 0);
+    return weight + (to > from && to[-1].line->after_gap ? SURVIVES_IN_FAILED_RUN : 0);
+}
+
+static bool is_fatal(cursor line)
+{
+    return line->role == ROLE_FATAL || line->role == ROLE_HEADING;
+}
+
+static bool is_specific(cursor line)
+{
+    return line->role >= ROLE_HINT && line->role <= ROLE_HEADING &&
+           (line->problem != PROBLEM_ERROR || line->rule);
+}
+
+static enum cause_code code_of(cursor line)
+{
+    return problems[line->problem].code;
+}
+
+static bool is_setup(cursor line)
+{
+    return line->role >= ROLE_ERROR &&
+           (code_of(line) == CAUSE_MODULE_ERROR || code_of(line) == CAUSE_CONDA_ERROR);
+}
+
+bool problem_follows_setup(enum problem problem)
+{
+    enum cause_code code = problems[problem].code;
+    return code == CAUSE_COMMAND_MISSING || code == CAUSE_PACKAGE_MISSING || code == CAUSE_LIBRARY_MISSING ||
+           code == CAUSE_MODULE_ERROR || code == CAUSE_CONDA_ERROR;
+}
+
+/* What goes wrong in a program that started well, so that no missing thing before it is to blame. */
+static bool stands_alone(cursor line)
+{
+    static const bool alone[CAUSE_COUNT] = {
+        [CAUSE_OUT_OF_MEMORY] = true,  [CAUSE_GPU_OUT_OF_MEMORY] = true, [CAUSE_HEAP_LIMIT] = true,
+        [CAUSE_HARDWARE_FAULT] = true, [CAUSE_DISK_FULL] = true,         [CAUSE_PORT_IN_USE] = true,
+        [CAUSE_LAUNCH_MISMATCH] = true};
+    return alone[code_of(line)];
+}
+
+/* An appended log holds earlier runs, each ended by Slurm's line. Narrows [*FROM, *TO) to the last run, up to
+ * its own such line, which it returns. */
+static cursor last_run(enum outcome outcome, cursor *from, cursor *to)
+{
+    cursor stop = NULL;
+    int weight = 0;
+    for (cursor at = *to; at-- > *from;) {
+        weight += at->weight + (at->line->after_gap ? SURVIVES_IN_FAILED_RUN : 0);
+        if (at->role != ROLE_STOP)
+            continue;
+        bool restarts = at->problem == PROBLEM_REQUEUED || at->problem == PROBLEM_PREEMPTED ||
+                        at->problem == PROBLEM_NODE_FAILED;
+        bool over = weight >= (stop || restarts ? 4 * WEIGHT_WORK : SURVIVES_IN_FAILED_RUN);
+        bool cannot_be_own = (outcome == OUTCOME_WELL || outcome == OUTCOME_FAILED) &&
+                             at->problem != PROBLEM_CANCELLED && at->problem != PROBLEM_STEP_TIME_LIMIT;
+        if ((over && (stop || outcome != OUTCOME_STOPPED)) || cannot_be_own) {
+            *from = at + 1;
+            break;
+        }
+        if (!stop || at->problem != PROBLEM_STEP_TIME_LIMIT)
+            stop = at;
+        *to = at;
+        weight = 0;
+    }
+    return stop;
+}
+
+/* The first line of the errors that end [FROM, TO), or TO if it ends in none. */
+static cursor start_of_errors(cursor from, cursor to, bool failed)
+{
+    cursor start = to;
+    bool has_cause = false;
+    int weight = 0;
+    for (cursor at = to; at-- > from && weight < SURVIVES_IN_FAILED_RUN;) {
+        int allowed = at->role == ROLE_ERROR ? SURVIVES_ERROR : SURVIVES_FATAL;
+        if (failed && !has_cause)
+            allowed =
+                at->role == ROLE_ERROR ? (is_specific(at) ? 2 : 1) * SURVIVES_FATAL : SURVIVES_IN_FAILED_RUN;
+        if (at->role >= ROLE_ERROR && weight < allowed) {
+            start = at;
+            weight = 0;
+            failed |= at->role == ROLE_SEQUEL;
+            has_cause |= is_fatal(at) || (at->role == ROLE_ERROR && is_specific(at));
+        }
+        weight += at->weight + (at->line->after_gap ? SURVIVES_IN_FAILED_RUN : 0);
+    }
+    return start;
+}
+
+static cursor best_sequel(cursor from, cursor to)
+{
+    /* A kill explains the rest, and an abort is how a rank ends after it has timed out. */
+    static const enum problem order[] = {PROBLEM_MPI_SETUP, PROBLEM_RANK_LOST,   PROBLEM_KILLED,
+                                         PROBLEM_ABORTED,   PROBLEM_UNEXPLAINED, PROBLEM_CANCELLED};
+    cursor first[COUNT_OF(order)] = {0};
+    for (cursor at = from; at < to; at++)
+        for (size_t i = 0; i < COUNT_OF(order); i++)
+            if (at->role == ROLE_SEQUEL && at->problem == order[i] && !first[i])
+                first[i] = at;
+    /* Launchers kill the other ranks once one has failed, and a killed rank's peers lose their connection. */
+    cursor killed = first[2];
+    if (killed && first[1] && (killed < first[1] || !strcasestr(first[1]->text, "time")))
+        first[1] = NULL;
+    if (killed && first[4] && first[4] < killed && strcasestr(first[4]->text, "mpi_abort"))
+        first[2] = NULL;
+    if (killed && first[5] && first[5] < killed)
+        first[2] = NULL;
+    for (size_t i = 0; i < COUNT_OF(order); i++)
+        if (first[i])
+            return first[i];
+    return NULL;
+}
+
+static bool is_startup_file(cursor line)
+{
+    return strstr(line->text, "bashrc: ") || strstr(line->text, "profile: ") ||
+           strstr(line->text, "/profile.d/");
+}
+
+static cursor first_fatal(cursor from, cursor to)
+{
+    cursor first = NULL;
+    for (cursor at = from; at < to; at++) {
+        if (at->rule)
+            return at;
+        if (!is_fatal(at))
+            continue;
+        bool may_be_noise =
+            first && (problem_follows_setup(first->problem) || code_of(first) == CAUSE_FILE_MISSING ||
+                      first->problem == PROBLEM_NO_GPU);
+        /* Slurm reports a kill for memory only after all that followed from it. */
+        bool reported_late = at->problem == PROBLEM_MEMORY_LIMIT && first && !stands_alone(first);
+        /* Of a chain of exceptions the first counts, unless it was only the search of a cache or a table. */
+        bool says_more = first && at->chained && is_specific(at) &&
+                         (!is_specific(first) || code_of(first) == CAUSE_FILE_MISSING) &&
+                         first->ends_traceback && at->problem != first->problem;
+        if (!first || (may_be_noise && stands_alone(at) && !first->ends_traceback) || reported_late ||
+            says_more || (is_startup_file(first) && !is_startup_file(at)))
+            first = at;
+    }
+    return first;
+}
+
+static cursor first_of(cursor from, cursor to)
+{
+    cursor fatal = first_fatal(from, to);
+    if (fatal && (fatal->rule || fatal->problem == PROBLEM_MEMORY_LIMIT))
+        return fatal;
+    /* A lesser error just before a fatal one is its cause, where that one says little. */
+    bool says_little = !fatal || !is_specific(fatal) || code_of(fatal) == CAUSE_CRASH;
+    cursor sequel = best_sequel(from, to);
+    cursor plain = NULL;
+    for (cursor at = from; at < (fatal ? fatal : to) && says_little; at++) {
+        if (at->role != ROLE_ERROR || (fatal && weight_between(at, fatal) > 2))
+            continue;
+        if (is_specific(at) && (!fatal || !fatal->ends_traceback || stands_alone(at)))
+            return at;
+        plain = plain || is_specific(at) ? plain : at;
+    }
+    if (fatal)
+        return fatal;
+    bool sequel_says_more = sequel && sequel->problem != PROBLEM_UNEXPLAINED &&
+                            sequel->problem != PROBLEM_CANCELLED &&
+                            (sequel->problem != PROBLEM_ABORTED && sequel->problem != PROBLEM_KILLED);
+    return plain && !sequel_says_more && (!sequel || plain < sequel || sequel->problem == PROBLEM_UNEXPLAINED)
+               ? plain
+           : sequel ? sequel
+                    : plain;
+}
+
+static cursor detail_of(cursor error, cursor from, cursor to)
+{
+    bool says_little =
+        !is_specific(error) && (error->role != ROLE_SEQUEL || error->problem == PROBLEM_UNEXPLAINED);
+    int weight = 0;
+    for (cursor at = error + 1; says_little && at < to && weight < WEIGHT_WORK; at++) {
+        bool near = at <= error + DETAIL_LINES || str_starts(at->text, "Caused by");
+        if (at->ends_traceback || (error->ends_traceback && at > error + 4))
+            break;
+        if (near && is_specific(at) && code_of(at) != CAUSE_CRASH &&
+            (!is_fatal(at) || at <= error + 3 || !is_fatal(error)))
+            return at;
+        weight += at->weight;
+    }
+    for (cursor at = error; says_little && !error->ends_traceback && at > from && at > error - 4;)
+        if (is_specific(--at) && !at->weight)
+            return at;
+    for (cursor at = error + 1; error->role == ROLE_HEADING && at < to && at <= error + 2; at++)
+        if (at->role != ROLE_SEQUEL && strpbrk(at->text, "aeiouAEIOU0123456789"))
+            return at;
+    return NULL;
+}
+
+enum problem first_error_problem(const struct first_error *found)
+{
+    if (!found->error)
+        return PROBLEM_NONE;
+    bool by_detail = found->detail && is_specific(found->detail) && !is_specific(found->error);
+    return by_detail ? found->detail->problem : found->error->problem;
+}
+
+static bool ends_fatally(cursor start, cursor to)
+{
+    cursor last = NULL;
+    for (cursor at = start; at < to; at++)
+        if (is_fatal(at) || at->role == ROLE_SEQUEL)
+            last = at;
+    return last && weight_between(last, to) < SURVIVES_STRICTLY;
+}
+
+void first_error_find(const struct marked_log *log, enum outcome outcome, struct first_error *found)
+{
+    *found = (struct first_error){0};
+    if (!log->len)
+        return;
+    cursor from = log->at;
+    cursor to = log->at + log->len;
+    found->stop = last_run(outcome, &from, &to);
+    cursor start = start_of_errors(from, to, outcome == OUTCOME_FAILED);
+    cursor error = found->error = first_of(start, to);
+    for (cursor at = from; at < (error ? error : to) && !found->setup; at++)
+        if (is_setup(at) && !is_startup_file(at))
+            found->setup = at;
+    if (!error)
+        return;
+    found->ends_log = ends_fatally(start, to);
+    found->detail = detail_of(error, from, to);
+    for (cursor at = error + 1; at < to && !found->sequel; at++)
+        if (at->role >= ROLE_FATAL && at != found->detail && at->problem != PROBLEM_NONE &&
+            (at->problem != error->problem || at->chained))
+            found->sequel = at;
+}

@@ -1,0 +1,63 @@
+/* The start and the end of a job's logs, as they lay on disk. Plain data that owns its bytes. */
+#ifndef SJTOP_MODEL_LOG_EXCERPT_H
+#define SJTOP_MODEL_LOG_EXCERPT_H
+
+#include "util/buf.h"
+#include "util/vec.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum log_status {
+    LOG_STATUS_UNNAMED, /* there is none; for stderr, also when it goes where stdout does */
+    LOG_STATUS_READ,
+    LOG_STATUS_MISSING,
+    LOG_STATUS_UNREADABLE,
+    LOG_STATUS_NOT_A_FILE,
+    LOG_STATUS_BINARY,
+    LOG_STATUS_HUNG, /* for the caller to set, when the reader did not return */
+};
+
+struct excerpt_file {
+    enum log_status status;
+    int error; /* errno, when it is unreadable */
+    char *path;
+    int64_t size;
+    int64_t mtime;     /* or UNKNOWN */
+    struct buf head;   /* its first bytes: all of a small file */
+    struct buf tail;   /* its last bytes, where some before them were passed over */
+    int64_t tail_line; /* the number of the line in which the tail starts, or UNKNOWN */
+};
+
+/* A zeroed one has no logs. */
+struct log_excerpt {
+    struct excerpt_file out, err;
+};
+
+/* One state of a line: a progress bar that carriage returns redraw gives many, with one number. */
+struct excerpt_line {
+    int64_t offset;
+    int64_t number; /* from 1, or UNKNOWN */
+    char *text;     /* never blank, and without escape codes */
+    bool after_gap; /* the lines before it were passed over */
+    bool after_blank;
+};
+
+struct excerpt_lines {
+    VEC_OF(struct excerpt_line);
+};
+
+/* Makes FILE hold all LEN BYTES, as if they had been read from PATH. */
+void excerpt_file_set(struct excerpt_file *file, const char *path, const char *bytes, size_t len);
+/* Sets the status of a file whose head and tail were filled in: read, or binary. */
+void excerpt_file_settle(struct excerpt_file *file);
+/* A sentence on why it gives no text, which the caller frees; NULL if it was read. */
+char *excerpt_file_trouble(const struct excerpt_file *file);
+/* When either log was last written to, or UNKNOWN. */
+int64_t log_excerpt_mtime(const struct log_excerpt *excerpt);
+void log_excerpt_free(struct log_excerpt *excerpt);
+
+void excerpt_lines_of(const struct excerpt_file *file, struct excerpt_lines *lines);
+void excerpt_lines_free(struct excerpt_lines *lines);
+
+#endif

@@ -1,0 +1,122 @@
+#include "source/logs/log_read.h"
+
+#include "source/logs/log_find.h"
+#include "util/str.h"
+#include "util/units.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define LONGEST_PIPE GIB
+
+static const struct reach {
+    size_t head, tail;
+    int64_t counted; /* up to this size a file is read through, to number its last lines */
+} reaches[] = {
+    [LOG_DEPTH_GLANCE] = {16 * KIB, 64 * KIB, 80 * KIB},
+    [LOG_DEPTH_FULL] = {64 * KIB, 256 * KIB, 4 * MIB},
+};
+
+static int64_t count_lines(const char *bytes, size_t len)
+{
+    int64_t count = 0;
+    for (size_t i = 0; i < len; i++)
+        count += bytes[i] == '\n';
+    return count;
+}
+
+static void trim_tail(struct excerpt_file *file, size_t kept)
+{
+    size_t extra = file->tail.len - MIN_OF(kept, file->tail.len);
+    if (file->tail_line != UNKNOWN)
+        file->tail_line += count_lines(file->tail.data, extra);
+    if (extra)
+        buf_drop(&file->tail, extra);
+}
+
+/* Reads on until the file's size is END, or it ends. Returns 0 or an errno value. */
+static int read_to(struct excerpt_file *file, int fd, int64_t end, const struct reach *reach)
+{
+    char chunk[32 * KIB];
+    while (file->size < end) {
+        bool in_head = file->size < (int64_t)reach->head;
+        int64_t wanted = (in_head ? MIN_OF(end, (int64_t)reach->head) : end) - file->size;
+        ssize_t got = read(fd, chunk, MIN_OF(sizeof chunk, (size_t)wanted));
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0)
+            return got ? errno : 0;
+        buf_add(in_head ? &file->head : &file->tail, chunk, (size_t)got);
+        file->tail_line += in_head ? count_lines(chunk, (size_t)got) : 0;
+        file->size += got;
+        if (file->tail.len > 2 * reach->tail)
+            trim_tail(file, reach->tail);
+    }
+    return 0;
+}
+
+static int read_open(struct excerpt_file *file, int fd, const struct stat *about, const struct reach *reach)
+{
+    int64_t end = S_ISREG(about->st_mode) ? about->st_size : LONGEST_PIPE;
+    file->tail_line = 1;
+    int error = read_to(file, fd, MIN_OF(end, (int64_t)reach->head), reach);
+    if (S_ISREG(about->st_mode) && end > reach->counted &&
+        lseek(fd, end - (off_t)reach->tail, SEEK_SET) > 0) {
+        file->size = end - (int64_t)reach->tail;
+        file->tail_line = UNKNOWN;
+    }
+    error = error ? error : read_to(file, fd, end, reach);
+    trim_tail(file, reach->tail);
+    if (file->tail.len && file->size == (int64_t)(file->head.len + file->tail.len)) {
+        buf_add(&file->head, file->tail.data, file->tail.len);
+        buf_free(&file->tail);
+    }
+    return !S_ISREG(about->st_mode) && file->size == end ? EFBIG : error;
+}
+
+static void read_file(struct excerpt_file *file, const char *path, enum log_depth depth, bool takes_pipes)
+{
+    *file = (struct excerpt_file){.path = xstrdup(path), .mtime = UNKNOWN, .tail_line = UNKNOWN};
+    bool is_stdin = takes_pipes && str_eq(path, "-");
+    struct stat about;
+    /* Opening a job's pipe would take output away from its reader. */
+    int error = (is_stdin ? fstat(STDIN_FILENO, &about) : stat(path, &about)) == 0 ? 0 : errno;
+    if (!error && !is_stdin && !S_ISREG(about.st_mode) && !(takes_pipes && S_ISFIFO(about.st_mode))) {
+        file->status = LOG_STATUS_NOT_A_FILE;
+        return;
+    }
+    if (!error) {
+        int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
+        /* Opening makes NFS fetch the true size. */
+        error = fd < 0 || fstat(fd, &about) != 0 ? errno : read_open(file, fd, &about, &reaches[depth]);
+        file->mtime = S_ISREG(about.st_mode) ? about.st_mtime : UNKNOWN;
+        if (fd >= 0)
+            close(fd);
+    }
+    file->error = error;
+    if (error)
+        file->status = error == ENOENT || error == ENOTDIR ? LOG_STATUS_MISSING : LOG_STATUS_UNREADABLE;
+    else
+        excerpt_file_settle(file);
+}
+
+void log_read_job(const struct job *job, enum log_depth depth, struct log_excerpt *excerpt)
+{
+    *excerpt = (struct log_excerpt){0};
+    char *out = job->detail ? log_find(job, false) : NULL;
+    char *err = job->detail ? log_find(job, true) : NULL;
+    if (out)
+        read_file(&excerpt->out, out, depth, false);
+    if (err && !str_eq(err, out))
+        read_file(&excerpt->err, err, depth, false);
+    free(out);
+    free(err);
+}
+
+void log_read_named(const char *path, struct log_excerpt *excerpt)
+{
+    *excerpt = (struct log_excerpt){0};
+    read_file(&excerpt->out, path, LOG_DEPTH_FULL, true);
+}
