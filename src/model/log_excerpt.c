@@ -75,6 +75,8 @@ void log_excerpt_free(struct log_excerpt *excerpt)
 {
     free_file(&excerpt->out);
     free_file(&excerpt->err);
+    free_file(&excerpt->program_log);
+    free_file(&excerpt->program_input);
     *excerpt = (struct log_excerpt){0};
 }
 

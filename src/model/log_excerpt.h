@@ -32,6 +32,7 @@ struct excerpt_file {
 /* A zeroed one has no logs. */
 struct log_excerpt {
     struct excerpt_file out, err;
+    struct excerpt_file program_log, program_input; /* GROMACS's and LAMMPS's, where the script names them */
 };
 
 /* One state of a line: a progress bar that carriage returns redraw gives many, with one number. */

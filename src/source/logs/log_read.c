@@ -1,5 +1,6 @@
 #include "source/logs/log_read.h"
 
+#include "script/shell_lines.h"
 #include "source/logs/log_find.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -102,6 +103,46 @@ static void read_file(struct excerpt_file *file, const char *path, enum log_dept
         excerpt_file_settle(file);
 }
 
+static const char *value_of(const struct shell_command *command, const char *options)
+{
+    for (size_t i = 1; i < command->words.len; i++)
+        if (str_listed(options, command->words.at[i - 1]))
+            return command->words.at[i];
+    return NULL;
+}
+
+/* Only where the script runs one simulation, in its own directory, and spells out the file's name. */
+static void read_program_files(const struct job *job, struct log_excerpt *excerpt)
+{
+    struct shell_commands commands = {0};
+    struct excerpt_file *file = NULL;
+    char *name = NULL;
+    int doubts = 0;
+    shell_read(&commands, job->script, 1);
+    VEC_EACH (command, &commands) {
+        const char *to = value_of(command, "cd pushd");
+        doubts += (to && !str_listed("$SLURM_SUBMIT_DIR ${SLURM_SUBMIT_DIR}", to)) ||
+                  str_listed("for while do", command->words.at[0]);
+        VEC_EACH (word, &command->words) {
+            const char *input = str_starts(str_base_name(*word), "lmp") ? value_of(command, "-in -i") : NULL;
+            if (!input && !str_eq(*word, "mdrun"))
+                continue;
+            const char *log = str_or(value_of(command, "-g"), str_or(value_of(command, "-deffnm"), "md"));
+            doubts += name != NULL;
+            free(name);
+            name = input ? xstrdup(input) : xasprintf("%s%s", log, str_ends(log, ".log") ? "" : ".log");
+            file = input ? &excerpt->program_input : &excerpt->program_log;
+        }
+    }
+    if (name && !doubts && !strpbrk(name, "$`*")) {
+        char *path = *name == '/' ? xstrdup(name) : xasprintf("%s/%s", job->detail->work_dir, name);
+        read_file(file, path, LOG_DEPTH_GLANCE, false);
+        free(path);
+    }
+    free(name);
+    shell_free(&commands);
+}
+
 void log_read_job(const struct job *job, enum log_depth depth, struct log_excerpt *excerpt)
 {
     *excerpt = (struct log_excerpt){0};
@@ -111,6 +152,8 @@ void log_read_job(const struct job *job, enum log_depth depth, struct log_excerp
         read_file(&excerpt->out, out, depth, false);
     if (err && !str_eq(err, out))
         read_file(&excerpt->err, err, depth, false);
+    if (job->script && job->detail && job->detail->work_dir)
+        read_program_files(job, excerpt);
     free(out);
     free(err);
 }

@@ -11,7 +11,8 @@ enum log_depth {
     LOG_DEPTH_FULL,   /* 64 KiB and 256 KiB, with the lines counted in a file of up to 4 MiB */
 };
 
-/* JOB needs its detail, which names the logs. */
+/* JOB needs its detail, which names the logs. With its script, the files of GROMACS and LAMMPS are read too.
+ */
 void log_read_job(const struct job *job, enum log_depth depth, struct log_excerpt *excerpt);
 /* A file that the user named, which may be a pipe; "-" is standard input. A pipe of over 1 GiB is unreadable.
  */

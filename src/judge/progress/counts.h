@@ -1,0 +1,43 @@
+/* The counts in a log that run towards a total, each kind of line as one series. */
+#ifndef SJTOP_JUDGE_PROGRESS_COUNTS_H
+#define SJTOP_JUDGE_PROGRESS_COUNTS_H
+
+#include "model/log_excerpt.h"
+#include "model/progress.h"
+#include "util/config.h"
+
+/* The later a kind, the surer it is to cover the whole run. */
+enum count_kind {
+    COUNT_PERCENT,
+    COUNT_PLAIN,
+    COUNT_BAR,
+    COUNT_STEP,
+    COUNT_EPOCH,
+    COUNT_SIMULATION,
+    COUNT_GROWING, /* its total grows as the work goes on, so it gives no time */
+    COUNT_WORKFLOW,
+    COUNT_CONFIG,
+};
+
+struct series {
+    uint64_t key;
+    enum count_kind kind;
+    double first, done, total;
+    double elapsed_s, remaining_s; /* by the program itself; or NAN */
+    int64_t mtime;                 /* of its file */
+    int rises;
+    bool inner;      /* it went back, or belongs to one epoch */
+    bool from_start; /* nothing that takes time shows before its first count */
+    size_t lines_after;
+    char line[PROGRESS_LINE];
+};
+
+struct series_list {
+    VEC_OF(struct series);
+};
+
+/* Adds those of FILE. LAMMPS prints no total, so that comes from its INPUT, which may be NULL. */
+void series_read(struct series_list *list, const struct excerpt_file *file, const struct excerpt_lines *lines,
+                 const char *input, const struct config *config);
+
+#endif

@@ -1,0 +1,184 @@
+#include "judge/progress/progress.h"
+
+#include "judge/failure/failure.h"
+#include "judge/progress/counts.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum { LEAST_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200 };
+
+/* The seconds that are left after the last count, and the fewest that they can well be. */
+struct estimate {
+    double likely, least;
+};
+
+static bool is_usable(const struct series *series, const struct progress_history *history)
+{
+    bool shows_itself = series->rises > 0 || series->kind > COUNT_PLAIN;
+    return shows_itself && !series->inner && series->key != history->inner && series->done < series->total &&
+           (series->kind >= COUNT_EPOCH || series->lines_after < STALE_LINES);
+}
+
+static const struct series *whole_run(const struct series_list *list, const struct progress_history *history)
+{
+    const struct series *best = NULL;
+    VEC_EACH (series, list) {
+        /* Of two alike, the one that began first holds the other. */
+        bool better = !best || series->kind > best->kind ||
+                      (series->kind == best->kind && !isnan(series->remaining_s) && isnan(best->remaining_s));
+        if (is_usable(series, history) && better)
+            best = series;
+    }
+    return best;
+}
+
+/* False if the count went back, as an inner loop's does. */
+static bool remember(struct progress_history *history, const struct series *series)
+{
+    if (history->series != series->key || history->total != series->total)
+        history->count = 0;
+    history->series = series->key;
+    history->total = series->total;
+    double before = history->count ? history->marks[history->count - 1].done : -1;
+    if (series->done < before) {
+        history->inner = series->done < 0.7 * before ? series->key : history->inner;
+        history->count = 0;
+        return false;
+    }
+    if (series->done > before) {
+        if (history->count == PROGRESS_MARKS)
+            memmove(history->marks, history->marks + 1, (size_t)--history->count * sizeof *history->marks);
+        history->marks[history->count++] = (struct progress_mark){series->done, series->mtime};
+    }
+    return true;
+}
+
+static struct estimate by_program(const struct series *series)
+{
+    struct estimate estimate = {series->remaining_s, NAN};
+    /* A program's first guesses are wild, and later ones follow its last few steps. */
+    if (series->elapsed_s >= CLEAR_SPAN_S && series->done >= series->first + 3 && !isnan(estimate.likely))
+        estimate.least =
+            0.9 * MIN_OF(estimate.likely, series->elapsed_s * (series->total - series->done) / series->done);
+    return estimate;
+}
+
+static struct estimate by_looks(const struct series *series, const struct progress_history *history)
+{
+    /* With other lines after it, the first count that was seen may have stood for long. */
+    int from = series->lines_after > 2;
+    if (history->count < from + 2)
+        return (struct estimate){NAN, NAN};
+    const struct progress_mark *first = &history->marks[from];
+    const struct progress_mark *last = &history->marks[history->count - 1];
+    double left = series->total - series->done;
+    double span = (double)(last->at - first->at);
+    double overall = span >= LEAST_SPAN_S ? left * span / (last->done - first->done) : NAN;
+    double lately = left * (double)(last->at - last[-1].at) / (last->done - last[-1].done);
+    bool settled = last - first >= 2 && span >= CLEAR_SPAN_S;
+    return (struct estimate){overall, settled ? 0.9 * MIN_OF(overall, lately) : NAN};
+}
+
+static struct estimate by_start(const struct series *series, const struct job *job)
+{
+    double span = (double)(series->mtime - job->start);
+    bool from_zero =
+        series->from_start && series->first <= MAX_OF(1, 0.02 * series->total) && !job->ran_before;
+    if (!from_zero || span < LEAST_SPAN_S || series->done < MAX_OF(3, 0.02 * series->total))
+        return (struct estimate){NAN, NAN};
+    double likely = span * (series->total - series->done) / series->done;
+    /* A silent start counts as work here, so half of the time is allowed for one. */
+    bool settled = span >= CLEAR_SPAN_S && series->done >= 0.1 * series->total;
+    return (struct estimate){likely, settled ? likely / 2 : NAN};
+}
+
+static void estimate_end(const struct job *job, const struct series *series, int64_t now,
+                         const struct progress_history *history, struct progress *progress)
+{
+    const struct estimate estimates[] = {by_program(series), by_looks(series, history),
+                                         by_start(series, job)};
+    double likely = NAN;
+    double least = NAN;
+    for (size_t i = 0; i < COUNT_OF(estimates); i++) {
+        likely = isnan(likely) ? estimates[i].likely : likely;
+        least = isnan(least) ? estimates[i].least : least;
+    }
+    double age = (double)MAX_OF(now - series->mtime, 0);
+    if (series->kind == COUNT_GROWING || !(likely >= age && likely < 1e9))
+        return;
+    progress->remaining_s = (int64_t)(likely - age + 0.5);
+    /* A workflow's steps differ in length, and its first are often its longest. */
+    least = series->kind == COUNT_WORKFLOW ? least / 3 : least;
+    if (job->limit_s > 0 && job->limit_s != UNLIMITED && job_phase(job) == PHASE_RUNNING &&
+        !job->checkpoints && !isnan(least))
+        progress->will_time_out = MIN_OF(least, likely) - age > (double)(job->limit_s - job->elapsed_s) &&
+                                  MIN_OF(least, likely) - age > (double)(job->start + job->limit_s - now);
+}
+
+/* Slurm's own last lines are no sign of life, and neither is one line over and over. */
+static bool take_last_line(const struct excerpt_lines *lines, struct progress *progress)
+{
+    size_t end = lines->len;
+    while (end &&
+           (strstr(lines->at[end - 1].text, "error: ***") || strstr(lines->at[end - 1].text, "srun: ")))
+        end--;
+    if (end)
+        str_copy(progress->line, sizeof progress->line, lines->at[end - 1].text);
+    return end == lines->len && end > 2 && !str_eq(lines->at[end - 1].text, lines->at[end - 2].text);
+}
+
+/* Slurm's line at the time limit renews a log's date, so the date cannot show when its count last rose. A
+ * count that the program timed can; one that it did not is given the benefit of the doubt. */
+static bool counted_to_end(const struct series *series, const struct job *job)
+{
+    return series->rises >= 3 && series->lines_after < STALE_LINES && series->done < series->total &&
+           !(series->from_start && !series->inner && series->elapsed_s < 0.5 * (double)job->elapsed_s);
+}
+
+struct progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
+                            const struct config *config, struct progress_history *history)
+{
+    struct progress progress = {.pct = NAN, .remaining_s = UNKNOWN, .line_age_s = UNKNOWN};
+    struct progress_history single = {0};
+    history = history ? history : &single;
+    if (history->start != job->start)
+        *history = (struct progress_history){.start = job->start};
+    bool ended = job_phase(job) == PHASE_ENDED && job->end > 0;
+    now = ended ? job->end : now;
+
+    const struct excerpt_file *const files[] = {&excerpt->err, &excerpt->out, &excerpt->program_log};
+    const char *input = excerpt->program_input.status == LOG_STATUS_READ && !excerpt->program_input.tail.len
+                            ? excerpt->program_input.head.data
+                            : NULL;
+    struct series_list list = {0};
+    int64_t newest = UNKNOWN;
+    int64_t recent = MAX_OF(job->elapsed_s / 10, LEAST_SPAN_S);
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        if (!failure_log_is_of(job, files[i]))
+            continue;
+        struct excerpt_lines lines;
+        size_t known = list.len;
+        excerpt_lines_of(files[i], &lines);
+        series_read(&list, files[i], &lines, input, config);
+        bool fresh = files[i]->mtime >= now - recent;
+        struct progress own = progress;
+        progress.advanced |= take_last_line(&lines, &own) && fresh;
+        for (size_t n = known; n < list.len; n++)
+            progress.advanced |= fresh && counted_to_end(&list.at[n], job);
+        if (lines.len && files[i]->mtime >= newest) {
+            newest = files[i]->mtime;
+            memcpy(progress.line, own.line, sizeof own.line);
+        }
+        excerpt_lines_free(&lines);
+    }
+    if (newest > 0)
+        progress.line_age_s = MAX_OF(now - newest, 0);
+    const struct series *series = whole_run(&list, history);
+    if (series && remember(history, series)) {
+        progress.pct = 100 * series->done / series->total;
+        memcpy(progress.line, series->line, sizeof progress.line);
+        estimate_end(job, series, now, history, &progress);
+    }
+    VEC_FREE(&list);
+    return progress;
+}

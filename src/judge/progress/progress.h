@@ -1,0 +1,15 @@
+/* Whether a job will finish: how far its log says it has come, and how fast. Pure. */
+#ifndef SJTOP_JUDGE_PROGRESS_PROGRESS_H
+#define SJTOP_JUDGE_PROGRESS_PROGRESS_H
+
+#include "model/job.h"
+#include "model/log_excerpt.h"
+#include "model/progress.h"
+#include "util/config.h"
+
+/* HISTORY is brought up to date; it may be NULL for a single look. A job that has ended is judged as of its
+ * end, so that remaining_s is the time that it lacked. */
+struct progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
+                            const struct config *config, struct progress_history *history);
+
+#endif

@@ -1,0 +1,133 @@
+#include "judge/progress/progress.h"
+#include "testing.h"
+#include "util/units.h"
+
+enum { START = 1700000000 };
+
+struct replay {
+    struct buf log;
+    const char *config, *input;
+    int64_t limit_s;
+    struct progress_history history;
+    bool fired;
+};
+
+static struct progress look(struct replay *replay, int64_t at)
+{
+    struct config config;
+    struct log_excerpt excerpt = {0};
+    struct job job = {
+        .state = STATE_RUNNING, .start = START, .end = UNKNOWN, .elapsed_s = at, .limit_s = replay->limit_s};
+    config_init(&config);
+    assert_null(config_parse(&config, replay->config ? replay->config : "", "test.conf", false));
+    excerpt_file_set(&excerpt.out, "out", buf_str(&replay->log), replay->log.len);
+    if (replay->input)
+        excerpt_file_set(&excerpt.program_input, "in", replay->input, strlen(replay->input));
+    excerpt.out.mtime = START + at;
+    struct progress progress = progress_of(&job, &excerpt, START + at, &config, &replay->history);
+    replay->fired |= progress.will_time_out;
+    log_excerpt_free(&excerpt);
+    config_free(&config);
+    return progress;
+}
+
+static struct progress one_look(struct replay replay, const char *log, int64_t at)
+{
+    buf_puts(&replay.log, log);
+    struct progress progress = look(&replay, at);
+    buf_free(&replay.log);
+    return progress;
+}
+
+TEST(a_slow_count_fires_and_a_quick_one_does_not)
+{
+    static const char *const forms[][2] = {{"step ", "/100 loss 0.3\n"},
+                                           {"Epoch ", "/100\n"},
+                                           {"[", "/100] sample\n"},
+                                           {"processed ", " of 100 files\n"},
+                                           {"progress: ", "%\n"}};
+    for (size_t i = 0; i < 2 * COUNT_OF(forms); i++) {
+        struct replay replay = {.limit_s = i % 2 ? 6300 : 4000};
+        struct progress progress = {0};
+        for (int n = 1; n <= 20; n++) {
+            buf_printf(&replay.log, "%s%d%s", forms[i / 2][0], n, forms[i / 2][1]);
+            progress = look(&replay, n * MINUTE);
+        }
+        assert_int_equal(progress.remaining_s, 80 * MINUTE);
+        assert_int_equal(replay.fired, i % 2 == 0);
+        buf_free(&replay.log);
+    }
+}
+
+TEST(one_look_takes_the_programs_own_estimate)
+{
+    struct progress progress =
+        one_look((struct replay){.limit_s = HOUR},
+                 "\r  0%|  | 0/900 [00:00<?, ?it/s]\r 10%|# | 90/900 [10:00<1:30:00,  6.67s/it]", 700);
+    assert_int_equal(progress.remaining_s, 90 * MINUTE);
+    assert_true(progress.will_time_out);
+    progress = one_look((struct replay){.limit_s = HOUR},
+                        "5000 steps,     10.0 ps.\n\rstep 1000, remaining wall clock time:    80 s   ", 25);
+    assert_int_equal(progress.pct, 20);
+    assert_int_equal(progress.remaining_s, 80);
+}
+
+TEST(a_bar_for_each_epoch_gives_no_estimate)
+{
+    struct replay replay = {.limit_s = HOUR};
+    for (int n = 0; n < 30; n++) {
+        buf_printf(&replay.log, "\rEpoch %d: %d0%%|# | %d/10 [01:00<01:00]", n / 10, n % 10, n % 10);
+        assert_true(isnan(look(&replay, n * MINUTE).pct));
+    }
+    buf_free(&replay.log);
+}
+
+TEST(a_download_and_a_restart_raise_no_alarm)
+{
+    struct replay download = {.limit_s = HOUR};
+    struct replay restart = {.limit_s = 1500};
+    for (int n = 1; n <= 40; n++) {
+        buf_printf(&download.log, "Downloading shard %d/40\n", n);
+        assert_true(isnan(look(&download, n * MINUTE).pct));
+    }
+    for (int n = 1; n <= 19; n++) {
+        buf_printf(&download.log, "step %d/100\n", 5 * n);
+        look(&download, 40 * MINUTE + n * (int64_t)30);
+        buf_printf(&restart.log, "step %d/100\n", 80 + n);
+        assert_int_equal(look(&restart, n * MINUTE).remaining_s, n == 1 ? UNKNOWN : (20 - n) * MINUTE);
+    }
+    assert_false(download.fired || restart.fired);
+    buf_free(&download.log);
+    buf_free(&restart.log);
+}
+
+TEST(dates_paths_and_scores_are_no_counts)
+{
+    struct progress progress = one_look(
+        (struct replay){.limit_s = HOUR},
+        "on 11/26/2025\non 12/26/2025\nread a/1/9\nread a/2/9\naccuracy 70/100\naccuracy 80/100\n", 600);
+    assert_true(isnan(progress.pct));
+    assert_string_equal(progress.line, "accuracy 80/100");
+}
+
+TEST(a_total_can_come_from_the_config_or_from_the_input_of_lammps)
+{
+    struct replay own = {.config = "[progress ocean]\npattern = model day (\\d+)\ntotal = 360\n"};
+    assert_int_equal(one_look(own, "model day 1\nmodel day 90\n", 100).remaining_s, 300);
+    static const char log[] = "LAMMPS (29 Sep 2021)\nStep Temp\n   0  3.0\n 500  1.6\n";
+    assert_int_equal(one_look((struct replay){.input = "run 500\nrun 1500\n"}, log, 100).remaining_s, 300);
+    assert_true(isnan(one_look((struct replay){.input = "run ${n}\nrun 1500\n"}, log, 100).pct));
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_slow_count_fires_and_a_quick_one_does_not),
+        cmocka_unit_test(one_look_takes_the_programs_own_estimate),
+        cmocka_unit_test(a_bar_for_each_epoch_gives_no_estimate),
+        cmocka_unit_test(a_download_and_a_restart_raise_no_alarm),
+        cmocka_unit_test(dates_paths_and_scores_are_no_counts),
+        cmocka_unit_test(a_total_can_come_from_the_config_or_from_the_input_of_lammps),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
