@@ -1,5 +1,6 @@
 #include "judge/progress/progress.h"
 #include "testing.h"
+#include "util/str.h"
 #include "util/units.h"
 
 enum { START = 1700000000 };
@@ -119,6 +120,40 @@ TEST(a_total_can_come_from_the_config_or_from_the_input_of_lammps)
     assert_true(isnan(one_look((struct replay){.input = "run ${n}\nrun 1500\n"}, log, 100).pct));
 }
 
+static void read_data(struct buf *text, const char *name, const char *ending)
+{
+    char *path = xasprintf("%s/tests/data/progress/%s%s", str_or(getenv("SJTOP_SRCDIR"), "."), name, ending);
+    assert_int_equal(buf_read_file(text, path, MIB), 0);
+    free(path);
+}
+
+/* Real runs on one core. Each line of NAME.times has a second, the log's size then, and when it was written.
+ */
+TEST(real_simulations_are_within_15_pct_at_a_third_of_the_run)
+{
+    static const char *const names[] = {"gromacs", "lammps"};
+    struct buf input = {0};
+    read_data(&input, "lammps", ".in");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        struct replay replay = {.input = i ? input.data : NULL};
+        struct buf times = {0};
+        struct strings cells = {0};
+        read_data(&replay.log, names[i], ".out");
+        read_data(&times, names[i], ".times");
+        strings_split(&cells, times.data, " \n");
+        int64_t whole = parse_count(cells.at[cells.len - 1]);
+        char *const *third = cells.at + cells.len / 9 * 3;
+        buf_truncate(&replay.log, (size_t)parse_count(third[1]));
+        int64_t end = parse_count(third[2]) + look(&replay, parse_count(third[2])).remaining_s;
+        print_message("%s: %d s foretold, %d s taken\n", names[i], (int)end, (int)whole);
+        assert_in_range(100 * end, 85 * whole, 115 * whole);
+        strings_free(&cells);
+        buf_free(&times);
+        buf_free(&replay.log);
+    }
+    buf_free(&input);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -128,6 +163,7 @@ int main(void)
         cmocka_unit_test(a_download_and_a_restart_raise_no_alarm),
         cmocka_unit_test(dates_paths_and_scores_are_no_counts),
         cmocka_unit_test(a_total_can_come_from_the_config_or_from_the_input_of_lammps),
+        cmocka_unit_test(real_simulations_are_within_15_pct_at_a_third_of_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

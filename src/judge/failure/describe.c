@@ -150,7 +150,7 @@ static char *error_words(const char *text)
                                          "caused by:",
                                          "error]"};
     const char *call_end = str_starts(text, "Error in ") ? strstr(text, " : ") : NULL;
-    text = call_end ? call_end + 3 : text;
+    text = call_end ? call_end + 3 : str_starts(text, "[E::") ? text + strcspn(text, " ") : text;
     for (size_t i = 0; i < COUNT_OF(labels); i++) {
         text += strspn(text, " *:!-#|[");
         if (strncasecmp(text, labels[i], strlen(labels[i])) == 0 &&
@@ -173,7 +173,8 @@ static char *subject_of(enum problem problem, const struct first_error *found)
         return error_words((found->detail ? found->detail : error)->text);
     char *subject = marked_subject(named);
     bool wants_path = problem == PROBLEM_FILE_MISSING || problem == PROBLEM_PERMISSION;
-    if (!subject && (wants_path || (problem == PROBLEM_MODULE && strstr(error->text, "unknown"))))
+    if (!subject && !strstr(named->text, " rule ") &&
+        (wants_path || (problem == PROBLEM_MODULE && strstr(error->text, "unknown"))))
         subject = path_in(named->text);
     if (!subject && problem == PROBLEM_MODULE && strstr(error->text, "unknown") && found->detail)
         subject = path_in(found->detail->text);

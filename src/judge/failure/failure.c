@@ -154,7 +154,7 @@ static int worth(const struct stream *stream)
     enum problem problem = first_error_problem(&stream->found);
     if (!error || error->role == ROLE_SEQUEL)
         return !error ? 0 : problem == PROBLEM_UNEXPLAINED || problem == PROBLEM_CANCELLED ? 1 : 3;
-    if (error->role == ROLE_ERROR)
+    if (error->role <= ROLE_ERROR)
         return problem == PROBLEM_ERROR ? 2 : 4;
     return error->rule || problem == PROBLEM_MEMORY_LIMIT ? 7 : problems[problem].code == CAUSE_CRASH ? 5 : 6;
 }
@@ -218,7 +218,7 @@ static struct cause *cause_of_stop(const struct failure_facts *facts, enum probl
     bool from_outside = problems[problem].side == SIDE_SITE || problem == PROBLEM_REQUEUED;
     if (!from_outside &&
         (before == PROBLEM_MEMORY_LIMIT ||
-         (error && error->role != ROLE_ERROR && told->found.stop &&
+         (error && error->role >= ROLE_FATAL && told->found.stop &&
           (code == CAUSE_OUT_OF_MEMORY || code == CAUSE_GPU_OUT_OF_MEMORY || code == CAUSE_HEAP_LIMIT ||
            code == CAUSE_HARDWARE_FAULT || code == CAUSE_DISK_FULL)))) {
         struct cause *cause = cause_of_stream(facts, best);

@@ -214,6 +214,18 @@ static cursor detail_of(cursor error, cursor from, cursor to)
     return NULL;
 }
 
+/* A program's last line may name its trouble with no word such as "error" before it. */
+static cursor last_words(cursor from, cursor end, bool failed)
+{
+    int weight = 0;
+    for (cursor at = end; at-- > from && weight < (failed ? 3 : 1); weight += at->weight) {
+        bool sure = failed || (is_specific(at) && at->problem != PROBLEM_NO_GPU && at + 1 == end);
+        if (at->role == ROLE_HINT && sure && at->weight < WEIGHT_WORK && (at->weight || is_specific(at)))
+            return at;
+    }
+    return NULL;
+}
+
 enum problem first_error_problem(const struct first_error *found)
 {
     if (!found->error)
@@ -240,7 +252,10 @@ void first_error_find(const struct marked_log *log, enum outcome outcome, struct
     cursor to = log->at + log->len;
     found->stop = last_run(outcome, &from, &to);
     cursor start = start_of_errors(from, to, outcome == OUTCOME_FAILED);
-    cursor error = found->error = first_of(start, to);
+    cursor error = first_of(start, to);
+    if (!error && !found->stop && (start < to || outcome != OUTCOME_WELL))
+        error = last_words(from, start, start < to || outcome == OUTCOME_FAILED);
+    found->error = error;
     for (cursor at = from; at < (error ? error : to) && !found->setup; at++)
         if (is_setup(at) && !is_startup_file(at))
             found->setup = at;

@@ -11,6 +11,9 @@ const struct form forms[] = {
     /* Lines that only look like errors, however they go on. */
     FORM(HARMLESS, NONE, "^\\++ [a-z./\\[]"),
     FORM(HARMLESS, NONE, "NCCL INFO"),
+    FORM(HARMLESS, NONE,
+         "\\.\\.\\. ?(ok|yes|no|passed)$|[ :]passed( +\\[.*)?$|^[^:]*(: )?if you (see|get|encounter|run "
+         "into)"),
     FORM(HARMLESS, NONE, "^(except|raise|catch|throw|echo|print)[ (]"),
 
     /* Slurm's own lines. Their prefix changes between releases, so none is matched. */
@@ -86,7 +89,8 @@ const struct form forms[] = {
     FORM(HARMLESS, NONE, "mca_base_component_repository_open.*\\(ignored\\)"),
     FORM(HARMLESS, NONE,
          "^(standard |std\\.? |mean |rms |relative |absolute |max |test |train |training |validation |total "
-         ")*error( rate| estimate| norm)? *[:=] *[-+]?[\\d.]+(e[-+]?\\d+)?( *%|$|,| +\\+| +[a-z]+ *[:=])"),
+         ")*error( rate| estimate| norm)? *[:=] *[-+]?[\\d.]+(e[-+]?\\d+)?( *%|$|,| +\\+| +[a-z]+ "
+         "*[:=])|^error +-?\\d*\\.\\d+"),
     FORM(HARMLESS, NONE, "^errors? *[:=] *(none|null|no|false|nan)?$"),
 
     /* Modules, conda and containers. */
@@ -288,7 +292,7 @@ const struct form forms[] = {
          "(no package metadata was found for |distributionnotfound: the '|missing optional dependency "
          "')(()[a-z_\\d-]+)"),
     FORM(HINT, PYTHON_PACKAGE, "importerror: .*(requires|pip install|not installed|please install)"),
-    FORM(ERROR, R_PACKAGE, "there is no package called '(()[^']+)"),
+    FORM(HINT, R_PACKAGE, "there is no package called '(()[^']+)"),
     FORM(HINT, R_PACKAGE,
          "package '(()[^']+)'.* (could not be (found|loaded)|is not installed|but .* is required)"),
     FORM(FATAL, PACKAGE, "can't locate (()[^ ]+)\\.pm in @inc"),
@@ -312,7 +316,7 @@ const struct form forms[] = {
          "started|!= physical proc|processor partitions do not "
          "match|omp_num_threads.*conflict|conflict.*omp_num_threads|simultaneous processes "
          "spawned|world.size.*(match|larger than|divisible)|no domain decomposition for \\d+ ranks|more "
-         "(gpus|workers|cores) than"),
+         "(gpus|workers|cores) than|your choice of .*(mpi rank|threads)|threads requested .*conflict"),
     FORM(FATAL, MPI_SETUP, "appears to have been direct launched using"),
     FORM(FATAL, MPI_SETUP, "was not built with slurm's pmi"),
     FORM(ERROR, MPI_SETUP, "(pmi2?_init|pmix_init|pmi2?_[a-z_]+).*(fail|returned|error)"),
@@ -322,7 +326,9 @@ const struct form forms[] = {
          "(orte|prte) (was unable to reliably start|has detected an attempt to run as root|does not know how "
          "to route)"),
     FORM(FATAL, MPI_SETUP, "(orte|prte) daemon has unexpectedly failed after launch"),
-    FORM(FATAL, MPI_SETUP, "it looks like (mpi|orte|opal|prte)_init failed"),
+    FORM(FATAL, MPI_SETUP, "it looks like .*init failed for some reason"),
+    FORM(FATAL, MPI_SETUP,
+         "pmii_singinit: |write_line error; fd=-1|missing hostname or invalid host/port description"),
     FORM(FATAL, MPI_SETUP, "unable to reach each other for"),
     FORM(ERROR, MPI_SETUP,
          "unable to run bstrap_proxy|ofi [a-z_]+(\\(\\))? failed|error setting up the "
@@ -337,6 +343,7 @@ const struct form forms[] = {
          "licen[sc]e (checkout failed|manager error|server (machine )?(is down|does not|not respond)|(has "
          ")?expired|check.?out (error|fail))"),
     FORM(ERROR, LICENCE, "(flexnet|flexlm|ansys)( licensing| license manager)? error"),
+    FORM(ERROR, LICENCE, "unable to .*(flexnet|flexlm|lmgrd)|no such feature exists"),
     FORM(ERROR, LICENCE, "licensed number of users already reached"),
     FORM(ERROR, LICENCE,
          "(unable to|failed to|cannot|could not|can't) (check ?out|obtain|acquire|get|connect "
@@ -352,6 +359,9 @@ const struct form forms[] = {
     FORM(ERROR, NO_NETWORK,
          "(couldn't|could not|failed to|unable to|cannot|couldn't) (connect to|reach|open url) "
          ".*(https?:|ftp:|port (443|80)\\b|on the hub)"),
+    FORM(ERROR, NO_NETWORK,
+         "^connecting to .*failed: (connection|no route)|^curl: \\((5|6|7|28)\\)|^ssh: connect to host [^ "
+         "]+\\.[a-z]+ .*timed out"),
     FORM(HINT, NO_NETWORK,
          "https(connectionpool)?.*(timed out|max retries exceeded)|urlopen error.*(timed out|refused|no "
          "route)|connecttimeout|proxyerror|internet connection|cannot open url|cannot open the connection to "
@@ -382,7 +392,8 @@ const struct form forms[] = {
         "please verify that both the operating system and the processor|cpu isa level is lower|was not built "
         "to run (in|on)|(cpu|processor|machine) does not support|compiled to use .* instructions, but"),
     FORM(FATAL, SEGFAULT,
-         "segmentation (fault|violation)|\\bsigsegv\\b|\\bsegfault\\b|signal:? \\(?11\\b|exit "
+         "segmentation (fault|violation)( ?[^ a-z]|$|  | occurred| detected| encountered| at | in | on "
+         ")|exception - access violation|\\bsigsegv\\b|(caught |: )segfault\\b|signal:? \\(?11\\b|exit "
          "(code|status):? 139\\b|exitcode *: -11\\b"),
     FORM(FATAL, ABORTED,
          "double free or corruption|(free|malloc|realloc|munmap_chunk)\\(\\): "
@@ -421,20 +432,21 @@ const struct form forms[] = {
          ": "),
 
     /* Files. */
+    FORM(FATAL, FILE_MISSING, "^missing input files for rule|^missinginputexception"),
     FORM(ERROR, PERMISSION, "permission denied|operation not permitted|accessdeniedexception|\\beacces\\b"),
     FORM(HINT, PERMISSION,
          "not writ(e)?able|no write (access|permission)|do not have (write )?permission|permission to access "
          "file denied"),
     FORM(FATAL, FILE_MISSING, "cannot find module '(()[/.][^']*)'"),
     FORM(ERROR, FILE_MISSING,
-         "no such file or "
-         "directory|filenotfound(error|exception)|nosuchfileexception|missinginputexception|unable to access "
+         "no such file or directory|filenotfound(error|exception)|nosuchfileexception|unable to access "
          "jarfile|\\benoent\\b"),
     FORM(HINT, FILE_MISSING,
          "no such file|(file|directory|folder|path|dir)\\b.* (not found|not exist|doesn't exist|not be "
-         "found|is missing)|(cannot|can't|could not|couldn't|unable to) (find|locate) (the )?(input "
-         ")?(file|directory)|missing input file|[^ ]*(/[^ ]+|\\.[a-z\\d]+)['\"]? (does not exist|doesn't "
-         "exist|not found)|cannot change working directory|no (incar|poscar|potcar|kpoints) found"),
+         "found|is missing)|(cannot|can't|could not|couldn't|unable to|fail(ed)? to) (find|locate) (the "
+         ")?([a-z]+ )?(file|directory)|missing input file|[^ ]*(/[^ ]+|\\.[a-z\\d]+)['\"]? (does not "
+         "exist|doesn't exist|not found)|cannot change working directory|no (incar|poscar|potcar|kpoints) "
+         "found"),
     FORM(HINT, FILE_MISSING,
          "(cannot|can't|could not|couldn't|unable to|fail(ed)? to) open (the )?((input |data )?file|.* for "
          "reading)"),
@@ -474,8 +486,8 @@ const struct form forms[] = {
     FORM(FATAL, ERROR, "^[^ :]+: error: (the following arguments|unrecognized arg|argument )"),
     FORM(FATAL, ERROR,
          "error termination (via|request)|i refuse to continue|very bad news|orca finished by error|exiting "
-         "because of fatal|\\[abort\\]|an error occurred in mpi_|petsc error|exited with errors?$|memory "
-         "access fault by gpu|^execution of .* aborted due to"),
+         "because of fatal|\\[abort\\]|an error occurred in mpi_|petsc error|exited with "
+         "error(s|\\(s\\))?\\.?$|memory access fault by gpu|^execution of .* aborted due to"),
     FORM(FATAL, ERROR, "^F(\\d{4} | [a-z_/]+.*\\.cc:\\d+\\])"),
     FORM(FATAL, ERROR,
          "^(undefined function|unrecognized function or variable|index exceeds (the number "
@@ -490,13 +502,18 @@ const struct form forms[] = {
     FORM(ERROR, ERROR, "^[^ ]+( [^ ]+)?:? \\[?(ERROR|CRITICAL|FATAL)\\b"),
     FORM(ERROR, ERROR, "^[^a-z\\d]*(ERROR|FATAL) "),
     FORM(ERROR, ERROR, "^[^ ]+( [^ ]+)?(:|\\]) error\\b *[:!]"),
-    FORM(ERROR, ERROR, "^\\[E::"),
+    FORM(ERROR, ERROR, "^\\[E::|^[A-Z][A-Za-z/]+ Error: "),
     FORM(ERROR, ERROR, "(cuda|hip|nccl|cudnn|cublas|mpi|gpuassert)[ _]?(runtime )?(error|failure|assert):"),
     FORM(ERROR, ERROR, "^ *what\\(\\): "),
     FORM(ERROR, ERROR, "^ *STOP +([1-9]|.*[Ee]rror)"),
     FORM(ERROR, ERROR,
          "^(\\[[^ ]+\\] |[^ ]+: )*(cannot|can't|could not|couldn't|unable to|fail(ed)? to) "
          "(open|read|write|find|create|allocate|load|locate)"),
+
+    /* Last words, which count only where the run is known to have failed. */
+    FORM(HINT, ERROR,
+         "\\b(error|failed|failure|invalid|cannot|unable to|aborting|not converge|diverged|must be|unknown "
+         "[a-z]+)\\b"),
 };
 
 const size_t form_count = COUNT_OF(forms);

@@ -53,6 +53,8 @@ static void match_forms(struct marker *marker, struct marked_line *line)
         if (line->role != ROLE_HINT && line->role != ROLE_ERROR)
             return;
     }
+    if (line->role && log_line_kind(line->text) == LINE_GOING_ON)
+        line->role = ROLE_NONE;
 }
 
 static void mark(struct marker *marker, struct marked_line *line)
@@ -220,7 +222,7 @@ static void weigh(struct marked_log *log)
         if (kind == LINE_WORK || (kind == LINE_NUMBERS && !in_epilogue && !in_box))
             line->weight = WEIGHT_WORK;
         else if (kind == LINE_GOING_ON && !in_box)
-            line->weight = 2 * WEIGHT_WORK;
+            line->weight = 3 * WEIGHT_WORK - WEIGHT_TEXT;
         else if (kind == LINE_TEXT && !in_error && !in_box && !in_epilogue)
             line->weight = repeats_with_other_numbers(log, line) && line->role != ROLE_HARMLESS ? WEIGHT_WORK
                                                                                                 : WEIGHT_TEXT;

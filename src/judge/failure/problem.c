@@ -151,10 +151,11 @@ const struct problem_text problems[PROBLEM_COUNT] = {
          N_("The program found no GPU or no driver, as happens in a job that asks for none."),
          N_("Ask for one with --gpus=1 or --gres=gpu:1, in a partition that has them.")},
     [PROBLEM_GPU_UNSEEN] =
-        {CAUSE_PROGRAM_ERROR, SIDE_UNKNOWN, N_("cannot see its GPU"), NULL,
-         N_("The job asked for a GPU, but the program found none."),
-         N_("Check that the program was built for GPUs and that nothing sets CUDA_VISIBLE_DEVICES. If "
-            "nvidia-smi fails in the job too, tell your administrators.")},
+        {
+            CAUSE_PROGRAM_ERROR, SIDE_UNKNOWN, N_("cannot see its GPU"), NULL,
+            N_("The job asked for a GPU, but the program found none."),
+            N_("Check that the program was built for GPUs and that nothing sets CUDA_VISIBLE_DEVICES. If "
+               "nvidia-smi fails in the job too, tell your administrators.")},
     [PROBLEM_OLD_DRIVER] = {CAUSE_LIBRARY_MISSING, SIDE_USER, N_("CUDA newer than driver"), NULL,
                             N_("The program was built for a newer CUDA than the node's driver supports."),
                             N_("Use a build for the CUDA version that nvidia-smi shows on that node.")},
