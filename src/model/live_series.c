@@ -8,8 +8,10 @@
 
 void live_series_init(struct live_series *series, const struct job *job)
 {
-    *series = (struct live_series){
-        .job_cpus = job->cpus, .job_mem_bytes = job->mem_alloc_bytes, .mem_peak_bytes = UNKNOWN};
+    *series = (struct live_series){.job_cpus = job->cpus,
+                                   .job_gpus = job->gpus,
+                                   .job_mem_bytes = job->mem_alloc_bytes,
+                                   .mem_peak_bytes = UNKNOWN};
     struct strings names = {0};
     if (job->nodes)
         hostlist_expand(job->nodes, &names);
@@ -19,6 +21,7 @@ void live_series_init(struct live_series *series, const struct job *job)
         *node = (struct node_series){.name = xstrdup(*name),
                                      .mem_limit_bytes = UNKNOWN,
                                      .mem_peak_bytes = UNKNOWN,
+                                     .mem_resident_peak_bytes = UNKNOWN,
                                      .load = NAN,
                                      .all_cpus = UNKNOWN};
         sample_init(&node->last, *name);
@@ -86,6 +89,8 @@ static void update_means(struct node_series *node, const struct sample *sample, 
         blend(&node->gpus.at[i], sample->gpus.at[i].busy_pct, weight);
     struct recent_use *recent = &node->recent;
     blend(&recent->cpus_busy, sample->cpus_busy, weight);
+    blend(&recent->cpus_waiting, sample->cpus_waiting, weight);
+    blend(&recent->cpus_waiting_bound, sample->cpus_waiting_bound, weight);
     blend(&recent->running, (double)sample->running, weight);
     blend(&recent->blocked, (double)sample->blocked, weight);
     blend(&recent->io_bps, (double)io_bps(sample), weight);
@@ -110,6 +115,7 @@ static void update_memory(const struct live_series *series, struct node_series *
     node->mem_limit_bytes =
         sample->mem_limit_bytes > 0 ? sample->mem_limit_bytes : share_of_memory(series, sample);
     node->mem_peak_bytes = MAX_OF(node->mem_peak_bytes, used);
+    node->mem_resident_peak_bytes = MAX_OF(node->mem_resident_peak_bytes, sample->mem_resident_bytes);
     if (used < 0)
         return;
     struct memory_mark *last = node->marks.len ? &node->marks.at[node->marks.len - 1] : NULL;
@@ -209,6 +215,9 @@ struct series_totals series_totals(const struct live_series *series, double now)
         }
     }
     sum.cpu_pct = percent_of(cpus_busy, (double)sum.cpus);
+    sum.gpus_unseen = sum.fresh_nodes && sum.fresh_nodes == series->nodes.len
+                          ? MAX_OF(series->job_gpus - sum.gpus, 0)
+                          : UNKNOWN;
     sum.gpu_pct = sum.gpus ? gpu_pct / (double)sum.gpus : NAN;
     if (sum.cpus > 0 && !isnan(sum.cpu_pct)) {
         sum.cpu_pct = fmin(sum.cpu_pct, 100);
@@ -273,13 +282,20 @@ void live_series_observe(const struct live_series *series, double now, struct ob
     observed->cpu_pct = percent_of(series->cpu_s, series->cpu_offered_s);
     if (observed->cpu_pct > 100)
         observed->cpu_pct = 100;
-    observed->gpu_pct = percent_of(series->gpu_s, series->gpu_offered_s);
+    observed->gpu_pct = sum.gpus_unseen > 0 ? NAN : percent_of(series->gpu_s, series->gpu_offered_s);
     observed->cpu_now_pct = whole ? sum.cpu_pct : NAN;
     observed->mem_bytes = whole ? sum.mem_used_bytes : UNKNOWN;
     observed->mem_peak_bytes = MAX_OF(series->mem_peak_bytes, observed->mem_bytes);
-    observed->mem_node_peak_bytes = UNKNOWN;
+    observed->mem_node_peak_bytes = observed->mem_node_resident_bytes = UNKNOWN;
     VEC_EACH (node, &series->nodes) {
         observed->all_nodes &= node->seen_at > 0;
+        observed->mem_node_resident_bytes =
+            MAX_OF(observed->mem_node_resident_bytes, node->mem_resident_peak_bytes);
         observed->mem_node_peak_bytes = MAX_OF(observed->mem_node_peak_bytes, node->mem_peak_bytes);
     }
+}
+
+bool memory_is_much_shared(int64_t used_bytes, int64_t resident_bytes)
+{
+    return used_bytes >= 0 && resident_bytes - used_bytes > MAX_OF(used_bytes / 10, 32 * MIB);
 }

@@ -17,6 +17,7 @@ struct core_stats {
 /* Means that forget: see series.smoothing_s. */
 struct recent_use {
     double cpus_busy, running, blocked, io_bps;
+    double cpus_waiting, cpus_waiting_bound;
     double rank_least_pct, rank_most_pct, rank_mean_pct;
 };
 
@@ -34,7 +35,7 @@ struct node_series {
     VEC(struct core_stats) cores; /* beside last.cores */
     VEC(double) gpus;             /* recent percentages, beside last.gpus */
     int64_t mem_limit_bytes;      /* the cgroup's, or else its share of the job's memory */
-    int64_t mem_peak_bytes;
+    int64_t mem_peak_bytes, mem_resident_peak_bytes;
     VEC(struct memory_mark) marks; /* the oldest first */
     /* The controller's word on the whole node, for a job that cannot be sampled. */
     double load;
@@ -52,6 +53,9 @@ struct rhythm {
     int64_t beats;
 };
 
+/* Which figure gets a job killed, on nodes without a memory cgroup. */
+enum memory_enforced { ENFORCED_UNKNOWN, ENFORCED_NOTHING, ENFORCED_USED, ENFORCED_RESIDENT };
+
 struct live_series {
     VEC(struct node_series) nodes; /* in the job's order */
     struct map by_name;
@@ -61,7 +65,8 @@ struct live_series {
     double mark_s;      /* the stretch of a memory mark */
     double first_at, last_at, io_at;
     struct rhythm output, io;
-    int64_t job_cpus, job_mem_bytes, mem_peak_bytes;
+    int64_t job_cpus, job_gpus, job_mem_bytes, mem_peak_bytes;
+    enum memory_enforced enforced;
     bool mem_by_node;
     double cpu_s, cpu_offered_s, gpu_s, gpu_offered_s;
 };
@@ -70,6 +75,8 @@ struct live_series {
 struct series_totals {
     size_t fresh_nodes;
     int64_t cpus, gpus;
+    int64_t
+        gpus_unseen; /* the job's, that Slurm did not give the probe; UNKNOWN unless every node is fresh */
     double cpu_pct, gpu_pct;
     struct core_use parts; /* the mean core */
     NODE_METRICS(METRIC_MEMBER)
@@ -92,5 +99,8 @@ bool live_series_is_fresh(const struct live_series *series, const struct node_se
 struct series_totals series_totals(const struct live_series *series, double now);
 /* Sets all but the findings. */
 void live_series_observe(const struct live_series *series, double now, struct observed *observed);
+
+/* Whether shared pages make the sum of resident sets much larger than the memory in use. */
+bool memory_is_much_shared(int64_t used_bytes, int64_t resident_bytes);
 
 #endif

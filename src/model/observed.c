@@ -8,6 +8,7 @@ struct observed *observed_new(void)
     observed->first_at = observed->last_at = UNKNOWN;
     observed->cpu_pct = observed->cpu_now_pct = observed->gpu_pct = NAN;
     observed->mem_bytes = observed->mem_peak_bytes = observed->mem_node_peak_bytes = UNKNOWN;
+    observed->mem_node_resident_bytes = UNKNOWN;
     return observed;
 }
 

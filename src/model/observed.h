@@ -16,7 +16,10 @@ struct observed {
     double gpu_pct;                    /* the mean over that stretch and the job's GPUs */
     int64_t mem_bytes, mem_peak_bytes; /* summed over the nodes, without page cache */
     int64_t mem_node_peak_bytes;       /* of the fullest node */
-    struct findings findings;          /* those that need samples: cores-idle, stalled, ... */
+    /* Without a memory cgroup: the fullest node's peak sum of resident sets, which OverMemoryKill enforces.
+     */
+    int64_t mem_node_resident_bytes;
+    struct findings findings; /* those that need samples: cores-idle, stalled, ... */
 };
 
 /* Every figure starts unknown. */

@@ -31,7 +31,7 @@ enum {
     X(COUNT, blocked, "blocked", NULL, false) \
     /* Of the whole node, other jobs included. */ \
     X(NUMBER, node_load, "load", NULL, false) \
-    /* Without page cache; where no cgroup counts it, the sum of resident sets. */ \
+    /* Without page cache; a page that processes share counts once. */ \
     X(COUNT, mem_used_bytes, "mem", "mem_used_bytes", false) \
     /* These four come only from a cgroup. */ \
     X(COUNT, mem_cache_bytes, "cache", "mem_cache_bytes", false) \
@@ -45,14 +45,26 @@ enum {
     X(COUNT, io_write_bps, "iw", "io_write_bytes_per_s", false) \
     /* NFS and Lustre, of the whole node. */ \
     X(COUNT, netfs_read_bps, "nr", "netfs_read_bytes_per_s", false) \
-    X(COUNT, netfs_write_bps, "nw", "netfs_write_bytes_per_s", false)
+    X(COUNT, netfs_write_bps, "nw", "netfs_write_bytes_per_s", false) \
+    /* Time spent runnable without a CPU, as CPUs; and the part of it that binding to too few cores \
+     * explains. */ \
+    X(NUMBER, cpus_waiting, "wait", "cpus_waiting", false) \
+    X(NUMBER, cpus_waiting_bound, "bound", NULL, false) \
+    /* The sum of resident sets, in which shared pages repeat. Only where no cgroup counts memory. */ \
+    X(COUNT, mem_resident_bytes, "rss", "mem_resident_bytes", false)
 
 #define GPU_METRICS(X) \
     X(NUMBER, busy_pct, "busy", "busy_pct", false) \
     X(NUMBER, power_w, "power", "power_w", false) \
     X(NUMBER, power_limit_w, "cap", "power_limit_w", false) \
     X(COUNT, mem_used_bytes, "mem", "mem_used_bytes", false) \
-    X(COUNT, mem_total_bytes, "total", "mem_total_bytes", false)
+    X(COUNT, mem_total_bytes, "total", "mem_total_bytes", false) \
+    X(COUNT, throttle, "throttle", NULL, false) /* a sum of gpu_throttle */ \
+    /* Uncorrected memory errors since the driver was loaded, and since the probe started. */ \
+    X(COUNT, errors, "ecc", "uncorrected_errors", false) \
+    X(COUNT, new_errors, "newecc", NULL, false) \
+    X(COUNT, lost, "lost", NULL, false)     /* 1: the driver can no longer reach it */ \
+    X(COUNT, shared, "shared", NULL, false) /* 1: other jobs use it too, so only memory is the job's own */
 
 #define PROCESS_METRICS(X) \
     X(COUNT, pid, "pid", "pid", false) \
@@ -78,6 +90,14 @@ struct core_use {
     uint16_t id;
     uint16_t physical;            /* equal for hyperthread siblings, which are neighbours in the list */
     uint8_t user, system, iowait; /* percent; together at most 100 */
+};
+
+/* Why a GPU's clock is held down. The power cap is normal under full load. */
+enum gpu_throttle {
+    THROTTLE_POWER_CAP = 1,
+    THROTTLE_HEAT = 2,
+    THROTTLE_POWER_SUPPLY = 4,
+    THROTTLE_HARDWARE = 8
 };
 
 struct gpu_use {
@@ -138,5 +158,10 @@ void sample_free(struct sample *sample);
 int core_busy(const struct core_use *core);
 /* Of the allocated CPUs. */
 double sample_cpu_pct(const struct sample *sample);
+
+/* Whether it has work, and is slowed by anything but its power cap. */
+bool gpu_is_throttled(const struct gpu_use *gpu);
+/* Whether it reads as fully busy at near-idle power, as when a kernel spins until another GPU answers. */
+bool gpu_is_waiting(const struct gpu_use *gpu);
 
 #endif

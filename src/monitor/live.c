@@ -55,6 +55,15 @@ struct probe_order live_order(const struct live *live)
     return order;
 }
 
+static enum memory_enforced memory_enforced_at(const struct site *site)
+{
+    if (!site_knows(site, SITE_CONFIG))
+        return ENFORCED_UNKNOWN;
+    if (!site_setting_has(site, "JobAcctGatherParams", "OverMemoryKill"))
+        return ENFORCED_NOTHING;
+    return site_setting_has(site, "JobAcctGatherParams", "UsePss") ? ENFORCED_USED : ENFORCED_RESIDENT;
+}
+
 static void judge(void *context)
 {
     struct live *live = context;
@@ -63,6 +72,7 @@ static void judge(void *context)
         return;
     double now = live_now();
     live->judged_ms = clock_ms();
+    live->series.enforced = memory_enforced_at(site_shared());
     live_series_tick(&live->series, now);
     if (!job->observed)
         job->observed = observed_new();
@@ -102,6 +112,10 @@ void live_take_sample(struct live *live, const struct sample *sample)
     live->heard += first;
     live->series.mem_by_node = asks_memory_by_node(live->entry->job);
     live_series_add(&live->series, sample, live_now());
+    if (!live->asks_settings && memory_is_much_shared(sample->mem_used_bytes, sample->mem_resident_bytes)) {
+        live->asks_settings = live->settings.once = true;
+        site_watch_start(&live->settings, monitor_source(live->monitor), SITE_BIT(SITE_CONFIG), NULL);
+    }
     live->wrote |= sample->io_write_bps != 0;
     if (!live->round.due_ms && clock_ms() - live->judged_ms >= (int64_t)(live->series.interval_s * 500)) {
         live->in_round = 0;
@@ -156,6 +170,7 @@ static void free_session(struct live *live)
         VEC_FREE(&sessions);
     end_run(live);
     timer_stop(&live->tick);
+    site_watch_stop(&live->settings);
     verdict_free(&live->verdict);
     monitor_release(live->monitor, live->entry);
     free(live);
@@ -274,10 +289,20 @@ struct live_snapshot live_snapshot_of(struct live *live)
                                   .mem_used_bytes = outside_memory(job)};
 }
 
+struct activity live_activity(const struct live *live)
+{
+    return activity_of(series_of(live), live->entry->job, monitor_config(live->monitor),
+                       saved ? saved->now : live_now());
+}
+
 bool live_is_starting(const struct live *live)
 {
     if (saved || live->fallback.level == LEVEL_OUTSIDE)
         return false;
+    if (live->run_start != live->entry->job->start) /* a requeued job's next run */
+        return true;
+    if (live->asks_settings && !live->series.enforced && !site_watch_error(&live->settings))
+        return true;
     return live->fallback.level == LEVEL_ONE_NODE ? !live->fallback.sampled
                                                   : live->heard < live->series.nodes.len;
 }

@@ -4,6 +4,7 @@
 #ifndef SJTOP_MONITOR_LIVE_H
 #define SJTOP_MONITOR_LIVE_H
 
+#include "judge/findings/live_activity.h"
 #include "model/live_snapshot.h"
 #include "monitor/monitor.h"
 
@@ -19,6 +20,8 @@ void live_stop_all(void);
 
 /* What to show. It holds until the loop next runs. */
 struct live_snapshot live_snapshot_of(struct live *live);
+/* What the job is doing now; "unknown" without a sample. The caller frees its sentence. */
+struct activity live_activity(const struct live *live);
 /* Whether it is still trying to get in, or waiting for some node's first sample. */
 bool live_is_starting(const struct live *live);
 /* The node in view, as an index into the nodes of the series. It is kept from one view to the next. */

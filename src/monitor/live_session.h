@@ -51,6 +51,8 @@ struct live {
     struct verdict verdict;
     uint32_t assessed_revision;
 
+    struct site_watch settings; /* asked for only where it matters which memory figure is enforced */
+    bool asks_settings;
     struct recording_writer *writer;
     struct recording_loader *loader;
     struct log_window logs[2]; /* stdout and stderr */

@@ -266,6 +266,8 @@ void probe_fallback_start(struct live *live)
         if (fallback->patch)
             probe_set_order(fallback->patch, &order);
         tend_step(live);
+    } else if (job->state == STATE_COMPLETING && !live->heard) {
+        stay_outside(live, _("The job has finished, and Slurm is cleaning up after it."), 0);
     } else if (live->views && live->series.nodes.len && job->state != STATE_COMPLETING &&
                clock_ms() >= fallback->retry_ms && live->entry->seen_at > fallback->lost_at) {
         try_step(live);

@@ -7,6 +7,7 @@
 #include "util/units.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #define DRM "sys/class/drm"
 
@@ -14,6 +15,7 @@ struct gpu {
     int id;                  /* Slurm's number for it on this node */
     void *nvidia;            /* NVML's handle, or NULL */
     int amd_node, amd_hwmon; /* the numbers in renderD128 and hwmon3, or UNKNOWN */
+    int64_t first_errors;
 };
 
 struct gpus {
@@ -21,8 +23,13 @@ struct gpus {
     VEC(struct gpu) list;
 };
 
-struct numbers {
-    VEC_OF(int);
+struct amd_node {
+    int number;
+    char address[32]; /* on the PCI bus */
+};
+
+struct amd_nodes {
+    VEC_OF(struct amd_node);
 };
 
 static void find_slices(struct gpus *gpus, const char *uuids)
@@ -51,8 +58,22 @@ static void find_nvidia(struct gpus *gpus)
 
 static void note_amd_node(void *nodes, int number)
 {
-    if (file_line(DRM "/renderD%d/device/mem_info_vram_total", number))
-        VEC_PUSH((struct numbers *)nodes, number);
+    if (!file_line(DRM "/renderD%d/device/mem_info_vram_total", number))
+        return;
+    struct amd_node *node = VEC_ADD((struct amd_nodes *)nodes);
+    node->number = number;
+    const char *event = file_line(DRM "/renderD%d/device/uevent", number);
+    char *address = event ? strstr(event, "PCI_SLOT_NAME=") : NULL;
+    if (address)
+        str_copy(node->address, sizeof node->address, strsep(&address, "\n"));
+}
+
+static int in_pci_order(const void *left, const void *right)
+{
+    const struct amd_node *a = left;
+    const struct amd_node *b = right;
+    int order = strcmp(a->address, b->address);
+    return order ? order : COMPARE(a->number, b->number);
 }
 
 static void note_hwmon(void *gpu, int number)
@@ -60,17 +81,17 @@ static void note_hwmon(void *gpu, int number)
     ((struct gpu *)gpu)->amd_hwmon = number;
 }
 
-/* sysfs lists every device of the node, confined or not, in Slurm's order. */
+/* sysfs lists every device of the node, confined or not. Slurm numbers them in PCI order. */
 static void find_amd(struct gpus *gpus)
 {
-    struct numbers nodes = {0};
+    struct amd_nodes nodes = {0};
     file_each_numbered(DRM, "renderD", note_amd_node, &nodes);
-    VEC_SORT(&nodes, compare_ids);
+    VEC_SORT(&nodes, in_pci_order);
     VEC_EACH (gpu, &gpus->list) {
         if ((size_t)gpu->id >= nodes.len)
             continue;
         char path[64];
-        gpu->amd_node = nodes.at[gpu->id];
+        gpu->amd_node = nodes.at[gpu->id].number;
         snprintf(path, sizeof path, DRM "/renderD%d/device/hwmon", gpu->amd_node);
         file_each_numbered(path, "hwmon", note_hwmon, gpu);
     }
@@ -86,7 +107,7 @@ struct gpus *gpus_open(void)
         return NULL;
     struct gpus *gpus = xcalloc(1, sizeof *gpus);
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(&gpus->list, ((struct gpu){ids[i], NULL, UNKNOWN, UNKNOWN}));
+        VEC_PUSH(&gpus->list, ((struct gpu){ids[i], NULL, UNKNOWN, UNKNOWN, UNKNOWN}));
     gpus->nvml = nvml_open();
     if (gpus->nvml && nvml_count(gpus->nvml))
         find_nvidia(gpus);
@@ -116,17 +137,29 @@ static void read_amd(const struct gpu *gpu, struct gpu_use *use)
     use->power_limit_w = amd_watts(gpu, "power1_cap");
 }
 
-void gpus_update(const struct gpus *gpus, struct sample *sample)
+void gpus_update(struct gpus *gpus, const struct tasks *tasks, bool shards, struct sample *sample)
 {
     if (!gpus)
         return;
     VEC_EACH (gpu, &gpus->list) {
         struct gpu_use *use = sample_add_gpu(sample);
         use->id = gpu->id;
+        use->shared = shards || parse_count(getenv("SLURM_SHARDS_ON_NODE")) > 0;
         if (gpu->nvidia)
-            nvml_read(gpus->nvml, gpu->nvidia, use, sample);
+            nvml_read(gpus->nvml, gpu->nvidia, use);
         else if (gpu->amd_node >= 0)
             read_amd(gpu, use);
+        int64_t own_bytes = gpu->nvidia && (use->shared || sample->processes.len)
+                                ? nvml_mark_clients(gpus->nvml, gpu->nvidia, gpu->id, tasks, sample)
+                                : UNKNOWN;
+        if (use->shared) {
+            use->busy_pct = use->power_w = NAN;
+            use->mem_used_bytes = own_bytes;
+        }
+        if (gpu->first_errors < 0)
+            gpu->first_errors = use->errors;
+        if (use->errors >= 0)
+            use->new_errors = MAX_OF(use->errors - gpu->first_errors, 0);
     }
 }
 

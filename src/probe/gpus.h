@@ -4,13 +4,15 @@
 #define SJTOP_PROBE_GPUS_H
 
 #include "model/sample.h"
+#include "probe/tasks.h"
 
 struct gpus;
 
 /* Takes the job's GPUs from Slurm's variables. NULL, which the others take, if it has none. */
 struct gpus *gpus_open(void);
-/* Adds them to SAMPLE, and marks those of its processes that use them. */
-void gpus_update(const struct gpus *gpus, struct sample *sample);
+/* Adds them to SAMPLE, and marks those of its processes that use them. With SHARDS, or where Slurm's
+ * variables say so, other jobs use them too, and what is not the job's own is unknown. */
+void gpus_update(struct gpus *gpus, const struct tasks *tasks, bool shards, struct sample *sample);
 void gpus_close(struct gpus *gpus);
 
 #endif

@@ -7,7 +7,8 @@
 #include <dlfcn.h>
 #include <limits.h>
 
-enum { NVML_SUCCESS = 0, NVML_NAME_SIZE = 96, MOST_CLIENTS = 256 };
+enum { NVML_UNCORRECTED = 1, NVML_VOLATILE = 0 };
+enum { NVML_SUCCESS = 0, NVML_GPU_IS_LOST = 15, NVML_NAME_SIZE = 96, MOST_CLIENTS = 256 };
 
 struct nvml_rates {
     unsigned gpu, memory;
@@ -38,6 +39,8 @@ struct nvml {
     int (*power_limit)(void *device, unsigned *milliwatts);
     int (*mig_mode)(void *device, unsigned *current, unsigned *pending);
     int (*clients)(void *device, unsigned *count, void *clients);
+    int (*clock_reasons)(void *device, unsigned long long *reasons);
+    int (*ecc_errors)(void *device, int kind, int counter, unsigned long long *count);
     size_t client_size;
 };
 
@@ -69,6 +72,9 @@ struct nvml *nvml_open(void)
     bind_symbol(nvml, (void *)&nvml->power, "nvmlDeviceGetPowerUsage");
     bind_symbol(nvml, (void *)&nvml->power_limit, "nvmlDeviceGetEnforcedPowerLimit");
     bind_symbol(nvml, (void *)&nvml->mig_mode, "nvmlDeviceGetMigMode");
+    bind_symbol(nvml, (void *)&nvml->clock_reasons, "nvmlDeviceGetCurrentClocksEventReasons");
+    bind_symbol(nvml, (void *)&nvml->clock_reasons, "nvmlDeviceGetCurrentClocksThrottleReasons");
+    bind_symbol(nvml, (void *)&nvml->ecc_errors, "nvmlDeviceGetTotalEccErrors");
     bind_symbol(nvml, (void *)&nvml->clients, "nvmlDeviceGetComputeRunningProcesses_v3");
     bind_symbol(nvml, (void *)&nvml->clients, "nvmlDeviceGetComputeRunningProcesses_v2");
     nvml->client_size =
@@ -121,15 +127,21 @@ static double watts(int (*read)(void *device, unsigned *milliwatts), void *devic
     return read && read(device, &milliwatts) == NVML_SUCCESS ? milliwatts / 1000.0 : NAN;
 }
 
-static void mark_clients(const struct nvml *nvml, void *device, int64_t gpu, struct sample *sample)
+int64_t nvml_mark_clients(const struct nvml *nvml, void *device, int64_t gpu, const struct tasks *tasks,
+                          struct sample *sample)
 {
     struct nvml_client clients[MOST_CLIENTS] = {0};
     unsigned count = MOST_CLIENTS / 2; /* some drivers write longer records than they declare */
     if (!nvml->clients || nvml->clients(device, &count, clients) != NVML_SUCCESS)
-        return;
+        return UNKNOWN;
+    /* In a container the driver's process ids are not ours, so no match does not mean no use. */
+    int64_t own_bytes = count ? UNKNOWN : 0;
     for (size_t i = 0; i < MIN_OF(count, MOST_CLIENTS); i++) {
         struct nvml_client client = {0};
         memcpy(&client, (const char *)clients + i * nvml->client_size, nvml->client_size);
+        if (client.used_memory != ULLONG_MAX &&
+            find_id((int)client.pid, tasks->members.at, tasks->members.len, sizeof *tasks->members.at))
+            own_bytes = MAX_OF(own_bytes, 0) + (int64_t)client.used_memory;
         VEC_EACH (process, &sample->processes) {
             if (process->pid != client.pid || process->tid >= 0)
                 continue;
@@ -139,9 +151,29 @@ static void mark_clients(const struct nvml *nvml, void *device, int64_t gpu, str
                 process->gpu_mem_bytes = MAX_OF(process->gpu_mem_bytes, 0) + (int64_t)client.used_memory;
         }
     }
+    return own_bytes;
 }
 
-void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu, struct sample *sample)
+static int64_t read_throttle(const struct nvml *nvml, void *device)
+{
+    enum {
+        SW_POWER_CAP = 0x4,
+        HW_SLOWDOWN = 0x8,
+        SW_THERMAL = 0x20,
+        HW_THERMAL = 0x40,
+        HW_POWER_BRAKE = 0x80
+    };
+    unsigned long long reasons = 0;
+    if (!nvml->clock_reasons || nvml->clock_reasons(device, &reasons) != NVML_SUCCESS)
+        return UNKNOWN;
+    /* The last two each come with HW_SLOWDOWN, and say more. */
+    bool unexplained = reasons & HW_SLOWDOWN && !(reasons & (HW_THERMAL | HW_POWER_BRAKE));
+    return (reasons & SW_POWER_CAP ? THROTTLE_POWER_CAP : 0) |
+           (reasons & (SW_THERMAL | HW_THERMAL) ? THROTTLE_HEAT : 0) |
+           (reasons & HW_POWER_BRAKE ? THROTTLE_POWER_SUPPLY : 0) | (unexplained ? THROTTLE_HARDWARE : 0);
+}
+
+void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu)
 {
     char name[NVML_NAME_SIZE] = "";
     struct nvml_rates rates = {0};
@@ -150,12 +182,17 @@ void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu, struc
         str_copy(gpu->name, sizeof gpu->name, name);
     if (nvml->rates && nvml->rates(device, &rates) == NVML_SUCCESS)
         gpu->busy_pct = rates.gpu;
-    if (nvml->memory && nvml->memory(device, &memory) == NVML_SUCCESS) {
+    int status = nvml->memory ? nvml->memory(device, &memory) : UNKNOWN;
+    gpu->lost = status == NVML_GPU_IS_LOST;
+    if (status == NVML_SUCCESS) {
         gpu->mem_used_bytes = (int64_t)memory.used;
         gpu->mem_total_bytes = (int64_t)memory.total;
     }
     gpu->power_w = watts(nvml->power, device);
     gpu->power_limit_w = watts(nvml->power_limit, device);
-    if (sample->processes.len)
-        mark_clients(nvml, device, gpu->id, sample);
+    gpu->throttle = read_throttle(nvml, device);
+    unsigned long long errors = 0;
+    if (nvml->ecc_errors &&
+        nvml->ecc_errors(device, NVML_UNCORRECTED, NVML_VOLATILE, &errors) == NVML_SUCCESS)
+        gpu->errors = (int64_t)errors;
 }

@@ -3,6 +3,7 @@
 #define SJTOP_PROBE_NVML_H
 
 #include "model/sample.h"
+#include "probe/tasks.h"
 
 struct nvml;
 
@@ -15,6 +16,10 @@ void *nvml_device(const struct nvml *nvml, size_t index);
 void *nvml_device_named(const struct nvml *nvml, const char *uuid);
 /* Whether the device is cut into MIG slices, so that its figures are not the job's. */
 bool nvml_is_sliced(const struct nvml *nvml, void *device);
-void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu, struct sample *sample);
+void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu);
+/* Marks those of SAMPLE's processes that use the device as on GPU. Returns the memory that the job holds on
+ * it, or UNKNOWN. */
+int64_t nvml_mark_clients(const struct nvml *nvml, void *device, int64_t gpu, const struct tasks *tasks,
+                          struct sample *sample);
 
 #endif

@@ -4,6 +4,8 @@
 #include "probe/files.h"
 #include "probe/gpus.h"
 #include "probe/netfs.h"
+#include "probe/run_queue.h"
+#include "probe/shared_pages.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -19,6 +21,7 @@ struct sampler {
     struct cores cores;
     struct gpus *gpus;
     struct netfs netfs;
+    struct shared_pages shared_pages;
     int64_t cpus, last_ms, page_bytes;
     double ticks_a_second;
 };
@@ -203,12 +206,15 @@ void sampler_take(struct sampler *sampler, const struct probe_order *order, int6
     cores_update(&sampler->cores, &sampler->tasks, span, sample);
     count_tasks(sampler, sample);
     count_past(sampler, sample);
+    run_queue_update(&sampler->tasks, span, sample);
     cgroup_memory(&sampler->cgroup, sample);
+    if (sample->mem_cache_bytes < 0)
+        shared_pages_update(&sampler->shared_pages, &sampler->tasks, sampler->page_bytes, sample);
     count_io(sampler, sample);
     summarize_ranks(sampler, span, &sample->ranks);
     if (sampler_is_in_view(sampler, order))
         list_processes(sampler, order->threads > 0, span, sample);
-    gpus_update(sampler->gpus, sample);
+    gpus_update(sampler->gpus, &sampler->tasks, order->shards > 0, sample);
 }
 
 struct sampler *sampler_new(const char *root, int64_t now_ms)

@@ -77,7 +77,9 @@ bool task_read(int pid, struct task *into)
 static void advance(struct thread *thread, const struct thread *now)
 {
     struct ticks before = thread->total;
+    int64_t delay_ns = thread->delay_ns;
     *thread = *now;
+    thread->delay_ns = delay_ns;
     thread->recent.user = MAX_OF(now->total.user - before.user, 0);
     thread->recent.system = MAX_OF(now->total.system - before.system, 0);
     thread->fresh = true;

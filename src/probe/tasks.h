@@ -15,6 +15,7 @@ struct thread {
     int id; /* first, for sorting and searching */
     int core;
     struct ticks total, recent; /* recent: since the last update */
+    int64_t delay_ns;           /* its time spent runnable without a CPU when last read; 0 if not known */
     char state, name[16];
     bool fresh; /* read in this update */
 };
@@ -23,7 +24,9 @@ struct task {
     struct thread whole; /* the process as one; first, for sorting and searching */
     int parent, rank, thread_count;
     int64_t started, resident_pages;
-    struct ticks reaped; /* of the children that it has waited for */
+    int64_t repeated_bytes; /* of its resident set, what other processes answer for */
+    int64_t shares_read_at; /* the update in which that was read; 0 if never */
+    struct ticks reaped;    /* of the children that it has waited for */
     int64_t io[IO_KINDS];
     char step[SAMPLE_STEP_SIZE];
     char *command;

@@ -59,6 +59,34 @@ SCRIPT(half_idle_and_noisy)
         sample->cores.at[i].user = (uint8_t)(t / 60 % 2 && t > 600 ? 7 : 2);
 }
 
+SCRIPT(bound_to_one_core)
+{
+    sample_work(sample, 1, 100);
+    sample->cpus_waiting = sample->cpus_waiting_bound = CORES - 1;
+}
+
+SCRIPT(crowded)
+{
+    sample_work(sample, CORES, 50);
+    sample->cpus_waiting = CORES / 2.0;
+    sample->cpus_waiting_bound = 0;
+}
+
+SCRIPT(gpu_at_its_power_cap)
+{
+    sample->gpus.at[0].throttle = THROTTLE_POWER_CAP;
+}
+
+SCRIPT(gpu_hot)
+{
+    sample->gpus.at[1].throttle = THROTTLE_HEAT;
+}
+
+SCRIPT(gpu_breaks)
+{
+    sample->gpus.at[1].errors = sample->gpus.at[1].new_errors = t > FAULT_AT;
+}
+
 SCRIPT(one_spare_core)
 {
     sample_work(sample, CORES - 1, 100);
@@ -349,6 +377,11 @@ int main(void)
         SILENT(rare_output, 0),
         SILENT(log_stops_but_files_grow, 0),
         TRACE(deadlock, 0, "maybe-hung", FAULT_AT + 900, FAULT_AT + 902, "15m ago. Rank 13 on cn0002"),
+        TRACE(bound_to_one_core, 0, "cpu-starved", 300, 302, "bound to the same few cores"),
+        TRACE(crowded, 0, "cpu-starved", 300, 302, "The node is crowded"),
+        SILENT(gpu_at_its_power_cap, 2),
+        TRACE(gpu_hot, 2, "gpu-throttled", 300, 302, "too hot"),
+        TRACE(gpu_breaks, 2, "gpu-fault", FAULT_AT, FAULT_AT + 2, "while the job ran"),
         SILENT(gpu_pauses, 2),
         SILENT(gpu_unknown, 2),
         TRACE(gpu_unused, 2, "gpu-idle", 300, 302, "2 of 4 GPUs are idle (cn0001: 1; cn0002: 1)"),

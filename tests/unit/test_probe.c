@@ -107,6 +107,14 @@ TEST(an_amd_gpu_is_read_from_sysfs)
     assert_true(gpu->mem_used_bytes == GIB && gpu->mem_total_bytes == 64 * GIB);
     assert_true(isnan(gpu[1].busy_pct) && gpu[1].mem_used_bytes == UNKNOWN);
     sample_free(&sample);
+
+    setenv("SLURM_STEP_GPUS", "1", 1);
+    setenv("SLURM_SHARDS_ON_NODE", "1", 1);
+    sample_tree("made-up", 1000, &sample);
+    unsetenv("SLURM_STEP_GPUS");
+    unsetenv("SLURM_SHARDS_ON_NODE");
+    assert_true(isnan(sample.gpus.at[0].busy_pct) && sample.gpus.at[0].mem_used_bytes == UNKNOWN);
+    sample_free(&sample);
 }
 
 /* Its step holds 100 MiB and spins on core 1 beside another job, after the script has written 60 MiB. */

@@ -27,10 +27,13 @@ enum { BY_GPUS = 1, BY_IDLING = 2, BY_EITHER = BY_GPUS | BY_IDLING };
     X(hidden_failure,     "hidden-failure",     ENDING, CRITICAL, NEEDS_FILES, 0,         YES, NO,         "") \
     X(crashed_running,    "crashed-running",    ENDING, CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "window") \
     X(will_time_out,      "will-time-out",      TIME,   CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "") \
+    X(gpu_fault,          "gpu-fault",          GPU,    CRITICAL, 0,           0,         NO,  ALWAYS,     "") \
     X(gpu_idle,           "gpu-idle",           GPU,    CRITICAL, NEEDS_FILES, 0,         YES, IF_USUAL,   "gpu_idle") \
+    X(gpu_throttled,      "gpu-throttled",      GPU,    WARNING,  0,           0,         NO,  IF_USUAL,   "window") \
     X(gpu_low,            "gpu-low",            GPU,    WARNING,  NEEDS_FILES, BY_IDLING, YES, IF_USUAL,   "gpu_low") \
     X(mem_near_limit,     "mem-near-limit",     MEMORY, WARNING,  NEEDS_BOTH,  0,         YES, NEVER,      "mem_near_limit") \
     X(time_near_limit,    "time-near-limit",    TIME,   WARNING,  NEEDS_FILES, 0,         YES, NO,         "time_near_limit") \
+    X(cpu_starved,        "cpu-starved",        CPU,    WARNING,  0,           0,         NO,  IF_USUAL,   "cpu_starved") \
     X(cpu_serial,         "cpu-serial",         CPU,    WARNING,  NEEDS_BOTH,  BY_EITHER, YES, NO,         "cpu_low cpu_low_critical") \
     X(nodes_idle,         "nodes-idle",         CPU,    CRITICAL, NEEDS_FILES, BY_IDLING, YES, IF_USUAL,   "nodes_idle") \
     X(cores_idle,         "cores-idle",         CPU,    WARNING,  NEEDS_BOTH,  BY_EITHER, YES, IF_USUAL,   "cores_idle cores_idle_share") \

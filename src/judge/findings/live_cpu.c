@@ -58,6 +58,35 @@ static double patience_with_idling(const struct live_facts *facts)
     return has_long_been_so(facts) ? 0 : facts->window_s;
 }
 
+bool live_facts_is_starved(const struct live_facts *facts, struct cpu_demand *worst)
+{
+    *worst = (struct cpu_demand){0};
+    VEC_EACH (node, &facts->nodes) {
+        const struct recent_use *use = &(*node)->recent;
+        struct cpu_demand demand = {(*node)->name, (double)(*node)->last.cpus, use->cpus_busy,
+                                    use->cpus_waiting, use->cpus_waiting_bound};
+        if (starved_pct(&demand) > starved_pct(worst))
+            *worst = demand;
+    }
+    return starved_pct(worst) > facts->config->findings_cpu_starved * (facts->raised ? 0.6 : 1);
+}
+
+double live_rule_cpu_starved(const struct live_facts *facts, struct finding *finding)
+{
+    struct cpu_demand worst;
+    if (!live_facts_is_starved(facts, &worst))
+        return DOES_NOT_HOLD;
+    starved_explain(&worst, finding);
+    return facts->window_s;
+}
+
+/* Then idle cores and uneven ranks are symptoms, and their advice would be wrong. */
+static bool is_badly_bound(const struct live_facts *facts)
+{
+    struct cpu_demand worst;
+    return live_facts_is_starved(facts, &worst) && starved_by_binding(&worst);
+}
+
 /* A core is idle only if all its hyperthreads are: most codes gain nothing from the second. */
 static size_t find_idle_cores(const struct live_facts *facts, const struct node_series *node, int *ids)
 {
@@ -78,11 +107,19 @@ static int by_number(const void *a, const void *b)
     return COMPARE(*(const int *)a, *(const int *)b);
 }
 
+static double cpus_wanted(const struct live_facts *facts)
+{
+    double cpus = facts->sum.cpus_busy;
+    VEC_EACH (node, &facts->nodes)
+        cpus += fmax((*node)->recent.cpus_waiting, 0);
+    return cpus;
+}
+
 static void advise_on_cores(const struct live_facts *facts, long long used, struct finding *finding)
 {
     if (!facts->whole)
         return;
-    if (facts->sum.cpus_busy < 1.3)
+    if (cpus_wanted(facts) < 1.3)
         finding_say(
             finding, "%s",
             _("One thread does the work: start more with srun or OMP_NUM_THREADS, or ask for 1 CPU."));
@@ -113,13 +150,13 @@ double live_rule_cores_idle(const struct live_facts *facts, struct finding *find
         name_parts(&names, node->name, ids.at, ids.len);
     }
     double share = facts->config->findings_cores_idle_share * (facts->raised ? 0.8 : 1);
-    bool holds = beside_work && percent_of((double)idle, (double)all) >= share;
+    bool holds = beside_work && !is_badly_bound(facts) && percent_of((double)idle, (double)all) >= share;
     if (holds) {
         finding_say(finding,
                     ngettext("%lld of %lld cores is idle (%s).", "%lld of %lld cores are idle (%s).",
                              (unsigned long)idle),
                     idle, all, buf_str(&names));
-        advise_on_cores(facts, (long long)fmin((double)(all - idle), ceil(1.25 * facts->sum.cpus_busy)),
+        advise_on_cores(facts, (long long)fmin((double)(all - idle), ceil(1.25 * cpus_wanted(facts))),
                         finding);
         finding_set_brief(finding, ngettext("%lld core idle", "%lld cores idle", (unsigned long)idle), idle);
     }
@@ -214,6 +251,8 @@ static bool is_uneven(const struct live_facts *facts, const struct spread *sprea
 double live_rule_imbalance(const struct live_facts *facts, struct finding *finding)
 {
     enum { LEAST_GAP_PCT = 10 };
+    if (is_badly_bound(facts))
+        return DOES_NOT_HOLD;
     struct spread ranks = {0};
     struct spread nodes = {0};
     struct spread memory = {0};

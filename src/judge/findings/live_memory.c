@@ -87,6 +87,12 @@ static double forecast_s(const struct live_facts *facts, const struct node_serie
     return growth > 0 && spare / growth < horizon_s * (facts->raised ? 1.2 : 1) ? spare / growth : INFINITY;
 }
 
+static int64_t enforced_bytes(const struct live_facts *facts, const struct node_series *node)
+{
+    bool resident = facts->series->enforced == ENFORCED_RESIDENT;
+    return MAX_OF(node->last.mem_used_bytes, resident ? node->last.mem_resident_bytes : UNKNOWN);
+}
+
 double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *finding)
 {
     const struct node_series *fullest = NULL;
@@ -94,7 +100,7 @@ double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *
     double most_pct = facts->config->findings_mem_near_limit - (facts->raised ? CLEARING_POINTS : 0);
     double least_s = INFINITY;
     VEC_EACH (node, &facts->nodes) {
-        double pct = percent_of((double)(*node)->last.mem_used_bytes, (double)(*node)->mem_limit_bytes);
+        double pct = percent_of((double)enforced_bytes(facts, *node), (double)(*node)->mem_limit_bytes);
         double left_s = forecast_s(facts, *node, pct);
         if (pct > most_pct) {
             most_pct = pct;
@@ -110,6 +116,9 @@ double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *
         return DOES_NOT_HOLD;
     finding_say(finding, _("%s uses %s of its %s."), node->name, format_size(node->last.mem_used_bytes).text,
                 format_size(node->mem_limit_bytes).text);
+    if (memory_is_much_shared(node->last.mem_used_bytes, enforced_bytes(facts, node)))
+        finding_say(finding, _("This site counts shared pages once for each process, which makes %s."),
+                    format_size(enforced_bytes(facts, node)).text);
     if (soonest) {
         long minutes = MAX_OF(lround(least_s / (double)MINUTE), 1);
         finding_say(finding,
@@ -120,7 +129,11 @@ double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *
         finding_say(finding, "%s", _("Save a checkpoint if you can, and look for a leak or ask for more."));
         finding_set_brief(finding, _("full in ~%ldm"), minutes);
     } else {
-        finding_say(finding, "%s", _("The job is killed if it passes the limit: ask for more next time."));
+        finding_say(
+            finding, "%s",
+            node->last.mem_resident_bytes >= 0 && facts->series->enforced == ENFORCED_NOTHING
+                ? _("This site does not enforce the limit, but the node can run out: ask for more next time.")
+                : _("The job is killed if it passes the limit: ask for more next time."));
         finding_set_brief(finding, _("memory at %.0f%%"), most_pct);
     }
     return 0;

@@ -134,13 +134,19 @@ static bool outlasts_its_output(const struct live_facts *facts)
            !facts->series->io.beats && silence_s(facts) >= facts->window_s;
 }
 
-/* In a deadlock most ranks spin in MPI, and the one that is stuck elsewhere often sleeps. */
-static void say_odd_one(const struct live_facts *facts, double mean_pct, struct finding *finding)
+const struct node_series *live_facts_sleeping_rank(const struct live_facts *facts, double mean_pct)
 {
     const struct node_series *odd = NULL;
     VEC_EACH (node, &facts->nodes)
         if ((*node)->recent.rank_least_pct < (odd ? odd->recent.rank_least_pct : mean_pct / 4))
             odd = *node;
+    return odd;
+}
+
+/* In a deadlock most ranks spin in MPI, and the one that is stuck elsewhere often sleeps. */
+static void say_odd_one(const struct live_facts *facts, double mean_pct, struct finding *finding)
+{
+    const struct node_series *odd = live_facts_sleeping_rank(facts, mean_pct);
     if (odd) {
         finding_say(finding, _("Rank %lld on %s is the odd one: it sleeps while the others spin."),
                     (long long)odd->last.ranks.idlest, odd->name);
@@ -161,13 +167,17 @@ double live_rule_maybe_hung(const struct live_facts *facts, struct finding *find
     VEC_EACH (node, &facts->nodes)
         ranks += (*node)->last.ranks.count;
     bool regular = was_regular(facts, &facts->series->output) || was_regular(facts, &facts->series->io);
-    if (!facts->whole || !(facts->sum.cpus_busy >= SPINNING_CPUS * (facts->raised ? 0.5 : 1)) ||
-        isnan(facts->sum.io_bps) || !(regular || (ranks > 1 && outlasts_its_output(facts))))
+    bool gpus_wait = live_facts_gpus_wait(facts);
+    if (!facts->whole || !(gpus_wait || facts->sum.cpus_busy >= SPINNING_CPUS * (facts->raised ? 0.5 : 1)) ||
+        isnan(facts->sum.io_bps) || !(regular || ((ranks > 1 || gpus_wait) && outlasts_its_output(facts))))
         return DOES_NOT_HOLD;
     finding->severity = regular ? SEVERITY_WARNING : SEVERITY_INFO;
     finding_say(
         finding, "%s",
-        _("The job may be hung: cores spin, as in an MPI deadlock, but output and I/O have stopped."));
+        gpus_wait
+            ? _("The job may be hung: its GPUs read as busy at near-idle power, and output and I/O have "
+                "stopped.")
+            : _("The job may be hung: cores spin, as in an MPI deadlock, but output and I/O have stopped."));
     say_last_output(facts, finding);
     say_odd_one(facts, 100 * facts->sum.cpus_busy / (double)MAX_OF(ranks, 1), finding);
     finding_say(finding, "%s", _("Look at the log before you cancel it."));

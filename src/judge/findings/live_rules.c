@@ -80,6 +80,19 @@ static void gather(struct live_facts *facts)
     facts->whole = facts->nodes.len == facts->series->nodes.len;
 }
 
+struct live_facts live_facts_of(const struct live_series *series, const struct job *job,
+                                const struct config *config, double now)
+{
+    struct live_facts facts = {.series = series,
+                               .job = job,
+                               .config = config,
+                               .now = now,
+                               .window_s = findings_window_s(config),
+                               .long_window_s = findings_long_window_s(config)};
+    gather(&facts);
+    return facts;
+}
+
 /* How far back a finding reaches that needed no window. */
 static double age_of_work(const struct live_facts *facts)
 {
@@ -102,9 +115,9 @@ static void apply(struct live_facts *facts, enum rule rule, struct latch *latch,
     }
     if (latch->since <= 0)
         latch->since = facts->now;
-    /* Start-up is excused from all but running out of memory. */
+    /* Start-up is excused from all but running out of memory and broken hardware. */
     bool old_enough = facts->now - (double)facts->job->start >= facts->config->findings_min_runtime ||
-                      rule == RULE_oom || rule == RULE_mem_near_limit;
+                      rule == RULE_oom || rule == RULE_gpu_fault || rule == RULE_mem_near_limit;
     if (latch->raised) {
         latch->held_s += step_s;
     } else if (old_enough && facts->now - latch->since >= needed_s) {
@@ -119,13 +132,7 @@ static void apply(struct live_facts *facts, enum rule rule, struct latch *latch,
 void live_judge(struct live_judge *judge, const struct live_series *series, const struct job *job,
                 const struct config *config, double now, struct findings *findings)
 {
-    struct live_facts facts = {.series = series,
-                               .job = job,
-                               .config = config,
-                               .now = now,
-                               .window_s = findings_window_s(config),
-                               .long_window_s = findings_long_window_s(config)};
-    gather(&facts);
+    struct live_facts facts = live_facts_of(series, job, config, now);
     if (!facts.nodes.len) {
         live_conclude(judge, false, findings);
         return;

@@ -5,6 +5,7 @@
 #define SJTOP_JUDGE_FINDINGS_LIVE_RULES_H
 
 #include "judge/findings/codes.h"
+#include "judge/findings/starved.h"
 #include "model/live_series.h"
 #include "util/buf.h"
 #include "util/config.h"
@@ -53,6 +54,15 @@ struct live_facts {
 JOB_FINDINGS(X)
 #undef X
 
+/* The facts NOW. The caller frees their nodes. */
+struct live_facts live_facts_of(const struct live_series *series, const struct job *job,
+                                const struct config *config, double now);
+/* Whether some node is starved of CPU time; WORST is then the one that is most so. */
+bool live_facts_is_starved(const struct live_facts *facts, struct cpu_demand *worst);
+/* The node of a rank that sleeps while the mean rank is at MEAN_PCT, or NULL. */
+const struct node_series *live_facts_sleeping_rank(const struct live_facts *facts, double mean_pct);
+/* Whether some GPUs wait at full use and near-idle power, and none works. */
+bool live_facts_gpus_wait(const struct live_facts *facts);
 bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node);
 /* Whether the job moves enough data to be staging or writing a checkpoint. */
 bool live_facts_is_moving_data(const struct live_facts *facts);

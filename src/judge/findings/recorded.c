@@ -1,6 +1,7 @@
 #include "judge/findings/recorded.h"
 
 #include "judge/findings/live_rules.h"
+#include "judge/findings/starved.h"
 #include "judge/wording.h"
 #include "model/hostlist.h"
 #include "util/i18n.h"
@@ -155,6 +156,53 @@ static void judge_gpus(const struct recording_summary *summary, const struct con
     finding_set_brief(finding, ngettext("%zu GPU idle", "%zu GPUs idle", idle), idle);
 }
 
+static void judge_gpu_health(const struct recording_summary *summary, const struct config *config,
+                             struct findings *findings)
+{
+    const char *faulty = NULL;
+    const char *slowed = NULL;
+    VEC_EACH (node, &summary->nodes) {
+        if (node->gpu_faults > 0)
+            faulty = node->name;
+        if (node->gpus_throttled >= 0.5 && (double)node->covered_ms / 1000 >= findings_window_s(config))
+            slowed = node->name;
+    }
+    if (faulty) {
+        struct finding *finding = findings_raise(findings, RULE_gpu_fault);
+        finding_say(finding,
+                    _("A GPU on %s had an uncorrected memory error, or was lost, while the job ran."),
+                    faulty);
+        finding_say(finding, "%s",
+                    _("Check the results, tell the administrators, and avoid the node with --exclude."));
+        finding_set_brief(finding, "%s", _("GPU fault"));
+    }
+    if (slowed) {
+        struct finding *finding = findings_raise(findings, RULE_gpu_throttled);
+        finding_say(finding, _("Heat or a power fault slowed a GPU on %s for much of the recording."),
+                    slowed);
+        finding_say(finding, "%s", _("Tell the administrators, and avoid the node with --exclude."));
+        finding_set_brief(finding, "%s", _("GPU slowed down"));
+    }
+}
+
+/* Returns whether binding starved it, which also explains its idle cores. */
+static bool judge_starvation(const struct recording_summary *summary, const struct config *config,
+                             struct findings *findings)
+{
+    struct cpu_demand worst = {0};
+    VEC_EACH (node, &summary->nodes) {
+        double cpus = (double)node->cpus;
+        struct cpu_demand demand = {node->name, cpus, node->cpu_pct / 100 * cpus, node->cpus_waiting,
+                                    node->cpus_waiting_bound};
+        if (starved_pct(&demand) > starved_pct(&worst))
+            worst = demand;
+    }
+    if (starved_pct(&worst) <= config->findings_cpu_starved)
+        return false;
+    starved_explain(&worst, findings_raise(findings, RULE_cpu_starved));
+    return starved_by_binding(&worst);
+}
+
 static void judge_stall(const struct recording_summary *summary, const struct job *job,
                         const struct config *config, struct findings *findings)
 {
@@ -193,10 +241,12 @@ static void judge(const struct recording_summary *summary, const struct job *job
         100 * covered_s < ENOUGH_COVERAGE_PCT * (double)job->elapsed_s)
         return;
     judge_gpus(summary, config, findings);
+    bool badly_bound = judge_starvation(summary, config, findings);
     VEC_EACH (node, &summary->nodes) {
         if (!does_nothing(node, config, 0)) {
             judge_nodes(summary, config, findings);
-            judge_cores(summary, config, findings);
+            if (!badly_bound)
+                judge_cores(summary, config, findings);
             break;
         }
     }
@@ -218,12 +268,13 @@ static void keep_from_probe(struct observed *seen, const struct observed *old, b
     }
     seen->mem_peak_bytes = MAX_OF(seen->mem_peak_bytes, old->mem_peak_bytes);
     seen->mem_node_peak_bytes = MAX_OF(seen->mem_node_peak_bytes, old->mem_node_peak_bytes);
+    seen->mem_node_resident_bytes = MAX_OF(seen->mem_node_resident_bytes, old->mem_node_resident_bytes);
     VEC_EACH (finding, &old->findings)
         findings_drop(&seen->findings, is_live ? finding->code : "");
     findings_drop(&seen->findings, is_live && old->cpu_now_pct >= WORKING_PCT ? "stalled" : "");
     VEC_EACH (finding, &old->findings)
         if (!findings_get(&seen->findings, finding->code) &&
-            (is_live || !str_listed("cores-idle nodes-idle gpu-idle stalled", finding->code)))
+            (is_live || !str_listed("cores-idle nodes-idle gpu-idle stalled cpu-starved", finding->code)))
             findings_add_copy(&seen->findings, finding);
 }
 
@@ -242,6 +293,15 @@ struct observed *recorded_observed(const struct job *job, const struct recording
     seen->mem_bytes = whole(recording_summary_last(summary, SERIES_MEM));
     seen->mem_peak_bytes = whole(summary->mem_peak_bytes);
     seen->mem_node_peak_bytes = whole(summary->mem_node_peak_bytes);
+    int64_t gpus = 0;
+    VEC_EACH (node, &summary->nodes) {
+        seen->mem_node_resident_bytes =
+            MAX_OF(seen->mem_node_resident_bytes, whole(node->mem_resident_bytes));
+        gpus += (int64_t)node->gpus.len;
+    }
+    if (seen->all_nodes && gpus < job->gpus)
+        seen->gpu_pct = NAN; /* of some GPUs, it is not the job's mean */
+    judge_gpu_health(summary, config, &seen->findings);
     if (seen->all_nodes)
         judge(summary, job, config, &seen->findings);
 

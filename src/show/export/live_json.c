@@ -40,12 +40,29 @@ static void write_process(struct json *json, const struct process *of, bool fres
     json_end_object(json);
 }
 
+static void write_throttle(struct json *json, int64_t throttle)
+{
+    static const char *const names[] = {"power-cap", "heat", "power-supply", "hardware"}; /* by bit */
+    if (throttle < 0) {
+        json_null(json, "throttle_reasons");
+        return;
+    }
+    json_array(json, "throttle_reasons");
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        if (throttle >> i & 1)
+            json_string(json, NULL, names[i]);
+    json_end_array(json);
+}
+
 static void write_gpu(struct json *json, const struct gpu_use *of, bool fresh)
 {
     json_object(json, NULL);
     json_count(json, "id", of->id);
     json_string(json, "name", str_or(of->name, NULL));
     GPU_METRICS(WRITE_METRIC)
+    json_bool(json, "shared", of->shared > 0);
+    json_bool(json, "waiting", gpu_is_waiting(of));
+    write_throttle(json, of->throttle);
     json_end_object(json);
 }
 
@@ -103,6 +120,13 @@ void live_json_keys(struct json *json, const struct live_snapshot *live)
     json_number(json, "cpu_pct", !probe ? live->cpu_pct : whole ? sum.cpu_pct : NAN);
     json_count(json, "mem_used_bytes", !probe ? live->mem_used_bytes : whole ? sum.mem_used_bytes : UNKNOWN);
     json_count(json, "mem_limit_bytes", live->job->mem_alloc_bytes);
+    static const char *const enforced[] = {
+        [ENFORCED_NOTHING] = "nothing", [ENFORCED_USED] = "used", [ENFORCED_RESIDENT] = "resident"};
+    json_string(json, "mem_enforced",
+                sum.mem_cache_bytes >= 0 ? "used"
+                : sum.fresh_nodes        ? enforced[series->enforced]
+                                         : NULL);
+    json_count(json, "gpus_unseen", sum.gpus_unseen);
     json_number(json, "output_age_s",
                 series->output.last_at > 0 ? fmax(live->now - series->output.last_at, 0) : NAN);
     json_array(json, "nodes");

@@ -121,7 +121,11 @@ static void draw_gpus(struct page *page, const struct sample *sample, enum live_
                 page_printf(page, STYLE_PLAIN, isnan(gpu->power_limit_w) ? " %.0f W" : " %.0f/%.0f W",
                             gpu->power_w, gpu->power_limit_w);
             page_printf(page, STYLE_DIM, "  %s",
-                        str_or(gpu->name, isnan(pct) ? _("unknown: no driver, or a MIG slice") : ""));
+                        gpu->shared > 0         ? _("shared with other jobs")
+                        : gpu_is_throttled(gpu) ? _("slowed down")
+                        : gpu_is_waiting(gpu)
+                            ? _("waiting: near-idle power")
+                            : str_or(gpu->name, isnan(pct) ? _("unknown: no driver, or a MIG slice") : ""));
         }
         if ((int)i % per_line == per_line - 1 || i + 1 == sample->gpus.len)
             page_newline(page);

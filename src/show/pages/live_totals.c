@@ -184,9 +184,26 @@ static void put_last_output(struct page *page, const struct live_snapshot *live)
                   format_span((int64_t)fmax(live->now - at, 0)).text);
 }
 
+static void draw_shared_memory(struct page *page, const struct series_totals *sum,
+                               enum memory_enforced enforced)
+{
+    page_put(page, STYLE_PLAIN, " ");
+    page_wrapf(page, STYLE_INFO,
+               enforced == ENFORCED_NOTHING
+                   ? _("Its processes share memory: their sizes add up to %s. No limit is enforced.")
+               : enforced == ENFORCED_USED
+                   ? _("Its processes' sizes add up to %s, but the limit counts shared memory once.")
+               : enforced == ENFORCED_RESIDENT
+                   ? _("Its processes share memory, but the limit applies to their sum, %s.")
+                   : _("Its processes share memory: their sizes add up to %s."),
+               format_size_short(sum->mem_resident_bytes).text);
+}
+
 int live_totals_height(const struct live_snapshot *live, int graph_lines)
 {
-    return (live->job->gpus > 0 ? 3 : 2) * graph_lines + 1;
+    struct series_totals sum = series_totals(live->series, live->now);
+    return (live->job->gpus > 0 ? 3 : 2) * graph_lines + 1 + (sum.gpus_unseen > 0) +
+           memory_is_much_shared(sum.mem_used_bytes, sum.mem_resident_bytes);
 }
 
 void live_totals(struct page *page, const struct live_snapshot *live, int graph_lines)
@@ -209,6 +226,16 @@ void live_totals(struct page *page, const struct live_snapshot *live, int graph_
         live_fact(page, false, STYLE_PLAIN, _("net fs"), _("%s/s in, %s/s out"),
                   format_size_short(sum.netfs_read_bps).text, format_size_short(sum.netfs_write_bps).text);
     end_with_graph_span(page, live);
+    if (memory_is_much_shared(sum.mem_used_bytes, sum.mem_resident_bytes))
+        draw_shared_memory(page, &sum, live->series->enforced);
+    if (sum.gpus_unseen > 0) {
+        page_put(page, STYLE_PLAIN, " ");
+        page_wrapf(page, STYLE_WARNING,
+                   ngettext("%lld of the job's %lld GPUs is unseen: Slurm did not give it to the probe.",
+                            "%lld of the job's %lld GPUs are unseen: Slurm did not give them to the probe.",
+                            (unsigned long)sum.gpus_unseen),
+                   (long long)sum.gpus_unseen, (long long)live->series->job_gpus);
+    }
 }
 
 static void draw_sstat(struct page *page, const struct live_snapshot *live)

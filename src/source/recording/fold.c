@@ -37,7 +37,7 @@ struct stretch {
 
 struct node_sums {
     struct recorded_node node;
-    struct mean cpu;
+    struct mean cpu, waiting, waiting_bound, throttled;
     struct mean series[SERIES_COUNT][SUMMARY_MOST_COLUMNS]; /* a peak has the weight 1 */
     VEC(struct core_sums) cores;
     VEC(struct gpu_sums) gpus;
@@ -91,6 +91,7 @@ static struct node_sums *node_of(struct fold *fold, const struct layout *layout)
         sums = xcalloc(1, sizeof *sums);
         str_copy(sums->node.name, sizeof sums->node.name, layout->name);
         sums->node.mem_peak_bytes = sums->node.mem_limit_bytes = NAN;
+        sums->node.mem_resident_bytes = sums->node.gpu_faults = NAN;
         VEC_PUSH(&fold->nodes, sums);
         map_put(&fold->by_name, sums->node.name, sums);
     }
@@ -242,6 +243,8 @@ void fold_slice(void *context, const struct layout *layout, const struct slice *
     struct node_sums *sums = node_of(fold, layout);
     const struct measure *figures = slice->figures;
     sums->node.mem_peak_bytes = fmax(sums->node.mem_peak_bytes, known(figures[FIGURE_MEM].peak));
+    sums->node.mem_resident_bytes = fmax(sums->node.mem_resident_bytes, known(figures[FIGURE_RESIDENT].peak));
+    sums->node.gpu_faults = fmax(sums->node.gpu_faults, known(figures[FIGURE_GPU_FAULTS].peak));
     if (!claim(sums, &time))
         return;
 
@@ -257,6 +260,12 @@ void fold_slice(void *context, const struct layout *layout, const struct slice *
     };
     add_gpus(fold, sums, layout, slice, span_ms, values);
     mean_add(&sums->cpu, values[SERIES_CPU], span_ms);
+    /* Threads beyond the job's CPUs wait by its own doing, and must not be spread over its quieter times. */
+    double unused = fmax((double)layout->cpus - known(figures[FIGURE_CPU].mean) / 1000, 0);
+    double waiting = known(figures[FIGURE_WAITING].mean) / 1000;
+    mean_add(&sums->waiting, waiting > unused ? unused : waiting, span_ms);
+    mean_add(&sums->waiting_bound, known(figures[FIGURE_WAITING_BOUND].mean) / 1000, span_ms);
+    mean_add(&sums->throttled, known(figures[FIGURE_GPUS_THROTTLED].mean) / 1000, span_ms);
     mean_add(&fold->cpu, values[SERIES_CPU], span_ms * (double)layout->cpus);
     mean_add(&fold->read, values[SERIES_READ], span_ms / 1000);
     mean_add(&fold->write, values[SERIES_WRITE], span_ms / 1000);
@@ -304,6 +313,9 @@ static void finish_node(struct recording_summary *summary, struct node_sums *sum
 {
     struct recorded_node *node = &sums->node;
     node->cpu_pct = mean_of(&sums->cpu);
+    node->cpus_waiting = mean_of(&sums->waiting);
+    node->cpus_waiting_bound = mean_of(&sums->waiting_bound);
+    node->gpus_throttled = mean_of(&sums->throttled);
     for (size_t column = 0; column < summary->columns; column++) {
         node->cpu[column] = mean_of(&sums->series[SERIES_CPU][column]);
         node->mem[column] = mean_of(&sums->series[SERIES_MEM][column]);

@@ -43,6 +43,8 @@ struct recorded_node {
     int64_t cpus, covered_ms;
     bool pinned; /* if not, its cores are slots for threads, busiest first */
     double cpu_pct, mem_peak_bytes, mem_limit_bytes;
+    double cpus_waiting, cpus_waiting_bound, gpus_throttled; /* means */
+    double mem_resident_bytes, gpu_faults;                   /* peaks */
     double cpu[SUMMARY_MOST_COLUMNS], mem[SUMMARY_MOST_COLUMNS];
     VEC(struct recorded_core) cores;
     VEC(struct recorded_gpu) gpus;

@@ -16,6 +16,11 @@ enum figure {
     FIGURE_DISK_WRITE,
     FIGURE_RUNNING, /* thousandths of a thread */
     FIGURE_BLOCKED,
+    FIGURE_WAITING, /* thousandths of a CPU */
+    FIGURE_WAITING_BOUND,
+    FIGURE_RESIDENT,       /* bytes; only where that is more than FIGURE_MEM */
+    FIGURE_GPUS_THROTTLED, /* thousandths of a GPU */
+    FIGURE_GPU_FAULTS,     /* GPUs that were lost, or had an uncorrected error, since the probe started */
     FIGURE_COUNT
 };
 

@@ -187,6 +187,12 @@ static void add_core_memory(struct live_series *series, const struct sample *sam
 
 static void add_figures(struct live_series *series, const struct sample *sample)
 {
+    double throttled = sample->gpus.len ? 0 : NAN;
+    double faults = throttled;
+    VEC_EACH (gpu, &sample->gpus) {
+        throttled += gpu->throttle < 0 ? NAN : (double)gpu_is_throttled(gpu);
+        faults += gpu->new_errors > 0 || gpu->lost > 0;
+    }
     const double values[FIGURE_COUNT] = {
         [FIGURE_CPU] = sample->cpus_busy * 1000,
         [FIGURE_MEM] = (double)sample->mem_used_bytes,
@@ -197,6 +203,12 @@ static void add_figures(struct live_series *series, const struct sample *sample)
         [FIGURE_DISK_WRITE] = (double)sample->disk_write_bps,
         [FIGURE_RUNNING] = (double)sample->running * 1000,
         [FIGURE_BLOCKED] = (double)sample->blocked * 1000,
+        [FIGURE_WAITING] = sample->cpus_waiting * 1000,
+        [FIGURE_WAITING_BOUND] = sample->cpus_waiting_bound * 1000,
+        [FIGURE_RESIDENT] =
+            sample->mem_resident_bytes > sample->mem_used_bytes ? (double)sample->mem_resident_bytes : NAN,
+        [FIGURE_GPUS_THROTTLED] = throttled * 1000,
+        [FIGURE_GPU_FAULTS] = faults,
     };
     for (int i = 0; i < FIGURE_COUNT; i++)
         usage_totals_add(&series->figures[i], values[i], sample->span_ms);

@@ -1,0 +1,82 @@
+#include "cli/watcher.h"
+
+#include "util/loop.h"
+
+enum {
+    GLANCE_MS = 50,
+    LATE_NODES_MS = 5000, /* how long the other nodes get, once one has answered */
+    OUTSIDE_PATIENCE_MS = 10000,
+};
+
+static void set_flag(void *flag)
+{
+    *(bool *)flag = true;
+}
+
+bool watcher_goes_on(const struct watcher *watcher)
+{
+    return !watcher->interrupted && job_phase(watcher->entry->job) == PHASE_RUNNING &&
+           watcher->entry->job->state != STATE_COMPLETING;
+}
+
+void watcher_pause(const struct watcher *watcher, int64_t ms)
+{
+    bool over = false;
+    struct timer timer = {0};
+    timer_start(&timer, ms, set_flag, &over);
+    while (!over && watcher_goes_on(watcher))
+        loop_step();
+    timer_stop(&timer);
+}
+
+static bool outside_has_answered(const struct watcher *watcher, const struct live_snapshot *live)
+{
+    if (live->source == FROM_NODES)
+        return live->series->nodes.len && live->series->nodes.at[0].all_cpus >= 0;
+    return live->job->sampled_at > 0 || live->job->state != STATE_RUNNING ||
+           monitor_usage_feed(watcher->monitor)->error;
+}
+
+void watcher_await_figures(const struct watcher *watcher)
+{
+    for (int64_t waited_ms = 0; watcher_goes_on(watcher); watcher_pause(watcher, GLANCE_MS)) {
+        struct live_snapshot live = live_snapshot_of(watcher->live);
+        bool probe = live.source == FROM_PROBE;
+        if (probe ? !live_is_starting(watcher->live) : outside_has_answered(watcher, &live))
+            break;
+        waited_ms += !probe || live.series->first_at > 0 ? GLANCE_MS : 0;
+        if (waited_ms > (probe ? LATE_NODES_MS : OUTSIDE_PATIENCE_MS))
+            break;
+    }
+    watcher_pause(watcher, 2 * GLANCE_MS); /* for the verdict on the last sample */
+}
+
+void watcher_open(struct watcher *watcher, const struct invocation *call, const struct job *job)
+{
+    *watcher = (struct watcher){.call = call};
+    watcher->monitor = monitor_new(&(struct monitor_setup){
+        .config = &call->config, .slurm = call->slurm, .scope = call->scope, .without_list = true});
+    watcher->entry = monitor_hold(watcher->monitor, job);
+    monitor_focus(watcher->monitor, watcher->entry);
+    watcher->live = live_open(watcher->monitor, watcher->entry);
+}
+
+void watcher_close(struct watcher *watcher)
+{
+    live_stop_all();
+    monitor_release(watcher->monitor, watcher->entry);
+    monitor_free(watcher->monitor);
+}
+
+struct activity cli_job_activity(const struct invocation *call, const struct job *job)
+{
+    enum { SECOND_SAMPLE_MS = 2200 }; /* the first covers less than half a second */
+    struct watcher watcher;
+    watcher_open(&watcher, call, job);
+    watcher_await_figures(&watcher);
+    if (live_snapshot_of(watcher.live).source == FROM_PROBE)
+        watcher_pause(&watcher, SECOND_SAMPLE_MS);
+    struct activity activity = live_activity(watcher.live);
+    watcher_close(&watcher);
+    return activity;
+}

@@ -1,0 +1,32 @@
+#include "judge/findings/starved.h"
+
+#include "judge/wording.h"
+#include "util/i18n.h"
+#include "util/units.h"
+
+#include <math.h>
+
+#define LEAST_LOST_CPUS 0.4
+
+double starved_pct(const struct cpu_demand *demand)
+{
+    double lost = fmin(demand->waiting, demand->cpus - demand->busy);
+    return demand->waiting > 0 && lost >= LEAST_LOST_CPUS ? percent_of(lost, lost + demand->busy) : 0;
+}
+
+bool starved_by_binding(const struct cpu_demand *demand)
+{
+    return demand->waiting_bound > demand->waiting / 2;
+}
+
+void starved_explain(const struct cpu_demand *demand, struct finding *finding)
+{
+    finding_say(finding, _("On %s the job lost %.0f%% of its CPU time waiting for a CPU."), demand->node,
+                starved_pct(demand));
+    finding_say(finding, "%s",
+                starved_by_binding(demand) ? _("Its threads are bound to the same few cores: check "
+                                               "--cpu-bind, mpirun's --bind-to, taskset and OMP_PROC_BIND.")
+                                           : _("The node is crowded, and other work runs on the job's cores: "
+                                               "tell the administrators, or try another node."));
+    finding_set_brief(finding, "%s", _("waits for a CPU"));
+}
