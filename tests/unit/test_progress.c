@@ -128,6 +128,7 @@ static void read_data(struct buf *text, const char *name, const char *ending)
 }
 
 /* Real runs on one core. Each line of NAME.times has a second, the log's size then, and when it was written.
+ * LAMMPS's seconds are of its CPU time, as on a core of its own.
  */
 TEST(real_simulations_are_within_15_pct_at_a_third_of_the_run)
 {

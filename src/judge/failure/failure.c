@@ -138,7 +138,7 @@ static struct cause *cause_of_exit(const struct failure_facts *facts, int code, 
 
 static struct cause *cause_of_record(const struct failure_facts *facts)
 {
-    if (facts->outcome != OUTCOME_FAILED)
+    if (!facts->job || facts->outcome != OUTCOME_FAILED)
         return NULL;
     const struct step *step = failed_step(facts->job);
     if (step && step->state == STATE_TIMEOUT)
@@ -147,16 +147,31 @@ static struct cause *cause_of_record(const struct failure_facts *facts)
     return cause ? cause : cause_of_exit(facts, facts->job->exit_code, facts->job->exit_signal);
 }
 
-/* How much an error says, to choose between stdout and stderr. */
-static int worth(const struct stream *stream)
+/* How much an error says, to choose among stdout, stderr and the record. */
+enum worth {
+    WORTH_NONE,
+    WORTH_GAVE_UP,
+    WORTH_QUOTE,
+    WORTH_SEQUEL,
+    WORTH_NAMED,
+    WORTH_CRASH,
+    WORTH_FATAL,
+    WORTH_SURE
+};
+
+static enum worth worth(const struct stream *stream)
 {
     const struct marked_line *error = stream->found.error;
     enum problem problem = first_error_problem(&stream->found);
-    if (!error || error->role == ROLE_SEQUEL)
-        return !error ? 0 : problem == PROBLEM_UNEXPLAINED || problem == PROBLEM_CANCELLED ? 1 : 3;
+    if (!error)
+        return WORTH_NONE;
+    if (error->role == ROLE_SEQUEL)
+        return problem == PROBLEM_UNEXPLAINED || problem == PROBLEM_CANCELLED ? WORTH_GAVE_UP : WORTH_SEQUEL;
     if (error->role <= ROLE_ERROR)
-        return problem == PROBLEM_ERROR ? 2 : 4;
-    return error->rule || problem == PROBLEM_MEMORY_LIMIT ? 7 : problems[problem].code == CAUSE_CRASH ? 5 : 6;
+        return problem == PROBLEM_ERROR ? WORTH_QUOTE : WORTH_NAMED;
+    if (error->rule || problem == PROBLEM_MEMORY_LIMIT)
+        return WORTH_SURE;
+    return problems[problem].code == CAUSE_CRASH ? WORTH_CRASH : WORTH_FATAL;
 }
 
 /* A script goes on after a command fails, and stderr then ends in an error that did no harm. */
@@ -175,7 +190,7 @@ static const struct stream *best_stream(const struct failure_facts *facts)
 {
     const struct stream *best = NULL;
     for (const struct stream *each = facts->streams; each < facts->streams + 2; each++)
-        if (worth(each) > (best ? worth(best) : 0) && !was_survived(facts, each))
+        if (worth(each) > (best ? worth(best) : WORTH_NONE) && !was_survived(facts, each))
             best = each;
     return best;
 }
@@ -243,23 +258,26 @@ static struct cause *find_cause(const struct failure_facts *facts)
     const struct job *job = facts->job;
     if ((facts->figures && facts->figures->out_of_memory) || (job && job->state == STATE_OUT_OF_MEMORY))
         return cause_of_memory_kill(facts);
-    if (facts->outcome == OUTCOME_STOPPED)
+    if (job && facts->outcome == OUTCOME_STOPPED)
         return cause_of_stop(facts, problem_of_state[job->state]);
     const struct marked_line *stop = facts->streams[!facts->streams[0].found.stop].found.stop;
     if (stop && facts->outcome == OUTCOME_UNKNOWN)
         return cause_of_stop(facts,
                              stop->problem == PROBLEM_STEP_TIME_LIMIT ? PROBLEM_TIME_LIMIT : stop->problem);
     const struct stream *best = best_stream(facts);
-    if (facts->outcome == OUTCOME_WELL && (!best || !best->found.ends_log || worth(best) < 2 || stop))
+    if (facts->outcome == OUTCOME_WELL &&
+        (!best || !best->found.ends_log || worth(best) < WORTH_QUOTE || stop))
         return NULL;
     struct cause *recorded = cause_of_record(facts);
-    bool record_says_more = recorded && (!best || worth(best) <= 2 || recorded->code == CAUSE_TIME_LIMIT);
+    bool record_says_more =
+        job && recorded && (!best || worth(best) <= WORTH_QUOTE || recorded->code == CAUSE_TIME_LIMIT);
     if (record_says_more && stop && recorded->code == CAUSE_TIME_LIMIT) {
         const struct stream *told = &facts->streams[!facts->streams[0].found.stop];
         cause_quote(recorded, &told->log, stop, told->is_stderr);
     }
     /* A small exit code after the program's own error is its own choice. */
-    if (record_says_more && !(best && worth(best) == 2 && job->exit_signal <= 0 && job->exit_code < 126))
+    if (record_says_more &&
+        !(best && worth(best) == WORTH_QUOTE && job->exit_signal <= 0 && job->exit_code < 126))
         return recorded;
     cause_free(recorded);
     return best ? cause_of_stream(facts, best) : NULL;

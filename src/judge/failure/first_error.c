@@ -110,27 +110,31 @@ static cursor start_of_errors(cursor from, cursor to, bool failed)
     return start;
 }
 
+static cursor first_sequel(cursor from, cursor to, enum problem problem)
+{
+    for (cursor at = from; at < to; at++)
+        if (at->role == ROLE_SEQUEL && at->problem == problem)
+            return at;
+    return NULL;
+}
+
 static cursor best_sequel(cursor from, cursor to)
 {
-    /* A kill explains the rest, and an abort is how a rank ends after it has timed out. */
-    static const enum problem order[] = {PROBLEM_MPI_SETUP, PROBLEM_RANK_LOST,   PROBLEM_KILLED,
-                                         PROBLEM_ABORTED,   PROBLEM_UNEXPLAINED, PROBLEM_CANCELLED};
-    cursor first[COUNT_OF(order)] = {0};
-    for (cursor at = from; at < to; at++)
-        for (size_t i = 0; i < COUNT_OF(order); i++)
-            if (at->role == ROLE_SEQUEL && at->problem == order[i] && !first[i])
-                first[i] = at;
-    /* Launchers kill the other ranks once one has failed, and a killed rank's peers lose their connection. */
-    cursor killed = first[2];
-    if (killed && first[1] && (killed < first[1] || !strcasestr(first[1]->text, "time")))
-        first[1] = NULL;
-    if (killed && first[4] && first[4] < killed && strcasestr(first[4]->text, "mpi_abort"))
-        first[2] = NULL;
-    if (killed && first[5] && first[5] < killed)
-        first[2] = NULL;
+    cursor lost = first_sequel(from, to, PROBLEM_RANK_LOST);
+    cursor killed = first_sequel(from, to, PROBLEM_KILLED);
+    cursor gave_up = first_sequel(from, to, PROBLEM_UNEXPLAINED);
+    cursor cancelled = first_sequel(from, to, PROBLEM_CANCELLED);
+    /* A killed rank's peers lose their connection, and launchers kill the others once one has failed. */
+    if (killed && lost && (killed < lost || !strcasestr(lost->text, "time")))
+        lost = NULL;
+    if (killed && ((gave_up && gave_up < killed && strcasestr(gave_up->text, "mpi_abort")) ||
+                   (cancelled && cancelled < killed)))
+        killed = NULL;
+    const cursor order[] = {first_sequel(from, to, PROBLEM_MPI_SETUP), lost,    killed,
+                            first_sequel(from, to, PROBLEM_ABORTED),   gave_up, cancelled};
     for (size_t i = 0; i < COUNT_OF(order); i++)
-        if (first[i])
-            return first[i];
+        if (order[i])
+            return order[i];
     return NULL;
 }
 
@@ -182,13 +186,11 @@ static cursor first_of(cursor from, cursor to)
     }
     if (fatal)
         return fatal;
-    bool sequel_says_more = sequel && sequel->problem != PROBLEM_UNEXPLAINED &&
-                            sequel->problem != PROBLEM_CANCELLED &&
-                            (sequel->problem != PROBLEM_ABORTED && sequel->problem != PROBLEM_KILLED);
-    return plain && !sequel_says_more && (!sequel || plain < sequel || sequel->problem == PROBLEM_UNEXPLAINED)
-               ? plain
-           : sequel ? sequel
-                    : plain;
+    if (!plain || !sequel)
+        return plain ? plain : sequel;
+    if (sequel->problem == PROBLEM_MPI_SETUP || sequel->problem == PROBLEM_RANK_LOST)
+        return sequel;
+    return plain < sequel || sequel->problem == PROBLEM_UNEXPLAINED ? plain : sequel;
 }
 
 static cursor detail_of(cursor error, cursor from, cursor to)
