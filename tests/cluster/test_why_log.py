@@ -37,8 +37,8 @@ def test_a_real_program(case, tmp_path):
 
 
 @pytest.mark.parametrize("text", [FAILURE, FAILURE.replace(b"\n", b"\r\n"), b"\xef\xbb\xbf" + FAILURE, FAILURE[:-1],
-                                  b"\0" * 5000 + FAILURE, b"caf\xe9 " + FAILURE,
-                                  FAILURE.replace(b"bwa", b"\x1b[31mbwa\x1b[0m")], ids=range(7))
+                                  b"\0" * 5000 + FAILURE, b"caf\xe9 " + FAILURE, FAILURE.replace(b" ", b"\xc2\xa0"),
+                                  FAILURE.replace(b"bwa", b"\x1b[31mbwa\x1b[0m")], ids=range(8))
 def test_a_log_as_it_is_really_saved(text):
     cause = cause_of("-", given=text)
     assert (cause["brief"], cause["evidence"][0]["line"]) == ("no command 'bwa'", 2)

@@ -229,14 +229,17 @@ static void weigh(struct marked_log *log)
     }
 }
 
-/* Quotes come curly in a UTF-8 locale. */
-static void straighten_quotes(char *text)
+/* Quotes come curly in a UTF-8 locale, and a log pasted from a web page has no-break spaces. */
+static void make_plain(char *text)
 {
-    char *to = strchr(text, '\xE2');
+    char *to = strpbrk(text, "\xE2\xC2");
     for (const char *at = to; at && (*to = *at); to++, at++) {
         if (str_starts(at, "\xE2\x80\x98") || str_starts(at, "\xE2\x80\x99")) {
             *to = '\'';
             at += 2;
+        } else if (str_starts(at, "\xC2\xA0")) {
+            *to = ' ';
+            at++;
         }
     }
 }
@@ -248,7 +251,7 @@ void marked_log_read(struct marked_log *log, const struct excerpt_file *file, co
     VEC_EACH (line, &log->lines) {
         struct marked_line *marked = VEC_ADD(log);
         char *text = xstrdup(log_past_prefix(line->text));
-        straighten_quotes(text);
+        make_plain(text);
         marked->line = line;
         marked->text = text;
     }
