@@ -69,13 +69,14 @@ static struct observed *unpack_observed(const char **from)
     return observed;
 }
 
-static void take_script(struct file_loader *loader, size_t index, char *path, char *text)
+static void take_script(struct file_loader *loader, size_t index, char *path, char *text, bool changed)
 {
     struct job *job = loader->jobs.at[index];
     const struct job *before = follows_sibling(loader, index) ? loader->jobs.at[index - 1] : NULL;
     if (before || text) {
         intern_set(&job->script_path, before ? before->script_path : path);
         intern_set(&job->script, before ? before->script : text);
+        job->script_changed = before ? before->script_changed : changed;
     }
     free(path);
     free(text);
@@ -93,11 +94,13 @@ static int read_files(void *context)
         char *text = wanted ? script_file_read(job, &path) : NULL;
         struct recording_summary *summary = recording_load(loader->source->config, job);
         struct observed *observed = recorded_observed(job, summary, loader->source->config);
+        bool changed = script_file_changed(job, path);
+        PACK(&changed);
         pack_text(path);
         pack_text(text);
         pack_observed(observed);
         fflush(stdout);
-        take_script(loader, i, path, text);
+        take_script(loader, i, path, text, changed);
         recording_summary_free(summary);
         observed_free(observed);
     }
@@ -112,8 +115,10 @@ static void files_done(void *context, const struct child_result *result)
     const char *from = result->output;
     loader->child = NULL;
     for (; !result->signal && from < result->output + result->output_len; loader->read++) {
+        bool changed;
+        UNPACK(&from, &changed);
         char *path = unpack_text(&from);
-        take_script(loader, loader->read, path, unpack_text(&from));
+        take_script(loader, loader->read, path, unpack_text(&from), changed);
         loader->jobs.at[loader->read]->observed = unpack_observed(&from);
     }
     if (result->timed_out && ++loader->read < loader->jobs.len && ++loader->hangs < MOST_HANGS)
@@ -186,6 +191,7 @@ void file_loader_give(const struct file_loader *loader, size_t index, struct job
     job_take_detail(job, found->detail);
     intern_set(&job->script, found->script);
     intern_set(&job->script_path, found->script_path);
+    job->script_changed = found->script_changed;
     job_restore_recording(job, found->observed);
     job->files_loading = false;
     job->files_read = loader->in_full.at[index];

@@ -1,12 +1,143 @@
-/* Not written yet. */
+#include "analysis/resubmit.h"
 #include "cli/command.h"
+#include "show/export/job_set_json.h"
+#include "source/slurm/job_records.h"
 #include "util/i18n.h"
+#include "util/quote.h"
+#include "util/str.h"
+
+#include <unistd.h>
+
+static bool agrees(const struct invocation *call, const char *question)
+{
+    char answer[64];
+    if (cli_option(call, "yes"))
+        return true;
+    /* TRANSLATORS: %s is a question; the letters are the answers, and "y" always means yes too. */
+    fprintf(stderr, _("%s [y/N] "), question);
+    return fgets(answer, sizeof answer, stdin) &&
+           (strncasecmp(answer, "y", 1) == 0 || strncasecmp(answer, _("y"), strlen(_("y"))) == 0);
+}
+
+static void show_plan(const struct invocation *call, const struct resubmit_plan *plan)
+{
+    struct page page;
+    char *command = quote_command(&plan->command);
+    cli_page(call, &page);
+    page_wrapf(&page, STYLE_PLAIN, _("In %s:"), plan->directory);
+    page_printf(&page, STYLE_BOLD, "  %s", command);
+    page_newline(&page);
+    if (plan->doubt)
+        page_wrap(&page, STYLE_WARNING, plan->doubt);
+    VEC_EACH (note, &plan->notes)
+        page_wrap(&page, STYLE_PLAIN, *note);
+    page_print(&page, call->json ? stderr : stdout, call->color && !call->json);
+    fflush(stdout);
+    page_free(&page);
+    free(command);
+}
+
+static void write_json(const struct resubmit *resubmit)
+{
+    struct json json = json_begin(stdout);
+    strings_json(&json, "command", &resubmit->plan.command);
+    json_string(&json, "directory", resubmit->plan.directory);
+    json_string(&json, "id", resubmit->id);
+    json_string(&json, "doubt", resubmit->plan.doubt);
+    strings_json(&json, "notes", &resubmit->plan.notes);
+    strings_json(&json, "waiting", &resubmit->waiting);
+    json_end_object(&json);
+}
+
+static void finish_action(const struct resubmit *resubmit)
+{
+    while (resubmit->busy)
+        loop_step();
+}
+
+static int submit(const struct invocation *call, struct resubmit *resubmit)
+{
+    bool yes = cli_option(call, "yes") != NULL;
+    if (yes && resubmit->plan.doubt)
+        return cli_fail(
+            _("Nothing was submitted. Check the command, then run it yourself or leave out --yes."));
+    if (!yes && !isatty(STDIN_FILENO))
+        return cli_misuse(_("There is no terminal to ask on; add --yes to submit it."));
+    if (!agrees(call, _("Submit it?")))
+        return cli_fail(_("Nothing was submitted."));
+    resubmit_submit(resubmit);
+    finish_action(resubmit);
+    if (resubmit->id && !call->json)
+        printf(_("Submitted job %s.\n"), resubmit->id);
+    char *question = resubmit->id && resubmit->waiting.len ? resubmit_waiting_question(resubmit) : NULL;
+    if (question && agrees(call, question)) {
+        resubmit_point_waiting(resubmit);
+        finish_action(resubmit);
+        if (!resubmit->error && !call->json)
+            printf(_("The jobs that waited for the old one now wait for %s.\n"), resubmit->id);
+    }
+    free(question);
+    return resubmit->error ? cli_fail("%s", resubmit->error) : EXIT_DONE;
+}
+
+static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs, const char *id)
+{
+    struct source source;
+    struct resubmit resubmit = {.with_advice = cli_option(call, "advice"),
+                                .all_tasks = cli_option(call, "all-tasks")};
+    for (size_t i = 1; i < call->arguments.len; i++)
+        strings_add(&resubmit.extra, call->arguments.at[i]);
+    enum id_kind kind = jobs->at[0]->key.kind;
+    source_open(&source, &call->config, call->slurm, NULL);
+    resubmit_start(&resubmit, &source, jobs,
+                   (kind == ID_TASK || kind == ID_RANGE) && parse_count(id) == jobs->at[0]->key.base);
+    while (!resubmit_update(&resubmit))
+        loop_step();
+    int status = resubmit.plan.refusal ? cli_fail("%s", resubmit.plan.refusal) : EXIT_DONE;
+    if (status == EXIT_DONE)
+        show_plan(call, &resubmit.plan);
+    if (status == EXIT_DONE && !cli_option(call, "dry-run"))
+        status = submit(call, &resubmit);
+    if (call->json && (status == EXIT_DONE || resubmit.id))
+        write_json(&resubmit);
+    resubmit_clear(&resubmit);
+    source_close(&source);
+    return status;
+}
 
 static int run(struct invocation *call)
 {
-    (void)call;
-    return EXIT_FAILED;
+    if ((cli_option(call, "readonly") || call->config.ui_readonly) && !cli_option(call, "dry-run"))
+        return cli_fail(_("sjtop is read-only here, so it submits nothing."));
+    if (call->arguments.len > 1 && *call->arguments.at[1] != '-')
+        return cli_misuse(_("resubmit takes one job; put options for sbatch after --."));
+    char *id = cli_job_id(call->arguments.at[0]);
+    if (!id)
+        return EXIT_USAGE;
+    struct job_records records;
+    job_records_fetch(call->slurm, id, false, &records);
+    int status = records.incomplete || !records.jobs.len ? cli_fail("%s", str_or(records.remark, id))
+                                                         : resubmit_jobs(call, &records.jobs, id);
+    jobs_free(&records.jobs);
+    free(records.remark);
+    free(id);
+    return status;
 }
 
+static const struct option_spec options[] = {
+    {"advice", 0, NULL, N_("add the advised options to the command line")},
+    {"all-tasks", 0, NULL, N_("run every task of an array, not only those that did not complete")},
+    {"dry-run", 0, NULL, N_("show the command, and submit nothing")},
+    {"yes", 0, NULL, N_("do not ask")},
+    {0},
+};
+
 const struct command command_resubmit = {
-    .name = "resubmit", .usage = N_("JOB"), .summary = N_("JOB"), .run = run};
+    .name = "resubmit",
+    .usage = N_("JOB [-- SBATCH OPTION...]"),
+    .summary = N_("submit a job again, or the tasks of an array that did not complete"),
+    .options = options,
+    .least_arguments = 1,
+    .most_arguments = SIZE_MAX,
+    .run = run,
+};

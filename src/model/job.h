@@ -39,6 +39,7 @@ struct job {
     bool ran_before, ran_again;     /* it was requeued */
     bool checkpoints;               /* one of its runs was requeued close to the time limit */
     bool files_loading, files_read; /* its script and recording; with neither, they are out of reach */
+    bool script_changed;            /* since it was submitted */
     bool exclusive;                 /* it is known to have asked for whole nodes */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;

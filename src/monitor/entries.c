@@ -132,6 +132,7 @@ static void replace(struct entry *entry, struct job *fresh)
         SWAP(job->script_path, fresh->script_path);
         job->files_loading = fresh->files_loading;
         job->files_read = fresh->files_read;
+        job->script_changed = fresh->script_changed;
         job->exclusive |= fresh->exclusive;
         job->checkpoints |= fresh->checkpoints;
         job->ran_before |= fresh->ran_before;

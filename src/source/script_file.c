@@ -59,3 +59,9 @@ char *script_file_read(const struct job *job, char **path)
     strings_free(&names);
     return text;
 }
+
+bool script_file_changed(const struct job *job, const char *path)
+{
+    struct stat about;
+    return path && job->submit > 0 && stat(path, &about) == 0 && about.st_mtime > job->submit;
+}

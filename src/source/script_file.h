@@ -10,4 +10,7 @@ enum { LARGEST_SCRIPT = 4 << 20 }; /* sbatch takes no more by default */
  * The caller frees them. */
 char *script_file_read(const struct job *job, char **path);
 
+/* Whether the file at PATH was written after JOB was submitted. */
+bool script_file_changed(const struct job *job, const char *path);
+
 #endif

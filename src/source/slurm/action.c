@@ -25,6 +25,16 @@ struct query *action_start(struct slurm *slurm, const struct action_request *req
     return query_start(slurm, &spec);
 }
 
+struct query *action_run(struct slurm *slurm, const struct strings *argv, query_done *on_done, void *context)
+{
+    struct query_spec spec = {.on_done = on_done, .context = context};
+    strings_add(&spec.command, argv->at[0]);
+    slurm_add_cluster(slurm, &spec.command);
+    for (size_t i = 1; i < argv->len; i++)
+        strings_add(&spec.command, argv->at[i]);
+    return query_start(slurm, &spec);
+}
+
 char *action_refusal(const struct query_result *result)
 {
     enum { MOST_LINES = 3 };

@@ -17,6 +17,8 @@ struct action_request {
 
 struct query *action_start(struct slurm *slurm, const struct action_request *request, query_done *on_done,
                            void *context);
+/* Runs one of Slurm's commands that changes a job, on the cluster in view. ARGV is copied. */
+struct query *action_run(struct slurm *slurm, const struct strings *argv, query_done *on_done, void *context);
 /* Slurm's own words for what it refused, safe to print, or NULL if it did it all. The caller frees them. */
 char *action_refusal(const struct query_result *result);
 /* The argv that runs PROGRAM on a terminal inside JOB, on NODE. */
