@@ -107,7 +107,7 @@ static void files_done(void *context)
     for (size_t i = 0; i < analysis->loader.jobs.len; i++) {
         uint32_t index = analysis->unloaded.at[--analysis->unloaded.len];
         analysis->loading.at[index] = false;
-        if (!analysis->loader.in_full.at[i] && !analysis->loader.jobs.at[i]->observed)
+        if (!analysis->loader.depths.at[i] && !analysis->loader.jobs.at[i]->observed)
             continue;
         struct job *job = job_copy(job_store_get(analysis->store, index));
         file_loader_give(&analysis->loader, i, job);
@@ -127,8 +127,9 @@ static bool load_files(struct analysis *analysis)
         const struct group *array = job_set_group(&analysis->set, index, GROUP_ARRAY);
         const struct job *job = job_store_get(analysis->store, index);
         bool asked = index < analysis->asked_len || (array && array->first != NO_JOB);
+        bool matters = asked && (analysis->depth >= DEPTH_ADVICE || files_matter(analysis->source, job));
         file_loader_add(&analysis->loader, job,
-                        asked && (analysis->depth >= DEPTH_ADVICE || files_matter(analysis->source, job)));
+                        matters ? log_quota_take(&analysis->logs, job) : FILES_RECORDING);
     }
     file_loader_start(&analysis->loader, analysis->source, files_done, analysis);
     return false;

@@ -37,6 +37,7 @@ struct analysis {
     struct jobs arrived[2]; /* of those two */
     bool asked_runs, changed;
     struct file_loader loader;
+    struct log_quota logs;
     VEC(bool) loading;      /* beside the store */
     VEC(uint32_t) unloaded; /* the last is loaded first */
 

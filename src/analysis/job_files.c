@@ -1,5 +1,6 @@
 #include "analysis/job_files.h"
 
+#include "analysis/job_log.h"
 #include "analysis/verdict.h"
 #include "judge/findings/recorded.h"
 #include "script/submission.h"
@@ -14,10 +15,25 @@
 
 enum { SACCT_PATIENCE_MS = 4000, READ_PATIENCE_MS = 5000, MOST_HANGS = 2 };
 
-void file_loader_add(struct file_loader *loader, const struct job *job, bool in_full)
+enum file_depth log_quota_take(struct log_quota *quota, const struct job *job)
+{
+    size_t kind = job->state != STATE_COMPLETED;
+    if (job_phase(job) != PHASE_ENDED)
+        return FILES_LOG;
+    if (quota->array != job->key.base)
+        quota->of_array[0] = quota->of_array[1] = 0;
+    quota->array = job->key.base;
+    if (quota->all[kind] >= MOST_LOGS || quota->of_array[kind] >= MOST_ARRAY_LOGS)
+        return FILES_SCRIPT;
+    quota->all[kind]++;
+    quota->of_array[kind]++;
+    return FILES_LOG;
+}
+
+void file_loader_add(struct file_loader *loader, const struct job *job, enum file_depth depth)
 {
     jobs_add(&loader->jobs, job_copy(job));
-    VEC_PUSH(&loader->in_full, in_full);
+    VEC_PUSH(&loader->depths, depth);
     struct job *copy = loader->jobs.at[loader->jobs.len - 1];
     observed_free(copy->observed);
     copy->observed = NULL;
@@ -37,7 +53,7 @@ static bool follows_sibling(const struct file_loader *loader, size_t index)
 {
     const struct job *job = loader->jobs.at[index];
     const struct job *before = index ? loader->jobs.at[index - 1] : NULL;
-    return before && loader->in_full.at[index - 1] && job->key.kind == ID_TASK &&
+    return before && loader->depths.at[index - 1] && job->key.kind == ID_TASK &&
            before->key.kind == ID_TASK && job->key.base == before->key.base && job->user == before->user;
 }
 
@@ -82,27 +98,54 @@ static void take_script(struct file_loader *loader, size_t index, char *path, ch
     free(text);
 }
 
+static bool got_own_signal(const struct job *job, const struct submission *submission)
+{
+    bool struck = job->exit_signal == submission->signal || job->exit_code == 128 + submission->signal;
+    VEC_EACH (step, &job->steps)
+        struck |= step->exit_signal == submission->signal;
+    return submission->signal > 0 && struck && job->state == STATE_FAILED && job->limit_s > 0 &&
+           job->elapsed_s >= job->limit_s - submission->warning_s - 1;
+}
+
+static void mark_job(struct job *job)
+{
+    struct submission submission;
+    submission_of(job, job->script, &submission);
+    submission_mark_job(&submission, job);
+    job->idles_on_purpose = submission.idles_on_purpose;
+    job->stops_near_limit = submission.stops_near_limit;
+    job->ends_by_cancel = submission.ends_by_cancel;
+    job->leaves_background_work = submission.leaves_background_work;
+    job->got_own_signal = got_own_signal(job, &submission);
+}
+
 /* In the child. All of a job is read before any is written, so that a hang leaves only whole answers. */
 static int read_files(void *context)
 {
     struct file_loader *loader = context;
     for (size_t i = loader->read; i < loader->jobs.len; i++) {
         struct job *job = loader->jobs.at[i];
-        bool wanted = loader->in_full.at[i] && source_owns(loader->source, job) && !job->script &&
+        bool wanted = loader->depths.at[i] && source_owns(loader->source, job) && !job->script &&
                       !follows_sibling(loader, i);
         char *path = NULL;
         char *text = wanted ? script_file_read(job, &path) : NULL;
         struct recording_summary *summary = recording_load(loader->source->config, job);
         struct observed *observed = recorded_observed(job, summary, loader->source->config);
         bool changed = script_file_changed(job, path);
-        PACK(&changed);
-        pack_text(path);
-        pack_text(text);
-        pack_observed(observed);
-        fflush(stdout);
+        bool fresh = text != NULL;
         take_script(loader, i, path, text, changed);
+        job->observed = observed;
+        mark_job(job);
+        bool reads_log = loader->depths.at[i] == FILES_LOG && source_owns(loader->source, job);
+        struct log_verdict *log = reads_log ? job_log_read(loader->source, job) : NULL;
+        PACK(&changed);
+        pack_text(fresh ? job->script_path : NULL);
+        pack_text(fresh ? job->script : NULL);
+        pack_observed(observed);
+        pack_log_verdict(log);
+        fflush(stdout);
         recording_summary_free(summary);
-        observed_free(observed);
+        log_verdict_free(log);
     }
     return 0;
 }
@@ -119,8 +162,16 @@ static void files_done(void *context, const struct child_result *result)
         UNPACK(&from, &changed);
         char *path = unpack_text(&from);
         take_script(loader, loader->read, path, unpack_text(&from), changed);
-        loader->jobs.at[loader->read]->observed = unpack_observed(&from);
+        struct job *job = loader->jobs.at[loader->read];
+        job->observed = unpack_observed(&from);
+        log_verdict_free(job->log);
+        job->log = unpack_log_verdict(&from);
     }
+    bool gives_up = result->timed_out && loader->hangs + 1 >= MOST_HANGS;
+    for (size_t i = loader->read;
+         result->timed_out && i < loader->jobs.len && (gives_up || i == loader->read); i++)
+        if (!loader->jobs.at[i]->log && source_owns(loader->source, loader->jobs.at[i]))
+            loader->jobs.at[i]->log = job_log_hung(loader->source, loader->jobs.at[i]);
     if (result->timed_out && ++loader->read < loader->jobs.len && ++loader->hangs < MOST_HANGS)
         start_child(loader);
     else
@@ -169,7 +220,7 @@ void file_loader_start(struct file_loader *loader, struct source *source, loop_c
     loader->context = context;
     for (size_t i = 0; i < loader->jobs.len && !source->lacks_accounting; i++) {
         struct job *job = loader->jobs.at[i];
-        if (loader->in_full.at[i] && !(job->detail && job->detail->accounting_read) &&
+        if (loader->depths.at[i] && !(job->detail && job->detail->accounting_read) &&
             !follows_sibling(loader, i))
             jobs_add(&unread, job);
     }
@@ -194,12 +245,12 @@ void file_loader_give(const struct file_loader *loader, size_t index, struct job
     job->script_changed = found->script_changed;
     job_restore_recording(job, found->observed);
     job->files_loading = false;
-    job->files_read = loader->in_full.at[index];
-    if (!job->files_read)
-        return;
-    struct submission submission;
-    submission_of(job, job->script, &submission);
-    submission_mark_job(&submission, job);
+    job->files_read = loader->depths.at[index] == FILES_LOG;
+    job->log_skipped = loader->depths.at[index] == FILES_SCRIPT && source_owns(loader->source, job);
+    log_verdict_free(job->log);
+    job->log = log_verdict_share(found->log);
+    if (loader->depths.at[index])
+        mark_job(job);
 }
 
 void file_loader_clear(struct file_loader *loader)
@@ -208,6 +259,6 @@ void file_loader_clear(struct file_loader *loader)
     child_abandon(loader->child);
     timer_stop(&loader->patience);
     jobs_free(&loader->jobs);
-    VEC_FREE(&loader->in_full);
+    VEC_FREE(&loader->depths);
     *loader = (struct file_loader){0};
 }

@@ -1,4 +1,4 @@
-/* Loads what only files tell of a batch of jobs: their scripts and recordings. It costs the controller
+/* Loads what only files tell of a batch of jobs: their scripts, recordings and logs. It costs the controller
  * nothing: one sacct for the submit lines, then one child for all the reading. A loader lives in its owner,
  * zeroed at first. */
 #ifndef SJTOP_ANALYSIS_JOB_FILES_H
@@ -11,13 +11,27 @@
 enum {
     FILES_BATCH = 500,
     FILES_MOST_JOBS = 20000, /* of one list; the older ones are judged by their records alone */
+    MOST_LOGS = 2000,        /* of the ended jobs of one list, and as many again of those that failed */
+    MOST_ARRAY_LOGS = 200,   /* likewise, of one array */
 };
+
+/* How many logs of ended jobs one list has had read: of those that completed, and of the others. Zeroed at
+ * first. */
+struct log_quota {
+    size_t all[2], of_array[2];
+    uint32_t array; /* the last one seen */
+};
+
+enum file_depth { FILES_RECORDING, FILES_SCRIPT, FILES_LOG };
+
+/* FILES_LOG, which it counts, or FILES_SCRIPT once the quota is spent. An array's tasks come in a row. */
+enum file_depth log_quota_take(struct log_quota *quota, const struct job *job);
 
 struct file_loader {
     struct source *source;
-    struct jobs jobs;  /* copies, which get what is found */
-    VEC(bool) in_full; /* beside jobs; otherwise only the recording is looked for */
-    size_t read;       /* so many have been tried */
+    struct jobs jobs;            /* copies, which get what is found */
+    VEC(enum file_depth) depths; /* beside jobs */
+    size_t read;                 /* so many have been tried */
     int hangs;
     struct query *query;
     struct child *child;
@@ -26,8 +40,7 @@ struct file_loader {
     void *context;
 };
 
-/* Without IN_FULL only its recording is looked for. */
-void file_loader_add(struct file_loader *loader, const struct job *job, bool in_full);
+void file_loader_add(struct file_loader *loader, const struct job *job, enum file_depth depth);
 /* Whether more than the recording could change what is said of JOB. */
 bool files_matter(const struct source *source, const struct job *job);
 /* ON_DONE, never called before this returns, passes each job to file_loader_give and then clears the loader.

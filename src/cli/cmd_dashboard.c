@@ -1,5 +1,6 @@
 #include "cli/from.h"
 #include "cli/job_search.h"
+#include "monitor/dismissed.h"
 #include "monitor/live.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -51,6 +52,7 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
 {
     if (call->config.jobs_finished > 0)
         call->scope.since = clock_now() - (int64_t)call->config.jobs_finished;
+    dismissed_load();
     setup->monitor = monitor_new(
         &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
     opening->app = app_new(setup);
@@ -64,6 +66,7 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
     int status = app_run(opening->app);
     live_stop_all();
     monitor_free(setup->monitor);
+    dismissed_free();
     return status;
 }
 

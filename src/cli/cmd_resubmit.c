@@ -49,6 +49,16 @@ static void write_json(const struct resubmit *resubmit)
     json_end_object(&json);
 }
 
+PRINTF_LIKE(1, 2) static void say(const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    vprintf(format, args);
+    va_end(args);
+    putchar('\n');
+    fflush(stdout);
+}
+
 static void finish_action(const struct resubmit *resubmit)
 {
     while (resubmit->busy)
@@ -68,13 +78,13 @@ static int submit(const struct invocation *call, struct resubmit *resubmit)
     resubmit_submit(resubmit);
     finish_action(resubmit);
     if (resubmit->id && !call->json)
-        printf(_("Submitted job %s.\n"), resubmit->id);
+        say(_("Submitted job %s."), resubmit->id);
     char *question = resubmit->id && resubmit->waiting.len ? resubmit_waiting_question(resubmit) : NULL;
     if (question && agrees(call, question)) {
         resubmit_point_waiting(resubmit);
         finish_action(resubmit);
         if (!resubmit->error && !call->json)
-            printf(_("The jobs that waited for the old one now wait for %s.\n"), resubmit->id);
+            say(_("The jobs that waited for the old one now wait for %s."), resubmit->id);
     }
     free(question);
     return resubmit->error ? cli_fail("%s", resubmit->error) : EXIT_DONE;

@@ -1,5 +1,7 @@
 #include "cli/command.h"
 #include "cli/why_log.h"
+#include "cli/why_started.h"
+#include "show/export/cause_json.h"
 #include "show/pages/why_page.h"
 #include "source/slurm/queue_info.h"
 #include "source/slurm/site.h"
@@ -25,18 +27,29 @@ static void print(const struct invocation *call, const struct why *why)
     if (call->json) {
         struct json json = json_begin(stdout);
         why_json(&json, why);
+        cause_json(&json, NULL);
         json_end_object(&json);
         return;
     }
     struct page page;
     cli_page(call, &page);
-    if (job_phase(why->job) == PHASE_WAITING) {
-        page_wrapf(&page, STYLE_HEADING, _("Job %s  %s"), why->job->id, str_or(why->job->name, ""));
-        why_page(&page, why, call->slurm->user);
-    } else {
-        page_wrap(&page, STYLE_PLAIN, buf_str(&why->explanation));
-    }
+    page_wrapf(&page, STYLE_HEADING, _("Job %s %s"), why->job->id, str_or(why->job->name, ""));
+    why_page(&page, why, call->slurm->user);
     cli_print(call, &page);
+}
+
+static int why_waiting(const struct invocation *call, const struct job *job)
+{
+    struct site site = {0};
+    struct queue_info queue_info = {0};
+    ask(call, job, &site, &queue_info);
+    struct why why;
+    why_explain(&why, job, &site, &queue_info, &call->config, clock_now());
+    print(call, &why);
+    why_free(&why);
+    queue_info_free(&queue_info);
+    site_free(&site);
+    return EXIT_DONE;
 }
 
 static int run(struct invocation *call)
@@ -55,18 +68,9 @@ static int run(struct invocation *call)
     VEC_EACH (each, &jobs)
         if (job_phase(job) != PHASE_WAITING && job_phase(*each) == PHASE_WAITING)
             job = *each;
-    struct site site = {0};
-    struct queue_info queue_info = {0};
-    if (job_phase(job) == PHASE_WAITING)
-        ask(call, job, &site, &queue_info);
-    struct why why;
-    why_explain(&why, job, &site, &queue_info, &call->config, clock_now());
-    print(call, &why);
-    why_free(&why);
-    queue_info_free(&queue_info);
-    site_free(&site);
+    status = job_phase(job) == PHASE_WAITING ? why_waiting(call, job) : why_started(call, job);
     jobs_free(&jobs);
-    return EXIT_DONE;
+    return status;
 }
 
 static const struct option_spec options[] = {

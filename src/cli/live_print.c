@@ -1,6 +1,7 @@
 #include "cli/live_print.h"
 
 #include "show/draw/widgets.h"
+#include "show/pages/job_page.h"
 #include "show/pages/live_page.h"
 #include "show/pages/process_rows.h"
 #include "util/i18n.h"
@@ -42,6 +43,7 @@ void live_print(const struct invocation *call, const struct live_snapshot *live)
     page_put(&page, state_style(job->state), state_name(job->state));
     page_printf(&page, STYLE_DIM, "  %s", format_time((int64_t)live->now).text);
     page_newline(&page);
+    job_page_progress(&page, job, (int64_t)live->now);
     live_page(&page, live, &layout);
     draw_processes(&page, live);
     cli_print(call, &page);

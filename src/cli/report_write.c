@@ -25,6 +25,9 @@ static void draw_job(const struct report *report, size_t index, bool with_record
     const struct job *job = verdict.facts.job;
     job_page_title(page, job);
     page_newline(page);
+    if (job_page_cause(page, &verdict.facts, &verdict.assessment))
+        page_newline(page);
+    job_page_progress(page, job, clock_now());
     job_page_gauges(page, job, &verdict.assessment);
     job_page_findings(page, &verdict.facts, &verdict.assessment);
     job_page_advice(page, &verdict.facts, &verdict.sizing);

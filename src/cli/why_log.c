@@ -44,7 +44,7 @@ int why_log(const struct invocation *call)
     char *trouble = excerpt_file_trouble(&excerpt.out);
     if (error)
         status = cli_fail(_("Cannot read %s: %s."), script_path, strerror(error));
-    else if (trouble && excerpt.out.status != LOG_STATUS_BINARY)
+    else if (trouble && excerpt.out.status != EXCERPT_BINARY)
         status = cli_fail("%s", trouble);
     else
         print(call, &excerpt, script.data);

@@ -16,3 +16,12 @@ void finding_say(struct finding *finding, const char *format, ...)
         finding->message[start - 1] = ' ';
     memcpy(finding->message + start, sentence, size);
 }
+
+struct label format_span_rough(int64_t seconds)
+{
+    int64_t step = seconds < 2 * MINUTE ? 5
+                   : seconds < HOUR     ? MINUTE
+                   : seconds < 6 * HOUR ? 10 * MINUTE
+                                        : HOUR;
+    return format_span(MAX_OF((seconds + step / 2) / step, 1) * step);
+}

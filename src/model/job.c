@@ -34,6 +34,7 @@ struct job *job_copy(const struct job *job)
     copy->steps = (struct steps){0};
     steps_copy(&copy->steps, &job->steps);
     copy->observed = observed_copy(job->observed);
+    copy->log = log_verdict_share(job->log);
     copy->detail = job_detail_share(job->detail);
     return copy;
 }
@@ -47,6 +48,7 @@ void job_free(struct job *job)
 #undef X
     steps_free(&job->steps);
     observed_free(job->observed);
+    log_verdict_free(job->log);
     job_detail_free(job->detail);
     free(job);
 }
@@ -134,4 +136,78 @@ bool job_answers_to(const struct job *job, const char *id)
 {
     return job_id_selects(id, job->id) || str_eq(id, job->id) ||
            (job->raw_id && parse_count(id) == job->raw_id);
+}
+
+void job_merge_resized(const struct job *earlier, struct job *later)
+{
+    double before_s = (double)MAX_OF(earlier->elapsed_s, 0);
+    if (later->start > earlier->start && later->elapsed_s >= 0) /* releases differ in where it counts from */
+        later->elapsed_s += (int64_t)before_s;
+    later->resized = true;
+    later->submit = earlier->submit;
+    later->start = earlier->start;
+    later->total_cpu_s += earlier->total_cpu_s;
+    later->extra_cpu_s = earlier->extra_cpu_s + (float)(((double)earlier->cpus - later->cpus) * before_s);
+    later->extra_byte_s =
+        earlier->extra_byte_s +
+        (float)(((double)earlier->mem_alloc_bytes - (double)later->mem_alloc_bytes) * before_s);
+    struct steps steps = {0};
+    VEC_EACH (step, &earlier->steps)
+        if (!steps_find(&later->steps, step->id))
+            steps_copy(&steps, &(struct steps){step, 1, 1});
+    VEC_EACH (step, &steps) /* accounting never learns how these ended */
+        step->state = step->state == STATE_RESIZING ? STATE_UNKNOWN : step->state;
+    steps_copy(&steps, &later->steps);
+    steps_free(&later->steps);
+    later->steps = steps;
+}
+
+int job_script_line(const struct job *job)
+{
+    return job->log && job->log->cause ? job->log->cause->script_line : 0;
+}
+
+void job_take_files(struct job *job, const struct job *old)
+{
+    intern_set(&job->script, old->script);
+    intern_set(&job->script_path, old->script_path);
+    log_verdict_free(job->log);
+    job->log = log_verdict_share(old->log);
+#define X(flag) job->flag |= old->flag
+    X(files_loading), X(files_read), X(script_changed), X(log_skipped), X(ran_before), X(checkpoints),
+        X(exclusive);
+    X(idles_on_purpose), X(stops_near_limit), X(ends_by_cancel), X(leaves_background_work), X(got_own_signal);
+#undef X
+}
+
+bool job_hides_failure(const struct job *job)
+{
+    return job->state == STATE_COMPLETED && job->log && job->log->cause && job->log->cause->ends_log;
+}
+
+bool job_ends_by_cancel(const struct job *job)
+{
+    return job->ends_by_cancel || str_starts(job->name, "dask-worker") ||
+           str_starts(job->name, "dask_worker");
+}
+
+const struct job_progress *job_progress(const struct job *job)
+{
+    bool known =
+        job->state == STATE_RUNNING && job->log && job->log->progress && *job->log->progress->latest.line;
+    return known ? &job->log->progress->latest : NULL;
+}
+
+int64_t job_expected_end(const struct job *job)
+{
+    const struct job_progress *progress = job_progress(job);
+    return progress && progress->remaining_s >= 0 ? job->log->read_at + progress->remaining_s : UNKNOWN;
+}
+
+int64_t job_expected_run_s(const struct job *job)
+{
+    if (!job->log || !job->log->progress || job->log->progress->latest.remaining_s < 0 || job->start <= 0)
+        return UNKNOWN;
+    int64_t so_far = job_phase(job) == PHASE_ENDED ? job->elapsed_s : job->log->read_at - job->start;
+    return so_far + job->log->progress->latest.remaining_s;
 }

@@ -6,6 +6,7 @@
 
 #include "model/detail.h"
 #include "model/job_id.h"
+#include "model/log_verdict.h"
 #include "model/observed.h"
 #include "model/step.h"
 
@@ -40,7 +41,12 @@ struct job {
     bool checkpoints;               /* one of its runs was requeued close to the time limit */
     bool files_loading, files_read; /* its script and recording; with neither, they are out of reach */
     bool script_changed;            /* since it was submitted */
-    bool exclusive;                 /* it is known to have asked for whole nodes */
+    bool log_skipped;               /* it is one of too many to read */
+    bool resized;
+    /* What its script and command line show. */
+    bool exclusive; /* it asked for whole nodes */
+    bool idles_on_purpose, stops_near_limit, ends_by_cancel, leaves_background_work;
+    bool got_own_signal; /* it ended on the warning that its --signal asked for */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;
     int32_t req_cpus; /* fewer than cpus on two-thread cores and whole nodes */
@@ -51,8 +57,10 @@ struct job {
     int64_t mem_alloc_bytes; /* for the whole job */
     int64_t sampled_at;      /* when sstat last gave its running steps' usage */
     double total_cpu_s;
+    float extra_cpu_s, extra_byte_s; /* what it held before it was resized, beyond its present share */
     struct steps steps;
     struct observed *observed; /* NULL unless it was watched or recorded */
+    struct log_verdict *log;   /* NULL unless it was read; a share */
     struct job_detail *detail; /* NULL until fetched */
 };
 
@@ -91,5 +99,26 @@ void job_take_detail(struct job *job, struct job_detail *detail);
 
 /* Whether a user who types ID means this job: by its own id, its array's or its raw one. */
 bool job_answers_to(const struct job *job, const char *id);
+
+/* Accounting keeps a record for each size of a resized job. This makes LATER stand for EARLIER too. */
+void job_merge_resized(const struct job *earlier, struct job *later);
+/* The line of its script that its failure points to, or 0. */
+int job_script_line(const struct job *job);
+
+/* Takes over from OLD, an earlier record of the same run, what its files told. */
+void job_take_files(struct job *job, const struct job *old);
+
+/* Whether it completed although its log ends in a fatal error. */
+bool job_hides_failure(const struct job *job);
+
+/* Whether it is a worker that its owner cancels once the work is done, as dask does. */
+bool job_ends_by_cancel(const struct job *job);
+
+/* How far a running job has got by its log, or NULL. */
+const struct job_progress *job_progress(const struct job *job);
+/* When that says that its work ends, or UNKNOWN. */
+int64_t job_expected_end(const struct job *job);
+/* The run time that its log says the whole work takes, for a job that runs or ran out of time; or UNKNOWN. */
+int64_t job_expected_run_s(const struct job *job);
 
 #endif

@@ -33,24 +33,24 @@ static bool is_binary(const struct buf *part)
 void excerpt_file_settle(struct excerpt_file *file)
 {
     bool binary = is_binary(&file->head) && (!file->tail.len || is_binary(&file->tail));
-    file->status = binary ? LOG_STATUS_BINARY : LOG_STATUS_READ;
+    file->status = binary ? EXCERPT_BINARY : EXCERPT_READ;
 }
 
 char *excerpt_file_trouble(const struct excerpt_file *file)
 {
     const char *path = str_or(file->path, "-");
     switch (file->status) {
-    case LOG_STATUS_UNNAMED:
+    case EXCERPT_UNNAMED:
         return xstrdup(_("It has no log that sjtop can find."));
-    case LOG_STATUS_MISSING:
+    case EXCERPT_MISSING:
         return xasprintf(_("The log %s does not exist."), path);
-    case LOG_STATUS_UNREADABLE:
+    case EXCERPT_UNREADABLE:
         return xasprintf(_("Cannot read %s: %s."), path, strerror(file->error));
-    case LOG_STATUS_NOT_A_FILE:
+    case EXCERPT_NOT_A_FILE:
         return xasprintf(_("The log %s is not an ordinary file."), path);
-    case LOG_STATUS_BINARY:
+    case EXCERPT_BINARY:
         return xasprintf(_("The log %s is not plain text."), path);
-    case LOG_STATUS_HUNG:
+    case EXCERPT_HUNG:
         return xstrdup(_("The filesystem that holds its log did not answer."));
     default:
         return NULL;
@@ -59,8 +59,8 @@ char *excerpt_file_trouble(const struct excerpt_file *file)
 
 int64_t log_excerpt_mtime(const struct log_excerpt *excerpt)
 {
-    int64_t out = excerpt->out.status == LOG_STATUS_READ ? excerpt->out.mtime : UNKNOWN;
-    int64_t err = excerpt->err.status == LOG_STATUS_READ ? excerpt->err.mtime : UNKNOWN;
+    int64_t out = excerpt->out.status == EXCERPT_READ ? excerpt->out.mtime : UNKNOWN;
+    int64_t err = excerpt->err.status == EXCERPT_READ ? excerpt->err.mtime : UNKNOWN;
     return MAX_OF(out, err);
 }
 
@@ -147,7 +147,7 @@ static void split(struct excerpt_lines *lines, const struct buf *part, struct ex
 void excerpt_lines_of(const struct excerpt_file *file, struct excerpt_lines *lines)
 {
     *lines = (struct excerpt_lines){0};
-    if (file->status != LOG_STATUS_READ)
+    if (file->status != EXCERPT_READ)
         return;
     split(lines, &file->head, (struct excerpt_line){.number = 1}, MOST_HEAD_LINES,
           file->tail.len ? 0 : MOST_TAIL_LINES);

@@ -8,18 +8,18 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum log_status {
-    LOG_STATUS_UNNAMED, /* there is none; for stderr, also when it goes where stdout does */
-    LOG_STATUS_READ,
-    LOG_STATUS_MISSING,
-    LOG_STATUS_UNREADABLE,
-    LOG_STATUS_NOT_A_FILE,
-    LOG_STATUS_BINARY,
-    LOG_STATUS_HUNG, /* for the caller to set, when the reader did not return */
+enum excerpt_status {
+    EXCERPT_UNNAMED, /* there is none; for stderr, also when it goes where stdout does */
+    EXCERPT_READ,
+    EXCERPT_MISSING,
+    EXCERPT_UNREADABLE,
+    EXCERPT_NOT_A_FILE,
+    EXCERPT_BINARY,
+    EXCERPT_HUNG, /* for the caller to set, when the reader did not return */
 };
 
 struct excerpt_file {
-    enum log_status status;
+    enum excerpt_status status;
     int error; /* errno, when it is unreadable */
     char *path;
     int64_t size;

@@ -7,7 +7,7 @@
 
 enum { PROGRESS_LINE = 200, PROGRESS_MARKS = 12 };
 
-struct progress {
+struct job_progress {
     double pct;               /* NAN without a trustworthy total */
     int64_t remaining_s;      /* from the time of the look; UNKNOWN without a trustworthy rate */
     int64_t line_age_s;       /* since the log was last written, or UNKNOWN */

@@ -1,5 +1,6 @@
 #include "analysis/verdict.h"
 #include "judge/waiting/reason.h"
+#include "monitor/dismissed.h"
 #include "monitor/state.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -79,10 +80,13 @@ void entries_changed(struct monitor *monitor, struct entry *entry, enum job_stat
     entry->cpu_pct = (float)assessment->figures.cpu_pct;
     entry->mem_pct = (float)assessment->figures.mem_pct;
     entry->measured_at = job_phase(entry->job) == PHASE_RUNNING ? assessment->figures.measured_at : UNKNOWN;
-    entry->severity =
-        never_starts(monitor, entry->job) ? SEVERITY_WARNING : findings_worst(&assessment->findings);
+    struct row_verdict row = row_verdict_of(&verdict);
+    entry->severity = never_starts(monitor, entry->job) ? SEVERITY_WARNING : row.severity;
+    entry->ending = (uint8_t)assessment->ending;
     entry->waits_for = (uint8_t)assessment->waits_for;
-    intern_set(&entry->note, assessment->findings.len ? assessment->findings.at[0].brief : NULL);
+    entry->dismissed = entry->severity >= SEVERITY_WARNING && dismissed_has(entry->job);
+    intern_set(&entry->note, row.note);
+    free(row.note);
     verdict_free(&verdict);
     bool ended_task =
         entry->job->key.kind == ID_TASK && entry->job->accounted; /* its array is judged as a whole */
@@ -128,14 +132,7 @@ static void replace(struct entry *entry, struct job *fresh)
     job_take_detail(job, fresh->detail);
     if (keep_usage) {
         SWAP(job->observed, fresh->observed);
-        SWAP(job->script, fresh->script);
-        SWAP(job->script_path, fresh->script_path);
-        job->files_loading = fresh->files_loading;
-        job->files_read = fresh->files_read;
-        job->script_changed = fresh->script_changed;
-        job->exclusive |= fresh->exclusive;
-        job->checkpoints |= fresh->checkpoints;
-        job->ran_before |= fresh->ran_before;
+        job_take_files(job, fresh);
     } else if (fresh->accounted && job->start > fresh->start) {
         job_link_runs(fresh, job);
     }

@@ -1,5 +1,5 @@
-/* Keeps the entries' scripts and recordings loaded: once for a job that has ended, and now and then for one
- * that runs. */
+/* Keeps the entries' scripts, recordings and logs loaded: once for a job that has ended, and now and then for
+ * one that runs. */
 #include "analysis/verdict.h"
 #include "monitor/state.h"
 
@@ -7,7 +7,12 @@ enum {
     AFTER_PAINT_MS = 20, /* the rows go on screen first, and say which of them are */
     REST_PER_READ = 50,  /* huge recordings never take over a fiftieth of the time */
     SHOWN_FOR_MS = 3000,
+    YOUNG_REST_MS = 3000,
 };
+
+/* There is one monitor. Its quota is for the jobs that come at once, so it is renewed whenever none is left
+ * to read. */
+static struct log_quota quota;
 
 enum files_stage { FILES_NONE, FILES_RUNNING, FILES_ENDED, FILES_ACCOUNTED };
 
@@ -84,8 +89,13 @@ static void files_done(void *context)
         bool goes_on = entry->files_stage == FILES_RUNNING && entry->own;
         observed_free(entry->recorded);
         entry->recorded = goes_on ? observed_copy(found->observed) : NULL;
+        /* A young job has yet to print its first lines, and the last ones can reach this node after the job's
+         * end does. */
+        int64_t age_ms = 1000 * (clock_now() - (goes_on ? found->start : found->end));
         if (goes_on && !entry->files_due_ms)
-            entry->files_due_ms = now_ms + rest_ms;
+            entry->files_due_ms = now_ms + MIN_OF(rest_ms, MAX_OF(age_ms, YOUNG_REST_MS));
+        else if (found->log && found->log->no_cause && age_ms < YOUNG_REST_MS)
+            monitor_reread(monitor, entry, YOUNG_REST_MS);
         monitor->files_loaded += entry->files_stage == FILES_ACCOUNTED;
         monitor_reassess(monitor, entry);
     }
@@ -119,12 +129,15 @@ static void load_next(void *context)
     VEC_SORT(shown, newest_first);
     shown->len = MIN_OF(shown->len, (size_t)FILES_BATCH);
     VEC_EACH (entry, shown) {
-        (*entry)->holds++;
+        bool is_looked_at = (*entry)->holds++ && !monitor->without_list;
         (*entry)->files_due_ms = 0;
-        file_loader_add(&monitor->loader, (*entry)->job, true);
+        file_loader_add(&monitor->loader, (*entry)->job,
+                        is_looked_at ? FILES_LOG : log_quota_take(&quota, (*entry)->job));
     }
     if (shown->len)
         file_loader_start(&monitor->loader, &monitor->source, files_done, monitor);
+    else
+        quota = (struct log_quota){0};
 }
 
 void files_check(struct monitor *monitor, int64_t delay_ms)

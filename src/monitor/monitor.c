@@ -1,3 +1,4 @@
+#include "analysis/verdict.h"
 #include "monitor/state.h"
 #include "util/intern.h"
 #include "util/units.h"
@@ -89,6 +90,8 @@ struct entry *monitor_hold(struct monitor *monitor, const struct job *job)
         entries_changed(monitor, entry, STATE_UNKNOWN);
         accounts_check(monitor);
     }
+    if (entry->job->log_skipped && !monitor->without_list)
+        monitor_reread(monitor, entry, 0);
     entry->holds++;
     return entry;
 }
@@ -153,7 +156,7 @@ int64_t monitor_idle_ms(const struct monitor *monitor)
 
 static int by_number(const void *a, const void *b)
 {
-    return COMPARE(*(const uint32_t *)a, *(const uint32_t *)b);
+    return COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
 }
 
 const struct totals *monitor_totals(struct monitor *monitor)
@@ -167,15 +170,15 @@ const struct totals *monitor_totals(struct monitor *monitor)
                                  [PHASE_WAITING] = &totals->waiting,
                                  [PHASE_RUNNING] = &totals->running,
                                  [PHASE_ENDED] = &totals->ended};
-    VEC(uint32_t) troubled = {0};
+    VEC(uint64_t) troubled = {0}; /* a number, and below it whether no job of that number failed */
     VEC_EACH (each, &monitor->entries) {
         const struct entry *entry = *each;
         const struct job *job = entry->job;
         if (!entry->in_scope || (job_phase(job) == PHASE_ENDED && !monitor->keep_ended_s))
             continue;
         *by_phase[job_phase(job)] += job->key.kind == ID_RANGE ? job_id_count(job->id) : 1;
-        if (entry->severity >= SEVERITY_WARNING)
-            VEC_PUSH(&troubled, job->key.base);
+        if (entry->severity >= SEVERITY_WARNING && !entry->dismissed)
+            VEC_PUSH(&troubled, (uint64_t)job->key.base << 1 | (entry->ending != ENDING_FAILED));
         if (monitor_can_sample(monitor, job)) {
             totals->checkable++;
             totals->checked += job->sampled_at > 0 || job->observed;
@@ -183,7 +186,8 @@ const struct totals *monitor_totals(struct monitor *monitor)
     }
     VEC_SORT(&troubled, by_number);
     for (size_t i = 0; i < troubled.len; i++)
-        totals->troubled += !i || troubled.at[i] != troubled.at[i - 1];
+        *(troubled.at[i] & 1 ? &totals->troubled : &totals->failed) +=
+            !i || troubled.at[i] >> 1 != troubled.at[i - 1] >> 1;
     VEC_FREE(&troubled);
     return totals;
 }
@@ -206,4 +210,23 @@ const struct feed *monitor_usage_feed(const struct monitor *monitor)
 const struct feed *monitor_detail_feed(const struct monitor *monitor)
 {
     return &monitor->detail;
+}
+
+struct entry *monitor_failed_child(const struct monitor *monitor, const struct entry *driver)
+{
+    const struct job *job = driver->job;
+    struct job_facts facts;
+    struct entry *found = NULL;
+    verdict_facts(&monitor->source, job, &facts);
+    if (driver->ending != ENDING_FAILED || !facts.context.idles_on_purpose)
+        return NULL;
+    VEC_EACH (entry, &monitor->entries) {
+        const struct job *child = (*entry)->job;
+        char stem[STEM_SIZE];
+        if ((*entry)->ending == ENDING_FAILED && *entry != driver && child->user == job->user &&
+            child->submit >= job->start && child->submit <= job->end && job_name_stem(child->name, stem) &&
+            (!found || child->end > found->job->end))
+            found = *entry;
+    }
+    return found;
 }

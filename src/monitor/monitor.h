@@ -13,12 +13,14 @@ struct entry {
     /* Of the job's assessment, what a list needs. */
     const char *note; /* the worst finding in a few words, or NULL */
     float cpu_pct, mem_pct;
-    enum severity severity;
-    uint8_t waits_for;   /* facts that some finding waits for, as in job_facts */
-    int64_t measured_at; /* when a running job's figures were taken, or UNKNOWN */
-    uint32_t revision;   /* grows whenever the job's record or usage changes */
-    int64_t seen_at;     /* when elapsed_s was true */
-    bool tagged;         /* by the user, in the list */
+    enum severity severity; /* as a row shows it */
+    uint8_t ending;         /* an enum ending */
+    bool dismissed;         /* the user has seen its warning */
+    uint8_t waits_for;      /* facts that some finding waits for, as in job_facts */
+    int64_t measured_at;    /* when a running job's figures were taken, or UNKNOWN */
+    uint32_t revision;      /* grows whenever the job's record or usage changes */
+    int64_t seen_at;        /* when elapsed_s was true */
+    bool tagged;            /* by the user, in the list */
     /* The monitor's own. */
     const char *key;
     struct observed *recorded; /* while it runs */
@@ -88,11 +90,16 @@ int64_t monitor_idle_ms(const struct monitor *monitor);
 /* Of the jobs in scope; a range of array tasks counts as its tasks. */
 struct totals {
     int64_t running, waiting, ended;
-    int64_t troubled;           /* those with a warning or worse, an array counting once */
+    int64_t troubled, failed;   /* those with a warning that was not dismissed, an array counting once: the
+                                   failed, and the others */
     int64_t checkable, checked; /* the user's own running jobs, and those of them that have figures */
 };
 
 const struct totals *monitor_totals(struct monitor *monitor);
+/* The job of a workflow that failed last while DRIVER ran, if that is a workflow's driver and has failed; or
+ * NULL. */
+struct entry *monitor_failed_child(const struct monitor *monitor, const struct entry *driver);
+
 /* Whether sstat would tell this user about the job. */
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job);
 /* For a command that asks once: serves the loop until the list is in, with as much usage as the opening burst

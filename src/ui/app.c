@@ -1,4 +1,7 @@
+#include "analysis/job_log.h"
 #include "monitor/event_watch.h"
+#include "ui/copy.h"
+#include "ui/fix.h"
 #include "ui/job_actions.h"
 #include "ui/stack.h"
 #include "util/i18n.h"
@@ -14,6 +17,7 @@ struct app *app_new(const struct app_setup *setup)
     struct app *app = xcalloc(1, sizeof *app);
     app->setup = *setup;
     app->actions = job_actions_new(app);
+    app->fix = fix_new(app);
     return app;
 }
 
@@ -73,15 +77,79 @@ static void scroll_page(struct level *level, int action)
         level->scroll = action == ACTION_TOP ? 0 : SIZE_MAX / 2;
 }
 
-static void act_on_jobs(struct app *app, int action)
+/* Of several, the first that failed says most. */
+static const struct job *most_telling(const struct entries *targets)
+{
+    VEC_EACH (entry, targets)
+        if ((*entry)->ending == ENDING_FAILED)
+            return (*entry)->job;
+    return targets->at[0]->job;
+}
+
+static void copy_from(struct app *app, const struct entries *targets)
 {
     const struct level *level = stack_top(app);
-    struct entries targets = {0};
-    if (level->entry)
-        VEC_PUSH(&targets, level->entry);
+    const struct job *job = targets->at[0]->job;
+    struct strings texts = {0};
+    if (level->tabs[level->current]->copies)
+        level->tabs[level->current]->copies(level->selves[level->current], &texts);
+    notebook_commands(job, &texts);
+    struct buf ids = {0};
+    VEC_EACH (entry, targets)
+        buf_join(&ids, ",", (*entry)->job->id);
+    bool one_array =
+        job->key.kind != ID_PLAIN && job->key.base == targets->at[targets->len - 1]->job->key.base;
+    strings_add(&texts, one_array && (targets->len > 1 || job->key.kind == ID_RANGE)
+                            ? format_count(job->key.base).text
+                            : ids.data);
+    buf_free(&ids);
+    copy_offer(app, &texts);
+}
+
+static void resubmit_targets(struct app *app, const struct entries *targets)
+{
+    struct jobs jobs = {0};
+    bool one = true;
+    VEC_EACH (entry, targets) {
+        one &= (*entry)->job->key.base == targets->at[0]->job->key.base;
+        jobs_add(&jobs, (*entry)->job);
+    }
+    /* Tagged tasks stand for themselves, and an array's row for all of it. */
+    if (one)
+        app_resubmit(app, &jobs, jobs.len > 1 && !targets->at[0]->tagged && jobs.at[0]->key.kind != ID_HET);
     else
-        level->tabs[level->current]->targets(level->selves[level->current], &targets);
-    job_actions_begin(app->actions, action, &targets, level->node);
+        app_notify(app, STYLE_INFO, "%s",
+                   _("Submit one job or array at a time; a workflow's jobs are for its driver to submit."));
+    VEC_FREE(&jobs);
+}
+
+static void act_on_targets(struct app *app, int action, const struct entries *targets)
+{
+    const struct level *level = stack_top(app);
+    const struct entry *child = NULL;
+    if (action == ACTION_LOG && level->entry)
+        stack_show_view(app, &view_output);
+    else if (action == ACTION_LOG)
+        app_open_job(app, most_telling(targets), &view_output);
+    else if (action == ACTION_COPY)
+        copy_from(app, targets);
+    else if (action == ACTION_FAILED_CHILD &&
+             (child = monitor_failed_child(app->setup.monitor, targets->at[0])))
+        app_open_job(app, child->job, NULL);
+    else if (action == ACTION_EDIT)
+        app_edit_script(app, most_telling(targets));
+    else if (action == ACTION_RESUBMIT)
+        resubmit_targets(app, targets);
+    else if (action >= ACTION_CANCEL)
+        job_actions_begin(app->actions, action, targets, level->node);
+}
+
+static void act_on_jobs(struct app *app, int action)
+{
+    struct entries targets = {0};
+    stack_targets(app, &targets);
+    if (targets.len)
+        act_on_targets(app, action, &targets);
     VEC_FREE(&targets);
 }
 
@@ -115,7 +183,7 @@ static void act(struct app *app, const struct input *input)
         app->done = true;
         break;
     default:
-        if (input->action >= ACTION_CANCEL && input->action < ACTION_OWN)
+        if (input->action >= ACTION_LOG && input->action < ACTION_OWN)
             act_on_jobs(app, input->action);
         else
             scroll_page(stack_top(app), input->action);
@@ -153,6 +221,8 @@ static void press(struct app *app, const char *name)
     int action = bindings_find(level->tabs[level->current]->bindings, name);
     if (!action)
         action = bindings_find(common_bindings, name);
+    if (!action)
+        action = bindings_find(look_bindings, name);
     if (!action && stack_takes_job_keys(app))
         action = bindings_find(job_bindings, name);
     if (action)
@@ -255,7 +325,9 @@ int app_run(struct app *app)
     if (app->signal && app->signal != SIGINT)
         status = 128 + app->signal;
 
-    job_actions_free(app->actions); /* first, since it may serve the loop */
+    fix_free(app->fix); /* these two first, since they may serve the loop */
+    job_actions_free(app->actions);
+    strings_free(&app->copies);
     while (app->levels.len)
         stack_pop(app);
     dialog_close(&app->dialog);

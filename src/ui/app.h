@@ -44,6 +44,8 @@ void app_prompt(struct app *app, const char *label, const char *text, bool as_ty
                 void *context);
 /* ON_YES runs only after 'y'. */
 void app_confirm(struct app *app, const char *question, loop_callback *on_yes, void *context);
+/* A question, the command that it is about, and any remarks. */
+void app_confirm_lines(struct app *app, const struct strings *lines, loop_callback *on_yes, void *context);
 void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
                 dialog_choice *on_choice, void *context);
 

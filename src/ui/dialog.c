@@ -36,6 +36,19 @@ void app_confirm(struct app *app, const char *question, loop_callback *on_yes, v
     begin(app, DIALOG_CONFIRM, question, context)->on_yes = on_yes;
 }
 
+void app_confirm_lines(struct app *app, const struct strings *lines, loop_callback *on_yes, void *context)
+{
+    struct buf text = {0};
+    VEC_EACH (line, lines) {
+        char *clean = text_clean(*line);
+        buf_join(&text, "\n", clean);
+        free(clean);
+    }
+    app_confirm(app, buf_str(&text), on_yes, context);
+    app->dialog.several_lines = true;
+    buf_free(&text);
+}
+
 void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
                 dialog_choice *on_choice, void *context)
 {
@@ -94,8 +107,13 @@ void dialog_draw(struct dialog *dialog, struct page *page)
     } else {
         page_repeat(page, STYLE_WARNING, page->ascii ? "-" : "─", page->width);
         page_newline(page);
-        page_put(page, STYLE_PLAIN, " ");
-        page_wrap(page, STYLE_BOLD, dialog->label);
+        struct strings lines = {0};
+        strings_split(&lines, dialog->label, dialog->several_lines ? "\n" : "");
+        VEC_EACH (line, &lines) {
+            page_put(page, STYLE_PLAIN, " ");
+            page_wrap(page, line - lines.at < 2 ? STYLE_BOLD : STYLE_PLAIN, *line);
+        }
+        strings_free(&lines);
         /* TRANSLATORS: the key that answers yes. "y" always does too. */
         draw_hint(page, _("y"), _("yes"));
         draw_hint(page, "n", _("no"));

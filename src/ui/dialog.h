@@ -12,7 +12,7 @@ struct dialog {
     enum dialog_kind kind;
     char *label;
     struct buf text;
-    bool as_typed;
+    bool several_lines, as_typed;
     struct strings items;
     struct cursor cursor;
     dialog_text *on_text;

@@ -5,6 +5,10 @@
 #include "util/child.h"
 
 static struct child *running; /* there is one terminal */
+static struct {
+    loop_callback *call;
+    void *context;
+} then;
 
 static void come_back(void *context, const struct child_result *result)
 {
@@ -23,6 +27,15 @@ static void come_back(void *context, const struct child_result *result)
         free(words);
     }
     strings_free(&lines);
+    if (then.call && result->status == 0)
+        then.call(then.context);
+    then.call = NULL;
+}
+
+void foreground_then(loop_callback *on_return, void *context)
+{
+    then.call = on_return;
+    then.context = context;
 }
 
 void foreground_run(struct app *app, char *const *argv, char *const *envp, bool never_kill)

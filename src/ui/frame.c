@@ -8,11 +8,6 @@
 
 enum { NARROWEST = 40, LOWEST = 8 };
 
-static void add_hotspot(struct app *app, int y, int from, int to, int action, size_t tab)
-{
-    VEC_PUSH(&app->hotspots, ((struct hotspot){y, from, to, action, tab}));
-}
-
 static int tabs_width(const struct app *app, const struct level *level, size_t from, size_t to)
 {
     int width = 0;
@@ -34,10 +29,16 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
         bool current = tab == level->current;
         page_printf(page, current ? STYLE_MATCH : STYLE_PLAIN, current ? "[%s]" : " %s ",
                     _(level->tabs[tab]->title));
-        add_hotspot(app, (int)page->lines.len, from, page->column, ACTION_NONE, tab);
+        VEC_PUSH(&app->hotspots,
+                 ((struct hotspot){(int)page->lines.len, from, page->column, ACTION_NONE, tab}));
     }
     const struct slurm *slurm = app_slurm(app);
     int64_t answered_at = monitor_queue_feed(app->setup.monitor)->answered_at;
+    /* These two show the probe's samples, which are newer than the queue's answer. */
+    bool sampled =
+        level->tabs[level->current] == &view_live || level->tabs[level->current] == &view_processes;
+    if (sampled && level->entry->measured_at > 0)
+        answered_at = level->entry->measured_at;
     if (slurm && answered_at) {
         char *age = xasprintf(_("%s ago"), format_span(MAX_OF(clock_now() - answered_at, 0)).text);
         char *note =
@@ -48,51 +49,6 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
         free(age);
     }
     page_newline(page);
-}
-
-struct labels {
-    VEC_OF(struct binding);
-};
-
-static void collect(struct labels *labels, const struct binding *bindings, int skipped)
-{
-    for (; bindings && bindings->keys; bindings++)
-        if (bindings->label && bindings->action != skipped)
-            VEC_PUSH(labels, *bindings);
-}
-
-static int labels_width(const struct labels *labels)
-{
-    int width = 0;
-    VEC_EACH (binding, labels)
-        width += (int)strcspn(binding->keys, " ") + text_width(_(binding->label)) + 2;
-    return width;
-}
-
-static void draw_key_bar(struct app *app, const struct level *level, struct page *page, int y)
-{
-    struct labels labels = {0};
-    VEC_PUSH(&labels, common_bindings[0]);
-    collect(&labels, level->tabs[level->current]->bindings, ACTION_NONE);
-    size_t own_end = labels.len;
-    bool ended = level->entry && job_phase(level->entry->job) == PHASE_ENDED;
-    collect(&labels, stack_takes_job_keys(app) && !ended ? job_bindings : NULL, ACTION_NONE);
-    const struct view *view = level->tabs[level->current];
-    bool goes_back =
-        app->levels.len > 1 || (view->goes_back && view->goes_back(level->selves[level->current]));
-    collect(&labels, common_bindings + 1, goes_back ? ACTION_NONE : ACTION_BACK);
-    /* The view's last keys give way first; they are in the help too. */
-    while (own_end > 1 && labels_width(&labels) > page->width)
-        VEC_REMOVE(&labels, --own_end);
-    VEC_EACH (binding, &labels) {
-        int from = page->column;
-        page_put(page, STYLE_PLAIN, " ");
-        page_printf(page, STYLE_MATCH, "%.*s", (int)strcspn(binding->keys, " "), binding->keys);
-        page_printf(page, STYLE_PLAIN, " %s", _(binding->label));
-        add_hotspot(app, y, from, page->column, binding->action, 0);
-    }
-    page_newline(page);
-    VEC_FREE(&labels);
 }
 
 static void paint_body(struct app *app, int top, int rows)
@@ -147,7 +103,7 @@ static void paint_levels(struct app *app)
     if (app->dialog.kind)
         dialog_draw(&app->dialog, &foot);
     else
-        draw_key_bar(app, level, &foot, height - 1);
+        key_bar_draw(app, &foot, height - 1);
     int foot_rows = MIN_OF((int)foot.lines.len, height - 3);
     int head_rows = MIN_OF((int)head.lines.len, height - foot_rows - 1);
     app->dialog.top = height - foot_rows;

@@ -59,13 +59,16 @@ static void add_totals(struct parts *parts, struct monitor *monitor)
     add(parts, 7, STYLE_PLAIN, _("%lld waiting"), (long long)totals->waiting);
     if (config->jobs_finished > 0) {
         int64_t window = (int64_t)config->jobs_finished;
-        add(parts, 3, STYLE_PLAIN, ngettext("%lu done (%s)", "%lu done (%s)", ended), ended,
+        add(parts, 3, STYLE_PLAIN, ngettext("%lu ended (%s)", "%lu ended (%s)", ended), ended,
             window == DAY ? "24h" : format_span(window).text);
     }
+    unsigned long failed = (unsigned long)totals->failed;
+    if (failed)
+        add(parts, 9, STYLE_CRITICAL, ngettext("%lu new failure", "%lu new failures", failed), failed);
     if (troubled)
-        add(parts, 9, STYLE_WARNING, ngettext("%lu needs a look", "%lu need a look", troubled), troubled);
+        add(parts, 6, STYLE_WARNING, ngettext("%lu needs a look", "%lu need a look", troubled), troubled);
     if (totals->checked < totals->checkable)
-        add(parts, 6, STYLE_PLAIN, _("checked %lld of %lld"), (long long)totals->checked,
+        add(parts, 5, STYLE_PLAIN, _("checked %lld of %lld"), (long long)totals->checked,
             (long long)totals->checkable);
 }
 

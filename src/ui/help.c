@@ -8,7 +8,7 @@ enum { MEANING_AT = 18 };
 struct help {
     struct app *app;
     const struct view *about;
-    bool with_job_keys;
+    bool with_job, with_job_keys;
 };
 
 static void draw_keys(struct page *page, const char *title, const struct binding *bindings)
@@ -27,16 +27,15 @@ static void draw_keys(struct page *page, const char *title, const struct binding
 static void draw(void *self, struct page *page)
 {
     static const struct binding marks[] = {
-        {"!! !", 0, NULL, N_("the job needs a look: a critical finding, a warning")},
+        {"!! !", 0, NULL, N_("it has failed or is about to; it needs a look")},
         {"CPU MEM", 0, NULL, N_("how much of what it reserved the job has used")},
         {"-", 0, NULL, N_("not known, which is never the same as zero")},
-        {"2R 9PD 5CD", 0, NULL,
-         N_("an array's tasks: running, pending, completed; also F failed, TO timed out, OOM out of memory, "
-            "CA cancelled")},
+        {"+", 0, NULL, N_("the row stands for a whole array or workflow")},
         {0},
     };
     const struct help *help = self;
     draw_keys(page, _(help->about->title), help->about->bindings);
+    draw_keys(page, _("Looking at the job"), help->with_job ? look_bindings : NULL);
     draw_keys(page, _("Acting on the job (each change asks first)"),
               help->with_job_keys ? job_bindings : NULL);
     draw_keys(page, _("Everywhere"), common_bindings);
@@ -58,6 +57,7 @@ void help_open(struct app *app)
         return;
     }
     struct help *help = xmalloc(sizeof *help);
-    *help = (struct help){app, level->tabs[level->current], stack_takes_job_keys(app)};
+    *help = (struct help){app, level->tabs[level->current],
+                          level->entry || level->tabs[level->current]->targets, stack_takes_job_keys(app)};
     app_open_view(app, &view_help, help);
 }

@@ -1,5 +1,6 @@
 #include "ui/job_actions.h"
 
+#include "judge/findings/rules.h"
 #include "source/slurm/action.h"
 #include "ui/foreground.h"
 #include "ui/node_terminal.h"
@@ -23,9 +24,13 @@ static const struct kind {
                      N_("Only a waiting job can be held.")},
     [CHANGE_RELEASE] = {ACTION_RELEASE, IN(PHASE_WAITING), N_("Release %s?"), N_("Released %s."),
                         N_("Only a waiting job can be released.")},
-    [CHANGE_REQUEUE] = {ACTION_REQUEUE, IN(PHASE_RUNNING) | IN(PHASE_ENDED),
-                        N_("Requeue %s? It will run again from the start."), N_("Requeued %s."),
-                        N_("Only a job that has started can be requeued.")},
+    [CHANGE_REQUEUE] =
+        {ACTION_REQUEUE, IN(PHASE_RUNNING) | IN(PHASE_ENDED),
+         N_("Requeue %s? It runs from the start, with the script as it was submitted: later edits are left "
+            "out. R submits the edited script."),
+         N_("Requeued %s."),
+         N_("Slurm requeues only a batch job that has started, and only until a few minutes after its end; "
+            "of an array, sjtop leaves out the tasks that completed. R submits a job again at any time.")},
 };
 
 static const struct {
@@ -140,9 +145,19 @@ static void choose_signal(struct job_actions *actions)
     strings_free(&items);
 }
 
+static bool can_requeue(const struct entry *entry)
+{
+    const struct job *job = entry->job;
+    const struct job_detail *detail = job->detail;
+    bool forbidden = detail && (str_eq(detail->batch_flag, "0") || str_eq(detail->requeue, "0"));
+    return entry->queued && job->nodes && !forbidden &&
+           (job->key.kind != ID_TASK || entry->ending != ENDING_DONE);
+}
+
 static bool fits(const struct kind *kind, const struct entry *entry)
 {
-    return kind->phases & IN(job_phase(entry->job));
+    return (kind->phases & IN(job_phase(entry->job))) &&
+           (kind->action != ACTION_REQUEUE || can_requeue(entry));
 }
 
 static bool same_array(const struct job *a, const struct job *b)

@@ -23,13 +23,25 @@ const struct binding common_bindings[] = {
     {0},
 };
 
+const struct binding look_bindings[] = {
+    {"o", ACTION_LOG, N_("Log"), N_("open the job's output")},
+    {"c", ACTION_FAILED_CHILD, N_("Failed job"), N_("from a workflow's driver, open its job that failed")},
+    {"y", ACTION_COPY, N_("Copy"),
+     N_("copy its id, a suggested command, the advised lines or a notebook's address")},
+    {0},
+};
+
 const struct binding job_bindings[] = {
+    {"e", ACTION_EDIT, N_("Edit"), N_("edit its script, in $VISUAL or $EDITOR")},
+    {"R", ACTION_RESUBMIT, N_("Resubmit"),
+     N_("submit it again; of an array, the tasks that did not complete")},
     {"F9 x", ACTION_CANCEL, N_("Cancel"), N_("cancel the job")},
     {"S", ACTION_SIGNAL, NULL, N_("send it a signal")},
     {"h", ACTION_HOLD, NULL, N_("hold it, so that it does not start")},
-    {"U", ACTION_RELEASE, NULL, N_("release it from a hold")},
-    {"Q", ACTION_REQUEUE, NULL, N_("requeue it, to run again from the start")},
-    {"s", ACTION_SHELL, NULL, N_("open a shell on its node")},
+    {"U", ACTION_RELEASE, N_("Release"), N_("release it from a hold")},
+    {"Q", ACTION_REQUEUE, NULL,
+     N_("requeue it: the script runs again as it was submitted, without any later edits")},
+    {"s", ACTION_SHELL, N_("Shell"), N_("open a shell on its node")},
     {"t", ACTION_HTOP, NULL, N_("run htop on its node")},
     {0},
 };

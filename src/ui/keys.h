@@ -22,6 +22,11 @@ enum action {
     ACTION_HELP,
     ACTION_REFRESH,
     ACTION_QUIT,
+    ACTION_LOG,
+    ACTION_COPY,
+    ACTION_FAILED_CHILD,
+    ACTION_EDIT, /* from here on they change something */
+    ACTION_RESUBMIT,
     ACTION_CANCEL,
     ACTION_SIGNAL,
     ACTION_HOLD,
@@ -32,7 +37,8 @@ enum action {
     ACTION_OWN, /* a view numbers its own actions from here */
 };
 
-/* Taken by the app: F1 ? F9 F10 q j k g G r x S h U Q s t, the digits, Tab, Enter, Esc and the moving keys.
+/* Taken by the app: F1 ? F9 F10 q j k g G r x S h U Q s t e R o y c, the digits, Tab, Enter, Esc and the
+ * moving keys.
  */
 struct binding {
     const char *keys; /* names between spaces, the first for the bar: "F3 /", "Space", "Enter", "PgUp" */
@@ -46,8 +52,8 @@ struct input {
     int line, column; /* of a click, on the view's page */
 };
 
-/* The keys that work everywhere, and those that act on jobs. */
-extern const struct binding common_bindings[], job_bindings[];
+/* The keys that work everywhere, those that look at a job, and those that act on it. */
+extern const struct binding common_bindings[], look_bindings[], job_bindings[];
 
 /* What the key of that name does in BINDINGS, which may be NULL. */
 int bindings_find(const struct binding *bindings, const char *key);

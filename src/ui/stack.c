@@ -164,3 +164,19 @@ bool tab_needs_cluster(const struct app *app, const struct job *job)
     (void)job;
     return app_slurm(app) != NULL;
 }
+
+void stack_targets(const struct app *app, struct entries *targets)
+{
+    const struct level *level = stack_top(app);
+    if (level->entry)
+        VEC_PUSH(targets, level->entry);
+    else if (level->tabs[level->current]->targets)
+        level->tabs[level->current]->targets(level->selves[level->current], targets);
+}
+
+void stack_show_view(struct app *app, const struct view *view)
+{
+    for (size_t tab = 0; tab < stack_top(app)->count; tab++)
+        if (stack_top(app)->tabs[tab] == view)
+            stack_show_tab(app, tab);
+}

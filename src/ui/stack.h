@@ -31,6 +31,8 @@ struct app {
     VEC(struct level) levels;
     struct dialog dialog;
     struct job_actions *actions;
+    struct fix *fix;
+    struct strings copies; /* on offer */
     char *notice;
     enum style notice_style;
     VEC(struct hotspot) hotspots;
@@ -46,14 +48,19 @@ struct level *stack_top(const struct app *app);
 void stack_pop(struct app *app);
 bool stack_has_tab(const struct app *app, const struct level *level, size_t tab);
 void stack_show_tab(struct app *app, size_t tab);
+void stack_show_view(struct app *app, const struct view *view);
 /* DIRECTION is 1 or -1. */
 void stack_step_tab(struct app *app, int direction);
 /* Moves a job's level to the tab that fits, once the job has started or ended. */
 void stack_follow_job(struct app *app);
+/* The jobs that a key would act on: the one that is open, or those of the view. */
+void stack_targets(const struct app *app, struct entries *targets);
 /* Whether the keys that act on jobs apply now. */
 bool stack_takes_job_keys(const struct app *app);
 
 void frame_paint(struct app *app);
+/* The keys that apply now, as many as fit; Y is its row on the screen. */
+void key_bar_draw(struct app *app, struct page *page, int y);
 /* Puts the help screen for the top level above it. */
 void help_open(struct app *app);
 

@@ -1,10 +1,12 @@
 #include "ui/terminal.h"
 
 #include "ui/curses_include.h"
+#include "util/base64.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 #include "util/str.h"
 #include "util/text.h"
+#include "util/units.h"
 
 #include <limits.h>
 #include <poll.h>
@@ -285,16 +287,16 @@ void terminal_put(const struct page *page, size_t first, int count, int y)
         wmove(stdscr, y, 0);
         if (line->selected) {
             theme_use(STYLE_PLAIN, true);
-            whline(stdscr, ' ', COLS);
+            whline(stdscr, ' ', MIN_OF(line->selected, COLS));
         }
         /* A narrower page keeps to the right, and a bar of titles reaches across the margin. */
         bool titles = line->span_count && page->spans.at[line->first_span].style == STYLE_HEADER;
-        theme_use(titles ? STYLE_HEADER : STYLE_PLAIN, line->selected);
+        theme_use(titles ? STYLE_HEADER : STYLE_PLAIN, line->selected > 0);
         for (int x = page->width; x < COLS; x++)
             waddch(stdscr, ' ');
         for (size_t i = line->first_span; i < line->first_span + line->span_count; i++) {
             const struct page_span *span = &page->spans.at[i];
-            theme_use(span->style, line->selected);
+            theme_use(span->style, getcurx(stdscr) < line->selected);
             waddnstr(stdscr, page->text.data + span->start, (int)span->len);
         }
         y++;
@@ -323,4 +325,13 @@ void terminal_bell(void)
 {
     if (terminal.ours)
         beep();
+}
+
+void terminal_copy(const char *text)
+{
+    struct buf coded = {0};
+    base64_put(&coded, text, strlen(text));
+    printf("\033]52;c;%s\a", buf_str(&coded));
+    fflush(stdout);
+    buf_free(&coded);
 }

@@ -39,4 +39,7 @@ void terminal_repaint_all(void);
 bool terminal_wants_paint(void);
 void terminal_bell(void);
 
+/* Asks the user's terminal to put TEXT on its clipboard (OSC 52), which works over ssh too. */
+void terminal_copy(const char *text);
+
 #endif

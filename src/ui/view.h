@@ -27,6 +27,10 @@ struct view {
     void (*close)(void *self);
     /* For a list of jobs: adds those that the job keys would act on. May be NULL. */
     void (*targets)(void *self, struct entries *entries);
+    /* Adds what y can copy here, beside the job's id. May be NULL. */
+    void (*copies)(void *self, struct strings *texts);
+    /* Whether one of its own actions is worth a place on the key bar now. NULL for all. */
+    bool (*offers)(void *self, int action);
     bool lasting;  /* it stays open behind the other screens */
     bool indented; /* its page starts in the second column, like the header: it has no marks for the first */
     /* Whether Esc leads somewhere within the view. May be NULL. */

@@ -1,9 +1,10 @@
 /* An array's or a workflow's report, and the lists of its jobs. */
 #include "show/draw/widgets.h"
 #include "show/pages/array_page.h"
+#include "ui/fix.h"
 #include "ui/history.h"
 
-enum { OUTPUT = ACTION_OWN, ALL_JOBS };
+enum { OUTPUT = ACTION_OWN, ALL_JOBS, EDIT, RESUBMIT };
 
 struct job_list {
     struct app *app;
@@ -65,13 +66,13 @@ static size_t choices_in(const struct array_view *view)
 }
 
 /* With no cause, all of the group's jobs. */
-static void open_jobs(const struct array_view *view, const struct failure_cause *cause)
+static void open_jobs(const struct array_view *view, const struct failure_group *cause)
 {
     struct job_list *jobs = xcalloc(1, sizeof *jobs);
     char *title = group_title(view->report.group);
     jobs->app = view->app;
     jobs->set = view->report.set;
-    jobs->title = cause ? xasprintf("%s: %s", title, cause->cause) : xstrdup(title);
+    jobs->title = cause ? xasprintf("%s: %s", title, cause->words) : xstrdup(title);
     free(title);
     for (size_t i = 0; cause && i < cause->jobs.len; i++)
         VEC_PUSH(&jobs->list.rows, cause->jobs.at[i]);
@@ -83,7 +84,7 @@ static void open_jobs(const struct array_view *view, const struct failure_cause 
 static void open_selected(const struct array_view *view, bool log)
 {
     const struct array_summary *summary = &view->report.summary;
-    const struct failure_cause *cause =
+    const struct failure_group *cause =
         view->selected < summary->causes.len ? &summary->causes.at[view->selected] : NULL;
     if (!choices_in(view) || (cause && !log && cause->jobs.len > 1)) {
         open_jobs(view, cause);
@@ -122,6 +123,9 @@ static void draw(void *self, struct page *page)
         if (choice++ == view->selected)
             page_select_line(page);
     }
+    array_page_cause_notes(page, summary);
+    if (view->selected < summary->causes.len)
+        array_page_example(page, &view->report, &summary->causes.at[view->selected]);
     if (summary->outliers.len)
         widget_heading(page, _("Outliers"));
     view->outlier_line = page->lines.len;
@@ -147,12 +151,38 @@ static bool take_click(struct array_view *view, size_t line)
     return true;
 }
 
+static void mend(const struct array_view *view, int action)
+{
+    const struct array_report *report = &view->report;
+    bool on_cause = view->selected < report->summary.causes.len;
+    struct jobs jobs = {0};
+    if (action == EDIT) {
+        app_edit_script(
+            view->app,
+            job_store_get(report->set->store, on_cause ? report->summary.causes.at[view->selected].jobs.at[0]
+                                                       : report->group->example));
+        return;
+    }
+    for (uint32_t i = report->group->first; i != NO_JOB; i = report->set->members[i].next[view->kind])
+        jobs_add(&jobs, job_copy(job_store_get(report->set->store, i)));
+    app_resubmit(view->app, &jobs, true);
+    jobs_free(&jobs);
+}
+
+static bool offers(void *self, int action)
+{
+    const struct array_view *view = self;
+    return action < EDIT || (view->kind == GROUP_ARRAY && app_slurm(view->app));
+}
+
 /* Past the last choice, the moving keys scroll the page. */
 static bool act(void *self, const struct input *input)
 {
     struct array_view *view = self;
     if (input->action == ACTION_OPEN || input->action == OUTPUT)
         open_selected(view, input->action == OUTPUT);
+    else if (input->action >= EDIT && offers(view, input->action))
+        mend(view, input->action);
     else if (input->action == ALL_JOBS)
         open_jobs(view, NULL);
     else if (input->action == ACTION_DOWN && view->selected + 1 < choices_in(view))
@@ -175,6 +205,8 @@ static void close_array(void *self)
 static const struct binding bindings[] = {
     {"Enter", ACTION_OPEN, N_("Open"), N_("open the selected tasks")},
     {"o", OUTPUT, N_("Log"), N_("open the output of the first of them")},
+    {"e", EDIT, N_("Edit"), N_("edit its script, in $VISUAL or $EDITOR")},
+    {"R", RESUBMIT, N_("Resubmit"), N_("submit the tasks that did not complete again")},
     {"F5 a", ALL_JOBS, N_("All"), N_("list every job of the array or workflow")},
     {0},
 };
@@ -184,7 +216,8 @@ static const struct view view_array = {.title = N_("Report"),
                                        .update = update,
                                        .draw = draw,
                                        .act = act,
-                                       .close = close_array};
+                                       .close = close_array,
+                                       .offers = offers};
 
 static void open_report(struct app *app, const struct jobs *jobs, enum group_kind kind, uint32_t member)
 {

@@ -71,7 +71,7 @@ static void update(void *self)
         analysis_update(view->analysis);
     if (view->analysis && view->index == SIZE_MAX)
         view->index = analysis_find(view->analysis, job);
-    if (app_slurm(view->app))
+    if (app_slurm(view->app) && job->log && job->log->no_cause)
         log_tail_update(&view->tail, job);
 }
 
@@ -85,6 +85,11 @@ static void draw(void *self, struct page *page)
         analysis_verdict(view->analysis, view->index, &verdict);
     else
         verdict_of_job(monitor_source(app_monitor(view->app)), job, &verdict);
+    if (job_page_cause(page, &verdict.facts, &verdict.assessment)) {
+        if (view->tail.lines.len && !verdict.assessment.cause)
+            log_text_draw_tail(page, &view->tail, job);
+        page_newline(page);
+    }
     bool partial = verdict.facts.figures.basis == BASIS_PARTIAL;
     if (partial && app_slurm(view->app))
         draw_waiting(view, page);
@@ -96,11 +101,26 @@ static void draw(void *self, struct page *page)
         widget_heading(page, _("Next time"));
         page_wrap(page, STYLE_DIM, _("Looking at its script, its other runs and the partition's limits..."));
     }
-    if (app_slurm(view->app))
-        log_text_draw_tail(page, &view->tail, job);
+
     if (!partial)
         job_page_steps(page, job);
     recording_draw(page, recording_watch_summary(view->recording), job, app_config(view->app));
+    verdict_free(&verdict);
+}
+
+static void copies(void *self, struct strings *texts)
+{
+    const struct efficiency_view *view = self;
+    if (!view->analysis || view->index == SIZE_MAX)
+        return;
+    struct verdict verdict;
+    struct buf lines = {0};
+    analysis_verdict(view->analysis, view->index, &verdict);
+    VEC_EACH (option, &verdict.advice)
+        buf_printf(&lines, "#SBATCH %s\n", *option);
+    if (lines.len)
+        strings_add(texts, lines.data);
+    buf_free(&lines);
     verdict_free(&verdict);
 }
 
@@ -110,4 +130,5 @@ const struct view view_efficiency = {.title = N_("Efficiency"),
                                      .open = open_efficiency,
                                      .update = update,
                                      .draw = draw,
+                                     .copies = copies,
                                      .close = close_efficiency};

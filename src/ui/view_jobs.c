@@ -1,7 +1,11 @@
 /* The job list. */
-#include "show/pages/job_caption.h"
+#include "monitor/dismissed.h"
+#include "show/pages/job_preview.h"
 #include "ui/cursor.h"
+#include "ui/history.h"
 #include "ui/list_settings.h"
+#include "ui/preview_log.h"
+#include "ui/sections.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -19,9 +23,16 @@ enum {
     USER,
     TAG,
     UNTAG,
-    OUTPUT
+    DISMISS,
+    DISMISS_ALL
 };
-enum { SETTLING_MS = 1500, MEASURED_ROWS = 200, CAPTION_FROM_HEIGHT = 14 };
+enum {
+    SETTLING_MS = 1500,
+    MEASURED_ROWS = 200,
+    PREVIEW_FROM_HEIGHT = 14,
+    BESIDE_FROM_WIDTH = 160,
+    ROOMY_PREVIEW_LINES = 12
+};
 
 struct list {
     struct app *app;
@@ -30,7 +41,12 @@ struct list {
     struct job_rows rows;
     uint64_t revision; /* of the monitor, when the rows were built */
     struct cursor cursor;
+    struct sections sections;
+    struct preview_log log;
+    bool shows_log;
+    int width, titles_line; /* of the table, as last drawn */
     struct job_id selected; /* what the cursor is on, so that it stays there when the rows change */
+    uint32_t selected_key;  /* of the fold that it is, or is in */
     bool has_selection, selected_fold;
     int64_t opened_ms;
     char *filter, *search;
@@ -62,6 +78,7 @@ static void close_list(void *self)
 {
     struct list *list = self;
     untag_all(list);
+    preview_log_close(&list->log);
     list_settings_free(&list->settings);
     job_rows_free(&list->rows);
     VEC_FREE(&list->open);
@@ -77,6 +94,7 @@ static struct row_options options_of(const struct list *list)
                                 .sort = list->settings.sort,
                                 .reverse = list->settings.reverse,
                                 .active_only = !monitor_scope(list->monitor)->since,
+                                .workflows = true,
                                 .open = &list->open};
 }
 
@@ -93,6 +111,7 @@ static void note_selection(struct list *list)
     list->has_selection = true;
     list->selected = row->entry->job->key;
     list->selected_fold = row->fold;
+    list->selected_key = entry_fold_key(row->entry, true);
 }
 
 /* The same job, else the row of its array. */
@@ -102,7 +121,7 @@ static void find_selection(struct list *list)
     for (size_t i = 0; i < list->rows.len && best < 2; i++) {
         const struct job_row *row = &list->rows.at[i];
         const struct job_id *id = &row->entry->job->key;
-        if (id->base != list->selected.base)
+        if (id->base != list->selected.base && !(row->fold && row->fold->key == list->selected_key))
             continue;
         bool same_job =
             id->kind == list->selected.kind && (id->index == list->selected.index || id->kind == ID_RANGE);
@@ -123,6 +142,7 @@ static void update_rows(struct list *list)
     job_rows_build(&list->rows, monitor_entries(list->monitor), &options);
     struct list_context context = {list->monitor, clock_now()};
     job_table_measure(&list->settings.table, list->rows.at, MIN_OF(list->rows.len, MEASURED_ROWS), &context);
+    sections_find(&list->sections, &list->rows, !options.sort && !options.reverse);
     list->cursor.count = list->rows.len;
     list->cursor.at = MIN_OF(list->cursor.at, list->rows.len ? list->rows.len - 1 : 0);
     if (list->has_selection)
@@ -171,7 +191,7 @@ static void draw_status(const struct list *list, struct page *page)
         page_newline(page);
 }
 
-static void draw(void *self, struct page *page)
+static void update(void *self)
 {
     struct list *list = self;
     update_rows(list);
@@ -179,31 +199,76 @@ static void draw(void *self, struct page *page)
      * job. */
     if (list->has_selection || clock_ms() - list->opened_ms > SETTLING_MS)
         note_selection(list);
+    preview_log_update(&list->log, list->monitor,
+                       list->shows_log && current_row(list) ? current_row(list)->entry : NULL);
+}
+
+static void draw_table(struct list *list, struct page *page)
+{
+    struct job_table *table = &list->settings.table;
+    struct sections *sections = &list->sections;
+    struct list_context context = {list->monitor, clock_now()};
+    struct row_options options = options_of(list);
     draw_status(list, page);
+    list->width = page->width;
+    list->titles_line = (int)page->lines.len;
+    sections_fit(sections, (size_t)MAX_OF(page_lines_left(page) - 1, 1), list->cursor.at);
+    list->cursor.rows = 1;
+    for (const struct section_place *place = sections->places; place < sections->places + SECTION_COUNT;
+         place++) {
+        job_table_measure(table, list->rows.at + place->first + place->top, place->shown, &context);
+        list->cursor.rows = MAX_OF(list->cursor.rows, place->shown);
+    }
+    job_table_fit(table, page);
+    job_table_draw_titles(table, &options, page);
+    for (enum section section = 0; section < SECTION_COUNT; section++) {
+        const struct section_place *place = &sections->places[section];
+        sections_draw_title(sections, section, page);
+        for (size_t i = place->first + place->top; i < place->first + place->top + place->shown; i++) {
+            const struct job_row *row = &list->rows.at[i];
+            monitor_note_shown(row->entry);
+            job_table_draw_row(table, row, row->entry->tagged, &context, page);
+            if (i == list->cursor.at)
+                page_select_line(page);
+        }
+    }
+    sections_draw_end(sections, page);
+}
+
+/* Under the list, the preview takes what the rows leave; on a tall screen, at least a third. */
+static int preview_height(const struct list *list, int height)
+{
+    int spare = height - (int)MIN_OF(sections_height(&list->sections), (size_t)height) - 2;
+    int least = height >= 3 * ROOMY_PREVIEW_LINES - 6 ? height / 3 : JOB_PREVIEW_LEAST_LINES;
+    return height < PREVIEW_FROM_HEIGHT ? 0 : MAX_OF(spare, least);
+}
+
+static void draw(void *self, struct page *page)
+{
+    struct list *list = self;
     if (!list->rows.len) {
+        draw_status(list, page);
         draw_empty(list, page);
         return;
     }
-    int caption = page->height >= CAPTION_FROM_HEIGHT ? JOB_CAPTION_LINES : 0;
-    struct job_table *table = &list->settings.table;
-    struct list_context context = {list->monitor, clock_now()};
-    struct row_options options = options_of(list);
-    size_t end = cursor_place(&list->cursor, list->rows.len, page, caption + 1);
-    list->cursor.first_line++; /* the titles, which need the rows measured first */
-    job_table_measure(table, list->rows.at + list->cursor.top, end - list->cursor.top, &context);
-    job_table_fit(table, page);
-    job_table_draw_titles(table, &options, page);
-    for (size_t i = list->cursor.top; i < end; i++) {
-        const struct job_row *row = &list->rows.at[i];
-        monitor_note_shown(row->entry);
-        job_table_draw_row(table, row, row->entry->tagged, &context, page);
-        if (i == list->cursor.at)
-            page_select_line(page);
-    }
-    while (caption && page_lines_left(page) > caption)
-        page_newline(page);
-    if (caption)
-        job_caption_draw(current_row(list), &context, page);
+    bool beside = page->width >= BESIDE_FROM_WIDTH;
+    struct page table;
+    struct page preview;
+    page_init(&preview, beside ? page->width * 2 / 5 : page->width,
+              beside ? page->height : preview_height(list, page->height), page->ascii);
+    page_init(&table, page->width - (beside ? preview.width + 1 : 0),
+              page->height - (beside ? 0 : preview.height), page->ascii);
+    list->shows_log = preview.height >= ROOMY_PREVIEW_LINES - 2;
+    draw_table(list, &table);
+    if (preview.height)
+        job_preview_draw(current_row(list), &(struct list_context){list->monitor, clock_now()},
+                         &list->log.window, &preview);
+    if (beside)
+        page_side_by_side(page, &table, &preview);
+    else
+        page_one_above_other(page, &table, &preview);
+    page_free(&table);
+    page_free(&preview);
 }
 
 static void add_members(const struct job_row *row, struct entries *entries)
@@ -248,7 +313,7 @@ static void toggle_tag(struct list *list, const struct job_row *row)
 
 static void toggle_fold(struct list *list, const struct job_row *row)
 {
-    uint32_t array = row->entry->job->key.base;
+    uint32_t array = entry_fold_key(row->entry, true);
     size_t at = 0;
     while (at < list->open.len && list->open.at[at] != array)
         at++;
@@ -317,21 +382,78 @@ static void take_user(void *self, const char *text)
     free(copy);
 }
 
+static bool can_dismiss(const struct job_row *row)
+{
+    return row && row->section == SECTION_ENDED && job_row_severity(row) >= SEVERITY_WARNING;
+}
+
+static void dismiss(struct list *list, bool all)
+{
+    const struct job_row *row = current_row(list);
+    const struct job *job = row->entry->job;
+    struct entries members = {0};
+    targets(list, &members);
+    if (all)
+        dismissed_add(job->cluster, "*", clock_now());
+    else if (row->fold && !row->fold->title && !list->tagged.len)
+        dismissed_add(job->cluster, format_count(job->key.base).text, clock_now());
+    else
+        VEC_EACH (entry, &members)
+            if (job_phase((*entry)->job) == PHASE_ENDED && (*entry)->severity >= SEVERITY_WARNING)
+                dismissed_add((*entry)->job->cluster, (*entry)->job->id, clock_now());
+    VEC_FREE(&members);
+    VEC_EACH (entry, monitor_entries(list->monitor))
+        if ((*entry)->severity >= SEVERITY_WARNING && job_phase((*entry)->job) == PHASE_ENDED)
+            monitor_reassess(list->monitor, *entry);
+    /* The cursor stays where it is, and so comes to the next that needs a look. */
+    list->has_selection = false;
+    list->settings.changed = true;
+    update_rows(list);
+}
+
+static void open_row(struct list *list, const struct job_row *row)
+{
+    struct jobs tasks = {0};
+    bool has_causes = row->fold && !row->fold->title && row->fold->failed + row->fold->timed_out > 0;
+    for (size_t i = 0; has_causes && i < row->fold->members.len; i++)
+        jobs_add(&tasks, row->fold->members.at[i]->job);
+    if (tasks.len > 1)
+        history_open_array(list->app, &tasks);
+    else if (row->fold)
+        toggle_fold(list, row);
+    else
+        app_open_job(list->app, row->entry->job, NULL);
+    VEC_FREE(&tasks);
+}
+
 static bool act_on_row(struct list *list, const struct job_row *row, const struct input *input)
 {
-    bool opens = cursor_opens(&list->cursor, input);
-    if (input->action == FOLD || (opens && row->fold))
+    bool on_table = input->action == ACTION_CLICK && input->column < list->width;
+    size_t clicked = on_table ? sections_row_at(&list->sections, (size_t)input->line) : SIZE_MAX;
+    if (input->action == FOLD)
         toggle_fold(list, row);
-    else if (opens || input->action == OUTPUT)
-        app_open_job(list->app, row->entry->job, opens ? NULL : &view_output);
+    else if (input->action == ACTION_OPEN || clicked == list->cursor.at)
+        open_row(list, row);
+    else if (clicked < list->rows.len)
+        list->cursor.at = clicked;
     else if (input->action == TAG)
         toggle_tag(list, row);
+    else if (input->action == DISMISS || input->action == DISMISS_ALL)
+        dismiss(list, input->action == DISMISS_ALL);
     else if (input->action == SEARCH_NEXT)
         find_from(list, list->cursor.at + 1);
-    else if (!cursor_move(&list->cursor, input))
+    else if (input->action == ACTION_CLICK || !cursor_move(&list->cursor, input))
         return false;
     note_selection(list);
     return true;
+}
+
+static bool offers(void *self, int action)
+{
+    const struct job_row *row = current_row(self);
+    if (action == DISMISS)
+        return can_dismiss(row);
+    return action != FOLD || (row && (row->fold || row->nested));
 }
 
 static bool act(void *self, const struct input *input)
@@ -345,7 +467,7 @@ static bool act(void *self, const struct input *input)
     const struct job_column *clicked = job_table_column_at(&settings->table, input->column);
     switch (input->action) {
     case ACTION_CLICK:
-        if (clicked && (size_t)input->line + 1 == list->cursor.first_line)
+        if (clicked && input->line == list->titles_line)
             list_settings_sort(settings, clicked, clicked == settings->sort && !settings->reverse);
         return true;
     case ACTION_BACK:
@@ -382,7 +504,11 @@ static bool act(void *self, const struct input *input)
 }
 
 static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"), N_("open the job: why it waits, its cores live, or its efficiency")},
+    {"Enter", ACTION_OPEN, N_("Open"),
+     N_("open the job: why it waits, its cores live, why it failed, or its efficiency")},
+    {"d", DISMISS, N_("Dismiss"), N_("dismiss the warning of a job that has ended")},
+    {"D", DISMISS_ALL, NULL, N_("dismiss all such warnings")},
+    {"F5 + -", FOLD, N_("Fold"), N_("show or hide the jobs of an array or a workflow")},
     {"F3 /", SEARCH, N_("Search"), N_("go to a job by id, name, state, node or note")},
     {"n", SEARCH_NEXT, NULL, N_("the next match")},
     {"F4 \\", FILTER, N_("Filter"), N_("list only the jobs that match")},
@@ -390,8 +516,7 @@ static const struct binding bindings[] = {
     {"<", SORT_LEFT, NULL, N_("sort by the column to the left")},
     {">", SORT_RIGHT, NULL, N_("sort by the column to the right")},
     {"I", INVERT, NULL, N_("invert the order")},
-    {"F5 + -", FOLD, N_("Fold"), N_("show or hide an array's tasks")},
-    {"o", OUTPUT, N_("Log"), N_("open the job's output")},
+
     {"u", USER, N_("User"), N_("another user's jobs, or everyone's")},
     {"F2", COLUMNS, N_("Columns"), N_("choose the columns")},
     {"Space", TAG, N_("Tag"), N_("tag the job, to act on several at once")},
@@ -403,7 +528,9 @@ const struct view view_jobs = {
     .title = N_("Jobs"),
     .bindings = bindings,
     .open = open_list,
+    .update = update,
     .draw = draw,
+    .offers = offers,
     .act = act,
     .close = close_list,
     .targets = targets,

@@ -1,8 +1,10 @@
 /* The Live tab: the job's nodes and cores now. */
 #include "monitor/live.h"
-#include "show/pages/live_page.h"
+#include "show/pages/live_picture.h"
 #include "ui/app.h"
+#include "ui/preview_log.h"
 #include "util/i18n.h"
+#include "util/str.h"
 #include "util/units.h"
 
 enum { ACTION_ZOOM = ACTION_OWN, ACTION_NEXT_NODE, ACTION_PREVIOUS_NODE, ACTION_START_PROBE };
@@ -12,6 +14,8 @@ struct live_view {
     struct app *app;
     struct live *live;
     struct live_layout layout;
+    struct entry *entry;
+    struct preview_log log;
 };
 
 static bool applies(const struct app *app, const struct job *job)
@@ -23,6 +27,7 @@ static void *open_view(struct app *app, struct entry *entry)
 {
     struct live_view *view = xcalloc(1, sizeof *view);
     view->app = app;
+    view->entry = entry;
     view->live = live_open(app_monitor(app), entry);
     view->layout.selected = live_node(view->live);
     view->layout.chosen = view->layout.selected > 0;
@@ -33,8 +38,15 @@ static void close_view(void *self)
 {
     struct live_view *view = self;
     live_close(view->live);
+    preview_log_close(&view->log);
     live_layout_free(&view->layout);
     free(view);
+}
+
+static void update(void *self)
+{
+    struct live_view *view = self;
+    preview_log_update(&view->log, app_monitor(view->app), view->entry);
 }
 
 static void draw(void *self, struct page *page)
@@ -50,8 +62,12 @@ static void draw(void *self, struct page *page)
         page_put(page, STYLE_PLAIN, " ");
         page_wrap(page, STYLE_BOLD, _("Press P to start the probe all the same."));
     }
-    live_page(page, &live, &view->layout);
-    live_look_at(view->live, view->layout.selected, view->layout.zoomed ? DETAIL_PROCESSES : DETAIL_NONE);
+    struct activity activity = live_is_saved() ? (struct activity){0} : live_activity(view->live);
+    bool has_room =
+        live_picture(page, &live, &view->layout, str_eq(activity.name, "unknown") ? NULL : activity.sentence,
+                     &view->log.window);
+    free(activity.sentence);
+    live_look_at(view->live, view->layout.selected, has_room ? DETAIL_PROCESSES : DETAIL_NONE);
     if (view->layout.order.len && view->layout.chosen)
         app_select_node(view->app, live.series->nodes.at[view->layout.selected].name);
 }
@@ -136,6 +152,7 @@ const struct view view_live = {.title = N_("Live"),
                                .bindings = bindings,
                                .applies = applies,
                                .open = open_view,
+                               .update = update,
                                .draw = draw,
                                .act = act,
                                .close = close_view};

@@ -8,7 +8,7 @@
 #include "util/units.h"
 
 enum { SEARCH = ACTION_OWN, NEXT_MATCH, PREVIOUS_MATCH, WRAP, STREAM, PAGER, FOLLOW };
-enum { POLL_MS = 1000, IDLE_POLL_MS = 10000, LEAST_AROUND = 150, SHIFT_COLUMNS = 16 };
+enum { POLL_MS = 1000, IDLE_POLL_MS = 10000, LEAST_AROUND = 150, SHIFT_COLUMNS = 16, LINES_BEFORE_CAUSE = 8 };
 
 /* A row on screen: a line of the window, and one of the rows that it wraps into. */
 struct place {
@@ -27,6 +27,7 @@ struct output {
     int64_t top_offset; /* of the first line shown, which outlasts the window */
     int top_row;
     int64_t match;
+    int64_t marked; /* the offset of the line that shows why it failed, or -1 */
     int width, height;
 };
 
@@ -70,7 +71,17 @@ static void poll_log(void *context)
 static void *open_output(struct app *app, struct entry *entry)
 {
     struct output *output = xcalloc(1, sizeof *output);
-    *output = (struct output){.app = app, .entry = entry, .look.wrap = true, .following = true, .match = -1};
+    *output = (struct output){
+        .app = app, .entry = entry, .look.wrap = true, .following = true, .match = -1, .marked = -1};
+    const struct job *job = entry->job;
+    const struct evidence *evidence =
+        job_phase(job) == PHASE_ENDED && job->log ? cause_main_evidence(job->log->cause) : NULL;
+    if (evidence) {
+        output->errors = evidence->in_stderr;
+        output->following = false;
+        output->match = output->top_offset = output->marked = evidence->offset;
+        output->top_row = -LINES_BEFORE_CAUSE;
+    }
     return output;
 }
 
@@ -226,8 +237,14 @@ static void draw(void *self, struct page *page)
         return;
     }
     struct place top = top_place(output);
-    for (size_t line = top.line; line < output->window.lines.len && page_lines_left(page); line++)
-        log_text_draw(page, &output->window.lines.at[line], &output->look, line == top.line ? top.row : 0);
+    for (size_t line = top.line; line < output->window.lines.len && page_lines_left(page); line++) {
+        const struct log_line *text = &output->window.lines.at[line];
+        log_text_draw(page, text, &output->look, line == top.line ? top.row : 0);
+        if (text->offset <= output->marked &&
+            output->marked <
+                (line + 1 < output->window.lines.len ? text[1].offset : output->window.facts.end))
+            page_select_line(page);
+    }
 }
 
 static void open_pager(struct output *output)
@@ -269,6 +286,7 @@ static bool act(void *self, const struct input *input)
     switch (input->action) {
     case STREAM:
         output->errors = !output->errors;
+        output->marked = -1;
         log_window_close(&output->window);
         /* fall through */
     case ACTION_TOP:

@@ -2,6 +2,8 @@
 
 #include "util/buf.h"
 
+#include <stdbool.h>
+
 char *quote_command(const struct strings *argv)
 {
     static const char plain[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=%@:,./";

@@ -36,13 +36,13 @@ TEST(an_array_has_its_spread_outliers_failures_and_a_range_to_redo)
     array_summary_of(&sitting.set, array, &summary);
     assert_int_equal(array->totals.jobs, 32);
     assert_string_equal(summary.redo, "3-5,9,30-40");
-    assert_string_equal(summary.causes.at[0].cause, "exit code 2");
+    assert_string_equal(summary.causes.at[0].words, "exit code 2");
     assert_string_equal(summary.causes.at[0].tasks, "3-4,9");
     assert_string_equal(summary.causes.at[0].nodes.at[0].node, "bad");
     assert_int_equal(summary.causes.at[0].nodes.at[0].count, 3);
     assert_int_equal(summary.outliers.len, 1);
     assert_string_equal(job_at(summary.outliers.at[0].job)->id, "5_17");
-    assert_int_equal(summary.spreads[MEASURE_TIME].bins[2], 21);
+    assert_int_equal(summary.spreads[FIGURE_TIME].bins[2], 21);
     array_summary_free(&summary);
 }
 

@@ -13,7 +13,7 @@ struct replay {
     bool fired;
 };
 
-static struct progress look(struct replay *replay, int64_t at)
+static struct job_progress look(struct replay *replay, int64_t at)
 {
     struct config config;
     struct log_excerpt excerpt = {0};
@@ -25,17 +25,17 @@ static struct progress look(struct replay *replay, int64_t at)
     if (replay->input)
         excerpt_file_set(&excerpt.program_input, "in", replay->input, strlen(replay->input));
     excerpt.out.mtime = START + at;
-    struct progress progress = progress_of(&job, &excerpt, START + at, &config, &replay->history);
+    struct job_progress progress = progress_of(&job, &excerpt, START + at, &config, &replay->history);
     replay->fired |= progress.will_time_out;
     log_excerpt_free(&excerpt);
     config_free(&config);
     return progress;
 }
 
-static struct progress one_look(struct replay replay, const char *log, int64_t at)
+static struct job_progress one_look(struct replay replay, const char *log, int64_t at)
 {
     buf_puts(&replay.log, log);
-    struct progress progress = look(&replay, at);
+    struct job_progress progress = look(&replay, at);
     buf_free(&replay.log);
     return progress;
 }
@@ -49,7 +49,7 @@ TEST(a_slow_count_fires_and_a_quick_one_does_not)
                                            {"progress: ", "%\n"}};
     for (size_t i = 0; i < 2 * COUNT_OF(forms); i++) {
         struct replay replay = {.limit_s = i % 2 ? 6300 : 4000};
-        struct progress progress = {0};
+        struct job_progress progress = {0};
         for (int n = 1; n <= 20; n++) {
             buf_printf(&replay.log, "%s%d%s", forms[i / 2][0], n, forms[i / 2][1]);
             progress = look(&replay, n * MINUTE);
@@ -62,7 +62,7 @@ TEST(a_slow_count_fires_and_a_quick_one_does_not)
 
 TEST(one_look_takes_the_programs_own_estimate)
 {
-    struct progress progress =
+    struct job_progress progress =
         one_look((struct replay){.limit_s = HOUR},
                  "\r  0%|  | 0/900 [00:00<?, ?it/s]\r 10%|# | 90/900 [10:00<1:30:00,  6.67s/it]", 700);
     assert_int_equal(progress.remaining_s, 90 * MINUTE);
@@ -104,7 +104,7 @@ TEST(a_download_and_a_restart_raise_no_alarm)
 
 TEST(dates_paths_and_scores_are_no_counts)
 {
-    struct progress progress = one_look(
+    struct job_progress progress = one_look(
         (struct replay){.limit_s = HOUR},
         "on 11/26/2025\non 12/26/2025\nread a/1/9\nread a/2/9\naccuracy 70/100\naccuracy 80/100\n", 600);
     assert_true(isnan(progress.pct));

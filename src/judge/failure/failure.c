@@ -48,7 +48,7 @@ static const struct ending_signal {
 
 bool failure_log_is_of(const struct job *job, const struct excerpt_file *file)
 {
-    if (file->status != LOG_STATUS_READ)
+    if (file->status != EXCERPT_READ)
         return false;
     if (!job || file->mtime <= 0)
         return true;
@@ -330,7 +330,7 @@ char *failure_no_cause(const struct job *job, const struct log_excerpt *excerpt)
     if (!excerpt)
         return xstrdup(_("Its log was not read."));
     const struct excerpt_file *file =
-        excerpt->err.status == LOG_STATUS_UNNAMED ? &excerpt->out : &excerpt->err;
+        excerpt->err.status == EXCERPT_UNNAMED ? &excerpt->out : &excerpt->err;
     char *trouble = excerpt_file_trouble(file);
     if (trouble)
         return trouble;

@@ -1,5 +1,7 @@
 #include "judge/findings/assess.h"
 
+#include "judge/failure/failure.h"
+#include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -68,6 +70,27 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
         out->waits_for |= loading & NEEDS_SITE;
 }
 
+struct cause *assess_cause(const struct job_facts *facts)
+{
+    const struct job *job = facts->job;
+    bool goes_on = facts->ending == ENDING_NONE && job_phase(job) != PHASE_ENDED;
+    if (job->files_loading || facts->ending == ENDING_DONE ||
+        (goes_on && !facts->verdicts[RULE_crashed_running] && !facts->verdicts[RULE_failed]))
+        return NULL;
+    struct cause *cause = job->log ? cause_copy(job->log->cause)
+                                   : failure_cause(job, &facts->figures, job->script, NULL, facts->config);
+    /* More time does not help every job that ran out of it, and only its figures can tell. */
+    if (cause && (cause->code == CAUSE_TIME_LIMIT || job->got_own_signal) && facts_hit_time_limit(facts)) {
+        cause->code = CAUSE_TIME_LIMIT;
+        timeout_reword(facts, cause);
+    }
+    if (cause && job->ran_again) {
+        free(cause->remedy);
+        cause->remedy = xstrdup(_("Slurm has put it back in the queue, so there is nothing to do."));
+    }
+    return cause;
+}
+
 void assess_explain(const struct job_facts *facts, struct assessment *out)
 {
     *out = (struct assessment){
@@ -84,6 +107,7 @@ void assess_explain(const struct job_facts *facts, struct assessment *out)
         out->findings.at[out->findings.len - 1].severity = facts->verdicts[rule];
     }
     findings_sort(&out->findings);
+    out->cause = assess_cause(facts);
 }
 
 void assess_job(const struct job *job, const struct site *site, const struct config *config,
@@ -97,4 +121,6 @@ void assess_job(const struct job *job, const struct site *site, const struct con
 void assessment_free(struct assessment *assessment)
 {
     findings_free(&assessment->findings);
+    cause_free(assessment->cause);
+    assessment->cause = NULL;
 }

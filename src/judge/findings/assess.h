@@ -7,6 +7,7 @@
 struct assessment {
     struct efficiency figures;
     enum ending ending;
+    struct cause *cause;      /* why it failed or was stopped; NULL if it was not, or nothing shows why */
     unsigned waits_for;       /* as in its facts */
     struct findings findings; /* worst first, without those that the config ignores */
 };
@@ -20,5 +21,8 @@ void assessment_free(struct assessment *assessment);
 void job_facts_of(const struct job *job, const struct site *site, const struct config *config,
                   struct job_facts *out);
 void assess_explain(const struct job_facts *facts, struct assessment *out);
+
+/* Only the cause, for the caller to free. */
+struct cause *assess_cause(const struct job_facts *facts);
 
 #endif

@@ -8,25 +8,41 @@
 
 /* How the names of notebooks, remote desktops and workflow drivers begin. */
 static const char *const idle_names[] = {
-    "interactive", "sinteractive", "salloc",      "jupyter",   "spawner-jupyter", "notebook",
-    "rstudio",     "vscode",       "code-server", "ondemand",  "sys/dashboard",   "ood-",
-    "idev",        "nextflow",     "nf-workflow", "snakemake", "cromwell",        "toil-leader",
+    "interactive",   "sinteractive", "salloc",    "jupyter",     "spawner-jupyter",
+    "notebook",      "rstudio",      "vscode",    "code-server", "ondemand",
+    "sys/dashboard", "ood-",         "ood ",      "ood_",        "idev",
+    "nextflow",      "nf-workflow",  "snakemake", "cromwell",    "toil-leader",
 };
 
-static bool idles_on_purpose(const struct job *job)
+static bool is_shell(const char *name)
 {
-    const char *name = job->name ? job->name : "";
+    return name && strlen(name) <= 4 && str_listed("bash sh zsh tcsh csh ksh fish", name);
+}
+
+static bool is_idle_name(const char *name)
+{
     for (size_t i = 0; i < COUNT_OF(idle_names); i++)
         if ((*name | ' ') == *idle_names[i] && (name[1] | ' ') == idle_names[i][1] &&
             strncasecmp(name, idle_names[i], strlen(idle_names[i])) == 0)
             return true;
+    return false;
+}
+
+static bool idles_on_purpose(const struct job *job)
+{
+    const char *name = job->name ? job->name : "";
+    if (job->idles_on_purpose || is_idle_name(name))
+        return true;
     bool batch = job->detail && str_eq(job->detail->batch_flag, "1");
+    bool shell = is_shell(name);
     VEC_EACH (step, &job->steps) {
-        if (*step->id == 'i')
+        if (*step->id == 'i' || (step->name && *step->name == 'j' &&
+                                 str_listed("jupyter-lab jupyter-noteboo jupyter-notebook", step->name)))
             return true;
         batch |= *step->id == 'b';
+        shell |= !batch && is_shell(step->name) && step->elapsed_s > job->elapsed_s / 2;
     }
-    return !batch && strlen(name) <= 4 && str_listed("bash sh zsh tcsh csh ksh fish", str_or(name, "?"));
+    return !batch && shell;
 }
 
 static bool has_default_memory(const struct job *job, const struct site *site,
@@ -58,8 +74,10 @@ static void take_site(const struct job *job, const struct site *site, struct con
 
 void context_of(const struct job *job, const struct site *site, struct context *out)
 {
-    *out = (struct context){
-        .idles_on_purpose = idles_on_purpose(job), .whole_nodes = job->exclusive, .asked_cpus = job->cpus};
+    *out = (struct context){.idles_on_purpose = idles_on_purpose(job),
+                            .ends_by_cancel = job_ends_by_cancel(job),
+                            .whole_nodes = job->exclusive,
+                            .asked_cpus = job->cpus};
     out->mem_came_with_cpus = job->req_mem && job->req_mem[0] == '0' && job->req_mem[1] != '.';
     out->site_loading = site && site->awaited;
     if (site && site->known)

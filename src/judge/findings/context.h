@@ -9,6 +9,7 @@ struct site;
 struct context {
     bool idles_on_purpose; /* a shell, a notebook or a workflow's driver */
     bool site_loading;     /* so what follows may yet change */
+    bool ends_by_cancel;
     bool whole_nodes;
     bool mem_came_with_cpus;
     bool cache_counts;    /* Slurm's memory figures include page cache */

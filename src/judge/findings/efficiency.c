@@ -127,12 +127,16 @@ static void measure_cpu(const struct job *job, bool sampled, struct efficiency *
     if (sum < 0.0005 && !(sampled && out->cpu_polled))
         return;
     out->cpu_s = sum;
-    out->cpu_pct = job->cpus > 0 ? percent_of(sum, (double)job->cpus * (double)out->judged_s) : NAN;
+    out->cpu_pct =
+        job->cpus > 0 ? percent_of(sum, (double)job->cpus * (double)out->judged_s + job->extra_cpu_s) : NAN;
     out->peak_cores = overlap_of(job, cores_of).most;
     killed |= job->state == STATE_TIMEOUT || job->state == STATE_CANCELLED || job->state == STATE_NODE_FAIL ||
               job->state == STATE_PREEMPTED || job->state == STATE_REQUEUED;
+    killed &= !(out->basis == BASIS_FINAL && out->cpu_polled && job_ends_by_cancel(job));
     if (isnan(out->cpu_pct))
         out->cpu_doubt = DOUBT_NOT_MEASURED;
+    else if (job->resized)
+        out->cpu_doubt = DOUBT_INCOMPLETE;
     else if (sum > 1.05 * job->cpus * ((double)out->judged_s + 1))
         out->cpu_doubt = DOUBT_TOO_HIGH;
     else if (job->damaged || (sampled && lacks_steps(job)))
@@ -212,6 +216,9 @@ static void measure_memory(const struct job *job, struct efficiency *out)
     out->mem_pct = percent_of(whole.shown, (double)job->mem_alloc_bytes);
     out->mem_least_pct = fmax(percent_of((double)out->mem_task_bytes, node_share(job)),
                               percent_of(sampled, (double)job->mem_alloc_bytes));
+    if (job->extra_byte_s != 0) /* its peak may be from when it had more */
+        out->mem_pct = out->mem_least_pct = NAN;
+    incomplete |= job->resized;
     if (out->mem_pct > 101)
         out->mem_doubt = DOUBT_TOO_HIGH;
     else
@@ -236,6 +243,19 @@ static bool has_gpu_slice(const char *tres)
     return false;
 }
 
+/* Slurm reads their memory, but gives 0 for a use that their driver does not report. */
+static bool has_amd_gpu(const char *tres)
+{
+    for (struct tres_item item; tres_next(&tres, &item);) {
+        const char *type = str_starts(item.name, "gres/gpu:") ? item.name + strlen("gres/gpu:") : "";
+        const char *mi = strcasestr(type, "mi");
+        if ((mi && mi[2] >= '0' && mi[2] <= '9') || strcasestr(type, "amd") || strcasestr(type, "radeon") ||
+            strcasestr(type, "instinct"))
+            return true;
+    }
+    return false;
+}
+
 static void measure_gpus(const struct job *job, struct efficiency *out)
 {
     bool measured = false;
@@ -249,6 +269,8 @@ static void measure_gpus(const struct job *job, struct efficiency *out)
     if (!measured || has_gpu_slice(job->tres))
         return;
     struct overlap use = overlap_of(job, gpu_of);
+    if (!(use.most > 0) && has_amd_gpu(job->tres))
+        return;
     out->gpu_untouched = !touched;
     out->gpu_pct = use.shown / job->gpus;
     out->gpu_most_pct = use.most / job->gpus;
@@ -277,7 +299,8 @@ static void take_observed(const struct job *job, bool cache_counts, struct effic
     bool live = out->basis == BASIS_SO_FAR || out->basis == BASIS_PARTIAL;
     bool better =
         covers ? live || out->cpu_doubt : live && (isnan(out->cpu_pct) || disproves_sstat(job, out));
-    if (!isnan(seen->cpu_pct) && better) {
+    /* A probe's first samples may be from before the program got going. */
+    if (!isnan(seen->cpu_pct) && better && (span > 0 || seen->cpu_pct > 0 || observed_is_live(seen))) {
         out->measured_at = seen->last_at;
         out->cpu_pct = seen->cpu_pct;
         out->judged_s = covers ? job->elapsed_s : span;
@@ -326,7 +349,13 @@ static enum basis basis_of(const struct job *job)
         return BASIS_NOT_STARTED;
     if (!job->accounted)
         return BASIS_PARTIAL;
-    if (job->state != STATE_COMPLETED && phase == PHASE_ENDED)
+    if (job->state == STATE_CANCELLED && job_ends_by_cancel(job) && job->steps.len) {
+        VEC_EACH (step, &job->steps)
+            if (step->state == STATE_OUT_OF_MEMORY)
+                return BASIS_CUT_SHORT;
+        return BASIS_FINAL;
+    }
+    if ((job->state != STATE_COMPLETED && phase == PHASE_ENDED) || job_hides_failure(job))
         return BASIS_CUT_SHORT;
     VEC_EACH (step, &job->steps)
         if (!step_is_probe(step) &&
@@ -367,7 +396,7 @@ void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *
     *out = (struct efficiency){
         .basis = basis_of(job), .judged_s = job->elapsed_s, .measured_at = job->sampled_at};
     out->cpu_pct = out->mem_pct = out->time_pct = out->gpu_pct = out->cpu_s = NAN;
-    out->mem_least_pct = out->gpu_most_pct = out->peak_cores = NAN;
+    out->cpu_now_pct = out->mem_least_pct = out->gpu_most_pct = out->peak_cores = NAN;
     out->mem_used_bytes = out->mem_most_bytes = out->mem_node_most_bytes = out->mem_task_bytes = UNKNOWN;
     out->cpu_doubt = out->mem_doubt = DOUBT_NOT_MEASURED;
     out->stale = is_stale(job);
@@ -384,6 +413,11 @@ void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *
     }
     out->out_of_memory = ran_out_of_memory(job, out);
     take_observed(job, cache_counts, out);
+    if (observed_is_live(job->observed) && job->observed->all_nodes)
+        out->cpu_now_pct = job->observed->cpu_now_pct;
+    bool barely_ran =
+        out->time_pct < 2 && !(out->cpu_s >= 0.05 * (double)job->elapsed_s) && !(out->gpu_pct > 0);
+    out->shows_no_need = out->basis == BASIS_FINAL && (barely_ran || job->leaves_background_work);
 }
 
 double efficiency_cores(const struct job *job, const struct efficiency *figures)

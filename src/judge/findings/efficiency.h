@@ -27,6 +27,7 @@ struct efficiency {
     double cpu_pct, mem_pct, time_pct, gpu_pct;
     int64_t mem_used_bytes;
     double cpu_s;
+    double cpu_now_pct; /* while it runs */
     enum basis basis;
     enum doubt cpu_doubt, mem_doubt;
     bool stale;         /* its run time is impossible, so it stays out of totals */
@@ -35,6 +36,7 @@ struct efficiency {
     bool gpu_is_mean;   /* otherwise it is a peak */
     bool gpu_untouched; /* neither use nor memory, which is also what an unmeasured GPU shows */
     bool mem_without_cache;
+    bool shows_no_need;  /* it completed, but probably without doing its work */
     int64_t measured_at; /* while it runs, when the CPU figure was taken; or UNKNOWN */
     int64_t judged_s;    /* the time that the CPU figure covers */
     /* Slurm keeps peaks of tasks, so the peak of the job lies between bounds. */

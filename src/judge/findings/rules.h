@@ -47,4 +47,15 @@ enum ending ending_of(const struct job_facts *facts);
 /* Whether its work is still to be done. */
 bool ending_needs_redoing(enum ending ending);
 
+/* Whether Slurm stopped it for time, or its own --signal did. */
+bool facts_hit_time_limit(const struct job_facts *facts);
+/* Whether that was well before its limit, as at the end of a reservation. */
+bool facts_stopped_early(const struct job_facts *facts);
+/* Gives CAUSE the words of the finding `timeout`. */
+void timeout_reword(const struct job_facts *facts, struct cause *cause);
+/* The cause that its log shows, or NULL. */
+const struct cause *facts_logged_cause(const struct job_facts *facts);
+/* Says what CAUSE says. */
+void finding_say_cause(struct finding *finding, const struct cause *cause);
+
 #endif

@@ -1,38 +1,83 @@
 /* What a job's log adds to its record. */
+#include "judge/findings/live_rules.h"
 #include "judge/findings/rules.h"
+#include "judge/sizing/sizing.h"
+#include "judge/wording.h"
+#include "util/i18n.h"
+#include "util/units.h"
+
+const struct cause *facts_logged_cause(const struct job_facts *facts)
+{
+    return facts->job->log ? facts->job->log->cause : NULL;
+}
+
+void finding_say_cause(struct finding *finding, const struct cause *cause)
+{
+    finding_say(finding, "%s %s", cause->message, cause->remedy);
+    finding_set_brief(finding, "%s", cause->brief);
+}
 
 enum severity judge_hidden_failure(const struct job_facts *facts)
 {
-    (void)facts;
-    return SEVERITY_NONE;
+    bool told = facts->verdicts[RULE_failed] || facts->verdicts[RULE_oom];
+    return !told && job_hides_failure(facts->job) ? SEVERITY_CRITICAL : SEVERITY_NONE;
 }
 
 void explain_hidden_failure(const struct job_facts *facts, struct finding *finding)
 {
-    (void)facts;
-    (void)finding;
+    finding_say(finding, _("Slurm calls it COMPLETED, but its log ends in a fatal error. With set -e, the "
+                           "script would stop there and fail."));
+    finding_say_cause(finding, facts_logged_cause(facts));
 }
 
 enum severity judge_crashed_running(const struct job_facts *facts)
 {
-    (void)facts;
-    return SEVERITY_NONE;
+    const struct job *job = facts->job;
+    const struct cause *cause = facts_logged_cause(facts);
+    if (job->state != STATE_RUNNING || !cause || !cause->ends_log || job->log->written_at <= 0 ||
+        (double)(job->log->read_at - job->log->written_at) < findings_window_s(facts->config))
+        return SEVERITY_NONE;
+    /* Ranks spin while they wait for one that died. A lone task that is busy has gone on to silent work. */
+    double cores = facts->figures.cpu_now_pct / 100 * job->cpus;
+    if (cores < 0.1)
+        return SEVERITY_CRITICAL;
+    return job->tasks > 1 || job->node_count > 1 ? SEVERITY_WARNING : SEVERITY_NONE;
 }
 
 void explain_crashed_running(const struct job_facts *facts, struct finding *finding)
 {
-    (void)facts;
-    (void)finding;
+    const struct log_verdict *log = facts->job->log;
+    finding_say(finding,
+                _("Its log ends in a fatal error and has been silent for %s, but the job keeps its nodes. "
+                  "Cancel it unless it has other work."),
+                format_span(log->read_at - log->written_at).text);
+    finding_say_cause(finding, log->cause);
+    finding_set_brief(finding, _("crashed but still runs"));
 }
 
 enum severity judge_will_time_out(const struct job_facts *facts)
 {
-    (void)facts;
-    return SEVERITY_NONE;
+    const struct job *job = facts->job;
+    const struct job_progress *progress = job_progress(job);
+    /* The limit may have been raised since the log was read. */
+    bool clear = progress && progress->will_time_out && job_expected_run_s(job) > job->limit_s;
+    return !clear ? SEVERITY_NONE : job->stops_near_limit ? SEVERITY_INFO : SEVERITY_CRITICAL;
 }
 
 void explain_will_time_out(const struct job_facts *facts, struct finding *finding)
 {
-    (void)facts;
-    (void)finding;
+    const struct job *job = facts->job;
+    int64_t needed_s = job_expected_run_s(job);
+    struct label ask = sizing_value(SIZED_TIME, sizing_time_for(facts->config, (double)needed_s));
+    finding_say(finding, _("Its log says %s done. At this pace it needs about %s, and its limit is %s."),
+                format_pct(job_progress(job)->pct).text, format_span_rough(needed_s).text,
+                format_span(job->limit_s).text);
+    if (job->stops_near_limit)
+        finding_say(finding, _("It is told to stop by itself before then, so it will need another run."));
+    else
+        finding_say(
+            finding,
+            _("Have it save its work, ask your administrators for more time, or start again with --time=%s."),
+            ask.text);
+    finding_set_brief(finding, _("needs ~%s more time"), format_span_rough(needed_s - job->limit_s).text);
 }

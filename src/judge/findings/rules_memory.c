@@ -11,8 +11,8 @@ enum severity judge_mem_low(const struct job_facts *facts)
     const struct config *config = facts->config;
     int64_t given = facts->job->mem_alloc_bytes;
     /* Memory often peaks late, so only a run that reached its end shows what it needs. */
-    if (figures->basis != BASIS_FINAL || figures->mem_doubt || !facts_ran_long(facts) ||
-        facts->context.mem_came_with_cpus)
+    if (figures->basis != BASIS_FINAL || figures->shows_no_need || figures->mem_doubt ||
+        !facts_ran_long(facts) || facts->context.mem_came_with_cpus)
         return SEVERITY_NONE;
     double fullest =
         percent_of((double)figures->mem_node_most_bytes * MAX_OF(facts->job->node_count, 1), (double)given);
@@ -58,6 +58,10 @@ void explain_mem_near_limit(const struct job_facts *facts, struct finding *findi
     if (may_be_cache(facts))
         finding_say(finding, _("This cluster counts cached files, which give way when needed; watch a run "
                                "live to see the real use."));
+    else if (facts->figures.mem_least_pct > 102)
+        finding_say(finding,
+                    _("That is over its limit, which either is not enforced here or counts shared memory "
+                      "only once. Where it is enforced the job could be killed, so ask for more next time."));
     else
         finding_say(finding, _("A little more and it would be killed, so ask for more next time."));
     finding_set_brief(finding, _("memory at %s"), pct.text);

@@ -5,7 +5,7 @@
 
 #include "judge/groups/job_set.h"
 
-enum measure { MEASURE_CPU, MEASURE_MEM, MEASURE_TIME, MEASURE_COUNT };
+enum task_figure { FIGURE_CPU, FIGURE_MEM, FIGURE_TIME, FIGURE_COUNT };
 enum { SPREAD_BINS = 10, MOST_OUTLIERS = 3 };
 
 /* CPU in percent, memory in bytes, time in seconds. */
@@ -17,7 +17,7 @@ struct histogram {
 };
 
 struct outlier {
-    enum measure measure;
+    enum task_figure measure;
     uint32_t job; /* in the job store */
     double value;
 };
@@ -31,8 +31,9 @@ struct node_failures {
     size_t count;
 };
 
-struct failure_cause {
-    char *cause; /* a few translated words */
+struct failure_group {
+    char *words;         /* a few, translated */
+    struct cause *known; /* of the first of them; NULL if nothing shows it */
     enum job_state state;
     int exit_code, exit_signal;
     struct numbers jobs;             /* in the job store */
@@ -41,10 +42,14 @@ struct failure_cause {
 };
 
 struct array_summary {
-    struct histogram spreads[MEASURE_COUNT];
+    struct histogram spreads[FIGURE_COUNT];
     VEC(struct outlier) outliers;
-    VEC(struct failure_cause) causes; /* the commonest first */
+    VEC(struct failure_group) causes; /* the commonest first */
     char *redo;                       /* for --array=, or NULL */
+    size_t failed, logs_unread;
+    const char *failing_node; /* where nearly all failures were, although others ran its jobs well; borrowed,
+                                 or NULL */
+    size_t failed_there;
 };
 
 /* GROUP may be a workflow too, which has no task numbers. */

@@ -2,6 +2,7 @@
 
 #include "judge/sizing/size_limits.h"
 #include "judge/wording.h"
+#include "util/buf.h"
 #include "util/str.h"
 
 #include <inttypes.h>
@@ -17,7 +18,13 @@ static const struct {
     {RULE_oom, N_("%s out of memory"), N_("%s of %s ran out of memory. Ask for more.")},
     {RULE_timeout, N_("%s timed out"),
      N_("%s of %s hit the time limit. If they were making progress, ask for more time.")},
-    {RULE_failed, N_("%s failed"), N_("%s of %s failed. Read the ends of their logs.")},
+    {RULE_failed, N_("%s failed"), N_("%s of %s failed.")},
+    {RULE_hidden_failure, N_("%s failed unseen"),
+     N_("%s of %s completed, but their logs end in a fatal error.")},
+    {RULE_crashed_running, N_("%s crashed but still run"),
+     N_("%s of %s have crashed, but keep their nodes. Open one to see why.")},
+    {RULE_will_time_out, N_("%s will time out"),
+     N_("%s of %s will not finish within the time limit. Open one to see what it needs.")},
     {RULE_gpu_idle, N_("%s with idle GPUs"),
      N_("%s of %s left their GPUs idle. Check that the program finds them, or ask for none.")},
     {RULE_gpu_low, N_("%s with low GPU use"),
@@ -33,7 +40,20 @@ static int example_rank(const struct job_facts *facts)
 {
     if (facts->figures.basis == BASIS_NOT_STARTED || facts->figures.stale || facts->job->damaged)
         return 1;
-    return facts->figures.basis == BASIS_FINAL ? 3 : 2;
+    return facts->figures.basis == BASIS_FINAL && !facts->figures.shows_no_need ? 3 : 2;
+}
+
+static void count_cause(struct group *group, const char *words)
+{
+    enum { MOST_CAUSES = 32 };
+    size_t i = 0;
+    while (i < group->causes.len && !str_eq(group->causes.at[i].words, words))
+        i++;
+    if (i == MOST_CAUSES)
+        return;
+    if (i == group->causes.len)
+        VEC_PUSH(&group->causes, ((struct cause_count){xstrdup(words), 0}));
+    group->causes.at[i].jobs++;
 }
 
 void group_add(struct group *group, uint32_t index, const struct job_facts *facts)
@@ -49,6 +69,8 @@ void group_add(struct group *group, uint32_t index, const struct job_facts *fact
         group->raised[i].jobs += severity > SEVERITY_NONE;
         group->raised[i].worst = MAX_OF(group->raised[i].worst, severity);
     }
+    if (facts->ending == ENDING_FAILED && facts_logged_cause(facts))
+        count_cause(group, facts_logged_cause(facts)->group);
     if (example_rank(facts) < group->example_rank)
         return;
     group->example = index;
@@ -162,12 +184,35 @@ static void judge_use(const struct group *group, const struct config *config, st
     }
 }
 
+static int commonest_first(const void *a, const void *b)
+{
+    const struct cause_count *one = a;
+    const struct cause_count *other = b;
+    return one->jobs != other->jobs ? COMPARE(other->jobs, one->jobs) : strcmp(one->words, other->words);
+}
+
+/* The finding that leads speaks for every failure: "9 disk full, 3 segfault". */
+static void name_causes(const struct group *group, struct findings *findings)
+{
+    if (!group->causes.len || !findings->len ||
+        !str_listed("oom timeout failed hidden-failure", findings->at[0].code))
+        return;
+    struct buf words = {0};
+    VEC_SORT(&group->causes, commonest_first);
+    VEC_EACH (cause, &group->causes)
+        buf_printf(&words, "%s%" PRIu32 " %s", words.len ? ", " : "", cause->jobs, cause->words);
+    finding_set_brief(&findings->at[0], "%s", words.data);
+    finding_say(&findings->at[0], _("By cause: %s."), words.data);
+    buf_free(&words);
+}
+
 void group_judge(const struct group *group, const struct config *config, struct findings *out)
 {
     judge_counted(group, config, out);
     group_judge_length(group, config, out);
     judge_use(group, config, out);
     findings_sort(out);
+    name_causes(group, out);
 }
 
 /* What a job was given once is allowed, whatever the limits seem to be. */
@@ -223,4 +268,11 @@ struct resources group_resources(const struct group *group, const struct job_fac
         out.limit_s = sizing_time_for(config, seconds);
     keep_within_limits(job, site, &out);
     return out;
+}
+
+void group_clear(struct group *group)
+{
+    VEC_EACH (cause, &group->causes)
+        free(cause->words);
+    VEC_FREE(&group->causes);
 }

@@ -10,7 +10,7 @@
 
 enum group_kind { GROUP_ARRAY, GROUP_NAME, GROUP_SCRIPT, GROUP_KINDS };
 
-enum { GROUP_COUNTED_RULES = 7 };
+enum { GROUP_COUNTED_RULES = 10 };
 
 #define NO_JOB UINT32_MAX
 
@@ -31,6 +31,11 @@ struct group {
     struct shape example_shape;
     unsigned waits_for; /* as in its jobs' facts */
     bool example_has_gpus, example_fills_cores;
+    VEC(struct cause_count {
+        char *words;
+        uint32_t jobs;
+    })
+    causes;              /* that the logs of its failed jobs show */
     double most_mem_pct; /* 0 if none was measured */
     struct {
         uint32_t jobs;
@@ -43,6 +48,9 @@ struct group {
 /* Counts a job that is shown, which INDEX names. The caller adds it to the peak, as it does jobs that are
  * not. */
 void group_add(struct group *group, uint32_t index, const struct job_facts *facts);
+
+/* Frees what that gathered. */
+void group_clear(struct group *group);
 
 bool group_is_workflow(const struct group *group, const struct config *config);
 /* "123_*", a name, or a stem with a star. The caller frees it. */

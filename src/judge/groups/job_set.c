@@ -210,6 +210,7 @@ void job_set_free(struct job_set *set)
     for (size_t kind = 0; kind < GROUP_KINDS; kind++) {
         VEC_EACH (group, &set->groups[kind]) {
             intern_release((*group)->name);
+            group_clear(*group);
             free((*group)->key);
             free(*group);
         }

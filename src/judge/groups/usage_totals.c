@@ -4,6 +4,7 @@
 
 static void spend(struct spending *spending, double amount, double seconds, double pct)
 {
+    spending->unknown += amount < 0;
     if (amount <= 0)
         return;
     spending->reserved += amount * seconds;
@@ -29,6 +30,8 @@ void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts
     totals->stale += figures->stale;
     for (size_t i = 0; i < RULE_COUNT; i++)
         totals->worst = MAX_OF(totals->worst, (enum severity)facts->verdicts[i]);
+    for (size_t i = 0; job->elapsed_s < 0 && i < RESOURCE_COUNT; i++)
+        totals->spent[i].unknown++;
     if (figures->stale || figures->basis == BASIS_NOT_STARTED || job->elapsed_s < 0)
         return;
     double seconds = (double)job->elapsed_s;
@@ -41,7 +44,16 @@ void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts
     double mem_pct = figures->mem_pct > 100 ? 100 : figures->mem_pct;
     spend(&totals->spent[RESOURCE_MEM], (double)job->mem_alloc_bytes, seconds,
           figures->mem_doubt == DOUBT_INCOMPLETE ? NAN : mem_pct);
-    spend(&totals->spent[RESOURCE_GPU], job->gpus, seconds, figures->gpu_pct);
+    totals->spent[RESOURCE_CPU].reserved += job->extra_cpu_s;
+    totals->spent[RESOURCE_MEM].reserved += job->extra_byte_s;
+    /* Accounting has only the peak of a GPU's use, which tells its mean only if it is zero. */
+    double peak = figures->gpu_is_mean || figures->gpu_untouched ? NAN : figures->gpu_most_pct;
+    spend(&totals->spent[RESOURCE_GPU], job->gpus, seconds,
+          figures->gpu_is_mean ? figures->gpu_pct
+          : peak == 0          ? 0
+                               : NAN);
+    if (peak > 0 && peak < 100)
+        totals->spent[RESOURCE_GPU].above_peak += job->gpus * seconds * (1 - peak / 100);
 }
 
 double spending_pct(const struct spending *spending)
@@ -49,7 +61,14 @@ double spending_pct(const struct spending *spending)
     return spending->measured > 0 ? 100 * spending->used / spending->measured : NAN;
 }
 
+double spending_reserved(const struct spending *spending)
+{
+    return spending->unknown && spending->reserved <= 0 ? NAN : spending->reserved;
+}
+
 double spending_unused(const struct spending *spending)
 {
-    return spending->measured > 0 ? fmax(spending->measured - spending->used, 0) : NAN;
+    return spending->measured > 0 || spending->above_peak > 0
+               ? fmax(spending->measured - spending->used, 0) + spending->above_peak
+               : NAN;
 }

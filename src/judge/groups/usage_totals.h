@@ -9,6 +9,8 @@ struct spending {
     double reserved;
     double measured; /* the part of that whose use is known */
     double used;
+    double above_peak; /* of the rest, what lay above a peak, and so was surely unused */
+    int64_t unknown;   /* jobs that do not tell what they reserved */
 };
 
 enum resource { RESOURCE_CPU, RESOURCE_MEM, RESOURCE_GPU, RESOURCE_COUNT };
@@ -25,6 +27,7 @@ struct usage_totals {
 
 void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts);
 /* These give NAN where nothing was measured. */
+double spending_reserved(const struct spending *spending);
 double spending_pct(const struct spending *spending);
 double spending_unused(const struct spending *spending);
 

@@ -93,7 +93,7 @@ static struct estimate by_start(const struct series *series, const struct job *j
 }
 
 static void estimate_end(const struct job *job, const struct series *series, int64_t now,
-                         const struct progress_history *history, struct progress *progress)
+                         const struct progress_history *history, struct job_progress *progress)
 {
     const struct estimate estimates[] = {by_program(series), by_looks(series, history),
                                          by_start(series, job)};
@@ -116,7 +116,7 @@ static void estimate_end(const struct job *job, const struct series *series, int
 }
 
 /* Slurm's own last lines are no sign of life, and neither is one line over and over. */
-static bool take_last_line(const struct excerpt_lines *lines, struct progress *progress)
+static bool take_last_line(const struct excerpt_lines *lines, struct job_progress *progress)
 {
     size_t end = lines->len;
     while (end &&
@@ -135,10 +135,10 @@ static bool counted_to_end(const struct series *series, const struct job *job)
            !(series->from_start && !series->inner && series->elapsed_s < 0.5 * (double)job->elapsed_s);
 }
 
-struct progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
-                            const struct config *config, struct progress_history *history)
+struct job_progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
+                                const struct config *config, struct progress_history *history)
 {
-    struct progress progress = {.pct = NAN, .remaining_s = UNKNOWN, .line_age_s = UNKNOWN};
+    struct job_progress progress = {.pct = NAN, .remaining_s = UNKNOWN, .line_age_s = UNKNOWN};
     struct progress_history single = {0};
     history = history ? history : &single;
     if (history->start != job->start)
@@ -147,7 +147,7 @@ struct progress progress_of(const struct job *job, const struct log_excerpt *exc
     now = ended ? job->end : now;
 
     const struct excerpt_file *const files[] = {&excerpt->err, &excerpt->out, &excerpt->program_log};
-    const char *input = excerpt->program_input.status == LOG_STATUS_READ && !excerpt->program_input.tail.len
+    const char *input = excerpt->program_input.status == EXCERPT_READ && !excerpt->program_input.tail.len
                             ? excerpt->program_input.head.data
                             : NULL;
     struct series_list list = {0};
@@ -161,7 +161,7 @@ struct progress progress_of(const struct job *job, const struct log_excerpt *exc
         excerpt_lines_of(files[i], &lines);
         series_read(&list, files[i], &lines, input, config);
         bool fresh = files[i]->mtime >= now - recent;
-        struct progress own = progress;
+        struct job_progress own = progress;
         progress.advanced |= take_last_line(&lines, &own) && fresh;
         for (size_t n = known; n < list.len; n++)
             progress.advanced |= fresh && counted_to_end(&list.at[n], job);

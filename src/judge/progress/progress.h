@@ -9,7 +9,7 @@
 
 /* HISTORY is brought up to date; it may be NULL for a single look. A job that has ended is judged as of its
  * end, so that remaining_s is the time that it lacked. */
-struct progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
-                            const struct config *config, struct progress_history *history);
+struct job_progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
+                                const struct config *config, struct progress_history *history);
 
 #endif

@@ -7,6 +7,8 @@
 #include "util/str.h"
 #include "util/units.h"
 
+#include <stdio.h>
+
 /* How the job was submitted. */
 struct original {
     const struct job *job;

@@ -50,7 +50,8 @@ void peak_use_add_run(struct peak_use *peak, const struct job_facts *facts)
     if (figures->basis == BASIS_NOT_STARTED)
         return;
     peak->runs++;
-    if (figures->basis == BASIS_FINAL) {
+    peak->starved |= job->observed && findings_get(&job->observed->findings, "cpu-starved");
+    if (figures->basis == BASIS_FINAL && !figures->shows_no_need) {
         RAISE(peak->judged_s, job->elapsed_s);
         bool counts = job->elapsed_s >= BRIEF_S || facts_ran_long(facts);
         peak->cpu_doubted += counts && figures->cpu_doubt;
@@ -67,9 +68,10 @@ void peak_use_add_run(struct peak_use *peak, const struct job_facts *facts)
         peak->out_of_memory = true;
         RAISE(peak->oom_node_bytes, job->mem_alloc_bytes / MAX_OF(job->node_count, 1));
     }
-    if (job->state == STATE_TIMEOUT && !job->checkpoints) {
+    if (facts_hit_time_limit(facts) && !facts_stopped_early(facts) && !job->checkpoints) {
         bool hung = facts_looks_hung(facts);
         peak->hung |= hung;
+        RAISE(peak->expected_s, hung ? 0 : job_expected_run_s(job));
         peak->timed_out |= !hung;
         RAISE(peak->timeout_s, job->limit_s > 0 && job->limit_s != UNLIMITED ? job->limit_s : job->elapsed_s);
     }
@@ -87,6 +89,7 @@ void peak_use_cover(struct peak_use *peak, const struct peak_use *other)
     RAISE(peak->elapsed_s, other->elapsed_s);
     RAISE(peak->oom_node_bytes, other->oom_node_bytes);
     RAISE(peak->timeout_s, other->timeout_s);
+    RAISE(peak->expected_s, other->expected_s);
 }
 
 void peak_use_merge(struct peak_use *peak, const struct peak_use *other)
@@ -102,6 +105,7 @@ void peak_use_merge(struct peak_use *peak, const struct peak_use *other)
     peak->near_mem_limit |= other->near_mem_limit;
     peak->near_time_limit |= other->near_time_limit;
     peak->hung |= other->hung;
+    peak->starved |= other->starved;
     peak->out_of_memory |= other->out_of_memory;
     peak->timed_out |= other->timed_out;
     RAISE(peak->tasks, other->tasks);

@@ -9,12 +9,13 @@ struct peak_use {
     uint32_t cpu_doubted, mem_doubted; /* runs whose figure is missing or cannot be trusted */
     int32_t tasks;                     /* of the widest step */
     bool side_by_side;                 /* steps ran together, or the widest was not the one that worked */
-    bool near_mem_limit, near_time_limit, hung;
+    bool near_mem_limit, near_time_limit, hung, starved;
     bool out_of_memory, timed_out;
     double cores, task_cores; /* busy CPUs in all, and those of the busiest task */
     double cpu_s;
     int64_t mem_bytes, node_bytes, task_bytes; /* upper bounds */
     int64_t elapsed_s, judged_s;               /* the longest run, and the longest that reached its end */
+    int64_t expected_s;                        /* what the log of a run that timed out says the work takes */
     int64_t oom_node_bytes, timeout_s;         /* the most that was not enough */
 };
 

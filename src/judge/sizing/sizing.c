@@ -136,6 +136,10 @@ static void plan_cpus(struct plan *plan)
     bool pays = job->gpus <= 0 && !facts->context.whole_nodes && asked > 1;
     if (!plan->may_shrink || !low || !pays || ignores(plan, "cpu-low"))
         return;
+    if (plan->peak->starved) {
+        out->notes |= NOTE_BIT(CPUS_STARVED);
+        return;
+    }
     /* Memory may come with the CPUs, so they stay unless it is known what to keep. */
     bool keeps_memory =
         plan->submission->mem_form == MEM_PER_NODE || job->mem_alloc_bytes > 0 || knows_memory(plan);
@@ -307,12 +311,14 @@ static void plan_time(struct plan *plan)
                             MIN_OF(plan->submission->least_time_s, job->limit_s));
     bool low = percent_of((double)peak->elapsed_s, (double)job->limit_s) < plan->config->findings_time_low;
     int64_t limit = 0;
-    if (job->checkpoints)
+    if (job->checkpoints || job->stops_near_limit || plan->facts->context.ends_by_cancel)
         return;
     if (peak->timed_out) {
         int64_t had = job->limit_s > 0 && job->limit_s != UNLIMITED ? job->limit_s : job->elapsed_s;
         limit = had > 0 ? MAX_OF(2 * divide_up(had, MINUTE) * MINUTE, enough) : 0;
-        out->notes |= limit ? NOTE_BIT(GUESS) : 0;
+        int64_t by_log = peak->expected_s > 0 ? sizing_time_for(plan->config, (double)peak->expected_s) : 0;
+        out->notes |= by_log > limit ? NOTE_BIT(BY_PROGRESS) : limit ? NOTE_BIT(GUESS) : 0;
+        limit = MAX_OF(limit, by_log);
     } else if (peak->hung) {
         out->notes |= NOTE_BIT(HUNG);
     } else if (job->limit_s > 0 && enough > job->limit_s) {
@@ -367,6 +373,8 @@ static unsigned why_not_shrink(const struct job_facts *facts, const struct peak_
 {
     if (peak->unfinished)
         return NOTE_BIT(UNFINISHED);
+    if (facts->figures.shows_no_need && !peak->judged_s)
+        return facts->job->leaves_background_work ? NOTE_BIT(NO_WAIT) : NOTE_BIT(NO_WORK);
     /* Among many tasks, the odd failure for its own reasons does not make the others unlike it. */
     if (facts->figures.basis != BASIS_FINAL || peak->cut_short * 20 > peak->runs || peak->out_of_memory ||
         peak->timed_out || peak->hung)
@@ -390,7 +398,7 @@ void sizing_of(const struct job_facts *facts, const struct peak_use *peak,
     *out = (struct sizing){.after = {plan.nodes, job->cpus, job->mem_alloc_bytes, job->limit_s},
                            .runs = peak->runs};
     out->saved_cpu_s = out->saved_byte_s = out->saved_bill_pct = NAN;
-    if (facts->figures.basis == BASIS_NOT_STARTED || facts->figures.stale || job->damaged ||
+    if (facts->figures.basis == BASIS_NOT_STARTED || facts->figures.stale || job->damaged || job->resized ||
         (facts->context.idles_on_purpose && !peak->out_of_memory))
         return;
     unsigned obstacle = why_not_shrink(facts, peak);

@@ -13,10 +13,18 @@
       N_("Nothing is cut until all of the work has ended, since the largest part may be yet to come.")) \
     X(CUT_SHORT, "cut-short", N_("Nothing is cut on the evidence of a run that did not reach its end.")) \
     X(TOO_SHORT, "too-short", N_("It ran too briefly to tell what it needs.")) \
+    X(NO_WORK, "no-work", \
+      N_("Nothing is cut: it ended so soon and used so little CPU that it may not have done its work.")) \
+    X(NO_WAIT, "no-wait", \
+      N_("Nothing is cut: the script starts work with & and has no wait, so the job may have ended before " \
+         "the work did.")) \
+    X(CPUS_STARVED, "cpus-starved", \
+      N_("Its CPUs stay: they look idle only because its processes had to wait for them.")) \
     X(HUNG, "hung", N_("The time limit stays as it is, since the run looks hung.")) \
     X(GUESS, "guess", \
       N_("A killed run does not show how much it needed, so this is a guess: twice what it had, or more " \
          "if it was seen to use more. Check the next run.")) \
+    X(BY_PROGRESS, "by-progress", N_("The time comes from how far its log says it had got.")) \
     X(CPUS_UNCLEAR, "cpus-unclear", \
       N_("Cannot tell how many CPUs it needs from Slurm's figures; watch a run live.")) \
     X(MEM_UNCLEAR, "mem-unclear", \

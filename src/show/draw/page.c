@@ -95,14 +95,14 @@ void page_cell(struct page *page, enum style style, int width, enum align align,
 void page_newline(struct page *page)
 {
     size_t first = first_open_span(page);
-    VEC_PUSH(&page->lines, ((struct page_line){first, page->spans.len - first, false}));
+    VEC_PUSH(&page->lines, ((struct page_line){first, page->spans.len - first, 0}));
     page->column = 0;
 }
 
 void page_select_line(struct page *page)
 {
     if (page->lines.len)
-        page->lines.at[page->lines.len - 1].selected = true;
+        page->lines.at[page->lines.len - 1].selected = INT_MAX;
 }
 
 void page_wrap(struct page *page, enum style style, const char *text)
@@ -175,5 +175,37 @@ void page_print(const struct page *page, FILE *out, bool color)
             }
         }
         fputc('\n', out);
+    }
+}
+
+void page_put_line(struct page *page, const struct page *from, size_t line)
+{
+    for (size_t i = 0; line < from->lines.len && i < from->lines.at[line].span_count; i++) {
+        const struct page_span *span = &from->spans.at[from->lines.at[line].first_span + i];
+        page_printf(page, span->style, "%.*s", (int)span->len, from->text.data + span->start);
+    }
+}
+
+void page_side_by_side(struct page *page, const struct page *left, const struct page *right)
+{
+    for (size_t line = 0; line < (size_t)MAX_OF(left->height, right->height); line++) {
+        page_put_line(page, left, line);
+        page_pad(page, left->width);
+        page_put(page, STYLE_DIM, page->ascii ? "|" : "│");
+        page_put_line(page, right, line);
+        page_newline(page);
+        if (line < left->lines.len && left->lines.at[line].selected)
+            page->lines.at[page->lines.len - 1].selected = left->width;
+    }
+}
+
+void page_one_above_other(struct page *page, const struct page *upper, const struct page *lower)
+{
+    for (size_t line = 0; line < (size_t)upper->height + lower->lines.len; line++) {
+        bool is_upper = line < (size_t)upper->height;
+        page_put_line(page, is_upper ? upper : lower, is_upper ? line : line - (size_t)upper->height);
+        page_newline(page);
+        if (is_upper && line < upper->lines.len)
+            page->lines.at[page->lines.len - 1].selected = upper->lines.at[line].selected;
     }
 }

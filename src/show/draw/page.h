@@ -40,7 +40,7 @@ struct page_span {
 
 struct page_line {
     size_t first_span, span_count;
-    bool selected;
+    int selected; /* the columns that are highlighted: 0, or from the first */
 };
 
 struct page {
@@ -74,6 +74,11 @@ void page_select_line(struct page *page);
 void page_wrap(struct page *page, enum style style, const char *text);
 void page_wrapf(struct page *page, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 
+/* Appends a line of FROM, which may have fewer, without ending the line. */
+void page_put_line(struct page *page, const struct page *from, size_t line);
+/* Two pages as one, each with all of its height; side by side, with a rule between them. */
+void page_one_above_other(struct page *page, const struct page *upper, const struct page *lower);
+void page_side_by_side(struct page *page, const struct page *left, const struct page *right);
 /* The text of one line without styles. The caller frees it. */
 char *page_line_text(const struct page *page, size_t line);
 void page_print(const struct page *page, FILE *out, bool color);

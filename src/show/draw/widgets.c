@@ -1,5 +1,6 @@
 #include "show/draw/widgets.h"
 
+#include "analysis/verdict.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -67,9 +68,9 @@ void widget_field(struct page *page, const char *label, int column, enum style s
 
 void widget_finding(struct page *page, const struct finding *finding)
 {
-    page_printf(page, severity_style(finding->severity), "%s ", severity_mark(finding->severity));
-    page_wrap(page, finding->severity == SEVERITY_INFO ? STYLE_PLAIN : severity_style(finding->severity),
-              finding->message);
+    enum severity alarm = finding_alarm(finding);
+    page_printf(page, severity_style(alarm), "%s ", severity_mark(alarm));
+    page_wrap(page, alarm == SEVERITY_INFO ? STYLE_PLAIN : severity_style(alarm), finding->message);
 }
 
 enum style severity_style(enum severity severity)

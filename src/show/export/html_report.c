@@ -67,6 +67,18 @@ static void put_figures(struct buf *out, const struct job *job, const struct eff
                      _("Accounting has no record of its end: these figures are partial."));
 }
 
+static void put_cause(struct buf *out, const struct cause *cause)
+{
+    if (!cause || (!cause->evidence.len && !cause->script_text))
+        return;
+    html_element(out, "h2", cause->brief);
+    html_elementf(out, "p", "%s %s %s", cause->message, cause->remedy, str_or(cause->link, ""));
+    VEC_EACH (line, &cause->evidence)
+        html_elementf(out, "pre", "%s:%s  %s", line->file, format_count(line->line).text, line->text);
+    if (cause->script_text)
+        html_elementf(out, "pre", "%s:%d  %s", _("Script"), cause->script_line, cause->script_text);
+}
+
 static void put_findings(struct buf *out, const struct findings *findings, const struct strings *advice)
 {
     VEC_EACH (finding, findings) {
@@ -134,6 +146,7 @@ void html_report_add(struct html_report *html_report, const struct job *job,
         buf_puts(out, "<section>");
         html_element(out, "h1", title);
         put_facts(out, job);
+        put_cause(out, assessment->cause);
         put_figures(out, job, &assessment->figures);
         put_findings(out, &assessment->findings, advice);
         put_link(out, job, config);

@@ -1,6 +1,22 @@
 #include "show/export/job_json.h"
 
+#include "show/export/cause_json.h"
 #include "util/units.h"
+
+void job_json_progress(struct json *json, const struct job *job)
+{
+    const struct job_progress *progress = job_progress(job);
+    if (!progress) {
+        json_null(json, "progress");
+        return;
+    }
+    json_object(json, "progress");
+    json_number(json, "pct", progress->pct);
+    json_count(json, "remaining_s", progress->remaining_s);
+    json_string(json, "line", progress->line);
+    json_count(json, "line_age_s", progress->line_age_s);
+    json_end_object(json);
+}
 
 void job_json_keys(struct json *json, const struct verdict *verdict)
 {
@@ -28,12 +44,15 @@ void job_json_keys(struct json *json, const struct verdict *verdict)
     json_string(json, "basis", basis_name(figures->basis));
     json_number(json, "cpu_s", figures->cpu_s);
     json_number(json, "cpu_pct", figures->cpu_pct);
+    json_number(json, "cpu_now_pct", figures->cpu_now_pct);
     json_count(json, "mem_used_bytes", figures->mem_used_bytes);
     json_count(json, "mem_alloc_bytes", job->mem_alloc_bytes);
     json_number(json, "mem_pct", figures->mem_pct);
     json_number(json, "time_pct", figures->time_pct);
     json_number(json, "gpu_pct", figures->gpu_pct);
     json_findings(json, &assessment->findings);
+    cause_json(json, assessment->cause);
+    job_json_progress(json, job);
     json_array(json, "advice");
     VEC_EACH (option, &verdict->advice)
         json_string(json, NULL, *option);

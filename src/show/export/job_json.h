@@ -8,4 +8,7 @@
 /* Into an object that the caller has opened. */
 void job_json_keys(struct json *json, const struct verdict *verdict);
 
+/* The "progress" key. */
+void job_json_progress(struct json *json, const struct job *job);
+
 #endif

@@ -1,5 +1,7 @@
 #include "show/export/job_set_json.h"
 
+#include "show/export/cause_json.h"
+
 enum { MOST_NAMES = 100 };
 
 void strings_json(struct json *json, const char *key, const struct strings *list)
@@ -22,9 +24,10 @@ static void put_usage_totals(struct json *json, const struct usage_totals *total
         const struct spending *spent = &totals->spent[i];
         double unit = (double)(i == RESOURCE_MEM ? HOUR * GIB : HOUR);
         json_object(json, keys[i]);
-        json_number(json, "reserved", spent->reserved / unit);
+        json_number(json, "reserved", spending_reserved(spent) / unit);
         json_number(json, "measured", spent->measured / unit);
         json_number(json, "used", spent->measured > 0 ? spent->used / unit : NAN);
+        json_number(json, "unused_at_least", spending_unused(spent) / unit);
         json_number(json, "pct", spending_pct(spent));
         json_end_object(json);
     }
@@ -76,7 +79,7 @@ void sizing_json_keys(struct json *json, const struct sizing *sizing)
     json_end_array(json);
 }
 
-static const char *const measure_keys[MEASURE_COUNT] = {"cpu_pct", "mem_used_bytes", "elapsed_s"};
+static const char *const measure_keys[FIGURE_COUNT] = {"cpu_pct", "mem_used_bytes", "elapsed_s"};
 
 static void put_spread(struct json *json, const char *key, const struct histogram *spread)
 {
@@ -96,12 +99,13 @@ static void put_spread(struct json *json, const char *key, const struct histogra
     json_end_object(json);
 }
 
-static void put_cause(struct json *json, const struct failure_cause *cause)
+static void put_cause(struct json *json, const struct failure_group *cause)
 {
     json_object(json, NULL);
     json_string(json, "state", state_name(cause->state));
     json_count(json, "exit_code", cause->exit_code);
     json_count(json, "exit_signal", cause->exit_signal);
+    cause_json(json, cause->known);
     json_count(json, "count", (int64_t)cause->jobs.len);
     json_string(json, "tasks", cause->tasks);
     json_array(json, "nodes");
@@ -137,7 +141,7 @@ void array_json_keys(struct json *json, const struct array_report *report)
         json_end_object(json);
     }
     put_usage_totals(json, &group->totals);
-    for (size_t i = 0; i < MEASURE_COUNT; i++)
+    for (size_t i = 0; i < FIGURE_COUNT; i++)
         put_spread(json, measure_keys[i], &summary->spreads[i]);
     json_array(json, "outliers");
     VEC_EACH (outlier, &summary->outliers) {
@@ -152,5 +156,7 @@ void array_json_keys(struct json *json, const struct array_report *report)
     VEC_EACH (cause, &summary->causes)
         put_cause(json, cause);
     json_end_array(json);
+    json_count(json, "logs_unread", (int64_t)summary->logs_unread);
+    json_string(json, "failing_node", summary->failing_node);
     json_findings(json, &report->findings);
 }

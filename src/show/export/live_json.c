@@ -1,6 +1,7 @@
 /* `sjtop live --json`. */
 #include "show/pages/live_page.h"
 
+#include "show/export/job_json.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -134,4 +135,5 @@ void live_json_keys(struct json *json, const struct live_snapshot *live)
         write_node(json, live, node);
     json_end_array(json);
     json_findings(json, live->findings);
+    job_json_progress(json, live->job);
 }

@@ -1,6 +1,7 @@
 #include "show/export/mail.h"
 
 #include "source/slurm/failure.h"
+#include "util/base64.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"
@@ -62,18 +63,6 @@ static void put_addresses(struct buf *out, const char *header, const char *addre
     strings_free(&list);
 }
 
-static void put_base64(struct buf *out, const char *bytes, size_t len)
-{
-    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    for (size_t i = 0; i < len; i += 3) {
-        uint32_t group = 0;
-        for (size_t j = 0; j < 3; j++)
-            group = group << 8 | (i + j < len ? (unsigned char)bytes[i + j] : 0);
-        for (size_t j = 0; j < 4; j++)
-            buf_add(out, i + j <= len ? &digits[group >> (18 - 6 * j) & 63] : "=", 1);
-    }
-}
-
 static void put_subject(struct buf *out, const char *subject)
 {
     struct buf clean = {0};
@@ -90,7 +79,7 @@ static void put_subject(struct buf *out, const char *subject)
         while ((text[len] & 0xC0) == 0x80) /* a word holds whole characters */
             len--;
         buf_puts(out, " =?UTF-8?B?");
-        put_base64(out, text, len);
+        base64_put(out, text, len);
         buf_puts(out, "?=\n");
         text += len;
     }
@@ -126,7 +115,7 @@ static void put_attachment(struct buf *out, const struct attachment *attachment)
                attachment->type, attachment->name);
     size_t len = strlen(attachment->text);
     for (size_t i = 0; i < len; i += LINE_BYTES) {
-        put_base64(out, attachment->text + i, MIN_OF(len - i, LINE_BYTES));
+        base64_put(out, attachment->text + i, MIN_OF(len - i, LINE_BYTES));
         buf_putc(out, '\n');
     }
 }

@@ -1,12 +1,13 @@
 #include "show/pages/array_page.h"
 
 #include "show/draw/widgets.h"
+#include "show/pages/cause_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
 #include "util/str.h"
 #include "util/text.h"
 
-enum { MOST_NODES = 4, MOST_CAUSES = 12 };
+enum { MOST_NODES = 4, MOST_CAUSES = 12, MOST_CAUSES_IN_FULL = 4 };
 
 static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")};
 
@@ -17,14 +18,14 @@ bool array_report_advises(const struct array_report *report)
            resources->limit_s > 0;
 }
 
-static struct label format_measure(enum measure measure, double value)
+static struct label format_measure(enum task_figure measure, double value)
 {
-    if (measure == MEASURE_CPU)
+    if (measure == FIGURE_CPU)
         return format_pct(value);
-    return measure == MEASURE_MEM ? format_size_short((int64_t)value) : format_span((int64_t)value);
+    return measure == FIGURE_MEM ? format_size_short((int64_t)value) : format_span((int64_t)value);
 }
 
-static void draw_spread(struct page *page, enum measure measure, const struct histogram *spread)
+static void draw_spread(struct page *page, enum task_figure measure, const struct histogram *spread)
 {
     static const enum style styles[] = {STYLE_CPU, STYLE_MEMORY, STYLE_INFO};
     page_cell(page, STYLE_BOLD, MAX_OF(text_width(_("Memory")), text_width(_("Time"))) + 1, ALIGN_LEFT,
@@ -61,7 +62,7 @@ void array_page_top(struct page *page, const struct array_report *report)
     page_wrapf(page, STYLE_DIM, _("CPUs %s, memory %s, time limit %s"), format_count(example->cpus).text,
                format_size(example->mem_alloc_bytes).text, format_span(example->limit_s).text);
     job_set_page_counts(page, &group->totals);
-    for (enum measure measure = 0; measure < MEASURE_COUNT; measure++)
+    for (enum task_figure measure = 0; measure < FIGURE_COUNT; measure++)
         draw_spread(page, measure, &report->summary.spreads[measure]);
 }
 
@@ -73,10 +74,10 @@ static void end_line(struct page *page, enum style style, struct buf *rest)
     buf_free(rest);
 }
 
-void array_page_cause(struct page *page, const struct failure_cause *cause)
+void array_page_cause(struct page *page, const struct failure_group *cause)
 {
     page_printf(page, STYLE_PLAIN, "%5zu ", cause->jobs.len);
-    page_cell(page, STYLE_WARNING, 19, ALIGN_LEFT, cause->cause);
+    page_cell(page, STYLE_WARNING, MIN_OF(MAX_OF(page->width / 3, 19), 30), ALIGN_LEFT, cause->words);
     struct buf rest = {0};
     for (size_t i = 0; i < MIN_OF(cause->nodes.len, (size_t)MOST_NODES); i++)
         buf_printf(&rest, "%s%s (%zu)", i ? ", " : "", cause->nodes.at[i].node, cause->nodes.at[i].count);
@@ -87,6 +88,18 @@ void array_page_cause(struct page *page, const struct failure_cause *cause)
         buf_printf(&rest, _("tasks %s"), cause->tasks);
     }
     end_line(page, STYLE_PLAIN, &rest);
+}
+
+void array_page_example(struct page *page, const struct array_report *report,
+                        const struct failure_group *group)
+{
+    if (!group->known || !group->known->evidence.len || group->known->code == CAUSE_CANCELLED)
+        return;
+    char *title =
+        xasprintf(_("%s, as in %s"), group->words, job_store_get(report->set->store, group->jobs.at[0])->id);
+    widget_heading(page, title);
+    cause_page(page, group->known, NULL);
+    free(title);
 }
 
 void array_page_outlier(struct page *page, const struct array_report *report, const struct outlier *outlier)
@@ -119,6 +132,20 @@ static void draw_advice(struct page *page, const struct array_report *report)
     }
 }
 
+void array_page_cause_notes(struct page *page, const struct array_summary *summary)
+{
+    if (summary->failing_node)
+        page_wrapf(page, STYLE_WARNING,
+                   _("%zu of the %zu failures were on %s, while other nodes did well. Try --exclude=%s, and "
+                     "tell your administrators."),
+                   summary->failed_there, summary->failed, summary->failing_node, summary->failing_node);
+    if (summary->logs_unread)
+        page_wrapf(page, STYLE_DIM,
+                   _("The logs of %zu jobs were not read: of an array, sjtop reads those of %d tasks that "
+                     "completed and of as many others."),
+                   summary->logs_unread, MOST_ARRAY_LOGS);
+}
+
 void array_page_bottom(struct page *page, const struct array_report *report)
 {
     if (report->summary.redo) {
@@ -148,6 +175,9 @@ void array_page(struct page *page, const struct array_report *report)
         array_page_cause(page, &summary->causes.at[i]);
     if (summary->causes.len > MOST_CAUSES)
         page_wrap(page, STYLE_DIM, _("The rarer causes are in --json."));
+    array_page_cause_notes(page, summary);
+    for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MOST_CAUSES_IN_FULL); i++)
+        array_page_example(page, report, &summary->causes.at[i]);
     if (summary->outliers.len)
         widget_heading(page, _("Outliers"));
     VEC_EACH (outlier, &summary->outliers)

@@ -10,8 +10,13 @@ bool array_report_advises(const struct array_report *report);
 /* The title, the counts and the histograms. */
 void array_page_top(struct page *page, const struct array_report *report);
 /* These two are one line each, and have no heading. */
-void array_page_cause(struct page *page, const struct failure_cause *cause);
+void array_page_cause(struct page *page, const struct failure_group *cause);
 void array_page_outlier(struct page *page, const struct array_report *report, const struct outlier *outlier);
+/* Where the failures gather, and how many logs were left unread. */
+void array_page_cause_notes(struct page *page, const struct array_summary *summary);
+/* The cause of the first job of GROUP in full, under a heading; nothing where no log shows it. */
+void array_page_example(struct page *page, const struct array_report *report,
+                        const struct failure_group *group);
 /* The tasks to redo, the findings and the advice. */
 void array_page_bottom(struct page *page, const struct array_report *report);
 /* All of it. */

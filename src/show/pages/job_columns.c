@@ -50,7 +50,12 @@ static struct sort_key size_key(double size)
     } \
     SORT_KEY(member, size_key((double)job->member))
 
-TEXT_COLUMN(name)
+FILL(name)
+{
+    cell->text = row->fold && row->fold->title ? row->fold->title : row->entry->job->name;
+    cell->keeps_end = true;
+}
+SORT_KEY(name, text_key(job->name))
 TEXT_COLUMN(user)
 TEXT_COLUMN(partition)
 TEXT_COLUMN(account)
@@ -62,28 +67,48 @@ COUNT_COLUMN(priority)
 FILL(id)
 {
     const struct job *job = row->entry->job;
-    if (row->fold)
+    if (row->fold && row->fold->title)
+        cell->text = _("workflow");
+    else if (row->fold)
         print(cell, "%" PRIu32 "_*", job->key.base);
     else
         print(cell, "%s%s", row->nested ? " " : "", job->id);
 }
 SORT_KEY(id, size_key(job->key.base + job->key.index / 4294967296.0))
 
+static void add_count(struct buf *words, int64_t count, const char *text)
+{
+    if (count)
+        buf_printf(words, "%s%" PRId64 " %s", words->len ? ", " : "", count, text);
+}
+
+void fold_describe(const struct fold *fold, struct buf *words)
+{
+    /* TRANSLATORS: each follows a number of jobs, as in "8 done, 7 failed". */
+    add_count(words, fold->running, ngettext("running", "running", (unsigned long)fold->running));
+    add_count(words, fold->waiting, ngettext("waiting", "waiting", (unsigned long)fold->waiting));
+    add_count(words, fold->done, ngettext("done", "done", (unsigned long)fold->done));
+    add_count(words, fold->failed, ngettext("failed", "failed", (unsigned long)fold->failed));
+    add_count(words, fold->timed_out, ngettext("timed out", "timed out", (unsigned long)fold->timed_out));
+    add_count(words, fold->cancelled, ngettext("cancelled", "cancelled", (unsigned long)fold->cancelled));
+}
+
 FILL(state)
 {
     enum { LONGEST_NAME = 10 };
     enum job_state state = row->entry->job->state;
-    cell->style = state_style(state);
+    cell->style = job_row_is_dismissed(row) ? STYLE_DIM : state_style(state);
     cell->text = strlen(state_name(state)) <= LONGEST_NAME ? state_name(state) : state_short_name(state);
+    if (state == STATE_OUT_OF_MEMORY)
+        cell->text = "OUT_OF_MEM";
     if (!row->fold)
         return;
-    struct buf counts = {0};
-    for (int each = 0; each < STATE_COUNT; each++)
-        if (row->fold->counts[each])
-            buf_printf(&counts, "%s%" PRId64 "%s", counts.len ? " " : "", row->fold->counts[each],
-                       state_short_name((enum job_state)each));
-    print(cell, "%s", buf_str(&counts));
-    buf_free(&counts);
+    struct buf words = {0};
+    fold_describe(row->fold, &words);
+    print(cell, "%s", buf_str(&words));
+    cell->style = row->fold->running ? STYLE_GOOD : STYLE_PLAIN;
+    cell->spreads = true;
+    buf_free(&words);
 }
 SORT_KEY(state, ((struct sort_key){.number = job->state}))
 
@@ -178,9 +203,21 @@ static const char *note_without_finding(const struct entry *entry, const struct 
 FILL(note)
 {
     const struct entry *entry = row->entry;
-    if (job_row_note(row)) {
+    const struct job_progress *progress = row->fold ? NULL : job_progress(entry->job);
+    if (row->fold && row->fold->ends_in_s > 0 && job_row_severity(row) < SEVERITY_WARNING) {
+        print(cell, _("ends about %s"),
+              format_time_near(context->now + row->fold->ends_in_s, context->now).text);
+    } else if (progress && !isnan(progress->pct) && job_row_severity(row) < SEVERITY_WARNING) {
+        int64_t end = job_expected_end(entry->job);
+        if (end >= context->now)
+            print(cell, _("%s done, ends ~%s"), format_pct(floor(progress->pct)).text,
+                  format_time_near(end, context->now).text);
+        else
+            print(cell, _("%s done"), format_pct(floor(progress->pct)).text);
+    } else if (job_row_note(row)) {
         cell->text = job_row_note(row);
-        cell->style = severity_style(job_row_severity(row));
+        cell->style =
+            job_row_severity(row) > SEVERITY_INFO ? severity_style(job_row_severity(row)) : STYLE_DIM;
     } else if (job_phase(entry->job) == PHASE_WAITING) {
         print(cell, "%s", reason_brief(entry->job->reason).text);
         cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;
@@ -194,16 +231,16 @@ SORT_KEY(note, text_key(str_or(job_row_note(row), job->reason)))
 #define USES(name) fill_##name, key_##name
 
 const struct job_column job_columns[JOB_COLUMN_COUNT] = {
-    {"id", N_("JOB"), N_("the job's id; 123_* is a whole array"), SHOWN_ALWAYS, 13, 22, 20, ALIGN_LEFT, false,
+    {"id", N_("JOB"), N_("the job's id; 123_* is a whole array"), SHOWN_ALWAYS, 24, 24, 20, ALIGN_LEFT, false,
      USES(id)},
-    {"name", N_("NAME"), N_("the job's name"), SHOWN_ALWAYS, 8, 32, 16, ALIGN_LEFT, false, USES(name)},
+    {"name", N_("NAME"), N_("the job's name"), SHOWN_ALWAYS, 12, 32, 16, ALIGN_LEFT, false, USES(name)},
     {"user", N_("USER"), N_("whose job it is"), SHOWN_WITH_USERS, 7, 14, 14, ALIGN_LEFT, false, USES(user)},
     {"account", N_("ACCOUNT"), N_("the account that pays"), SHOWN_IF_ROOM, 7, 14, 2, ALIGN_LEFT, false,
      USES(account)},
     {"partition", N_("PARTITION"), N_("the partition"), SHOWN_IF_ROOM, 9, 14, 6, ALIGN_LEFT, false,
      USES(partition)},
     {"qos", N_("QOS"), N_("the quality of service"), SHOWN_NEVER, 6, 14, 1, ALIGN_LEFT, false, USES(qos)},
-    {"state", N_("STATE"), N_("Slurm's state; for an array, its tasks in each"), SHOWN_ALWAYS, 11, 24, 19,
+    {"state", N_("STATE"), N_("Slurm's state; for an array, its tasks in each"), SHOWN_ALWAYS, 10, 24, 19,
      ALIGN_LEFT, false, USES(state)},
     {"priority", N_("PRIORITY"), N_("Slurm's priority"), SHOWN_NEVER, 10, 10, 1, ALIGN_RIGHT, false,
      USES(priority)},
@@ -222,7 +259,7 @@ const struct job_column job_columns[JOB_COLUMN_COUNT] = {
      USES(mem)},
     {"age", N_("AGE"), N_("how old a running job's figures are"), SHOWN_IF_ROOM, 6, 6, 7, ALIGN_RIGHT, false,
      USES(age)},
-    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 18, 40, 18, ALIGN_LEFT,
+    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 26, 48, 18, ALIGN_LEFT,
      false, USES(note)},
 };
 

@@ -15,8 +15,10 @@ struct sort_key {
 struct cell {
     const char *text; /* NULL for unknown; may point into the job or into scratch */
     enum style style;
-    double pct; /* for a column with a bar */
-    char scratch[96];
+    double pct;     /* for a column with a bar */
+    bool keeps_end; /* it is cut in the middle, since names differ at their ends */
+    bool spreads;   /* it may run on over the next columns */
+    char scratch[128];
 };
 
 struct list_context {
@@ -45,5 +47,8 @@ extern const struct job_column job_columns[JOB_COLUMN_COUNT];
 const struct job_column *job_column_named(const char *name);
 /* A sentence on a name that is no column. The caller frees it. */
 char *job_column_unknown(const char *name);
+
+/* Appends "8 done, 7 failed, 1 timed out". */
+void fold_describe(const struct fold *fold, struct buf *words);
 
 #endif

@@ -1,8 +1,11 @@
 #include "show/pages/job_page.h"
 
+#include "analysis/verdict.h"
 #include "judge/groups/job_name.h"
+#include "judge/wording.h"
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
+#include "show/pages/cause_page.h"
 #include "util/str.h"
 #include "util/text.h"
 
@@ -44,13 +47,13 @@ static enum style style_by(const struct assessment *assessment, enum finding_top
 {
     VEC_EACH (finding, &assessment->findings)
         if (finding_kinds[rule_of_code(finding->code)].topic == topic)
-            return severity_style(finding->severity);
+            return severity_style(finding_alarm(finding));
     return STYLE_GOOD;
 }
 
 static void start_gauge(struct page *page, const char *label, double pct, enum style style)
 {
-    int label_width = MAX_OF(text_width(_("Memory")), text_width(_("Time"))) + 1;
+    int label_width = MAX_OF(text_width(_("Memory")), text_width(_("Work"))) + 1;
     page_cell(page, STYLE_BOLD, label_width, ALIGN_LEFT, label);
     struct label figure = {"-"};
     if (!isnan(pct))
@@ -71,12 +74,19 @@ static void draw_cpu(struct page *page, const struct job *job, const struct asse
         page_wrap(page, STYLE_DIM, _("unknown"));
     else if (isnan(figures->cpu_pct))
         page_wrapf(page, STYLE_DIM, ngettext("%d CPU, use unknown", "%d CPUs, use unknown", cpus), job->cpus);
+    else if (figures->basis == BASIS_SO_FAR && !isnan(figures->cpu_now_pct))
+        page_wrapf(page, STYLE_PLAIN, ngettext("of %d CPU so far; %s now", "of %d CPUs so far; %s now", cpus),
+                   job->cpus, format_pct(figures->cpu_now_pct).text);
+    else if (job->cpus == 1 || efficiency_cores(job, figures) < 0.05)
+        page_wrapf(page, STYLE_PLAIN,
+                   ngettext("its CPU was busy %s of the time", "its CPUs were busy %s of the time", cpus),
+                   format_pct(figures->cpu_pct).text);
     else if (isnan(figures->cpu_s))
-        page_wrapf(page, STYLE_PLAIN, _("%.1f of %d busy while watched"), efficiency_cores(job, figures),
+        page_wrapf(page, STYLE_PLAIN, _("%.1f of %d CPUs busy while watched"), efficiency_cores(job, figures),
                    job->cpus);
     else
-        page_wrapf(page, STYLE_PLAIN, _("%.1f of %d busy, %s of CPU time"), efficiency_cores(job, figures),
-                   job->cpus, format_span(llround(figures->cpu_s)).text);
+        page_wrapf(page, STYLE_PLAIN, _("%.1f of %d CPUs busy, %s of CPU time"),
+                   efficiency_cores(job, figures), job->cpus, format_span(llround(figures->cpu_s)).text);
 }
 
 static void draw_memory(struct page *page, const struct job *job, const struct assessment *assessment)
@@ -139,6 +149,30 @@ static const char *basis_note(const struct job *job, const struct efficiency *fi
                : NULL;
 }
 
+bool job_page_cause(struct page *page, const struct job_facts *facts, const struct assessment *assessment)
+{
+    const struct job *job = facts->job;
+    const struct cause *cause = assessment->cause;
+    const char *no_cause = job->log ? job->log->no_cause : NULL;
+    bool planned = facts->verdicts[RULE_timeout] == SEVERITY_INFO;
+    if (cause ? cause->code == CAUSE_CANCELLED || planned : !no_cause || facts->ending != ENDING_FAILED)
+        return false;
+    if (facts->verdicts[RULE_hidden_failure])
+        page_wrap(page, STYLE_CRITICAL,
+                  _("Slurm calls it COMPLETED, but its log ends in a fatal error. With set -e, the script "
+                    "would stop there and fail."));
+    cause_page(page, cause, no_cause);
+    return true;
+}
+
+bool job_page_cause_covers(const struct assessment *assessment, const struct finding *finding)
+{
+    const struct cause *cause = assessment->cause;
+    return cause && finding->severity == SEVERITY_CRITICAL && cause->code != CAUSE_CANCELLED &&
+           (str_listed("failed hidden-failure", finding->code) ||
+            (str_eq(finding->code, "timeout") && cause->code == CAUSE_TIME_LIMIT));
+}
+
 void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment)
 {
     if (assessment->figures.basis == BASIS_NOT_STARTED) {
@@ -165,10 +199,18 @@ void job_page_findings(struct page *page, const struct job_facts *facts, const s
     const struct efficiency *figures = &assessment->figures;
     if (figures->basis == BASIS_NOT_STARTED && !assessment->findings.len)
         return;
-    if (assessment->findings.len || (!figures->cpu_doubt && facts_ran_long(facts)))
-        widget_heading(page, _("Findings"));
-    VEC_EACH (finding, &assessment->findings)
+    size_t shown = 0;
+    VEC_EACH (finding, &assessment->findings) {
+        if (job_page_cause_covers(assessment, finding))
+            continue;
+        if (!shown++)
+            widget_heading(page, _("Findings"));
         widget_finding(page, finding);
+    }
+    if (assessment->ending == ENDING_FAILED)
+        return;
+    if (!assessment->findings.len && !figures->cpu_doubt && facts_ran_long(facts))
+        widget_heading(page, _("Findings"));
     if (!figures->cpu_doubt && !facts_ran_long(facts)) {
         if (!assessment->findings.len)
             page_newline(page);
@@ -334,4 +376,27 @@ void job_page_steps(struct page *page, const struct job *job)
                    ngettext("%zu more step counts in the figures.", "%zu more steps count in the figures.",
                             count - shown),
                    count - shown);
+}
+
+void job_page_progress(struct page *page, const struct job *job, int64_t now)
+{
+    const struct job_progress *progress = job_progress(job);
+    if (!progress)
+        return;
+    if (isnan(progress->pct)) {
+        int64_t age_s = MAX_OF(progress->line_age_s, 0) + MAX_OF(now - job->log->read_at, 0);
+        page_printf(page, STYLE_DIM, _("Last output, %s ago: "), format_span(age_s).text);
+        page_cell(page, STYLE_PLAIN,
+                  MIN_OF(text_width(progress->line), MAX_OF(page->width - page->column, 0)), ALIGN_LEFT,
+                  progress->line);
+        page_newline(page);
+        return;
+    }
+    int64_t end = job_expected_end(job);
+    start_gauge(page, _("Work"), progress->pct, progress->will_time_out ? STYLE_CRITICAL : STYLE_GOOD);
+    if (end >= now)
+        page_wrapf(page, STYLE_PLAIN, _("ends about %s, in %s"), format_time_near(end, now).text,
+                   format_span_rough(end - now).text);
+    else
+        page_wrap(page, STYLE_DIM, _("by its log; no estimate of its end yet"));
 }

@@ -8,6 +8,12 @@
 #include "show/draw/page.h"
 
 void job_page_title(struct page *page, const struct job *job);
+/* Why it failed, or that nothing shows why; nothing for any other job. Returns whether it wrote anything. */
+bool job_page_cause(struct page *page, const struct job_facts *facts, const struct assessment *assessment);
+/* Whether that has said all that FINDING does. */
+bool job_page_cause_covers(const struct assessment *assessment, const struct finding *finding);
+/* How far a running job has got, or else its last line; nothing for any other. */
+void job_page_progress(struct page *page, const struct job *job, int64_t now);
 /* The gauges, and what stretch of the job they describe. */
 void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment);
 void job_page_findings(struct page *page, const struct job_facts *facts, const struct assessment *assessment);

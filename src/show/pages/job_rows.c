@@ -1,6 +1,9 @@
 #include "show/pages/job_rows.h"
 
+#include "judge/groups/array_pace.h"
+#include "monitor/dismissed.h"
 #include "show/pages/job_columns.h"
+#include "util/str.h"
 #include "util/units.h"
 
 #include <ctype.h>
@@ -9,6 +12,7 @@ struct sortable {
     uint64_t lead[2]; /* the start of the key's text, so that most comparisons need not follow its pointer */
     struct sort_key key;
     uint64_t id;
+    uint32_t fold_key;
     struct job_row row;
 };
 
@@ -33,16 +37,31 @@ bool entry_matches(const struct entry *entry, const struct strings *words)
 
 /* Trouble that can still be acted on, trouble that is over, then the running, the waiting, and the latest to
  * end. */
-static double urgency_of(const struct entry *entry)
+static enum section section_of(const struct entry *entry)
 {
-    static const int by_phase[] = {
-        [PHASE_RUNNING] = 3, [PHASE_WAITING] = 4, [PHASE_ENDED] = 5, [PHASE_UNKNOWN] = 5};
+    enum job_phase phase = job_phase(entry->job);
+    return phase == PHASE_RUNNING   ? SECTION_RUNNING
+           : phase == PHASE_WAITING ? SECTION_WAITING
+                                    : SECTION_ENDED;
+}
+
+/* By section; there the loudest first, and of those that have ended the latest. */
+static double urgency_of(const struct job_row *row)
+{
     const double tier_size = 1e11;
-    int tier = by_phase[job_phase(entry->job)];
-    bool over = tier == by_phase[PHASE_ENDED];
-    if (entry->severity >= SEVERITY_WARNING)
-        tier = over ? 2 : entry->severity == SEVERITY_WARNING;
-    return tier * tier_size - (over ? (double)entry->job->end : 0);
+    enum severity severity = job_row_severity(row);
+    int tier = 3 * row->section + (severity == SEVERITY_CRITICAL ? 0 : severity == SEVERITY_WARNING ? 1 : 2);
+    return tier * tier_size - (row->section == SECTION_ENDED ? (double)row->entry->job->end : 0);
+}
+
+uint32_t entry_fold_key(const struct entry *entry, bool workflows)
+{
+    const struct job *job = entry->job;
+    char stem[STEM_SIZE];
+    if (job->key.kind == ID_TASK || job->key.kind == ID_RANGE)
+        return job->key.base;
+    enum engine engine = workflows ? job_name_stem(job->name, stem) : ENGINE_NONE;
+    return engine ? UINT32_MAX - engine : 0;
 }
 
 /* Lower case, and each number after a byte that grows with its length, so that run2 comes before run10. */
@@ -68,8 +87,7 @@ static void add(struct sortables *list, struct job_row row, const struct row_opt
     struct sortable *item = VEC_ADD(list);
     item->row = row;
     item->id = (uint64_t)row.entry->job->key.base << 32 | row.entry->job->key.index;
-    item->key =
-        options->sort ? options->sort->sort_key(&row) : (struct sort_key){.number = urgency_of(row.entry)};
+    item->key = options->sort ? options->sort->sort_key(&row) : (struct sort_key){.number = urgency_of(&row)};
     if (item->key.text)
         set_lead(item);
 }
@@ -115,31 +133,72 @@ static void sort(struct sortables *list, bool reverse)
     }
 }
 
-static struct job_row fold_of(const struct sortable *tasks, size_t count, const struct row_options *options)
+static void count_member(struct fold *fold, const struct entry *entry)
 {
-    struct fold *fold = xcalloc(1, sizeof *fold);
-    struct entry *lead = tasks->row.entry;
-    struct jobs jobs = {0};
-    for (size_t i = 0; i < count; i++) {
-        struct entry *entry = tasks[i].row.entry;
-        VEC_PUSH(&fold->members, entry);
-        fold->counts[entry->job->state] += job_id_count(entry->job->id);
-        jobs_add(&jobs, entry->job);
-        if (urgency_of(entry) < urgency_of(lead))
-            lead = entry;
-    }
-    fold->verdict = row_verdict_of_tasks(options->source, &jobs);
-    VEC_FREE(&jobs);
-    for (size_t i = 0; options->open && i < options->open->len; i++)
-        fold->open |= options->open->at[i] == lead->job->key.base;
-    return (struct job_row){.entry = lead, .fold = fold};
+    int64_t *const by_section[] = {&fold->running, &fold->waiting, &fold->done};
+    int64_t *count = by_section[section_of(entry)];
+    if (entry->ending == ENDING_FAILED)
+        count = entry->job->state == STATE_TIMEOUT ? &fold->timed_out : &fold->failed;
+    else if (entry->ending == ENDING_CANCELLED)
+        count = &fold->cancelled;
+    *count += job_id_count(entry->job->id);
 }
 
-static void add_arrays(struct sortables *top, struct sortables *tasks, const struct row_options *options)
+/* The start that all their names share, with a star. */
+static char *workflow_title(const struct entries *members)
 {
-    VEC_SORT(tasks, by_id);
+    const char *first = str_or(members->at[0]->job->name, "");
+    size_t len = strlen(first);
+    VEC_EACH (entry, members)
+        while (len && strncmp(first, str_or((*entry)->job->name, ""), len) != 0)
+            len--;
+    while (first[len] && len && !strchr("._-( ", first[len - 1]))
+        len--;
+    return xasprintf("%.*s%s", (int)len, first, first[len] ? "*" : "");
+}
+
+static struct job_row fold_of(const struct sortable *items, size_t count, const struct row_options *options)
+{
+    struct fold *fold = xcalloc(1, sizeof *fold);
+    const struct job_row *lead = &items->row;
+    struct jobs jobs = {0};
+    bool warns = false;
+    fold->key = items->fold_key;
+    for (size_t i = 0; i < count; i++) {
+        struct entry *entry = items[i].row.entry;
+        VEC_PUSH(&fold->members, entry);
+        jobs_add(&jobs, entry->job);
+        count_member(fold, entry);
+        fold->dismissed |= entry->dismissed;
+        warns |= entry->severity >= SEVERITY_WARNING && !entry->dismissed;
+        lead = urgency_of(&items[i].row) < urgency_of(lead) ? &items[i].row : lead;
+    }
+    fold->verdict = row_verdict_of_jobs(options->source, &jobs);
+    fold->dismissed = !warns && (fold->dismissed || dismissed_has(lead->entry->job));
+    fold->ends_in_s = fold->key == lead->entry->job->key.base ? array_remaining_s(&jobs) : UNKNOWN;
+    fold->title = lead->entry->job->key.base == fold->key ? NULL : workflow_title(&fold->members);
+    VEC_FREE(&jobs);
+    for (size_t i = 0; options->open && i < options->open->len; i++)
+        fold->open |= options->open->at[i] == fold->key;
+    return (struct job_row){.entry = lead->entry, .fold = fold, .section = lead->section};
+}
+
+static int by_fold(const void *left, const void *right)
+{
+    const struct sortable *a = left;
+    const struct sortable *b = right;
+    if (a->fold_key != b->fold_key)
+        return COMPARE(a->fold_key, b->fold_key);
+    const char *users[] = {a->row.entry->job->user, b->row.entry->job->user};
+    return users[0] != users[1] ? strcmp(str_or(users[0], ""), str_or(users[1], "")) : by_id(a, b);
+}
+
+static void add_folds(struct sortables *top, struct sortables *tasks, const struct row_options *options)
+{
+    VEC_SORT(tasks, by_fold);
     for (size_t first = 0, end = 0; first < tasks->len; first = end) {
-        while (end < tasks->len && tasks->at[end].id >> 32 == tasks->at[first].id >> 32)
+        while (end < tasks->len && tasks->at[end].fold_key == tasks->at[first].fold_key &&
+               tasks->at[end].row.entry->job->user == tasks->at[first].row.entry->job->user)
             end++;
         const struct sortable *task = &tasks->at[first];
         bool alone = end - first == 1 && job_id_count(task->row.entry->job->id) == 1;
@@ -147,14 +206,17 @@ static void add_arrays(struct sortables *top, struct sortables *tasks, const str
     }
 }
 
-static void add_tasks(struct job_rows *rows, const struct fold *fold, const struct row_options *options)
+static void add_members(struct job_rows *rows, struct job_row row, const struct row_options *options)
 {
     struct sortables tasks = {0};
-    VEC_EACH (entry, &fold->members)
-        add(&tasks, (struct job_row){.entry = *entry, .nested = true}, options);
+    VEC_EACH (entry, &row.fold->members)
+        add(&tasks, (struct job_row){.entry = *entry, .nested = true, .section = (uint8_t)section_of(*entry)},
+            options);
     sort(&tasks, options->reverse);
-    VEC_EACH (task, &tasks)
+    VEC_EACH (task, &tasks) {
+        task->row.section = row.section;
         VEC_PUSH(rows, task->row);
+    }
     VEC_FREE(&tasks);
 }
 
@@ -173,16 +235,18 @@ void job_rows_build(struct job_rows *rows, const struct entries *entries, const 
             (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
         if (!entry->in_scope || too_old || !entry_matches(entry, &words))
             continue;
-        bool in_array = entry->job->key.kind == ID_TASK || entry->job->key.kind == ID_RANGE;
-        add(in_array && !options->flat ? &tasks : &top, (struct job_row){.entry = entry}, options);
+        uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->workflows);
+        struct sortables *list = key ? &tasks : &top;
+        add(list, (struct job_row){.entry = entry, .section = (uint8_t)section_of(entry)}, options);
+        list->at[list->len - 1].fold_key = key;
     }
-    add_arrays(&top, &tasks, options);
+    add_folds(&top, &tasks, options);
     sort(&top, options->reverse);
     VEC_RESERVE(rows, top.len);
     VEC_EACH (item, &top) {
         VEC_PUSH(rows, item->row);
         if (item->row.fold && item->row.fold->open)
-            add_tasks(rows, item->row.fold, options);
+            add_members(rows, item->row, options);
     }
     VEC_FREE(&top);
     VEC_FREE(&tasks);
@@ -195,6 +259,7 @@ void job_rows_free(struct job_rows *rows)
         if (row->fold) {
             VEC_FREE(&row->fold->members);
             free(row->fold->verdict.note);
+            free(row->fold->title);
         }
         free(row->fold);
     }
@@ -207,8 +272,15 @@ static bool speaks_for_whole(const struct job_row *row)
                          (row->fold->verdict.note && row->fold->verdict.severity >= row->entry->severity));
 }
 
+bool job_row_is_dismissed(const struct job_row *row)
+{
+    return speaks_for_whole(row) ? row->fold->dismissed : row->entry->dismissed;
+}
+
 enum severity job_row_severity(const struct job_row *row)
 {
+    if (job_row_is_dismissed(row))
+        return SEVERITY_NONE;
     return speaks_for_whole(row) ? row->fold->verdict.severity : row->entry->severity;
 }
 

@@ -8,10 +8,16 @@
 
 struct job_column;
 
-/* An array's entries, as one row shows them. */
+enum section { SECTION_RUNNING, SECTION_WAITING, SECTION_ENDED, SECTION_COUNT };
+
+/* The entries of an array or a workflow, as one row shows them. */
 struct fold {
+    uint32_t key; /* the array's number, or one above every job's that stands for the engine */
+    char *title;  /* of a workflow; NULL for an array */
     struct entries members;
-    int64_t counts[STATE_COUNT];
+    int64_t running, waiting, done, failed, timed_out, cancelled;
+    int64_t ends_in_s; /* by the pace of its tasks, or UNKNOWN */
+    bool dismissed;    /* it has warnings, and the user has seen them all */
     struct row_verdict verdict;
     bool open;
 };
@@ -19,7 +25,8 @@ struct fold {
 struct job_row {
     struct entry *entry; /* of a fold: the member that most needs a look */
     struct fold *fold;   /* NULL for one job */
-    bool nested;         /* a task under its array's row */
+    bool nested;         /* under its fold's row */
+    uint8_t section;     /* an enum section: a fold and its jobs go where the most active of them belongs */
 };
 
 struct array_ids {
@@ -29,12 +36,13 @@ struct array_ids {
 struct row_options {
     const struct source *source;
     const char *filter; /* words that must each occur in a job's id, name, user, state, ...; may be NULL */
-    const struct job_column *sort; /* NULL: what needs a look first */
+    const struct job_column *sort; /* NULL: by section, and there what needs a look first */
     bool reverse;
     bool active_only;
     int64_t ended_since;
     bool flat;                    /* a row for each entry, and no folds */
-    const struct array_ids *open; /* the arrays whose tasks are listed too; may be NULL */
+    bool workflows;               /* they fold too */
+    const struct array_ids *open; /* the keys of the folds whose jobs are listed too; may be NULL */
 };
 
 struct job_rows {
@@ -48,6 +56,11 @@ bool entry_matches(const struct entry *entry, const struct strings *words);
 
 /* An array's row speaks for the whole, unless a task that runs or waits is in worse trouble. */
 enum severity job_row_severity(const struct job_row *row);
+/* Whether its warning was dismissed, which makes its severity none. */
+bool job_row_is_dismissed(const struct job_row *row);
 const char *job_row_note(const struct job_row *row);
+
+/* The key of the fold that ENTRY would be in, or 0. */
+uint32_t entry_fold_key(const struct entry *entry, bool workflows);
 
 #endif

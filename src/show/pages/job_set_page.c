@@ -53,7 +53,10 @@ void job_set_page_totals(struct page *page, const struct usage_totals *totals)
         widget_meter(page, MIN_OF(MAX_OF(page->width / 4, 8), 52), &(struct meter_part){pct, styles[i]}, 1,
                      format_pct(pct).text);
         page_put(page, STYLE_PLAIN, " ");
-        if (spent->measured <= 0)
+        if (spent->above_peak > 0)
+            page_wrapf(page, STYLE_PLAIN, _("%s reserved, at least %s idle; Slurm keeps only peaks"),
+                       reserved.text, format_hours(spending_unused(spent)).text);
+        else if (spent->measured <= 0)
             page_wrapf(page, STYLE_DIM, _("%s reserved, use unknown"), reserved.text);
         else if (spent->measured < 0.99 * spent->reserved)
             page_wrapf(page, STYLE_PLAIN, _("%s used of %s measured, %s reserved"), used.text,
@@ -73,7 +76,7 @@ static void row_of_group(const struct job_set *set, const struct group *group, s
     out->state = xasprintf(ngettext("%s job", "%s jobs", (unsigned long)totals->jobs),
                            format_count(totals->jobs).text);
     out->elapsed_s = group->peak.elapsed_s;
-    out->core_s = totals->spent[RESOURCE_CPU].reserved;
+    out->core_s = spending_reserved(&totals->spent[RESOURCE_CPU]);
     out->verdict = row_verdict_of_group(group, set->config);
 }
 
@@ -96,7 +99,9 @@ void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, stru
     out->state_style = state_style(job->state);
     out->elapsed_s = job->elapsed_s;
 
-    out->core_s = job->cpus > 0 && job->elapsed_s >= 0 ? (double)job->cpus * (double)job->elapsed_s : NAN;
+    out->core_s = job->cpus > 0 && job->elapsed_s >= 0
+                      ? (double)job->cpus * (double)job->elapsed_s + job->extra_cpu_s
+                      : NAN;
     out->verdict = row_verdict_in_set(set, index, &facts);
 }
 
@@ -208,7 +213,7 @@ void job_set_page_name(struct page *page, const struct job_set *set, const struc
     char *title = set->many_users && group->user ? xasprintf("%s: %s", group->user, name) : xstrdup(name);
     free(name);
     const struct label labels[] = {format_count(group->totals.jobs),
-                                   format_hours(spent[RESOURCE_CPU].reserved),
+                                   format_hours(spending_reserved(&spent[RESOURCE_CPU])),
                                    format_pct(spending_pct(&spent[RESOURCE_CPU])),
                                    format_hours(spending_unused(&spent[RESOURCE_CPU])),
                                    format_pct(spending_pct(&spent[RESOURCE_MEM])),

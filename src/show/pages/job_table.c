@@ -3,6 +3,7 @@
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
+#include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -46,6 +47,7 @@ static void fill(const struct job_column *column, const struct job_row *row,
     cell->text = NULL;
     cell->style = STYLE_PLAIN;
     cell->pct = NAN;
+    cell->keeps_end = cell->spreads = false;
     column->fill(row, context, cell);
     if (!cell->text || strcmp(cell->text, "-") == 0) {
         cell->text = "-";
@@ -62,6 +64,10 @@ void job_table_measure(struct job_table *table, const struct job_row *rows, size
             struct cell cell;
             fill(placed->column, &rows[i], context, &cell);
             int width = text_width(cell.text);
+            if (cell.spreads) {
+                placed->spread = MAX_OF(placed->spread, width);
+                width = 0;
+            }
             placed->wanted = MAX_OF(placed->wanted, width);
         }
     }
@@ -131,7 +137,7 @@ void job_table_fit(struct job_table *table, const struct page *page)
     for (size_t i = 0; i < table->count; i++) {
         struct placed_column *placed = ranked[i] = &table->placed[i];
         bool printed = !page->height && !placed->optional && is_relevant(table, placed->column);
-        placed->width = printed ? placed->wanted : 0;
+        placed->width = printed ? MAX_OF(placed->wanted, placed->spread) : 0;
         placed->bar = 0;
     }
     if (!page->height)
@@ -165,6 +171,31 @@ void job_table_draw_titles(const struct job_table *table, const struct row_optio
     grid_draw_titles(page, titles, count, table->gap);
 }
 
+/* WIDTH columns, with the mark of a cut in the middle. */
+static void draw_both_ends(struct page *page, enum style style, int width, const char *text)
+{
+    int head = (width + 1) / 2;
+    const char *tail = text;
+    while (text_width(tail) > width - head)
+        text_decode(&tail);
+    page_cell(page, style, head, ALIGN_LEFT, text);
+    page_cell(page, style, width - head, ALIGN_LEFT, tail);
+}
+
+/* Returns the width that the cell at *PLACED needs and can have, and moves *PLACED to the last column that it
+ * covers. */
+static int spread_over(const struct job_table *table, const struct placed_column **placed, int needed)
+{
+    int width = (*placed)->width;
+    for (const struct placed_column *next = *placed + 1;
+         width < needed && next < table->placed + table->count && !str_eq(next->column->name, "note");
+         next++) {
+        width += next->width ? table->gap + next->bar + next->width : 0;
+        *placed = next;
+    }
+    return width;
+}
+
 void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,
                         const struct list_context *context, struct page *page)
 {
@@ -186,7 +217,13 @@ void job_table_draw_row(const struct job_table *table, const struct job_row *row
             widget_bar(page, cell.style, placed->bar - 1, cell.pct);
             page_put(page, STYLE_PLAIN, " ");
         }
-        page_cell(page, tagged ? STYLE_WARNING : cell.style, placed->width, placed->column->align, cell.text);
+        enum style style = tagged ? STYLE_WARNING : cell.style;
+        if (cell.spreads)
+            page_cell(page, style, spread_over(table, &placed, text_width(cell.text)), ALIGN_LEFT, cell.text);
+        else if (cell.keeps_end && text_width(cell.text) > placed->width)
+            draw_both_ends(page, style, placed->width, cell.text);
+        else
+            page_cell(page, style, placed->width, placed->column->align, cell.text);
         page_pad(page, page->column + table->gap);
     }
     page_newline(page);

@@ -8,6 +8,7 @@ struct placed_column {
     const struct job_column *column;
     bool optional; /* shown only where there is room */
     int wanted;    /* the widest cell so far, so that scrolling does not shake the layout */
+    int spread;    /* the same of the cells that may run on over the next columns */
     int width, bar;
 };
 

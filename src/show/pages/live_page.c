@@ -1,5 +1,6 @@
 #include "show/pages/live_parts.h"
 
+#include "analysis/verdict.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -7,7 +8,7 @@
 
 enum {
     MOST_PRINTED_BARS = 256,
-    TALLEST_GRAPH = 4,
+    TALLEST_GRAPH = 14,
     FINDING_LINES = 5,
     MAP_INDENT = 1,
     BADNESS_STEP = 10, /* nodes that differ by less keep their order, so that the list holds still */
@@ -51,8 +52,8 @@ static void draw_findings(struct page *page, const struct findings *findings, in
         widget_finding(page, list.at[shown]);
     }
     for (size_t i = shown; i < list.len; i++)
-        page_printf(page, severity_style(list.at[i]->severity), "%s %s ", severity_mark(list.at[i]->severity),
-                    list.at[i]->brief);
+        page_printf(page, severity_style(finding_alarm(list.at[i])), "%s %s ",
+                    severity_mark(finding_alarm(list.at[i])), list.at[i]->brief);
     if (shown < list.len) {
         page_printf(page, STYLE_DIM, " %s", _("(see Efficiency)"));
         page_newline(page);
@@ -223,9 +224,24 @@ static void draw_reason(struct page *page, const struct live_snapshot *live)
     page_wrapf(page, STYLE_INFO, "%s %s", live->reason, _(consequences[live->source]));
 }
 
+int live_page_height(const struct page *page, const struct live_snapshot *live)
+{
+    struct page least;
+    struct live_layout layout = {0};
+    if (live->series->job_cpus > MOST_PRINTED_BARS * 16 && live->source == FROM_PROBE)
+        return page->height;
+    page_init(&least, page->width, 0, page->ascii);
+    live_page(&least, live, &layout);
+    int height = (int)least.lines.len;
+    page_free(&least);
+    live_layout_free(&layout);
+    return height;
+}
+
 void live_page(struct page *page, const struct live_snapshot *live, struct live_layout *layout)
 {
     const struct live_series *series = live->series;
+    size_t before = page->lines.len;
     layout->spots.len = 0;
     if (live->reason)
         draw_reason(page, live);
@@ -249,7 +265,7 @@ void live_page(struct page *page, const struct live_snapshot *live, struct live_
     int spare = lines - nodes_height(page, series, layout->level) - (int)series->nodes.len - 1;
     draw_findings(page, live->findings,
                   layout->level == LEVEL_NODES ? page->height / 6 : MAX_OF(spare, least));
-    if (page->lines.len && (!page->height || spare >= (int)page->lines.len))
+    if (page->lines.len > before && (!page->height || spare >= (int)(page->lines.len - before)))
         page_newline(page);
     draw_overview(page, live, layout);
 }

@@ -27,6 +27,8 @@ struct live_layout {
 };
 
 void live_page(struct page *page, const struct live_snapshot *live, struct live_layout *layout);
+/* The lines that it takes to show every core, with the smallest graphs. */
+int live_page_height(const struct page *page, const struct live_snapshot *live);
 void live_layout_free(struct live_layout *layout);
 /* Writes the keys of `sjtop live --json` into an open object. */
 void live_json_keys(struct json *json, const struct live_snapshot *live);

@@ -4,12 +4,11 @@
 #include "judge/findings/efficiency.h"
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
+#include "show/pages/live_graphs.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
-
-enum { LABEL_WIDTH = 5, LEVELS = 8, MOST_COLUMNS = 512 };
 
 void live_cpu_meter(struct page *page, int width, const struct core_use *use, const char *label)
 {
@@ -58,119 +57,10 @@ void live_heat(struct page *page, double pct, bool idle)
     widget_level(page, idle ? STYLE_WARNING : STYLE_CPU, pct);
 }
 
-/* The time that one column of the graphs covers: a sample's, until the past no longer fits. */
-static double column_seconds(const struct live_series *series, int width)
+static void end_with_graph_span(struct page *page, const struct live_snapshot *live, int graph_lines)
 {
-    if (!series->points.len)
-        return series->interval_s;
-    const struct series_point *first = &series->points.at[0];
-    double whole_s = series->points.at[series->points.len - 1].at - first->at + first->span_s;
-    return fmax(fmax(series->interval_s, 0.1), whole_s / MAX_OF(width, 1));
-}
-
-static void resample(const struct live_series *series, size_t offset, int width, double *columns)
-{
-    double weights[MOST_COLUMNS] = {0};
-    double column_s = column_seconds(series, width);
-    memset(columns, 0, (size_t)width * sizeof *columns);
-    VEC_EACH (point, &series->points) {
-        double value = *(const double *)((const char *)point + offset);
-        double to = width - (series->points.at[series->points.len - 1].at - point->at) / column_s;
-        double from = to - point->span_s / column_s;
-        for (int i = (int)fmin(fmax(from, 0), width); !isnan(value) && i < width && i < to; i++) {
-            double overlap = fmin(to, i + 1) - fmax(from, i);
-            columns[i] += value * overlap;
-            weights[i] += overlap;
-        }
-    }
-    for (int i = 0; i < width; i++)
-        columns[i] = weights[i] > 0.25 ? columns[i] / weights[i] : NAN;
-}
-
-/* ROW counts from the bottom. */
-static void graph_row(struct page *page, enum style style, const double *columns, int width, int row,
-                      int rows)
-{
-    for (int i = 0; i < width; i++) {
-        double pct = columns[i] * rows - 100.0 * row;
-        if (isnan(pct) && !row)
-            page_put(page, STYLE_DIM, page->ascii ? " " : "·");
-        else
-            widget_level(page, style, row && pct < 100.0 / LEVELS / 2 ? NAN : pct);
-    }
-}
-
-static int meter_width(const struct page *page)
-{
-    return MIN_OF(MAX_OF(page->width / 3, 13), 50);
-}
-
-static int graph_width(const struct page *page)
-{
-    return MIN_OF(MAX_OF(page->width - LABEL_WIDTH - meter_width(page) - 3, 0), MOST_COLUMNS);
-}
-
-enum gauge { GAUGE_CPU, GAUGE_MEM, GAUGE_GPU };
-
-static void draw_meter(struct page *page, enum gauge gauge, const struct series_totals *sum)
-{
-    if (gauge == GAUGE_MEM) {
-        live_mem_meter(page, meter_width(page), sum->mem_used_bytes, sum->mem_cache_bytes,
-                       sum->mem_limit_bytes);
-        return;
-    }
-    bool cpu = gauge == GAUGE_CPU;
-    char *label = xasprintf(_("%s of %lld"), format_pct(cpu ? sum->cpu_pct : sum->gpu_pct).text,
-                            (long long)(cpu ? sum->cpus : sum->gpus));
-    if (cpu)
-        live_cpu_meter(page, meter_width(page), &sum->parts, isnan(sum->cpu_pct) ? "-" : label);
-    else
-        widget_meter(page, meter_width(page), &(struct meter_part){sum->gpu_pct, STYLE_GPU}, 1,
-                     isnan(sum->gpu_pct) ? "-" : label);
-    free(label);
-}
-
-static void draw_gauges(struct page *page, const struct live_snapshot *live, const struct series_totals *sum,
-                        int rows)
-{
-    static const struct {
-        const char *label;
-        enum style style;
-        size_t offset;
-    } gauges[] = {{N_("CPU"), STYLE_CPU, offsetof(struct series_point, cpu_pct)},
-                  {N_("MEM"), STYLE_MEMORY, offsetof(struct series_point, mem_pct)},
-                  {N_("GPU"), STYLE_GPU, offsetof(struct series_point, gpu_pct)}};
-    bool graphs = page->height || live->series->points.len > 2;
-    for (enum gauge gauge = GAUGE_CPU; gauge <= (live->job->gpus > 0 ? GAUGE_GPU : GAUGE_MEM); gauge++) {
-        double columns[MOST_COLUMNS];
-        resample(live->series, gauges[gauge].offset, graph_width(page), columns);
-        for (int row = rows - 1; row >= 0; row--) {
-            if (row == rows - 1) {
-                page_printf(page, STYLE_HEADING, " %s", _(gauges[gauge].label));
-                page_pad(page, LABEL_WIDTH);
-                draw_meter(page, gauge, sum);
-            }
-            if (graphs) {
-                page_pad(page, LABEL_WIDTH + meter_width(page) + 1);
-                page_put(page, STYLE_DIM,
-                         page->ascii       ? "|"
-                         : rows == 1       ? "│"
-                         : row == rows - 1 ? "┌"
-                         : row             ? "│"
-                                           : "└");
-                graph_row(page, gauges[gauge].style, columns, graph_width(page), row, rows);
-            }
-            page_newline(page);
-        }
-    }
-}
-
-static void end_with_graph_span(struct page *page, const struct live_snapshot *live)
-{
-    int width = graph_width(page);
-    char *span =
-        xasprintf(_("last %s"), format_span(llround(width * column_seconds(live->series, width))).text);
-    if ((page->height || live->series->points.len > 2) && page->column + text_width(span) + 3 <= page->width)
+    char *span = live_graphs_span(page, live, graph_lines);
+    if (span && page->column + text_width(span) + 3 <= page->width)
         page_cell(page, STYLE_DIM, page->width - 1 - page->column, ALIGN_RIGHT, span);
     page_newline(page);
     free(span);
@@ -202,14 +92,14 @@ static void draw_shared_memory(struct page *page, const struct series_totals *su
 int live_totals_height(const struct live_snapshot *live, int graph_lines)
 {
     struct series_totals sum = series_totals(live->series, live->now);
-    return (live->job->gpus > 0 ? 3 : 2) * graph_lines + 1 + (sum.gpus_unseen > 0) +
+    return live_gauge_count(live->job) * graph_lines + 1 + (sum.gpus_unseen > 0) +
            memory_is_much_shared(sum.mem_used_bytes, sum.mem_resident_bytes);
 }
 
 void live_totals(struct page *page, const struct live_snapshot *live, int graph_lines)
 {
     struct series_totals sum = series_totals(live->series, live->now);
-    draw_gauges(page, live, &sum, graph_lines);
+    live_graphs(page, live, &sum, graph_lines);
     if (sum.oom_kills > 0)
         live_fact(page, false, STYLE_CRITICAL, _("OOM kills"), "%lld", (long long)sum.oom_kills);
     if (sum.fresh_nodes < live->series->nodes.len)
@@ -225,7 +115,7 @@ void live_totals(struct page *page, const struct live_snapshot *live, int graph_
     if (sum.netfs_read_bps >= 0)
         live_fact(page, false, STYLE_PLAIN, _("net fs"), _("%s/s in, %s/s out"),
                   format_size_short(sum.netfs_read_bps).text, format_size_short(sum.netfs_write_bps).text);
-    end_with_graph_span(page, live);
+    end_with_graph_span(page, live, graph_lines);
     if (memory_is_much_shared(sum.mem_used_bytes, sum.mem_resident_bytes))
         draw_shared_memory(page, &sum, live->series->enforced);
     if (sum.gpus_unseen > 0) {
@@ -253,11 +143,11 @@ static void draw_sstat(struct page *page, const struct live_snapshot *live)
                                 .mem_used_bytes = live->mem_used_bytes,
                                 .mem_cache_bytes = UNKNOWN,
                                 .mem_limit_bytes = job->mem_alloc_bytes};
-    draw_gauges(page, live, &sum, 1);
+    live_graphs(page, live, &sum, 1);
     live_fact(page, false, STYLE_PLAIN, "sstat", _("%s ago; CPU is the mean so far"),
               format_span((int64_t)fmax(live->now - (double)job->sampled_at, 0)).text);
     put_last_output(page, live);
-    end_with_graph_span(page, live);
+    end_with_graph_span(page, live, 1);
     struct grid grid = {0};
     grid_column(&grid, _("STEP"), 0);
     grid_column(&grid, _("NAME"), GRID_SHRINK);
@@ -290,10 +180,10 @@ static void draw_loads(struct page *page, const struct live_snapshot *live)
         char *label = isnan(node->load)
                           ? xstrdup("-")
                           : xasprintf(_("load %.1f of %lld"), node->load, (long long)node->all_cpus);
-        if (page->column && page->column + name_width + meter_width(page) + 2 > page->width)
+        if (page->column && page->column + name_width + live_meter_width(page) + 2 > page->width)
             page_newline(page);
         page_printf(page, STYLE_BOLD, " %-*s ", name_width, node->name);
-        widget_meter(page, meter_width(page),
+        widget_meter(page, live_meter_width(page),
                      &(struct meter_part){percent_of(node->load, (double)node->all_cpus), STYLE_CPU}, 1,
                      label);
         free(label);

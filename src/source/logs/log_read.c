@@ -85,7 +85,7 @@ static void read_file(struct excerpt_file *file, const char *path, enum log_dept
     /* Opening a job's pipe would take output away from its reader. */
     int error = (is_stdin ? fstat(STDIN_FILENO, &about) : stat(path, &about)) == 0 ? 0 : errno;
     if (!error && !is_stdin && !S_ISREG(about.st_mode) && !(takes_pipes && S_ISFIFO(about.st_mode))) {
-        file->status = LOG_STATUS_NOT_A_FILE;
+        file->status = EXCERPT_NOT_A_FILE;
         return;
     }
     if (!error) {
@@ -98,7 +98,7 @@ static void read_file(struct excerpt_file *file, const char *path, enum log_dept
     }
     file->error = error;
     if (error)
-        file->status = error == ENOENT || error == ENOTDIR ? LOG_STATUS_MISSING : LOG_STATUS_UNREADABLE;
+        file->status = error == ENOENT || error == ENOTDIR ? EXCERPT_MISSING : EXCERPT_UNREADABLE;
     else
         excerpt_file_settle(file);
 }

@@ -1,0 +1,136 @@
+#include "analysis/job_log.h"
+
+#include "analysis/verdict.h"
+#include "judge/failure/failure.h"
+#include "judge/failure/notebook.h"
+#include "judge/progress/progress.h"
+#include "model/hostlist.h"
+#include "source/logs/log_read.h"
+#include "util/loop.h"
+#include "util/str.h"
+#include "util/units.h"
+#include "wire/cause_pack.h"
+#include "wire/pack.h"
+
+#include <unistd.h>
+
+static void hide_tokens(struct cause *cause)
+{
+#define X(member) notebook_hide_tokens(cause->member);
+    CAUSE_STRINGS(X)
+#undef X
+    VEC_EACH (line, &cause->evidence)
+        notebook_hide_tokens(line->text);
+}
+
+/* Slurm's own last line moves the time of the file that stderr goes to, so only a separate stdout tells. */
+static bool was_written_to_the_end(const struct job *job, const struct log_excerpt *excerpt)
+{
+    return excerpt->err.status != EXCERPT_UNNAMED && excerpt->out.size > 0 &&
+           excerpt->out.mtime >= job->end - job->elapsed_s / 10 - 1;
+}
+
+static struct log_progress *follow_progress(const struct job *job, const struct log_excerpt *excerpt,
+                                            int64_t now, const struct config *config)
+{
+    struct log_progress *progress = xcalloc(1, sizeof *progress);
+    if (job->log && job->log->progress)
+        progress->history = job->log->progress->history;
+    progress->latest = progress_of(job, excerpt, now, config, &progress->history);
+    notebook_hide_tokens(progress->latest.line);
+    return progress;
+}
+
+struct log_verdict *job_log_judge(const struct source *source, const struct job *job,
+                                  const struct log_excerpt *excerpt)
+{
+    struct job unread = *job;
+    struct job_facts facts;
+    unread.log = NULL;
+    verdict_facts(source, &unread, &facts);
+    struct log_verdict *log = xmalloc(sizeof *log);
+    *log = (struct log_verdict){.read_at = clock_now(), .written_at = log_excerpt_mtime(excerpt)};
+    log->cause = failure_cause(job, &facts.figures, job->script, excerpt, source->config);
+    if (log->cause)
+        hide_tokens(log->cause);
+    else if (facts.ending == ENDING_FAILED)
+        log->no_cause = failure_no_cause(job, excerpt);
+    if (job_phase(job) == PHASE_RUNNING || facts_hit_time_limit(&facts))
+        log->progress = follow_progress(job, excerpt, log->read_at, source->config);
+    if (job_phase(job) == PHASE_RUNNING)
+        log->notebook = notebook_address(excerpt);
+    else
+        log->kept_growing =
+            was_written_to_the_end(job, excerpt) || (log->progress && log->progress->latest.advanced);
+    return log;
+}
+
+struct log_verdict *job_log_read(const struct source *source, const struct job *job)
+{
+    struct log_excerpt excerpt = {0};
+    bool went_well = job_phase(job) == PHASE_RUNNING || job->state == STATE_COMPLETED;
+    if (job->detail)
+        log_read_job(job, went_well ? LOG_DEPTH_GLANCE : LOG_DEPTH_FULL, &excerpt);
+    struct log_verdict *log = job_log_judge(source, job, &excerpt);
+    log_excerpt_free(&excerpt);
+    return log;
+}
+
+struct log_verdict *job_log_hung(const struct source *source, const struct job *job)
+{
+    return job_log_judge(source, job,
+                         &(struct log_excerpt){.out = {.status = EXCERPT_HUNG, .mtime = UNKNOWN}});
+}
+
+void pack_log_verdict(const struct log_verdict *log)
+{
+    PACK(&(bool){log != NULL});
+    if (!log)
+        return;
+    PACK(log);
+    pack_cause(log->cause);
+    pack_text(log->no_cause);
+    pack_text(log->notebook);
+    if (log->progress)
+        PACK(log->progress);
+}
+
+struct log_verdict *unpack_log_verdict(const char **from)
+{
+    bool present;
+    UNPACK(from, &present);
+    struct log_verdict *log = unpack_items(from, present, sizeof *log);
+    if (!log)
+        return NULL;
+    log->cause = unpack_cause(from);
+    log->no_cause = unpack_text(from);
+    log->notebook = unpack_text(from);
+    log->progress = unpack_items(from, log->progress != NULL, sizeof *log->progress);
+    return log;
+}
+
+/* The address that the user's ssh came to is one that their computer can reach. */
+static char *login_of(const struct job *job)
+{
+    struct strings connection = {0};
+    char host[256] = "";
+    strings_split(&connection, str_or(getenv("SSH_CONNECTION"), ""), " ");
+    gethostname(host, sizeof host - 1);
+    char *login = xasprintf("%s@%s", str_or(job->user, ""),
+                            strchr(host, '.') || connection.len != 4 ? host : connection.at[2]);
+    strings_free(&connection);
+    return login;
+}
+
+void notebook_commands(const struct job *job, struct strings *out)
+{
+    if (job->state != STATE_RUNNING || !job->log || !job->log->notebook || !job->nodes)
+        return;
+    struct strings nodes = {0};
+    char *login = login_of(job);
+    hostlist_expand(job->nodes, &nodes);
+    if (nodes.len)
+        notebook_tunnel(job->log->notebook, login, nodes.at[0], out);
+    strings_free(&nodes);
+    free(login);
+}

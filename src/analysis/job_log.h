@@ -1,0 +1,23 @@
+/* Reads a job's log and has it judged, in the child of analysis/job_files, and brings the result back. */
+#ifndef SJTOP_ANALYSIS_JOB_LOG_H
+#define SJTOP_ANALYSIS_JOB_LOG_H
+
+#include "model/job.h"
+#include "model/log_excerpt.h"
+#include "source/source.h"
+
+/* JOB has its script and what was observed. The caller frees the result. */
+struct log_verdict *job_log_judge(const struct source *source, const struct job *job,
+                                  const struct log_excerpt *excerpt);
+/* The same after reading it, which blocks. */
+struct log_verdict *job_log_read(const struct source *source, const struct job *job);
+/* For a log whose filesystem did not answer. */
+struct log_verdict *job_log_hung(const struct source *source, const struct job *job);
+/* These take and give NULL. */
+void pack_log_verdict(const struct log_verdict *log);
+struct log_verdict *unpack_log_verdict(const char **from);
+
+/* For a running notebook, adds the command for an ssh tunnel to it, and then its address there. */
+void notebook_commands(const struct job *job, struct strings *out);
+
+#endif

@@ -1,0 +1,28 @@
+/* What a job's log was found to say when it was last read. Jobs share it, and it never changes. */
+#ifndef SJTOP_MODEL_LOG_VERDICT_H
+#define SJTOP_MODEL_LOG_VERDICT_H
+
+#include "model/cause.h"
+#include "model/progress.h"
+
+struct log_progress {
+    struct job_progress latest;
+    struct progress_history history;
+};
+
+struct log_verdict {
+    unsigned sharers;    /* beside the first */
+    struct cause *cause; /* may be NULL */
+    char *no_cause;      /* for a job that failed, why there is none; or NULL */
+    char *notebook;      /* the address that a running notebook server printed, with its token: for the screen
+                            alone */
+    struct log_progress *progress; /* of a job that runs or ran out of time; or NULL */
+    int64_t read_at, written_at;   /* the second may be UNKNOWN */
+    bool kept_growing;             /* up to the job's end */
+};
+
+/* These take NULL. */
+struct log_verdict *log_verdict_share(struct log_verdict *log);
+void log_verdict_free(struct log_verdict *log);
+
+#endif

@@ -1,0 +1,166 @@
+#include "show/pages/job_preview.h"
+
+#include "analysis/job_log.h"
+#include "judge/waiting/reason.h"
+#include "show/draw/log_text.h"
+#include "show/draw/widgets.h"
+#include "show/pages/job_page.h"
+#include "util/i18n.h"
+#include "util/str.h"
+#include "util/units.h"
+
+static void draw_rule(const struct job_row *row, int64_t now, struct page *page)
+{
+    const struct job *job = row->entry->job;
+    const char *rule = page->ascii ? "-" : "─";
+    unsigned long gpus = (unsigned long)job->gpus;
+    page_repeat(page, STYLE_DIM, rule, 2);
+    page_printf(page, STYLE_BOLD, " %s ", job->id);
+    if (job_phase(job) == PHASE_WAITING)
+        page_printf(page, STYLE_DIM, _("waits in %s (%s); Enter tells why "), str_or(job->partition, "-"),
+                    str_or(job->reason, "-"));
+    else if (job->nodes)
+        page_printf(page, STYLE_DIM, _("on %s "), job->nodes);
+    if (job->gpus > 0)
+        page_printf(page, STYLE_DIM, ngettext("with %lu GPU ", "with %lu GPUs ", gpus), gpus);
+    int64_t measured = row->entry->measured_at;
+    if (measured > 0)
+        page_printf(page, STYLE_DIM, _("(figures from %s ago) "),
+                    format_span(MAX_OF(now - measured, 0)).text);
+    else if (job->end > 0)
+        page_printf(page, STYLE_DIM, _("(ended %s) "), format_time_near(job->end, now).text);
+    page_repeat(page, STYLE_DIM, rule, page->width - page->column);
+    page_newline(page);
+}
+
+static void draw_fold_rule(const struct job_row *row, struct page *page)
+{
+    const char *rule = page->ascii ? "-" : "─";
+    struct buf words = {0};
+    fold_describe(row->fold, &words);
+    page_repeat(page, STYLE_DIM, rule, 2);
+    if (row->fold->title)
+        page_printf(page, STYLE_BOLD, " %s ", row->fold->title);
+    else
+        page_printf(page, STYLE_BOLD, " %u_* ", row->fold->key);
+    page_printf(page, STYLE_DIM, "%s ", buf_str(&words));
+    page_repeat(page, STYLE_DIM, rule, page->width - page->column);
+    page_newline(page);
+    buf_free(&words);
+}
+
+static void draw_findings(const struct findings *findings, const struct assessment *with_cause, bool brief,
+                          struct page *page)
+{
+    VEC_EACH (finding, findings) {
+        if (brief)
+            page_wrap(page,
+                      finding_alarm(finding) > SEVERITY_INFO ? severity_style(finding_alarm(finding))
+                                                             : STYLE_PLAIN,
+                      finding->message);
+        else if (!with_cause || !job_page_cause_covers(with_cause, finding))
+            widget_finding(page, finding);
+        if (brief)
+            break;
+    }
+}
+
+static void draw_fold(const struct job_row *row, const struct list_context *context, bool brief,
+                      struct page *page)
+{
+    struct jobs jobs = {0};
+    struct findings findings = {0};
+    VEC_EACH (entry, &row->fold->members)
+        jobs_add(&jobs, (*entry)->job);
+    verdict_of_jobs(monitor_source(context->monitor), &jobs, &findings);
+    draw_findings(&findings, NULL, brief, page);
+    if (row->fold->ends_in_s > 0)
+        page_wrapf(page, STYLE_PLAIN, _("At the pace of its tasks so far, it ends about %s."),
+                   format_time_near(context->now + row->fold->ends_in_s, context->now).text);
+    if (!brief && page->lines.len)
+        page_newline(page);
+    if (!brief)
+        page_wrapf(page, STYLE_BOLD, "%s %s", row->entry->job->id, str_or(row->entry->job->name, ""));
+    findings_free(&findings);
+    VEC_FREE(&jobs);
+}
+
+static void draw_leads(const struct entry *entry, const struct list_context *context, struct page *page)
+{
+    const struct entry *child =
+        entry->ending == ENDING_FAILED ? monitor_failed_child(context->monitor, entry) : NULL;
+    if (child)
+        page_wrapf(page, STYLE_CRITICAL, _("Its job %s (%s) failed: %s. Press c to open it."), child->job->id,
+                   str_or(child->job->name, "-"), str_or(child->note, "-"));
+    struct strings commands = {0};
+    notebook_commands(entry->job, &commands);
+    if (commands.len) {
+        page_wrapf(page, STYLE_INFO, _("On your own computer (y copies): %s"), commands.at[0]);
+        page_wrap(page, STYLE_INFO, commands.at[1]);
+    }
+    strings_free(&commands);
+}
+
+static void draw_job(const struct entry *entry, const struct list_context *context, bool brief,
+                     struct page *page)
+{
+    const struct job *job = entry->job;
+    struct verdict verdict;
+    verdict_of_job(monitor_source(context->monitor), job, &verdict);
+    const struct cause *cause = verdict.assessment.cause;
+    draw_leads(entry, context, page);
+    if (job_phase(job) == PHASE_WAITING)
+        page_wrap(page, entry->severity ? severity_style(entry->severity) : STYLE_PLAIN,
+                  reason_parse(job->reason).meaning);
+    else if (!brief)
+        job_page_cause(page, &verdict.facts, &verdict.assessment);
+    bool cause_leads = brief && cause && entry->severity >= SEVERITY_WARNING;
+    if (cause_leads)
+        page_wrapf(page, severity_style(entry->severity), "%s %s", cause->message, cause->remedy);
+    else
+        draw_findings(&verdict.assessment.findings, &verdict.assessment, brief, page);
+    const struct job_progress *progress = job_progress(job);
+    if (progress && (brief || !isnan(progress->pct))) /* else the end of the log says it */
+        job_page_progress(page, job, context->now);
+    if (job->nodes && job_phase(job) != PHASE_WAITING && (!brief || !verdict.assessment.findings.len)) {
+        if (!brief && verdict.assessment.findings.len)
+            page_newline(page);
+        job_page_gauges(page, job, &verdict.assessment);
+    }
+    verdict_free(&verdict);
+}
+
+static void draw_log(const struct log_window *log, struct page *page)
+{
+    size_t room = (size_t)MAX_OF(page_lines_left(page) - 2, 0);
+    if (!log || !log->lines.len || !room)
+        return;
+    widget_heading(page, _("The end of its log"));
+    for (size_t i = log->lines.len - MIN_OF(room, log->lines.len); i < log->lines.len; i++)
+        log_text_draw(page, &log->lines.at[i], &(struct log_look){0}, 0);
+}
+
+void job_preview_draw(const struct job_row *row, const struct list_context *context,
+                      const struct log_window *log, struct page *page)
+{
+    bool brief = page->height <= JOB_PREVIEW_LEAST_LINES + 1;
+    struct page text;
+    page_init(&text, page->width - 1 - (brief ? (int)strlen("...") : 1), page->height - 1, page->ascii);
+    if (row->fold) {
+        draw_fold_rule(row, page);
+        draw_fold(row, context, brief, &text);
+    } else {
+        draw_rule(row, context->now, page);
+    }
+    if (page_lines_left(&text) > 0 && (!row->fold || !brief || !text.lines.len))
+        draw_job(row->entry, context, brief, &text);
+    draw_log(log, &text);
+    for (size_t i = 0; i < text.lines.len && page_lines_left(page); i++) {
+        page_put(page, STYLE_PLAIN, " ");
+        page_put_line(page, &text, i);
+        if (brief && page_lines_left(page) == 1 && i + 1 < text.lines.len && row->entry->note)
+            page_put(page, STYLE_DIM, "...");
+        page_newline(page);
+    }
+    page_free(&text);
+}

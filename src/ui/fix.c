@@ -1,0 +1,284 @@
+#include "ui/fix.h"
+
+#include "analysis/resubmit.h"
+#include "judge/check/check.h"
+#include "source/script_file.h"
+#include "source/slurm/action.h"
+#include "ui/foreground.h"
+#include "ui/stack.h"
+#include "util/i18n.h"
+#include "util/quote.h"
+#include "util/str.h"
+#include "util/words.h"
+
+#include <stdio.h>
+
+enum { GLANCE_MS = 50, PATIENCE_MS = 5000 };
+
+enum stage { PREPARING, SUBMITTING, POINTING };
+
+struct fix {
+    struct app *app;
+    struct job *edited;
+    struct child *checker;
+    struct resubmit resubmit;
+    enum stage stage;
+    struct timer timer;
+    struct strings suggestion;
+    struct query *query;
+};
+
+struct fix *fix_new(struct app *app)
+{
+    struct fix *fix = xcalloc(1, sizeof *fix);
+    fix->app = app;
+    return fix;
+}
+
+void fix_free(struct fix *fix)
+{
+    for (int64_t until_ms = clock_ms() + PATIENCE_MS;
+         (fix->resubmit.busy || fix->query) && clock_ms() < until_ms;)
+        loop_step();
+    timer_stop(&fix->timer);
+    query_cancel(fix->query);
+    child_abandon(fix->checker);
+    resubmit_clear(&fix->resubmit);
+    job_free(fix->edited);
+    strings_free(&fix->suggestion);
+    free(fix);
+}
+
+static bool may_change(struct app *app)
+{
+    if (app->setup.readonly || !app_slurm(app))
+        app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
+    else if (app->fix->resubmit.busy || app->fix->query)
+        app_notify(app, STYLE_WARNING, "%s", _("Slurm has not answered the last change yet."));
+    else
+        return true;
+    return false;
+}
+
+/* In a child: writes the worst that is wrong with the script, if anything. */
+static int check_edited(void *context)
+{
+    const struct fix *fix = context;
+    struct buf text = {0};
+    struct findings findings = {0};
+    int error = buf_read_file(&text, fix->edited->script_path, LARGEST_SCRIPT);
+    check_script(buf_str(&text), text.len,
+                 &(struct check_setup){.site = site_shared(), .user = fix->edited->user, .job = fix->edited},
+                 &findings, NULL);
+    findings_drop(&findings, app_config(fix->app)->findings_ignore);
+    findings_sort(&findings);
+    if (!error && findings_worst(&findings) >= SEVERITY_WARNING)
+        printf(_("Line %d: %s"), findings.at[0].line, findings.at[0].message);
+    findings_free(&findings);
+    buf_free(&text);
+    return error != 0;
+}
+
+static void checked(void *context, const struct child_result *result)
+{
+    struct fix *fix = context;
+    fix->checker = NULL;
+    if (result->status != 0)
+        app_notify(fix->app, STYLE_WARNING, _("%s could not be read again."), fix->edited->script_path);
+    else if (result->output_len)
+        app_notify(fix->app, STYLE_WARNING, "%s", result->output);
+    else if (job_phase(fix->edited) == PHASE_ENDED)
+        app_notify(fix->app, STYLE_GOOD, "%s",
+                   _("The check found nothing wrong with the script. R submits it again."));
+    else
+        app_notify(fix->app, STYLE_GOOD, "%s",
+                   _("The check found nothing wrong with the script. This job keeps the one that it was "
+                     "submitted with."));
+}
+
+static void after_editor(void *context)
+{
+    struct fix *fix = context;
+    fix->checker = child_start(&(struct child_spec){.run = check_edited,
+                                                    .deadline_ms = PATIENCE_MS,
+                                                    .keeps_output = true,
+                                                    .on_exit = checked,
+                                                    .context = fix});
+}
+
+static void add_file_at_line(struct strings *argv, const char *path, int line)
+{
+    const char *slash = strrchr(argv->at[0], '/');
+    const char *editor = slash ? slash + 1 : argv->at[0];
+    if (line > 0 && str_listed("code codium", editor))
+        strings_add(argv, "--goto");
+    if (line > 0 && str_listed("code codium subl hx zed", editor)) {
+        strings_addf(argv, "%s:%d", path, line);
+        return;
+    }
+    if (line > 0)
+        strings_addf(argv, "+%d", line);
+    strings_add(argv, path);
+}
+
+static const char *why_no_script(const struct app *app, const struct job *job)
+{
+    if (!str_eq(job->user, app_slurm(app)->user))
+        return _("Slurm shows a script only to its owner.");
+    return job->files_loading ? _("Looking for the script...")
+                              : _("Its script is not on the disk where it was submitted.");
+}
+
+void app_edit_script(struct app *app, const struct job *job)
+{
+    struct fix *fix = app->fix;
+    if (!may_change(app))
+        return;
+    struct strings argv = {0};
+    char *error = job->script_path ? words_split(str_or(getenv("VISUAL"), str_or(getenv("EDITOR"), "vi")),
+                                                 "$EDITOR", &argv)
+                                   : xstrdup(why_no_script(app, job));
+    if (error) {
+        app_notify(app, STYLE_INFO, "%s", error);
+    } else if (argv.len) {
+        child_abandon(fix->checker);
+        fix->checker = NULL;
+        job_free(fix->edited);
+        fix->edited = job_copy(job);
+        add_file_at_line(&argv, job->script_path, job_script_line(job));
+        foreground_run(app, argv.at, NULL, true);
+        foreground_then(after_editor, fix);
+    }
+    strings_free(&argv);
+    free(error);
+}
+
+static void follow(void *context);
+
+static void begin_stage(struct fix *fix, enum stage stage)
+{
+    fix->stage = stage;
+    app_notify(fix->app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
+    timer_start(&fix->timer, 0, follow, fix);
+}
+
+static void submit(void *context)
+{
+    resubmit_submit(&((struct fix *)context)->resubmit);
+    begin_stage(context, SUBMITTING);
+}
+
+static void point_waiting(void *context)
+{
+    resubmit_point_waiting(&((struct fix *)context)->resubmit);
+    begin_stage(context, POINTING);
+}
+
+static void confirm_plan(void *context, size_t choice)
+{
+    struct fix *fix = context;
+    const struct resubmit_plan *plan = &fix->resubmit.plan;
+    fix->resubmit.with_advice = fix->resubmit.advice.len && choice == 0;
+    resubmit_replan(&fix->resubmit);
+    struct strings lines = {0};
+    char *command = quote_command(&plan->command);
+    strings_addf(&lines, _("Submit this, in %s?"), plan->directory);
+    strings_add_all(&lines, command, plan->doubt, NULL);
+    VEC_EACH (note, &plan->notes)
+        strings_add(&lines, *note);
+    app_confirm_lines(fix->app, &lines, submit, fix);
+    strings_free(&lines);
+    free(command);
+}
+
+static void offer_plan(struct fix *fix)
+{
+    const struct resubmit *resubmit = &fix->resubmit;
+    app_clear_notice(fix->app);
+    if (resubmit->plan.refusal) {
+        app_notify(fix->app, STYLE_INFO, "%s", resubmit->plan.refusal);
+    } else if (resubmit->advice.len) {
+        struct strings items = {0};
+        char *options = quote_command(&resubmit->advice);
+        strings_addf(&items, _("with the advice: %s"), options);
+        strings_add(&items, _("with its own options"));
+        app_choose(fix->app, _("Submit it again"), &items, 0, confirm_plan, fix);
+        strings_free(&items);
+        free(options);
+    } else {
+        confirm_plan(fix, 0);
+    }
+}
+
+static void tell_outcome(struct fix *fix)
+{
+    const struct resubmit *resubmit = &fix->resubmit;
+    monitor_refresh(app_monitor(fix->app));
+    if (resubmit->error)
+        app_notify(fix->app, STYLE_WARNING, "%s", resubmit->error);
+    else if (fix->stage == POINTING)
+        app_notify(fix->app, STYLE_GOOD, _("The jobs that waited for the old one now wait for %s."),
+                   resubmit->id);
+    else
+        app_notify(fix->app, STYLE_GOOD, _("Submitted job %s."), str_or(resubmit->id, "-"));
+    if (fix->stage == SUBMITTING && resubmit->id && resubmit->waiting.len) {
+        char *question = resubmit_waiting_question(resubmit);
+        app_confirm(fix->app, question, point_waiting, fix);
+        free(question);
+    }
+}
+
+static void follow(void *context)
+{
+    struct fix *fix = context;
+    if (fix->stage == PREPARING ? !resubmit_update(&fix->resubmit) : fix->resubmit.busy)
+        timer_start(&fix->timer, GLANCE_MS, follow, fix);
+    else if (fix->stage != PREPARING)
+        tell_outcome(fix);
+    else if (!fix->app->dialog.kind) /* a "y" that is meant for another question must not submit a job */
+        offer_plan(fix);
+}
+
+void app_resubmit(struct app *app, const struct jobs *jobs, bool whole_array)
+{
+    if (!may_change(app))
+        return;
+    resubmit_clear(&app->fix->resubmit);
+    resubmit_start(&app->fix->resubmit, monitor_source(app_monitor(app)), jobs, whole_array);
+    begin_stage(app->fix, PREPARING);
+}
+
+static void suggestion_done(void *context, const struct query_result *result)
+{
+    struct fix *fix = context;
+    fix->query = NULL;
+    char *refusal = action_refusal(result);
+    if (refusal)
+        app_notify(fix->app, STYLE_WARNING, _("Slurm says: %s"), refusal);
+    else
+        app_notify(fix->app, STYLE_GOOD, "%s", _("Slurm has made the change."));
+    free(refusal);
+    monitor_refresh(app_monitor(fix->app));
+}
+
+static void run_suggestion(void *context)
+{
+    struct fix *fix = context;
+    feeds_charge(monitor_feeds(app_monitor(fix->app)), 1);
+    fix->query = action_run(app_slurm(fix->app), &fix->suggestion, suggestion_done, fix);
+}
+
+void app_run_suggestion(struct app *app, const struct strings *argv)
+{
+    if (!may_change(app))
+        return;
+    struct strings lines = {0};
+    char *command = quote_command(argv);
+    strings_free(&app->fix->suggestion);
+    VEC_EACH (word, argv)
+        strings_add(&app->fix->suggestion, *word);
+    strings_add_all(&lines, _("Run this command?"), command, NULL);
+    app_confirm_lines(app, &lines, run_suggestion, app->fix);
+    strings_free(&lines);
+    free(command);
+}

@@ -1,0 +1,47 @@
+#include "ui/preview_log.h"
+
+#include <math.h>
+
+enum { REST_MS = 150, LINES = 70 };
+
+static void read_end(void *context)
+{
+    struct preview_log *log = context;
+    const struct log_verdict *known = log->job->log;
+    const struct evidence *evidence = known ? cause_main_evidence(known->cause) : NULL;
+    log->read_ms = clock_ms();
+    log_window_read(
+        &log->window, log->job,
+        &(struct log_request){.errors = evidence && evidence->in_stderr, .anchor = LOG_END, .around = LINES},
+        NULL, NULL);
+}
+
+void preview_log_update(struct preview_log *log, const struct monitor *monitor, const struct entry *entry)
+{
+    const struct job *job =
+        entry && entry->own && entry->job->detail && entry->job->nodes && !entry->job->files_loading
+            ? entry->job
+            : NULL;
+    if (log->job &&
+        !(job && job->id == log->job->id && job->start == log->job->start && job->state == log->job->state))
+        preview_log_close(log);
+    const struct config *config = monitor_config(monitor);
+    /* Nobody follows a log through a list that they have left alone for a minute. */
+    double every_s =
+        (double)monitor_idle_ms(monitor) < 60000 ? fmin(config->refresh_jobs, 3) : config->refresh_usage;
+    if (job && !log->job) {
+        log->job = job_copy(job);
+        timer_start(&log->rest, REST_MS, read_end, log);
+    } else if (job && job->state == STATE_RUNNING && !log->rest.due_ms && !log->window.asked_ms &&
+               (double)(clock_ms() - log->read_ms) >= every_s * 1000) {
+        read_end(log);
+    }
+}
+
+void preview_log_close(struct preview_log *log)
+{
+    timer_stop(&log->rest);
+    log_window_close(&log->window);
+    job_free(log->job);
+    log->job = NULL;
+}
