@@ -1,3 +1,4 @@
+#include "cli/check_host.h"
 #include "cli/command.h"
 #include "judge/check/check.h"
 #include "judge/limits/resource_request.h"
@@ -13,12 +14,6 @@
 #include <sys/stat.h>
 
 #define LARGEST_SCRIPT (4 * MIB) /* Slurm's default max_script_size */
-
-static bool is_missing(const char *directory)
-{
-    struct stat status;
-    return stat(directory, &status) == 0 ? !S_ISDIR(status.st_mode) : errno == ENOENT || errno == ENOTDIR;
-}
 
 static char *read_file(const char *path)
 {
@@ -119,7 +114,15 @@ static void write_text(const struct invocation *call, const struct findings *fin
         page_wrap(&page, STYLE_PLAIN, finding->message);
     }
     if (!findings->len)
-        page_wrap(&page, STYLE_GOOD, _("No mistakes found."));
+        page_wrap(&page, STYLE_GOOD, _("These checks found nothing."));
+    page_wrap(
+        &page, STYLE_DIM,
+        unchecked
+            ? _("Checked: the directives, bash's syntax, and the tasks, threads and memory that the commands "
+                "ask for. The programs were not tried.")
+            : _("Checked: the directives, bash's syntax, the tasks, threads and memory that the commands "
+                "ask for, the paths that they spell out, and the cluster's limits. The programs were not "
+                "tried."));
     if (unchecked)
         page_wrapf(&page, STYLE_DIM, _("Checks that need the cluster were left out. %s"), unchecked);
     draw_request(&page, request);
@@ -144,7 +147,10 @@ static int run(struct invocation *call)
     struct check_setup setup = {.site = &site,
                                 .queue_info = &queue_info,
                                 .user = user,
-                                .is_missing = is_missing,
+                                .lacks = check_host_lacks,
+                                .parse = check_host_parse,
+                                .on_cluster =
+                                    site_knows(&site, SITE_PARTITIONS) && str_eq(user, call->slurm->user),
                                 .read_file = read_file};
     struct findings findings = {0};
     struct resource_request request;

@@ -57,7 +57,6 @@ static int read_option(struct launcher_option *option, char *const *at, bool is_
 struct launch launch_of(const struct shell_command *command)
 {
     struct launch launch = {0};
-    const char *launcher = NULL;
     bool in_options = false;
     bool certain = false;
     for (char *const *word = command->words.at; *word; word++) {
@@ -65,14 +64,14 @@ struct launch launch_of(const struct shell_command *command)
         if (in_options && **word == '-') {
             struct launcher_option *option = VEC_ADD(&launch);
             option->certain = certain;
-            int values = read_option(option, word, certain && str_eq(launcher, "srun"));
+            int values = read_option(option, word, certain && str_eq(launch.launcher, "srun"));
             certain &= values != UNKNOWN;
             word += certain ? values : 0;
         } else if (launcher_named_in(name)) {
-            launcher = name;
+            launch.launcher = name;
             in_options = true;
             certain = str_listed("srun mpirun mpiexec", name);
-        } else if (launcher && str_eq(*word, ":")) { /* a further program */
+        } else if (launch.launcher && str_eq(*word, ":")) { /* a further program */
             in_options = true;
         } else if (in_options && certain) {
             certain = !strchr("$`", **word) ||

@@ -14,7 +14,8 @@ struct launcher_option {
 /* It points into the command's words. Free it with VEC_FREE. */
 struct launch {
     VEC_OF(struct launcher_option);
-    const char *program; /* NULL if there is no launcher, or it is not certain */
+    const char *launcher; /* its name, or NULL */
+    const char *program;  /* NULL if there is no launcher, or it is not certain */
 };
 
 struct launch launch_of(const struct shell_command *command);

@@ -136,7 +136,7 @@ static const struct {
     {"cores-per-task threads-per-task cpus cores ncpus threads", "cpus-per-task"},
     {"cpus-per-node cores-per-node ppn", "ntasks-per-node"},
     {"memory ram mem-per-node", "mem"},
-    {"memory-per-cpu mem-per-core", "mem-per-cpu"},
+    {"memory-per-cpu mem-per-core mem-per-task memory-per-task", "mem-per-cpu"},
     {"walltime wall-time time-limit timelimit runtime", "time"},
     {"name", "job-name"},
     {"queue", "partition"},

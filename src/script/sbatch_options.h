@@ -45,6 +45,8 @@ int64_t sbatch_least_nodes(const char *text);
 int64_t sbatch_array_size(const char *text, int64_t *last);
 /* Of "a100:2", or of "gpu:a100:2,tmp:10G" with IN_GRES (0 if it has no GPU). TYPE gets the model, or "". */
 int64_t sbatch_gpus(const char *text, bool in_gres, char *type, size_t type_size);
+/* The CPUs of --tres-per-task, as in "cpu=4,gres/gpu=1". */
+int64_t sbatch_tres_cpus(const char *text);
 /* NULL if TEXT will do for OPTION, else a translated sentence on what would. */
 const char *sbatch_value_fault(const struct sbatch_option *option, const char *text);
 

@@ -122,6 +122,18 @@ int64_t sbatch_gpus(const char *text, bool in_gres, char *type, size_t type_size
     return sum;
 }
 
+int64_t sbatch_tres_cpus(const char *text)
+{
+    struct strings items = {0};
+    strings_split(&items, str_or(text, ""), ",");
+    int64_t cpus = UNKNOWN;
+    VEC_EACH (item, &items)
+        if (str_starts(*item, "cpu=") || str_starts(*item, "cpu:"))
+            cpus = sbatch_count(*item + strlen("cpu="));
+    strings_free(&items);
+    return cpus;
+}
+
 static bool all_start_with(const char *text, const char *separators, const char *words)
 {
     struct strings items = {0};

@@ -15,6 +15,7 @@ struct lexer {
     int line;
     struct shell_command command;
     bool past_keywords; /* in this command */
+    bool after_test;    /* after && or || */
     bool list_goes_on;  /* after |, && or ||, even over a newline */
     /* For the script and each open group or loop, the first command that an & would put in the background. */
     struct {
@@ -139,7 +140,9 @@ static void read_here_document(struct lexer *lexer)
 
 static void read_redirection(struct lexer *lexer)
 {
+    bool is_errors = *lexer->at == '2';
     lexer->at += strspn(lexer->at, "0123456789");
+    const char *sign = lexer->at;
     size_t len = strspn(lexer->at, "<>&|");
     bool opens_document = len == 2 && str_starts(lexer->at, "<<");
     lexer->at += len + strspn(lexer->at + len, opens_document ? "- \t" : " \t");
@@ -151,6 +154,11 @@ static void read_redirection(struct lexer *lexer)
     } else {
         strings_add(&lexer->command.redirected, target);
         free(target);
+        const char *kept = lexer->command.redirected.at[lexer->command.redirected.len - 1];
+        if (len == 1 && *sign == '<')
+            lexer->command.reads = kept;
+        else if (!is_errors && (len == 1 || (len == 2 && *sign == '&')))
+            lexer->command.overwrites = kept;
     }
 }
 
@@ -158,6 +166,9 @@ static void read_operator(struct lexer *lexer)
 {
     char sign = *lexer->at;
     bool doubled = str_starts(lexer->at, "&&") || str_starts(lexer->at, "|&");
+    lexer->command.names_function |= str_starts(lexer->at, "()");
+    lexer->after_test = str_starts(lexer->at, "&&") || str_starts(lexer->at, "||") ||
+                        (lexer->after_test && (sign == '|' || !lexer->command.words.len));
     lexer->at += 1 + doubled;
     end_command(lexer);
     lexer->list_goes_on = doubled || sign == '|' || (sign == '\n' && lexer->list_goes_on);
@@ -178,11 +189,16 @@ static void add_word(struct lexer *lexer)
 {
     if (!lexer->command.words.len)
         lexer->command.line = lexer->line;
+    if (str_starts(lexer->at, "\\ ") && strchr("#\n", lexer->at[1 + strspn(lexer->at + 1, " \t")]))
+        lexer->command.cut_short = true;
     char *word = read_word(lexer);
-    if (!lexer->past_keywords && str_listed("{ if case for select while until", word))
+    lexer->command.names_function |= !lexer->command.words.len && str_eq(word, "function");
+    if ((!lexer->past_keywords || lexer->command.names_function) &&
+        str_listed("{ if case for select while until", word))
         open_list(lexer, false);
     else if (!lexer->past_keywords && lexer->depth && str_listed("} fi esac done", word))
         lexer->depth--;
+    lexer->command.conditional |= lexer->depth || lexer->after_test;
     lexer->past_keywords |= !str_listed(KEYWORDS, word);
     lexer->list_goes_on = false;
     strings_add(&lexer->command.words, word);

@@ -12,8 +12,12 @@ struct shell_command {
     struct strings redirected; /* what follows each <, >, 2> and the like, which is not among the words */
     struct strings inner;      /* what may be commands in turn: quoted text, and the inside of $(...) */
     char *here_document;       /* or NULL */
-    int line;                  /* of its first word */
-    bool in_background;        /* an & ends it, or the pipeline, list, group or loop that holds it */
+    const char *reads, *overwrites; /* among those redirected: after <, and after > or 1>; or NULL */
+    bool conditional;               /* in a condition, loop, group or function, or after && or || */
+    bool names_function;            /* it begins a function's definition */
+    bool cut_short;                 /* a space follows the backslash that was to continue its line */
+    int line;                       /* of its first word */
+    bool in_background;             /* an & ends it, or the pipeline, list, group or loop that holds it */
 };
 
 struct shell_commands {

@@ -66,6 +66,10 @@ static enum sized_option take_option(struct submission *submission, const char *
         str_listed("cpus-per-gpu ntasks-per-socket ntasks-per-gpu mincpus "
                    "cores-per-socket sockets-per-node extra-node-info nodelist nodefile",
                    name);
+    if (str_eq(name, "tres-per-task") && sbatch_tres_cpus(value) > 0) {
+        submission->cpus_per_task = as_count(sbatch_tres_cpus(value));
+        submission->places_cpus = true; /* sbatch refuses another count in --cpus-per-task */
+    }
     if (str_eq(name, "signal"))
         take_signal(submission, str_or(value, ""));
     else if (str_eq(name, "time-min"))

@@ -2,6 +2,7 @@
 
 import getpass
 import json
+import os
 import re
 import shlex
 
@@ -32,8 +33,11 @@ def sbatch_accepts(cluster, path):
 
 
 @pytest.mark.parametrize("path", CORRECT, ids=lambda path: path.stem)
-def test_correct_scripts_pass_and_reserve_what_slurm_says(cluster, sjtop, path):
-    answer, _ = check(sjtop, path)
+def test_correct_scripts_pass_and_reserve_what_slurm_says(cluster, sjtop, workdir, path):
+    (workdir / "venv/bin").mkdir(parents=True)
+    for name in "point", "solver", "simulate", "train.py", "venv/bin/activate", "venv/bin/python", "venv/bin/mpirun":
+        (workdir / name).touch(0o755)
+    answer = sjtop.json("check", path, env={"PATH": f"{os.environ['PATH']}:{workdir}/venv/bin"})
     assert (answer["findings"], answer["cluster_checked"]) == ([], True)
     assert not cluster.queued_jobs()
     job = cluster.sbatch(path.read_text(), "--hold")
@@ -134,7 +138,7 @@ def test_accounts_and_qos_are_let_in_exactly_where_slurm_lets_them(new_cluster, 
 
 
 def test_without_a_cluster_and_without_running_anything(sjtop, workdir):
-    path = write(workdir, "-t5 -n4 -J $(touch${IFS}ran)", "touch ran")
+    path = write(workdir, "-t5 -n4 -J $(touch${IFS}ran)", "touch ran\n./a.out")
     answer, serious = check(sjtop, path)
     assert sorted(each["code"] for each in serious) == ["bad-value", "tasks-unused"]
     assert answer["cluster_checked"] is False
@@ -147,3 +151,43 @@ def test_files_that_are_no_script(sjtop, workdir):
     path = workdir / "wide.sh"
     path.write_text("#!/bin/sh\ntrue\n", encoding="utf-16")
     assert "UTF-16" in check(sjtop, path)[1][0]["message"]
+
+
+def codes(sjtop, path, **options):
+    answer = sjtop("check", path, "--json", **options).json()
+    return [(each["line"], each["code"], each["severity"]) for each in answer["findings"]]
+
+
+def test_bash_judges_the_syntax_and_runs_nothing(sjtop, workdir):
+    (workdir / "startup").write_text("touch ran\n")
+    broken = write(workdir, "-t5", "touch ran\nif true; then\n  date\ndone")
+    assert codes(sjtop, broken, env={"BASH_ENV": workdir / "startup"}) == [(6, "script-syntax", "critical")]
+    assert not (workdir / "ran").exists()
+    for body in "shopt -s extglob\nls !(a|b)", "exit\n)) an archive's bytes":
+        assert codes(sjtop, write(workdir, "-t5", body)) == []
+    text = sjtop("check", write(workdir, "-t5")).stdout
+    assert "Checked: the directives" in text and "No mistakes" not in text
+
+
+def test_missing_paths_are_those_that_fail_the_job(cluster, sjtop, workdir):
+    (workdir / "data").mkdir()
+    (workdir / "data/in.txt").write_text("x\n")
+    cases = {"cd data\ncat <in.txt": None, "cd date": 3, "cd data\ncat <out.txt": 4, "srun no-such-solver": 3, ". env/bin/activate": 3}
+    jobs = {}
+    for body, line in cases.items():
+        path = write(workdir, "-t5", body)
+        assert codes(sjtop, path) == ([(line, "path-missing", "warning")] if line else []), body
+        jobs[cluster.sbatch(path.read_text())] = "FAILED" if line else "COMPLETED"
+    for job, state in jobs.items():
+        cluster.wait_state(job, state)
+
+    (workdir / "conda/envs/torch").mkdir(parents=True)
+    conda = {"CONDA_EXE": workdir / "conda/bin/conda"}
+    assert codes(sjtop, write(workdir, "-t5", "conda activate torch"), env=conda) == []
+    assert codes(sjtop, write(workdir, "-t5", "conda activate troch"), env=conda) == [(3, "path-missing", "warning")]
+    assert codes(sjtop, write(workdir, "-t5", "module load x\nno-such-solver")) == [(4, "path-missing", "info")]
+
+
+def test_memory_for_each_task_gets_the_option_that_exists(sjtop, workdir):
+    (finding,) = check(sjtop, write(workdir, "-t5 --mem-per-task=2G"))[1]
+    assert "Did you mean --mem-per-cpu?" in finding["message"]

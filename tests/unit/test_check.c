@@ -10,9 +10,15 @@
 #define HEAD "#!/bin/sh\n#SBATCH -t 10\n"
 #define S HEAD "#SBATCH "
 
-static bool is_missing(const char *directory)
+static bool lacks(enum sought sought, const char *name)
 {
-    return !str_listed("/dev logs logs/ada logs/run work/here", directory);
+    static const char *const present[] = {
+        [SOUGHT_DIRECTORY] = "/dev logs logs/ada logs/run work work/here",
+        [SOUGHT_FILE] = "/bin/sh /bin/bash /usr/bin/env fit.py work/in.txt ./a ~/env/bin/activate",
+        [SOUGHT_PROGRAM] = "srun python mkdir cat",
+        [SOUGHT_ENVIRONMENT] = "torch",
+    };
+    return !str_listed(present[sought], name);
 }
 
 static char *read_file(const char *path)
@@ -20,11 +26,13 @@ static char *read_file(const char *path)
     return str_eq(path, "four.conf") ? xstrdup("# ranks\n0 a\n1,2-3 b\n") : NULL;
 }
 
+static bool on_cluster;
+
 /* Each finding as LINE:CODE, with a ? after one that is only info. */
 static char *summary(const char *script, const struct site *site)
 {
     struct check_setup setup = {
-        .site = site, .user = "ada", .is_missing = is_missing, .read_file = read_file};
+        .site = site, .user = "ada", .lacks = lacks, .on_cluster = on_cluster, .read_file = read_file};
     struct findings findings = {0};
     check_script(script, strlen(script), &setup, &findings, NULL);
     struct buf text = {0};
@@ -79,7 +87,7 @@ TEST(directives_and_format)
         {S "-J 'open", "3:bad-value"},
         {S "--job-name\n#SBATCH --hold", "3:bad-value"},
         {S "--mem=16", "3:mem-no-unit"},
-        {S "--mem=16000", "3:mem-no-unit?"},
+        {S "--mem=16000", ""},
         {S "--mem=0", ""},
         {S "--mail-user=a@b", "3:mail-incomplete"},
         {S "--mail-type=END", "3:mail-incomplete?"},
@@ -90,12 +98,13 @@ TEST(directives_and_format)
 TEST(logs)
 {
     static const char *const cases[][2] = {
-        {S "-o out/%j.log", "3:output-dir-missing"},
-        {S "-o logs/%j/log", "3:output-dir-missing"},
+        {S "-o out/%j.log", "3:output-dir-missing?"},
+        {S "-o logs/%j/log", "3:output-dir-missing?"},
         {S "-o logs/%u/%j.log -e logs/%x/e -J run", ""},
-        {S "-o logs/%x/e -J other", "3:output-dir-missing"},
+        {S "-o logs/%x/e -J other", "3:output-dir-missing?"},
         {S "-D work -o here/log", ""},
-        {S "-a 1-3 -o logs/%a/log", "3:output-dir-missing"},
+        {S "-o out/%x/%j", "3:output-dir-missing?"},
+        {S "-a 1-3 -o logs/%a/log", "3:output-dir-missing?"},
         {S "-a 1-3 -o %A.out", "3:output-clash"},
         {S "-a 1-3 -o %j.out -e /dev/null", ""},
     };
@@ -119,7 +128,7 @@ TEST(tasks_threads_and_ranks)
         {S "-c 16\nexport OMP_NUM_THREADS=8\na\n", "4:threads-mismatch?"},
         {HEAD "export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK}\n", "3:threads-mismatch"},
         {HEAD "export OMP_NUM_THREADS=${SLURM_CPUS_PER_TASK:-1}\n", ""},
-        {S "-c 4\nexport OMP_NUM_THREADS=8\nsrun ./a -c 8 -n 1\n", "4:threads-mismatch"},
+        {S "-c 4\nexport OMP_NUM_THREADS=9\nsrun ./a -c 8 -n 1\n", "4:threads-mismatch"},
         {S "-c 4\nexport OMP_NUM_THREADS=8\nsrun 2> log -c 8 ./a\n", "4:threads-mismatch?"},
         {S "-n 4\nsrun --multi-prog four.conf -n 3\n", ""},
         {S "-n 4\nsrun --multi-prog -J name four.conf >log\n", ""},
@@ -133,11 +142,68 @@ TEST(tasks_threads_and_ranks)
     expect(cases, COUNT_OF(cases), NULL);
 }
 
+TEST(what_commands_ask_for)
+{
+    static const char *const cases[][2] = {
+        {S "-n 3\nmpirun -np 9 ./a\n", "4:bad-value"},
+        {S "-n 3\nmpirun --oversubscribe -np 9 ./a\n", ""},
+        {S "-n 3\nsrun ./a -n 900\n", ""},
+        {S "-N 2\nsrun -N 3 ./a\n", "4:bad-value"},
+        {S "-n 3\nsrun -np 3 ./a\n", "4:unknown-option"},
+        {S "-c 3\nbwa mem -t 20 ref.fa\n", "4:threads-mismatch"},
+        {S "-c 3\nsort -t 20 table\n", ""},
+        {S "--tres-per-task=cpu=6\n./a --threads 6 $SLURM_CPUS_PER_TASK\n", ""},
+        {S "--mem=3G\njava -Xmx5g Main\n", "4:mem-mismatch"},
+        {S "-c 4 --mem-per-cpu=2G\njava -Xmx5g Main\n", ""},
+        {S "--mem=0\njava -Xmx5g Main\n", ""},
+        {S "--mem=3G\ng16 <<E\n%Mem=8GB\nE\n", "4:mem-mismatch"},
+        {HEAD "./a &\n./b &\necho started\n", "3:no-wait"},
+        {HEAD "./a &\n./b &\nwait\n", ""},
+        {HEAD "vmstat 5 &\n./a\n", ""},
+        {S "-a 1-3\n./a >out\n", "4:output-clash"},
+        {S "-a 1-3\n./a >>out 2>errors\n", ""},
+        {S "-a 1-3\ncd run$SLURM_ARRAY_TASK_ID\n./a >out\n", ""},
+        {S "-A <project>", "3:bad-value"},
+        {"#!/bin/sh\ncat >job <<E\n#!/bin/sh\n#SBATCH -t 5\nE\n", ""},
+        {"#!/bin/bsah\n#SBATCH -t 5\n", "1:script-format"},
+        {"#!/bin/bash -l -e\n#SBATCH -t 5\n", "1:script-format"},
+        {"#!/opt/site/bin/bash\n#SBATCH -t 5\n", ""},
+        {HEAD "export SIZE = 4\n", "3:script-syntax"},
+        {HEAD "./a \\ \n  --size 4\n", "3:script-syntax"},
+    };
+    expect(cases, COUNT_OF(cases), NULL);
+}
+
+TEST(paths_that_a_script_spells_out)
+{
+    static const char *const cases[][2] = {
+        {HEAD "cd work\ncat <in.txt\n", ""},
+        {HEAD "cd work\npython fit.py\n", "4:path-missing"},
+        {HEAD "cd nowhere\npython lost.py\n", "3:path-missing"},
+        {HEAD "mkdir new\ncd new\n", "4:path-missing?"},
+        {HEAD "cd $SCRATCH\npython lost.py\n", ""},
+        {HEAD "solver\n", "3:path-missing"},
+        {HEAD "module load solver\nsrun solver\n", "4:path-missing?"},
+        {HEAD "srun ./a\n./b\n", "4:path-missing?"},
+        {HEAD "source $HOME/env/bin/activate\nconda activate torch\npython fit.py\n", ""},
+        {HEAD ". $BASE/etc/profile.d/conda.sh\nconda activate shared\n", ""},
+        {HEAD "conda activate troch\n", "3:path-missing"},
+        {HEAD "if [ -f x ]; then python lost.py; fi\n", ""},
+        {HEAD "greet() { echo hello; }\ngreet\n", ""},
+        {HEAD "((rounds++))\nlist=(one two)\n", ""},
+        {S "-d afterok:7\npython made.py\n", "4:path-missing?"},
+    };
+    on_cluster = true;
+    expect(cases, COUNT_OF(cases), NULL);
+    on_cluster = false;
+}
+
 TEST(against_a_site)
 {
     static const char *const cases[][2] = {
         {S "--gres=gpu:1", "3:gpu-untyped"},
         {S "--gpus=a100:2", ""},
+        {S "-o out/%j.log", "3:output-dir-missing"},
         {S "--gpus=a100:3", "3:over-limit"},
         {S "--gres=gpu:h100:1", "3:over-limit"},
         {S "-c 32", ""}, /* on the drained node, some day */
@@ -211,6 +277,8 @@ int main(void)
         cmocka_unit_test(directives_and_format),
         cmocka_unit_test(logs),
         cmocka_unit_test(tasks_threads_and_ranks),
+        cmocka_unit_test(what_commands_ask_for),
+        cmocka_unit_test(paths_that_a_script_spells_out),
         cmocka_unit_test(against_a_site),
         cmocka_unit_test(billing_follows_slurms_units_and_flags),
         cmocka_unit_test(values_keep_their_places),

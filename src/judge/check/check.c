@@ -37,6 +37,20 @@ char *checker_path(const struct checker *checker, const char *path)
     return *path == '/' || str_empty(directory) ? xstrdup(path) : xasprintf("%s/%s", directory, path);
 }
 
+bool checker_may_get_more(const struct checker *checker)
+{
+    const struct resource_request *request = &checker->request;
+    const struct site *site = checker->setup->site;
+    const struct partition *partition = site_partition(site, request->partitions);
+    if (request->exclusive || site_whole_nodes(site, partition) || checker_line(checker, "cpus-per-gpu"))
+        return true;
+    /* Where a site gives whole nodes, its scripts count nodes and leave the CPUs out. */
+    return request->cpus_per_task <= 0 &&
+           (request->gpus ||
+            (!partition && checker_line(checker, "nodes") &&
+             (checker->body.has_launcher || !checker_line(checker, "ntasks ntasks-per-node"))));
+}
+
 static int line_at(const char *script, const char *at)
 {
     int line = 1;
@@ -99,7 +113,10 @@ static void check_time(struct checker *checker)
     int64_t given = UNKNOWN;
     if (partition)
         given = partition->default_time_s > 0 ? partition->default_time_s : partition->max_time_s;
-    if (checker_line(checker, "time") || (job && (!partition || job->limit_s != given)))
+    /* With no directive of its own and another script inside, it is run to write jobs, and is none. */
+    bool writes_jobs =
+        !checker->directives.len && strstr(checker->script, "\n#!") && strstr(checker->script, "#SBATCH");
+    if (checker_line(checker, "time") || writes_jobs || (job && (!partition || job->limit_s != given)))
         return;
     struct finding *finding =
         checker_report(checker, 0, "no-time", SEVERITY_WARNING, "%s", _("There is no --time."));
@@ -173,7 +190,16 @@ static void check_directory(struct checker *checker, const struct directive *log
     }
     /* From 23.02 on slurmstepd makes the directories itself. */
     bool gets_made = site_version(checker->setup->site) >= 2302;
-    enum severity severity = gets_made ? SEVERITY_INFO : SEVERITY_CRITICAL;
+    enum severity severity =
+        gets_made || site_version(checker->setup->site) <= 0 ? SEVERITY_INFO : SEVERITY_CRITICAL;
+    const char *last_fixed = complete ? NULL : memrchr(pattern, '/', strcspn(pattern, "%"));
+    if (last_fixed && last_fixed > pattern) { /* the part before the first pattern must exist too */
+        char *fixed = xstrndup(pattern, (size_t)(last_fixed - pattern));
+        free(path);
+        path = checker_path(checker, fixed);
+        free(fixed);
+        complete = true;
+    }
     struct finding *finding = NULL;
     if (is_new && !gets_made)
         finding =
@@ -181,7 +207,7 @@ static void check_directory(struct checker *checker, const struct directive *log
                            _("The directory %s is named after the job's id, so it cannot exist when the job "
                              "starts. Move the id into the file's name."),
                            pattern);
-    else if (complete && checker->setup->is_missing && checker->setup->is_missing(path))
+    else if (complete && checker->setup->lacks && checker->setup->lacks(SOUGHT_DIRECTORY, path))
         finding = checker_report(checker, log->line, "output-dir-missing", severity,
                                  _("The directory %s does not exist. Make it before submitting."), path);
     if (finding)

@@ -1,9 +1,11 @@
-/* Finds the mistakes in a batch script, without running it. Pure, but for the two hooks in its setup. */
+/* Finds the mistakes in a batch script, without running it. Pure, but for the hooks in its setup. */
 #ifndef SJTOP_JUDGE_CHECK_CHECK_H
 #define SJTOP_JUDGE_CHECK_CHECK_H
 
 #include "model/queue_info.h"
 #include "model/site.h"
+
+enum sought { SOUGHT_DIRECTORY, SOUGHT_FILE, SOUGHT_PROGRAM, SOUGHT_ENVIRONMENT };
 
 /* Any member may be NULL, which leaves out the checks that need it. */
 struct check_setup {
@@ -14,8 +16,11 @@ struct check_setup {
      * the job shows to be in order is not reported. */
     const struct job *job;
     /* These get paths as the script has them, after its --chdir, and may block. */
-    bool (*is_missing)(const char *directory);
-    char *(*read_file)(const char *path); /* the text, to be freed, or NULL */
+    bool (*lacks)(enum sought sought, const char *name); /* true only if it surely does; ~ is the home */
+    char *(*read_file)(const char *path);                /* the text, to be freed, or NULL */
+    /* NULL, or the shell's first complaint about SCRIPT, to be freed, with its line in *LINE. */
+    char *(*parse)(const char *script, int *line);
+    bool on_cluster; /* so the files here are those that the job will see */
 };
 
 struct resource_request;

@@ -2,6 +2,7 @@
 #include "judge/check/checker.h"
 #include "judge/wording.h"
 #include "script/launcher.h"
+#include "script/purpose.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -17,12 +18,25 @@ static const char self_starters[] =
 
 enum { LARGEST_RANK_FILE = 60000 }; /* srun's limit */
 
-struct body {
-    struct shell_commands commands;
-    bool is_shell, has_launcher;
-    bool sets_own_cpus;       /* a launcher is told how many CPUs a task gets */
-    const char *maybe_starts; /* a word that suggests that something else spreads the work */
-};
+bool command_prints(const struct shell_command *command)
+{
+    return str_listed("echo printf module ml which", *shell_program(command));
+}
+
+bool command_submits(const struct shell_command *command)
+{
+    return str_listed("sbatch salloc ssh", *shell_program(command)) || (purpose_of(command) & PURPOSE_IDLES);
+}
+
+bool command_works(const struct shell_command *command)
+{
+    static const char chores[] =
+        "cd pushd popd export set unset source . conda mamba micromamba spack mkdir cp mv rm ln "
+        "ls cat pwd date hostname ulimit touch tar unzip rsync sleep exit wait true env "
+        "for case done fi esac } then else do [ [[ test nvidia-smi scontrol seff sacct";
+    const char *program = *shell_program(command);
+    return !command_prints(command) && !strchr(program, '=') && !str_listed(chores, program);
+}
 
 static const char *hidden_start(const struct shell_command *command)
 {
@@ -31,7 +45,7 @@ static const char *hidden_start(const struct shell_command *command)
     if (strchr(*program, '='))
         return strstr(*program, "SLURM_NTASKS") || strstr(*program, "NODELIST") ? *program : NULL;
     if ((command->in_background && !str_listed("cd for", name)) || str_listed(self_starters, name) ||
-        *name == '$' || str_ends(name, ".sh") || str_listed("bash sh eval", name))
+        strchr(*program, '$') || str_ends(name, ".sh") || str_listed("bash sh eval", name))
         return name;
     for (char *const *word = program + 1; *word; word++) {
         bool sourced = str_listed("source .", name) && !strstr(*word, "activate") && !strstr(*word, "rc") &&
@@ -51,8 +65,10 @@ static bool sets_cpus(const struct shell_command *command)
     VEC_EACH (inner, &command->inner) /* there, its options are not read */
         sets |= launcher_named_in(*inner);
     VEC_EACH (option, &launch)
-        sets |= str_starts(option->name, "-n") || str_starts(option->name, "--ntasks") ||
-                str_listed("-c --cpus-per-task --map-by -ppn", option->name);
+        sets |=
+            str_starts(option->name, "-n") || str_starts(option->name, "--ntasks") ||
+            str_listed("-c --cpus-per-task --map-by -map-by -ppn --cpu-bind --cpu_bind --bind-to -bind-to -d",
+                       option->name);
     VEC_FREE(&launch);
     return sets;
 }
@@ -60,7 +76,7 @@ static bool sets_cpus(const struct shell_command *command)
 static void survey_commands(struct body *body)
 {
     VEC_EACH (command, &body->commands) {
-        bool prints = str_listed("echo printf module ml which", *shell_program(command));
+        bool prints = command_prints(command);
         bool launches = command->here_document && launcher_named_in(command->here_document);
         VEC_EACH (word, &command->words)
             launches = launches || ((!prints || strstr(*word, "$(")) && launcher_named_in(*word));
@@ -70,6 +86,36 @@ static void survey_commands(struct body *body)
             !str_eq(*shell_program(command), "export"))
             body->maybe_starts = hidden_start(command);
     }
+}
+
+/* A program that only its makers know may be a wrapper that starts ranks. One that was built here, an
+ * interpreter, and one that is given a thread count are not. */
+static const char *unknown_program(const struct body *body)
+{
+    VEC_EACH (command, &body->commands) {
+        const char *program = *shell_program(command);
+        if (command_works(command) && !str_starts(program, "./") &&
+            !str_starts(str_base_name(program), "python") &&
+            !str_listed("perl java gzip sort awk sed grep", program) && !threads_asked_by(command))
+            return program;
+    }
+    return NULL;
+}
+
+/* On one node, threads or child processes can use the CPUs of all the tasks. */
+static bool may_fill_one_node(const struct checker *checker)
+{
+    bool may = checker->request.exclusive || checker->request.gpus ||
+               strstr(checker->script, "_NUM_THREADS") || strstr(checker->script, "SLURM_CPUS") ||
+               strstr(checker->script, "nproc");
+    VEC_EACH (command, &checker->body.commands) {
+        if (!command_works(command))
+            continue;
+        may |= !str_starts(*shell_program(command), "./") || threads_asked_by(command);
+        VEC_EACH (word, &command->words)
+            may |= parse_count(*word) == checker->request.tasks;
+    }
+    return may && checker->request.most_nodes == 1;
 }
 
 static void check_tasks(struct checker *checker, const struct body *body)
@@ -89,12 +135,16 @@ static void check_tasks(struct checker *checker, const struct body *body)
     if (request->tasks <= 1 || body->has_launcher || (checker->setup->job && checker->setup->job->tasks == 1))
         return;
     int line = checker_line(checker, "ntasks ntasks-per-node ntasks-per-gpu nodes");
-    if (body->maybe_starts || !body->is_shell) {
+    const char *starter = body->maybe_starts ? body->maybe_starts : unknown_program(body);
+    bool works = false;
+    VEC_EACH (command, &body->commands)
+        works |= command_works(command);
+    if (starter || !body->is_shell || !works) {
         checker_report(
             checker, line, code, SEVERITY_INFO,
             _("The job asks for %s tasks and has no srun or mpirun. That is fine if %s starts them itself, "
               "which sjtop cannot tell."),
-            tasks.text, str_or(body->maybe_starts, _("the script")));
+            tasks.text, str_or(starter, _("the script")));
     } else if (!checker_line(checker, "ntasks ntasks-per-node ntasks-per-gpu")) {
         checker_report(
             checker, line, code, SEVERITY_WARNING,
@@ -102,69 +152,12 @@ static void check_tasks(struct checker *checker, const struct body *body)
               "threads write --cpus-per-task=%s; for MPI write -n %s and start the program with srun."),
             tasks.text, tasks.text, tasks.text);
     } else {
-        /* On one node, a threaded program can use the CPUs of all the tasks. */
         checker_report(
-            checker, line, code,
-            request->most_nodes == 1 && strstr(checker->script, "_NUM_THREADS=") ? SEVERITY_INFO
-                                                                                 : SEVERITY_WARNING,
+            checker, line, code, may_fill_one_node(checker) ? SEVERITY_INFO : SEVERITY_WARNING,
             _("The job asks for %s tasks, but without srun or mpirun only one runs. Start an MPI program "
               "with srun; for threads write --ntasks=1 and --cpus-per-task."),
             tasks.text);
     }
-}
-
-static void check_thread_count(struct checker *checker, const struct body *body, int line, const char *value)
-{
-    const struct resource_request *request = &checker->request;
-    const char *code = "threads-mismatch";
-    int64_t threads = parse_count(value);
-    int64_t cpus = MAX_OF(request->cpus_per_task, 1);
-    if (!body->has_launcher && request->nodes == 1)
-        cpus = request->cpus;
-    const struct partition *partition = site_partition(checker->setup->site, request->partitions);
-    bool unsure = body->sets_own_cpus || request->exclusive ||
-                  site_whole_nodes(checker->setup->site, partition) ||
-                  checker_line(checker, "cpus-per-gpu tres-per-task");
-    if (strstr(value, "SLURM_CPUS_PER_TASK") && !strchr(value, '-') && !strchr(value, '=') &&
-        !checker_line(checker, "cpus-per-task tres-per-task") && !checker->setup->job)
-        checker_report(
-            checker, line, code, SEVERITY_WARNING, "%s",
-            _("SLURM_CPUS_PER_TASK is set only with --cpus-per-task, so OMP_NUM_THREADS is empty here. "
-              "Add #SBATCH --cpus-per-task."));
-    if (threads <= 0 || threads == cpus || threads == request->cpus_per_task)
-        return;
-    /* Fewer threads are often meant: one for each two-thread core, or CPUs for other processes. */
-    bool meant =
-        threads < cpus && (threads == 1 || threads * 2 == cpus || request->gpus || body->maybe_starts);
-    struct finding *finding = checker_report(
-        checker, line, code, unsure || meant ? SEVERITY_INFO : SEVERITY_WARNING,
-        _("OMP_NUM_THREADS is %s, and the CPUs for each task are %s."), value, format_count(cpus).text);
-    finding_say(finding, "%s",
-                threads > cpus ? _("The threads will take turns and slow each other down.")
-                               : _("The other CPUs idle unless something else uses them."));
-    finding_say(finding, _("Ask for --cpus-per-task=%s, or set OMP_NUM_THREADS=$SLURM_CPUS_PER_TASK."),
-                value);
-}
-
-static void check_threads(struct checker *checker, const struct body *body)
-{
-    const struct job *job = checker->setup->job;
-    if (job && job->cpus != checker->request.cpus)
-        return;
-    static const char setting[] = "OMP_NUM_THREADS=";
-    const char *value = NULL;
-    int line = 0;
-    VEC_EACH (command, &body->commands)
-        VEC_EACH (word, &command->words) {
-            if (!str_starts(*word, setting) || str_listed("echo printf", command->words.at[0]))
-                continue;
-            if (value && !str_eq(value, *word + strlen(setting)))
-                return; /* it changes on purpose, or depends on a condition */
-            value = *word + strlen(setting);
-            line = command->line;
-        }
-    if (value)
-        check_thread_count(checker, body, line, value);
 }
 
 /* Marks the ranks that a configuration names. Returns the first one past TASKS, -1 for none, or -2 if it
@@ -274,18 +267,20 @@ static void check_multi_prog(struct checker *checker, const struct body *body)
 
 void check_body(struct checker *checker)
 {
-    if (checker->directives.components > 1)
-        return;
     const char *script = checker->script;
+    struct body *body = &checker->body;
     char *first_line = xstrndup(script, strcspn(script, "\n"));
-    struct body body = {.is_shell = !strstr(first_line, "#!") || strstr(first_line, "sh")};
+    body->is_shell = !strstr(first_line, "#!") || strstr(first_line, "sh");
     free(first_line);
-    shell_read(&body.commands, script + checker->directives.body_start, checker->directives.command_line);
-    survey_commands(&body);
-    check_tasks(checker, &body);
-    if (body.is_shell) {
-        check_threads(checker, &body);
-        check_multi_prog(checker, &body);
+    shell_read(&body->commands, script + checker->directives.body_start, checker->directives.command_line);
+    survey_commands(body);
+    check_shell(checker);
+    if (checker->directives.components <= 1)
+        check_tasks(checker, body);
+    if (checker->directives.components <= 1 && body->is_shell) {
+        check_threads(checker);
+        check_commands(checker);
+        check_multi_prog(checker, body);
     }
-    shell_free(&body.commands);
+    shell_free(&body->commands);
 }

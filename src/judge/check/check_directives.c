@@ -164,9 +164,9 @@ static void check_memory_unit(struct checker *checker, const struct directive *d
 {
     int64_t bare = parse_count(directive->value);
     bool suspect = bare < 100 || (bare <= 512 && str_eq(directive->option->name, "mem") && bare % 50);
-    if (bare <= 0 || str_eq(directive->option->name, "tmp"))
+    if (bare <= 0 || !suspect || str_eq(directive->option->name, "tmp"))
         return;
-    checker_report(checker, directive->line, "mem-no-unit", suspect ? SEVERITY_WARNING : SEVERITY_INFO,
+    checker_report(checker, directive->line, "mem-no-unit", SEVERITY_WARNING,
                    _("Without a unit, --%s=%s means %s megabytes. Write %sM, or %sG if you mean gigabytes."),
                    directive->option->name, directive->value, directive->value, directive->value,
                    directive->value);
@@ -179,6 +179,13 @@ static void check_count_mark(struct checker *checker, const struct directive *di
         checker_report(checker, directive->line, "bad-value",
                        version > 0 ? SEVERITY_CRITICAL : SEVERITY_WARNING, "%s",
                        _("Slurm before 23.11 refuses = before a count. Write a colon there."));
+}
+
+static bool is_placeholder(const char *value)
+{
+    const char *open = strchr(value, '<');
+    return (open && strchr(open, '>')) || strstr(value, "{{") || strcasestr(value, "xxxx") ||
+           strcasestr(value, "your_") == value || strcasestr(value, "your-") == value;
 }
 
 static void check_value(struct checker *checker, const struct directive *directive)
@@ -200,6 +207,10 @@ static void check_value(struct checker *checker, const struct directive *directi
     else if (strstr(value, "\xE2\x80\x9C") || strstr(value, "\xE2\x80\x98"))
         checker_report(checker, directive->line, "bad-value", SEVERITY_WARNING, "%s",
                        _("Typographic quotes become part of the value. Retype them as plain quotes."));
+    else if (is_placeholder(value) && !str_listed("wrap comment extra job-name", name))
+        checker_report(checker, directive->line, "bad-value", fault ? SEVERITY_CRITICAL : SEVERITY_WARNING,
+                       _("%s looks like a blank left from a template. Put in your own value for --%s."),
+                       value, name);
     else if (fault)
         finding_say(checker_report(checker, directive->line, "bad-value", SEVERITY_CRITICAL,
                                    _("\"%s\" is no value for --%s."), value, name),

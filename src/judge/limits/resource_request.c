@@ -24,7 +24,8 @@ static int64_t gpus_of(struct resource_request *request, const struct directives
                        const char *name)
 {
     char type[sizeof request->gpu_type];
-    int64_t count = sbatch_gpus(directives_value(directives, name), str_eq(name, "gres"), type, sizeof type);
+    int64_t count = sbatch_gpus(directives_value(directives, name), str_listed("gres tres-per-task", name),
+                                type, sizeof type);
     if (count > 0 && *type)
         str_copy(request->gpu_type, sizeof request->gpu_type, type);
     return MAX_OF(count, 0);
@@ -51,6 +52,8 @@ static void read_layout(struct resource_request *request, const struct directive
     int64_t in_gres = gpus_of(request, directives, "gres");
     int64_t on_node = gpus_of(request, directives, "gpus-per-node");
     int64_t for_task = gpus_of(request, directives, "gpus-per-task");
+    int64_t in_tres = gpus_of(request, directives, "tres-per-task");
+    for_task = MAX_OF(for_task, in_tres);
     int64_t in_all = gpus_of(request, directives, "gpus");
     on_node = MAX_OF(in_gres, on_node);
     if (tasks <= 0 && per_node <= 0 && for_task && in_all)
@@ -61,6 +64,8 @@ static void read_layout(struct resource_request *request, const struct directive
         request->tasks = times(request->gpus, count_of(directives, "ntasks-per-gpu"));
 
     request->cpus_per_task = count_of(directives, "cpus-per-task");
+    if (request->cpus_per_task <= 0)
+        request->cpus_per_task = sbatch_tres_cpus(directives_value(directives, "tres-per-task"));
     int64_t each = MAX_OF(request->cpus_per_task, 1);
     bool overcommit = directives_find(directives, "overcommit") != NULL;
     request->node_cpus = times(each, tasks <= 0 && !overcommit ? MAX_OF(per_node, 1) : 1);

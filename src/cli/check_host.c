@@ -1,0 +1,147 @@
+#include "cli/check_host.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "util/buf.h"
+#include "util/child.h"
+#include "util/loop.h"
+#include "util/paths.h"
+#include "util/str.h"
+#include "util/units.h"
+
+enum { PARSE_DEADLINE_MS = 10000 };
+
+static bool lacks_path(const char *name, bool is_directory)
+{
+    char *path = path_expand_home(name);
+    struct stat status;
+    bool lacks = stat(path, &status) == 0 ? is_directory && !S_ISDIR(status.st_mode)
+                                          : errno == ENOENT || errno == ENOTDIR;
+    free(path);
+    return lacks;
+}
+
+static bool lacks_program(const char *name)
+{
+    char *path = path_find_program(name);
+    char *function = xasprintf("BASH_FUNC_%s%%%%", name); /* the job inherits an exported one */
+    bool lacks = !path && !getenv(function);
+    free(function);
+    free(path);
+    return lacks;
+}
+
+/* The directories that conda keeps named environments in: its own, and those beside each that it has listed.
+ */
+static void list_environment_homes(struct strings *homes)
+{
+    const char *program = getenv("CONDA_EXE");
+    if (str_ends(program, "/bin/conda"))
+        strings_addf(homes, "%.*s/envs", (int)(strlen(program) - strlen("/bin/conda")), program);
+    if (getenv("MAMBA_ROOT_PREFIX"))
+        strings_addf(homes, "%s/envs", getenv("MAMBA_ROOT_PREFIX"));
+    strings_split(homes, str_or(getenv("CONDA_ENVS_PATH"), ""), ":");
+    strings_split(homes, str_or(getenv("CONDA_ENVS_DIRS"), ""), ":");
+
+    char *path = path_expand_home("~/.conda/environments.txt");
+    struct buf text = {0};
+    struct strings listed = {0};
+    if (buf_read_file(&text, path, MIB) == 0)
+        strings_split(&listed, buf_str(&text), "\r\n");
+    VEC_EACH (environment, &listed) {
+        strings_addf(homes, "%.*s", (int)(str_base_name(*environment) - *environment), *environment);
+        strings_addf(homes, "%s/envs", *environment);
+    }
+    strings_free(&listed);
+    buf_free(&text);
+    free(path);
+}
+
+static bool has_own_homes(void)
+{
+    char *path = path_expand_home("~/.condarc");
+    struct buf text = {0};
+    bool has = buf_read_file(&text, path, MIB) == 0 && strstr(buf_str(&text), "envs_dirs");
+    buf_free(&text);
+    free(path);
+    return has;
+}
+
+static bool lacks_environment(const char *name)
+{
+    struct strings homes = {0};
+    list_environment_homes(&homes);
+    bool lacks = homes.len > 0 && !has_own_homes(); /* otherwise they may be anywhere */
+    strings_add(&homes, "~/.conda/envs");
+    VEC_EACH (home, &homes) {
+        char *path = xasprintf("%s/%s", *home, name);
+        lacks = lacks && lacks_path(path, true);
+        free(path);
+    }
+    strings_free(&homes);
+    return lacks;
+}
+
+bool check_host_lacks(enum sought sought, const char *name)
+{
+    if (sought == SOUGHT_PROGRAM)
+        return lacks_program(name);
+    return sought == SOUGHT_ENVIRONMENT ? lacks_environment(name)
+                                        : lacks_path(name, sought == SOUGHT_DIRECTORY);
+}
+
+struct parse {
+    bool done;
+    char *complaint;
+    int line;
+};
+
+/* bash writes "bash: line 4: syntax error near ...", after any warnings. */
+static void take_complaint(void *context, const struct child_result *result)
+{
+    struct parse *parse = context;
+    struct strings lines = {0};
+    if (result->status > 0 && result->status < CHILD_CANNOT_RUN)
+        strings_split(&lines, str_or(result->errors, ""), "\n");
+    VEC_EACH (line, &lines) {
+        char *rest = strstr(*line, ": line ");
+        long number = rest ? strtol(rest + strlen(": line "), &rest, 10) : 0;
+        if (!parse->complaint && number > 0 && str_starts(rest, ": ") && !str_starts(rest, ": warning")) {
+            parse->complaint = xstrdup(rest + 2);
+            parse->line = (int)number;
+        }
+    }
+    strings_free(&lines);
+    parse->done = true;
+}
+
+char *check_host_parse(const char *script, int *line)
+{
+    char *bash = path_find_program("bash");
+    if (!bash)
+        return NULL;
+    /* With -n, a shopt in the script takes no effect. The bare environment keeps BASH_ENV from being run. */
+    struct strings argv = {0};
+    struct strings envp = {0};
+    strings_add_all(&argv, bash, "--norc", "-n", "-O", "extglob", NULL);
+    strings_add(&envp, "LC_ALL=C");
+    struct parse parse = {0};
+    struct child *child = child_start(&(struct child_spec){.argv = argv.at,
+                                                           .envp = envp.at,
+                                                           .deadline_ms = PARSE_DEADLINE_MS,
+                                                           .with_input = true,
+                                                           .keeps_output = true,
+                                                           .on_exit = take_complaint,
+                                                           .context = &parse});
+    child_write(child, script, strlen(script));
+    child_close_input(child);
+    loop_until(&parse.done);
+    strings_free(&envp);
+    strings_free(&argv);
+    free(bash);
+    *line = parse.line;
+    return parse.complaint;
+}
