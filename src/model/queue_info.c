@@ -34,6 +34,10 @@ void queue_info_forget(struct queue_info *queue_info, enum queue_info_part part)
             free(share->account);
         VEC_FREE(&queue_info->shares);
         break;
+    case QUEUE_INFO_EXCLUDED:
+        free(queue_info->excluded_nodes);
+        queue_info->excluded_nodes = NULL;
+        break;
     case QUEUE_INFO_QUEUE:
         jobs_free(&queue_info->queue);
         break;

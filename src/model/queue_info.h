@@ -15,6 +15,7 @@ enum queue_info_part {
     QUEUE_INFO_SHARES,
     QUEUE_INFO_EARLIER,
     QUEUE_INFO_AWAITED,
+    QUEUE_INFO_EXCLUDED,
     QUEUE_INFO_PART_COUNT
 };
 
@@ -56,7 +57,9 @@ struct share {
 
 struct queue_info {
     unsigned known;
-    char *groups; /* with spaces between them */
+    char other_cluster[64]; /* that was asked, with -M; else empty */
+    char *excluded_nodes;   /* by the job's --exclude, or NULL */
+    char *groups;           /* with spaces between them */
     VEC(struct grant) grants;
     VEC(struct factors) factors;
     VEC(struct share) shares;

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import time
 
 import pytest
 from harness import wait_until
@@ -258,7 +259,7 @@ def test_holds_and_begin_times(cluster, sjtop):
     assert "joins the line at" in answer["explanation"]
     follow(cluster, answer, "begin-now", job)
     assert sjtop.json("why", job)["reason"] is None
-    assert "is not waiting" in sjtop("why", job).stdout
+    assert "RUNNING" in sjtop("why", job).stdout
 
 
 def test_held_by_an_administrator(cluster, sjtop, other_user):
@@ -367,8 +368,7 @@ def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
         line.split("|")[0]: pytest.approx(float(line.split("|")[1]), abs=0.01) for line in shares
     }
     assert answer["half_life_s"] == 7 * 86400
-    codes = {each["code"] for each in answer["suggestions"]}
-    assert codes == {"no-time", "earlier-runs", "other-partition", "job-size"}
+    assert codes(answer) == {"no-time", "earlier-runs", "other-partition", "job-size"}
     assert suggestion(answer, "earlier-runs")["command"].endswith(("=00:01:00", "=00:02:00"))
     assert {each["code"] for each in sjtop.json("why", first)["suggestions"]} == {"other-partition"}
     wait_until(lambda: sjtop.json("why", first)["start_estimate"], "backfill's estimate")
@@ -449,3 +449,82 @@ def test_the_tab_asks_little(cluster, sjtop, screen, other_user):
     s.wait_for("nice -9000")
     s.wait_gone("Asking Slurm")
     assert cluster.rpc_count(other_user) - before <= 25, "the opening burst, with the job and the list"
+
+
+def codes(answer):
+    return {each["code"] for each in answer["suggestions"]}
+
+
+def test_only_the_nodes_that_it_may_get_count(cluster, sjtop):
+    running(cluster, "-w", "n1", "-c8")
+    job = waiting(cluster, "Resources", "-x", "n2", "-t", "10")
+    for source in [], ["--source", "cli"]:
+        answer = sjtop.json("why", job, *source)
+        assert "It excludes n2. No node of partition main that could take it has room" in answer["explanation"]
+        assert codes(answer) == set(), "partition debug has only n2"
+    cluster.run(["scancel", job])
+
+    job = waiting(cluster, "Resources", "-w", "n1", "-t", "10")
+    answer = sjtop.json("why", job)
+    assert "No node of partition main" in answer["explanation"] and codes(answer) == {"any-node"}
+    follow(cluster, answer, "any-node", job)
+
+
+def test_no_move_to_nodes_that_are_kept_for_another_job(cluster, sjtop):
+    running(cluster, "-w", "n1", "-c8", "-t", "5")
+    running(cluster, "-w", "n2", "-t", "5")
+    first = waiting(cluster, "Resources", "-N2", "-n16")
+    job = waiting(cluster, "Priority", "-t", "20", "--nice=5000")
+    assert codes(sjtop.json("why", first)) == set(), "a shorter limit is no help to the first in line"
+    assert "other-partition" not in codes(sjtop.json("why", job))
+
+
+def test_of_several_partitions_it_describes_one_that_can_run_the_job(new_cluster, sjtop):
+    cluster = new_cluster("PartitionName=closed Nodes=n1 State=DOWN\nPartitionName=brief Nodes=n1 MaxTime=2", accounting=False)
+    running(cluster, "-w", "n2", "-c8")
+    for other, words in ("closed", "Partition closed is closed"), ("brief", "partition brief allows 00:02:00"):
+        job = waiting(cluster, "Resources|Priority|Partition", "-p", f"{other},debug", "-t", "10")
+        answer = sjtop.json("why", job)
+        assert answer["outlook"] == "will-start" and "fit-limit" not in codes(answer)
+        assert words in answer["explanation"] and "No node of partition debug" in answer["explanation"]
+        assert "in line for partition debug" in " ".join(sjtop("why", job).stdout.split())
+        cluster.run(["scancel", job])
+    job = waiting(cluster, "PartitionTimeLimit", "-p", "brief,debug", "-t", "60")
+    assert suggestion(sjtop.json("why", job), "fit-limit")["command"].endswith("=00:20:00")
+
+
+def test_commands_for_an_array_with_a_stride(cluster, sjtop):
+    array = waiting(cluster, "BeginTime", "--array=0-100:5%1", "--begin=now+2hours", "-t", "10")
+    follow(cluster, sjtop.json("why", array), "begin-now", f"{array}_0")
+    array = waiting(cluster, "JobHeldUser", "--array=0-100:5%1", "--hold", "-t", "10")
+    follow(cluster, sjtop.json("why", array), "release", f"{array}_0")
+
+
+def test_a_delay_after_another_job(cluster, sjtop):
+    first = running(cluster)
+    job = waiting(cluster, "Dependency", f"--dependency=after:{first}+60")
+    answer = sjtop.json("why", job)
+    assert [(each["id"], each["delay_s"]) for each in answer["dependencies"]] == [(first, 3600)]
+    start = int(cluster.run(["squeue", "-hj", first, "-o%S"], env={"SLURM_TIME_FORMAT": "%s"}))
+    assert time.strftime("%H:%M.", time.localtime(start + 3600)) in answer["explanation"]
+
+
+def test_a_partition_that_refuses_its_qos(new_cluster, sjtop):
+    cluster = new_cluster()
+    add_qos(cluster, "special")
+    job = cluster.sbatch(SLEEP, "-p", "debug", "-t", "10", "--hold")
+    cluster.run(["scontrol", "update", "PartitionName=debug", "AllowQos=special"])
+    cluster.run(["scontrol", "release", job])
+    wait_reason(cluster, job, "not.permitted|QOSNotAllowed")
+    answer = sjtop.json("why", job)
+    assert (answer["reason"], answer["outlook"]) == ("QOSNotAllowed", "never")
+    assert "Partition debug is only for QOS special" in answer["explanation"]
+    follow(cluster, answer, "other-partition", job)
+
+
+def test_a_command_names_the_cluster_that_was_asked(cluster, sjtop):
+    name = cluster.run(["sacctmgr", "-nP", "show", "cluster", "format=Cluster"]).strip()
+    job = waiting(cluster, "JobHeldUser", "--hold")
+    answer = sjtop.json("why", job, "-M", name)
+    assert suggestion(answer, "release")["command"] == f"scontrol --clusters={name} release {job}"
+    follow(cluster, answer, "release", job)

@@ -53,6 +53,14 @@ TEST(free_text_and_unknown_names)
     assert_int_equal(reason_parse("Nodes required for job are DOWN, DRAINED or reserved").family,
                      REASON_NODES);
     assert_int_equal(reason_parse("Reservation r1 was deleted").outlook, OUTLOOK_NEEDS_ACTION);
+    assert_string_equal(reason_parse("Job's_QOS_not_permitted_to_use_this_partition_(a_allows_b_not_c)").name,
+                        "QOSNotAllowed");
+    assert_string_equal(reason_parse("Job's account not known, so it can't use this partition").name,
+                        "AccountNotAllowed");
+    struct reason reason = reason_parse("No suitable topology unit found for segment");
+    assert_string_equal(reason.name, "Resources");
+    assert_true(reason.of_topology && reason.outlook == OUTLOOK_WILL_START);
+    assert_false(reason_parse("Resources").of_topology);
     assert_int_equal(reason_parse("QOSMoonPhase").outlook, OUTLOOK_UNKNOWN);
     assert_string_equal(reason_brief("MoonPhase").text, "MoonPhase");
 }

@@ -280,6 +280,7 @@ void check_script(const char *script, size_t len, const struct check_setup *setu
     if (request) {
         *request = checker.request;
         request->user = request->account = request->qos = request->features = request->reservation = NULL;
+        request->required_nodes = request->excluded_nodes = NULL;
     }
     directives_free(&checker.directives);
 }

@@ -1,6 +1,7 @@
 /* The checks that need the cluster. */
 #include "judge/check/checker.h"
 #include "judge/limits/job_limits.h"
+#include "judge/limits/named_nodes.h"
 #include "judge/limits/partition_fit.h"
 #include "judge/wording.h"
 #include "util/buf.h"
@@ -101,7 +102,7 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
                          str_listed("time nodes", refusal.options);
         return refusal;
     }
-    refusal = (struct refusal){check_named_nodes(checker, partition, &request), "nodelist exclude", false};
+    refusal = (struct refusal){named_nodes_refusal(site, partition, &request), "nodelist exclude", false};
     struct job_limits job_limits = {0};
     if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
         job_limits_collect(&job_limits, site, partition, &request);

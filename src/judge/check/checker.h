@@ -50,8 +50,5 @@ void check_paths(struct checker *checker, bool logs_in);
 void check_clashes(struct checker *checker);
 void check_site(struct checker *checker);
 void check_names(struct checker *checker);
-/* NULL, or why --nodelist and --exclude keep REQUEST out of PARTITION. The caller frees it. */
-char *check_named_nodes(const struct checker *checker, const struct partition *partition,
-                        const struct resource_request *request);
 
 #endif

@@ -110,6 +110,8 @@ void resource_request_of_script(struct resource_request *request, const struct d
         .qos = directives_value(directives, "qos"),
         .features = directives_value(directives, "constraint"),
         .reservation = directives_value(directives, "reservation"),
+        .required_nodes = directives_value(directives, "nodelist"),
+        .excluded_nodes = directives_value(directives, "exclude"),
         .time_s = sbatch_seconds(directives_value(directives, "time")),
         .array_tasks = MAX_OF(array_tasks, 0),
         .components = directives->components,

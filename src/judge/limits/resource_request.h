@@ -8,7 +8,7 @@
 #include "script/directives.h"
 
 struct resource_request {
-    const char *user, *account, *qos, *features, *reservation, *required_nodes;
+    const char *user, *account, *qos, *features, *reservation, *required_nodes, *excluded_nodes;
     const char *tres; /* Slurm's own count, for a job */
     char partitions[256], gpu_type[64];
     int64_t nodes, most_nodes; /* most_nodes is UNLIMITED where Slurm may choose */

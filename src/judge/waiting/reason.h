@@ -26,7 +26,8 @@ struct reason {
     enum reason_family family;
     enum outlook outlook;
     const char *brief, *meaning; /* translated */
-    /* For a limit. */
+    bool of_topology;            /* nodes may be free, but not where the network would have them */
+                                 /* For a limit. */
     bool of_qos;
     const char *key;  /* as in struct limit; NULL where the name does not say */
     const char *tres; /* how the resource's name begins: "cpu", "gres/"; "" for any, NULL for none */

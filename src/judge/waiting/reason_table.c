@@ -151,6 +151,31 @@ static const struct {
      N_("The job's last run ran out of memory.")},
 };
 
+/* How other sentences begin, and the names that they stand for. Those for Resources come from topology
+ * plugins. */
+static const struct {
+    const char *start, *name;
+} stand_ins[] = {
+    {"Reservation ", "ReservationDeleted"},
+    {"Job's QOS not ", "QOSNotAllowed"},
+    {"Job's account not ", "AccountNotAllowed"},
+    {"Required nodes lack available resources", "Resources"},
+    {"Required nodes do not fit topology", "Resources"},
+    {"No suitable topology unit found", "Resources"},
+    {"Insufficient resources in topology unit", "Resources"},
+    {"Weight-based selection could not satisfy request", "Resources"},
+    {"Exceeded maximum node limit during topology", "Resources"},
+    {"No available nodes in topology", "Resources"},
+};
+
+static const char *name_for(const char *text)
+{
+    for (size_t i = 0; strchr(text, ' ') && i < COUNT_OF(stand_ins); i++)
+        if (str_starts(text, stand_ins[i].start))
+            return stand_ins[i].name;
+    return text;
+}
+
 struct reason reason_parse(const char *text)
 {
     char plain[96];
@@ -158,7 +183,7 @@ struct reason reason_parse(const char *text)
     for (char *at = plain; (at = strchr(at, '_'));) /* some releases print the sentences so */
         *at = ' ';
     struct reason reason = {0};
-    const char *name = str_starts(plain, "Reservation ") ? "ReservationDeleted" : plain;
+    const char *name = name_for(plain);
     str_copy(reason.name, MIN_OF(sizeof reason.name, strcspn(name, ",: (") + 1), name);
     for (size_t i = 0; i < COUNT_OF(reasons); i++) {
         bool sentence = strchr(reasons[i].name, ' ') != NULL;
@@ -171,6 +196,10 @@ struct reason reason_parse(const char *text)
         reason.brief = _(reasons[i].brief);
         reason.meaning = _(reasons[i].meaning);
         reason.of_qos = str_starts(name, "QOS");
+        reason.of_topology = name != plain && reason.family == REASON_TURN;
+        if (reason.of_topology)
+            reason.meaning = _("It waits for running jobs to free enough nodes in one part of the network. "
+                               "Nodes that are free elsewhere may be of no use to it.");
         if (strstr(plain, "Reserved for maintenance"))
             reason.brief = _("maintenance ahead");
         return reason;

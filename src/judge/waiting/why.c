@@ -1,30 +1,44 @@
 #include "judge/waiting/why_parts.h"
 #include "util/i18n.h"
+#include "util/quote.h"
 #include "util/str.h"
 
-void why_suggest(struct why *why, const char *code, char *command, const char *format, ...)
+static char *command_text(const struct why *why, const struct strings *argv)
+{
+    struct strings words = {0};
+    VEC_EACH (word, argv) {
+        strings_add(&words, *word);
+        if (word == argv->at && *why->queue_info->other_cluster)
+            strings_addf(&words, "--clusters=%s", why->queue_info->other_cluster);
+    }
+    char *text = quote_command(&words);
+    strings_free(&words);
+    return text;
+}
+
+void why_suggest(struct why *why, const char *code, struct strings argv, const char *format, ...)
 {
     struct suggestion *suggestion = VEC_ADD(&why->suggestions);
     suggestion->code = code;
-    suggestion->command = command;
+    suggestion->argv = argv;
+    suggestion->command = argv.len ? command_text(why, &argv) : NULL;
+    suggestion->needs_time = argv.len && str_ends(argv.at[argv.len - 1], WHY_TIME_BLANK);
     va_list args;
     va_start(args, format);
     suggestion->message = xvasprintf(format, args);
     va_end(args);
 }
 
-char *why_command(const struct job *job, const char *verb, const char *changes)
+struct strings why_command(const struct job *job, const char *verb, const char *change)
 {
-    /* The array's own number would reach its running tasks too, and scontrol takes no throttle. */
-    bool is_range = job->key.kind == ID_RANGE && strchr(job->id, '[');
-    const char *indexes = is_range ? strchr(job->id, '[') + 1 : "";
-    char *id = is_range
-                   ? xasprintf("'%u_[%.*s]'", job->key.base, (int)strspn(indexes, "0123456789,-:"), indexes)
-                   : xstrdup(job->id);
-    char *command = changes ? xasprintf("scontrol %s JobId=%s %s", verb, id, changes)
-                            : xasprintf("scontrol %s %s", verb, id);
+    char *id = job_id_plain(job->id); /* the array's own number would reach its running tasks too */
+    struct strings argv = {0};
+    strings_add_all(&argv, "scontrol", verb, NULL);
+    strings_addf(&argv, "%s%s", change ? "JobId=" : "", id);
+    if (change)
+        strings_add(&argv, change);
     free(id);
-    return command;
+    return argv;
 }
 
 void why_suggest_time(struct why *why, const char *code, int64_t seconds, const char *because)
@@ -84,11 +98,16 @@ void why_explain(struct why *why, const struct job *job, const struct site *site
     }
     resource_request_of_job(&why->request, job);
     strings_split(&why->partitions, str_or(job->partition, ""), ",");
+    why->request.excluded_nodes = queue_info->excluded_nodes;
+    char *ruled_out = why_choose_partition(why);
     why->outlook = why->reason.outlook;
     if (str_eq(why->reason.name, "InvalidAccount") && !has_accounting(site))
         why->outlook = OUTLOOK_UNKNOWN;
     if (why->reason.family != REASON_LIMIT)
         why_say(why, "%s", why->reason.meaning);
+    if (*ruled_out)
+        why_say(why, "%s", ruled_out);
+    free(ruled_out);
     if (explainers[why->reason.family])
         explainers[why->reason.family](why);
     if (str_eq(why->reason.name, "Licenses") && job->detail && job->detail->licenses)
@@ -102,6 +121,7 @@ void why_free(struct why *why)
     VEC_EACH (suggestion, &why->suggestions) {
         free(suggestion->message);
         free(suggestion->command);
+        strings_free(&suggestion->argv);
     }
     VEC_FREE(&why->suggestions);
     VEC_FREE(&why->chain);
@@ -134,7 +154,8 @@ unsigned why_queue_info_parts(const struct job *job, const struct site *site)
     unsigned parts = 1U << QUEUE_INFO_QUEUE;
     bool weighs = site_setting_has(site, "PriorityType", "multifactor");
     if (wants_nodes(job))
-        parts |= 1U << QUEUE_INFO_GROUPS | (weighs ? 1U << QUEUE_INFO_FACTORS : 0);
+        parts |=
+            1U << QUEUE_INFO_GROUPS | 1U << QUEUE_INFO_EXCLUDED | (weighs ? 1U << QUEUE_INFO_FACTORS : 0);
     if (has_accounting(site))
         parts |= (wants_nodes(job) ? 1U << QUEUE_INFO_EARLIER : 0) |
                  (job->dependency ? 1U << QUEUE_INFO_AWAITED : 0) | (weighs ? 1U << QUEUE_INFO_SHARES : 0);

@@ -9,10 +9,15 @@
 #include "util/buf.h"
 #include "util/config.h"
 
+#define WHY_TIME_BLANK "HH:MM:SS"
+
 struct suggestion {
     const char *code; /* public interface */
     char *message;
     char *command; /* ready for a shell, or NULL */
+    struct strings
+        argv;        /* the same for action_run, which adds the cluster; empty where there is no command */
+    bool needs_time; /* the last word ends in WHY_TIME_BLANK, which the user has to fill in */
 };
 
 /* One job in the tree of dependencies, which is listed depth first. */
@@ -20,6 +25,8 @@ struct awaited {
     int depth;
     char type[24], id[32];
     bool failed;
+    int64_t delay_s;       /* of after:ID+MINUTES; else 0 */
+    int64_t met_at;        /* when that delay ends, or UNKNOWN */
     const struct job *job; /* NULL if it is not known */
 };
 
@@ -30,7 +37,8 @@ struct why {
     const struct config *config;
     int64_t now;
     struct resource_request request;
-    struct strings partitions;
+    struct strings partitions; /* those that can run it come first */
+    size_t open_partitions;    /* how many those are; all, if none can */
 
     struct reason reason;
     enum outlook outlook;

@@ -29,7 +29,7 @@ static const struct job *find_namesake(const struct why *why, const struct job *
  */
 static struct awaited read_link(const struct why *why, const struct job *of, const char *item, int depth)
 {
-    struct awaited link = {.depth = depth, .failed = strstr(item, "(failed)") != NULL};
+    struct awaited link = {.depth = depth, .failed = strstr(item, "(failed)") != NULL, .met_at = UNKNOWN};
     size_t len = strcspn(item, ":(");
     str_copy(link.type, MIN_OF(sizeof link.type, len + 1), item);
     if (item[len] != ':') {
@@ -43,6 +43,13 @@ static struct awaited read_link(const struct why *why, const struct job *of, con
     link.job = find_job(&why->queue_info->queue, link.id, NULL);
     if (!link.job)
         link.job = find_job(&why->queue_info->awaited, link.id, NULL);
+    const char *delay = strchr(item, '+');
+    long minutes = delay ? strtol(delay + 1, NULL, 10) : 0;
+    link.delay_s = minutes > 0 && minutes < INT32_MAX ? minutes * MINUTE : 0;
+    /* Of a whole array, the last task to start counts, and that may not be the one found. */
+    if (link.delay_s && link.job && job_phase(link.job) != PHASE_WAITING && link.job->start > 0 &&
+        str_eq(link.job->id, link.id))
+        link.met_at = link.job->start + link.delay_s;
     return link;
 }
 
@@ -86,6 +93,16 @@ void why_dependency(struct why *why)
     if (strchr(str_or(why->job->dependency, ""), '?'))
         why_say(why, "%s", _("Any one of its conditions is enough."));
     follow(why, why->job, 0, true);
+    VEC_EACH (link, &why->chain) {
+        if (link->depth || !link->delay_s)
+            continue;
+        if (link->met_at > 0)
+            why_say(why, _("It waits for %s from the start of job %s, which is until %s."),
+                    format_span(link->delay_s).text, link->id, format_time_near(link->met_at, why->now).text);
+        else
+            why_say(why, _("It waits for %s from when job %s starts or is cancelled."),
+                    format_span(link->delay_s).text, link->id);
+    }
     if (why->chain.len == LONGEST_CHAIN)
         why_say(why, _("Only the first %d jobs of its chain are shown."), LONGEST_CHAIN);
     if (why->reason.outlook == OUTLOOK_NEVER)
@@ -107,11 +124,14 @@ void why_throttle(struct why *why)
                 format_count(throttle).text, format_count(job_id_count(why->job->id)).text);
     if (next && why_end_of(next) != UNLIMITED)
         why_say(why, _("Task %s ends by %s."), next->id, format_time_near(why_end_of(next), why->now).text);
-    if (throttle > 0 && throttle < INT32_MAX)
-        why_suggest(why, "raise-throttle",
-                    xasprintf("scontrol update JobId=%u ArrayTaskThrottle=%s", why->job->key.base,
-                              format_count(throttle * 2).text),
-                    "%s", _("If its tasks can run side by side, raise the throttle; 0 removes it."));
+    if (throttle <= 0 || throttle >= INT32_MAX)
+        return;
+    struct strings argv = {0};
+    strings_add_all(&argv, "scontrol", "update", NULL);
+    strings_addf(&argv, "JobId=%u", why->job->key.base);
+    strings_addf(&argv, "ArrayTaskThrottle=%s", format_count(throttle * 2).text);
+    why_suggest(why, "raise-throttle", argv, "%s",
+                _("If its tasks can run side by side, raise the throttle; 0 removes it."));
 }
 
 void why_hold(struct why *why)
@@ -121,7 +141,7 @@ void why_hold(struct why *why)
         why_say(why, "%s", _("Slurm does not record which one."));
         if (job->detail && job->detail->comment)
             why_say(why, _("The job's comment reads: %s"), job->detail->comment);
-        why_suggest(why, "ask-support", NULL, "%s", _("Ask the site's support why it is held."));
+        why_suggest(why, "ask-support", NO_COMMAND, "%s", _("Ask the site's support why it is held."));
     } else if (str_starts(why->reason.name, "Reservation")) {
         why_suggest(why, "release", why_command(job, "update", "Reservation="), "%s",
                     _("Take it out of the reservation, and release it if it stays held."));

@@ -32,9 +32,9 @@ static int64_t room_under(const struct job_limit *job_limit)
 static void find_job_limit(struct why *why)
 {
     struct job_limits job_limits = {0};
-    VEC_EACH (name, &why->partitions) {
+    for (size_t i = 0; i < why->open_partitions; i++) {
         struct job_limits here = {0};
-        job_limits_collect(&here, why->site, site_partition(why->site, *name), &why->request);
+        job_limits_collect(&here, why->site, site_partition(why->site, why->partitions.at[i]), &why->request);
         VEC_EACH (job_limit, &here)
             VEC_PUSH(&job_limits, *job_limit);
         VEC_FREE(&here);
@@ -179,7 +179,7 @@ static void explain_budget(struct why *why, const struct job_refs *jobs)
         why->outlook = OUTLOOK_NEEDS_ACTION;
     if (safe)
         suggest_time(why, room_under(&why->job_limit) - booked);
-    why_suggest(why, "ask-support", NULL, "%s",
+    why_suggest(why, "ask-support", NO_COMMAND, "%s",
                 _("Ask the site's support for a larger budget, or use another account."));
 }
 
@@ -190,10 +190,10 @@ static void explain_forbidden(struct why *why)
     if (job_limit->measure >= MEASURE_TIME)
         suggest_time(why, room_under(job_limit));
     if (job_limit->measure == MEASURE_LEAST)
-        why_suggest(why, "resubmit", NULL, "%s",
+        why_suggest(why, "resubmit", NO_COMMAND, "%s",
                     _("Submit it again with at least that much, or with another QOS or partition."));
     else
-        why_suggest(why, "resubmit", NULL, "%s",
+        why_suggest(why, "resubmit", NO_COMMAND, "%s",
                     _("Submit it again with a smaller request, or with another QOS or account."));
 }
 

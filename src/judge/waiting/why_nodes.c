@@ -1,4 +1,5 @@
 /* A job that lacks nodes: they are busy, down or reserved, or its partition has none that would do. */
+#include "judge/limits/named_nodes.h"
 #include "judge/limits/partition_fit.h"
 #include "judge/waiting/why_parts.h"
 #include "model/hostlist.h"
@@ -31,8 +32,9 @@ static void explain_obstacle(struct why *why, const struct partition *partition)
         return;
     why->longest_time_s = shorter.time_s;
     struct label longest = format_clock(shorter.time_s);
+    struct partition left = named_nodes_left(why->site, partition, &shorter);
     char *because =
-        partition_has_room(why->site, partition, &shorter, why->now)
+        partition_has_room(why->site, &left, &shorter, why->now)
             ? xasprintf(
                   _("With --time=%s or less it ends before the reservation, and its nodes are free now."),
                   longest.text)
@@ -41,17 +43,22 @@ static void explain_obstacle(struct why *why, const struct partition *partition)
                         longest.text);
     why_suggest_time(why, "before-reservation", shorter.time_s, because);
     free(because);
+    VEC_FREE(&left.members);
 }
 
-/* Returns whether a reservation stands in its way in every one of its partitions. */
+/* Returns whether a reservation stands in its way in every partition that can run it. */
 static bool find_obstacle(struct why *why)
 {
     const struct partition *where = NULL;
     const struct reservation *latest = NULL;
-    VEC_EACH (name, &why->partitions) {
-        const struct partition *partition = site_partition(why->site, *name);
+    for (size_t i = 0; i < why->open_partitions; i++) {
+        const struct partition *partition = site_partition(why->site, why->partitions.at[i]);
+        if (!partition)
+            return false;
+        struct partition left = named_nodes_left(why->site, partition, &why->request);
         const struct reservation *obstacle =
-            partition ? reservation_in_the_way(why->site, partition, &why->request, why->now) : NULL;
+            reservation_in_the_way(why->site, &left, &why->request, why->now);
+        VEC_FREE(&left.members);
         if (!obstacle)
             return false;
         if (!latest || obstacle->start > latest->start) {
@@ -65,29 +72,42 @@ static bool find_obstacle(struct why *why)
     return latest != NULL;
 }
 
+/* Whether the partition's limit on time is all that keeps the job out. */
+static bool would_take_shorter(const struct why *why, const struct partition *partition)
+{
+    struct resource_request shorter = why->request;
+    shorter.time_s = partition->max_time_s;
+    const char *option = NULL;
+    char *refusal = why_refusal(why, partition, &shorter, &option);
+    bool would = !refusal && !str_listed("DOWN INACTIVE", partition->state);
+    free(refusal);
+    return would;
+}
+
 /* Returns whether every one of its partitions refuses it. */
 static bool find_refusal(struct why *why)
 {
     struct strings refusals = {0};
-    bool too_long = false;
+    int64_t longest_s = 0;
     VEC_EACH (name, &why->partitions) {
         const struct partition *partition = site_partition(why->site, *name);
         const char *option = NULL;
-        char *refusal = partition ? partition_refusal(why->site, partition, &why->request, &option) : NULL;
-        too_long = too_long || (refusal && str_eq(option, "time") && name == why->partitions.at);
-        if (partition && !refusal && why->reason.family == REASON_MISFIT)
+        char *refusal = partition ? why_refusal(why, partition, &why->request, &option) : NULL;
+        if (refusal && str_eq(option, "time") && would_take_shorter(why, partition))
+            longest_s = MAX_OF(longest_s, partition->max_time_s);
+        if (partition && !refusal)
             refusal = partition_bars_user(why->site, partition, &why->request, why->queue_info);
+        if (partition && !refusal && why->partitions.len > 1 && str_listed("DOWN INACTIVE", partition->state))
+            why_say(why, _("Partition %s is closed, and starts no job."), partition->name);
         if (refusal)
             strings_add(&refusals, refusal);
         free(refusal);
     }
     bool everywhere = refusals.len && refusals.len == why->partitions.len;
-    if (everywhere || why->reason.family == REASON_MISFIT)
-        VEC_EACH (refusal, &refusals)
-            why_say(why, "%s", *refusal);
-    if (too_long)
-        why_suggest_time(why, "fit-limit", why_partition(why)->max_time_s,
-                         _("Lower its time limit to the partition's."));
+    VEC_EACH (refusal, &refusals)
+        why_say(why, "%s", *refusal);
+    if (longest_s > 0)
+        why_suggest_time(why, "fit-limit", longest_s, _("Lower its time limit to the partition's."));
     strings_free(&refusals);
     return everywhere;
 }
@@ -102,13 +122,28 @@ void why_misfit(struct why *why)
     if (!refused && str_listed("PartitionNodeLimit PartitionConfig", why->reason.name))
         why_nodes(why);
     if (why->outlook == OUTLOOK_NEVER && !why->suggestions.len)
-        why_suggest(why, "resubmit", NULL, "%s",
+        why_suggest(why, "resubmit", NO_COMMAND, "%s",
                     _("Submit it again with another request; `sjtop check` tests a script first."));
 }
 
 static bool is_out(const struct node *node)
 {
     return node->use == USE_DOWN || node->use == USE_DRAINED || node->use == USE_DRAINING;
+}
+
+/* Only where nodes that are in service could then take it, and with AT_ONCE have room. */
+static void suggest_any_node(struct why *why, const struct partition *partition, bool at_once)
+{
+    struct resource_request anywhere = why->request;
+    anywhere.required_nodes = NULL;
+    struct partition left = named_nodes_left(why->site, partition, &anywhere);
+    int64_t usable = 0;
+    VEC_EACH (node, &left.members)
+        usable += !is_out(*node) && node_suits(*node, &anywhere);
+    if (at_once ? why_would_start(why, partition, &anywhere) : usable >= anywhere.nodes)
+        why_suggest(why, "any-node", why_command(why->job, "update", "ReqNodeList="), "%s",
+                    _("If it need not run on those very nodes, let Slurm choose."));
+    VEC_FREE(&left.members);
 }
 
 static void name_nodes_out(struct why *why, const struct partition *partition)
@@ -123,7 +158,8 @@ static void name_nodes_out(struct why *why, const struct partition *partition)
         first = first || !node || !is_out(node) ? first : node;
     }
     bool lacks_required = first != NULL;
-    VEC_EACH (node, &partition->members) {
+    struct partition left = named_nodes_left(why->site, partition, &why->request);
+    VEC_EACH (node, &left.members) {
         if (!node_suits(*node, &why->request))
             continue;
         usable += !is_out(*node);
@@ -138,13 +174,13 @@ static void name_nodes_out(struct why *why, const struct partition *partition)
         why_say(why, _("Out of service: %s."), folded.data);
     if (first && first->reason)
         why_say(why, _("The reason given for %s is \"%s\"."), first->name, first->reason);
-    if (first && (lacks_required || (usable < why->request.nodes && why->partitions.len == 1))) {
+    if (first && (lacks_required || (usable < why->request.nodes && why->open_partitions == 1))) {
         why->outlook = OUTLOOK_NEEDS_ACTION;
         why_say(why, "%s", _("The job cannot start until an administrator brings nodes back."));
     }
     if (lacks_required)
-        why_suggest(why, "any-node", why_command(why->job, "update", "ReqNodeList="), "%s",
-                    _("If it need not run on those very nodes, let Slurm choose."));
+        suggest_any_node(why, partition, false);
+    VEC_FREE(&left.members);
     buf_free(&folded);
     strings_free(&out);
     strings_free(&required);
@@ -165,7 +201,12 @@ void why_turn(struct why *why)
     int64_t cpus = 0;
     int64_t gpus = 0;
     int64_t mem = 0;
-    VEC_EACH (node, &partition->members) {
+    if (why->request.required_nodes)
+        why_say(why, _("It asks for %s by name."), why->request.required_nodes);
+    if (why->request.excluded_nodes)
+        why_say(why, _("It excludes %s."), why->request.excluded_nodes);
+    struct partition left = named_nodes_left(why->site, partition, &why->request);
+    VEC_EACH (node, &left.members) {
         if (!node_suits(*node, &why->request))
             continue;
         suitable++;
@@ -187,6 +228,9 @@ void why_turn(struct why *why)
                 count.text, partition->name, free_cpus, free_rest);
     free(free_cpus);
     free(free_rest);
+    VEC_FREE(&left.members);
+    if (why->request.required_nodes)
+        suggest_any_node(why, partition, true);
 }
 
 void why_reservation(struct why *why)

@@ -1,4 +1,5 @@
 /* What would start a job sooner, where that is true of this cluster. */
+#include "judge/limits/named_nodes.h"
 #include "judge/limits/partition_fit.h"
 #include "judge/sizing/sizing.h"
 #include "judge/waiting/why_parts.h"
@@ -32,13 +33,20 @@ static bool has_no_time(const struct why *why)
            (why->job->limit_s == partition->max_time_s || why->job->limit_s < 0);
 }
 
+/* It then lacks only nodes, and neither a gap nor a higher priority would give it those. */
+static bool is_next(const struct why *why)
+{
+    return why->place == 1 && str_eq(why->reason.name, "Resources");
+}
+
 /* Returns the time that the job is thought to need, or UNKNOWN. */
 static int64_t suggest_less_time(struct why *why)
 {
     int64_t longest = 0;
     size_t runs = 0;
     int64_t enough = time_by_history(why, &longest, &runs);
-    if (why->reason.family != REASON_TURN || !site_setting_has(why->site, "SchedulerType", "backfill"))
+    if (why->reason.family != REASON_TURN || is_next(why) ||
+        !site_setting_has(why->site, "SchedulerType", "backfill"))
         return enough;
     bool by_history = enough > 0 && enough <= why->job->limit_s / 2;
     if (has_no_time(why)) {
@@ -47,10 +55,10 @@ static int64_t suggest_less_time(struct why *why)
               "starts a job early only in a gap that long."),
             format_clock(why_partition(why)->max_time_s).text);
         if (by_history)
-            why_suggest(why, "no-time", NULL, "%s", fact);
+            why_suggest(why, "no-time", NO_COMMAND, "%s", fact);
         else
-            why_suggest(why, "no-time", why_command(why->job, "update", "TimeLimit=HH:MM:SS"), "%s %s", fact,
-                        _("Give it the time that it needs; you cannot raise a lowered limit again."));
+            why_suggest(why, "no-time", why_command(why->job, "update", "TimeLimit=" WHY_TIME_BLANK), "%s %s",
+                        fact, _("Give it the time that it needs; you cannot raise a lowered limit again."));
         free(fact);
     }
     if (by_history) {
@@ -65,13 +73,55 @@ static int64_t suggest_less_time(struct why *why)
     return enough;
 }
 
-static bool has_line(const struct why *why, const struct partition *partition)
+/* Slurm keeps a partition's nodes for a job that waits there, from all that rank below it, in any partition.
+ */
+static bool goes_first(const struct why *why, const struct job *other, const struct partition *its,
+                       const struct partition *wanted)
 {
-    VEC_EACH (other, &why->queue_info->queue)
-        if (job_phase(*other) == PHASE_WAITING && str_listed((*other)->partition, partition->name) &&
-            str_listed("Resources Priority", (*other)->reason))
-            return true;
-    return false;
+    if (other->raw_id == why->job->raw_id || !str_listed(other->partition, its->name))
+        return false;
+    if (its->tier != wanted->tier)
+        return its->tier > wanted->tier;
+    /* Its priority in a partition that it is not yet in is unknown. */
+    return other->priority >= why->job->priority ||
+           (its == wanted && !str_listed(why->job->partition, its->name));
+}
+
+static void note_promised(const struct why *why, const struct partition *wanted, struct map *promised)
+{
+    VEC_EACH (partition, &why->site->partitions) {
+        bool has_line = false;
+        VEC_EACH (other, &why->queue_info->queue)
+            has_line = has_line ||
+                       (job_phase(*other) == PHASE_WAITING && goes_first(why, *other, partition, wanted) &&
+                        str_listed("Resources Priority", reason_parse((*other)->reason).name));
+        if (has_line)
+            VEC_EACH (node, &partition->members)
+                map_put(promised, (*node)->name, promised);
+    }
+}
+
+bool why_would_start(const struct why *why, const struct partition *partition,
+                     const struct resource_request *request)
+{
+    if (!queue_info_knows(why->queue_info, QUEUE_INFO_QUEUE) ||
+        !queue_info_knows(why->queue_info, QUEUE_INFO_EXCLUDED) ||
+        (why->reason.of_topology && request->nodes > 1))
+        return false;
+    struct partition left = named_nodes_left(why->site, partition, request);
+    struct map promised = {0};
+    bool would = partition_has_room(why->site, &left, request, why->now);
+    if (would)
+        note_promised(why, partition, &promised);
+    size_t kept = 0;
+    VEC_EACH (node, &left.members)
+        if (!map_get(&promised, (*node)->name))
+            left.members.at[kept++] = *node;
+    left.members.len = kept;
+    would = would && partition_has_room(why->site, &left, request, why->now);
+    map_free(&promised);
+    VEC_FREE(&left.members);
+    return would;
 }
 
 static bool is_capped(const struct why *why, const struct partition *partition,
@@ -107,7 +157,7 @@ static bool would_take(const struct why *why, const struct partition *partition,
         return false;
     const char *option = NULL;
     char *refusal = partition_bars_user(why->site, partition, request, why->queue_info);
-    refusal = refusal ? refusal : partition_refusal(why->site, partition, request, &option);
+    refusal = refusal ? refusal : why_refusal(why, partition, request, &option);
     bool refused = refusal != NULL;
     free(refusal);
     return !refused && !is_capped(why, partition, request);
@@ -117,14 +167,14 @@ static void suggest_partition(struct why *why, const struct partition *partition
                               bool free_now)
 {
     struct buf text = {0};
-    struct buf change = {0};
-    buf_printf(&change, "Partition=%s", partition->name);
+    char *change = xasprintf("Partition=%s", partition->name);
+    struct strings argv = why_command(why->job, "update", change);
     if (free_now)
         buf_printf(&text, _("Partition %s has room for it now."), partition->name);
     else
         buf_printf(&text, _("Partition %s can take it."), partition->name);
     if (time_s != why->job->limit_s) {
-        buf_printf(&change, " TimeLimit=%s", format_clock(time_s).text);
+        strings_addf(&argv, "TimeLimit=%s", format_clock(time_s).text);
         buf_say(
             &text,
             _("It allows only %s, so use it only if that is enough: you cannot raise a lowered limit again."),
@@ -132,16 +182,16 @@ static void suggest_partition(struct why *why, const struct partition *partition
     }
     if (partition->preempt_mode && !str_eq(partition->preempt_mode, "OFF"))
         buf_join(&text, " ", _("Jobs there may be preempted."));
-    why_suggest(why, "other-partition", why_command(why->job, "update", change.data), "%s", text.data);
+    why_suggest(why, "other-partition", argv, "%s", text.data);
     buf_free(&text);
-    buf_free(&change);
+    free(change);
 }
 
 static void suggest_partitions(struct why *why, int64_t enough_s)
 {
     if (!site_knows(why->site, SITE_CONFIG) || !site_knows(why->site, SITE_RESERVATIONS) ||
         !why->job->detail || !queue_info_knows(why->queue_info, QUEUE_INFO_QUEUE) ||
-        why->job->key.kind == ID_HET)
+        !queue_info_knows(why->queue_info, QUEUE_INFO_EXCLUDED) || why->job->key.kind == ID_HET)
         return;
     int left = MOST_PARTITIONS;
     VEC_EACH (partition, &why->site->partitions) {
@@ -153,8 +203,7 @@ static void suggest_partitions(struct why *why, int64_t enough_s)
         request.time_s = MIN_OF(request.time_s, max_time_s);
         if (!left || !partition->members.len || !would_take(why, partition, &request))
             continue;
-        bool free_now =
-            partition_has_room(why->site, partition, &request, why->now) && !has_line(why, partition);
+        bool free_now = why_would_start(why, partition, &request);
         if (free_now || (why->outlook == OUTLOOK_NEVER && why->reason.family == REASON_MISFIT)) {
             suggest_partition(why, partition, request.time_s, free_now);
             left--;
@@ -176,7 +225,7 @@ static void suggest_size(struct why *why)
         why->request.exclusive || why->request.cpus >= partition->total_cpus / partition->total_nodes)
         return;
     why_suggest(
-        why, "job-size", NULL,
+        why, "job-size", NO_COMMAND,
         _("This site gives large jobs up to %s points of priority, so a job smaller than a node ranks lower. "
           "Pack several such runs into one job, or use more nodes for less time."),
         format_count(weight).text);
@@ -195,6 +244,6 @@ void why_sooner(struct why *why)
     if (family != REASON_LIMIT ||
         (why->job_limit.owner == OWNER_PARTITION_QOS && job_limit_blocks(&why->job_limit, why->site)))
         suggest_partitions(why, enough_s);
-    if (family == REASON_TURN)
+    if (family == REASON_TURN && !is_next(why))
         suggest_size(why);
 }

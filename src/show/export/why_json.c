@@ -60,6 +60,7 @@ static void write_obstacles(struct json *json, const struct why *why)
         json_count(json, "depth", link->depth);
         json_string(json, "state", link->job ? state_name(link->job->state) : NULL);
         json_bool(json, "failed", link->failed);
+        json_count(json, "delay_s", link->delay_s);
         json_end_object(json);
     }
     json_end_array(json);

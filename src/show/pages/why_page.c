@@ -48,11 +48,14 @@ static void draw_chain(struct page *page, const struct why *why)
     VEC_EACH (link, &why->chain) {
         const struct job *job = link->job;
         grid_printf(&grid, STYLE_PLAIN, "%*s%s", 2 * link->depth, "", link->id);
-        grid_put(&grid, STYLE_PLAIN, link->type);
+        grid_printf(&grid, STYLE_PLAIN, "%s%s%s", link->type, link->delay_s ? " +" : "",
+                    link->delay_s ? format_span(link->delay_s).text : "");
         grid_put(&grid, STYLE_PLAIN, job ? job->name : NULL);
         grid_put(&grid, job ? state_style(job->state) : STYLE_DIM, job ? state_name(job->state) : NULL);
         if (link->failed)
             grid_put(&grid, STYLE_CRITICAL, _("can never be met"));
+        else if (link->met_at > 0)
+            grid_printf(&grid, STYLE_PLAIN, _("met at %s"), format_time_near(link->met_at, why->now).text);
         else if (job && job_phase(job) == PHASE_WAITING)
             grid_put(&grid, STYLE_PLAIN, reason_brief(job->reason).text);
         else if (job && job_phase(job) == PHASE_RUNNING && job->limit_s > 0 && job->limit_s != UNLIMITED)

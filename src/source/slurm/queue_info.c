@@ -77,6 +77,14 @@ static void read_account_share(struct queue_info_request *request, char *line)
             }
 }
 
+static void read_excluded(struct queue_info_request *request, char *line)
+{
+    char *cells[2];
+    if (cut(line, cells, COUNT_OF(cells)) && parse_count(cells[0]) == request->raw_id && *cells[1] &&
+        !request->fresh.excluded_nodes)
+        request->fresh.excluded_nodes = xstrdup(cells[1]);
+}
+
 static void read_lines(struct queue_info_request *request, const char *text,
                        void (*read)(struct queue_info_request *, char *))
 {
@@ -109,6 +117,10 @@ static void adopt(struct queue_info_request *request, const char *text)
         read_lines(request, text, read_share);
         read_lines(request, text, read_account_share);
         into->shares = fresh->shares;
+        break;
+    case QUEUE_INFO_EXCLUDED:
+        read_lines(request, text, read_excluded);
+        into->excluded_nodes = fresh->excluded_nodes;
         break;
     case QUEUE_INFO_QUEUE:
         into->queue = fresh->queue;
@@ -153,6 +165,11 @@ static void write_command(const struct slurm *slurm, enum queue_info_part part,
         strings_addf(argv, "users=%s", subject->user);
         if (subject->cluster)
             strings_addf(argv, "clusters=%s", subject->cluster);
+    } else if (part == QUEUE_INFO_EXCLUDED) {
+        /* Before Slurm 24.05 the --Format that the job's other details come through has no such column. */
+        strings_add_all(argv, "squeue", "--all", "--noheader", "--format=%A|%x", NULL);
+        strings_addf(argv, "--jobs=%u", subject->job ? subject->job->raw_id : 0);
+        slurm_add_cluster_or_local(slurm, argv);
     } else if (part == QUEUE_INFO_FACTORS) {
 #define X(name, key, letter) "|%" letter
         strings_add_all(argv, "sprio", "--noheader", "--format=%i|%r|%Y" PRIORITY_FACTORS(X), NULL);
@@ -199,6 +216,8 @@ struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *req
     enum queue_info_part part = request->part;
     queue_info_request_clear(request);
     str_copy(request->user, sizeof request->user, subject->user);
+    str_copy(request->queue_info->other_cluster, sizeof request->queue_info->other_cluster,
+             str_or(slurm->cluster, ""));
     request->raw_id = subject->job ? subject->job->raw_id : 0;
     if (part == QUEUE_INFO_QUEUE)
         return queue_jobs(slurm, &(struct job_filter){0}, take_job, take_end, request);
@@ -213,7 +232,7 @@ int queue_info_cost(const struct slurm *slurm, enum queue_info_part part)
 {
     if (part == QUEUE_INFO_QUEUE)
         return queue_cost(slurm);
-    return part == QUEUE_INFO_FACTORS ? 2 : part == QUEUE_INFO_SHARES;
+    return part == QUEUE_INFO_FACTORS || part == QUEUE_INFO_EXCLUDED ? 2 : part == QUEUE_INFO_SHARES;
 }
 
 void queue_info_load(struct slurm *slurm, struct queue_info *queue_info, unsigned parts,
