@@ -85,6 +85,7 @@ AC_DEFUN([SJTOP_SLURM], [
   LIBS=$sjtop_libs
   AS_IF([test "$have_slurm" = no && test "${with_slurm:-no}" != no],
     [AC_MSG_ERROR([no slurm/slurm.h and libslurm (20.11 or later) under $sjtop_prefixes: give Slurm's prefix, or --without-slurm])])
+  SLURM_LIBS="$SLURM_LIBS -pthread \$(DL_LIBS)"
   AC_SUBST([SLURM_CPPFLAGS])
   AC_SUBST([SLURM_LIBS])
   AM_CONDITIONAL([HAVE_SLURM], [test "$have_slurm" = yes])

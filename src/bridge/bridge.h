@@ -28,6 +28,7 @@ int bridge_fail(void);
 
 /* The queries. ARGUMENTS, ended by NULL, start with the query's name. */
 int bridge_jobs(char *const *arguments);
+int bridge_usage(char *const *arguments);
 int bridge_cluster(char *const *arguments);
 
 #endif

@@ -20,7 +20,9 @@ int main(int argc, char **argv)
     setvbuf(stdout, buffer, _IOFBF, sizeof buffer);
     bridge_set_separator(argv[1]);
     slurm_init(NULL);
-    int status = strcmp(argv[2], "jobs") == 0 ? bridge_jobs(argv + 2) : bridge_cluster(argv + 2);
+    int status = strcmp(argv[2], "jobs") == 0    ? bridge_jobs(argv + 2)
+                 : strcmp(argv[2], "usage") == 0 ? bridge_usage(argv + 2)
+                                                 : bridge_cluster(argv + 2);
     /* Freeing a large answer and unloading the plugins would only keep the user waiting. */
     _exit(fflush(stdout) == 0 ? status : EXIT_FAILURE);
 }

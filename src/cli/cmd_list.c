@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "show/export/job_json.h"
 #include "show/pages/job_table.h"
+#include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -63,10 +64,14 @@ static void mention_gaps(const struct invocation *call, struct monitor *monitor)
     const char *accounting = monitor_accounting_feed(monitor)->error;
     if (call->scope.since && accounting)
         cli_warn(_("Only the jobs that ended in the last few minutes are listed. %s"), accounting);
+    bool asks_nodes = !usage_fallback(call->slurm) && !accounting;
     size_t tried = 0;
     VEC_EACH (entry, monitor_entries(monitor))
-        tried += (*entry)->tried_ms != 0;
-    if ((int64_t)tried < totals->checkable && !call->json)
+        tried += (*entry)->job->sampled_at > 0 || ((*entry)->tried_ms && !asks_nodes);
+    if ((int64_t)tried < totals->checkable && !call->json && asks_nodes)
+        cli_warn(_("Usage is known for %zu of %lld running jobs; use sjtop report JOB for another."), tried,
+                 (long long)totals->checkable);
+    else if ((int64_t)tried < totals->checkable && !call->json)
         cli_warn(_("To spare the controller, usage was checked for %zu of %lld running jobs; use sjtop "
                    "report JOB for another."),
                  tried, (long long)totals->checkable);

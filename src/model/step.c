@@ -2,6 +2,7 @@
 
 #include "model/tres.h"
 #include "util/intern.h"
+#include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -14,7 +15,7 @@ struct step *steps_add(struct steps *steps, const char *id)
     step->start = step->end = step->elapsed_s = UNKNOWN;
     step->max_rss_bytes = step->ave_rss_bytes = step->max_vm_bytes = step->mem_total_bytes = UNKNOWN;
     step->read_bytes = step->write_bytes = step->gpu_mem_bytes = UNKNOWN;
-    step->min_cpu_s = step->max_cpu_s = NAN;
+    step->min_cpu_s = step->max_cpu_s = step->cores_now = NAN;
     step->total_cpu_s = step->tres_cpu_s = step->ave_cpu_s = step->gpu_util = NAN;
     return step;
 }
@@ -35,6 +36,12 @@ void steps_copy(struct steps *into, const struct steps *from)
         intern_share(step->name);
         intern_share(step->nodes);
         intern_share(step->min_cpu_node);
+        struct step_nodes *copy = &into->at[into->len - 1].by_node;
+        *copy = (struct step_nodes){0};
+        VEC_EACH (node, &step->by_node) {
+            VEC_PUSH(copy, *node);
+            intern_share(node->name);
+        }
     }
 }
 
@@ -45,8 +52,116 @@ void steps_free(struct steps *steps)
         intern_release(step->name);
         intern_release(step->nodes);
         intern_release(step->min_cpu_node);
+        VEC_EACH (node, &step->by_node)
+            intern_release(node->name);
+        VEC_FREE(&step->by_node);
     }
     VEC_FREE(steps);
+}
+
+/* The count falls when a task ends, and that says nothing of its pace. */
+static double pace(double cpu_s, double earlier_cpu_s, double span_s)
+{
+    return cpu_s >= earlier_cpu_s ? (cpu_s - earlier_cpu_s) / span_s : NAN;
+}
+
+static void take_nodes(struct step *step, struct step *sample, int64_t now_ms)
+{
+    /* sstat counts whole seconds. */
+    bool is_fine = step->by_node.len && sample->by_node.len;
+    double span_s = (double)(now_ms - step->sampled_ms) / 1000;
+    if (!step->sampled || span_s < (is_fine ? 0.5 : 10))
+        span_s = NAN;
+    step->cores_now = pace(sample->tres_cpu_s, step->tres_cpu_s, span_s);
+    for (size_t i = 0; i < MIN_OF(sample->by_node.len, step->by_node.len); i++) {
+        struct step_node *node = &sample->by_node.at[i];
+        if (node->name == step->by_node.at[i].name)
+            node->cores_now = pace(node->cpu_s, step->by_node.at[i].cpu_s, span_s);
+    }
+    struct step_nodes earlier = step->by_node;
+    step->by_node = sample->by_node;
+    sample->by_node = earlier;
+    step->sampled_ms = now_ms;
+}
+
+void steps_take_sample(struct steps *steps, struct step *sample, int64_t now_ms, int64_t now)
+{
+    struct step *step = steps_find(steps, sample->id);
+    if (step && state_phase(step->state) == PHASE_ENDED)
+        return;
+    if (!step) {
+        step = steps_add(steps, sample->id);
+        intern_set(&step->name, parse_count(sample->id) == UNKNOWN ? sample->id : NULL);
+    }
+    take_nodes(step, sample, now_ms);
+    step->state = STATE_RUNNING;
+    step->sampled = true;
+    if (step->start > 0 && now >= step->start)
+        step->elapsed_s = now - step->start;
+    if (step->tasks <= 0)
+        step->tasks = sample->tasks;
+    if (!step->nodes)
+        intern_set(&step->nodes, sample->nodes);
+    step->total_cpu_s = NAN; /* accounting says 0 until the step ends */
+    step->tres_cpu_s = sample->tres_cpu_s;
+    step->ave_cpu_s = sample->ave_cpu_s;
+    bool has_all_tasks = step->tasks > 1 && sample->tasks == step->tasks;
+    step->min_cpu_s = has_all_tasks ? sample->min_cpu_s : NAN;
+    step->max_cpu_s = has_all_tasks ? sample->max_cpu_s : NAN;
+    intern_set(&step->min_cpu_node, has_all_tasks ? sample->min_cpu_node : NULL);
+    step->max_rss_bytes = sample->max_rss_bytes;
+    step->ave_rss_bytes = sample->ave_rss_bytes;
+    step->max_vm_bytes = sample->max_vm_bytes;
+    step->mem_total_bytes = sample->mem_total_bytes;
+    step->read_bytes = sample->read_bytes;
+    step->write_bytes = sample->write_bytes;
+    step->gpu_util = sample->gpu_util;
+    step->gpu_mem_bytes = sample->gpu_mem_bytes;
+}
+
+static bool is_working(const struct step *step)
+{
+    return step->sampled && state_phase(step->state) == PHASE_RUNNING && !step_is_probe(step);
+}
+
+double steps_cores_now(const struct steps *steps)
+{
+    double sum = 0;
+    bool any = false;
+    VEC_EACH (step, steps) {
+        if (is_working(step) && !(step_is_frame(step) && isnan(step->tres_cpu_s))) {
+            sum += step->cores_now;
+            any = true;
+        }
+    }
+    return any ? sum : NAN;
+}
+
+void steps_by_node(const struct steps *steps, struct step_nodes *out)
+{
+    size_t most = 0;
+    VEC_EACH (step, steps)
+        most += step->by_node.len;
+    *out = (struct step_nodes){0};
+    VEC_RESERVE(out, most + 1); /* so that the map's pointers last */
+    struct map by_name = {0};
+    VEC_EACH (step, steps) {
+        VEC_EACH (node, &step->by_node) {
+            if (!is_working(step) || isnan(node->cpu_s) || !node->name)
+                continue;
+            struct step_node *sum = map_get(&by_name, node->name);
+            if (!sum) {
+                sum = VEC_ADD(out);
+                sum->name = node->name;
+                map_put(&by_name, sum->name, sum);
+            }
+            sum->tasks += step_is_frame(step) ? 0 : node->tasks;
+            sum->cpu_s += node->cpu_s;
+            sum->cores_now += node->cores_now;
+            sum->mem_bytes += MAX_OF(node->mem_bytes, 0);
+        }
+    }
+    map_free(&by_name);
 }
 
 void step_set_usage(struct step *step, const char *in_total, const char *out_total)

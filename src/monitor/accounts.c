@@ -22,6 +22,9 @@ static void accounts_done(void *context, const struct query_result *result)
 {
     struct monitor *monitor = context;
     monitor->revision++;
+    /* Such a window will fare no better next time. Jobs that are seen to end are still asked for, by id. */
+    if (result->status == QUERY_TOO_SLOW || result->status == QUERY_TOO_WIDE)
+        monitor->catch_up_since = 0;
     if (!feed_done(&monitor->accounting, result))
         return;
     if (monitor->catching_up)
@@ -52,7 +55,7 @@ static struct query *ask_accounts(void *context)
     if (monitor->catching_up) {
         filter = monitor->scope;
         filter.since = monitor->catch_up_since;
-        filter.ended_only = true;
+        filter.ended_only = filter.newest_first = true;
     }
     struct query *query = NULL;
     if (monitor->catching_up || lacking)

@@ -1,8 +1,9 @@
-/* Samples the user's running jobs one at a time: accounting for their finished steps, then sstat for the
- * rest. */
+/* Samples the user's running jobs in rounds. Where the nodes can be asked a round has all the jobs that are
+ * due, and where sstat stands in it has one. */
 #include "monitor/state.h"
 #include "source/slurm/sacct.h"
 #include "source/slurm/sstat.h"
+#include "source/slurm/usage.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -12,10 +13,12 @@ enum {
     PAUSE_MS = 1,
     YOUNGEST_S = 3, /* before that a sample shows only the start-up, and the next is a minute away */
     SHOWN_FOR_MS = 3000,
-    NODES_A_STRETCH = 64, /* sstat contacts every node: each 64 add one interval, */
+    NODES_A_STRETCH = 64, /* a sample contacts every node: each 64 add one interval, */
     LONGEST_STRETCH = 10,
     PROBED_STRETCH = 5, /* while the probe has better figures of every node */
-    STEPS_PATIENCE_MS = 4000,
+    OPEN_STRETCH = 5,   /* of the live interval, for the open job while it has no probe */
+    ROUNDS_AN_INTERVAL = 12,
+    YOUNG_S = 30, /* accounting may not have the job yet, so it is tried again in the next round */
     STEPS_REST_MS = 60000,
     OTHERS_STEPS_MS = 30000,
 };
@@ -27,118 +30,214 @@ bool monitor_can_sample(const struct monitor *monitor, const struct job *job)
            (str_eq(job->user, slurm->user) || geteuid() == 0);
 }
 
-static bool is_due(const struct monitor *monitor, const struct entry *entry, int64_t now_ms)
+static bool knows_steps(const struct monitor *monitor)
 {
+    return monitor->accounting.status != QUERY_NO_ACCOUNTING && clock_ms() >= monitor->steps_rest_until_ms;
+}
+
+bool sampler_asks_nodes(const struct monitor *monitor)
+{
+    return !usage_fallback(monitor->source.slurm) && knows_steps(monitor);
+}
+
+static double interval_ms(const struct monitor *monitor, const struct entry *entry, bool from_nodes)
+{
+    const struct config *config = monitor->source.config;
     const struct job *job = entry->job;
-    if (!monitor_can_sample(monitor, job) || !(entry->in_scope || entry->holds))
-        return false;
     int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, LONGEST_STRETCH);
+    double every_s = config->refresh_usage;
     if (observed_is_live(job->observed))
         stretch = MAX_OF(stretch, PROBED_STRETCH);
-    if (entry->tried_ms)
-        return (double)(now_ms - entry->tried_ms) >= monitor->source.config->refresh_usage * 1000 * stretch;
-    return monitor->settling || entry_elapsed(entry, clock_now()) >= YOUNGEST_S;
+    else if (from_nodes && job->sampled_at <= 0 && entry_elapsed(entry, clock_now()) < YOUNG_S)
+        every_s /= ROUNDS_AN_INTERVAL;
+    else if (from_nodes && entry == monitor->focus && stretch == 1)
+        every_s = fmin(every_s, config->refresh_live * OPEN_STRETCH);
+    return every_s * 1000 * stretch;
 }
 
-/* The open job, then the rows on screen, then the rest; of equals, those never checked, the costliest first.
- */
-static bool goes_before(const struct monitor *monitor, const struct entry *a, const struct entry *b,
-                        int64_t now_ms)
+/* Whether SHARE of its interval has passed. */
+static bool is_due(const struct monitor *monitor, const struct entry *entry, double share)
 {
-    if (a == monitor->focus || b == monitor->focus)
-        return a == monitor->focus;
-    bool a_shown = a->shown_ms && now_ms - a->shown_ms < SHOWN_FOR_MS;
-    bool b_shown = b->shown_ms && now_ms - b->shown_ms < SHOWN_FOR_MS;
-    /* A screenful alone can use up the allowance, so rows that have figures yield to jobs that have none. */
-    if (!a->tried_ms != !b->tried_ms)
-        return !a->tried_ms;
-    if (a->tried_ms) {
-        int64_t a_age = (now_ms - a->tried_ms) * (a_shown ? 4 : 1);
-        return a_age > (now_ms - b->tried_ms) * (b_shown ? 4 : 1);
-    }
-    if (a_shown != b_shown)
-        return a_shown;
-    return a->job->gpus != b->job->gpus ? a->job->gpus > b->job->gpus : a->job->cpus > b->job->cpus;
+    if (!monitor_can_sample(monitor, entry->job) || !(entry->in_scope || entry->holds))
+        return false;
+    if (!entry->tried_ms)
+        return monitor->settling || entry_elapsed(entry, clock_now()) >= YOUNGEST_S;
+    return !monitor->settling && (double)(clock_ms() - entry->tried_ms) >=
+                                     share * interval_ms(monitor, entry, sampler_asks_nodes(monitor));
 }
 
-static struct entry *next_to_sample(const struct monitor *monitor)
+struct candidate {
+    struct entry *entry;
+    int rank;
+    int64_t need;
+};
+
+/* The open job; then those never checked, on screen before the rest and the costliest first; then the stalest.
+ * A screenful alone can use up the allowance, so rows that have figures yield to jobs that have none. */
+static struct candidate candidate_of(const struct monitor *monitor, struct entry *entry)
 {
-    int64_t now_ms = clock_ms();
-    struct entry *best = NULL;
+    const struct job *job = entry->job;
+    bool shown = entry->shown_ms && clock_ms() - entry->shown_ms < SHOWN_FOR_MS;
+    if (entry == monitor->focus)
+        return (struct candidate){entry, 0, 0};
+    if (!entry->tried_ms)
+        return (struct candidate){entry, shown ? 1 : 2, (int64_t)job->gpus * INT32_MAX + job->cpus};
+    return (struct candidate){entry, 3, (clock_ms() - entry->tried_ms) * (shown ? 4 : 1)};
+}
+
+static int by_need(const void *a, const void *b)
+{
+    const struct candidate *one = a;
+    const struct candidate *other = b;
+    if (one->rank != other->rank)
+        return COMPARE(one->rank, other->rank);
+    return one->need != other->need ? COMPARE(other->need, one->need)
+                                    : job_id_compare(&one->entry->job->key, &other->entry->job->key);
+}
+
+/* A minute's worth can be saved up. The job that overdraws it is still asked, and later ones wait longer. */
+static int64_t messages_left(const struct monitor *monitor)
+{
+    if (monitor->settling)
+        return monitor->settling_messages;
+    int64_t owed_ms = MAX_OF(monitor->messages_paid_ms - clock_ms(), 0);
+    return USAGE_MESSAGES_A_MINUTE - owed_ms * USAGE_MESSAGES_A_MINUTE / (MINUTE * 1000);
+}
+
+static void count_messages(struct monitor *monitor, int64_t messages)
+{
+    monitor->settling_messages -= messages;
+    monitor->messages_paid_ms =
+        MAX_OF(monitor->messages_paid_ms, clock_ms()) + messages * MINUTE * 1000 / USAGE_MESSAGES_A_MINUTE;
+}
+
+/* Jobs that are half due come along, so that they fall into step and share one sacct. */
+static void choose_round(struct monitor *monitor, bool from_nodes)
+{
+    bool any = false;
+    for (size_t i = 0; i < monitor->entries.len && !any; i++)
+        any = is_due(monitor, monitor->entries.at[i], 1);
+    if (!any)
+        return;
+    VEC(struct candidate) due = {0};
     VEC_EACH (entry, &monitor->entries)
-        if (is_due(monitor, *entry, now_ms) && (!best || goes_before(monitor, *entry, best, now_ms)))
-            best = *entry;
-    return best;
+        if (is_due(monitor, *entry, from_nodes ? 0.5 : 1))
+            VEC_PUSH(&due, candidate_of(monitor, *entry));
+    VEC_SORT(&due, by_need);
+    int64_t left = messages_left(monitor);
+    for (size_t i = 0; i < MIN_OF(due.len, from_nodes ? (size_t)USAGE_MOST_JOBS : 1) && left > 0; i++) {
+        struct entry *entry = due.at[i].entry;
+        left -= usage_messages(entry->job);
+        entry->holds++;
+        VEC_PUSH(&monitor->sampling, entry);
+    }
+    VEC_FREE(&due);
 }
 
 void sampler_stop(struct monitor *monitor)
 {
-    if (monitor->sampling)
-        monitor->sampling->holds--;
-    monitor->sampling = NULL;
-    timer_stop(&monitor->steps_patience);
-    job_free(monitor->sampled_record);
-    monitor->sampled_record = NULL;
+    VEC_EACH (entry, &monitor->sampling)
+        (*entry)->holds--;
+    VEC_FREE(&monitor->sampling);
 }
 
-static void sstat_done(void *context, const struct query_result *result)
+static void take_steps(void *context, size_t index, struct job *record)
+{
+    entries_take_steps(((struct monitor *)context)->sampling.at[index], record);
+}
+
+static void rest_from_steps(void *context)
+{
+    ((struct monitor *)context)->steps_rest_until_ms = clock_ms() + STEPS_REST_MS;
+}
+
+static bool may_sstat(void *context, size_t index)
 {
     struct monitor *monitor = context;
-    struct entry *entry = monitor->sampling;
-    feed_done(&monitor->usage, result);
+    if (monitor->settling) {
+        monitor->settling_rpcs -= SSTAT_COST;
+        return monitor->settling_rpcs >= 0;
+    }
+    bool urgent = monitor->user_waits && index == 0;
+    return monitor->sstat_paid || feeds_try_charge(monitor->source.feeds, SSTAT_COST, urgent);
+}
+
+static void job_sampled(void *context, size_t index)
+{
+    struct monitor *monitor = context;
+    struct entry *entry = monitor->sampling.at[index];
+    /* Where the whole round has fallen back on sstat, those that it did not reach keep their turn. */
+    if (index && !sampler_asks_nodes(monitor) && entry->job->sampled_at <= 0)
+        return;
+    entry->tried_ms = monitor->round_ms;
+    count_messages(monitor, usage_messages(entry->job));
     monitor_reassess(monitor, entry);
+}
+
+static void set_cost(struct monitor *monitor)
+{
+    monitor->usage.cost = sampler_asks_nodes(monitor) ? 0 : SSTAT_COST;
+}
+
+static void round_done(void *context, const struct query_result *result)
+{
+    struct monitor *monitor = context;
+    monitor->user_waits = false;
+    set_cost(monitor);
+    feed_done(&monitor->usage, result);
     sampler_stop(monitor);
 }
 
-static void keep_record(void *context, struct job *job)
+static bool must_wait(const struct monitor *monitor)
 {
-    struct monitor *monitor = context;
-    job_free(monitor->sampled_record);
-    monitor->sampled_record = job;
-}
-
-static void ask_sstat(struct monitor *monitor)
-{
-    timer_stop(&monitor->steps_patience);
-    monitor->usage.query = sstat_sample(monitor->source.slurm, monitor->sampling->job, sstat_done, monitor);
-}
-
-static void steps_done(void *context, const struct query_result *result)
-{
-    struct monitor *monitor = context;
-    if (result->status != QUERY_OK)
-        monitor->steps_rest_until_ms = clock_ms() + STEPS_REST_MS;
-    else if (monitor->sampled_record)
-        entries_take_steps(monitor->sampling, monitor->sampled_record);
-    ask_sstat(monitor);
-}
-
-/* Where slurmdbd is frozen or behind a firewall, sacct hangs; the figures of the running steps do not need
- * it. */
-static void give_up_on_steps(void *context)
-{
-    struct monitor *monitor = context;
-    if (!monitor->usage.query)
-        return;
-    query_cancel(monitor->usage.query);
-    steps_done(monitor, &(struct query_result){.status = QUERY_UNREACHABLE});
+    const struct config *config = monitor->source.config;
+    if (monitor->user_waits || monitor->settling || !monitor->round_ms)
+        return false;
+    return (double)monitor_idle_ms(monitor) > config->refresh_idle_after * 1000 ||
+           (double)(clock_ms() - monitor->round_ms) < config->refresh_usage * 1000 / ROUNDS_AN_INTERVAL;
 }
 
 static struct query *ask_usage(void *context)
 {
     struct monitor *monitor = context;
+    bool from_nodes = sampler_asks_nodes(monitor);
     sampler_stop(monitor);
-    struct entry *entry = monitor->sampling = next_to_sample(monitor);
-    monitor->nothing_to_sample = !entry;
-    if (!entry)
+    monitor->sstat_paid = monitor->usage.cost != 0;
+    set_cost(monitor);
+    if (!from_nodes || !must_wait(monitor))
+        choose_round(monitor, from_nodes);
+    if (!monitor->sampling.len)
         return NULL;
-    entry->holds++;
-    entry->tried_ms = clock_ms();
-    if (monitor->accounting.status != QUERY_OK || entry->tried_ms < monitor->steps_rest_until_ms)
-        return sstat_sample(monitor->source.slurm, entry->job, sstat_done, monitor);
-    timer_start(&monitor->steps_patience, STEPS_PATIENCE_MS, give_up_on_steps, monitor);
-    return sacct_jobs(monitor->source.slurm, &(struct job_filter){.ids = entry->job->id}, keep_record,
-                      steps_done, monitor);
+    monitor->sstat_paid &= !from_nodes;
+    monitor->round_ms = clock_ms();
+    struct jobs jobs = {0};
+    VEC_EACH (entry, &monitor->sampling)
+        jobs_add(&jobs, (*entry)->job);
+    struct usage_spec spec = {.jobs = jobs.at,
+                              .count = jobs.len,
+                              .on_record = take_steps,
+                              .skips_accounting = !knows_steps(monitor),
+                              .may_sstat = may_sstat,
+                              .on_job = job_sampled,
+                              .on_no_steps = rest_from_steps,
+                              .on_done = round_done,
+                              .context = monitor};
+    struct query *query = usage_sample(monitor->source.slurm, &spec);
+    VEC_FREE(&jobs);
+    return query;
+}
+
+void sampler_settle(struct monitor *monitor, int rpcs)
+{
+    struct feed *feed = &monitor->usage;
+    monitor->settling_rpcs = rpcs;
+    monitor->settling_messages = USAGE_MESSAGES_A_COMMAND;
+    if (monitor->accounting.error)
+        rest_from_steps(monitor);
+    while ((sampler_asks_nodes(monitor) || monitor->settling_rpcs >= SSTAT_COST) &&
+           feed->status != QUERY_UNREACHABLE && (feed->query = ask_usage(monitor)))
+        while (feed->query)
+            loop_step();
 }
 
 static void take_others_steps(void *context, struct job *job)
@@ -170,17 +269,23 @@ static struct query *ask_others_steps(void *context)
 void sampler_focus(struct monitor *monitor)
 {
     feed_refresh(&monitor->steps);
-    if (monitor->focus && monitor->sampling != monitor->focus && is_due(monitor, monitor->focus, clock_ms()))
-        feed_refresh(&monitor->usage);
+    if (!monitor->focus || !is_due(monitor, monitor->focus, 1))
+        return;
+    VEC_EACH (entry, &monitor->sampling)
+        if (*entry == monitor->focus)
+            return;
+    monitor->user_waits = true;
+    feed_refresh(&monitor->usage);
 }
 
 void sampler_start(struct monitor *monitor)
 {
     monitor->usage = (struct feed){.ask = ask_usage,
                                    .context = monitor,
-                                   .cost = SSTAT_COST,
                                    .interval_ms = PAUSE_MS,
                                    .rank = RANK_USAGE};
+    monitor->user_waits = true;
+    set_cost(monitor);
     monitor->steps =
         (struct feed){.ask = ask_others_steps, .context = monitor, .interval_ms = OTHERS_STEPS_MS};
     feed_start(monitor->source.feeds, &monitor->usage);

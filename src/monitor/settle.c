@@ -2,7 +2,6 @@
 #include "monitor/state.h"
 #include "source/budget.h"
 #include "source/slurm/site.h"
-#include "source/slurm/sstat.h"
 
 static bool has_answered(const struct feed *feed)
 {
@@ -23,17 +22,8 @@ void monitor_settle(struct monitor *monitor, bool with_usage)
     int left = BUDGET_BURST - monitor->queue.cost;
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         left -= SITE_FOR_FINDINGS & SITE_BIT(part) ? site_cost(monitor->source.slurm, part) : 0;
-    for (; with_usage && left >= SSTAT_COST; left -= SSTAT_COST) {
-        monitor->nothing_to_sample = false;
-        monitor->usage.answered_at = 0;
-        feed_start(monitor->source.feeds, &monitor->usage);
-        while (!monitor->nothing_to_sample && !has_answered(&monitor->usage))
-            loop_step();
-        bool go_on = !monitor->nothing_to_sample && monitor->usage.status != QUERY_UNREACHABLE;
-        feed_stop(&monitor->usage);
-        if (!go_on)
-            break;
-    }
+    if (with_usage)
+        sampler_settle(monitor, left);
     for (size_t i = 0; with_usage && i < monitor->entries.len; i++)
         while (entry_is_loading(monitor->entries.at[i]) &&
                (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_settled(&monitor->site)))

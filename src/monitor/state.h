@@ -34,11 +34,14 @@ struct monitor {
     int64_t accounting_wait_ms;
 
     struct feed usage;
-    struct entry *sampling; /* held while its queries run */
-    struct job *sampled_record;
-    struct timer steps_patience;
-    int64_t steps_rest_until_ms;
-    bool settling, nothing_to_sample;
+    struct entries sampling; /* held while their queries run */
+    bool sstat_paid;         /* the round is one job, whose sstat the feed has paid for */
+    bool user_waits;         /* for this round, which may so use the reserve */
+    int64_t round_ms, steps_rest_until_ms;
+    int64_t messages_paid_ms; /* when the messages sent to nodes so far will have been earned */
+    bool settling;
+    int settling_rpcs; /* what is left for sstat */
+    int64_t settling_messages;
     struct feed steps;
 
     struct file_loader loader;
@@ -71,6 +74,10 @@ void accounts_start(struct monitor *monitor);
 /* Asks accounting about the jobs that have ended, if any lacks its record. */
 void accounts_check(struct monitor *monitor);
 void sampler_start(struct monitor *monitor);
+/* Whether samples come from the nodes, at no cost to the controller. */
+bool sampler_asks_nodes(const struct monitor *monitor);
+/* Samples each job once, as far as RPCS and the cap on messages go, and waits. */
+void sampler_settle(struct monitor *monitor, int rpcs);
 void sampler_focus(struct monitor *monitor);
 void sampler_stop(struct monitor *monitor);
 /* Notes that ENTRY has changed, before it is judged. */

@@ -77,6 +77,20 @@ static struct feed *next_to_ask(const struct feeds *feeds, int64_t now)
     return first && budget_allows(&feeds->budget, claim_of(first), first->cost) ? first : NULL;
 }
 
+bool feeds_try_charge(struct feeds *feeds, int cost, bool urgent)
+{
+    int64_t now = clock_ms();
+    enum claim claim = urgent ? CLAIM_URGENT : CLAIM_BACKGROUND;
+    budget_advance(&feeds->budget, now);
+    VEC_EACH (feed, &feeds->all)
+        if (!urgent && (*feed)->cost && (*feed)->rank == RANK_VIEW && is_due(*feed, now))
+            return false;
+    if (!budget_allows(&feeds->budget, claim, cost))
+        return false;
+    budget_spend(&feeds->budget, now, claim, cost);
+    return true;
+}
+
 static void serve(void *context)
 {
     struct feeds *feeds = context;

@@ -42,6 +42,9 @@ void feeds_serve(struct feeds *feeds);
 /* Counts RPCs that cannot wait, such as srun's and scancel's. */
 void feeds_charge(struct feeds *feeds, int cost);
 
+/* Counts RPCs if the budget allows them and no view waits for it, and says whether it did. */
+bool feeds_try_charge(struct feeds *feeds, int cost, bool urgent);
+
 /* The first query counts as asked for by the user, and goes first. */
 void feed_start(struct feeds *feeds, struct feed *feed);
 /* Asks again as soon as the budget allows, dropping a query in flight. */

@@ -45,6 +45,7 @@ struct slurm *slurm_new(const struct config *config, const char *source, const c
     slurm->user = user ? xstrdup(user->pw_name) : xasprintf("%u", (unsigned)getuid());
     slurm->cluster = cluster ? xstrdup(cluster) : NULL;
     slurm->timeout_ms = (int64_t)(config->slurm_timeout * 1000);
+    slurm->may_ask_nodes = config->site_ask_nodes;
     set_environment(slurm);
     /* Another cluster's controller is found through slurmdbd, which only the commands know how to do. */
     if (!str_eq(source, "cli") && !cluster) {

@@ -16,6 +16,8 @@ static const char no_munge[] =
        "tell your administrators.");
 static const char unknown_cluster[] =
     N_("Slurm cannot find or reach that cluster; sacctmgr list cluster names them.");
+static const char too_wide[] =
+    N_("This site limits how much of its accounting can be read at once; ask for a shorter time.");
 static const char bad_library[] =
     N_("sjtop-slurm does not match the installed Slurm; rebuild sjtop, or use --source cli.");
 
@@ -35,6 +37,8 @@ static const struct symptom {
     {"Unable to process configuration file", QUERY_NO_SLURM, no_slurm},
     {"Munge encode failed", QUERY_UNREACHABLE, no_munge},
     {"authentication error", QUERY_UNREACHABLE, no_munge},
+    {"Too wide of a date range", QUERY_TOO_WIDE, too_wide},
+    {"Query result exceeds size limit", QUERY_TOO_WIDE, too_wide},
     {"Problem talking to the database", QUERY_UNREACHABLE, no_database},
     {"persistent connection", QUERY_UNREACHABLE, no_database},
     {"Unable to contact slurm controller", QUERY_UNREACHABLE, no_controller},
@@ -80,7 +84,7 @@ enum query_status failure_explain(const char *program, const struct child_result
     const struct symptom *symptom = symptom_in(exit->errors);
     /* Some releases of squeue and sacct report an unknown user or a lost database and still exit with 0. */
     if (exit->status == 0 &&
-        (!symptom || (symptom->status != QUERY_FAILED && symptom->message != no_database)))
+        (!symptom || (symptom->status != QUERY_FAILED && symptom->status != QUERY_TOO_WIDE && symptom->message != no_database)))
         return QUERY_OK;
     if (symptom) {
         *message = xstrdup(_(symptom->message));

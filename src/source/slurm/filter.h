@@ -13,6 +13,7 @@ struct job_filter {
     const char *account, *name, *states;
     int64_t since, until;
     bool ended_only; /* only runs that ended between since and until */
+    bool newest_first; /* a long window may come in slices from its end, so that recent jobs show early */
 };
 
 #endif

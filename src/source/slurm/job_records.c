@@ -2,7 +2,7 @@
 
 #include "source/slurm/queue.h"
 #include "source/slurm/sacct.h"
-#include "source/slurm/sstat.h"
+#include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 #include "util/map.h"
@@ -10,7 +10,7 @@
 #include "util/units.h"
 
 enum {
-    MOST_SAMPLED = 5, /* with the queue and the site, within the opening burst of 25 RPCs */
+    MOST_SSTATS = 5, /* with the queue and the site, within the opening burst of 25 RPCs */
 
     LAG_PATIENCE_MS = 12000,
     LAG_PAUSE_MS = 500,
@@ -187,18 +187,37 @@ static void merge(struct jobs *jobs, struct jobs *queued)
     VEC_FREE(queued);
 }
 
-static void sample_running(struct slurm *slurm, struct jobs *jobs)
+struct sampling {
+    struct outcome outcome;
+    int sstats;
+};
+
+static bool may_sstat(void *sampling, size_t index)
 {
-    struct outcome outcomes[MOST_SAMPLED] = {0};
-    size_t count = 0;
-    VEC_EACH (job, jobs)
-        if (count < MOST_SAMPLED && (*job)->state == STATE_RUNNING && (*job)->raw_id && !slurm->cluster &&
-            str_eq((*job)->user, slurm->user))
-            sstat_sample(slurm, *job, outcome_set, &outcomes[count++]);
-    for (size_t i = 0; i < count; i++) {
-        outcome_wait(&outcomes[i]);
-        free(outcomes[i].message);
+    (void)index;
+    return ((struct sampling *)sampling)->sstats++ < MOST_SSTATS;
+}
+
+static void sample_running(struct slurm *slurm, const struct jobs *jobs)
+{
+    struct jobs running = {0};
+    int64_t messages = 0;
+    VEC_EACH (job, jobs) {
+        if (messages < USAGE_MESSAGES_A_COMMAND && (*job)->state == STATE_RUNNING && (*job)->raw_id &&
+            !slurm->cluster && str_eq((*job)->user, slurm->user)) {
+            messages += usage_messages(*job);
+            jobs_add(&running, *job);
+        }
     }
+    struct sampling sampling = {0};
+    usage_sample(slurm, &(struct usage_spec){.jobs = running.at,
+                                             .count = running.len,
+                                             .may_sstat = may_sstat,
+                                             .on_done = outcome_set,
+                                             .context = &sampling});
+    outcome_wait(&sampling.outcome);
+    free(sampling.outcome.message);
+    VEC_FREE(&running);
 }
 
 /* Slurm uses its numbers again, so an old record under the same id may be someone else's job. */

@@ -11,6 +11,9 @@
 
 #define MOST_TEXT (256 * MIB)
 
+/* sacct is silent until slurmdbd has gathered the whole answer, which can take minutes. */
+enum { MOST_PATIENT_TIMEOUTS = 20, MOST_DOUBLINGS = 3 };
+
 struct query {
     struct slurm *slurm;
     struct query_spec spec;
@@ -20,6 +23,9 @@ struct query {
     struct buf text;
     struct timer timer; /* the deadline, or the refusal */
     char *refused_because;
+    struct query *ping; /* asks whether slurmdbd is up, while a patient query is silent */
+    bool ping_answered;
+    int64_t silent_since_ms;
 };
 
 struct query_spec query_table(const char *const *columns, size_t column_count)
@@ -43,6 +49,7 @@ void query_cancel(struct query *query)
     if (!query)
         return;
     child_abandon(query->child);
+    query_cancel(query->ping);
     timer_stop(&query->timer);
     if (query->spec.release)
         query->spec.release(query->spec.context);
@@ -65,7 +72,7 @@ static void conclude(struct query *query, enum query_status status, char *messag
 
 static const char *program_of(const struct query *query)
 {
-    return query->through_bridge ? "sjtop-slurm" : query->spec.command.at[0];
+    return query->through_bridge || !query->spec.command.len ? "sjtop-slurm" : query->spec.command.at[0];
 }
 
 static void conclude_unreadable(struct query *query)
@@ -79,18 +86,68 @@ static void conclude_unreadable(struct query *query)
 
 static void take_exit(void *context, const struct child_result *exit);
 
+static void await_row(struct query *query);
+
 static void expire(void *context)
 {
     struct query *query = context;
+    bool is_slow = query->ping_answered;
+    if (is_slow && clock_ms() - query->silent_since_ms < query->slurm->timeout_ms * MOST_PATIENT_TIMEOUTS) {
+        await_row(query);
+        return;
+    }
     child_abandon(query->child);
-    take_exit(query, &(struct child_result){.status = -1, .timed_out = true, .errors = ""});
+    query->child = NULL;
+    query->slurm->accounting_timeouts += query->spec.patient && !is_slow;
+    if (is_slow)
+        conclude(query, QUERY_TOO_SLOW,
+                 xasprintf(_("Accounting is up, but gave no answer in %s; ask for fewer jobs, or raise "
+                             "[slurm] timeout."),
+                           format_span((clock_ms() - query->silent_since_ms) / 1000).text),
+                 "");
+    else
+        take_exit(query, &(struct child_result){.status = -1, .timed_out = true, .errors = ""});
+}
+
+static int64_t timeout_of(const struct query *query)
+{
+    const struct slurm *slurm = query->slurm;
+    if (query->spec.patient)
+        return slurm->timeout_ms << MIN_OF(slurm->accounting_timeouts, MOST_DOUBLINGS);
+    return query->spec.timeout_ms ? query->spec.timeout_ms : slurm->timeout_ms;
+}
+
+static void ping_done(void *context, const struct query_result *result)
+{
+    struct query *query = context;
+    query->ping = NULL;
+    query->ping_answered = result->status == QUERY_OK;
+}
+
+static void start_ping(void *context)
+{
+    struct query *query = context;
+    struct query_spec spec = {.timeout_ms = timeout_of(query), .on_done = ping_done, .context = query};
+    strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "list", "tres", NULL);
+    query_cancel(query->ping);
+    query->ping = query_start(query->slurm, &spec);
+    timer_start(&query->timer, timeout_of(query) / 2, expire, query);
+}
+
+static void await_row(struct query *query)
+{
+    query->ping_answered = false;
+    if (query->spec.patient)
+        timer_start(&query->timer, timeout_of(query) / 2, start_ping, query);
+    else
+        timer_start(&query->timer, timeout_of(query), expire, query);
 }
 
 /* Only a whole row counts as progress: a wrapper that prints a dot every second must still time out. */
 static void restart_deadline(struct query *query)
 {
-    int64_t own_ms = query->spec.timeout_ms;
-    timer_start(&query->timer, own_ms ? own_ms : query->slurm->timeout_ms, expire, query);
+    query->silent_since_ms = clock_ms();
+    await_row(query);
 }
 
 static void take_output(void *context, const char *bytes, size_t len)
@@ -114,7 +171,7 @@ static void take_exit(void *context, const struct child_result *exit)
     query->child = NULL;
     char *message = NULL;
     enum query_status status = failure_explain(program_of(query), exit, &message);
-    bool bridge_at_fault = query->through_bridge && !query->answered && failure_blames_bridge(exit);
+    bool bridge_at_fault = query->through_bridge && query->spec.command.len && !query->answered && failure_blames_bridge(exit);
     if (bridge_at_fault && !query->slurm->bridge_required) {
         free(message);
         slurm_drop_bridge(query->slurm, _("libslurm does not load; rebuild sjtop after a Slurm upgrade"));
@@ -175,6 +232,13 @@ struct query *query_start(struct slurm *slurm, struct query_spec *spec)
         timer_start(&query->timer, 0, refuse, query);
     else
         launch(query);
+    return query;
+}
+
+struct query *query_of_parts(void (*release)(void *context), void *context)
+{
+    struct query *query = xcalloc(1, sizeof *query);
+    query->spec = (struct query_spec){.release = release, .context = context};
     return query;
 }
 

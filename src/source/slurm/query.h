@@ -14,6 +14,8 @@ enum query_status {
     QUERY_NO_JOB,        /* the controller does not know the id */
     QUERY_UNREACHABLE,   /* a daemon is down or slow: worth trying again */
     QUERY_DENIED,
+    QUERY_TOO_WIDE, /* accounting refuses so long a window, or so large an answer */
+    QUERY_TOO_SLOW, /* accounting is up, but this query outlasted all patience */
     QUERY_FAILED,
 };
 
@@ -36,6 +38,7 @@ struct query_spec {
     char separator[TABLE_SEPARATOR_SIZE]; /* random; overwrite it for a command that has only '|' */
     bool has_header;                      /* whether the command writes one */
     int64_t timeout_ms;                   /* 0 for the configured one */
+    bool patient; /* for sacct: it may stay silent far longer, for as long as slurmdbd answers others */
     table_row *on_row;
     query_done *on_done;
     void *context;
@@ -50,6 +53,9 @@ struct query_spec query_table(const char *const *columns, size_t column_count);
 void query_add_format(struct query_spec *spec);
 /* Takes over SPEC's argument lists. Where the bridge cannot start, the command runs instead. */
 struct query *query_start(struct slurm *slurm, struct query_spec *spec);
+/* Stands for several queries that CONTEXT runs. Cancelling it calls RELEASE, which stops them; so does its
+ * owner, after its own on_done. */
+struct query *query_of_parts(void (*release)(void *context), void *context);
 /* No more callbacks but release. Takes NULL. */
 void query_cancel(struct query *query);
 

@@ -3,41 +3,162 @@
 #include "source/slurm/sacct_row.h"
 #include "util/buf.h"
 #include "util/loop.h"
+#include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
 
 #include <inttypes.h>
 
-/* sacct is silent until slurmdbd has gathered the whole answer, which for a long window takes minutes. */
-enum { LONG_WINDOW_PATIENCE = 20 };
+enum {
+    FIRST_SLICE_S = 26 * HOUR, /* of the newest first: the last day takes one query */
+    LEAST_SLICE_S = MINUTE,
+    MOST_SLICES = 1000,
+    MOST_TOO_SLOW = 2,
+};
 
 struct request {
+    struct slurm *slurm;
+    struct strings command; /* all but the separator and the window */
     struct sacct_rows rows;
+    struct query *whole, *slice;
 
+    int64_t since, until; /* what is left of the window */
+    int64_t from, to;     /* the slice under way */
+    int64_t span_s, asked_ms;
+    bool by_id, newest_first, has_rows;
+    int too_slow;
+    /* The runs that later slices may hold too. */
+    struct strings given;
+    struct map given_before;
+
+    job_sink *on_job;
     query_done *on_done;
     void *context;
 };
+
+static bool is_last_slice(const struct request *request)
+{
+    return request->from == request->since && request->to == request->until;
+}
+
+static bool reaches_next_slice(const struct request *request, const struct job *job)
+{
+    if (is_last_slice(request))
+        return false;
+    return request->newest_first ? job->submit <= request->from : job->end <= 0 || job->end >= request->to;
+}
+
+static void take_job(void *context, struct job *job)
+{
+    struct request *request = context;
+    bool reaches = reaches_next_slice(request, job);
+    if (reaches || request->given_before.len) {
+        /* The id of an array's waiting tasks changes as they start. */
+        char *key = xasprintf("%s %.*s %" PRId64, str_or(job->cluster, ""), (int)strcspn(job->id, "["),
+                              job->id, job->submit);
+        bool repeated = map_get(&request->given_before, key) != NULL;
+        if (reaches && !repeated)
+            strings_add(&request->given, key);
+        free(key);
+        if (repeated) {
+            job_free(job);
+            return;
+        }
+    }
+    request->on_job(request->context, job);
+}
 
 static void take_row(void *context, char *const *asked)
 {
     struct request *request = context;
     const char *cells[SACCT_COLUMN_COUNT] = {0};
     memcpy((void *)cells, (const void *)asked, SACCT_ASKED_COUNT * sizeof *cells);
+    request->has_rows = true;
     sacct_rows_add(&request->rows, cells);
 }
 
-static void take_end(void *context, const struct query_result *result)
+static void ask_slice(struct request *request);
+
+static void move_on(struct request *request)
+{
+    VEC_EACH (key, &request->given)
+        map_put(&request->given_before, *key, *key);
+    if (request->newest_first)
+        request->until = request->from;
+    else
+        request->since = request->to;
+    /* Much of a slow answer's time may not depend on the window, so only a very slow one stops the growth. */
+    int64_t taken_ms = clock_ms() - request->asked_ms;
+    int64_t timeout_ms = request->slurm->timeout_ms;
+    int growth = taken_ms < timeout_ms / 3 ? 8 : taken_ms < 4 * timeout_ms ? 2 : 1;
+    request->span_s = (request->to - request->from) * (request->too_slow ? 1 : growth);
+}
+
+/* Whether a shorter slice is worth a try. */
+static bool narrow(struct request *request, enum query_status status)
+{
+    int64_t tried_s = request->to - request->from;
+    if (request->by_id || request->has_rows || (status != QUERY_TOO_WIDE && status != QUERY_TOO_SLOW))
+        return false;
+    request->too_slow += status == QUERY_TOO_SLOW;
+    request->span_s = status == QUERY_TOO_SLOW ? tried_s / 8 : (tried_s + 1) / 2;
+    if (request->span_s < LEAST_SLICE_S || request->too_slow > MOST_TOO_SLOW ||
+        (request->until - request->since) / request->span_s > MOST_SLICES)
+        return false;
+    request->slurm->widest_window_s = request->span_s;
+    return true;
+}
+
+static void slice_done(void *context, const struct query_result *result)
 {
     struct request *request = context;
+    request->slice = NULL;
     if (result->status == QUERY_OK)
         sacct_rows_end(&request->rows);
-    request->on_done(request->context, result);
+    if (result->status == QUERY_OK && !is_last_slice(request)) {
+        move_on(request);
+        ask_slice(request);
+    } else if (narrow(request, result->status)) {
+        ask_slice(request);
+    } else {
+        request->on_done(request->context, result);
+        query_cancel(request->whole);
+    }
+}
+
+static void ask_slice(struct request *request)
+{
+    int64_t span_s = MIN_OF(request->span_s, request->until - request->since);
+    int64_t widest_s = request->slurm->widest_window_s;
+    if (widest_s && !request->by_id && (request->until - request->since) / widest_s <= MOST_SLICES)
+        span_s = MIN_OF(span_s, widest_s);
+    request->from = request->newest_first ? request->until - span_s : request->since;
+    request->to = request->from + span_s;
+    request->asked_ms = clock_ms();
+    request->has_rows = false;
+
+    struct query_spec spec = query_table(sacct_titles, SACCT_ASKED_COUNT);
+    VEC_EACH (word, &request->command)
+        strings_add(&spec.command, *word);
+    strings_addf(&spec.command, "--delimiter=%s", spec.separator);
+    /* "uts" keeps time zones out of it. */
+    strings_addf(&spec.command, "--starttime=uts%" PRId64, request->from);
+    strings_addf(&spec.command, "--endtime=uts%" PRId64, request->to);
+    spec.patient = true;
+    spec.context = request;
+    spec.on_row = take_row;
+    spec.on_done = slice_done;
+    request->slice = query_start(request->slurm, &spec);
 }
 
 static void release(void *context)
 {
     struct request *request = context;
+    query_cancel(request->slice);
     job_free(request->rows.job);
+    strings_free(&request->command);
+    strings_free(&request->given);
+    map_free(&request->given_before);
     free(request);
 }
 
@@ -59,34 +180,34 @@ static void add_filter(struct strings *command, const struct job_filter *filter)
     /* With states, the window selects by the time at which a job was in one of them. */
     add_option(command, "state",
                str_or(filter->states, filter->ended_only ? "CD,F,TO,OOM,CA,NF,PR,BF,DL,RQ,RS,RV" : NULL));
-    /* The default window can miss a job that has just run. "uts" keeps time zones out of it. */
-    int64_t now = clock_now();
-    int64_t since = filter->since > 0 ? filter->since : (filter->ids ? 0 : now - DAY);
-    strings_addf(command, "--starttime=uts%" PRId64, MAX_OF(since, 20 * DAY));
-    strings_addf(command, "--endtime=uts%" PRId64, filter->until > 0 ? filter->until : now + HOUR);
 }
 
 struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, job_sink *on_job,
                          query_done *on_done, void *context)
 {
-    struct query_spec spec = query_table(sacct_titles, SACCT_ASKED_COUNT);
-    struct buf format = {0};
-    for (size_t i = 0; i < spec.column_count; i++)
-        buf_join(&format, ",", spec.columns[i]);
-    strings_add_all(&spec.command, "sacct", "--parsable", "--noheader", "--noconvert", "--duplicates", NULL);
-    add_option(&spec.command, "delimiter", spec.separator);
-    add_option(&spec.command, "format", buf_str(&format));
-    buf_free(&format);
-    add_filter(&spec.command, filter);
-    slurm_add_cluster(slurm, &spec.command);
-    if (filter->since > 0 && clock_now() - filter->since > 2 * DAY && !filter->ids && !filter->name)
-        spec.timeout_ms = slurm->timeout_ms * LONG_WINDOW_PATIENCE;
+    /* The default window can miss a job that has just run. MaxQueryTimeRange spares queries by id. */
+    int64_t now = clock_now();
+    int64_t since = filter->since > 0 ? filter->since : (filter->ids ? 0 : now - DAY);
     struct request *request = xmalloc(sizeof *request);
-    *request =
-        (struct request){.rows = {on_job, context, NULL}, .on_done = on_done, .context = context};
-    spec.context = request;
-    spec.on_row = take_row;
-    spec.on_done = take_end;
-    spec.release = release;
-    return query_start(slurm, &spec);
+    *request = (struct request){.slurm = slurm,
+                                .rows = {.on_job = take_job, .context = request},
+                                .since = MAX_OF(since, 20 * DAY),
+                                .until = filter->until > 0 ? filter->until : now + HOUR,
+                                .span_s = filter->newest_first && !filter->ids ? FIRST_SLICE_S : INT64_MAX,
+                                .by_id = filter->ids != NULL,
+                                .newest_first = filter->newest_first,
+                                .on_job = on_job,
+                                .on_done = on_done,
+                                .context = context};
+    struct buf format = {0};
+    for (size_t i = 0; i < SACCT_ASKED_COUNT; i++)
+        buf_join(&format, ",", sacct_titles[i]);
+    strings_add_all(&request->command, "sacct", "--parsable", "--noheader", "--noconvert", "--duplicates",
+                    NULL);
+    add_option(&request->command, "format", buf_str(&format));
+    buf_free(&format);
+    add_filter(&request->command, filter);
+    slurm_add_cluster(slurm, &request->command);
+    ask_slice(request);
+    return request->whole = query_of_parts(release, request);
 }

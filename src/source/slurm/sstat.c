@@ -40,40 +40,13 @@ static void take_row(void *context, char *const *cells)
     step->max_vm_bytes = parse_size(cells[AT_MAX_VM], 1);
 }
 
-static void lay_over(struct job *job, const struct step *sample)
-{
-    struct step *step = steps_find(&job->steps, sample->id);
-    if (step && state_phase(step->state) == PHASE_ENDED)
-        return;
-    if (!step) {
-        step = steps_add(&job->steps, sample->id);
-        intern_set(&step->name, parse_count(sample->id) == UNKNOWN ? sample->id : NULL);
-    }
-    step->state = STATE_RUNNING;
-    step->sampled = true;
-    if (step->tasks <= 0)
-        step->tasks = sample->tasks;
-    if (!step->nodes)
-        intern_set(&step->nodes, sample->nodes);
-    step->total_cpu_s = NAN; /* accounting says 0 until the step ends */
-    step->tres_cpu_s = sample->tres_cpu_s;
-    step->ave_cpu_s = sample->ave_cpu_s;
-    step->max_rss_bytes = sample->max_rss_bytes;
-    step->ave_rss_bytes = sample->ave_rss_bytes;
-    step->max_vm_bytes = sample->max_vm_bytes;
-    step->mem_total_bytes = sample->mem_total_bytes;
-    step->read_bytes = sample->read_bytes;
-    step->write_bytes = sample->write_bytes;
-    step->gpu_util = sample->gpu_util;
-}
-
 static void take_end(void *context, const struct query_result *result)
 {
     struct request *request = context;
     struct job *job = request->job;
     if (result->status == QUERY_OK && job_phase(job) == PHASE_RUNNING && request->steps.len) {
         VEC_EACH (sample, &request->steps)
-            lay_over(job, sample);
+            steps_take_sample(&job->steps, sample, clock_ms(), clock_now());
         job->sampled_at = clock_now();
     }
     request->on_done(request->context, result);

@@ -107,7 +107,7 @@ struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t
                     NULL);
     strings_addf(&spec.command, "--delimiter=%s", spec.separator);
     add_jobs(slurm, (const struct job *const *)jobs, count, &spec.command);
-    spec.has_header = true;
+    spec.has_header = spec.patient = true;
     spec.on_row = take_row;
     spec.on_done = take_end;
     spec.context = request;
@@ -127,6 +127,7 @@ struct query *stored_script(struct slurm *slurm, const struct job *job, bool fro
     } else {
         strings_add_all(&spec.command, "sacct", "--allusers", "--batch-script", NULL);
         add_jobs(slurm, &job, 1, &spec.command);
+        spec.patient = true;
     }
     return query_start(slurm, &spec);
 }
