@@ -1,4 +1,4 @@
-/* The query "jobs USER PARTITIONS IDS", where "" means any. Jobs asked for by id get the detail columns too.
+/* The query "jobs USERS PARTITIONS IDS", where "" means any. Jobs asked for by id get the detail columns too.
  */
 #include "bridge/bridge.h"
 
@@ -105,7 +105,17 @@ static void put_summary(const slurm_job_info_t *job, time_t now)
     bridge_minutes(job->time_limit);
 }
 
-static const char file_titles[] = "BatchFlag BatchHost Command WorkDir STDOUT STDERR";
+static const char file_titles[] = "BatchFlag BatchHost Command WorkDir STDOUT STDERR SLUID";
+
+static void put_sluid(const slurm_job_info_t *job)
+{
+#if SLURM_SINCE(26, 5)
+    bridge_text(job->step_id.sluid ? sluid_format(job->step_id.sluid).text : NULL);
+#else
+    (void)job;
+    bridge_text(NULL);
+#endif
+}
 
 static void put_files(const slurm_job_info_t *job, bool wanted)
 {
@@ -113,21 +123,35 @@ static void put_files(const slurm_job_info_t *job, bool wanted)
     bridge_number(job->batch_flag);
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         bridge_text(wanted ? texts[i] : NULL);
+    put_sluid(job);
 }
 
 static const char detail_titles[] = "AllocNodes GroupName STDIN Comment cpus-per-task NTPerNode MinCpus "
                                     "MinMemory tres-per-node tres-per-job tres-per-task Feature "
                                     "Licenses Reservation ReqNodes SchedNodes "
-                                    "OverSubscribe Nice Requeue RestartCnt Deadline";
+                                    "OverSubscribe Exclusive Nice Requeue RestartCnt Deadline";
 
 static void put_short(uint16_t number)
 {
     bridge_text(number >= NO_VAL16 ? NULL : format_count(number).text);
 }
 
+static void put_sharing(const slurm_job_info_t *job)
+{
+#if SLURM_SINCE(26, 5)
+    static const char *const sharing[] = {"NO", "YES", "OK"};
+    static const char *const exclusive[] = {"NO", "NODE", "USER", "MCS", "TOPO"};
+    bridge_text(job->oversubscribe < COUNT_OF(sharing) ? sharing[job->oversubscribe] : NULL);
+    bridge_text(job->exclusive < COUNT_OF(exclusive) ? exclusive[job->exclusive] : "NO");
+#else
+    static const char *const sharing[] = {"NO", "YES", "USER", "MCS"};
+    bridge_text(job->shared < COUNT_OF(sharing) ? sharing[job->shared] : "OK");
+    bridge_text(NULL);
+#endif
+}
+
 static void put_detail(const slurm_job_info_t *job)
 {
-    static const char *const sharing[] = {"NO", "YES", "USER", "MCS"};
     const struct group *group = getgrgid(job->group_id);
 
     bridge_text(job->alloc_node);
@@ -148,7 +172,7 @@ static void put_detail(const slurm_job_info_t *job)
     bridge_text(job->resv_name);
     bridge_text(job->req_nodes);
     bridge_text(job->sched_nodes);
-    bridge_text(job->shared < COUNT_OF(sharing) ? sharing[job->shared] : "OK");
+    put_sharing(job);
     bridge_cell("%lld", (long long)job->nice - NICE_OFFSET);
     bridge_number(job->requeue);
     bridge_number(job->restart_cnt);
@@ -165,22 +189,41 @@ static bool in_partitions(const slurm_job_info_t *job, const char *wanted)
     return !*wanted;
 }
 
-static bool find_user(const char *name, uint32_t *uid)
+struct uids {
+    VEC_OF(uint32_t);
+};
+
+static bool find_users(const char *list, struct uids *uids)
 {
-    const struct passwd *user = getpwnam(name);
-    int64_t number = user ? user->pw_uid : parse_count(name);
-    *uid = (uint32_t)number;
-    return number >= 0 && number < NO_VAL;
+    struct strings names = {0};
+    strings_split(&names, list, ",");
+    bool known = names.len || !*list;
+    VEC_EACH (name, &names) {
+        const struct passwd *user = getpwnam(*name);
+        int64_t number = user ? user->pw_uid : parse_count(*name);
+        known &= number >= 0 && number < NO_VAL;
+        VEC_PUSH(uids, (uint32_t)number);
+    }
+    strings_free(&names);
+    return known;
+}
+
+static bool of_users(const slurm_job_info_t *job, const struct uids *uids)
+{
+    VEC_EACH (uid, uids)
+        if (*uid == job->user_id)
+            return true;
+    return !uids->len;
 }
 
 int bridge_jobs(char *const *arguments)
 {
     if (!arguments[1] || !arguments[2] || !arguments[3])
         return 2;
-    const char *user = arguments[1];
+
     const char *ids = arguments[3];
-    uint32_t uid = 0;
-    if (*user && !find_user(user, &uid)) {
+    static struct uids uids;
+    if (!find_users(arguments[1], &uids)) {
         fputs("sjtop-slurm: error: Invalid user\n", stderr);
         return 1;
     }
@@ -191,8 +234,8 @@ int bridge_jobs(char *const *arguments)
     int failed = 0;
     if (rest && !*rest)
         failed = slurm_load_job(&answer, id.base, BRIDGE_FLAGS);
-    else if (*user)
-        failed = slurm_load_job_user(&answer, uid, BRIDGE_FLAGS);
+    else if (uids.len == 1)
+        failed = slurm_load_job_user(&answer, uids.at[0], BRIDGE_FLAGS);
     else
         failed = slurm_load_jobs(0, &answer, BRIDGE_FLAGS);
     if (failed)
@@ -205,7 +248,7 @@ int bridge_jobs(char *const *arguments)
     time_t now = time(NULL);
     for (uint32_t i = 0; i < answer->record_count; i++) {
         const slurm_job_info_t *job = &answer->job_array[i];
-        if ((*user && job->user_id != uid) || !in_partitions(job, arguments[2]))
+        if (!of_users(job, &uids) || !in_partitions(job, arguments[2]))
             continue;
         put_summary(job, now);
         put_files(job, *ids || job->nodes);

@@ -1,5 +1,6 @@
 #include "cli/from.h"
 #include "cli/job_search.h"
+#include "cli/scope.h"
 #include "monitor/dismissed.h"
 #include "monitor/live.h"
 #include "util/i18n.h"
@@ -50,7 +51,7 @@ static void wait_briefly(struct opening *opening)
 
 static int run_dashboard(struct invocation *call, struct app_setup *setup, struct opening *opening)
 {
-    if (call->config.jobs_finished > 0)
+    if (call->config.jobs_finished > 0 && !call->scope.since)
         call->scope.since = clock_now() - (int64_t)call->config.jobs_finished;
     dismissed_load();
     setup->monitor = monitor_new(
@@ -73,6 +74,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
 static int show_cluster(struct invocation *call, struct app_setup *setup)
 {
     struct opening opening = {0};
+    if (scope_read_list(call) != EXIT_DONE)
+        return EXIT_USAGE;
     if (call->arguments.len) {
         char *id = cli_job_id(call->arguments.at[0]);
         if (!id)
@@ -104,6 +107,9 @@ static int run(struct invocation *call)
 }
 
 static const struct option_spec options[] = {
+    {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
+    {"state", 0, N_("STATE"), N_("only jobs in those states, such as R,PD or FAILED")},
+    {"since", 0, N_("WHEN"), N_("also the jobs that ended since then")},
     {"from", 0, N_("FILE"), N_("browse saved sacct output, or a snapshot from sjtop live --save")},
     {0},
 };

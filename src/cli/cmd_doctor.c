@@ -5,10 +5,12 @@
 #include "show/export/json.h"
 #include "show/export/mail.h"
 #include "source/recording/store.h"
+#include "source/slurm/job_records.h"
 #include "source/slurm/probe.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/sacct.h"
 #include "source/slurm/site.h"
+#include "source/slurm/usage.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"
@@ -17,6 +19,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
+#include <errno.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -26,7 +29,7 @@ struct visit {
     const char *name; /* of the check under way */
     struct site site;
     struct jobs jobs;
-    bool reachable, has_slurm;
+    bool reachable, has_slurm, has_accounting;
 };
 
 #define SAY(visit, severity, ...) \
@@ -34,13 +37,31 @@ struct visit {
 
 struct answer {
     struct outcome outcome;
-    char *first_line;
+    char *version;
+    bool has_banner;
     struct jobs *jobs;
 };
 
-static void keep_first_line(void *context, const struct query_result *result)
+/* "slurm 24.11.5", "slurm-wlm 22.05.8", or the number alone. */
+static bool is_version(const char *line)
 {
-    ((struct answer *)context)->first_line = xstrndup(result->output, strcspn(result->output, "\n"));
+    if (str_starts(line, "slurm"))
+        line += strcspn(line, " ") + (strchr(line, ' ') != NULL);
+    size_t year = strspn(line, "0123456789");
+    return year == 2 && line[year] == '.' && strspn(line + year + 1, "0123456789") == 2 && !strchr(line, ' ');
+}
+
+/* A site's wrapper may print a banner around it. */
+static void keep_version(void *context, const struct query_result *result)
+{
+    struct answer *answer = context;
+    struct strings lines = {0};
+    strings_split(&lines, result->output, "\r\n");
+    VEC_EACH (line, &lines)
+        if (!answer->version && is_version(str_trim(*line)))
+            answer->version = xstrdup(str_trim(*line));
+    answer->has_banner = lines.len > 1;
+    strings_free(&lines);
     outcome_set(context, result);
 }
 
@@ -56,12 +77,12 @@ static void keep_job(void *context, struct job *job)
 static void answer_clear(struct answer *answer)
 {
     free(answer->outcome.message);
-    free(answer->first_line);
+    free(answer->version);
 }
 
 static bool ask_version(struct slurm *slurm, const char *program, struct answer *answer)
 {
-    struct query_spec spec = {.on_done = keep_first_line, .context = answer};
+    struct query_spec spec = {.on_done = keep_version, .context = answer};
     strings_add_all(&spec.command, program, "--version", NULL);
     query_start(slurm, &spec);
     return outcome_wait(&answer->outcome);
@@ -125,11 +146,19 @@ static void check_commands(struct visit *visit)
     visit->has_slurm = ask_version(visit->call->slurm, "squeue", &version);
     if (!visit->has_slurm)
         SAY(visit, CRITICAL, "%s", version.outcome.message);
+    else if (!version.version)
+        SAY(visit, WARNING, "%s",
+            _("squeue --version names no release of Slurm; check that no wrapper on PATH replaces it."));
     else if (missing.len)
-        SAY(visit, WARNING, _("%s, but PATH lacks %s; add Slurm's bin directory to it."), version.first_line,
+        SAY(visit, WARNING, _("%s, but PATH lacks %s; add Slurm's bin directory to it."), version.version,
             buf_str(&missing));
+    else if (version.has_banner)
+        SAY(visit, INFO,
+            _("%s, behind a wrapper that prints more. If sjtop cannot read a command's output, put Slurm's "
+              "own bin directory first on PATH."),
+            version.version);
     else
-        SAY(visit, NONE, "%s", version.first_line);
+        SAY(visit, NONE, "%s", version.version);
     answer_clear(&version);
     buf_free(&missing);
 }
@@ -160,7 +189,7 @@ static void check_source(struct visit *visit)
     struct slurm *slurm = visit->call->slurm;
     struct answer version = {0};
     if (slurm->bridge && ask_version(slurm, slurm->bridge, &version))
-        SAY(visit, NONE, _("libslurm %s, through %s."), version.first_line, slurm->bridge);
+        SAY(visit, NONE, _("libslurm %s, through %s."), str_or(version.version, "-"), slurm->bridge);
     else if (slurm->bridge)
         SAY(visit, WARNING, "%s", version.outcome.message);
     else if (slurm->bridge_failed)
@@ -174,16 +203,28 @@ static void check_source(struct visit *visit)
     answer_clear(&version);
 }
 
+/* It asks as advice does: far back, for the runs of one name. */
 static void check_accounting(struct visit *visit)
 {
     struct slurm *slurm = visit->call->slurm;
     struct answer answer = {0};
-    struct job_filter filter = {.user = slurm->user, .since = clock_now() - MINUTE, .ended_only = true};
+    int64_t back_s = MAX_OF((int64_t)visit->call->config.advice_recent, MINUTE);
+    struct job_filter filter = {.user = slurm->user, .name = "sjtop-doctor", .since = clock_now() - back_s};
+    int64_t start_ms = clock_ms();
     sacct_jobs(slurm, &filter, keep_job, outcome_set, &answer);
-    if (outcome_wait(&answer.outcome))
-        SAY(visit, NONE, "%s", _("sacct answers, so finished jobs have reports."));
-    else
+    visit->has_accounting = outcome_wait(&answer.outcome);
+    if (!visit->has_accounting)
         SAY(visit, WARNING, "%s", answer.outcome.message);
+    else if (slurm->widest_window_s)
+        SAY(visit, INFO,
+            _("This site limits how much of its accounting can be read at once (MaxQueryTimeRange), so sjtop "
+              "reads %s at a time, and reports take longer."),
+            format_span(slurm->widest_window_s).text);
+    else if (clock_ms() - start_ms > slurm->timeout_ms / 2)
+        SAY(visit, INFO, _("sacct answers, but took %s, so reports will be slow."),
+            format_span((clock_ms() - start_ms) / 1000).text);
+    else
+        SAY(visit, NONE, "%s", _("sacct answers, so finished jobs have reports."));
     answer_clear(&answer);
 }
 
@@ -253,12 +294,37 @@ static void try_probe(struct visit *visit, const struct job *job)
     free(facts.why_not);
 }
 
-static void check_probe(struct visit *visit)
+static const struct job *smallest_running(const struct visit *visit)
 {
     const struct job *smallest = NULL;
     VEC_EACH (job, &visit->jobs)
         if ((*job)->state == STATE_RUNNING && (!smallest || (*job)->node_count < smallest->node_count))
             smallest = *job;
+    return smallest;
+}
+
+static void check_sampling(struct visit *visit)
+{
+    struct slurm *slurm = visit->call->slurm;
+    const struct job *smallest = smallest_running(visit);
+    if (smallest && visit->has_accounting &&
+        !usage_fallback(slurm)) { /* only a reply shows whether it can be read */
+        struct job_records records;
+        job_records_fetch(slurm, smallest->id, true, &records);
+        jobs_free(&records.jobs);
+        free(records.remark);
+    }
+    const char *fallback =
+        visit->has_accounting ? usage_fallback(slurm) : _("accounting does not name the steps");
+    if (fallback)
+        SAY(visit, INFO, _("Running jobs are checked a few at a time through sstat, because %s."), fallback);
+    else
+        SAY(visit, NONE, "%s", _("Running jobs are checked all at once, by asking their nodes."));
+}
+
+static void check_probe(struct visit *visit)
+{
+    const struct job *smallest = smallest_running(visit);
     char *path = path_of_helper("sjtop-probe");
     if (!visit->call->config.site_probe)
         SAY(visit, INFO, "%s", _("This site has switched the probe off, so the live view uses sstat."));
@@ -273,19 +339,51 @@ static void check_probe(struct visit *visit)
     free(path);
 }
 
+/* Writes a byte in DIRECTORY, or where it would be made, since a full disk or quota shows in no other way.
+ * Returns 0 or an errno value. */
+static int try_writing(const char *directory)
+{
+    char *nearest = xstrdup(directory);
+    for (char *slash; access(nearest, F_OK) != 0 && errno == ENOENT && (slash = strrchr(nearest, '/'));)
+        *slash = '\0';
+    char *path = xasprintf("%s/.sjtop-doctor-XXXXXX",
+                           *nearest == '/' || !*nearest || access(nearest, F_OK) == 0 ? nearest : ".");
+    int fd = mkstemp(path);
+    int error = fd < 0 || write(fd, "", 1) != 1 ? errno : 0;
+    if (fd >= 0 && close(fd) != 0)
+        error = errno;
+    if (fd >= 0)
+        unlink(path);
+    free(path);
+    free(nearest);
+    return error;
+}
+
 static void check_recordings(struct visit *visit)
 {
     const struct config *config = &visit->call->config;
     struct store_usage usage = store_measure(config);
     char *directory = store_directory(config);
     unsigned long files = (unsigned long)usage.files;
+    char *own = directory && config->site_record
+                    ? xasprintf("%s/%s", directory, str_or(site_setting(&visit->site, "ClusterName"), ""))
+                    : NULL;
+    int error = own ? try_writing(own) : 0;
     if (!config->site_record)
         SAY(visit, INFO, "%s", _("This site has switched recording off."));
+    else if (!directory)
+        SAY(visit, WARNING, "%s", _("There is no home directory to keep recordings in; set [history] dir."));
+    else if (error)
+        SAY(visit, WARNING,
+            _("Cannot write in %s: %s. Nothing is recorded until that is mended, or [history] dir "
+              "names another place."),
+            own, strerror(error));
     else
         SAY(visit, NONE,
             ngettext("%s in %lu file, under %s. [history] max_size and max_age set limits.",
                      "%s in %lu files, under %s. [history] max_size and max_age set limits.", files),
             format_size(usage.bytes).text, files, str_or(directory, "-"));
+    free(own);
     free(directory);
 }
 
@@ -315,6 +413,7 @@ static const struct check {
     {"accounting", N_("Accounting"), NEEDS_SLURM, check_accounting},
     {"statistics", N_("Statistics"), NEEDS_SETTINGS, check_statistics},
     {"privacy", N_("Privacy"), NEEDS_SETTINGS, check_privacy},
+    {"sampling", N_("Sampling"), NEEDS_SETTINGS, check_sampling},
     {"probe", N_("Probe"), NEEDS_SETTINGS, check_probe},
     {"recordings", N_("Recordings"), NEEDS_NOTHING, check_recordings},
     {"mail", N_("Mail"), NEEDS_NOTHING, check_mail},

@@ -1,5 +1,6 @@
 #include "analysis/verdict.h"
 #include "cli/command.h"
+#include "cli/scope.h"
 #include "show/export/job_json.h"
 #include "show/pages/job_table.h"
 #include "source/slurm/usage.h"
@@ -31,6 +32,12 @@ static void write_ids(const struct job_rows *rows)
         puts(row->fold ? format_count(row->entry->job->key.base).text : row->entry->job->id);
 }
 
+static bool is_narrowed(const struct job_filter *scope)
+{
+    return scope->account || scope->states || scope->partition ||
+           (scope->ids && (scope->user || scope->since > 1));
+}
+
 static int write_text(const struct invocation *call, struct monitor *monitor, const struct job_rows *rows)
 {
     struct job_table table;
@@ -47,6 +54,8 @@ static int write_text(const struct invocation *call, struct monitor *monitor, co
     job_table_fit(&table, &page);
     if (rows->len)
         job_table_draw_titles(&table, &(struct row_options){0}, &page);
+    else if (is_narrowed(&call->scope))
+        page_wrap(&page, STYLE_PLAIN, _("No job matches those options."));
     else if (call->scope.since)
         page_wrap(&page, STYLE_PLAIN, _("No job is queued or running, and none ended in that time."));
     else
@@ -79,10 +88,8 @@ static void mention_gaps(const struct invocation *call, struct monitor *monitor)
         cli_warn(_("Using Slurm's commands: %s."), call->slurm->fallback);
 }
 
-static int run(struct invocation *call)
+static int list(const struct invocation *call)
 {
-    if (!cli_when(call, "since", &call->scope.since))
-        return EXIT_USAGE;
     struct monitor *monitor = monitor_new(
         &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
     bool only_ids = cli_option(call, "ids") != NULL;
@@ -100,7 +107,10 @@ static int run(struct invocation *call)
             options.reverse = true;
         }
         job_rows_build(&rows, monitor_entries(monitor), &options);
-        if (only_ids)
+        if (!rows.len && call->scope.ids && !is_narrowed(&call->scope))
+            status = cli_fail(_("Slurm knows no job %s; check the id with sjtop list --since 7d."),
+                              call->scope.ids);
+        else if (only_ids)
             write_ids(&rows);
         else if (call->json)
             write_json(monitor_source(monitor), &rows);
@@ -114,7 +124,22 @@ static int run(struct invocation *call)
     return status;
 }
 
+static int run(struct invocation *call)
+{
+    char *ids = NULL;
+    int status = scope_read_ids(call, call->arguments.len, &ids);
+    if (ids) /* whoever's they are, and however long ago they ended */
+        call->scope = (struct job_filter){
+            .user = cli_option(call, "user"), .partition = call->scope.partition, .ids = ids, .since = 1};
+    status = status == EXIT_DONE ? scope_read_list(call) : status;
+    status = status == EXIT_DONE ? list(call) : status;
+    free(ids);
+    return status;
+}
+
 static const struct option_spec options[] = {
+    {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
+    {"state", 0, N_("STATE"), N_("only jobs in those states, such as R,PD or FAILED")},
     {"since", 0, N_("WHEN"), N_("also the jobs that ended since then")},
     {"expand", 0, NULL, N_("a row for each task of an array")},
     {"ids", 0, NULL, N_("only the ids, one a line")},
@@ -123,7 +148,9 @@ static const struct option_spec options[] = {
 
 const struct command command_list = {
     .name = "list",
+    .usage = N_("[JOB...]"),
     .summary = N_("queued and running jobs; with --since, finished ones too"),
     .options = options,
+    .most_arguments = SIZE_MAX,
     .run = run,
 };

@@ -61,7 +61,8 @@ bool cli_when(const struct invocation *call, const char *name, int64_t *epoch)
         return true;
     *epoch = parse_when(text, clock_now());
     if (*epoch == UNKNOWN)
-        cli_warn(_("--%s cannot be \"%s\"; write a span such as 7d or 12h, or a date such as 2025-06-16."),
+        cli_warn(_("--%s cannot be \"%s\"; write a span such as 7d or 12h, today, now-1day, or a date such "
+                   "as 2025-06-16."),
                  name, text);
     return *epoch != UNKNOWN;
 }
@@ -104,4 +105,12 @@ void cli_print(const struct invocation *call, struct page *page)
 {
     page_print(page, stdout, call->color);
     page_free(page);
+}
+
+size_t command_job_count(const struct command *command)
+{
+    const char *job = strstr(str_or(command->usage, ""), "JOB");
+    if (!job)
+        return 0;
+    return str_starts(job, "JOB...") ? SIZE_MAX : 1;
 }

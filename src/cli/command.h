@@ -64,4 +64,7 @@ int cli_find_jobs(const struct invocation *call, const char *argument, struct jo
 void cli_page(const struct invocation *call, struct page *page);
 void cli_print(const struct invocation *call, struct page *page);
 
+/* How many of its first arguments are jobs: 0, 1 or SIZE_MAX. */
+size_t command_job_count(const struct command *command);
+
 #endif

@@ -1,5 +1,6 @@
 #include "cli/job_search.h"
 
+#include "source/slurm/job_records.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/sacct.h"
 #include "util/i18n.h"
@@ -33,6 +34,7 @@ static void finish(struct job_search *search)
 static void accounting_done(void *context, const struct query_result *result)
 {
     struct job_search *search = context;
+    job_records_drop_reused(&search->jobs, search->id);
     VEC_SORT(&search->jobs, running_first);
     /* A job that has ended needs no controller. */
     if (search->jobs.len && job_phase(search->jobs.at[0]) == PHASE_ENDED) {

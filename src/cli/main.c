@@ -1,5 +1,6 @@
 #include "cli/options.h"
 #include "cli/record.h"
+#include "cli/scope.h"
 #include "judge/findings/codes.h"
 #include "util/child.h"
 #include "util/i18n.h"
@@ -36,25 +37,18 @@ static int apply_common_options(struct invocation *call)
 {
     const char *color = str_or(cli_option(call, "color"), "auto");
     const char *source = str_or(cli_option(call, "source"), call->config.slurm_source);
-    const char *user = cli_option(call, "user");
-    bool everyone = cli_option(call, "all") != NULL;
+
     if (!str_listed("auto always never", color))
         return cli_misuse(_("--color cannot be \"%s\"; write auto, always or never."), color);
     if (!str_listed("auto libslurm cli", source))
         return cli_misuse(_("--source cannot be \"%s\"; write libslurm or cli."), source);
-    if (user && everyone)
-        return cli_misuse(_("--user and --all contradict each other; give one."));
-    if (everyone && !call->config.site_all_users)
-        return cli_fail(_("This site has switched off --all; name one user with -u."));
 
     bool colorful = isatty(STDOUT_FILENO) && str_empty(getenv("NO_COLOR")) && !str_eq(getenv("TERM"), "dumb");
     call->color = str_eq(color, "auto") ? colorful : str_eq(color, "always");
     call->json = cli_option(call, "json") != NULL;
     call->ascii = cli_option(call, "ascii") || call->config.ui_ascii;
     call->slurm = slurm_new(&call->config, source, cli_option(call, "cluster"));
-    call->scope.user = everyone ? NULL : str_or(user, call->slurm->user);
-    call->scope.partition = cli_option(call, "partition");
-    return EXIT_DONE;
+    return scope_read_common(call);
 }
 
 static int run(struct invocation *call)

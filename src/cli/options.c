@@ -14,7 +14,9 @@ static const struct command *const commands[] = {
 
 static const struct option_spec common_options[] = {
     {"json", 0, NULL, N_("write JSON, for scripts")},
-    {"user", 'u', N_("USER"), N_("that user's jobs instead of yours")},
+    {"user", 'u', N_("USER"), N_("that user's jobs instead of yours; commas separate several")},
+    {"me", 0, NULL, N_("your own jobs, which is the default")},
+    {"job", 'j', N_("JOB"), N_("another way to name jobs; commas separate several")},
     {"all", 'a', NULL, N_("every user's jobs")},
     {"partition", 'p', N_("PARTITION"), N_("only that partition")},
     {"cluster", 'M', N_("CLUSTER"), N_("another cluster of the site")},
@@ -28,6 +30,24 @@ static const struct option_spec common_options[] = {
     {0},
 };
 
+/* How squeue and sacct spell an option, which then holds for every command that has it. */
+static const struct spelling {
+    const char *name, *slurm_name;
+    char letter;
+} spellings[] = {
+    {"since", "starttime", 'S'},  {"until", "endtime", 'E'}, {"state", "states", 't'},
+    {"account", "accounts", 'A'}, {"job", "jobs", 'j'},      {"user", "users", 'u'},
+    {"cluster", "clusters", 'M'},
+};
+
+static struct spelling spelling_of(const struct option_spec *option)
+{
+    for (size_t i = 0; i < COUNT_OF(spellings); i++)
+        if (str_eq(spellings[i].name, option->name))
+            return spellings[i];
+    return (struct spelling){option->name, NULL, option->letter};
+}
+
 /* What getopt_long needs. Options may come before the command, so it has those of every command. */
 struct known_options {
     VEC(const struct option_spec *) specs;
@@ -37,15 +57,22 @@ struct known_options {
 
 enum { WORD = 1, FIRST_LONG = 256 };
 
+static void add_long(struct known_options *known, const char *name, const struct option_spec *option)
+{
+    VEC_PUSH(&known->longs, ((struct option){name, option->value ? required_argument : no_argument, NULL,
+                                             FIRST_LONG + (int)known->specs.len}));
+    VEC_PUSH(&known->specs, option);
+}
+
 static void add_known(struct known_options *known, const struct option_spec *option)
 {
     for (; option && option->name; option++) {
-        VEC_PUSH(&known->longs,
-                 ((struct option){option->name, option->value ? required_argument : no_argument, NULL,
-                                  FIRST_LONG + (int)known->specs.len}));
-        VEC_PUSH(&known->specs, option);
-        if (option->letter)
-            buf_printf(&known->letters, "%c%s", option->letter, option->value ? ":" : "");
+        struct spelling spelling = spelling_of(option);
+        add_long(known, option->name, option);
+        if (spelling.slurm_name)
+            add_long(known, spelling.slurm_name, option);
+        if (spelling.letter)
+            buf_printf(&known->letters, "%c%s", spelling.letter, option->value ? ":" : "");
     }
 }
 
@@ -54,10 +81,10 @@ static const struct option_spec *spec_for(const struct known_options *known, int
     if (code >= FIRST_LONG) {
         /* No abbreviations: a new option would break the scripts that used one. */
         const struct option_spec *option = known->specs.at[code - FIRST_LONG];
-        return str_starts(word + 2, option->name) ? option : NULL;
+        return str_starts(word + 2, known->longs.at[code - FIRST_LONG].name) ? option : NULL;
     }
     VEC_EACH (option, &known->specs)
-        if (code && (*option)->letter == code)
+        if (code && spelling_of(*option).letter == code)
             return *option;
     return NULL;
 }
@@ -113,17 +140,44 @@ static char *usage_of(const struct command *command)
     return buf_take(&usage);
 }
 
-static int check(const struct invocation *call)
+static bool takes(const struct command *command, const char *name)
+{
+    if (str_eq(name, "job"))
+        return command_job_count(command) > 0;
+    return lists(common_options, name) || lists(command->options, name);
+}
+
+/* The jobs of -j go before the other arguments. Returns their number. */
+static size_t take_job_options(struct invocation *call)
+{
+    struct strings arguments = {0};
+    VEC_EACH (option, &call->options) {
+        size_t before = arguments.len;
+        if (!str_eq(option->name, "job"))
+            continue;
+        job_id_list_split(option->value, &arguments);
+        if (arguments.len == before) /* to be refused as no job, and not to mean all */
+            strings_add(&arguments, option->value);
+    }
+    size_t count = arguments.len;
+    VEC_EACH (argument, &call->arguments)
+        strings_add(&arguments, *argument);
+    strings_free(&call->arguments);
+    call->arguments = arguments;
+    return count;
+}
+
+static int check(const struct invocation *call, size_t jobs)
 {
     const struct command *command = call->command;
     char *usage = usage_of(command);
     int status = EXIT_DONE;
     VEC_EACH (option, &call->options)
-        if (!status && !lists(common_options, option->name) && !lists(command->options, option->name))
+        if (!status && !takes(command, option->name))
             status = cli_misuse(_("--%s does not go with \"%s\"; add --help to see what does."), option->name,
                                 usage);
-    if (!status &&
-        (call->arguments.len < command->least_arguments || call->arguments.len > command->most_arguments))
+    if (!status && (call->arguments.len < command->least_arguments ||
+                    call->arguments.len > command->most_arguments || jobs > command_job_count(command)))
         status = cli_misuse(_("Wrong number of arguments; write: %s"), usage);
     free(usage);
     return status;
@@ -148,10 +202,11 @@ int options_parse(struct invocation *call, int argc, char *const *argv)
     }
     while (status == EXIT_DONE && optind < argc) /* after "--" */
         status = take_word(call, argv[optind++]);
+    size_t jobs = take_job_options(call);
     VEC_FREE(&known.specs);
     VEC_FREE(&known.longs);
     buf_free(&known.letters);
-    return status || cli_option(call, "help") || cli_option(call, "version") ? status : check(call);
+    return status || cli_option(call, "help") || cli_option(call, "version") ? status : check(call, jobs);
 }
 
 enum { HELP_COLUMN = 32 };
@@ -171,8 +226,8 @@ static void explain_options(struct page *page, const char *title, const struct o
         widget_heading(page, title);
     for (; options && options->name; options++) {
         struct buf what = {0};
-        if (options->letter)
-            buf_printf(&what, "-%c, ", options->letter);
+        if (spelling_of(options).letter)
+            buf_printf(&what, "-%c, ", spelling_of(options).letter);
         buf_printf(&what, "--%s", options->name);
         if (options->value)
             buf_join(&what, " ", _(options->value));
@@ -199,7 +254,8 @@ void options_help(const struct command *command, struct page *page)
     explain_options(page, _("Common options:"), common_options);
     page_newline(page);
     page_wrap(page, STYLE_PLAIN,
-              _("JOB is 123, 123_4, 123+1 or a log's name such as slurm-123.out. WHEN is 7d, 12h or a date. "
+              _("JOB is 123, 123_4, 123+1 or a log's name such as slurm-123.out. WHEN is 7d, 12h, today, "
+                "now-1day or a date. "
                 "Exit status: 0 done, 1 failed, 2 wrong usage, 3 findings. More: sjtop COMMAND --help, and "
                 "man sjtop."));
 }

@@ -95,7 +95,8 @@ static struct job *job_from_environment(const struct invocation *call, int64_t c
     intern_set(&job->partition, getenv("SLURM_JOB_PARTITION"));
     intern_set(&job->qos, getenv("SLURM_JOB_QOS"));
     int64_t gpus = parse_count(getenv("SLURM_GPUS_ON_NODE"));
-    if (getenv("SLURM_GPUS_PER_TASK") && gpus > 0 && gpus <= INT32_MAX / job->node_count && component < 0) {
+    if ((getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_NTASKS_PER_GPU")) && gpus > 0 &&
+        gpus <= INT32_MAX / job->node_count && component < 0) {
         job->gpus = (int32_t)gpus * job->node_count;
         job->detail = xcalloc(1, sizeof *job->detail);
         job->detail->tres_per_task = xstrdup("gres:gpu");

@@ -11,6 +11,7 @@
     X(batch_host, "BatchHost") \
     X(command, "Command") \
     X(work_dir, "WorkDir") \
+    X(sluid, "SLUID") /* from Slurm 26.05 */ \
     X(std_out, "STDOUT") \
     X(std_err, "STDERR") \
     X(submit_host, "AllocNodes") \
@@ -30,6 +31,7 @@
     X(required_nodes, "ReqNodes") \
     X(planned_nodes, "SchedNodes") \
     X(oversubscribe, "OverSubscribe") \
+    X(exclusive, "Exclusive") /* from Slurm 26.05; until then OverSubscribe=NO said so */ \
     X(nice, "Nice") \
     X(requeue, "Requeue") \
     X(restarts, "RestartCnt") \

@@ -175,7 +175,7 @@ void job_take_files(struct job *job, const struct job *old)
     job->log = log_verdict_share(old->log);
 #define X(flag) job->flag |= old->flag
     X(files_loading), X(files_read), X(script_changed), X(log_skipped), X(ran_before), X(checkpoints),
-        X(exclusive);
+        X(resized), X(exclusive);
     X(idles_on_purpose), X(stops_near_limit), X(ends_by_cancel), X(leaves_background_work), X(got_own_signal);
 #undef X
 }
@@ -210,4 +210,15 @@ int64_t job_expected_run_s(const struct job *job)
         return UNKNOWN;
     int64_t so_far = job_phase(job) == PHASE_ENDED ? job->elapsed_s : job->log->read_at - job->start;
     return so_far + job->log->progress->latest.remaining_s;
+}
+
+bool job_has_gpus_by_task(const struct job *job)
+{
+    const struct job_detail *detail = job->detail;
+    if (!detail || detail->brief || detail->from_accounting || job->gpus <= 0)
+        return false;
+    /* --ntasks-per-gpu has no column, and leaves all three empty. */
+    return strstr(str_or(detail->tres_per_task, ""), "gpu") ||
+           (!strstr(str_or(detail->tres_per_node, ""), "gpu") &&
+            !strstr(str_or(detail->tres_per_job, ""), "gpu"));
 }

@@ -121,4 +121,7 @@ int64_t job_expected_end(const struct job *job);
 /* The run time that its log says the whole work takes, for a job that runs or ran out of time; or UNKNOWN. */
 int64_t job_expected_run_s(const struct job *job);
 
+/* Whether its detail shows that its GPUs come with its tasks, as by --gpus-per-task or --ntasks-per-gpu. */
+bool job_has_gpus_by_task(const struct job *job);
+
 #endif

@@ -35,8 +35,8 @@ static int64_t number_for(char symbol, const struct log_values *values)
 
 static const char *text_for(char symbol, const struct log_values *values)
 {
-    static const char symbols[] = "sNux";
-    const char *const texts[] = {"batch", values->host, values->user, values->name, NULL};
+    static const char symbols[] = "sNuxS";
+    const char *const texts[] = {"batch", values->host, values->user, values->name, values->sluid, NULL};
     return texts[strchrnul(symbols, symbol) - symbols];
 }
 
@@ -121,6 +121,7 @@ char *log_path_of(const struct job *job, bool errors, const char *host)
         .restarts = parse_count(str_or(job->detail->restarts, "0")),
         .name = job->name,
         .user = job->user,
+        .sluid = is_range ? NULL : job->detail->sluid,
         .host = str_or(host, nodes.len ? nodes.at[0] : job->detail->batch_host),
     };
     char *path = log_name_expand(pattern, &values, NULL);

@@ -10,7 +10,7 @@ struct log_values {
     uint32_t job_id;
     uint32_t array_id; /* 0 outside an array */
     int64_t task, restarts;
-    const char *name, *user, *host;
+    const char *name, *user, *host, *sluid;
 };
 
 /* Sets *COMPLETE, unless it is NULL, to whether every symbol had a value. */

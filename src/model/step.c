@@ -98,6 +98,8 @@ void steps_take_sample(struct steps *steps, struct step *sample, int64_t now_ms,
     step->sampled = true;
     if (step->start > 0 && now >= step->start)
         step->elapsed_s = now - step->start;
+    VEC_EACH (node, &step->by_node)
+        node->cores_so_far = step->elapsed_s >= 0 ? node->cpu_s / (double)MAX_OF(step->elapsed_s, 1) : NAN;
     if (step->tasks <= 0)
         step->tasks = sample->tasks;
     if (!step->nodes)
@@ -157,6 +159,7 @@ void steps_by_node(const struct steps *steps, struct step_nodes *out)
             }
             sum->tasks += step_is_frame(step) ? 0 : node->tasks;
             sum->cpu_s += node->cpu_s;
+            sum->cores_so_far += node->cores_so_far;
             sum->cores_now += node->cores_now;
             sum->mem_bytes += MAX_OF(node->mem_bytes, 0);
         }

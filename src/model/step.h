@@ -15,7 +15,8 @@ struct step_node {
     const char *name;
     int32_t tasks;
     double cpu_s;
-    double cores_now; /* CPUs kept busy between the last two samples */
+    double cores_so_far; /* CPUs kept busy since the step began */
+    double cores_now;    /* and between the last two samples */
     int64_t mem_bytes;
 };
 

@@ -15,7 +15,12 @@ static bool lacks_record(const struct entry *entry)
 
 static void take_record(void *context, struct job *job)
 {
-    entries_take_accounted(context, job);
+    struct monitor *monitor = context;
+    const struct entry *entry = monitor_find(monitor, job->id);
+    if (!monitor->catching_up || scope_takes(monitor, job) || (entry && entry->in_scope))
+        entries_take_accounted(monitor, job);
+    else
+        job_free(job);
 }
 
 static void accounts_done(void *context, const struct query_result *result)
@@ -54,6 +59,7 @@ static struct query *ask_accounts(void *context)
     struct job_filter filter = {.ids = ids.data};
     if (monitor->catching_up) {
         filter = monitor->scope;
+        filter.states = NULL; /* sacct would give the jobs that were in them at any time */
         filter.since = monitor->catch_up_since;
         filter.ended_only = filter.newest_first = true;
     }

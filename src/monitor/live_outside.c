@@ -97,7 +97,9 @@ static void plot_sstat(struct live *live)
     VEC_EACH (step, &job->steps)
         cpu_s += step_is_probe(step) ? 0 : fmax(step_cpu_s(step), 0);
     double span_s = (double)(job->sampled_at - live->sstat_at);
-    double pct = percent_of(cpu_s - live->sstat_cpu_s, span_s * job->cpus);
+    double pct = percent_of(steps_cores_now(&job->steps), job->cpus);
+    if (isnan(pct)) /* a step has come or gone */
+        pct = percent_of(cpu_s - live->sstat_cpu_s, span_s * job->cpus);
     const struct live_series *series = &live->series;
     if (live->sstat_at &&
         (!series->points.len || series->points.at[series->points.len - 1].at < (double)job->sampled_at))

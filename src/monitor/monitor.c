@@ -20,6 +20,9 @@ struct monitor *monitor_new(const struct monitor_setup *setup)
     monitor->without_list = setup->without_list;
     monitor->scope = (struct job_filter){.user = intern(setup->scope.user),
                                          .partition = intern(setup->scope.partition),
+                                         .ids = intern(setup->scope.ids),
+                                         .account = intern(setup->scope.account),
+                                         .states = intern(setup->scope.states),
                                          .since = setup->scope.since};
     monitor->keep_ended_s = setup->scope.since ? MAX_OF(clock_now() - setup->scope.since, 1) : 0;
     if (monitor->source.slurm) {
@@ -46,6 +49,9 @@ void monitor_free(struct monitor *monitor)
     intern_release(monitor->last_reason);
     intern_release(monitor->scope.user);
     intern_release(monitor->scope.partition);
+    intern_release(monitor->scope.ids);
+    intern_release(monitor->scope.account);
+    intern_release(monitor->scope.states);
     free(monitor);
 }
 

@@ -38,7 +38,7 @@ struct entries {
 struct monitor_setup {
     const struct config *config;
     struct slurm *slurm;     /* NULL for saved data: nothing is asked */
-    struct job_filter scope; /* user and partition, copied; with since, jobs that ended after it as well */
+    struct job_filter scope; /* copied; with since, jobs that ended after it as well */
     bool without_list;       /* follow only the jobs that are held */
     struct job_store *saved; /* borrowed; may be NULL */
 };

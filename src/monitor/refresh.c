@@ -1,8 +1,10 @@
 /* Asks the controller for the jobs in scope, and for the held ones outside it. */
+#include "judge/groups/job_set.h"
 #include "monitor/state.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/sstat.h"
 #include "util/buf.h"
+#include "util/str.h"
 #include "util/units.h"
 
 enum {
@@ -39,9 +41,20 @@ static bool is_followed(const struct entry *entry)
     return entry->holds && !entry->in_scope && entry->queued && job_phase(entry->job) != PHASE_ENDED;
 }
 
+bool scope_takes(const struct monitor *monitor, const struct job *job)
+{
+    const struct job_filter *scope = &monitor->scope;
+    return (!scope->account || str_listed_caseless(scope->account, str_or(job->account, ""))) &&
+           (!scope->states || job_set_filter_takes(&(struct job_filter){.states = scope->states}, job));
+}
+
 static void take_listed(void *context, struct job *job)
 {
-    entries_take_queued(context, job)->in_scope = true;
+    bool in_scope = scope_takes(context, job);
+    if (in_scope || monitor_find(context, job->id))
+        entries_take_queued(context, job)->in_scope = in_scope;
+    else
+        job_free(job);
 }
 
 static void after_answer(struct monitor *monitor, struct feed *feed)
@@ -76,7 +89,8 @@ static void list_done(void *context, const struct query_result *result)
 static struct query *ask_list(void *context)
 {
     struct monitor *monitor = context;
-    struct job_filter filter = {.user = monitor->scope.user, .partition = monitor->scope.partition};
+    struct job_filter filter = {
+        .user = monitor->scope.user, .partition = monitor->scope.partition, .ids = monitor->scope.ids};
     monitor->round++;
     return queue_jobs(monitor->source.slurm, &filter, take_listed, list_done, monitor);
 }

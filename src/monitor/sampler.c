@@ -15,11 +15,12 @@ enum {
     SHOWN_FOR_MS = 3000,
     NODES_A_STRETCH = 64, /* a sample contacts every node: each 64 add one interval, */
     LONGEST_STRETCH = 10,
-    PROBED_STRETCH = 5, /* while the probe has better figures of every node */
+    PROBED_STRETCH = 5, /* while the probe or a recording has better figures of every node */
     OPEN_STRETCH = 5,   /* of the live interval, for the open job while it has no probe */
     ROUNDS_AN_INTERVAL = 12,
-    YOUNG_S = 30, /* accounting may not have the job yet, so it is tried again in the next round */
-    STEPS_REST_MS = 60000,
+    YOUNG_S = 30,          /* accounting may not have the job yet, so it is tried again in the next round */
+    STEPS_REST_MS = 60000, /* doubled each time that accounting fails again, */
+    MOST_REST_DOUBLINGS = 4,
     OTHERS_STEPS_MS = 30000,
 };
 
@@ -40,19 +41,27 @@ bool sampler_asks_nodes(const struct monitor *monitor)
     return !usage_fallback(monitor->source.slurm) && knows_steps(monitor);
 }
 
+static bool is_recorded(const struct entry *entry)
+{
+    const struct observed *recorded = entry->recorded;
+    return recorded && recorded->all_nodes && clock_now() - recorded->last_at < 3 * MINUTE;
+}
+
 static double interval_ms(const struct monitor *monitor, const struct entry *entry, bool from_nodes)
 {
     const struct config *config = monitor->source.config;
     const struct job *job = entry->job;
     int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, LONGEST_STRETCH);
     double every_s = config->refresh_usage;
-    if (observed_is_live(job->observed))
+    if (observed_is_live(job->observed) || (is_recorded(entry) && entry != monitor->focus))
         stretch = MAX_OF(stretch, PROBED_STRETCH);
     else if (from_nodes && job->sampled_at <= 0 && entry_elapsed(entry, clock_now()) < YOUNG_S)
         every_s /= ROUNDS_AN_INTERVAL;
     else if (from_nodes && entry == monitor->focus && stretch == 1)
         every_s = fmin(every_s, config->refresh_live * OPEN_STRETCH);
-    return every_s * 1000 * stretch;
+    /* No one job takes more than half of the messages. */
+    double earned_ms = 2.0 * (double)usage_messages(job) * MINUTE * 1000 / USAGE_MESSAGES_A_MINUTE;
+    return fmax(every_s * 1000 * stretch, earned_ms);
 }
 
 /* Whether SHARE of its interval has passed. */
@@ -72,14 +81,17 @@ struct candidate {
     int64_t need;
 };
 
-/* The open job; then those never checked, on screen before the rest and the costliest first; then the stalest.
- * A screenful alone can use up the allowance, so rows that have figures yield to jobs that have none. */
+/* The open job; then those never checked, on screen before the rest and the costliest first; then the
+ * stalest. A screenful alone can use up the allowance, so rows that have figures yield to jobs that have
+ * none. */
 static struct candidate candidate_of(const struct monitor *monitor, struct entry *entry)
 {
     const struct job *job = entry->job;
     bool shown = entry->shown_ms && clock_ms() - entry->shown_ms < SHOWN_FOR_MS;
     if (entry == monitor->focus)
         return (struct candidate){entry, 0, 0};
+    if (!entry->tried_ms && is_recorded(entry))
+        return (struct candidate){entry, 3, 0};
     if (!entry->tried_ms)
         return (struct candidate){entry, shown ? 1 : 2, (int64_t)job->gpus * INT32_MAX + job->cpus};
     return (struct candidate){entry, 3, (clock_ms() - entry->tried_ms) * (shown ? 4 : 1)};
@@ -143,12 +155,18 @@ void sampler_stop(struct monitor *monitor)
 
 static void take_steps(void *context, size_t index, struct job *record)
 {
-    entries_take_steps(((struct monitor *)context)->sampling.at[index], record);
+    struct monitor *monitor = context;
+    struct entry *entry = monitor->sampling.at[index];
+    monitor->steps_failures = 0;
+    entry->job->resized |= record->resized && record->start == entry->job->start;
+    entries_take_steps(entry, record);
 }
 
 static void rest_from_steps(void *context)
 {
-    ((struct monitor *)context)->steps_rest_until_ms = clock_ms() + STEPS_REST_MS;
+    struct monitor *monitor = context;
+    monitor->steps_rest_until_ms = clock_ms() + ((int64_t)STEPS_REST_MS << monitor->steps_failures);
+    monitor->steps_failures = MIN_OF(monitor->steps_failures + 1, MOST_REST_DOUBLINGS);
 }
 
 static bool may_sstat(void *context, size_t index)
@@ -280,10 +298,8 @@ void sampler_focus(struct monitor *monitor)
 
 void sampler_start(struct monitor *monitor)
 {
-    monitor->usage = (struct feed){.ask = ask_usage,
-                                   .context = monitor,
-                                   .interval_ms = PAUSE_MS,
-                                   .rank = RANK_USAGE};
+    monitor->usage =
+        (struct feed){.ask = ask_usage, .context = monitor, .interval_ms = PAUSE_MS, .rank = RANK_USAGE};
     monitor->user_waits = true;
     set_cost(monitor);
     monitor->steps =

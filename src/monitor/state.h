@@ -38,6 +38,7 @@ struct monitor {
     bool sstat_paid;         /* the round is one job, whose sstat the feed has paid for */
     bool user_waits;         /* for this round, which may so use the reserve */
     int64_t round_ms, steps_rest_until_ms;
+    int steps_failures;       /* of accounting, to name the steps */
     int64_t messages_paid_ms; /* when the messages sent to nodes so far will have been earned */
     bool settling;
     int settling_rpcs; /* what is left for sstat */
@@ -67,6 +68,8 @@ void entries_sweep(struct monitor *monitor, bool all);
 /* Takes what ENTRY's job lacks from a record of it in accounting, while it still runs. */
 void entries_take_steps(struct entry *entry, struct job *record);
 
+/* By its account and state: Slurm has seen to the rest of the scope. */
+bool scope_takes(const struct monitor *monitor, const struct job *job);
 void refresh_start(struct monitor *monitor);
 /* Sets the allowance and the list's rhythm from the source, the number of running jobs and the keys. */
 void refresh_set_pace(struct monitor *monitor);

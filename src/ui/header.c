@@ -88,6 +88,10 @@ void header_draw_totals(const struct app_setup *setup, struct page *page)
             cluster ? "@" : "", str_or(cluster, ""));
         if (scope->partition)
             add(&parts, 5, STYLE_BOLD, "-p %s", scope->partition);
+        if (scope->account)
+            add(&parts, 5, STYLE_BOLD, "-A %s", scope->account);
+        if (scope->states)
+            add(&parts, 5, STYLE_BOLD, "-t %s", scope->states);
         if (monitor_queue_feed(setup->monitor)->answered_at)
             add_totals(&parts, setup->monitor);
     }

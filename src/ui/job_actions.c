@@ -169,7 +169,8 @@ static bool same_array(const struct job *a, const struct job *b)
 static bool is_whole_array(const struct job_actions *actions, const struct job *job, size_t count)
 {
     const struct monitor *monitor = app_monitor(actions->app);
-    if (actions->request.change != CHANGE_CANCEL || monitor_scope(monitor)->partition || count < 2)
+    if (actions->request.change != CHANGE_CANCEL || monitor_scope(monitor)->partition ||
+        monitor_scope(monitor)->states || monitor_scope(monitor)->account || count < 2)
         return false;
     VEC_EACH (entry, monitor_entries(monitor))
         count -= same_array((*entry)->job, job) && fits(&kinds[CHANGE_CANCEL], *entry);

@@ -76,6 +76,8 @@ static void draw_resources(const struct job *job, const struct job_detail *detai
     field(page, _("Features"), detail->features);
     field(page, _("Licenses"), detail->licenses);
     field(page, "OverSubscribe", detail->oversubscribe);
+    field(page, "Exclusive", detail->exclusive);
+    field(page, "SLUID", detail->sluid);
 }
 
 static void draw_times(const struct entry *entry, const struct job_detail *detail, struct page *page)

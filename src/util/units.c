@@ -154,10 +154,52 @@ int64_t parse_time(const char *text)
     return epoch > 0 && epoch < 1000 * (365 * DAY) ? epoch : UNKNOWN;
 }
 
+/* now-1day, now+2hours, now-90: a bare number counts seconds, as it does for sacct. */
+static int64_t parse_from_now(const char *text, int64_t now)
+{
+    if (*text != '-' && *text != '+')
+        return *text ? UNKNOWN : now;
+    double span = parse_count(text + 1) >= 0 ? (double)parse_count(text + 1) : parse_span(text + 1);
+    return span < 1e12 ? MAX_OF(now + (int64_t)(*text == '-' ? -span : span), 1) : UNKNOWN;
+}
+
+/* Slurm's names for days and hours, a time of today, or MM/DD[/YY]. */
+static int64_t parse_near_date(const char *text, int64_t now)
+{
+    static const struct {
+        const char *form;
+        int days, hour;
+    } forms[] = {{"today", 0, 0},    {"yesterday", -1, 0}, {"tomorrow", 1, 0},
+                 {"midnight", 0, 0}, {"noon", 0, 12},      {"%H:%M:%S", 0, 0},
+                 {"%H:%M", 0, 0},    {"%m/%d/%y", 0, 0},   {"%m/%d", 0, 0}};
+    time_t moment = (time_t)now;
+    struct tm today;
+    for (size_t i = 0; i < COUNT_OF(forms) && localtime_r(&moment, &today); i++) {
+        struct tm date = {.tm_year = today.tm_year,
+                          .tm_mon = today.tm_mon,
+                          .tm_mday = today.tm_mday + forms[i].days,
+                          .tm_hour = forms[i].hour,
+                          .tm_isdst = -1};
+        const char *rest =
+            strcasecmp(text, forms[i].form) == 0 && *text != '%' ? "" : strptime(text, forms[i].form, &date);
+        if (rest && !*rest) {
+            int day = date.tm_mday;
+            time_t epoch = mktime(&date);
+            return epoch > 0 && (forms[i].days || date.tm_mday == day) ? epoch : UNKNOWN;
+        }
+    }
+    return UNKNOWN;
+}
+
 int64_t parse_when(const char *text, int64_t now)
 {
     double span = parse_span(text);
-    return isnan(span) ? parse_date(text) : MAX_OF(now - (int64_t)span, 1);
+    if (!text || !isnan(span))
+        return text ? MAX_OF(now - (int64_t)span, 1) : UNKNOWN;
+    if (strncasecmp(text, "now", 3) == 0)
+        return parse_from_now(text + 3, now);
+    int64_t date = parse_date(text);
+    return date != UNKNOWN ? date : parse_near_date(text, now);
 }
 
 double percent_of(double part, double whole)

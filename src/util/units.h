@@ -32,7 +32,7 @@ double parse_clock(const char *text);                    /* Slurm's output: [D-]
 int64_t parse_limit(const char *text);                   /* a clock, or UNLIMITED */
 double parse_span(const char *text);                     /* a person's: 90s, 5m, 1.5h, 7d, 2w, 1h30m */
 int64_t parse_time(const char *text);                    /* epoch seconds, or local YYYY-MM-DD[THH:MM[:SS]] */
-int64_t parse_when(const char *text, int64_t now);       /* a span before NOW, or a date */
+int64_t parse_when(const char *text, int64_t now);       /* a span before NOW, a date, today, now-1day */
 
 /* 100 * PART / WHOLE, or NAN when either is unknown or WHOLE is zero or unlimited. */
 double percent_of(double part, double whole);

@@ -157,7 +157,7 @@ def other_user(request):
     """It can submit to the shared cluster; for a private one, call its add_user()."""
     if os.geteuid() != 0:
         pytest.skip("only root can act as a second user")
-    entry = pwd.getpwnam("nobody")
+    entry = pwd.getpwnam("daemon")  # from 25.11, Slurm refuses the jobs of "nobody"
     user = User(entry.pw_name, entry.pw_uid, entry.pw_gid)
     if "cluster" in request.fixturenames:
         request.getfixturevalue("cluster").add_user(user)

@@ -47,7 +47,7 @@ def test_the_wait_for_accounting_outlasts_the_stubs_of_short_tasks(cluster):
 def test_second_user_runs_jobs_and_has_own_rpc_count(cluster, other_user):
     job = cluster.sbatch("id -un", user=other_user)
     cluster.wait_state(job, "COMPLETED")
-    assert cluster.output(job) == "nobody\n"
+    assert cluster.output(job) == f"{other_user.name}\n"
     before = cluster.rpc_count(other_user)
     cluster.run(["scontrol", "ping"], user=other_user)
     cluster.run(["scontrol", "ping"])

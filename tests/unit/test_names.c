@@ -36,6 +36,45 @@ TEST(a_range_counts_and_selects_its_tasks)
                  job_id_selects("7+0", "7_0"));
 }
 
+TEST(a_range_that_is_asked_for_selects_only_its_tasks)
+{
+    static const char *const yes[][2] = {{"7_[1-3]", "7_3"},
+                                         {"7_[1,9]", "7_9"},
+                                         {"7_[1-3]", "7_[3-20%1]"},
+                                         {"7_[0-100:6]", "7_[5-100:7]"},
+                                         {"7_[0-4000000000:2]", "7_[3999999999-4000000000]"}};
+    static const char *const no[][2] = {{"7_[1-3]", "7_4"},
+                                        {"7_[1-3]", "7_[4-20%1]"},
+                                        {"7_[1-3]", "7"},
+                                        {"7_[1-3]", "7+1"},
+                                        {"7_[0-4000000000:2]", "7_[1-4000000000:2]"},
+                                        {"7_[1-3]", "8_2"}};
+    for (size_t i = 0; i < COUNT_OF(yes); i++)
+        assert_true(job_id_selects(yes[i][0], yes[i][1]));
+    for (size_t i = 0; i < COUNT_OF(no); i++)
+        assert_false(job_id_selects(no[i][0], no[i][1]));
+    struct strings ids = {0};
+    job_id_list_split("5,,7_[1-3,9:2%4],8", &ids);
+    assert_int_equal(ids.len, 3);
+    assert_true(job_id_without_commas("7_[1-3,9-13:2%4]", &ids));
+    assert_string_equal(ids.at[3], "7_[1-3]");
+    assert_string_equal(ids.at[4], "7_[9-13:2]");
+    assert_false(job_id_without_commas("7_[3-1]", &ids));
+    strings_free(&ids);
+}
+
+TEST(a_sluid_is_found_and_is_no_job_id)
+{
+    assert_string_equal(sluid_format(UINT64_MAX - 32).text, "sFZZZZZZZZZZYZ");
+    assert_string_equal(sluid_in_argument("logs/runs-s8FXJ12345F900.out"), "s8FXJ12345F900.out");
+    assert_null(sluid_in_argument("slurm-123.out"));
+    assert_null(sluid_in_argument("s8FXJ12345F900/slurm-123.out"));
+    assert_null(job_id_from_argument("s8FXJ12345F900.out"));
+    assert_own_string(job_id_from_argument("77-s8FXJ12345F900.out"), "77");
+    assert_own_string(log_name_expand("%S.out", &(struct log_values){.sluid = "s8FXJ12345F900"}, NULL),
+                      "s8FXJ12345F900.out");
+}
+
 static char *refolded(const char *list, size_t count)
 {
     struct strings names = {0};
@@ -63,7 +102,7 @@ TEST(host_lists_expand_and_fold)
 
 TEST(every_file_name_pattern_expands)
 {
-    const struct log_values task = {130, 128, 12, 0, "fit", "ana", "cn1"};
+    const struct log_values task = {130, 128, 12, 0, "fit", "ana", "cn1", NULL};
     static const char *const cases[][2] = {
         {"%A_%a-%j-%J", "128_12-130-130"}, {"%N.%n.%s.%t", "cn1.0.batch.0"},
         {"%u/%x%%%b", "ana/fit%2"},        {"%5a-%99j-%4x", "00012-0000000130-fit"},
@@ -97,6 +136,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_job_is_found_in_what_users_type),
         cmocka_unit_test(a_range_counts_and_selects_its_tasks),
+        cmocka_unit_test(a_range_that_is_asked_for_selects_only_its_tasks),
+        cmocka_unit_test(a_sluid_is_found_and_is_no_job_id),
         cmocka_unit_test(host_lists_expand_and_fold),
         cmocka_unit_test(every_file_name_pattern_expands),
         cmocka_unit_test(a_log_lies_in_the_directory_of_its_job),

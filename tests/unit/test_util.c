@@ -38,7 +38,32 @@ TEST(clocks_spans_and_dates_are_read)
     assert_int_equal(parse_time("2025-06-16T03:34:28"), 1750044868);
     assert_int_equal(parse_time("2025-02-30"), UNKNOWN);
     assert_int_equal(parse_when("2d", 1000000), 1000000 - 2 * DAY);
-    assert_int_equal(parse_when("7", 1000000), UNKNOWN);
+    const int64_t midnight = 1750032000;
+    const int64_t now = midnight + 3 * HOUR;
+    const struct {
+        const char *text;
+        int64_t when;
+    } whens[] = {{"7", UNKNOWN},
+                 {"now", now},
+                 {"now-1day", now - DAY},
+                 {"NOW-2weeks", now - 14 * DAY},
+                 {"now+1hours", now + HOUR},
+                 {"now-90", now - 90},
+                 {"today", midnight},
+                 {"Yesterday", midnight - DAY},
+                 {"noon", midnight + 12 * HOUR},
+                 {"02:30", midnight + 150 * MINUTE},
+                 {"06/15", midnight - DAY},
+                 {"06/16/24", midnight - 365 * DAY},
+                 {"02/30", UNKNOWN},
+                 {"now-", UNKNOWN},
+                 {"nowhere", UNKNOWN},
+                 {"now-1fortnight", UNKNOWN},
+                 {"%H:%M", UNKNOWN},
+                 {"25:00", UNKNOWN},
+                 {"", UNKNOWN}};
+    for (size_t i = 0; i < COUNT_OF(whens); i++)
+        assert_int_equal(parse_when(whens[i].text, now), whens[i].when);
 }
 
 TEST(unknown_is_written_as_a_dash_and_never_as_zero)

@@ -415,6 +415,8 @@ void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *
     take_observed(job, cache_counts, out);
     if (observed_is_live(job->observed) && job->observed->all_nodes)
         out->cpu_now_pct = job->observed->cpu_now_pct;
+    else if (job->state == STATE_RUNNING && job->sampled_at > 0)
+        out->cpu_now_pct = percent_of(steps_cores_now(&job->steps), job->cpus);
     bool barely_ran =
         out->time_pct < 2 && !(out->cpu_s >= 0.05 * (double)job->elapsed_s) && !(out->gpu_pct > 0);
     out->shows_no_need = out->basis == BASIS_FINAL && (barely_ran || job->leaves_background_work);

@@ -114,7 +114,9 @@ static int32_t untouched_nodes(const struct job_facts *facts)
 {
     const struct job *job = facts->job;
     int64_t touched = 1; /* the batch script's */
-    if (job->node_count < 2 || !job->accounted || !steps_find(&job->steps, "batch"))
+    const struct step *batch = steps_find(&job->steps, "batch");
+    /* A sample alone, which gives no count of nodes, lacks the steps that have ended. */
+    if (job->node_count < 2 || !batch || !(job->accounted || batch->node_count > 0))
         return 0;
     VEC_EACH (step, &job->steps) {
         bool idle = step_cpu_s(step) < facts->config->findings_nodes_idle / 100 * (double)job->elapsed_s &&
@@ -125,17 +127,81 @@ static int32_t untouched_nodes(const struct job_facts *facts)
     return (int32_t)MAX_OF(job->node_count - touched, 0);
 }
 
+/* How a running job's work is spread, where the nodes gave their own figures. */
+struct spread {
+    int32_t idle;
+    const char *quietest, *busiest;
+    double skew; /* the busiest node's work over the mean */
+};
+
+/* The CPU time of all steps, or NAN if one of them runs on nodes that have not told. */
+static double cpu_s_if_told_by_node(const struct job *job)
+{
+    double sum = 0;
+    VEC_EACH (step, &job->steps) {
+        if (step_is_probe(step))
+            continue;
+        if (state_phase(step->state) != PHASE_ENDED && !step_is_frame(step) &&
+            (!step->by_node.len || isnan(step_cpu_s(step))))
+            return NAN;
+        sum += fmax(step_cpu_s(step), 0);
+    }
+    return sum;
+}
+
+static struct spread spread_of(const struct job_facts *facts)
+{
+    const struct job *job = facts->job;
+    struct spread spread = {.idle = job->node_count};
+    struct step_nodes nodes = {0};
+    if (job->node_count > 1 && job->state == STATE_RUNNING)
+        steps_by_node(&job->steps, &nodes);
+    double cpu_s = 0;
+    double cores = 0;
+    double most = 0;
+    VEC_EACH (node, &nodes) {
+        cpu_s += node->cpu_s;
+        cores += node->cores_so_far;
+        if (100 * fmax(node->cores_so_far, node->cores_now) < facts->config->findings_nodes_idle)
+            spread.quietest = node->name;
+        else
+            spread.idle--;
+        if (node->cores_so_far > most) {
+            most = node->cores_so_far;
+            spread.busiest = node->name;
+        }
+    }
+    VEC_FREE(&nodes);
+    /* Steps that have ended may have worked anywhere. */
+    if (most < 0.25 || spread.idle < 0 || !(cpu_s >= 0.9 * cpu_s_if_told_by_node(job)))
+        return (struct spread){.skew = NAN};
+    /* A node that does more than an even share of the CPUs could was probably given more of them. */
+    spread.skew = most * job->node_count <= 1.05 * job->cpus ? most * job->node_count / cores : NAN;
+    return spread;
+}
+
 enum severity judge_nodes_idle(const struct job_facts *facts)
 {
     if (facts->job->node_count < 2 || !can_judge(facts) || cores_used(facts) < 0.25)
         return SEVERITY_NONE;
-    return untouched_nodes(facts) || step_with_idle_node(facts) ? SEVERITY_CRITICAL : SEVERITY_NONE;
+    struct spread spread = spread_of(facts);
+    bool idle =
+        untouched_nodes(facts) || (spread.busiest ? spread.idle > 0 : step_with_idle_node(facts) != NULL);
+    return idle ? SEVERITY_CRITICAL : SEVERITY_NONE;
 }
 
 void explain_nodes_idle(const struct job_facts *facts, struct finding *finding)
 {
+    struct spread spread = spread_of(facts);
     int idle = untouched_nodes(facts);
-    if (idle) {
+    if (!idle && spread.idle) {
+        idle = spread.idle;
+        finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, facts->job->node_count);
+        if (spread.quietest)
+            finding_say(finding, _("Node %s did next to nothing while %s worked."), spread.quietest,
+                        spread.busiest);
+        finding_say(finding, _("Check that the program can use several nodes, or ask for fewer."));
+    } else if (idle) {
         finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, facts->job->node_count);
         finding_say(finding, _("A batch script runs on the first node only: start the program with srun, or "
                                "ask for one node. Work started through ssh is not counted."));
@@ -224,7 +290,7 @@ enum severity judge_imbalance(const struct job_facts *facts)
     double limit = facts->config->findings_imbalance;
     if (!facts_ran_long(facts) || facts->verdicts[RULE_cpu_serial] || facts->verdicts[RULE_nodes_idle])
         return SEVERITY_NONE;
-    if (cpu_skew(facts) >= limit)
+    if (cpu_skew(facts) >= limit || (can_judge(facts) && spread_of(facts).skew >= limit))
         return SEVERITY_WARNING;
     return mem_skew(facts) >= limit ? SEVERITY_INFO : SEVERITY_NONE;
 }
@@ -232,7 +298,14 @@ enum severity judge_imbalance(const struct job_facts *facts)
 void explain_imbalance(const struct job_facts *facts, struct finding *finding)
 {
     const struct step *step = facts->figures.main_step;
-    if (cpu_skew(facts) >= facts->config->findings_imbalance)
+    struct spread spread = spread_of(facts);
+    if (spread.skew >= facts->config->findings_imbalance &&
+        !(cpu_skew(facts) >= facts->config->findings_imbalance))
+        finding_say(finding,
+                    _("Node %s did %.1f times the mean work of the job's %d nodes. Spread the work more "
+                      "evenly, or use fewer nodes."),
+                    spread.busiest, spread.skew, facts->job->node_count);
+    else if (cpu_skew(facts) >= facts->config->findings_imbalance)
         finding_say(finding,
                     _("The busiest of the %d tasks of step %s did %.1f times their mean work. Spread the "
                       "work more evenly, or use fewer tasks."),

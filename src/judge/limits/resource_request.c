@@ -146,7 +146,8 @@ void resource_request_of_job(struct resource_request *request, const struct job 
         .mem_bytes = job->mem_alloc_bytes,
         .time_s = job->limit_s,
         .components = 1,
-        .exclusive = str_eq(detail->oversubscribe, "NO"),
+        .exclusive =
+            detail->exclusive ? str_eq(detail->exclusive, "NODE") : str_eq(detail->oversubscribe, "NO"),
     };
     str_copy(request->partitions, sizeof request->partitions, job->partition);
     int64_t on_node = sbatch_gpus(detail->tres_per_node, true, request->gpu_type, sizeof request->gpu_type);

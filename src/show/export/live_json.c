@@ -105,6 +105,25 @@ static void write_node(struct json *json, const struct live_snapshot *live, cons
     json_end_object(json);
 }
 
+static void write_step_nodes(struct json *json, const struct live_snapshot *live)
+{
+    struct step_nodes nodes = {0};
+    if (live->source == FROM_SSTAT)
+        steps_by_node(&live->job->steps, &nodes);
+    json_array(json, "node_usage");
+    VEC_EACH (node, &nodes) {
+        json_object(json, NULL);
+        json_string(json, "name", node->name);
+        json_number(json, "cpu_s", node->cpu_s);
+        json_number(json, "cpus_busy_now", node->cores_now);
+        json_number(json, "cpus_busy_so_far", node->cores_so_far);
+        json_count(json, "mem_used_bytes", node->mem_bytes);
+        json_end_object(json);
+    }
+    json_end_array(json);
+    VEC_FREE(&nodes);
+}
+
 void live_json_keys(struct json *json, const struct live_snapshot *live)
 {
     static const char *const sources[] = {
@@ -134,6 +153,7 @@ void live_json_keys(struct json *json, const struct live_snapshot *live)
     VEC_EACH (node, &series->nodes)
         write_node(json, live, node);
     json_end_array(json);
+    write_step_nodes(json, live);
     json_findings(json, live->findings);
     job_json_progress(json, live->job);
 }

@@ -31,4 +31,7 @@ int live_node_height(const struct page *page, const struct node_series *node, en
 /* The rest of its figures, and a row for each core with its statistics, processes and memory. */
 void live_node_detail(struct page *page, const struct node_series *node);
 
+/* A row for each node that gave the usage of its running steps; nothing if none did. */
+void live_step_nodes(struct page *page, const struct job *job);
+
 #endif

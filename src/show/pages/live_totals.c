@@ -148,6 +148,7 @@ static void draw_sstat(struct page *page, const struct live_snapshot *live)
               format_span((int64_t)fmax(live->now - (double)job->sampled_at, 0)).text);
     put_last_output(page, live);
     end_with_graph_span(page, live, 1);
+    live_step_nodes(page, job);
     struct grid grid = {0};
     grid_column(&grid, _("STEP"), 0);
     grid_column(&grid, _("NAME"), GRID_SHRINK);

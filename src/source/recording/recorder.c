@@ -136,9 +136,9 @@ struct recorder *recorder_start(const struct recorder_setup *setup)
                                   .slicer = slicer_new(),
                                   .started_ms = clock_ms(),
                                   .here = setup->on_its_node && job->node_count == 1};
-    if (job->detail && job->detail->tres_per_task) {
+    if (job_has_gpus_by_task(job)) {
         recorder->job->detail = xcalloc(1, sizeof *job->detail);
-        recorder->job->detail->tres_per_task = xstrdup(job->detail->tres_per_task);
+        recorder->job->detail->tres_per_task = xstrdup("gres:gpu");
     }
     store_file_init(&recorder->file, setup->config, &(struct run_key){job->cluster, job->id, job->start});
     launch(recorder);

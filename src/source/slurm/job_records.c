@@ -1,9 +1,11 @@
 #include "source/slurm/job_records.h"
 
+#include "model/task_list.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/sacct.h"
 #include "source/slurm/usage.h"
 #include "util/i18n.h"
+#include "util/intern.h"
 #include "util/loop.h"
 #include "util/map.h"
 #include "util/str.h"
@@ -14,7 +16,8 @@ enum {
 
     LAG_PATIENCE_MS = 12000,
     LAG_PAUSE_MS = 500,
-
+    SURE_PATIENCE_MS = 2000,
+    REUSED_AFTER_S = 30 * DAY, /* sooner than any site gets through its numbers */
 };
 
 struct answer {
@@ -87,17 +90,44 @@ static bool may_lack_siblings(const struct job *job)
     return job->key.kind != ID_PLAIN && has_just_ended(job);
 }
 
-static bool needs_controller(const char *ids, const struct jobs *accounted)
+/* Slurm uses its numbers again, and accounting may not have the new job yet. */
+static bool may_be_outdated(const struct job *job, const char *caller)
+{
+    return !str_eq(job->user, caller) || clock_now() - job->end > REUSED_AFTER_S;
+}
+
+enum need { NEED_NONE, NEED_TO_BE_SURE, NEED_FACTS };
+
+static enum need need_of_controller(const char *ids, const struct jobs *accounted, const char *caller)
 {
     char *absent = first_absent(ids, accounted);
-    bool needed = absent != NULL;
+    enum need need = absent ? NEED_FACTS : NEED_NONE;
     free(absent);
     struct map last = {0};
     index_last_runs(accounted, &last);
-    VEC_EACH (job, accounted)
-        needed |= map_get(&last, (*job)->id) == job && (!is_settled(*job) || may_lack_siblings(*job));
+    VEC_EACH (job, accounted) {
+        if (map_get(&last, (*job)->id) != job)
+            continue;
+        if (!is_settled(*job) || may_lack_siblings(*job))
+            need = NEED_FACTS;
+        else if (!need && may_be_outdated(*job, caller))
+            need = NEED_TO_BE_SURE;
+    }
     map_free(&last);
-    return needed;
+    return need;
+}
+
+/* A job that has ended can do without a controller that is down. */
+static void ask_controller(struct answer *answer, enum need need)
+{
+    struct slurm *slurm = answer->slurm;
+    int64_t timeout_ms = slurm->timeout_ms;
+    slurm->timeout_ms = need == NEED_FACTS ? timeout_ms : MIN_OF(timeout_ms, SURE_PATIENCE_MS);
+    queue_jobs(slurm, &(struct job_filter){.ids = answer->ids}, take_job, outcome_set, answer);
+    bool failed = !outcome_wait(&answer->outcome);
+    slurm->timeout_ms = timeout_ms;
+    if (failed && need != NEED_FACTS)
+        answer_free(answer);
 }
 
 static bool is_behind(const struct jobs *accounted, const struct jobs *queued)
@@ -142,17 +172,36 @@ static bool is_stub_of_a_part(const struct job *record, const struct jobs *queue
     return false;
 }
 
-/* Accounting also learns late which tasks have left an array's waiting range. */
+static bool has_range_of(const struct jobs *queued, const struct job *record)
+{
+    VEC_EACH (job, queued)
+        if ((*job)->key.kind == ID_RANGE && (*job)->raw_id == record->raw_id)
+            return true;
+    return false;
+}
+
+/* Accounting also learns late which tasks have left an array's waiting range, and spells a range in its own
+ * way. */
 static void drop_outdated(struct jobs *accounted, const struct jobs *queued)
 {
     for (size_t i = accounted->len; queued->len && i-- > 0;) {
         struct job *record = accounted->at[i];
-        if ((record->key.kind == ID_RANGE && job_phase(record) == PHASE_WAITING) ||
+        if ((record->key.kind == ID_RANGE &&
+             (job_phase(record) == PHASE_WAITING || has_range_of(queued, record))) ||
             is_stub_of_a_part(record, queued)) {
             job_free(record);
             VEC_REMOVE(accounted, i);
         }
     }
+}
+
+/* For a job that was cancelled as it waited, the controller gives that moment as its start, and accounting
+ * none. */
+static bool is_same_run(const struct job *record, const struct job *job)
+{
+    bool never_ran =
+        !record->nodes && !job->nodes && job_phase(record) == PHASE_ENDED && job_phase(job) == PHASE_ENDED;
+    return record->start == job->start || (never_ran && record->user == job->user);
 }
 
 /* The controller knows better how a job stands now; accounting has its steps. */
@@ -166,17 +215,22 @@ static void merge(struct jobs *jobs, struct jobs *queued)
         struct job *job = *each;
         struct job **record = map_get(&last, job->id);
         if (record && is_settled(*record) && job_phase(job) != PHASE_WAITING &&
-            (*record)->start >= job->start) {
-            if ((*record)->start == job->start)
+            ((*record)->start > job->start || is_same_run(*record, job))) {
+            if (is_same_run(*record, job))
                 job_take_detail(*record, job->detail);
             job_free(job);
-        } else if (record && (job_phase(*record) != PHASE_ENDED || (*record)->start == job->start)) {
+        } else if (record && (*record)->user == job->user &&
+                   (job_phase(*record) != PHASE_ENDED || is_same_run(*record, job))) {
             steps_copy(&job->steps, &(*record)->steps);
             job->req_cpus = (*record)->req_cpus;
+            job->resized = (*record)->resized;
+            job->extra_cpu_s = (*record)->extra_cpu_s;
+            job->extra_byte_s = (*record)->extra_byte_s;
             job->accounted = job_phase(job) == PHASE_RUNNING;
             job_free(*record);
             *record = job;
         } else {
+            job->accounted = job_phase(job) == PHASE_ENDED && !job->nodes; /* there is nothing to wait for */
             jobs_add(&new, job);
         }
     }
@@ -220,26 +274,69 @@ static void sample_running(struct slurm *slurm, const struct jobs *jobs)
     VEC_FREE(&running);
 }
 
-/* Slurm uses its numbers again, so an old record under the same id may be someone else's job. */
-static void keep_own_runs(struct jobs *jobs, struct jobs *out)
+/* A stub has neither its name nor its array yet. */
+static bool is_same_submission(const struct job *job, const struct job *newest)
 {
-    struct map last = {0};
-    index_last_runs(jobs, &last);
-    VEC(bool) kept = {0};
-    VEC_EACH (job, jobs) {
-        const struct job *latest = *(struct job **)map_get(&last, (*job)->id);
-        VEC_PUSH(&kept, (*job)->cluster != latest->cluster ||
-                            ((*job)->user == latest->user && (*job)->name == latest->name));
-    }
-    map_free(&last);
-    for (size_t i = 0; i < kept.len; i++) {
-        if (kept.at[i])
-            jobs_add(out, jobs->at[i]);
+    if (job->user != newest->user || job_is_stub(job) || job_is_stub(newest))
+        return job->user == newest->user;
+    bool same_kind = (job->key.kind == ID_PLAIN) == (newest->key.kind == ID_PLAIN);
+    return job->key.base == newest->key.base && same_kind &&
+           (job->id != newest->id || job->name == newest->name);
+}
+
+static void drop_older_namesakes(struct jobs *jobs, const char *id)
+{
+    const struct job *newest = NULL;
+    VEC_EACH (job, jobs)
+        if (job_answers_to(*job, id) && (!newest || (*job)->submit >= newest->submit))
+            newest = *job;
+    size_t kept = 0;
+    VEC_EACH (each, jobs) {
+        struct job *job = *each;
+        if (newest && job_answers_to(job, id) && job->cluster == newest->cluster &&
+            !is_same_submission(job, newest))
+            job_free(job);
         else
-            job_free(jobs->at[i]);
+            jobs->at[kept++] = job;
     }
-    VEC_FREE(&kept);
-    VEC_FREE(jobs);
+    jobs->len = kept;
+}
+
+void job_records_drop_reused(struct jobs *jobs, const char *ids)
+{
+    struct strings list = {0};
+    job_id_list_split(ids, &list);
+    VEC_EACH (id, &list)
+        drop_older_namesakes(jobs, *id);
+    strings_free(&list);
+}
+
+/* One record stands for all the tasks that never started, of which only some may have been asked for. */
+static void narrow_range(struct job *job, const char *ids)
+{
+    struct strings asked = {0};
+    struct strings tasks = {0};
+    struct strings kept = {0};
+    job_id_list_split(ids, &asked);
+    job_id_tasks(job->id, &tasks);
+    VEC_EACH (task, &tasks) {
+        bool wanted = false;
+        VEC_EACH (id, &asked)
+            wanted |= job_id_selects(*id, *task);
+        if (wanted)
+            strings_add(&kept, *task);
+    }
+    char *list = kept.len < tasks.len ? task_list_of(&kept) : NULL;
+    if (list) {
+        char *id = xasprintf("%u_[%s]", job->key.base, list);
+        intern_set(&job->id, id);
+        job_id_parse(id, &job->key);
+        free(id);
+    }
+    free(list);
+    strings_free(&asked);
+    strings_free(&tasks);
+    strings_free(&kept);
 }
 
 static void explain_gaps(const struct answer *accounts, const struct answer *queue, struct job_records *out)
@@ -271,19 +368,24 @@ static void explain_gaps(const struct answer *accounts, const struct answer *que
 void job_records_fetch(struct slurm *slurm, const char *ids, bool with_usage, struct job_records *out)
 {
     struct answer accounts = {.slurm = slurm, .ids = ids};
-    struct answer queue = {0};
+    struct answer queue = {.slurm = slurm, .ids = ids};
     *out = (struct job_records){0};
     ask_accounts(&accounts);
-    if (accounts.outcome.status != QUERY_NO_SLURM && needs_controller(ids, &accounts.jobs)) {
-        queue_jobs(slurm, &(struct job_filter){.ids = ids}, take_job, outcome_set, &queue);
-        outcome_wait(&queue.outcome);
+    enum need need = need_of_controller(ids, &accounts.jobs, slurm->user);
+    if (accounts.outcome.status != QUERY_NO_SLURM && need) {
+        ask_controller(&queue, need);
         wait_for_accounts(&accounts, &queue.jobs);
         merge(&accounts.jobs, &queue.jobs);
         if (!queue.outcome.message && with_usage)
             sample_running(slurm, &accounts.jobs);
     }
+    job_records_drop_reused(&accounts.jobs, ids);
     explain_gaps(&accounts, &queue, out);
-    keep_own_runs(&accounts.jobs, &out->jobs);
+    VEC_EACH (job, &accounts.jobs)
+        if ((*job)->key.kind == ID_RANGE && strchr(ids, '['))
+            narrow_range(*job, ids);
+    out->jobs = accounts.jobs;
+    accounts.jobs = (struct jobs){0};
     answer_free(&accounts);
     answer_free(&queue);
 }

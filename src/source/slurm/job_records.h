@@ -15,4 +15,8 @@ struct job_records {
 /* WITH_USAGE samples a few running jobs. The caller frees OUT's members. */
 void job_records_fetch(struct slurm *slurm, const char *ids, bool with_usage, struct job_records *out);
 
+/* Slurm uses its numbers again. Of the jobs that answer to each of IDS, this keeps those of the newest
+ * submission. */
+void job_records_drop_reused(struct jobs *jobs, const char *ids);
+
 #endif

@@ -39,6 +39,8 @@ static bool can_ask(const struct job *job)
 {
     bool any = false;
     VEC_EACH (step, &job->steps) {
+        if (step->state == STATE_UNKNOWN) /* after a resize, only the controller knows whether it runs */
+            return false;
         if (!node_usage_wants(step))
             continue;
         if (!step->nodes || (parse_count(step->id) < 0 && !str_listed("batch extern interactive", step->id)))

@@ -307,9 +307,8 @@ static void describe_step(struct probe *probe, const struct job *job, const char
     strings_addf(argv, "--ntasks=%" PRId64, node_count);
     if (nodes)
         strings_addf(argv, "--nodelist=%s", nodes);
-    /* With --gpus-per-task the step would get only one task's GPUs. */
-    const char *per_task = job->detail ? str_or(job->detail->tres_per_task, "") : "";
-    if (strstr(per_task, "gpu") && job->gpus > 0 && job->node_count > 0 && job->gpus % job->node_count == 0)
+    /* With --gpus-per-task the step would get only one task's GPUs, and with --ntasks-per-gpu none. */
+    if (job_has_gpus_by_task(job) && job->gpus > 0 && job->node_count > 0 && job->gpus % job->node_count == 0)
         strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
 }
 

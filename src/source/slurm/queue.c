@@ -37,6 +37,7 @@
 #define AS_NAME(member, column) column,
 enum { SUMMARY(AS_INDEX) JOB_DETAILS(AS_INDEX) };
 enum { BRIEF_COUNT = AT_std_err + 1 };
+/* Every release of squeue leaves a column that it does not know empty, and says so only on stderr. */
 static const char *const columns[] = {SUMMARY(AS_NAME) JOB_DETAILS(AS_NAME)};
 
 struct request {

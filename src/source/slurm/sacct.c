@@ -22,6 +22,9 @@ struct request {
     struct sacct_rows rows;
     struct query *whole, *slice;
 
+    struct strings ranges; /* the ids that were asked for, if any is a range of tasks */
+
+    int64_t window_end;
     int64_t since, until; /* what is left of the window */
     int64_t from, to;     /* the slice under way */
     int64_t span_s, asked_ms;
@@ -48,24 +51,35 @@ static bool reaches_next_slice(const struct request *request, const struct job *
     return request->newest_first ? job->submit <= request->from : job->end <= 0 || job->end >= request->to;
 }
 
-static void take_job(void *context, struct job *job)
+static bool is_repeat(void *context, const struct job *job)
 {
     struct request *request = context;
     bool reaches = reaches_next_slice(request, job);
-    if (reaches || request->given_before.len) {
-        /* The id of an array's waiting tasks changes as they start. */
-        char *key = xasprintf("%s %.*s %" PRId64, str_or(job->cluster, ""), (int)strcspn(job->id, "["),
-                              job->id, job->submit);
-        bool repeated = map_get(&request->given_before, key) != NULL;
-        if (reaches && !repeated)
-            strings_add(&request->given, key);
-        free(key);
-        if (repeated) {
-            job_free(job);
-            return;
-        }
-    }
-    request->on_job(request->context, job);
+    if (!reaches && !request->given_before.len)
+        return false;
+    /* The id of an array's waiting tasks changes as they start. */
+    char *key = xasprintf("%s %.*s %" PRId64, str_or(job->cluster, ""), (int)strcspn(job->id, "["), job->id,
+                          job->submit);
+    bool repeated = map_get(&request->given_before, key) != NULL;
+    if (reaches && !repeated)
+        strings_add(&request->given, key);
+    free(key);
+    return repeated;
+}
+
+static void take_job(void *context, struct job *job)
+{
+    struct request *request = context;
+    bool wanted = !request->ranges.len;
+    VEC_EACH (id, &request->ranges)
+        wanted |= job_answers_to(job, *id);
+    /* The record of a resized job's last size stands for it, even where the two could not be merged. */
+    wanted &= job->state != STATE_RESIZING || job->end >= request->window_end;
+    job->resized |= job->nodes && job->start > 0 && job->submit > job->start;
+    if (wanted)
+        request->on_job(request->context, job);
+    else
+        job_free(job);
 }
 
 static void take_row(void *context, char *const *asked)
@@ -113,14 +127,15 @@ static void slice_done(void *context, const struct query_result *result)
 {
     struct request *request = context;
     request->slice = NULL;
-    if (result->status == QUERY_OK)
-        sacct_rows_end(&request->rows);
     if (result->status == QUERY_OK && !is_last_slice(request)) {
+        sacct_rows_end_record(&request->rows);
         move_on(request);
         ask_slice(request);
     } else if (narrow(request, result->status)) {
         ask_slice(request);
     } else {
+        if (result->status == QUERY_OK)
+            sacct_rows_end(&request->rows);
         request->on_done(request->context, result);
         query_cancel(request->whole);
     }
@@ -155,7 +170,8 @@ static void release(void *context)
 {
     struct request *request = context;
     query_cancel(request->slice);
-    job_free(request->rows.job);
+    sacct_rows_discard(&request->rows);
+    strings_free(&request->ranges);
     strings_free(&request->command);
     strings_free(&request->given);
     map_free(&request->given_before);
@@ -173,13 +189,31 @@ static void add_filter(struct strings *command, const struct job_filter *filter)
     if (str_empty(filter->user))
         strings_add(command, "--allusers");
     add_option(command, "user", filter->user);
-    add_option(command, "jobs", filter->ids);
+
     add_option(command, "partition", filter->partition);
     add_option(command, "accounts", filter->account);
     add_option(command, "name", filter->name);
     /* With states, the window selects by the time at which a job was in one of them. */
     add_option(command, "state",
                str_or(filter->states, filter->ended_only ? "CD,F,TO,OOM,CA,NF,PR,BF,DL,RQ,RS,RV" : NULL));
+}
+
+/* sacct takes no ranges of tasks, so it is asked for the whole array. */
+static void add_ids(struct request *request, const char *ids)
+{
+    if (!ids || !strchr(ids, '[')) {
+        add_option(&request->command, "jobs", ids);
+        return;
+    }
+    struct buf asked = {0};
+    job_id_list_split(ids, &request->ranges);
+    VEC_EACH (id, &request->ranges) {
+        struct job_id key;
+        bool is_range = job_id_parse(*id, &key) && key.kind == ID_RANGE;
+        buf_join(&asked, ",", is_range ? format_count(key.base).text : *id);
+    }
+    add_option(&request->command, "jobs", buf_str(&asked));
+    buf_free(&asked);
 }
 
 struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, job_sink *on_job,
@@ -190,7 +224,7 @@ struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, j
     int64_t since = filter->since > 0 ? filter->since : (filter->ids ? 0 : now - DAY);
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){.slurm = slurm,
-                                .rows = {.on_job = take_job, .context = request},
+                                .rows = {.on_job = take_job, .context = request, .is_repeat = is_repeat},
                                 .since = MAX_OF(since, 20 * DAY),
                                 .until = filter->until > 0 ? filter->until : now + HOUR,
                                 .span_s = filter->newest_first && !filter->ids ? FIRST_SLICE_S : INT64_MAX,
@@ -207,6 +241,8 @@ struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, j
     add_option(&request->command, "format", buf_str(&format));
     buf_free(&format);
     add_filter(&request->command, filter);
+    add_ids(request, filter->ids);
+    request->window_end = request->until;
     slurm_add_cluster(slurm, &request->command);
     ask_slice(request);
     return request->whole = query_of_parts(release, request);

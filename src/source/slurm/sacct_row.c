@@ -251,7 +251,7 @@ enum sacct_column sacct_rows_add(struct sacct_rows *rows, const char *const *cel
     if (follows && !id.step && looks_like_step(cells, rows->job))
         id.step = id.cut ? "+" : "0";
     if (!id.step || !follows) {
-        sacct_rows_end(rows);
+        sacct_rows_end_record(rows);
         rows->job = new_job(&id);
         if (id.step)
             rows->job->cluster = intern(cells[SACCT_CLUSTER]);
@@ -267,22 +267,62 @@ enum sacct_column sacct_rows_add(struct sacct_rows *rows, const char *const *cel
     return row.bad;
 }
 
-void sacct_rows_end(struct sacct_rows *rows)
+static void take_earlier_size(struct sacct_rows *rows, struct job *job)
+{
+    struct job *earlier = rows->resized.len && job->accounted ? map_get(&rows->resized, job->id) : NULL;
+    if (!earlier)
+        return;
+    map_remove(&rows->resized, earlier->id);
+    bool is_repeat =
+        job->state == STATE_RESIZING && job->end == earlier->end && job->elapsed_s == earlier->elapsed_s;
+    if (earlier->cluster != job->cluster || earlier->user != job->user) {
+        rows->on_job(rows->context, earlier);
+        return;
+    }
+    if (!is_repeat)
+        job_merge_resized(earlier, job);
+    job_free(earlier);
+}
+
+void sacct_rows_end_record(struct sacct_rows *rows)
 {
     struct job *job = rows->job;
     rows->job = NULL;
-    if (!job)
+    if (!job || (rows->is_repeat && rows->is_repeat(rows->context, job))) {
+        job_free(job);
         return;
+    }
+    take_earlier_size(rows, job);
     VEC_EACH (step, &job->steps)
         if (!step_is_frame(step) && !step_is_probe(step))
             job->tasks = MAX_OF(job->tasks, step->tasks);
-    rows->on_job(rows->context, job);
+    /* The next record counts as submitted at the resize, so other jobs may come between the two. */
+    if (job->state == STATE_RESIZING && !str_ends(job->id, "+"))
+        map_put(&rows->resized, job->id, job);
+    else
+        rows->on_job(rows->context, job);
+}
+
+void sacct_rows_end(struct sacct_rows *rows)
+{
+    sacct_rows_end_record(rows);
+    for (size_t i = 0; i < rows->resized.cap; i++)
+        if (rows->resized.slots[i].key)
+            rows->on_job(rows->context, rows->resized.slots[i].value);
+    map_free(&rows->resized);
 }
 
 static void discard(void *context, struct job *job)
 {
     (void)context;
     job_free(job);
+}
+
+void sacct_rows_discard(struct sacct_rows *rows)
+{
+    rows->on_job = discard;
+    rows->is_repeat = NULL;
+    sacct_rows_end(rows);
 }
 
 enum sacct_column sacct_row_check(const char *const *cells)

@@ -3,6 +3,7 @@
 #define SJTOP_SOURCE_SLURM_SACCT_ROW_H
 
 #include "model/job.h"
+#include "util/map.h"
 
 /* X(name, sacct's title). Every release from 20.11 has all of these. */
 #define SACCT_ASKED_COLUMNS(X) \
@@ -66,19 +67,26 @@ enum sacct_column {
 
 extern const char *const sacct_titles[SACCT_COLUMN_COUNT];
 
-/* Set the first two members and zero the rest. */
+/* Set on_job and context, and zero the rest. */
 struct sacct_rows {
     job_sink *on_job;
     void *context;
-    struct job *job; /* the one whose steps are being read */
+    bool (*is_repeat)(void *context, const struct job *record); /* optional: such a record is dropped */
+    struct job *job;                                            /* the one whose steps are being read */
+    struct map
+        resized; /* by id: records that wait for the one of the job's next size, to be merged into it */
 };
 
 /* CELLS has an entry for each column, NULL where there is none. Returns a column whose cell made no sense, or
  * SACCT_NO_COLUMN. For SACCT_ID the row is not taken; other such cells count as unknown. Steps that do not
  * follow their job come in a job of their own that is not marked as accounted. */
 enum sacct_column sacct_rows_add(struct sacct_rows *rows, const char *const *cells);
-/* Hands over the last job. */
+/* Ends the record that is being read. More may follow. */
+void sacct_rows_end_record(struct sacct_rows *rows);
+/* Hands over the last jobs. */
 void sacct_rows_end(struct sacct_rows *rows);
+/* Drops them instead. */
+void sacct_rows_discard(struct sacct_rows *rows);
 /* What sacct_rows_add would return, without taking the row. */
 enum sacct_column sacct_row_check(const char *const *cells);
 

@@ -15,11 +15,12 @@ enum {
     AT_SUBMIT_LINE,
     AT_OUT,
     AT_ERR,
-    AT_IN
+    AT_IN,
+    AT_SLUID
 };
 static const char *const columns[] = {"JobIDRaw",    "User",        "Group",   "WorkDir",
                                       "Reservation", "Constraints", "Comment", "SubmitLine",
-                                      "StdOut",      "StdErr",      "StdIn"};
+                                      "StdOut",      "StdErr",      "StdIn",   "OriginalSLUID"};
 
 struct request {
     struct jobs jobs; /* borrowed */
@@ -47,6 +48,7 @@ static void fill(struct job *job, char *const *cells)
             .std_out = copy_unless_empty(cells[AT_OUT]),
             .std_err = copy_unless_empty(cells[AT_ERR]),
             .std_in = copy_unless_empty(cells[AT_IN]),
+            .sluid = copy_unless_empty(cells[AT_SLUID]),
             .batch_flag = job->steps.len && !steps_find(&job->steps, "batch") ? xstrdup("0") : NULL,
             .from_accounting = true,
         };

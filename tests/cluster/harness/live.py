@@ -1,15 +1,14 @@
 """What the tests of the live view share."""
 
 import json
-import os
 import re
-import shutil
 import threading
 from pathlib import Path
 from typing import Any, Dict, List, Optional, Set
 
 from .cluster import Cluster
 from .waiting import wait_until
+from .wrappers import wrapped
 
 #: Verdicts after seconds, and two samples a second.
 QUICK = "[findings]\nmin_runtime = 2s\n[refresh]\nlive = 0.5s\njobs = 2s\n"
@@ -97,8 +96,4 @@ def wait_clean(cluster: Cluster, job: str) -> None:
 
 def wrapped_srun(cluster: Cluster, directory: Path, script: str) -> Dict[str, Optional[str]]:
     """An environment whose srun runs those lines of bash first, as a site's wrapper would."""
-    real = shutil.which("srun", path=cluster.env["PATH"])
-    wrapper = directory / "srun"
-    wrapper.write_text(f'#!/bin/bash\n{script}\nexec {real} "$@"\n')
-    wrapper.chmod(0o755)
-    return {"PATH": f"{directory}{os.pathsep}{cluster.env['PATH']}"}
+    return wrapped(cluster, directory, "srun", script)
