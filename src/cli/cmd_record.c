@@ -9,8 +9,13 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
+
+enum { MAIL_PATIENCE_MS = 3000 };
+
+static bool detached;
 
 static void shut(int descriptor)
 {
@@ -21,37 +26,91 @@ static void shut(int descriptor)
     }
 }
 
+void record_release_script(void)
+{
+    if (detached)
+        shut(STDOUT_FILENO);
+}
+
+/* A descriptor left open would keep a pipe of the script's from ever ending. nohup's choice stands. */
+static void drop_inherited(void)
+{
+    void (*on_hangup)(int) = signal(SIGHUP, SIG_IGN);
+    child_reset_inherited();
+    signal(SIGHUP, on_hangup);
+}
+
+static void ignore_job_signals(void)
+{
+    static const int ignored[] = {SIGQUIT, SIGUSR1, SIGUSR2, SIGXFSZ, SIGXCPU, SIGALRM, SIGPIPE};
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+}
+
+/* True in the new process. A script that fails at once takes the recorder with it, and that job's mail
+ * matters most, so with AWAITS_MAIL the old process waits for the end of the new one's stdout. */
+static bool detach(bool awaits_mail)
+{
+    int told[2] = {-1, -1};
+    if (awaits_mail && pipe2(told, O_CLOEXEC) != 0)
+        awaits_mail = false;
+    fflush(stdout);
+    /* Ignored before the fork, since the shell may hang up as soon as the parent has gone. */
+    signal(SIGHUP, SIG_IGN);
+    ignore_job_signals();
+    pid_t pid = fork();
+    if (pid < 0)
+        cli_warn(_("Cannot start the recorder: %s."), strerror(errno));
+    if (!pid) {
+        detached = true;
+        setsid();
+        signal(SIGINT, SIG_IGN);
+        for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
+            shut(descriptor);
+    }
+    if (awaits_mail) {
+        if (!pid)
+            dup2(told[1], STDOUT_FILENO);
+        close(told[1]);
+        if (pid > 0)
+            poll(&(struct pollfd){.fd = told[0], .events = POLLIN}, 1, MAIL_PATIENCE_MS);
+        close(told[0]);
+    }
+    return !pid;
+}
+
+/* The word that names the command, past the options that may come before it. */
+static const char *command_word(char *const *argv)
+{
+    char *const *word = argv + 1;
+    while (str_starts(*word, "-"))
+        word += word[1] && str_listed("--config --source --color --cluster -M", *word) ? 2 : 1;
+    return *word;
+}
+
 bool record_hush(char *const *argv)
 {
-    if (!argv[0] || !str_eq(argv[1], "record") || str_empty(getenv("SLURM_JOB_ID")) || isatty(STDERR_FILENO))
+    if (!argv[0] || !str_eq(command_word(argv), "record") || str_empty(getenv("SLURM_JOB_ID")) ||
+        isatty(STDERR_FILENO))
         return false;
-    for (char *const *word = argv; *word; word++)
-        if (str_eq(*word, "--foreground") || str_eq(*word, "--prune"))
+    bool mails = false;
+    for (char *const *word = argv; *word; word++) {
+        if (str_listed("--foreground --prune --help -h --version -V", *word))
             return false;
+        mails |= str_starts(*word, "--mail");
+    }
     shut(STDERR_FILENO);
+    drop_inherited();
+    record_find_script(NULL);
+    if (!detach(mails))
+        _exit(EXIT_DONE);
     return true;
 }
 
-bool record_detach(const struct invocation *call)
+bool record_detach(const struct invocation *call, bool awaits_mail)
 {
-    static const int ignored[] = {SIGQUIT, SIGUSR1, SIGUSR2, SIGXFSZ, SIGXCPU, SIGALRM, SIGPIPE};
-    if (!cli_option(call, "foreground")) {
-        fflush(stdout);
-        /* Ignored before the fork, since the shell may hang up as soon as the parent has gone. */
-        signal(SIGHUP, SIG_IGN);
-        pid_t pid = fork();
-        if (pid < 0)
-            cli_warn(_("Cannot start the recorder: %s."), strerror(errno));
-        if (pid)
-            return false;
-        setsid();
-        for (int descriptor = STDIN_FILENO; descriptor <= STDERR_FILENO; descriptor++)
-            shut(descriptor);
-        signal(SIGINT, SIG_IGN);
-    }
-    for (size_t i = 0; i < COUNT_OF(ignored); i++)
-        signal(ignored[i], SIG_IGN);
-    return true;
+    ignore_job_signals();
+    return detached || cli_option(call, "foreground") || detach(awaits_mail);
 }
 
 static int prune(const struct invocation *call)
@@ -78,10 +137,8 @@ static int prune(const struct invocation *call)
 
 static int run(struct invocation *call)
 {
-    /* A descriptor left open would keep a pipe of the script's from ever ending. nohup's choice stands. */
-    void (*on_hangup)(int) = signal(SIGHUP, SIG_IGN);
-    child_reset_inherited();
-    signal(SIGHUP, on_hangup);
+    if (!detached)
+        drop_inherited();
 
     const char *own_id = getenv("SLURM_JOB_ID");
     const char *argument = call->arguments.len ? call->arguments.at[0] : NULL;
@@ -94,15 +151,10 @@ static int run(struct invocation *call)
         return cli_misuse(
             _("This is not inside a job. Put \"sjtop record\" at the top of a batch script, or name "
               "a job: sjtop record JOB."));
-    bool silent = is_own && !cli_option(call, "foreground") && !isatty(STDERR_FILENO);
-    if (silent)
-        shut(STDERR_FILENO);
-    int status = EXIT_DONE;
+
     if (!call->config.site_record)
-        status = cli_fail(_("This site has switched recording off."));
-    else
-        status = is_own ? record_own_job(call) : record_named_job(call, argument);
-    return silent ? EXIT_DONE : status;
+        return cli_fail(_("This site has switched recording off."));
+    return is_own ? record_own_job(call) : record_named_job(call, argument);
 }
 
 static const struct option_spec options[] = {

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/watch_exec.h"
 #include "monitor/event_watch.h"
 #include "show/export/json.h"
 #include "show/export/mail.h"
@@ -9,7 +10,6 @@
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
-#include "util/words.h"
 
 #include <signal.h>
 #include <unistd.h>
@@ -124,12 +124,14 @@ static void exec_event(struct watch *watch, const struct event *event)
 {
     put_in_environment(event);
     struct strings argv = {0};
-    free(words_split(watch->exec, "--exec", &argv));
+    char *error = watch_exec_split(watch->exec, &argv);
     struct errand errand = argv.len ? run_errand(&argv, !watch->call->json) : (struct errand){0};
-    if (errand.status) {
-        cli_warn(_("The --exec command failed for job %s (%s)."), event->id, str_or(errand.words, "-"));
+    if (error || errand.status) {
+        cli_warn(_("The --exec command failed for job %s (%s)."), event->id,
+                 str_or(error, str_or(errand.words, "-")));
         watch->failed = true;
     }
+    free(error);
     free(errand.words);
     strings_free(&argv);
 }
@@ -201,7 +203,7 @@ static int check_options(const struct watch *watch)
             status = cli_misuse(_("There is no event \"%s\"; there are:%s."), *word, every_event);
     strings_free(&words);
 
-    char *error = watch->exec ? words_split(watch->exec, "--exec", &words) : NULL;
+    char *error = watch->exec ? watch_exec_split(watch->exec, &words) : NULL;
     if (!error && watch->mail)
         error = mail_check_addresses(watch->mail);
     if (!status && error)

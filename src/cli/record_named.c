@@ -50,9 +50,28 @@ static void set_flag(void *flag)
     *(bool *)flag = true;
 }
 
-static int record(const struct invocation *call, const struct jobs *jobs)
+/* Drops the jobs that have a recorder, and returns how many are left. With TAKE, this process becomes theirs.
+ */
+static size_t drop_recorded(const struct invocation *call, struct jobs *jobs, bool take)
+{
+    for (size_t i = jobs->len; i-- > 0;) {
+        if (take ? store_take_duty(&call->config, jobs->at[i], DUTY_RECORD)
+                 : !store_duty_is_taken(&call->config, jobs->at[i], DUTY_RECORD))
+            continue;
+        job_free(jobs->at[i]);
+        VEC_REMOVE(jobs, i);
+    }
+    return jobs->len;
+}
+
+static int record(const struct invocation *call, struct jobs *jobs)
 {
     static bool stopped;
+    record_release_script();
+    if (cli_option(call, "mail"))
+        store_take_duty(&call->config, jobs->at[0], DUTY_MAIL);
+    if (!drop_recorded(call, jobs, true))
+        return EXIT_DONE;
     loop_on_signal(SIGTERM, set_flag, &stopped);
     if (cli_option(call, "foreground"))
         loop_on_signal(SIGINT, set_flag, &stopped);
@@ -130,14 +149,16 @@ int record_named_job(const struct invocation *call, const char *argument)
         job_free(jobs.at[--jobs.len]);
     char *id = cli_job_id(argument);
     char *error = refusal(call, &jobs, id);
-    if (!error && cli_option(call, "mail"))
+    if (!error && cli_option(call, "mail") && !store_duty_is_taken(&call->config, jobs.at[0], DUTY_MAIL))
         error = record_order_mail(call, jobs.at[0], !strchr(id, '_'));
     if (error) {
         status = cli_fail("%s", error);
+    } else if (!drop_recorded(call, &jobs, false)) {
+        cli_warn(_("Job %s is being recorded already."), id);
     } else {
         if (isatty(STDERR_FILENO))
             cli_warn(_("Recording job %s until it ends; see it with: sjtop report %s"), id, id);
-        if (record_detach(call))
+        if (record_detach(call, false))
             status = record(call, &jobs);
     }
     free(error);

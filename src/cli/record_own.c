@@ -9,12 +9,10 @@
 #include "util/str.h"
 #include "util/units.h"
 
-#include <fcntl.h>
-#include <poll.h>
 #include <signal.h>
 #include <unistd.h>
 
-enum { CHECK_MS = 500, MOST_COMPONENTS = 128, MOST_ANCESTORS = 64, MAIL_PATIENCE_MS = 3000 };
+enum { CHECK_MS = 500, MOST_COMPONENTS = 128, MOST_ANCESTORS = 64 };
 
 struct session {
     VEC(struct recorder *) recorders;
@@ -45,8 +43,7 @@ static struct process_facts facts_of(pid_t pid)
 }
 
 /* The batch script, or whatever else Slurm started. Without cgroups nothing kills a detached process at the
- * job's end, so the recorder has to notice. 0 where no slurmstepd is in sight: in salloc's shell, or a
- * container. */
+ * job's end, so the recorder has to notice. */
 static pid_t find_script(void)
 {
     pid_t pid = getpid();
@@ -57,6 +54,21 @@ static pid_t find_script(void)
         pid = parent;
     }
     return 0;
+}
+
+pid_t record_find_script(pid_t *parent)
+{
+    static bool known;
+    static pid_t script;
+    static pid_t first_parent;
+    if (!known) {
+        known = true;
+        script = find_script();
+        first_parent = getppid();
+    }
+    if (parent)
+        *parent = first_parent;
+    return script;
 }
 
 static const char *variable_of(const char *name, int64_t component)
@@ -90,13 +102,14 @@ static struct job *job_from_environment(const struct invocation *call, int64_t c
     job->start = parse_count(getenv("SLURM_JOB_START_TIME"));
     job->start = job->start > 0 ? job->start : clock_now();
     intern_set(&job->cluster, getenv("SLURM_CLUSTER_NAME"));
+    intern_set(&job->nodes, variable_of("SLURM_JOB_NODELIST", component));
     intern_set(&job->user, call->slurm->user);
     intern_set(&job->account, getenv("SLURM_JOB_ACCOUNT"));
     intern_set(&job->partition, getenv("SLURM_JOB_PARTITION"));
     intern_set(&job->qos, getenv("SLURM_JOB_QOS"));
     int64_t gpus = parse_count(getenv("SLURM_GPUS_ON_NODE"));
-    if ((getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_NTASKS_PER_GPU")) && gpus > 0 &&
-        gpus <= INT32_MAX / job->node_count && component < 0) {
+    if ((getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_NTASKS_PER_GPU")) && !getenv("SLURM_GPUS") &&
+        gpus > 0 && gpus <= INT32_MAX / job->node_count && component < 0) {
         job->gpus = (int32_t)gpus * job->node_count;
         job->detail = xcalloc(1, sizeof *job->detail);
         job->detail->tres_per_task = xstrdup("gres:gpu");
@@ -136,19 +149,27 @@ static void warn(const char *sentence)
     cli_warn("%s", sentence);
 }
 
-static int record(const struct invocation *call, const struct jobs *jobs, pid_t script, int told_mail)
+static int record(const struct invocation *call, const struct jobs *jobs, pid_t script)
 {
     static struct session session; /* the signal handler outlives this call */
     session = (struct session){.script = script, .in_foreground = cli_option(call, "foreground") != NULL};
     loop_on_signal(SIGTERM, terminated, &session);
+    if (!orders_mail(call))
+        record_release_script();
+    bool mails = orders_mail(call) && store_take_duty(&call->config, jobs->at[0], DUTY_MAIL);
+    if (!store_take_duty(&call->config, jobs->at[0], DUTY_RECORD)) {
+        free(mails ? record_order_mail(call, jobs->at[0], true) : NULL);
+        cli_warn(_("Job %s is being recorded already."), jobs->at[0]->id);
+        return EXIT_DONE;
+    }
     VEC_EACH (job, jobs)
         VEC_PUSH(&session.recorders, recorder_start(&(struct recorder_setup){.config = &call->config,
                                                                              .slurm = call->slurm,
                                                                              .job = *job,
                                                                              .on_its_node = job == jobs->at,
                                                                              .on_trouble = warn}));
-    char *error = orders_mail(call) ? record_order_mail(call, jobs->at[0], true) : NULL;
-    close(told_mail);
+    char *error = mails ? record_order_mail(call, jobs->at[0], true) : NULL;
+    record_release_script();
     if (error)
         recorder_note(session.recorders.at[0], error);
     free(error);
@@ -169,11 +190,12 @@ int record_own_job(const struct invocation *call)
 {
     if (parse_count(getenv("SLURM_PROCID")) > 0) /* under srun, one task is enough */
         return EXIT_DONE;
-    pid_t script = find_script();
+    pid_t parent = 0;
+    pid_t script = record_find_script(&parent);
     if (!script && !getenv("SLURMD_NODENAME"))
         return record_named_job(call, getenv("SLURM_JOB_ID"));
     if (!script)
-        script = getppid();
+        script = parent;
 
     struct jobs jobs = {0};
     int64_t components = MIN_OF(parse_count(getenv("SLURM_HET_SIZE")), MOST_COMPONENTS);
@@ -183,18 +205,10 @@ int record_own_job(const struct invocation *call)
             jobs_add(&jobs, job);
     }
     int status = EXIT_DONE;
-    int mail_pipe[2] = {-1, -1};
-    if (orders_mail(call) && pipe2(mail_pipe, O_CLOEXEC) != 0)
-        mail_pipe[0] = mail_pipe[1] = -1;
-    if (!jobs.len) {
+    if (!jobs.len)
         status = cli_fail(_("SLURM_JOB_ID does not name a job."));
-    } else if (record_detach(call)) {
-        status = record(call, &jobs, script, mail_pipe[1]);
-    } else if (mail_pipe[0] >= 0) {
-        /* A script that fails at once takes the recorder with it, and that job's mail matters most. */
-        close(mail_pipe[1]);
-        poll(&(struct pollfd){.fd = mail_pipe[0], .events = POLLIN}, 1, MAIL_PATIENCE_MS);
-    }
+    else if (record_detach(call, orders_mail(call)))
+        status = record(call, &jobs, script);
     jobs_free(&jobs);
     return status;
 }

@@ -98,11 +98,20 @@ static void find_amd(struct gpus *gpus)
     VEC_FREE(&nodes);
 }
 
-struct gpus *gpus_open(void)
+/* A step can be given none of the job's GPUs, as with --ntasks-per-gpu. The batch script still names them. */
+static const char *gpu_numbers(const struct tasks *tasks)
+{
+    const char *numbers = str_or(getenv("SLURM_STEP_GPUS"), getenv("SLURM_JOB_GPUS"));
+    for (size_t i = 0; !numbers && i < tasks->members.len; i++)
+        if (str_eq(tasks->members.at[i].step, "batch"))
+            numbers = member_variable(tasks->members.at[i].whole.id, "SLURM_JOB_GPUS");
+    return numbers;
+}
+
+struct gpus *gpus_open(const struct tasks *tasks)
 {
     int ids[SAMPLE_MOST_GPUS];
-    size_t count =
-        text_numbers(str_or(getenv("SLURM_STEP_GPUS"), getenv("SLURM_JOB_GPUS")), ids, COUNT_OF(ids));
+    size_t count = text_numbers(gpu_numbers(tasks), ids, COUNT_OF(ids));
     if (!count)
         return NULL;
     struct gpus *gpus = xcalloc(1, sizeof *gpus);
@@ -137,14 +146,14 @@ static void read_amd(const struct gpu *gpu, struct gpu_use *use)
     use->power_limit_w = amd_watts(gpu, "power1_cap");
 }
 
-void gpus_update(struct gpus *gpus, const struct tasks *tasks, bool shards, struct sample *sample)
+void gpus_update(struct gpus *gpus, const struct tasks *tasks, struct sample *sample)
 {
     if (!gpus)
         return;
     VEC_EACH (gpu, &gpus->list) {
         struct gpu_use *use = sample_add_gpu(sample);
         use->id = gpu->id;
-        use->shared = shards || parse_count(getenv("SLURM_SHARDS_ON_NODE")) > 0;
+        use->shared = parse_count(getenv("SLURM_SHARDS_ON_NODE")) > 0;
         if (gpu->nvidia)
             nvml_read(gpus->nvml, gpu->nvidia, use);
         else if (gpu->amd_node >= 0)

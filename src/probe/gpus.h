@@ -9,10 +9,10 @@
 struct gpus;
 
 /* Takes the job's GPUs from Slurm's variables. NULL, which the others take, if it has none. */
-struct gpus *gpus_open(void);
-/* Adds them to SAMPLE, and marks those of its processes that use them. With SHARDS, or where Slurm's
- * variables say so, other jobs use them too, and what is not the job's own is unknown. */
-void gpus_update(struct gpus *gpus, const struct tasks *tasks, bool shards, struct sample *sample);
+struct gpus *gpus_open(const struct tasks *tasks);
+/* Adds them to SAMPLE, and marks those of its processes that use them. Where the job has shards,
+ * other jobs use them too, and what is not the job's own is unknown. */
+void gpus_update(struct gpus *gpus, const struct tasks *tasks, struct sample *sample);
 void gpus_close(struct gpus *gpus);
 
 #endif

@@ -28,9 +28,15 @@ static const char *variable(const char *environment, const char *name)
     return NULL;
 }
 
+const char *member_variable(int pid, const char *name)
+{
+    return variable(file_text("proc/%d/environ", pid), name);
+}
+
 void member_describe(struct task *task)
 {
-    static const char *const rank_names[] = {"OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK", "SLURM_PROCID"};
+    static const char *const rank_names[] = {"RANK", "OMPI_COMM_WORLD_RANK", "PMIX_RANK", "PMI_RANK",
+                                             "SLURM_PROCID"};
     char *words = file_line("proc/%d/cmdline", task->whole.id);
     for (size_t i = 0; words && i < file_length(); i++)
         if (!words[i])
@@ -45,7 +51,8 @@ void member_describe(struct task *task)
         str_copy(task->step, sizeof task->step, str_or(step, "batch"));
     /* A batch script has a SLURM_PROCID too, and is no rank. */
     size_t names = COUNT_OF(rank_names) - (parse_count(task->step) < 0);
-    for (size_t i = 0; i < names; i++) {
+    /* RANK is torchrun's, and without LOCAL_RANK could be anyone's. */
+    for (size_t i = variable(environment, "LOCAL_RANK") ? 0 : 1; i < names; i++) {
         int64_t rank = parse_count(variable(environment, rank_names[i]));
         if (rank >= 0 && rank <= INT_MAX) {
             task->rank = (int)rank;

@@ -214,7 +214,7 @@ void sampler_take(struct sampler *sampler, const struct probe_order *order, int6
     summarize_ranks(sampler, span, &sample->ranks);
     if (sampler_is_in_view(sampler, order))
         list_processes(sampler, order->threads > 0, span, sample);
-    gpus_update(sampler->gpus, &sampler->tasks, order->shards > 0, sample);
+    gpus_update(sampler->gpus, &sampler->tasks, sample);
 }
 
 struct sampler *sampler_new(const char *root, int64_t now_ms)
@@ -237,7 +237,7 @@ struct sampler *sampler_new(const char *root, int64_t now_ms)
     struct sample first;
     sampler_take(sampler, &(struct probe_order){0}, now_ms, &first);
     sample_free(&first);
-    sampler->gpus = gpus_open();
+    sampler->gpus = gpus_open(&sampler->tasks);
     return sampler;
 }
 

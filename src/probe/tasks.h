@@ -60,6 +60,9 @@ void tasks_free(struct tasks *tasks);
 const struct thread *task_threads(const struct task *task, size_t *count);
 int64_t ticks_sum(struct ticks ticks);
 
+/* From the environment that the process began with; it lasts until the next file is read. */
+const char *member_variable(int pid, const char *name);
+
 /* For tasks.c and members.c. */
 int compare_ids(const void *a, const void *b);
 /* The item with that id in a sorted array of structs that start with one; or NULL. */

@@ -2,6 +2,7 @@
 
 #include "model/hostlist.h"
 #include "source/slurm/action.h"
+#include "source/slurm/step_share.h"
 #include "ui/foreground.h"
 #include "ui/terminal.h"
 #include "util/i18n.h"
@@ -15,12 +16,21 @@ void node_terminal_clear(struct node_terminal *terminal)
     if (terminal->entry)
         monitor_release(app_monitor(terminal->app), terminal->entry);
     terminal->entry = NULL;
+    step_claim_cancel(terminal->claim);
+    terminal->claim = NULL;
     strings_free(&terminal->nodes);
 }
 
-static void start(void *context, size_t index)
+static void claimed(void *context, const char *refusal)
 {
     struct node_terminal *terminal = context;
+    terminal->claim = NULL;
+    if (refusal)
+        app_notify(terminal->app, STYLE_WARNING, "%s", refusal);
+    if (refusal || !terminal_is_ours()) {
+        node_terminal_clear(terminal);
+        return;
+    }
     const struct slurm *slurm = app_slurm(terminal->app);
     const struct job *job = terminal->entry->job;
     struct strings program = {0};
@@ -30,13 +40,13 @@ static void start(void *context, size_t index)
         strings_add_all(&program, "htop", "-u", slurm->user, NULL);
     else
         strings_add(&program, str_or(getenv("SHELL"), "/bin/sh"));
-    action_terminal_command(slurm, job, terminal->nodes.at[index], &program, &argv);
+    action_terminal_command(slurm, job, terminal->nodes.at[terminal->chosen], &program, &argv);
     slurm_plain_environment(&environment);
     feeds_charge(monitor_feeds(app_monitor(terminal->app)), SRUN_COST);
 
     terminal_lend();
     if (!terminal->htop) {
-        char *node = text_clean(terminal->nodes.at[index]);
+        char *node = text_clean(terminal->nodes.at[terminal->chosen]);
         printf(_("A shell on %s, inside job %s and its limits. Type exit to return to sjtop.\n"), node,
                job->id);
         fflush(stdout);
@@ -47,6 +57,18 @@ static void start(void *context, size_t index)
     strings_free(&argv);
     strings_free(&environment);
     node_terminal_clear(terminal);
+}
+
+static void start(void *context, size_t index)
+{
+    struct node_terminal *terminal = context;
+    terminal->chosen = index;
+    terminal->claim =
+        step_claim_start(&(struct step_claim_spec){.slurm = app_slurm(terminal->app),
+                                                   .account = step_account_of(terminal->entry->job),
+                                                   .may_use_reserve = true,
+                                                   .on_done = claimed,
+                                                   .context = terminal});
 }
 
 static const char *obstacle(const struct app *app, const struct entry *entry, size_t running)
@@ -60,10 +82,8 @@ static const char *obstacle(const struct app *app, const struct entry *entry, si
     return NULL;
 }
 
-void node_terminal_open(struct node_terminal *terminal, const struct entries *targets, const char *node,
-                        bool htop)
+struct entry *node_terminal_target(struct app *app, const struct entries *targets)
 {
-    node_terminal_clear(terminal);
     struct entry *entry = NULL;
     size_t running = 0;
     VEC_EACH (target, targets) {
@@ -72,11 +92,19 @@ void node_terminal_open(struct node_terminal *terminal, const struct entries *ta
             running++;
         }
     }
-    const char *refusal = obstacle(terminal->app, entry, running);
-    if (refusal || !entry) {
-        app_notify(terminal->app, STYLE_INFO, "%s", refusal);
+    const char *refusal = obstacle(app, entry, running);
+    if (refusal)
+        app_notify(app, STYLE_INFO, "%s", refusal);
+    return refusal ? NULL : entry;
+}
+
+void node_terminal_open(struct node_terminal *terminal, const struct entries *targets, const char *node,
+                        bool htop)
+{
+    node_terminal_clear(terminal);
+    const struct entry *entry = node_terminal_target(terminal->app, targets);
+    if (!entry)
         return;
-    }
     terminal->entry = monitor_hold(app_monitor(terminal->app), entry->job);
     terminal->htop = htop;
     hostlist_expand(node ? node : entry->job->nodes, &terminal->nodes);

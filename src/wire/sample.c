@@ -51,7 +51,7 @@ static const struct field order_fields[] = {
     FIELD("interval", COUNT, probe_order, interval_ms),
     FIELD("processes", CHARS, probe_order, processes_of),
     FIELD("threads", COUNT, probe_order, threads),
-    FIELD("shards", COUNT, probe_order, shards),
+
     {0},
 };
 

@@ -39,7 +39,6 @@ struct probe_order {
     int64_t interval_ms;
     char processes_of[SAMPLE_NAME_SIZE]; /* a node, ORDER_EVERY_NODE, or "" for none */
     int64_t threads;                     /* 1 for their threads too */
-    int64_t shards;                      /* 1: the job has only shares of its GPUs */
 };
 
 void order_write(struct buf *out, const struct probe_order *order);

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import time
 
 import pytest
 
@@ -270,3 +271,29 @@ def test_a_thousand_nodes(cluster, screen, scratch):
     s.wait_for(r"^ \?▁█+$", timeout=60)
     s.keys("g")
     s.wait_for(r">cn0901 stale")
+
+
+def test_follow_is_quiet_between_runs_and_a_completing_job_is_explained(new_cluster, sjtop, workdir):
+    epilog = workdir / "epilog"
+    epilog.write_text(f"#!/bin/sh\nwhile [ -e {workdir}/hold ]; do sleep 0.2; done\n")
+    epilog.chmod(0o755)
+    cluster = new_cluster(f"Epilog={epilog}", accounting=False)
+    job = start(cluster, IDLE, "--requeue")
+    frames = workdir / "frames"
+    frames.touch()
+    began = time.monotonic()
+    sjtop.popen("-c", f"exec {sjtop.path} live {job} --follow --json >frames", program="/bin/sh", config=QUICK)
+    wait_until(frames.read_text, "a frame")
+    (workdir / "hold").touch()
+    cluster.run(["scontrol", "requeue", job])
+    cluster.wait_state(job, "COMPLETING")
+    result = sjtop("live", job)
+    assert result.status == 1 and "Slurm is cleaning up" in result.stderr
+    (workdir / "hold").unlink()
+    cluster.wait_state(job, "PENDING")
+    looks = cluster.rpc_count()
+    wait_until(lambda: cluster.rpc_count() >= looks + 2, "sjtop to see it wait")
+    before = frames.read_text().count("\n")
+    cluster.run(["scontrol", "update", f"job={job}", "StartTime=now"])
+    wait_until(lambda: frames.read_text().count("\n") > before, "a frame of the second run")
+    assert frames.read_text().count("\n") <= 2 * (time.monotonic() - began) + 1

@@ -1,12 +1,14 @@
 """Live findings on real jobs, and GPUs through a stand-in for NVIDIA's library."""
 
+import os
 import re
 import shutil
+import sys
 
 import pytest
 
-from harness import BUILD, ROOT
-from harness.live import QUICK, codes, follow, start
+from harness import BUILD, CGROUPS, ROOT
+from harness.live import QUICK, codes, follow, start, wrapped_srun
 from harness.system import execute
 
 
@@ -33,6 +35,33 @@ def test_too_many_threads(cluster, sjtop, load):
     assert "6 threads compete for 1 CPU" in raised(sjtop, job, "cpu-oversubscribed")
 
 
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2, reason="needs two CPUs")
+def test_two_ranks_bound_to_one_core(cluster, sjtop, load):
+    job = start(cluster, f"srun taskset -c {min(os.sched_getaffinity(0))} {load} --busy 1 --ready ready", "-N1", "-n2")
+    report = follow(sjtop, job, lambda report: "bound to the same" in str(report["findings"]), "cpu-starved")
+    assert "cpu-starved" in codes(report) and not {"cores-idle", "imbalance"} & codes(report)
+    assert report["nodes"][0]["cpus_waiting"] > 0.5
+
+
+POOL = """import os, time
+table = b"x" * (200 << 20)
+for _ in range(4):
+    if not os.fork():
+        break
+else:
+    open("ready", "w")
+time.sleep(300)"""
+
+
+@pytest.mark.skipif(CGROUPS, reason="a cgroup counts the pages")
+def test_pages_that_a_pool_shares_count_once(cluster, sjtop, workdir):
+    (workdir / "pool.py").write_text(POOL)
+    job = start(cluster, f"exec {sys.executable} pool.py", "--mem=3000")
+    report = sjtop.json("live", job)
+    assert 200 << 20 < report["mem_used_bytes"] < 260 << 20
+    assert report["nodes"][0]["mem_resident_bytes"] > 1000 << 20 and report["mem_enforced"] == "resident"
+
+
 def test_a_stalled_job(cluster, sjtop):
     job = start(cluster, "echo started; touch ready; exec sleep 300")
     assert re.search(r"no CPU, GPU or I/O\. The last output was \d+s ago", raised(sjtop, job, "stalled"))
@@ -55,10 +84,36 @@ def test_gpus_and_their_processes(cluster, sjtop, workdir, flags, limit):
     (node,) = sjtop.json("live", job, env=stand_in(workdir, *flags))["nodes"]
     assert node["gpus"] == [
         {"id": n, "name": f"Stand-in {n}", "busy_pct": 80 - 80 * n, "mem_used_bytes": n + 1 << 30,
-         "mem_total_bytes": 40 << 30, "power_w": 100 + n, "power_limit_w": limit}
+         "mem_total_bytes": 40 << 30, "power_w": 100 + n, "power_limit_w": limit, "shared": False,
+         "waiting": False, "uncorrected_errors": limit and 0, "throttle_reasons": limit and []}
         for n in (0, 1)
     ]
     assert [(process["gpu"], process["gpu_mem_bytes"]) for process in node["processes"]] == [(0, 512 << 20)]
+
+
+def test_a_hot_gpu_and_a_faulty_one(cluster, sjtop, workdir):
+    job = start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
+    env = {**stand_in(workdir), "STAND_IN_CLOCK_REASONS": "0x24", "STAND_IN_ERRORS": "2"}
+    report = follow(sjtop, job, lambda report: {"gpu-throttled", "gpu-fault"} <= codes(report), "both", env=env)
+    assert report["nodes"][0]["gpus"][0]["throttle_reasons"] == ["power-cap", "heat"]
+    assert "too hot" in message(report, "gpu-throttled") and "perhaps before this job" in message(report, "gpu-fault")
+
+
+def test_ntasks_per_gpu_and_gpus_that_the_step_misses(cluster, sjtop, workdir, scratch):
+    job = start(cluster, "touch ready; exec sleep 300", "-n4", "--ntasks-per-gpu=2")
+    for options, ids, unseen in ('"$@"', [0, 1], 0), ('"${@/gpu:2/none}"', [0, 1], 0), ('"${@/gpu:2/gpu:1}"', [0], 1):
+        env = wrapped_srun(cluster, scratch, f'set -- {options}')
+        report = sjtop.json("live", job, env={**env, **stand_in(workdir)})
+        assert ([gpu["id"] for gpu in report["nodes"][0]["gpus"]], report["gpus_unseen"]) == (ids, unseen)
+
+
+def test_a_shard_shows_only_the_jobs_own_use(sjtop, workdir):
+    job = {"SLURM_JOB_ID": "1", "SLURMD_NODENAME": "gpu", "SLURM_STEP_GPUS": "0", "SLURM_SHARDS_ON_NODE": "2"}
+    sleeper = sjtop.popen("300", program="sleep", env=job)
+    (workdir / "client").write_text(str(sleeper.pid))
+    probe = sjtop.popen(program=BUILD / "sjtop-probe", env={**job, **stand_in(workdir)})
+    line = next(line for line in probe.stdout if line.startswith("@sjtop gpu G"))
+    assert f" mem={512 << 20} " in line and " shared=1" in line and not re.search(" (busy|power)=", line)
 
 
 def test_only_the_jobs_own_gpu_is_shown(cluster, screen, workdir):
@@ -84,6 +139,6 @@ def test_what_nvml_cannot_tell_is_unknown(sjtop, workdir, variables, figures):
     job = {"SLURM_JOB_ID": "1", "SLURMD_NODENAME": "gpu", "SLURM_STEP_GPUS": "3"}
     probe = sjtop.popen(program=BUILD / "sjtop-probe", env={**job, **stand_in(workdir), **variables})
     line = next(line for line in probe.stdout if line.startswith("@sjtop gpu G"))
-    assert re.fullmatch(rf"@sjtop gpu G {figures} \w{{8}}\n", line)
+    assert re.fullmatch(rf"@sjtop gpu G {figures}( (throttle|ecc|newecc|lost|shared)=0)* \w{{8}}\n", line)
     probe.stdin.close()
     assert probe.wait(30) == 0

@@ -1,5 +1,6 @@
 """Getting into jobs of every kind, and what is shown where that fails."""
 
+import os
 import platform
 import re
 import shlex
@@ -69,10 +70,12 @@ def probe_exit_codes(cluster, job):
     return [row["ExitCode"] for row in rows if row["JobName"] == "sjtop-probe"]
 
 
+needs_bcast = pytest.mark.skipif(os.geteuid() != 0, reason="only a slurmd of root's takes --bcast")
 # As if the probe's directory were not on the nodes.
 HIDE = '[[ $* == *--bcast* || $1 == --version ]] || set -- "${@:1:$#-1}" /not/on/the/nodes'
 
 
+@needs_bcast
 def test_a_probe_off_the_shared_filesystem_is_sent(cluster, sjtop, scratch):
     job = start(cluster, IDLE, "-N2")
     (scratch / "scontrol").write_text("#!/bin/sh\necho login\n")
@@ -88,6 +91,7 @@ def test_a_probe_off_the_shared_filesystem_is_sent(cluster, sjtop, scratch):
     assert probe_exit_codes(cluster, job) == ["0:0"]
 
 
+@needs_bcast
 def test_a_path_that_the_nodes_lack_after_all(cluster, sjtop, scratch):
     job = start(cluster, IDLE, "-N2")
     report = sjtop.json("live", job, env=wrapped_srun(cluster, scratch, HIDE))
@@ -95,6 +99,7 @@ def test_a_path_that_the_nodes_lack_after_all(cluster, sjtop, scratch):
     assert probe_exit_codes(cluster, job) == ["2:0", "0:0"]
 
 
+@needs_bcast
 def test_a_probe_that_the_nodes_cannot_run(cluster, sjtop, scratch):
     job = start(cluster, IDLE, "-N2")
     for name in "sjtop", "sjtop-probe":

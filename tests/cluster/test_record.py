@@ -237,3 +237,23 @@ def test_from_a_login_node_refusals_are_explained(cluster, sjtop, other_user):
     assert status == 1 and "No limit is set" in words
     status, words = refusal(cluster.sbatch("true", "--hold"), config="[history]\ndir = /dev/null/x")
     assert status == 1 and "Cannot write recordings to /dev/null/x" in words
+
+
+def test_a_second_record_does_nothing(cluster, sjtop, workdir):
+    job = submit(sjtop, f"for i in 1 2 3; do sjtop record; done; {UNTIL_STOP}", "-N2")
+    wait_slices(sjtop, job, 2, nodes=2)
+    outside = sjtop("record", job)
+    assert outside.status == 0 and "being recorded already" in outside.stderr
+    assert finish(cluster, workdir, job)[1] == ["sjtop-probe"]
+    assert len(files_of(sjtop, job)) == 1
+
+
+@pytest.mark.parametrize("line", ["sjtop record", "sjtop --source cli record --mail me"])
+def test_a_home_that_hangs_does_not_hold_up_the_script(cluster, sjtop, workdir, line):
+    config = sjtop.home() / ".config/sjtop/sjtop.conf"
+    os.mkfifo(config)
+    job = submit(sjtop, f"{line}; echo done; {UNTIL_STOP}")
+    wait_until(lambda: cluster.output(job) == "done\n", "the script")
+    config.write_text("[mail]\ncommand = none\n")
+    config.unlink()
+    wait_slices(sjtop, job, 1)

@@ -2,7 +2,8 @@
  * Build: cc -shared -fPIC -o libnvidia-ml.so.1 nvml.c
  * GPU N is 80 - 80 * (N % 2) percent busy, holds N + 1 GiB of 40 and draws 100 + N watts. STAND_IN_GPUS says
  * how many there are, with 0 for a driver that does not answer; STAND_IN_MIG slices them; and the file
- * STAND_IN_CLIENT holds the process that uses GPU 0. -DOLD_DRIVER leaves out the newer calls. */
+ * STAND_IN_CLIENT holds the process that uses GPU 0. STAND_IN_CLOCK_REASONS and STAND_IN_ERRORS give every
+ * GPU's health. -DOLD_DRIVER leaves out the newer calls. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -99,6 +100,25 @@ int nvmlDeviceGetComputeRunningProcesses_v3(const unsigned *device, unsigned *fo
 int nvmlDeviceGetEnforcedPowerLimit(const unsigned *device, unsigned *milliwatts)
 {
     *milliwatts = 400000;
+    return *device == SLICE ? NOT_SUPPORTED : SUCCESS;
+}
+
+static unsigned long long setting(const char *name)
+{
+    const char *text = getenv(name);
+    return text ? strtoull(text, NULL, 0) : 0;
+}
+
+int nvmlDeviceGetCurrentClocksEventReasons(const unsigned *device, unsigned long long *reasons)
+{
+    *reasons = setting("STAND_IN_CLOCK_REASONS");
+    return *device == SLICE ? NOT_SUPPORTED : SUCCESS;
+}
+
+int nvmlDeviceGetTotalEccErrors(const unsigned *device, int kind, int counter, unsigned long long *errors)
+{
+    *errors =
+        kind == 1 && counter == 0 ? setting("STAND_IN_ERRORS") : 99; /* uncorrected, since the last boot */
     return *device == SLICE ? NOT_SUPPORTED : SUCCESS;
 }
 

@@ -9,6 +9,7 @@
 #include "util/units.h"
 
 enum {
+    SECOND_TRY_MS = 1000, /* while nothing is recorded yet */
     FIRST_RETRY_MS = 5000,
     MOST_RETRIES = 8, /* each waits twice as long as the last: about 20 minutes in all */
     STEADY_MS = 600000,
@@ -100,7 +101,9 @@ static void probe_ended(void *context, enum probe_end end, const char *why)
     /* A step that once worked is lost when the job ends, but also when it is suspended or signalled. */
     bool may_pass = end == PROBE_ENDED || (end == PROBE_REFUSED && (recorder->sampled || !recorder->retries));
     if (may_pass && recorder->retries < MOST_RETRIES) {
-        timer_start(&recorder->retry, (int64_t)FIRST_RETRY_MS << recorder->retries++, launch, recorder);
+        int64_t pause_ms = recorder->sampled ? (int64_t)FIRST_RETRY_MS << recorder->retries : SECOND_TRY_MS;
+        recorder->retries++;
+        timer_start(&recorder->retry, pause_ms, launch, recorder);
     } else if (recorder->setup.on_its_node && !recorder->here && recorder->setup.config->site_probe) {
         note_why(recorder, xasprintf(_("Only the first node was recorded. %s"), why));
         recorder->here = true;
@@ -121,6 +124,7 @@ static void launch(void *context)
     recorder->probe = probe_start(recorder->setup.slurm, recorder->setup.config,
                                   &(struct probe_spec){.job = recorder->job,
                                                        .here = recorder->here,
+                                                       .may_use_reserve = true,
                                                        .order = current_order(recorder),
                                                        .on_sample = take_sample,
                                                        .on_end = probe_ended,
@@ -136,10 +140,7 @@ struct recorder *recorder_start(const struct recorder_setup *setup)
                                   .slicer = slicer_new(),
                                   .started_ms = clock_ms(),
                                   .here = setup->on_its_node && job->node_count == 1};
-    if (job_has_gpus_by_task(job)) {
-        recorder->job->detail = xcalloc(1, sizeof *job->detail);
-        recorder->job->detail->tres_per_task = xstrdup("gres:gpu");
-    }
+
     store_file_init(&recorder->file, setup->config, &(struct run_key){job->cluster, job->id, job->start});
     launch(recorder);
     return recorder;

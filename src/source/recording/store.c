@@ -201,6 +201,37 @@ void store_file_close(struct store_file *file)
     *file = (struct store_file){.fd = -1};
 }
 
+/* A duty is a lock on one byte of the cluster's file, so a recorder that is killed leaves nothing behind. */
+static int lock_duty(const struct config *config, const struct job *job, enum store_duty duty, int command,
+                     struct flock *lock)
+{
+    static int fd = -1; /* never closed, which would drop every lock */
+    char *directory = fd < 0 ? store_directory(config) : NULL;
+    if (directory && path_make_dirs(directory) == 0) {
+        struct buf path = {0};
+        buf_printf(&path, "%s/.lock-", directory);
+        put_name(&path, job->cluster);
+        fd = open(buf_str(&path), O_RDWR | O_CREAT | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        buf_free(&path);
+    }
+    free(directory);
+    *lock = (struct flock){.l_type = F_WRLCK, .l_start = (off_t)job->raw_id * DUTY_COUNT + duty, .l_len = 1};
+    return fcntl(fd, command, lock) == 0 ? 0 : errno;
+}
+
+bool store_take_duty(const struct config *config, const struct job *job, enum store_duty duty)
+{
+    struct flock lock;
+    int error = lock_duty(config, job, duty, F_SETLK, &lock);
+    return error != EAGAIN && error != EACCES;
+}
+
+bool store_duty_is_taken(const struct config *config, const struct job *job, enum store_duty duty)
+{
+    struct flock lock;
+    return lock_duty(config, job, duty, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+}
+
 struct store_usage store_measure(const struct config *config)
 {
     struct founds founds = {0};

@@ -4,6 +4,7 @@
 #include "source/slurm/failure.h"
 #include "source/slurm/probe_route.h"
 #include "source/slurm/query.h"
+#include "source/slurm/step_share.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"
@@ -12,6 +13,7 @@
 #include "util/units.h"
 
 #include <inttypes.h>
+#include <unistd.h>
 
 enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LONGEST_ANSWER = 65536 };
 
@@ -24,10 +26,14 @@ struct probe {
     struct strings step; /* srun and its options */
     struct child *child;
     struct query *query;
+    struct step_account account;
+    struct step_claim *claim;
+    char job_name[32]; /* as sbcast takes it */
+    char *copy_name, *trial_file;
     struct sample_reader *reader;
     struct buf answer; /* of the command that is asked first */
     struct timer timer;
-    bool sampled, reading, stopped;
+    bool claimed, on_all_nodes, sampled, reading, stopped;
 };
 
 /* As 2205. srun is never newer than the controller, so its version errs on the safe side. */
@@ -36,6 +42,8 @@ static int64_t srun_version;
 static char *aliases;
 /* The last job whose nodes are not known to have another architecture, for all that Slurm says. */
 static uint32_t job_of_like_nodes;
+/* The last job whose nodes are not known to refuse a copy, after a trial. */
+static uint32_t job_that_takes_copies;
 
 char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
                       int64_t node_count)
@@ -56,6 +64,14 @@ char *probe_forbidden(const struct slurm *slurm, const struct config *config, co
     return NULL;
 }
 
+static void remove_trial_file(struct probe *probe)
+{
+    if (probe->trial_file)
+        unlink(probe->trial_file);
+    free(probe->trial_file);
+    probe->trial_file = NULL;
+}
+
 void probe_stop(struct probe *probe)
 {
     if (!probe)
@@ -64,6 +80,9 @@ void probe_stop(struct probe *probe)
     probe->child = NULL;
     query_cancel(probe->query);
     probe->query = NULL;
+    step_claim_cancel(probe->claim);
+    probe->claim = NULL;
+    remove_trial_file(probe);
     timer_stop(&probe->timer);
     probe->stopped = true;
     if (probe->reading)
@@ -75,6 +94,7 @@ void probe_stop(struct probe *probe)
     free(probe->first_node);
     free(probe->path);
     free(probe->refusal);
+    free(probe->copy_name);
     free(probe);
 }
 
@@ -85,6 +105,13 @@ static void finish(struct probe *probe, enum probe_end end, char *why)
     probe_stop(probe);
     spec.on_end(spec.context, end, why);
     free(why);
+}
+
+static void charge(void *context, int cost)
+{
+    const struct probe *probe = context;
+    if (probe->spec.on_step)
+        probe->spec.on_step(probe->spec.context, cost);
 }
 
 static void send_order(void *context)
@@ -115,6 +142,13 @@ static void take_sample(void *context, const struct sample *sample)
         probe->spec.on_sample(probe->spec.context, sample);
 }
 
+static void take_line(void *context, const char *text, const struct checked_line *line)
+{
+    struct probe *probe = context;
+    if (line && !probe->stopped && probe->spec.on_line)
+        probe->spec.on_line(probe->spec.context, text, line);
+}
+
 static void take_output(void *context, const char *bytes, size_t len)
 {
     struct probe *probe = context;
@@ -134,7 +168,8 @@ static void step_exited(void *context, const struct child_result *result)
     struct probe *probe = context;
     probe->child = NULL;
     char *words = failure_last_words(result->errors);
-    bool not_executed = !probe->spec.here && route_failed(result->errors);
+    bool not_executed = !probe->spec.here && !route_node_is_silent(result->errors) &&
+                        (route_failed(result->errors) || route_copy_failed(result->errors));
     if (not_executed)
         route_note_failure(probe->raw_id, probe->route);
     if (probe->sampled)
@@ -157,15 +192,14 @@ static void launch(struct probe *probe, enum route route)
     if (!probe->spec.here)
         slurm_plain_environment(&environment);
     if (route == ROUTE_BY_COPY) {
-        char *copy = route_name_copy();
-        strings_addf(&argv, "--bcast=%s", copy);
+        strings_addf(&argv, "--bcast=%s", probe->copy_name);
         strings_add(&environment, "SLURM_SEND_LIBS=no");
-        free(copy);
     }
     strings_add(&argv, probe->path);
     sample_reader_free(probe->reader);
-    probe->reader = sample_reader_new(take_sample, NULL, probe);
+    probe->reader = sample_reader_new(take_sample, take_line, probe);
     probe->route = route;
+    probe->claimed = false;
     probe->child = child_start(&(struct child_spec){.argv = argv.at,
                                                     .envp = environment.at,
                                                     .with_input = true,
@@ -176,8 +210,8 @@ static void launch(struct probe *probe, enum route route)
     send_order(probe);
     strings_free(&argv);
     strings_free(&environment);
-    if (!probe->spec.here && probe->spec.on_step)
-        probe->spec.on_step(probe->spec.context, PROBE_COST);
+    if (!probe->spec.here)
+        charge(probe, PROBE_COST);
 }
 
 static void take_answer(void *context, const char *bytes, size_t len)
@@ -250,15 +284,72 @@ static void ask_about_node(struct probe *probe)
     slurm_add_cluster_or_local(probe->slurm, &spec.command);
     strings_add_all(&spec.command, "show", "node", probe->first_node, NULL);
     probe->query = query_start(probe->slurm, &spec);
-    if (probe->spec.on_step)
-        probe->spec.on_step(probe->spec.context, probe->slurm->bridge ? 1 : 2);
+    charge(probe, probe->slurm->bridge ? 1 : 2);
+}
+
+static void step_claimed(void *context, const char *refusal)
+{
+    struct probe *probe = context;
+    probe->claim = NULL;
+    probe->claimed = !refusal;
+    if (refusal)
+        probe->refusal = xstrdup(refusal);
+    if (step_share_slurmd_is_unprivileged())
+        route_note_failure(probe->raw_id, ROUTE_BY_COPY);
+    proceed(probe);
+}
+
+static void copy_tried(void *context, const struct child_result *result)
+{
+    struct probe *probe = context;
+    probe->child = NULL;
+    remove_trial_file(probe);
+    if (result->timed_out || route_node_is_silent(result->errors)) {
+        finish(probe, PROBE_REFUSED,
+               xstrdup(_("The probe could not be sent, since a node does not answer.")));
+        return;
+    }
+    if (route_copy_failed(result->errors))
+        route_note_failure(probe->raw_id, ROUTE_BY_COPY);
+    else
+        job_that_takes_copies = probe->raw_id;
+    proceed(probe);
+}
+
+/* When srun's own broadcast fails, its step stays in the queue until the job ends, and not even scancel
+ * removes it. sbcast takes no step, so it goes first, with a small file that the copy then replaces. */
+static void try_copy(struct probe *probe)
+{
+    probe->trial_file = xstrdup("/tmp/sjtop-trial.XXXXXX");
+    int fd = mkstemp(probe->trial_file);
+    if (fd < 0 || write(fd, "\n", 1) != 1)
+        job_that_takes_copies = probe->raw_id; /* for all that can be learnt */
+    if (fd >= 0)
+        close(fd);
+    struct strings argv = {0};
+    struct strings environment = {0};
+    strings_add_all(&argv, "sbcast", "--force", "--jobid", probe->job_name, probe->trial_file,
+                    probe->copy_name, NULL);
+    VEC_EACH (variable, &probe->slurm->environment)
+        if (!str_starts(*variable, "SBCAST_"))
+            strings_add(&environment, *variable);
+    strings_add(&environment, "SBCAST_SEND_LIBS=no");
+    probe->child = child_start(&(struct child_spec){.argv = argv.at,
+                                                    .envp = environment.at,
+                                                    .deadline_ms = probe->slurm->timeout_ms,
+                                                    .on_exit = copy_tried,
+                                                    .context = probe});
+    strings_free(&argv);
+    strings_free(&environment);
+    charge(probe, 1);
 }
 
 static void choose_route(struct probe *probe)
 {
-    enum route first = route_first_left(probe->raw_id);
+    bool may_copy = !route_has_failed(probe->raw_id, ROUTE_BY_COPY);
+    bool may_use_path = !route_has_failed(probe->raw_id, ROUTE_BY_PATH);
     bool remote = probe->slurm->cluster != NULL;
-    if (first == ROUTE_NONE)
+    if (!may_copy && !may_use_path)
         finish(probe, PROBE_UNUSABLE,
                xstrdup(_("The probe cannot run on the job's nodes. Build sjtop on one of them.")));
     else if (!aliases)
@@ -266,9 +357,19 @@ static void choose_route(struct probe *probe)
     else if (probe->first_node && job_of_like_nodes != probe->raw_id &&
              (remote || !route_stays_here(probe->first_node, aliases)))
         ask_about_node(probe);
-    else if (first == ROUTE_BY_PATH && !remote &&
-             (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases)))
+    else if (!probe->claimed)
+        probe->claim =
+            step_claim_start(&(struct step_claim_spec){.slurm = probe->slurm,
+                                                       .account = probe->account,
+                                                       .may_use_reserve = probe->spec.may_use_reserve,
+                                                       .on_done = step_claimed,
+                                                       .on_cost = charge,
+                                                       .context = probe});
+    else if (!may_copy || (may_use_path && !remote &&
+                           (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases))))
         launch(probe, ROUTE_BY_PATH);
+    else if (probe->on_all_nodes && !remote && job_that_takes_copies != probe->raw_id)
+        try_copy(probe);
     else
         launch(probe, ROUTE_BY_COPY);
 }
@@ -291,6 +392,18 @@ static void proceed(void *context)
                xstrdup(_("Before Slurm 22.05 the job's next srun would have to wait for the probe's step.")));
 }
 
+/* A step inherits the job's --gres or --gpus. With --gpus-per-task it would get only one task's GPUs, and
+ * with --ntasks-per-gpu none. */
+static void ask_for_gpus(struct strings *argv, const struct job *job, bool on_all_nodes)
+{
+    if (!job_has_gpus_by_task(job) || job->gpus <= 0 || job->node_count <= 0)
+        return;
+    if (on_all_nodes && job->node_count > 1 && job->gpus >= job->node_count)
+        strings_addf(argv, "--gpus=%" PRId32, job->gpus); /* nodes may have unequal numbers */
+    else if (job->gpus % job->node_count == 0)
+        strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
+}
+
 /* No --cpus-per-task, which would shrink the step's CPU set, and no --unbuffered, which mixes nodes' lines.
  */
 static void describe_step(struct probe *probe, const struct job *job, const char *nodes, int64_t node_count)
@@ -307,9 +420,7 @@ static void describe_step(struct probe *probe, const struct job *job, const char
     strings_addf(argv, "--ntasks=%" PRId64, node_count);
     if (nodes)
         strings_addf(argv, "--nodelist=%s", nodes);
-    /* With --gpus-per-task the step would get only one task's GPUs, and with --ntasks-per-gpu none. */
-    if (job_has_gpus_by_task(job) && job->gpus > 0 && job->node_count > 0 && job->gpus % job->node_count == 0)
-        strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
+    ask_for_gpus(argv, job, !nodes);
 }
 
 struct probe *probe_start(struct slurm *slurm, const struct config *config, const struct probe_spec *spec)
@@ -327,6 +438,11 @@ struct probe *probe_start(struct slurm *slurm, const struct config *config, cons
         probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
         probe->nodes = nodes ? xstrdup(nodes) : NULL;
         probe->raw_id = spec->job->raw_id;
+        probe->account = step_account_of(spec->job);
+        probe->on_all_nodes = node_count == spec->job->node_count;
+        probe->copy_name = route_name_copy();
+        str_copy(probe->job_name, sizeof probe->job_name,
+                 spec->job->key.kind == ID_HET ? spec->job->id : format_count(probe->raw_id).text);
         describe_step(probe, spec->job, spec->nodes, node_count);
     } else if (!config->site_probe) {
         probe->refusal = xstrdup(_("This site has switched the probe off."));

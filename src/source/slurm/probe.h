@@ -14,7 +14,7 @@ enum probe_end {
     PROBE_ENDED,     /* it sent samples, and then the job ended or the step was lost */
     PROBE_REFUSED,   /* the step did not start: another try, or fewer nodes, may work */
     PROBE_OLD_SLURM, /* before 22.05 a step holds up the job's next one, so none was started */
-    PROBE_UNUSABLE,  /* forbidden, missing, or unable to run on those nodes */
+    PROBE_UNUSABLE,  /* forbidden, past its share of steps, missing, or unable to run on those nodes */
 };
 
 struct probe_spec {
@@ -25,9 +25,12 @@ struct probe_spec {
     const char *nodes;      /* a folded list of some of the job's nodes; NULL for all */
     bool here;              /* no step: this process is inside the job, and only its node is sampled */
     bool despite_old_slurm; /* the user has agreed to it */
+    bool may_use_reserve;   /* of sjtop's share of the job's steps: see step_share.h */
     struct probe_order order;
     sample_sink *on_sample; /* may call probe_stop */
-    /* WHY is one translated sentence, safe to print, that lasts only for the call. */
+    sample_other_line
+        *on_line; /* optional: a checked line that is no part of a sample; may call probe_stop */
+                  /* WHY is one translated sentence, safe to print, that lasts only for the call. */
     void (*on_end)(void *context, enum probe_end end, const char *why);
     void (*on_step)(void *context, int cost); /* optional: the controller was asked that many times */
     void *context;

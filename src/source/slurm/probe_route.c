@@ -63,13 +63,23 @@ bool route_failed(const char *errors)
     return strstr(errors, "execve()") || strstr(errors, "GLIBC_") || strstr(errors, "while loading shared");
 }
 
-enum route route_first_left(uint32_t raw_id)
+bool route_copy_failed(const char *errors)
 {
-    enum route first = ROUTE_BY_PATH;
+    return strstr(errors, "REQUEST_FILE_BCAST") || strstr(errors, "Failed to broadcast");
+}
+
+bool route_node_is_silent(const char *errors)
+{
+    return strstr(errors, "REQUEST_FILE_BCAST") &&
+           (strcasestr(errors, "connect") || strstr(errors, "timed out"));
+}
+
+bool route_has_failed(uint32_t raw_id, enum route route)
+{
     VEC_EACH (failure, &failures)
-        if (failure->raw_id == raw_id && failure->route >= first)
-            first = failure->route + 1;
-    return first;
+        if (failure->raw_id == raw_id && failure->route == route)
+            return true;
+    return false;
 }
 
 void route_note_failure(uint32_t raw_id, enum route route)

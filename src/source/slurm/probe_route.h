@@ -1,13 +1,13 @@
 /* Decides how sjtop-probe reaches a job's nodes. A task that cannot be executed shows in the job's derived
- * exit code, so its path is given to srun only where the nodes surely have it, and failures are remembered.
+ * exit code, so its path is given to srun only where the nodes surely have it or a copy has failed, and
+ * failures are remembered.
  */
 #ifndef SJTOP_SOURCE_SLURM_PROBE_ROUTE_H
 #define SJTOP_SOURCE_SLURM_PROBE_ROUTE_H
 
 #include "model/job.h"
 
-/* Each is tried after the one before it has failed. */
-enum route { ROUTE_BY_PATH, ROUTE_BY_COPY, ROUTE_NONE };
+enum route { ROUTE_BY_PATH, ROUTE_BY_COPY };
 
 bool route_is_on_network(const char *path);
 /* Whether all of NODES, a folded list, are among ALIASES, the output of `scontrol show aliases`. */
@@ -16,8 +16,11 @@ bool route_stays_here(const char *nodes, const char *aliases);
 bool route_is_foreign(const char *node);
 /* Whether srun's stderr says that a task could not be executed or linked. */
 bool route_failed(const char *errors);
-/* The first route that has not failed in that job. */
-enum route route_first_left(uint32_t raw_id);
+/* Whether the stderr of srun or sbcast says that a node did not take the copy. */
+bool route_copy_failed(const char *errors);
+/* Whether it says so of a node that did not answer, which no other route would reach either. */
+bool route_node_is_silent(const char *errors);
+bool route_has_failed(uint32_t raw_id, enum route route);
 void route_note_failure(uint32_t raw_id, enum route route);
 /* A name on the nodes that nobody can guess, which the caller frees. */
 char *route_name_copy(void);
