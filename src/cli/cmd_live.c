@@ -48,17 +48,6 @@ static int show(const struct watcher *watcher)
     return path ? save(path, &live) : EXIT_DONE;
 }
 
-static int not_running(const struct job *job)
-{
-    if (job_phase(job) == PHASE_WAITING)
-        return cli_fail(_("Job %s is not running yet. See why with: sjtop why %s"), job->id, job->id);
-    if (job->state == STATE_COMPLETING)
-        return cli_fail(
-            _("Job %s has finished, and Slurm is cleaning up after it. See how it did with: sjtop report %s"),
-            job->id, job->id);
-    return cli_fail(_("Job %s has ended. See how it did with: sjtop report %s"), job->id, job->id);
-}
-
 static int follow(struct watcher *watcher)
 {
     int status = EXIT_DONE;
@@ -95,7 +84,7 @@ static int watch(struct watcher *watcher, double span_s)
     if (watcher->interrupted)
         return EXIT_FAILED;
     if (!watcher_goes_on(watcher))
-        return not_running(watcher->entry->job);
+        return cli_not_running(watcher->entry->job);
     int status = show(watcher);
     if (live_question(watcher->live) && !call->json)
         cli_warn("%s", _("Add --probe to start the probe all the same."));
@@ -109,19 +98,11 @@ static int run(struct invocation *call)
     if (!(span_s >= 0 && span_s <= (double)(365 * DAY)))
         return cli_misuse(_("--for takes a time such as 30s or 5m, not \"%s\"."), span);
     struct jobs jobs = {0};
-    int status = cli_find_jobs(call, call->arguments.at[0], &jobs);
+    int status = cli_find_running(call, &jobs);
     if (status != EXIT_DONE)
         return status;
-    const struct job *job = jobs.at[0];
-    if (job_phase(job) != PHASE_RUNNING || job->state == STATE_COMPLETING) {
-        status = not_running(job);
-        jobs_free(&jobs);
-        return status;
-    }
-    if (jobs.len > 1 && job_phase(jobs.at[1]) == PHASE_RUNNING)
-        cli_warn(_("Showing %s. Name another, such as %s, to see that one."), job->id, jobs.at[1]->id);
     static struct watcher watcher;
-    watcher_open(&watcher, call, job);
+    watcher_open(&watcher, call, jobs.at[0]);
 
     jobs_free(&jobs);
     loop_on_signal(SIGINT, set_flag, &watcher.interrupted);

@@ -8,17 +8,6 @@
 
 #include <unistd.h>
 
-static bool agrees(const struct invocation *call, const char *question)
-{
-    char answer[64];
-    if (cli_option(call, "yes"))
-        return true;
-    /* TRANSLATORS: %s is a question; the letters are the answers, and "y" always means yes too. */
-    fprintf(stderr, _("%s [y/N] "), question);
-    return fgets(answer, sizeof answer, stdin) &&
-           (strncasecmp(answer, "y", 1) == 0 || strncasecmp(answer, _("y"), strlen(_("y"))) == 0);
-}
-
 static void show_plan(const struct invocation *call, const struct resubmit_plan *plan)
 {
     struct page page;
@@ -73,14 +62,14 @@ static int submit(const struct invocation *call, struct resubmit *resubmit)
             _("Nothing was submitted. Check the command, then run it yourself or leave out --yes."));
     if (!yes && !isatty(STDIN_FILENO))
         return cli_misuse(_("There is no terminal to ask on; add --yes to submit it."));
-    if (!agrees(call, _("Submit it?")))
+    if (!cli_agrees(call, _("Submit it?")))
         return cli_fail(_("Nothing was submitted."));
     resubmit_submit(resubmit);
     finish_action(resubmit);
     if (resubmit->id && !call->json)
         say(_("Submitted job %s."), resubmit->id);
     char *question = resubmit->id && resubmit->waiting.len ? resubmit_waiting_question(resubmit) : NULL;
-    if (question && agrees(call, question)) {
+    if (question && cli_agrees(call, question)) {
         resubmit_point_waiting(resubmit);
         finish_action(resubmit);
         if (!resubmit->error && !call->json)

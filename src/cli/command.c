@@ -7,6 +7,8 @@
 #include "util/text.h"
 #include "util/units.h"
 
+#include <string.h>
+#include <strings.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -113,4 +115,15 @@ size_t command_job_count(const struct command *command)
     if (!job)
         return 0;
     return str_starts(job, "JOB...") ? SIZE_MAX : 1;
+}
+
+bool cli_agrees(const struct invocation *call, const char *question)
+{
+    char answer[64];
+    if (cli_option(call, "yes"))
+        return true;
+    /* TRANSLATORS: %s is a question; the letters are the answers, and "y" always means yes too. */
+    fprintf(stderr, _("%s [y/N] "), question);
+    return fgets(answer, sizeof answer, stdin) &&
+           (strncasecmp(answer, "y", 1) == 0 || strncasecmp(answer, _("y"), strlen(_("y"))) == 0);
 }

@@ -52,6 +52,9 @@ int cli_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 int cli_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
 void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 
+/* Asks on the terminal, unless --yes was given. */
+bool cli_agrees(const struct invocation *call, const char *question);
+
 /* Reads the option NAME, if given, as a WHEN. False after saying what is wrong: exit with EXIT_USAGE. */
 bool cli_when(const struct invocation *call, const char *name, int64_t *epoch);
 /* The id that ARGUMENT names, to be freed; NULL after saying what is wrong: exit with EXIT_USAGE. */

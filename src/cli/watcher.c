@@ -1,5 +1,6 @@
 #include "cli/watcher.h"
 
+#include "util/i18n.h"
 #include "util/loop.h"
 
 enum {
@@ -79,4 +80,30 @@ struct activity cli_job_activity(const struct invocation *call, const struct job
     struct activity activity = live_activity(watcher.live);
     watcher_close(&watcher);
     return activity;
+}
+
+int cli_not_running(const struct job *job)
+{
+    if (job_phase(job) == PHASE_WAITING)
+        return cli_fail(_("Job %s is not running yet. See why with: sjtop why %s"), job->id, job->id);
+    if (job->state == STATE_COMPLETING)
+        return cli_fail(
+            _("Job %s has finished, and Slurm is cleaning up after it. See how it did with: sjtop report %s"),
+            job->id, job->id);
+    return cli_fail(_("Job %s has ended. See how it did with: sjtop report %s"), job->id, job->id);
+}
+
+int cli_find_running(const struct invocation *call, struct jobs *jobs)
+{
+    int status = cli_find_jobs(call, call->arguments.at[0], jobs);
+    if (status != EXIT_DONE)
+        return status;
+    const struct job *job = jobs->at[0];
+    if (job_phase(job) != PHASE_RUNNING || job->state == STATE_COMPLETING) {
+        status = cli_not_running(job);
+        jobs_free(jobs);
+    } else if (jobs->len > 1 && job_phase(jobs->at[1]) == PHASE_RUNNING) {
+        cli_warn(_("Showing %s. Name another, such as %s, to see that one."), job->id, jobs->at[1]->id);
+    }
+    return status;
 }

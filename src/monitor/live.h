@@ -29,6 +29,8 @@ size_t live_node(const struct live *live);
 /* Processes come from the node in view, or from all nodes of a small job. */
 void live_look_at(struct live *live, size_t node, enum live_detail detail);
 bool live_lists_every_node(const struct live *live);
+/* Whether, by sstat, a step's few MB could get the job killed. */
+bool live_is_short_of_memory(const struct job *job, const struct config *config);
 /* What the user must agree to before a step is started, or NULL. */
 const char *live_question(const struct live *live);
 /* Without a question, this agrees to all that might be asked. */

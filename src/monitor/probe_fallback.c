@@ -175,7 +175,7 @@ static void patch_silent_nodes(struct live *live)
     strings_free(&names);
 }
 
-static bool is_short_of_memory(const struct job *job, const struct config *config)
+bool live_is_short_of_memory(const struct job *job, const struct config *config)
 {
     int64_t used = outside_memory(job);
     if (used < 0 || job->mem_alloc_bytes <= 0)
@@ -209,7 +209,7 @@ static void try_step(struct live *live)
     char *too_wide = probe_forbidden(slurm, config, job, job->node_count);
     if (refusal) {
         stay_outside(live, refusal, 0);
-    } else if (!fallback->agreed && !live->heard && is_short_of_memory(job, config)) {
+    } else if (!fallback->agreed && !live->heard && live_is_short_of_memory(job, config)) {
         fallback->question = _("The probe's few MB could get this job killed for memory. Start it anyway?");
         stay_outside(live, _("The job is almost out of memory, and the probe would count against its limit."),
                      0);

@@ -12,6 +12,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 enum {
@@ -33,9 +34,15 @@ static void remove_copy(void)
     own_copy = NULL;
 }
 
+/* The guards of debuggers notice their closed pipes, and must be done before Slurm kills what is left. */
 static void leave_now(void)
 {
+    enum { MOST_DESCRIPTORS = 256, GLANCE_MS = 20, MOST_GLANCES = 250 };
     remove_copy();
+    for (int fd = STDERR_FILENO + 1; fd < MOST_DESCRIPTORS; fd++)
+        close(fd);
+    for (int i = 0; i < MOST_GLANCES && waitpid(-1, NULL, WNOHANG) >= 0; i++)
+        poll(NULL, 0, GLANCE_MS);
     _exit(0);
 }
 
@@ -76,22 +83,39 @@ static bool read_orders(struct buf *pending, struct probe_order *order)
     return true;
 }
 
+/* While debuggers run, only the end of the input matters. */
+static void check_input(void *unused)
+{
+    (void)unused;
+    struct buf pending = {0};
+    if (!read_orders(&pending, &(struct probe_order){0}))
+        leave_now();
+    buf_free(&pending);
+}
+
 static bool send_sample(struct sampler *sampler, const struct probe_order *order, int64_t now_ms)
 {
+    static bool sent_stacks;
     struct sample sample;
     struct buf out = {0};
     sampler_take(sampler, order, now_ms, &sample);
     sample_write(&out, &sample);
+    if (order->stacks > 0 && !sent_stacks) {
+        sent_stacks = true;
+        loop_watch(STDIN_FILENO, check_input, NULL);
+        sampler_write_stacks(sampler, order, &sample, &out);
+        loop_unwatch(STDIN_FILENO);
+    }
     bool sent = fwrite(out.data, 1, out.len, stdout) == out.len && fflush(stdout) == 0;
     sample_free(&sample);
     buf_free(&out);
     return sent;
 }
 
-/* 0 without processes, 1 with them, 2 with their threads. */
+/* 0 without processes, 1 with them or their stacks, 2 with their threads. */
 static int detail_of(const struct sampler *sampler, const struct probe_order *order)
 {
-    return sampler_is_in_view(sampler, order) ? 1 + (order->threads > 0) : 0;
+    return sampler_is_in_view(sampler, order) ? 1 + (order->threads > 0) : order->stacks > 0;
 }
 
 static void serve(struct sampler *sampler, int64_t last_ms)

@@ -1,13 +1,16 @@
 #include "probe/sampler.h"
 
 #include "probe/cores.h"
+#include "probe/debuggers.h"
 #include "probe/files.h"
 #include "probe/gpus.h"
 #include "probe/netfs.h"
 #include "probe/run_queue.h"
 #include "probe/shared_pages.h"
+#include "probe/waits.h"
 #include "util/str.h"
 #include "util/units.h"
+#include "wire/stacks.h"
 
 #include <time.h>
 #include <unistd.h>
@@ -215,6 +218,20 @@ void sampler_take(struct sampler *sampler, const struct probe_order *order, int6
     if (sampler_is_in_view(sampler, order))
         list_processes(sampler, order->threads > 0, span, sample);
     gpus_update(sampler->gpus, &sampler->tasks, sample);
+}
+
+void sampler_write_stacks(const struct sampler *sampler, const struct probe_order *order,
+                          const struct sample *sample, struct buf *out)
+{
+    struct stacks stacks = {0};
+    waits_list(&sampler->tasks, &stacks);
+    int64_t limit = sample->mem_limit_bytes > 0 ? sample->mem_limit_bytes : order->mem_limit_bytes;
+    int64_t used = MAX_OF(sample->mem_used_bytes, sample->mem_resident_bytes);
+    if (order->attach_ms > 0)
+        debuggers_attach(&stacks, &(struct attach_limits){
+                                      order->attach_ms, limit > 0 ? limit - used : UNLIMITED, sampler->cpus});
+    stacks_write(out, sample->node, &stacks);
+    stacks_free(&stacks);
 }
 
 struct sampler *sampler_new(const char *root, int64_t now_ms)

@@ -13,6 +13,9 @@ bool sampler_is_in_view(const struct sampler *sampler, const struct probe_order 
 /* What happened since the last reading. The caller frees SAMPLE. */
 void sampler_take(struct sampler *sampler, const struct probe_order *order, int64_t now_ms,
                   struct sample *sample);
+/* Looks at the processes of the last reading, which gave SAMPLE, and writes their stacks to OUT. */
+void sampler_write_stacks(const struct sampler *sampler, const struct probe_order *order,
+                          const struct sample *sample, struct buf *out);
 void sampler_free(struct sampler *sampler);
 
 #endif

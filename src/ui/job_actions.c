@@ -4,6 +4,7 @@
 #include "source/slurm/action.h"
 #include "ui/foreground.h"
 #include "ui/node_terminal.h"
+#include "ui/view_stacks.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -252,6 +253,10 @@ void job_actions_begin(struct job_actions *actions, int action, const struct ent
 {
     if (!targets->len)
         return;
+    if (action == ACTION_STACKS) {
+        view_stacks_open(actions->app, targets);
+        return;
+    }
     if (action == ACTION_SHELL || action == ACTION_HTOP) {
         node_terminal_open(&actions->terminal, targets, node, action == ACTION_HTOP);
         return;

@@ -45,6 +45,7 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
     case ACTION_RELEASE:
         return str_eq(job->reason, "JobHeldUser") ? KEEP_JOB : 0;
     case ACTION_SHELL:
+    case ACTION_STACKS:
         return job->state == STATE_RUNNING ? KEEP_SPARE : 0;
     default:
         return KEEP_SPARE + 1;

@@ -43,6 +43,7 @@ const struct binding job_bindings[] = {
      N_("requeue it: the script runs again as it was submitted, without any later edits")},
     {"s", ACTION_SHELL, N_("Shell"), N_("open a shell on its node")},
     {"t", ACTION_HTOP, NULL, N_("run htop on its node")},
+    {"W", ACTION_STACKS, N_("Stacks"), N_("see where each rank is, the odd one first")},
     {0},
 };
 

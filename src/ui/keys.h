@@ -34,10 +34,11 @@ enum action {
     ACTION_REQUEUE,
     ACTION_SHELL,
     ACTION_HTOP,
+    ACTION_STACKS,
     ACTION_OWN, /* a view numbers its own actions from here */
 };
 
-/* Taken by the app: F1 ? F9 F10 q j k g G r x S h U Q s t e R o y c, the digits, Tab, Enter, Esc and the
+/* Taken by the app: F1 ? F9 F10 q j k g G r x S h U Q s t W e R o y c, the digits, Tab, Enter, Esc and the
  * moving keys.
  */
 struct binding {

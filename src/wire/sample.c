@@ -51,6 +51,9 @@ static const struct field order_fields[] = {
     FIELD("interval", COUNT, probe_order, interval_ms),
     FIELD("processes", CHARS, probe_order, processes_of),
     FIELD("threads", COUNT, probe_order, threads),
+    FIELD("stacks", COUNT, probe_order, stacks),
+    FIELD("attach", COUNT, probe_order, attach_ms),
+    FIELD("limit", COUNT, probe_order, mem_limit_bytes),
 
     {0},
 };

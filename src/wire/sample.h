@@ -32,6 +32,9 @@ void sample_reader_free(struct sample_reader *reader);
 /* A probe that runs under such a name is a copy, and removes its file. */
 #define PROBE_COPY_PREFIX "/tmp/sjtop-probe."
 
+/* No debugger starts later than this many times attach_ms into a look at the stacks. */
+enum { ORDER_ATTACH_ROUNDS = 4 };
+
 #define ORDER_EVERY_NODE "*"
 
 /* What the probes should do. Each order also tells them that someone still listens. */
@@ -39,6 +42,10 @@ struct probe_order {
     int64_t interval_ms;
     char processes_of[SAMPLE_NAME_SIZE]; /* a node, ORDER_EVERY_NODE, or "" for none */
     int64_t threads;                     /* 1 for their threads too */
+    /* With stacks at 1, a probe sends those of wire/stacks.h, once. */
+    int64_t stacks;
+    int64_t attach_ms;       /* how long a debugger may hold one process; 0 for no debugger */
+    int64_t mem_limit_bytes; /* of a node, for where no cgroup says; 0 if unknown */
 };
 
 void order_write(struct buf *out, const struct probe_order *order);

@@ -1,11 +1,13 @@
 /* The probe's output and saved snapshots, through the readers, the rules and every page. Each line gets a
  * right check sum first, or nothing that the fuzzer changed would be read. */
 #include "judge/findings/live_rules.h"
+#include "judge/stack_groups.h"
 #include "show/pages/live_page.h"
 #include "show/pages/process_rows.h"
 #include "util/str.h"
 #include "wire/sample.h"
 #include "wire/snapshot.h"
+#include "wire/stacks.h"
 
 #include <locale.h>
 
@@ -63,6 +65,26 @@ static void ignore(void *context, const struct sample *sample)
     (void)sample;
 }
 
+static void take_line(void *stacks, const char *text, const struct checked_line *line)
+{
+    (void)text;
+    if (line)
+        stacks_read(stacks, line);
+}
+
+static void group_stacks(const struct buf *text)
+{
+    struct stacks stacks = {0};
+    struct stack_groups groups = {0};
+    struct sample_reader *reader = sample_reader_new(ignore, take_line, &stacks);
+    sample_reader_feed(reader, buf_str(text), text->len);
+    sample_reader_free(reader);
+    stack_groups_of(&groups, &stacks);
+    free(stack_groups_summary(&groups));
+    stack_groups_free(&groups);
+    stacks_free(&stacks);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     setlocale(LC_CTYPE, "C.UTF-8");
@@ -74,6 +96,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct snapshot snapshot;
     if (size)
         with_right_sums(&text, data, size);
+    group_stacks(&text);
     if (!snapshot_read(&snapshot, &text) && snapshot.series.nodes.len < 1000) {
         show(&snapshot.live, 80, 8);
         show(&snapshot.live, 20, 0);
