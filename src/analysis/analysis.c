@@ -3,6 +3,7 @@
 #include "analysis/other_runs.h"
 #include "judge/sizing/size_limits.h"
 #include "source/recording/load.h"
+#include "source/saved/job_file.h"
 #include "source/slurm/sacct.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -64,11 +65,13 @@ static void build(struct analysis *analysis)
     int64_t began_ms = clock_ms();
     struct job_choice choice = {.filter = &analysis->shown,
                                 .first_other = analysis->whole_arrays ? 0 : analysis->asked_len};
-    if (source->slurm)
-        choice.runs_since = MAX_OF(clock_now() - (int64_t)source->config->advice_recent, 1);
+    if (source->slurm || source->job_file)
+        choice.runs_since = MAX_OF((source->job_file ? source->job_file->saved_at : clock_now()) -
+                                       (int64_t)source->config->advice_recent,
+                                   1);
     job_set_free(&analysis->set);
     job_set_build(&analysis->set, analysis->store, site_shared(), source->config, &choice);
-    analysis->set.runs_missing = analysis->runs_error != NULL;
+    analysis->set.runs_missing = analysis->runs_error || (source->job_file && source->job_file->runs_missing);
     analysis->site_revision = site_shared_revision();
     analysis->changed = false;
     analysis->revision++;
@@ -174,7 +177,8 @@ static bool advance(struct analysis *analysis)
     case STAGE_RECORDS:
         if (analysis->records)
             return false;
-        analysis->asked_len = analysis->store->len;
+        analysis->asked_len =
+            analysis->source->job_file ? (size_t)analysis->source->job_file->asked_len : analysis->store->len;
         plan_files(analysis, 0);
         build(analysis);
         ask_context(analysis);
@@ -286,7 +290,9 @@ struct recording_summary *analysis_recording(const struct analysis *analysis, co
     enum { FEW_JOBS = 10 };
     /* A recording that holds only notes leaves nothing observed. */
     bool wanted = job->observed || (analysis->shown.ids && analysis->asked_len <= FEW_JOBS);
-    return wanted && analysis->source->slurm ? recording_load(analysis->source->config, job) : NULL;
+    return wanted && (analysis->source->slurm || job_saved_files(job))
+               ? recording_load(analysis->source->config, job)
+               : NULL;
 }
 
 void analysis_group(const struct analysis *analysis, const struct group *group, struct array_report *out)

@@ -7,6 +7,7 @@
 #include "model/hostlist.h"
 #include "source/logs/log_read.h"
 #include "util/loop.h"
+#include "util/secrets.h"
 #include "util/str.h"
 #include "util/units.h"
 #include "wire/cause_pack.h"
@@ -16,11 +17,11 @@
 
 static void hide_tokens(struct cause *cause)
 {
-#define X(member) notebook_hide_tokens(cause->member);
+#define X(member) secrets_mask(cause->member);
     CAUSE_STRINGS(X)
 #undef X
     VEC_EACH (line, &cause->evidence)
-        notebook_hide_tokens(line->text);
+        secrets_mask(line->text);
 }
 
 /* Slurm's own last line moves the time of the file that stderr goes to, so only a separate stdout tells. */
@@ -37,7 +38,7 @@ static struct log_progress *follow_progress(const struct job *job, const struct 
     if (job->log && job->log->progress)
         progress->history = job->log->progress->history;
     progress->latest = progress_of(job, excerpt, now, config, &progress->history);
-    notebook_hide_tokens(progress->latest.line);
+    secrets_mask(progress->latest.line);
     return progress;
 }
 

@@ -4,6 +4,7 @@
 #include "monitor/dismissed.h"
 #include "monitor/live.h"
 #include "util/i18n.h"
+#include "util/paths.h"
 #include "util/str.h"
 
 #include <unistd.h>
@@ -49,10 +50,23 @@ static void wait_briefly(struct opening *opening)
     timer_stop(&patience);
 }
 
+static void name_own_command(const struct invocation *call, struct strings *argv)
+{
+    char *self = path_of_self();
+    strings_add(argv, str_or(self, "sjtop"));
+    VEC_EACH (option, &call->options)
+        if (str_listed("cluster source config", option->name))
+            strings_addf(argv, "--%s=%s", option->name, option->value);
+    free(self);
+}
+
 static int run_dashboard(struct invocation *call, struct app_setup *setup, struct opening *opening)
 {
     if (call->config.jobs_finished > 0 && !call->scope.since)
         call->scope.since = clock_now() - (int64_t)call->config.jobs_finished;
+    struct strings own_command = {0};
+    name_own_command(call, &own_command);
+    setup->own_command = &own_command;
     dismissed_load();
     setup->monitor = monitor_new(
         &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
@@ -68,6 +82,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
     live_stop_all();
     monitor_free(setup->monitor);
     dismissed_free();
+    strings_free(&own_command);
+    setup->own_command = NULL;
     return status;
 }
 
@@ -110,7 +126,7 @@ static const struct option_spec options[] = {
     {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
     {"state", 0, N_("STATE"), N_("only jobs in those states, such as R,PD or FAILED")},
     {"since", 0, N_("WHEN"), N_("also the jobs that ended since then")},
-    {"from", 0, N_("FILE"), N_("browse saved sacct output, or a snapshot from sjtop live --save")},
+    {"from", 0, N_("FILE"), N_("browse saved sacct output, a job file or a live snapshot")},
     {0},
 };
 

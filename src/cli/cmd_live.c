@@ -17,23 +17,13 @@ static void set_flag(void *flag)
     *(bool *)flag = true;
 }
 
-/* Through a new file beside it, so that a failure leaves an earlier snapshot whole. */
 static int save(const char *path, const struct live_snapshot *live)
 {
-    struct stat status;
-    bool in_place = lstat(path, &status) == 0 && !S_ISREG(status.st_mode);
-    char *draft = in_place ? xstrdup(path) : xasprintf("%s.%ld.part", path, (long)getpid());
     struct buf text = {0};
     snapshot_write(&text, live);
-    FILE *file = fopen(draft, in_place ? "we" : "wxe");
-    bool saved = file && fwrite(text.data, 1, text.len, file) == text.len;
-    saved = file && fclose(file) == 0 && saved && (in_place || rename(draft, path) == 0);
-    int error = errno;
-    if (!saved && file && !in_place)
-        unlink(draft);
+    int error = buf_write_file(&text, path, 0666);
     buf_free(&text);
-    free(draft);
-    return saved ? EXIT_DONE : cli_fail(_("Cannot save the snapshot as %s: %s."), path, strerror(error));
+    return error ? cli_fail(_("Cannot save the snapshot as %s: %s."), path, strerror(error)) : EXIT_DONE;
 }
 
 static int show(const struct watcher *watcher)

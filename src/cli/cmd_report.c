@@ -4,6 +4,8 @@
 static int check_usage(const struct invocation *call)
 {
     static const char *const formats[] = {"json", "csv", "seff", "html", "mail"};
+    if (cli_option(call, "save") && (call->arguments.len != 1 || cli_option(call, "from")))
+        return cli_misuse(_("--save takes one job or array of this cluster: sjtop report JOB --save FILE"));
     const char *chosen = NULL;
     for (size_t i = 0; i < COUNT_OF(formats); i++) {
         if (chosen && cli_option(call, formats[i]) && strcmp(chosen, "html") != 0)
@@ -22,7 +24,11 @@ static int load(struct report *report)
 {
     const char *file = cli_option(report->call, "from");
     return file ? report_read_file(report, file)
-                : report_fetch(report, cli_option(report->call, "seff") ? DEPTH_RECORDS : DEPTH_ADVICE, NULL);
+                : report_fetch(report,
+                               cli_option(report->call, "seff") && !cli_option(report->call, "save")
+                                   ? DEPTH_RECORDS
+                                   : DEPTH_ADVICE,
+                               NULL);
 }
 
 static int run(struct invocation *call)
@@ -34,7 +40,8 @@ static int run(struct invocation *call)
     if (status == EXIT_DONE)
         status = load(&report);
     if (status == EXIT_DONE)
-        status = report_write(&report);
+        status =
+            cli_option(call, "save") ? report_save(&report, cli_option(call, "save")) : report_write(&report);
     report_free(&report);
     return status;
 }
@@ -42,7 +49,7 @@ static int run(struct invocation *call)
 static const struct option_spec options[] = {
     {"since", 0, N_("WHEN"), N_("jobs that ended since then: 7d, 12h or a date")},
     {"until", 0, N_("WHEN"), N_("and no later than then")},
-    {"from", 0, N_("FILE"), N_("read saved sacct output; - is standard input")},
+    {"from", 0, N_("FILE"), N_("read saved sacct output or a job file; - is standard input")},
     {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
     {"state", 0, N_("STATE"), N_("only jobs that ended so, such as FAILED,TIMEOUT")},
     {"name", 0, N_("NAME"), N_("only jobs of that name; * matches anything")},
@@ -50,6 +57,7 @@ static const struct option_spec options[] = {
     {"csv", 0, NULL, N_("write a row for each job, for a spreadsheet")},
     {"html", 0, NULL, N_("write a web page")},
     {"mail", 0, N_("ADDR"), N_("send the report there")},
+    {"save", 0, N_("FILE"), N_("put all that is known of the job in one file, for sjtop --from FILE")},
     {"strict", 0, NULL, N_("exit with 3 after a warning or worse")},
     {0},
 };

@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/report.h"
 #include "cli/why_log.h"
 #include "cli/why_started.h"
 #include "show/export/cause_json.h"
@@ -52,8 +53,38 @@ static int why_waiting(const struct invocation *call, const struct job *job)
     return EXIT_DONE;
 }
 
+static int why_saved(const struct invocation *call)
+{
+    struct report report = {.call = call};
+    int status = report_choose(&report, call->arguments.len);
+    if (status == EXIT_DONE)
+        status = report_read_file(&report, cli_option(call, "from"));
+    if (status == EXIT_DONE && !report.saved_job)
+        status = cli_fail(_("This is not a job file from sjtop report --save."));
+    if (status == EXIT_DONE) {
+        const struct job_file *file = &report.saved_job->file;
+        const struct job *job = NULL;
+        for (int64_t i = 0; i < file->asked_len; i++)
+            if (report.analysis->set.members[i].chosen &&
+                (!job || job_phase(file->jobs.at[i]) == PHASE_WAITING))
+                job = file->jobs.at[i];
+        if (job && job_phase(job) == PHASE_WAITING) {
+            struct why why;
+            why_explain(&why, job, site_shared(), &file->queue_info, &report.call->config, file->saved_at);
+            print(call, &why);
+            why_free(&why);
+        } else if (job) {
+            why_print_started(&report, job, &(struct activity){0});
+        }
+    }
+    report_free(&report);
+    return status;
+}
+
 static int run(struct invocation *call)
 {
+    if (cli_option(call, "from"))
+        return why_saved(call);
     if (cli_option(call, "log") ? call->arguments.len : !call->arguments.len)
         return cli_misuse(_("Name either a job, or a log with --log FILE."));
     if (cli_option(call, "log"))
@@ -75,6 +106,7 @@ static int run(struct invocation *call)
 
 static const struct option_spec options[] = {
     {"log", 0, N_("FILE"), N_("find the cause of a failure in this log; - is standard input")},
+    {"from", 0, N_("FILE"), N_("the job that sjtop report --save put in this file")},
     {"script", 0, N_("FILE"), N_("the batch script that wrote it")},
     {0},
 };

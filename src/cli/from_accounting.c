@@ -1,5 +1,6 @@
 #include "cli/from.h"
 #include "cli/report.h"
+#include "monitor/live.h"
 #include "ui/history.h"
 #include "util/str.h"
 
@@ -33,8 +34,13 @@ static int browse(struct report *report, struct app_setup *setup)
 {
     char *note = note_on(&report->saved);
 
+    if (report->saved_job)
+        setup->config = &report->saved_job->config;
     setup->monitor =
         monitor_new(&(struct monitor_setup){.config = setup->config, .saved = &report->saved_jobs});
+    monitor_source(setup->monitor)->job_file = report->source.job_file;
+    if (report->saved_job && report->saved_job->live.job)
+        live_show_saved(&report->saved_job->live.live);
     struct app *app = app_new(setup);
     const struct analysis *analysis = monitor_source(setup->monitor)->of_saved = report->analysis;
     report->source.of_saved = report->analysis;
@@ -43,6 +49,8 @@ static int browse(struct report *report, struct app_setup *setup)
         if (analysis->set.members[i].chosen)
             app_open_job(app, job_store_get(analysis->store, i), NULL);
     int status = app_run(app);
+    live_stop_all();
+    live_show_saved(NULL);
     report->source.of_saved = NULL;
     monitor_free(setup->monitor);
     free(note);

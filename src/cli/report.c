@@ -10,15 +10,47 @@
 #include <fcntl.h>
 #include <unistd.h>
 
-/* Returns 0 or an errno value. */
-static int feed_from(int fd, struct report *report)
+/* Adds to TEXT until it has WANTED bytes, or the input ends. Returns 0, or an errno value: ENODATA at its
+ * end. */
+static int read_up_to(int fd, struct buf *text, size_t wanted)
+{
+    static char block[1 << 16];
+    for (ssize_t got; text->len < wanted && (got = read(fd, block, sizeof block)) != 0;) {
+        if (got < 0 && errno != EINTR)
+            return errno;
+        buf_add(text, block, (size_t)MAX_OF(got, 0));
+    }
+    return text->len < wanted ? ENODATA : 0;
+}
+
+static int open_job_file(struct report *report, const char *name, struct buf *text)
+{
+    report->saved_job = xmalloc(sizeof *report->saved_job);
+    const char *trouble =
+        saved_job_open(report->saved_job, text, &report->call->config, &report->source, &report->saved_jobs);
+    if (trouble)
+        return cli_fail("%s: %s", name, trouble);
+    report->saved_call = *report->call;
+    report->saved_call.config = report->saved_job->config;
+    report->call = &report->saved_call;
+    if (!report->ids)
+        report->filter.ids = report->ids = xstrdup(str_or(report->saved_job->file.ids, "0"));
+    report->analysis = analysis_new(&report->source, &report->filter, DEPTH_ADVICE);
+    analysis_wait(report->analysis);
+    return report->analysis->set.chosen ? EXIT_DONE : cli_fail(_("%s holds no job %s."), name, report->ids);
+}
+
+/* START is what has been read of it. FD is negative if that is all. Returns 0 or an errno value. */
+static int feed_from(int fd, const struct buf *start, struct report *report)
 {
     static char block[1 << 16];
     struct saved_reader *reader = saved_reader_new(&report->saved_jobs);
     struct progress progress;
     progress_start(&progress, isatty(fd) ? NULL : _("Reading:"), &report->saved_jobs.len);
     int error = 0;
-    for (ssize_t got; !error && (got = read(fd, block, sizeof block)) != 0; progress_tick(&progress)) {
+    bool goes_on = saved_reader_feed(reader, buf_str(start), start->len) && fd >= 0;
+    for (ssize_t got; goes_on && !error && (got = read(fd, block, sizeof block)) != 0;
+         progress_tick(&progress)) {
         if (got < 0)
             error = errno == EINTR ? 0 : errno;
         else if (!saved_reader_feed(reader, block, (size_t)got))
@@ -36,9 +68,20 @@ int report_read_file(struct report *report, const char *path)
     if (is_stdin && isatty(STDIN_FILENO))
         cli_warn(_("Paste sacct's output, then press Ctrl-D."));
     int fd = is_stdin ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
-    int error = fd < 0 ? errno : feed_from(fd, report);
+    struct buf text = {0};
+    int error = fd < 0 ? errno : read_up_to(fd, &text, sizeof JOB_FILE_HEADING + 8);
+    bool is_job_file = job_file_is(buf_str(&text));
+    if (is_job_file && !error)
+        error = read_up_to(fd, &text, JOB_FILE_LARGEST + 1);
+    else if (!is_job_file && (!error || error == ENODATA))
+        error = feed_from(error ? -1 : fd, &text, report);
     if (fd > STDIN_FILENO)
         close(fd);
+    int status = is_job_file && error == ENODATA ? open_job_file(report, name, &text) : EXIT_FAILED;
+    buf_free(&text);
+    if (is_job_file && (!error || error == ENODATA))
+        return error ? status : cli_fail("%s: %s", name, _("A job file may be 512 MiB at most."));
+
     const struct saved_outcome *saved = &report->saved;
     report->is_saved = true;
     if (error)
@@ -129,5 +172,8 @@ void report_free(struct report *report)
         source_close(&report->source);
     job_store_free(&report->saved_jobs);
     saved_outcome_free(&report->saved);
+    if (report->saved_job)
+        saved_job_close(report->saved_job);
+    free(report->saved_job);
     free(report->ids);
 }

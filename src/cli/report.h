@@ -4,6 +4,7 @@
 #define SJTOP_CLI_REPORT_H
 
 #include "analysis/analysis.h"
+#include "analysis/saved_job.h"
 #include "cli/command.h"
 #include "source/saved/sacct_saved.h"
 
@@ -17,7 +18,9 @@ struct report {
     struct job_store saved_jobs;
     struct source source;
     struct analysis *analysis;
-    bool is_saved;
+    struct saved_job *saved_job;  /* for a job file */
+    struct invocation saved_call; /* the call, with that file's thresholds */
+    bool is_saved;                /* from sacct's output */
     struct saved_outcome saved;
     bool incomplete; /* something was lost, and said so: the exit status is a failure */
 };
@@ -29,6 +32,8 @@ int report_choose(struct report *report, size_t count);
 /* Each makes the analysis. SCRIPT, unless NULL, stands in for the jobs' own. */
 int report_fetch(struct report *report, enum analysis_depth depth, const char *script);
 int report_read_file(struct report *report, const char *path);
+/* Writes a job file of the one job or array that was fetched. */
+int report_save(struct report *report, const char *path);
 int report_write(struct report *report);
 void report_free(struct report *report);
 

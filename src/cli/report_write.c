@@ -10,12 +10,23 @@
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
 #include "show/pages/recording_page.h"
+#include "show/pages/why_page.h"
+#include "util/str.h"
 
 enum { MOST_NAMES = 10, MOST_WORKFLOWS = 20, MOST_ROWS = 500 };
 
 static bool is_folded(const struct report *report, const struct group *group)
 {
     return group->first != NO_JOB && job_set_fold(&report->analysis->set, group->last) == group;
+}
+
+static void draw_saved_wait(const struct report *report, const struct job *job, struct page *page)
+{
+    const struct job_file *file = &report->saved_job->file;
+    struct why why;
+    why_explain(&why, job, site_shared(), &file->queue_info, &report->call->config, file->saved_at);
+    why_page(page, &why, file->user);
+    why_free(&why);
 }
 
 static void draw_job(const struct report *report, size_t index, bool with_recording, struct page *page)
@@ -28,10 +39,13 @@ static void draw_job(const struct report *report, size_t index, bool with_record
     if (job_page_cause(page, &verdict.facts, &verdict.assessment))
         page_newline(page);
     job_page_progress(page, job, clock_now());
-    job_page_gauges(page, job, &verdict.assessment);
+    if (report->saved_job && job_phase(job) == PHASE_WAITING)
+        draw_saved_wait(report, job, page);
+    else
+        job_page_gauges(page, job, &verdict.assessment);
     job_page_findings(page, &verdict.facts, &verdict.assessment);
     job_page_advice(page, &verdict.facts, &verdict.sizing);
-    if (sizing_changes(&verdict.sizing) && job->script)
+    if (sizing_changes(&verdict.sizing) && job->script && !report->saved_job)
         page_wrapf(page, STYLE_DIM, _("sjtop advise %s gives this as a patch for the script."), job->id);
     job_page_steps(page, job);
     struct recording_summary *summary = with_recording ? analysis_recording(report->analysis, job) : NULL;

@@ -1,6 +1,5 @@
 #include "cli/why_started.h"
 
-#include "cli/report.h"
 #include "cli/watcher.h"
 #include "show/draw/widgets.h"
 #include "show/export/cause_json.h"
@@ -76,26 +75,30 @@ static size_t choose(const struct analysis *analysis, const struct job *job)
     return index == SIZE_MAX ? 0 : index;
 }
 
-int why_started(const struct invocation *call, const struct job *job)
+void why_print_started(const struct report *report, const struct job *job, const struct activity *activity)
 {
-    struct answer answer = {0};
-    struct report report = {.call = call};
-    int status = report_choose(&report, 1);
-    if (job->state == STATE_RUNNING)
-        answer.activity = cli_job_activity(call, job);
-    if (status == EXIT_DONE)
-        status = report_fetch(&report, job_phase(job) == PHASE_ENDED ? DEPTH_ADVICE : DEPTH_FINDINGS, NULL);
-    if (status == EXIT_DONE) {
-        size_t index = choose(report.analysis, job);
-        const struct group *array = job_set_fold(&report.analysis->set, index);
-        if (array)
-            analysis_group(report.analysis, array, &answer.whole);
-        analysis_verdict(report.analysis, index, &answer.verdict);
-        (call->json ? write_json : write_page)(call, &answer);
-    }
+    struct answer answer = {.activity = *activity};
+    size_t index = choose(report->analysis, job);
+    const struct group *array = job_set_fold(&report->analysis->set, index);
+    if (array)
+        analysis_group(report->analysis, array, &answer.whole);
+    analysis_verdict(report->analysis, index, &answer.verdict);
+    (report->call->json ? write_json : write_page)(report->call, &answer);
     verdict_free(&answer.verdict);
     array_report_free(&answer.whole);
-    free(answer.activity.sentence);
+}
+
+int why_started(const struct invocation *call, const struct job *job)
+{
+    struct report report = {.call = call};
+    struct activity activity =
+        job->state == STATE_RUNNING ? cli_job_activity(call, job) : (struct activity){0};
+    int status = report_choose(&report, 1);
+    if (status == EXIT_DONE)
+        status = report_fetch(&report, job_phase(job) == PHASE_ENDED ? DEPTH_ADVICE : DEPTH_FINDINGS, NULL);
+    if (status == EXIT_DONE)
+        why_print_started(&report, job, &activity);
+    free(activity.sentence);
     report_free(&report);
     return status;
 }

@@ -37,15 +37,18 @@
     X(restarts, "RestartCnt") \
     X(deadline, "Deadline") /* epoch seconds */
 
+struct saved_files;
+
 struct job_detail {
 #define X(member, column) char *member;
     JOB_DETAILS(X)
 #undef X
-    unsigned sharers;     /* beside the first */
-    bool brief;           /* from the job list, which has only the members up to std_err */
-    bool accounting_read; /* so the submit line is there if Slurm keeps it */
-    char *submit_line;    /* from accounting, since Slurm 21.08 */
-    bool from_accounting; /* which has few of them, and the names of the logs only since Slurm 24.05 */
+    struct saved_files *saved; /* for a job from a job file, which owns them; else NULL */
+    unsigned sharers;          /* beside the first */
+    bool brief;                /* from the job list, which has only the members up to std_err */
+    bool accounting_read;      /* so the submit line is there if Slurm keeps it */
+    char *submit_line;         /* from accounting, since Slurm 21.08 */
+    bool from_accounting;      /* which has few of them, and the names of the logs only since Slurm 24.05 */
 };
 
 /* These take NULL. */

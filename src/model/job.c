@@ -222,3 +222,8 @@ bool job_has_gpus_by_task(const struct job *job)
            (!strstr(str_or(detail->tres_per_node, ""), "gpu") &&
             !strstr(str_or(detail->tres_per_job, ""), "gpu"));
 }
+
+const struct saved_files *job_saved_files(const struct job *job)
+{
+    return job->detail ? job->detail->saved : NULL;
+}

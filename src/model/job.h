@@ -124,4 +124,7 @@ int64_t job_expected_run_s(const struct job *job);
 /* Whether its detail shows that its GPUs come with its tasks, as by --gpus-per-task or --ntasks-per-gpu. */
 bool job_has_gpus_by_task(const struct job *job);
 
+/* NULL unless it comes from a job file. */
+const struct saved_files *job_saved_files(const struct job *job);
+
 #endif

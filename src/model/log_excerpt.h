@@ -50,6 +50,9 @@ struct excerpt_lines {
 
 /* Makes FILE hold all LEN BYTES, as if they had been read from PATH. */
 void excerpt_file_set(struct excerpt_file *file, const char *path, const char *bytes, size_t len);
+/* The line that stands for the unread middle of a saved log. */
+#define EXCERPT_GAP "\n[...]\n"
+
 /* Sets the status of a file whose head and tail were filled in: read, or binary. */
 void excerpt_file_settle(struct excerpt_file *file);
 /* A sentence on why it gives no text, which the caller frees; NULL if it was read. */

@@ -1,5 +1,6 @@
 #include "monitor/script_text.h"
 
+#include "model/saved_files.h"
 #include "source/slurm/stored.h"
 #include "util/child.h"
 #include "util/units.h"
@@ -32,6 +33,12 @@ static struct query *ask_slurm(void *context)
 
 void script_text_update(struct script_text *script, struct monitor *monitor, const struct entry *entry)
 {
+    const struct saved_files *saved = job_saved_files(entry->job);
+    if (saved && !script->monitor) {
+        script->monitor = monitor;
+        script->text = saved->submitted_script.len ? xstrdup(saved->submitted_script.data) : NULL;
+        script->source = script->text ? SCRIPT_FROM_CONTROLLER : SCRIPT_FROM_DISK;
+    }
     if (!script->monitor) {
         /* Old numbers come round again, so the controller is asked only about a job that it may still have.
          */

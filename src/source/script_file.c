@@ -30,6 +30,12 @@ static void list_names(const struct job *job, struct strings *names)
     submit_line_read(&line, detail->submit_line);
     if (line.script)
         strings_add(names, line.script);
+    /* Slurm keeps the directory after --chdir, and the script's name starts from the one before. */
+    const char *moved = directives_value(&line.options, "chdir");
+    if (line.script && *line.script != '/' && moved && *moved != '/' && !strstr(moved, "..") &&
+        str_ends(detail->work_dir, moved))
+        strings_addf(names, "%.*s%s", (int)(strlen(detail->work_dir) - strlen(moved)), detail->work_dir,
+                     line.script);
     /* An option's value with a space in it has lost its quotes, and pushes the script among the arguments. */
     VEC_EACH (word, &line.arguments)
         if (!line.certain)

@@ -1,6 +1,7 @@
 #include "source/site_watch.h"
 
 #include "source/slurm/site.h"
+#include "source/slurm/site_text.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -135,4 +136,10 @@ const char *site_watch_error(const struct site_watch *watch)
         if (watch->parts[part].feed.error && !site_knows(&shared.site, part))
             return watch->parts[part].feed.error;
     return NULL;
+}
+
+void site_shared_set(enum site_part part, const char *text, const char *user)
+{
+    site_read(&shared.site, part, text, user);
+    shared.revision++;
 }

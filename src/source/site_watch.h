@@ -44,4 +44,7 @@ bool site_watch_settled(const struct site_watch *watch);
 const char *site_watch_error(const struct site_watch *watch);
 void site_watch_stop(struct site_watch *watch);
 
+/* Takes PART from TEXT, as a job file has it. */
+void site_shared_set(enum site_part part, const char *text, const char *user);
+
 #endif

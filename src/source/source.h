@@ -7,11 +7,14 @@
 #include "source/feed.h"
 #include "util/config.h"
 
+struct job_file;
+
 struct source {
     const struct config *config;
-    struct slurm *slurm;       /* NULL for saved data: nothing is asked, and no file is read */
-    struct job_store *saved;   /* may be NULL */
-    struct analysis *of_saved; /* of all those, for every view to share */
+    struct slurm *slurm;             /* NULL for saved data: nothing is asked, and no file is read */
+    struct job_store *saved;         /* may be NULL */
+    struct analysis *of_saved;       /* of all those, for every view to share */
+    const struct job_file *job_file; /* that the saved jobs come from, or NULL */
     struct feeds *feeds;
     bool lacks_accounting;
 };

@@ -18,6 +18,7 @@ struct app *app_new(const struct app_setup *setup)
     app->setup = *setup;
     app->actions = job_actions_new(app);
     app->fix = fix_new(app);
+    app->save.app = app;
     return app;
 }
 
@@ -86,6 +87,15 @@ static const struct job *most_telling(const struct entries *targets)
     return targets->at[0]->job;
 }
 
+/* 0 unless they are tasks of one array. */
+static uint32_t array_of(const struct entries *targets)
+{
+    const struct job *job = targets->at[0]->job;
+    bool one_array =
+        job->key.kind != ID_PLAIN && job->key.base == targets->at[targets->len - 1]->job->key.base;
+    return one_array && (targets->len > 1 || job->key.kind == ID_RANGE) ? job->key.base : 0;
+}
+
 static void copy_from(struct app *app, const struct entries *targets)
 {
     const struct level *level = stack_top(app);
@@ -97,11 +107,7 @@ static void copy_from(struct app *app, const struct entries *targets)
     struct buf ids = {0};
     VEC_EACH (entry, targets)
         buf_join(&ids, ",", (*entry)->job->id);
-    bool one_array =
-        job->key.kind != ID_PLAIN && job->key.base == targets->at[targets->len - 1]->job->key.base;
-    strings_add(&texts, one_array && (targets->len > 1 || job->key.kind == ID_RANGE)
-                            ? format_count(job->key.base).text
-                            : ids.data);
+    strings_add(&texts, array_of(targets) ? format_count(array_of(targets)).text : ids.data);
     buf_free(&ids);
     copy_offer(app, &texts);
 }
@@ -136,6 +142,9 @@ static void act_on_targets(struct app *app, int action, const struct entries *ta
     else if (action == ACTION_FAILED_CHILD &&
              (child = monitor_failed_child(app->setup.monitor, targets->at[0])))
         app_open_job(app, child->job, NULL);
+    else if (action == ACTION_SAVE && app_slurm(app))
+        save_begin(&app->save,
+                   array_of(targets) ? format_count(array_of(targets)).text : most_telling(targets)->id);
     else if (action == ACTION_EDIT)
         app_edit_script(app, most_telling(targets));
     else if (action == ACTION_RESUBMIT)
@@ -327,6 +336,7 @@ int app_run(struct app *app)
 
     fix_free(app->fix); /* these two first, since they may serve the loop */
     job_actions_free(app->actions);
+    save_end(&app->save);
     strings_free(&app->copies);
     while (app->levels.len)
         stack_pop(app);

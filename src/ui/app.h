@@ -7,7 +7,8 @@
 struct app_setup {
     const struct config *config;
     struct monitor *monitor;
-    const char *file; /* the saved file on show, instead of a cluster */
+    const char *file;                  /* the saved file on show, instead of a cluster */
+    const struct strings *own_command; /* starts another sjtop on the same cluster, with the same settings */
     bool readonly, ascii, color;
 };
 

@@ -26,7 +26,8 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
     bool undone = ending_needs_redoing(entry->ending);
     switch (action) {
     case ACTION_LOG:
-        return phase != PHASE_WAITING && app_slurm(app) && level->tabs[level->current] != &view_output
+        return phase != PHASE_WAITING && tab_needs_files(app, job) &&
+                       level->tabs[level->current] != &view_output
                    ? KEEP_JOB + 1
                    : 0;
     case ACTION_FAILED_CHILD:

@@ -25,6 +25,7 @@ enum action {
     ACTION_LOG,
     ACTION_COPY,
     ACTION_FAILED_CHILD,
+    ACTION_SAVE,
     ACTION_EDIT, /* from here on they change something */
     ACTION_RESUBMIT,
     ACTION_CANCEL,
@@ -38,7 +39,7 @@ enum action {
     ACTION_OWN, /* a view numbers its own actions from here */
 };
 
-/* Taken by the app: F1 ? F9 F10 q j k g G r x S h U Q s t W e R o y c, the digits, Tab, Enter, Esc and the
+/* Taken by the app: F1 ? F9 F10 q j k g G r x S h U Q s t W e R o y c F, the digits, Tab, Enter, Esc and the
  * moving keys.
  */
 struct binding {

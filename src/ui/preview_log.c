@@ -18,10 +18,10 @@ static void read_end(void *context)
 
 void preview_log_update(struct preview_log *log, const struct monitor *monitor, const struct entry *entry)
 {
-    const struct job *job =
-        entry && entry->own && entry->job->detail && entry->job->nodes && !entry->job->files_loading
-            ? entry->job
-            : NULL;
+    const struct job *job = entry && (entry->own || job_saved_files(entry->job)) && entry->job->detail &&
+                                    entry->job->nodes && !entry->job->files_loading
+                                ? entry->job
+                                : NULL;
     if (log->job &&
         !(job && job->id == log->job->id && job->start == log->job->start && job->state == log->job->state))
         preview_log_close(log);

@@ -159,10 +159,9 @@ void *tab_open(struct app *app, struct entry *entry)
     return tab;
 }
 
-bool tab_needs_cluster(const struct app *app, const struct job *job)
+bool tab_needs_files(const struct app *app, const struct job *job)
 {
-    (void)job;
-    return app_slurm(app) != NULL;
+    return app_slurm(app) || job_saved_files(job);
 }
 
 void stack_targets(const struct app *app, struct entries *targets)

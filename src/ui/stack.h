@@ -5,6 +5,7 @@
 
 #include "ui/app.h"
 #include "ui/dialog.h"
+#include "ui/save.h"
 
 enum { MOST_TABS = 8 };
 
@@ -32,6 +33,7 @@ struct app {
     struct dialog dialog;
     struct job_actions *actions;
     struct fix *fix;
+    struct save save;
     struct strings copies; /* on offer */
     char *notice;
     enum style notice_style;

@@ -45,8 +45,8 @@ struct tab {
 };
 
 void *tab_open(struct app *app, struct entry *entry);
-/* An applies for tabs that saved data cannot fill. */
-bool tab_needs_cluster(const struct app *app, const struct job *job);
+/* An applies for tabs that sacct's output or a snapshot cannot fill. */
+bool tab_needs_files(const struct app *app, const struct job *job);
 
 /* Screens: Tab moves between them. Unless lasting, one is open only while it is shown, or lies under a job.
  */

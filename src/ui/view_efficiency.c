@@ -21,7 +21,7 @@ struct efficiency_view {
 
 static bool applies(const struct app *app, const struct job *job)
 {
-    return job_phase(job) != PHASE_WAITING || !app_slurm(app);
+    return job_phase(job) != PHASE_WAITING || !tab_needs_files(app, job);
 }
 
 static void *open_efficiency(struct app *app, struct entry *entry)
@@ -30,7 +30,7 @@ static void *open_efficiency(struct app *app, struct entry *entry)
     view->app = app;
     view->entry = entry;
 
-    view->recording = app_slurm(app) ? recording_watch_open(app_monitor(app), entry) : NULL;
+    view->recording = tab_needs_files(app, entry->job) ? recording_watch_open(app_monitor(app), entry) : NULL;
     return view;
 }
 
@@ -61,7 +61,7 @@ static void update(void *self)
         view->analysis = NULL;
     }
     bool settled = job_phase(job) == PHASE_ENDED && job->accounted && !job->files_loading;
-    if (!view->analysis && (settled || !app_slurm(view->app)) && !live_is_saved()) {
+    if (!view->analysis && (settled || !app_slurm(view->app)) && (!live_is_saved() || job_saved_files(job))) {
         view->analysis =
             analysis_of_jobs(monitor_source(app_monitor(view->app)), &(struct jobs){&job, 1, 1}, false);
         view->analysed_start = job->start;
@@ -71,7 +71,7 @@ static void update(void *self)
         analysis_update(view->analysis);
     if (view->analysis && view->index == SIZE_MAX)
         view->index = analysis_find(view->analysis, job);
-    if (app_slurm(view->app) && job->log && job->log->no_cause)
+    if (job->log && job->log->no_cause)
         log_tail_update(&view->tail, job);
 }
 

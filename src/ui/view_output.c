@@ -249,7 +249,7 @@ static void draw(void *self, struct page *page)
 
 static void open_pager(struct output *output)
 {
-    if (output->window.facts.status != LOG_READ) {
+    if (output->window.facts.status != LOG_READ || !app_slurm(output->app)) {
         app_notify(output->app, STYLE_INFO, "%s", _("There is no file to open."));
         return;
     }
@@ -329,7 +329,7 @@ static const struct binding bindings[] = {
 const struct view view_output = {
     .title = N_("Output"),
     .bindings = bindings,
-    .applies = tab_needs_cluster,
+    .applies = tab_needs_files,
     .open = open_output,
     .update = update,
     .draw = draw,

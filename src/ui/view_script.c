@@ -57,7 +57,9 @@ static void draw_source(const struct script_tab *tab, struct page *page)
 {
     const struct script_text *script = &tab->script;
     char *words = NULL;
-    if (script->source == SCRIPT_FROM_DISK)
+    if (script->source != SCRIPT_FROM_DISK && job_saved_files(tab->entry->job))
+        words = xstrdup(_("As submitted, from the job file"));
+    else if (script->source == SCRIPT_FROM_DISK)
         words =
             xasprintf(_("From the disk, where it may have changed since: %s"), tab->entry->job->script_path);
     page_put(page, STYLE_HEADER, " ");
@@ -85,6 +87,8 @@ static void draw_absence(const struct script_tab *tab, struct page *page)
     const char *words = str_or(tab->script.feed.error, _("Looking for the script..."));
     if (job->detail && str_eq(job->detail->batch_flag, "0"))
         words = _("This job was started with srun or salloc, so it has no script.");
+    else if (job_saved_files(job))
+        words = _("The job file does not hold its script.");
     else if (tab->script.source == SCRIPT_NOWHERE && !str_eq(job->user, app_slurm(tab->app)->user))
         words = _("Slurm shows a script only to its owner.");
     else if (tab->script.source == SCRIPT_NOWHERE)
@@ -125,7 +129,7 @@ static void draw(void *self, struct page *page)
 }
 
 const struct view view_script = {.title = N_("Script"),
-                                 .applies = tab_needs_cluster,
+                                 .applies = tab_needs_files,
                                  .open = open_tab,
                                  .update = update,
                                  .draw = draw,

@@ -1,15 +1,20 @@
 #include "monitor/queue_watch.h"
 #include "show/pages/why_page.h"
+#include "source/saved/job_file.h"
 #include "source/site_watch.h"
 #include "ui/app.h"
+#include "ui/fix.h"
 #include "util/i18n.h"
 #include "util/intern.h"
+#include "util/str.h"
+#include "util/units.h"
 
 enum { EXPLAIN_EVERY_S = 15 };
 
 struct waiting {
     struct app *app;
     struct entry *entry;
+    const struct job_file *file; /* that is on show, or NULL */
     struct site_watch site;
     struct queue_watch queue_watch;
     const char *reason; /* that the figures were asked for; interned */
@@ -20,7 +25,7 @@ struct waiting {
 
 static bool applies(const struct app *app, const struct job *job)
 {
-    return app_slurm(app) && job_phase(job) == PHASE_WAITING;
+    return tab_needs_files(app, job) && job_phase(job) == PHASE_WAITING;
 }
 
 static void refresh(struct waiting *view)
@@ -37,6 +42,8 @@ static void ask(struct waiting *view)
 {
     const struct job *job = view->entry->job;
     struct monitor *monitor = app_monitor(view->app);
+    if (view->file)
+        return;
     if (view->reason != job->reason) {
         intern_set(&view->reason, job->reason);
         enum reason_family family = reason_parse(job->reason).family;
@@ -54,6 +61,7 @@ static void *open_view(struct app *app, struct entry *entry)
     struct waiting *view = xcalloc(1, sizeof *view);
     view->app = app;
     view->entry = entry;
+    view->file = monitor_source(app_monitor(app))->job_file;
     ask(view);
     return view;
 }
@@ -85,12 +93,13 @@ static void update(void *self)
     const struct job *job = view->entry->job;
     ask(view);
     uint64_t revision = site_shared_revision() + view->queue_watch.revision + view->entry->revision;
-    int64_t now = clock_now();
+    int64_t now = view->file ? view->file->saved_at : clock_now();
     if (!view->why.job || revision != view->revision || job->detail != view->detail ||
         now - view->why.now >= EXPLAIN_EVERY_S) {
         why_free(&view->why);
-        why_explain(&view->why, job, site_shared(), &view->queue_watch.queue_info, app_config(view->app),
-                    now);
+        why_explain(&view->why, job, site_shared(),
+                    view->file ? &view->file->queue_info : &view->queue_watch.queue_info,
+                    app_config(view->app), now);
         view->revision = revision;
         view->detail = job->detail;
     }
@@ -100,15 +109,15 @@ static void draw(void *self, struct page *page)
 {
     const struct waiting *view = self;
     struct why shown = view->why;
-    shown.now = clock_now();
+    shown.now = view->file ? shown.now : clock_now();
     if (job_phase(view->entry->job) == PHASE_WAITING)
-        why_page(page, &shown, app_slurm(view->app)->user);
+        why_page(page, &shown, view->file ? view->file->user : app_slurm(view->app)->user);
     draw_progress(view, page);
 }
 
 static bool act(void *self, const struct input *input)
 {
-    if (input->action == ACTION_REFRESH)
+    if (input->action == ACTION_REFRESH && !((struct waiting *)self)->file)
         refresh(self);
     return false;
 }

@@ -102,14 +102,16 @@ static bool store_text(void *field, const char *text)
 static const struct {
     bool (*store)(void *field, const char *text);
     const char *wanted;
+    size_t size;
 } types[] = {
-    [TYPE_SPAN] = {store_span, N_("a duration with its unit, such as 10s or 5m")},
-    [TYPE_PERCENT] = {store_percent, N_("a percentage from 0 to 100, such as 65 or 62.5")},
-    [TYPE_NUMBER] = {store_number, N_("a number, such as 2 or 1.5")},
-    [TYPE_COUNT] = {store_count, N_("a whole number")},
-    [TYPE_SIZE] = {store_size, N_("a size with its unit, such as 500M or 2G")},
-    [TYPE_FLAG] = {store_flag, N_("yes or no")},
-    [TYPE_TEXT] = {store_text, NULL},
+    [TYPE_SPAN] = {store_span, N_("a duration with its unit, such as 10s or 5m"), sizeof(config_SPAN)},
+    [TYPE_PERCENT] = {store_percent, N_("a percentage from 0 to 100, such as 65 or 62.5"),
+                      sizeof(config_PERCENT)},
+    [TYPE_NUMBER] = {store_number, N_("a number, such as 2 or 1.5"), sizeof(config_NUMBER)},
+    [TYPE_COUNT] = {store_count, N_("a whole number"), sizeof(config_COUNT)},
+    [TYPE_SIZE] = {store_size, N_("a size with its unit, such as 500M or 2G"), sizeof(config_SIZE)},
+    [TYPE_FLAG] = {store_flag, N_("yes or no"), sizeof(config_FLAG)},
+    [TYPE_TEXT] = {store_text, NULL, sizeof(config_TEXT)},
 };
 
 void config_init(struct config *config)
@@ -265,4 +267,38 @@ char *config_load(struct config *config, const char *extra)
     config->refresh_live = MAX_OF(config->refresh_live, MAX_OF(config->site_min_refresh, 0.1));
     config->slurm_timeout = MAX_OF(config->slurm_timeout, 1);
     return first_error;
+}
+
+static bool is_threshold(const struct key *key)
+{
+    return str_listed("findings advice", key->section);
+}
+
+void config_write_thresholds(const struct config *config, struct buf *out)
+{
+    const char *section = "";
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++) {
+        const void *value = (const char *)config + key->offset;
+        if (!is_threshold(key))
+            continue;
+        if (!str_eq(section, key->section))
+            buf_printf(out, "[%s]\n", section = key->section);
+        buf_printf(out, "%s = ", key->name);
+        if (key->type == TYPE_TEXT)
+            buf_printf(out, "%s\n", *(char *const *)value);
+        else if (key->type == TYPE_FLAG)
+            buf_puts(out, *(const bool *)value ? "yes\n" : "no\n");
+        else if (key->type == TYPE_COUNT || key->type == TYPE_SIZE)
+            buf_printf(out, "%lld%s\n", (long long)*(const int64_t *)value,
+                       key->type == TYPE_SIZE ? "B" : "");
+        else
+            buf_printf(out, "%.3f%s\n", *(const double *)value, key->type == TYPE_SPAN ? "s" : "");
+    }
+}
+
+void config_borrow_thresholds(struct config *into, const struct config *from)
+{
+    for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
+        if (is_threshold(key))
+            memcpy((char *)into + key->offset, (const char *)from + key->offset, types[key->type].size);
 }

@@ -49,4 +49,10 @@ char *config_parse(struct config *config, const char *text, const char *path, bo
  * floors. */
 char *config_load(struct config *config, const char *extra);
 
+struct buf;
+/* Appends, as a config file has them, the settings that verdicts rest on: [findings] and [advice]. */
+void config_write_thresholds(const struct config *config, struct buf *out);
+/* Gives INTO those of FROM, whose strings it then borrows: INTO is a copy that is not freed. */
+void config_borrow_thresholds(struct config *into, const struct config *from);
+
 #endif

@@ -1,5 +1,7 @@
 #include "wire/fields.h"
 
+#include "util/intern.h"
+#include "util/secrets.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -11,6 +13,7 @@
 #define MARK "@sjtop "
 /* Far above any real figure, and low enough to be summed over every node without overflow. */
 #define LARGEST ((int64_t)1 << 46)
+#define LARGEST_SMALL (1 << 26)
 
 static uint32_t hash(const char *bytes, size_t len)
 {
@@ -20,9 +23,9 @@ static uint32_t hash(const char *bytes, size_t len)
     return sum;
 }
 
-static void encode(struct buf *out, const char *text)
+static void encode(struct buf *out, const char *text, size_t len)
 {
-    for (const unsigned char *byte = (const unsigned char *)text; *byte; byte++) {
+    for (const unsigned char *byte = (const unsigned char *)text; len--; byte++) {
         if (*byte > ' ' && *byte < 0x7F && *byte != '%' && *byte != '@')
             buf_putc(out, (char)*byte);
         else
@@ -30,7 +33,8 @@ static void encode(struct buf *out, const char *text)
     }
 }
 
-static char *decode(char *text)
+/* In place. Returns the length. */
+static size_t decode_bytes(char *text)
 {
     char *to = text;
     for (const char *from = text; *from; from++) {
@@ -42,6 +46,12 @@ static char *decode(char *text)
         }
     }
     *to = '\0';
+    return (size_t)(to - text);
+}
+
+static char *decode(char *text)
+{
+    decode_bytes(text);
     return text;
 }
 
@@ -49,7 +59,7 @@ size_t line_begin(struct buf *out, const char *name, char kind)
 {
     size_t start = out->len;
     buf_puts(out, MARK);
-    encode(out, name);
+    encode(out, name, strlen(name));
     buf_putc(out, ' ');
     buf_putc(out, kind);
     return start;
@@ -60,7 +70,8 @@ void line_end(struct buf *out, size_t start)
     buf_printf(out, " %08" PRIx32 "\n", hash(out->data + start, out->len - start));
 }
 
-static void write_field(struct buf *out, const struct field *field, const void *value)
+/* MASKED is NULL, or counts the secrets that are masked. */
+static void write_field(struct buf *out, const struct field *field, const void *value, size_t *masked)
 {
     int64_t count = UNKNOWN;
     const char *text = NULL;
@@ -79,23 +90,52 @@ static void write_field(struct buf *out, const struct field *field, const void *
         text = value;
         break;
     case FIELD_STRING:
+    case FIELD_SHARED:
         text = *(char *const *)value;
+        break;
+    case FIELD_BYTES:
+        buf_printf(out, " %s=", field->key);
+        encode(out, ((const struct buf *)value)->data, ((const struct buf *)value)->len);
+        break;
+    case FIELD_SMALL:
+        count = field->size == sizeof(int16_t) ? *(const int16_t *)value : *(const int32_t *)value;
+        break;
+    case FIELD_FLAG:
+        count = *(const bool *)value ? 1 : UNKNOWN;
         break;
     }
     if (count >= 0) {
         buf_printf(out, " %s=%" PRId64, field->key, count);
     } else if (!str_empty(text)) {
         buf_printf(out, " %s=", field->key);
-        encode(out, text);
+        char *copy = masked ? xstrdup(text) : NULL;
+        if (copy)
+            *masked += secrets_mask(copy);
+        encode(out, copy ? copy : text, strlen(text));
+        free(copy);
     }
+}
+
+static void write_line(struct buf *out, const char *name, char kind, const struct field *fields,
+                       const void *record, size_t *masked)
+{
+    size_t start = line_begin(out, name, kind);
+    for (const struct field *field = fields; field->key; field++)
+        write_field(out, field, (const char *)record + field->offset, masked);
+    line_end(out, start);
 }
 
 void line_write(struct buf *out, const char *name, char kind, const struct field *fields, const void *record)
 {
-    size_t start = line_begin(out, name, kind);
-    for (const struct field *field = fields; field->key; field++)
-        write_field(out, field, (const char *)record + field->offset);
-    line_end(out, start);
+    write_line(out, name, kind, fields, record, NULL);
+}
+
+size_t line_write_masked(struct buf *out, const char *name, char kind, const struct field *fields,
+                         const void *record)
+{
+    size_t masked = 0;
+    write_line(out, name, kind, fields, record, &masked);
+    return masked;
 }
 
 bool line_parse(char *text, struct checked_line *line)
@@ -137,6 +177,21 @@ static void read_field(const struct field *field, char *text, void *value)
     case FIELD_STRING:
         free(*(char **)value);
         *(char **)value = xstrdup(decode(text));
+        break;
+    case FIELD_SHARED:
+        intern_set(value, decode(text));
+        break;
+    case FIELD_BYTES:
+        buf_add(value, text, decode_bytes(text));
+        break;
+    case FIELD_SMALL:
+        if (field->size == sizeof(int16_t))
+            *(int16_t *)value = (int16_t)(count > INT16_MAX ? UNKNOWN : count);
+        else
+            *(int32_t *)value = (int32_t)(count > LARGEST_SMALL ? UNKNOWN : count);
+        break;
+    case FIELD_FLAG:
+        *(bool *)value = count > 0;
         break;
     }
 }

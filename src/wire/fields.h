@@ -16,6 +16,10 @@ enum field_type {
     FIELD_EXACT,  /* double, in C's hexadecimal form; thousandths are read too */
     FIELD_CHARS,  /* char[size] */
     FIELD_STRING, /* char *, which the struct owns */
+    FIELD_SHARED, /* const char *, interned */
+    FIELD_BYTES,  /* struct buf, to which reading appends */
+    FIELD_SMALL,  /* int16_t or int32_t */
+    FIELD_FLAG,   /* bool */
 };
 
 /* A table ends with a zeroed one. */
@@ -42,6 +46,10 @@ size_t line_begin(struct buf *out, const char *name, char kind);
 void line_end(struct buf *out, size_t start);
 /* A whole line of RECORD's FIELDS. */
 void line_write(struct buf *out, const char *name, char kind, const struct field *fields, const void *record);
+
+/* The same, with what looks like a secret masked in its strings. Returns how many were. */
+size_t line_write_masked(struct buf *out, const char *name, char kind, const struct field *fields,
+                         const void *record);
 
 /* Finds the checked line that ends TEXT, and cuts TEXT up. */
 bool line_parse(char *text, struct checked_line *line);

@@ -42,7 +42,7 @@ TEST(an_array_has_its_spread_outliers_failures_and_a_range_to_redo)
     assert_int_equal(summary.causes.at[0].nodes.at[0].count, 3);
     assert_int_equal(summary.outliers.len, 1);
     assert_string_equal(job_at(summary.outliers.at[0].job)->id, "5_17");
-    assert_int_equal(summary.spreads[FIGURE_TIME].bins[2], 21);
+    assert_int_equal(summary.spreads[TASK_TIME].bins[2], 21);
     array_summary_free(&summary);
 }
 

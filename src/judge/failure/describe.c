@@ -62,7 +62,7 @@ struct cause *describe_problem(enum problem problem, char *subject)
         replace(&cause->group, shortened(plain, BRIEF_WIDTH));
         free(plain);
     } else if (text->code != CAUSE_FILE_MISSING && text->code != CAUSE_PERMISSION) {
-        replace(&cause->group, xstrdup(cause->brief));
+        replace(&cause->group, shortened(whole, 2 * (size_t)BRIEF_WIDTH));
     }
     free(whole);
     return cause;

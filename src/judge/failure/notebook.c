@@ -64,15 +64,3 @@ void notebook_tunnel(const char *address, const char *login, const char *node, s
     strings_free(&argv);
     free(command);
 }
-
-void notebook_hide_tokens(char *text)
-{
-    static const char *const keys[] = {"token=", "password="};
-    for (size_t i = 0; text && i < COUNT_OF(keys); i++) {
-        for (char *at = text; (at = strcasestr(at, keys[i]));) {
-            at += strlen(keys[i]);
-            at += strspn(at, "'\"");
-            memset(at, '*', strcspn(at, " &'\""));
-        }
-    }
-}

@@ -10,7 +10,5 @@ char *notebook_address(const struct log_excerpt *excerpt);
 /* Adds the ssh command that opens a tunnel through LOGIN, a user and host, to NODE; then the address to open.
  */
 void notebook_tunnel(const char *address, const char *login, const char *node, struct strings *out);
-/* Overwrites, in place, the values of token= and password=. Takes NULL. */
-void notebook_hide_tokens(char *text);
 
 #endif

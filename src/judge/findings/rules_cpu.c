@@ -63,7 +63,7 @@ void explain_cpu_low(const struct job_facts *facts, struct finding *finding)
     else if (job->gpus > 0)
         finding_say(finding, _("That is usual where GPUs do the work."));
     else if (cores_used(facts) < 0.5 || facts->context.asked_cpus == 1)
-        finding_say(finding, _("It mostly waited: look for slow file access, downloads or sleeps."));
+        finding_say(finding, _("Slurm's figures do not show why; sjtop why JOB tells while it runs."));
     else
         say_fewer_cpus(facts, finding,
                        _("Ask for fewer CPUs, or check that the program is told how many it has."));

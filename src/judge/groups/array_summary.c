@@ -34,8 +34,8 @@ static void find_outliers(const struct readings *sorted, enum task_figure measur
     double gap = fmax(fmax(3 * quartiles, median / 2), least_gap[measure]);
     for (size_t i = 0; i < MOST_OUTLIERS; i++) {
         /* A task that left its CPUs idle is the odd one; for memory and time it is the one that took most. */
-        struct reading reading = sorted->at[measure == FIGURE_CPU ? i : count - 1 - i];
-        if (fabs(reading.value - median) > gap && (reading.value < median) == (measure == FIGURE_CPU))
+        struct reading reading = sorted->at[measure == TASK_CPU ? i : count - 1 - i];
+        if (fabs(reading.value - median) > gap && (reading.value < median) == (measure == TASK_CPU))
             VEC_PUSH(&out->outliers, ((struct outlier){measure, reading.job, reading.value}));
     }
 }
@@ -51,7 +51,7 @@ static void spread_out(struct readings *readings, enum task_figure measure, stru
     spread->median =
         (readings->at[(readings->len - 1) / 2].value + readings->at[readings->len / 2].value) / 2;
     spread->most = readings->at[readings->len - 1].value;
-    spread->top = measure == FIGURE_CPU ? 100 : fmax(spread->most, SPREAD_BINS);
+    spread->top = measure == TASK_CPU ? 100 : fmax(spread->most, SPREAD_BINS);
     VEC_EACH (reading, readings)
         spread->bins[(size_t)fmin(reading->value * SPREAD_BINS / spread->top, SPREAD_BINS - 1)]++;
     find_outliers(readings, measure, out);
@@ -179,7 +179,7 @@ static void find_failing_node(struct places *places, struct array_summary *out)
 void array_summary_of(const struct job_set *set, const struct group *group, struct array_summary *out)
 {
     *out = (struct array_summary){0};
-    struct readings readings[FIGURE_COUNT] = {0};
+    struct readings readings[TASK_COUNT] = {0};
     struct numbers redo = {0};
     struct places places = {0};
     for (uint32_t i = group->first; i != NO_JOB; i = set->members[i].next[group->kind]) {
@@ -198,11 +198,11 @@ void array_summary_of(const struct job_set *set, const struct group *group, stru
         const double values[] = {facts.verdicts[RULE_unreliable] && figures->cpu_doubt ? NAN
                                                                                        : figures->cpu_pct,
                                  (double)figures->mem_used_bytes, (double)facts.job->elapsed_s};
-        for (size_t measure = 0; measure < FIGURE_COUNT; measure++)
+        for (size_t measure = 0; measure < TASK_COUNT; measure++)
             if (values[measure] >= 0)
                 VEC_PUSH(&readings[measure], ((struct reading){values[measure], i}));
     }
-    for (enum task_figure measure = 0; measure < FIGURE_COUNT; measure++) {
+    for (enum task_figure measure = 0; measure < TASK_COUNT; measure++) {
         spread_out(&readings[measure], measure, out);
         VEC_FREE(&readings[measure]);
     }

@@ -5,7 +5,7 @@
 
 #include "judge/groups/job_set.h"
 
-enum task_figure { FIGURE_CPU, FIGURE_MEM, FIGURE_TIME, FIGURE_COUNT };
+enum task_figure { TASK_CPU, TASK_MEM, TASK_TIME, TASK_COUNT };
 enum { SPREAD_BINS = 10, MOST_OUTLIERS = 3 };
 
 /* CPU in percent, memory in bytes, time in seconds. */
@@ -42,7 +42,7 @@ struct failure_group {
 };
 
 struct array_summary {
-    struct histogram spreads[FIGURE_COUNT];
+    struct histogram spreads[TASK_COUNT];
     VEC(struct outlier) outliers;
     VEC(struct failure_group) causes; /* the commonest first */
     char *redo;                       /* for --array=, or NULL */

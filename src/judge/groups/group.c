@@ -168,7 +168,7 @@ static void judge_use(const struct group *group, const struct config *config, st
         finding_say(finding, "%s",
                     job->cpus > 1
                         ? _("Ask for fewer CPUs, or check that the program is told how many it has.")
-                        : _("They mostly waited: look for slow file access, downloads or sleeps."));
+                        : _("Slurm's figures do not show why; sjtop why JOB tells while one runs."));
         finding_set_brief(finding, _("CPU only %s"), format_pct(cpu_pct).text);
     }
     double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_bytes);

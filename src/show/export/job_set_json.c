@@ -79,7 +79,7 @@ void sizing_json_keys(struct json *json, const struct sizing *sizing)
     json_end_array(json);
 }
 
-static const char *const measure_keys[FIGURE_COUNT] = {"cpu_pct", "mem_used_bytes", "elapsed_s"};
+static const char *const measure_keys[TASK_COUNT] = {"cpu_pct", "mem_used_bytes", "elapsed_s"};
 
 static void put_spread(struct json *json, const char *key, const struct histogram *spread)
 {
@@ -141,7 +141,7 @@ void array_json_keys(struct json *json, const struct array_report *report)
         json_end_object(json);
     }
     put_usage_totals(json, &group->totals);
-    for (size_t i = 0; i < FIGURE_COUNT; i++)
+    for (size_t i = 0; i < TASK_COUNT; i++)
         put_spread(json, measure_keys[i], &summary->spreads[i]);
     json_array(json, "outliers");
     VEC_EACH (outlier, &summary->outliers) {

@@ -20,9 +20,9 @@ bool array_report_advises(const struct array_report *report)
 
 static struct label format_measure(enum task_figure measure, double value)
 {
-    if (measure == FIGURE_CPU)
+    if (measure == TASK_CPU)
         return format_pct(value);
-    return measure == FIGURE_MEM ? format_size_short((int64_t)value) : format_span((int64_t)value);
+    return measure == TASK_MEM ? format_size_short((int64_t)value) : format_span((int64_t)value);
 }
 
 static void draw_spread(struct page *page, enum task_figure measure, const struct histogram *spread)
@@ -62,7 +62,7 @@ void array_page_top(struct page *page, const struct array_report *report)
     page_wrapf(page, STYLE_DIM, _("CPUs %s, memory %s, time limit %s"), format_count(example->cpus).text,
                format_size(example->mem_alloc_bytes).text, format_span(example->limit_s).text);
     job_set_page_counts(page, &group->totals);
-    for (enum task_figure measure = 0; measure < FIGURE_COUNT; measure++)
+    for (enum task_figure measure = 0; measure < TASK_COUNT; measure++)
         draw_spread(page, measure, &report->summary.spreads[measure]);
 }
 

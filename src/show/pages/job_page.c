@@ -383,6 +383,7 @@ void job_page_progress(struct page *page, const struct job *job, int64_t now)
     const struct job_progress *progress = job_progress(job);
     if (!progress)
         return;
+    now = job_saved_files(job) ? job->log->read_at : now;
     if (isnan(progress->pct)) {
         int64_t age_s = MAX_OF(progress->line_age_s, 0) + MAX_OF(now - job->log->read_at, 0);
         page_printf(page, STYLE_DIM, _("Last output, %s ago: "), format_span(age_s).text);

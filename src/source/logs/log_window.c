@@ -1,5 +1,6 @@
 #include "source/logs/log_window.h"
 
+#include "model/saved_files.h"
 #include "source/logs/log_find.h"
 #include "source/logs/log_scan.h"
 #include "util/child.h"
@@ -46,6 +47,34 @@ static enum log_status why_unopened(const char *path, int error)
     return has_directory ? LOG_NO_FILE : LOG_NO_DIRECTORY;
 }
 
+static void read_lines(int fd, const struct log_request *request, struct log_facts *facts)
+{
+    if (request->needle)
+        facts->match = log_scan_search(fd, facts->size, request->anchor, request->backward, request->needle);
+    if (!facts->unchanged)
+        facts->end = log_scan_window(fd, facts->size, facts->match >= 0 ? facts->match : request->anchor,
+                                     request->around, send_piece, NULL);
+}
+
+static void read_saved(const struct saved_files *files, const struct log_request *request,
+                       struct log_facts *facts)
+{
+    const struct excerpt_file *log =
+        request->errors && files->logs.err.status != EXCERPT_UNNAMED ? &files->logs.err : &files->logs.out;
+    send_piece(NULL, 0, str_or(log->path, ""), strlen(str_or(log->path, "")), false);
+    FILE *copy = log->status == EXCERPT_READ ? tmpfile() : NULL;
+    facts->status = copy ? LOG_READ : LOG_NOT_SAVED;
+    if (!copy)
+        return;
+    fwrite(buf_str(&log->head), 1, log->head.len, copy);
+    fputs(log->tail.len ? EXCERPT_GAP : "", copy);
+    fwrite(buf_str(&log->tail), 1, log->tail.len, copy);
+    fflush(copy);
+    facts->size = log->size;
+    read_lines(fileno(copy), request, facts);
+    fclose(copy);
+}
+
 static void read_file(const struct errand *errand, const char *path, struct log_facts *facts)
 {
     const struct log_request *request = errand->request;
@@ -72,11 +101,7 @@ static void read_file(const struct errand *errand, const char *path, struct log_
                        request->around == last->around && before->status == LOG_READ && before->match < 0 &&
                        before->size == facts->size && before->inode == facts->inode &&
                        before->modified_ns == facts->modified_ns;
-    if (request->needle)
-        facts->match = log_scan_search(fd, facts->size, request->anchor, request->backward, request->needle);
-    if (!facts->unchanged)
-        facts->end = log_scan_window(fd, facts->size, facts->match >= 0 ? facts->match : request->anchor,
-                                     request->around, send_piece, NULL);
+    read_lines(fd, request, facts);
     close(fd);
 }
 
@@ -89,11 +114,15 @@ static int run_errand(void *context)
     facts.status = LOG_UNNAMED;
     facts.match = -1;
     bool known = window->facts.status == LOG_READ && window->request.errors == errand->request->errors;
-    char *path = known ? xstrdup(window->path) : log_find(errand->job, errand->request->errors);
-    send_piece(NULL, 0, str_or(path, ""), strlen(str_or(path, "")), false);
-    if (path)
-        read_file(errand, path, &facts);
-    free(path);
+    if (job_saved_files(errand->job)) {
+        read_saved(job_saved_files(errand->job), errand->request, &facts);
+    } else {
+        char *path = known ? xstrdup(window->path) : log_find(errand->job, errand->request->errors);
+        send_piece(NULL, 0, str_or(path, ""), strlen(str_or(path, "")), false);
+        if (path)
+            read_file(errand, path, &facts);
+        free(path);
+    }
     fwrite(&facts, sizeof facts, 1, stdout);
     return fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
@@ -201,6 +230,8 @@ char *log_window_trouble(const struct log_window *window, const struct job *job)
             path);
     case LOG_NOT_A_FILE:
         return xasprintf(_("%s is not a regular file, so sjtop leaves it alone."), path);
+    case LOG_NOT_SAVED:
+        return xstrdup(_("The job file does not hold this log."));
     case LOG_UNREADABLE:
         return xasprintf(_("Cannot read %s: %s."), path, strerror(window->facts.error));
     default:

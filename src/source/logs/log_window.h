@@ -19,6 +19,7 @@ enum log_status {
     LOG_NO_FILE,
     LOG_NOT_A_FILE,
     LOG_UNREADABLE,
+    LOG_NOT_SAVED,
 };
 
 struct log_request {

@@ -1,5 +1,6 @@
 #include "source/recording/load.h"
 
+#include "model/saved_files.h"
 #include "source/recording/store.h"
 #include "util/child.h"
 #include "wire/pack.h"
@@ -14,6 +15,9 @@ struct recording_loader {
 
 struct recording_summary *recording_load(const struct config *config, const struct job *job)
 {
+    const struct saved_files *saved = job_saved_files(job);
+    if (saved)
+        return recording_summary_of(&saved->recording_names, saved->recordings.at);
     struct strings paths = {0};
     store_find(config, job, &paths);
     struct recording_summary *summary = recording_summary_read(&paths);

@@ -40,9 +40,9 @@ static void job_set_slice(void *context, const struct layout *layout, const stru
 }
 
 /* NULL, or a sentence on what is wrong with the file, to be freed. */
-static char *visit(const char *path, const struct recording_visitor *visitor)
+static char *visit(const char *path, const struct buf *contents, const struct recording_visitor *visitor)
 {
-    FILE *file = store_open(path);
+    FILE *file = contents ? fmemopen(contents->data, contents->len, "r") : store_open(path);
     if (!file)
         return xasprintf(_("The recording %s cannot be read: %s."), path, strerror(errno));
     char *trouble = NULL;
@@ -64,6 +64,11 @@ static char *visit(const char *path, const struct recording_visitor *visitor)
 
 struct recording_summary *recording_summary_read(const struct strings *paths)
 {
+    return recording_summary_of(paths, NULL);
+}
+
+struct recording_summary *recording_summary_of(const struct strings *paths, const struct buf *contents)
+{
     if (!paths->len)
         return NULL;
     struct recording_summary *summary = xcalloc(1, sizeof *summary);
@@ -72,7 +77,8 @@ struct recording_summary *recording_summary_read(const struct strings *paths)
     VEC_EACH (path, paths) {
         set.nodes_seen = 0;
         set.cores = 0;
-        char *trouble = visit(*path, &(struct recording_visitor){job_set_slice, add_note, &set});
+        char *trouble = visit(*path, contents ? &contents[path - paths->at] : NULL,
+                              &(struct recording_visitor){job_set_slice, add_note, &set});
         if (trouble)
             add_note(&set, trouble);
         free(trouble);
@@ -85,7 +91,8 @@ struct recording_summary *recording_summary_read(const struct strings *paths)
 
     struct fold *fold = fold_new(summary);
     for (size_t i = 0; summary->columns && i < paths->len; i++)
-        free(visit(paths->at[i], &(struct recording_visitor){.on_slice = fold_slice, .context = fold}));
+        free(visit(paths->at[i], contents ? &contents[i] : NULL,
+                   &(struct recording_visitor){.on_slice = fold_slice, .context = fold}));
     fold_finish(fold);
     if (!summary->nodes.len) /* pruned between the passes */
         summary->columns = 0;

@@ -5,6 +5,7 @@
 #define SJTOP_SOURCE_RECORDING_RECORDING_SUMMARY_H
 
 #include "model/sample.h"
+#include "util/buf.h"
 #include "util/units.h"
 
 enum { SUMMARY_MOST_COLUMNS = 240, SUMMARY_RECENT_HOURS = 3, SUMMARY_NO_HEAT = 255 };
@@ -66,6 +67,8 @@ struct recording_summary {
 
 /* Blocks. Where files overlap, the earlier in PATHS counts. NULL when they hold nothing to tell. */
 struct recording_summary *recording_summary_read(const struct strings *paths);
+/* The same from CONTENTS, which is beside PATHS, unless that is NULL. */
+struct recording_summary *recording_summary_of(const struct strings *paths, const struct buf *contents);
 void recording_summary_free(struct recording_summary *summary);
 
 /* The largest known value of a series, and its last; NAN if it has none. */
