@@ -6,4 +6,4 @@
 
 # Many tiny tasks, one at a time, of which the second fails. They fold into one row.
 ./load --mem 20 --seconds 8
-[ "$SLURM_ARRAY_TASK_ID" -ne 2 ]
+[ "$SLURM_ARRAY_TASK_ID" -ne 2 ] || cat input-2.csv

@@ -23,6 +23,9 @@ struct monitor *app_monitor(const struct app *app);
 /* NULL when a saved file is on show. */
 struct slurm *app_slurm(const struct app *app);
 
+/* Whether keys may change jobs. */
+bool app_may_act(const struct app *app);
+
 /* These put a level on the stack; Esc takes it off, and the one below comes back as it was. */
 void app_open_screens(struct app *app);
 /* TAB is NULL for the one that fits the job's state. JOB is copied if the monitor lacks it. */

@@ -37,7 +37,9 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
     /* These two show the probe's samples, which are newer than the queue's answer. */
     bool sampled =
         level->tabs[level->current] == &view_live || level->tabs[level->current] == &view_processes;
-    if (sampled && level->entry->measured_at > 0)
+    if (sampled && observed_is_live(level->entry->job->observed))
+        answered_at = level->entry->job->observed->last_at;
+    else if (sampled && level->entry->measured_at > 0)
         answered_at = level->entry->measured_at;
     if (slurm && answered_at) {
         char *age = xasprintf(_("%s ago"), format_span(MAX_OF(clock_now() - answered_at, 0)).text);

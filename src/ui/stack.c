@@ -142,7 +142,7 @@ void stack_follow_job(struct app *app)
 bool stack_takes_job_keys(const struct app *app)
 {
     const struct level *level = stack_top(app);
-    return !app->setup.readonly && app_slurm(app) && (level->entry || level->tabs[level->current]->targets);
+    return app_may_act(app) && (level->entry || level->tabs[level->current]->targets);
 }
 
 void app_select_node(struct app *app, const char *node)

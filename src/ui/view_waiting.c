@@ -8,6 +8,7 @@
 #include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
+#include <string.h>
 
 enum { EXPLAIN_EVERY_S = 15 };
 
@@ -18,7 +19,7 @@ struct waiting {
     struct site_watch site;
     struct queue_watch queue_watch;
     const char *reason; /* that the figures were asked for; interned */
-    struct why why;
+    struct why why, offered; struct strings chosen; /* a command that still lacks its time */
     uint64_t revision; /* of all that it was made from */
     const struct job_detail *detail;
 };
@@ -115,18 +116,91 @@ static void draw(void *self, struct page *page)
     draw_progress(view, page);
 }
 
-static bool act(void *self, const struct input *input)
+static bool can_run(const struct suggestion *suggestion)
 {
-    if (input->action == ACTION_REFRESH && !((struct waiting *)self)->file)
-        refresh(self);
+    return suggestion->argv.len > 0;
+}
+
+static void take_time(void *self, const char *text)
+{
+    struct waiting *view = self;
+    char **last = &view->chosen.at[view->chosen.len - 1];
+    char *filled = xasprintf("%.*s%s", (int)(strlen(*last) - strlen(WHY_TIME_BLANK)), *last, text);
+    free(*last);
+    *last = filled;
+    if (*text)
+        app_run_suggestion(view->app, &view->chosen);
+}
+
+static void run_chosen(void *self, size_t index)
+{
+    struct waiting *view = self;
+    const struct suggestion *suggestion = &view->offered.suggestions.at[0];
+    while (!can_run(suggestion) || index--)
+        suggestion++;
+    strings_free(&view->chosen);
+    VEC_EACH (word, &suggestion->argv)
+        strings_add(&view->chosen, *word);
+    if (suggestion->needs_time)
+        app_prompt(view->app, _("Time limit (HH:MM:SS):"), "", false, take_time, view);
+    else
+        app_run_suggestion(view->app, &view->chosen);
+}
+
+static void copies(void *self, struct strings *texts)
+{
+    VEC_EACH (suggestion, &((struct waiting *)self)->why.suggestions)
+        if (suggestion->command)
+            strings_add(texts, suggestion->command);
+}
+
+static bool offers(void *self, int action)
+{
+    const struct waiting *view = self;
+    (void)action;
+    VEC_EACH (suggestion, &view->why.suggestions)
+        if (can_run(suggestion))
+            return app_may_act(view->app);
     return false;
 }
+
+/* The answer may change while the menu is open, so the menu keeps the one that it lists. */
+static void choose_command(struct waiting *view)
+{
+    struct strings commands = {0};
+    why_free(&view->offered);
+    view->offered = view->why;
+    view->why = (struct why){0};
+    VEC_EACH (suggestion, &view->offered.suggestions)
+        if (can_run(suggestion))
+            strings_add(&commands, suggestion->command);
+    if (commands.len > 1)
+        app_choose(view->app, _("Run"), &commands, 0, run_chosen, view);
+    else
+        run_chosen(view, 0);
+    strings_free(&commands);
+}
+
+static bool act(void *self, const struct input *input)
+{
+    struct waiting *view = self;
+    if (input->action == ACTION_REFRESH && !view->file)
+        refresh(view);
+    if (input->action != ACTION_OPEN || !offers(view, ACTION_OPEN))
+        return false;
+    choose_command(view);
+    return true;
+}
+
+static const struct binding bindings[] = {
+    {"Enter", ACTION_OPEN, N_("Run"), N_("run a command that is suggested, after seeing it")},
+    {0},
+};
 
 static void close_view(void *self)
 {
     struct waiting *view = self;
-    why_free(&view->why);
-    queue_watch_stop(&view->queue_watch);
+    why_free(&view->why); why_free(&view->offered); strings_free(&view->chosen); queue_watch_stop(&view->queue_watch);
     site_watch_stop(&view->site);
     intern_release(view->reason);
     free(view);
@@ -138,5 +212,5 @@ const struct view view_waiting = {.title = N_("Waiting"),
                                   .open = open_view,
                                   .update = update,
                                   .draw = draw,
-                                  .act = act,
+                                  .bindings = bindings, .copies = copies, .offers = offers, .act = act,
                                   .close = close_view};

@@ -58,7 +58,7 @@ def test_cancelling_the_task_with_the_arrays_id_spares_its_siblings(cluster, das
 def test_an_arrays_waiting_tasks_and_then_the_whole_of_it(cluster, dashboard):
     array = cluster.sbatch("sleep 600", "--array=1-19:2%2", "-J", "sweep")
     s = dashboard()
-    s.wait_for("2R 8PD")
+    s.wait_for("2 running, 8 waiting")
     s.keys("F9")
     s.wait_for(rf"Cancel all 10 unfinished tasks of array {array} \(sweep\)\?")
     s.keys("n", "F5", "End", "F9")
@@ -101,7 +101,7 @@ def test_a_signal_reaches_the_script(cluster, dashboard):
     assert cluster.state(job) == "RUNNING"
 
 
-def test_requeue_and_its_refusal_in_slurms_words(cluster, dashboard):
+def test_requeue_is_offered_only_where_it_works(cluster, dashboard):
     job = running(cluster, "sleep 600", "--requeue")
     s = dashboard(job)
     s.wait_for("RUNNING")
@@ -114,8 +114,9 @@ def test_requeue_and_its_refusal_in_slurms_words(cluster, dashboard):
     fixed = running(cluster, "sleep 600", "--no-requeue")
     s = dashboard(fixed)
     s.wait_for("RUNNING")
-    s.keys("Q", "y")
-    s.wait_for("Slurm says: Requested operation is presently disabled")
+    s.keys("Q")
+    s.wait_for("Slurm requeues only a batch job")
+    assert cluster.squeue(fixed, "RestartCnt") == "0"
 
 
 def test_someone_elses_job_is_refused_by_slurm_and_never_entered(cluster, dashboard, other_user):
@@ -148,7 +149,7 @@ def test_a_job_that_ends_between_the_question_and_the_key(cluster, dashboard, lo
 
 def test_readonly_has_no_actions(cluster, dashboard):
     job = running(cluster)
-    s = dashboard("--readonly")
+    s = dashboard("--readonly", size=(110, 60))
     s.wait_for("RUNNING")
     assert "Cancel" not in s.text()
     for key in ("F9", "x", "S", "h", "U", "Q", "s", "t"):

@@ -129,10 +129,10 @@ def test_time_goes_up_after_a_timeout(loop, load, cluster):
 
 @pytest.mark.slow
 def test_recent_runs_of_the_script_count_and_those_of_wrap_do_not(loop, load, cluster, sjtop):
-    loop.write("#SBATCH --mem=2G", f"{load} --mem $SIZE --seconds 3")
+    loop.write("#SBATCH --mem=2G --time=2", f"{load} --mem $SIZE --seconds 3")
     jobs = [loop.submit(f"--export=SIZE={size}") for size in (400, 100)]
     jobs += [
-        cluster.run(["sbatch", "--parsable", "--mem=2G", f"--wrap={load} --mem {size} --seconds 3"]).strip()
+        cluster.run(["sbatch", "--parsable", "--mem=2G", "--time=2", f"--wrap={load} --mem {size} --seconds 3"]).strip()
         for size in (400, 100)
     ]
     for job in jobs:

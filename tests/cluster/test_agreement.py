@@ -27,7 +27,15 @@ def squeezed(text):
 
 
 def advised(text):
-    return re.findall(r"#SBATCH (--[\w-]+=[\w:-]+)", text)
+    """Not the script's own line that a cause quotes."""
+    return re.findall(r"(?<!\| )#SBATCH (--[\w-]+=[\w:-]+)", text)
+
+
+def says(text, whole):
+    """A cause stands in for the finding that only tells of it."""
+    cause = whole.get("cause")
+    told = lambda item: cause["message"] if cause and item["code"] in ("failed", "hidden-failure") else item["message"]  # noqa: E731
+    return all(squeezed(told(item)) in squeezed(text) for item in whole["findings"])
 
 
 def of_job(items, job):
@@ -53,13 +61,16 @@ def commands_agree(sjtop, job, mailbox):
         assert alone["advice"] == by_id(window)[task["id"]]["advice"] == row["advice"].lstrip("'").split() == task["advice"]
         assert set(row["findings"].split()) == {finding["code"] for finding in task["findings"]}
         assert all(finding["message"] in page for finding in task["findings"])
-    assert advised(page) == [option for task in tasks for option in task["advice"]]
+    assert advised(re.sub(r"<pre>Script:.*", "", page)) == [option for task in tasks for option in task["advice"]]
     whole = (report["arrays"] or tasks)[0]
     assert sjtop.json("advise", job)["advice"] == advised(sjtop("report", job).stdout) == whole["advice"]
     assert sjtop("report", job, "--mail", "a@example.org").status == 0
     mail = body(mailbox.wait(1)[0])
     assert advised(mail) == whole["advice"]
-    assert all(squeezed(finding["message"]) in squeezed(mail) for finding in whole["findings"])
+    assert says(mail, whole)
+    assert sjtop("report", job, "--save", "saved").status == 0
+    assert sjtop.json("report", "--from", "saved", config="", env={"PATH": "/nowhere"}) == report
+    sjtop.prepare(config=config)
     (event,) = [sjtop.json("watch", job, "--events", "end,fail,digest")]
     if report["arrays"]:
         assert re.findall(r"--array=(\S+)", event["details"]) == [whole["redo"]] * bool(whole["redo"])
@@ -70,14 +81,14 @@ def commands_agree(sjtop, job, mailbox):
 
 def row_of(screen, job):
     """The CPU and memory figures and the note in a job's row."""
-    match = re.search(rf"^\W*{job}(?:_\*)? .*?(\S+%|-)\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", screen.text(), re.M)
+    match = re.search(rf"^\W*{job}(?:_\*)? .*?(\S+%|-)\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
     return match and (match[1], match[2], match[3].strip())
 
 
 def wait_report(screen, whole):
     def shown():
         text = squeezed(screen.text())
-        return advised(text) == whole["advice"] and all(squeezed(item["message"]) in text for item in whole["findings"])
+        return advised(text) == whole["advice"] and says(text, whole)
 
     wait_until(shown, lambda: f"{whole} on the screen:\n{screen}")
 

@@ -41,7 +41,7 @@ def test_a_job_that_needs_a_look_comes_first(cluster, screen, load):
     cluster.sbatch("sleep 600", "-J", "fine")
     idle = cluster.sbatch("sleep 600", "-J", "wasteful", "-c4")
     s = screen(config=QUICK + "[findings]\nmin_runtime = 3s\n", size=(120, 24))
-    s.wait_for(rf"NOTE.*\n.?! +\d+ +(fine|wasteful) .*\n.*\n +\d+ +queued")
+    s.wait_for(rf"NOTE.*\n Running\n.?! +\d+ +(fine|wasteful) .*\n.*\n Waiting\n +\d+ +queued")
     s.wait_for(rf"! +{idle} +wasteful")
     s.wait_for(r"\d needs? a look")
 
@@ -49,7 +49,7 @@ def test_a_job_that_needs_a_look_comes_first(cluster, screen, load):
 def test_an_array_folds_into_one_row(cluster, screen):
     array = cluster.sbatch("sleep 600", "-J", "sweep", "--array=1-99%2")
     s = screen(config=QUICK)
-    s.wait_for(rf"\+{array}_\* +sweep +2R 97PD")
+    s.wait_for(rf"\+{array}_\* +sweep +2 running, 97 waiting")
     s.wait_for("2 running  97 waiting")
     s.keys("F5")
     s.wait_for(rf"{array}_1 +sweep +RUNNING.*\n +{array}_2 .*\n +{array}_\[3-99")
@@ -85,7 +85,7 @@ def test_search_moves_and_filter_narrows(cluster, screen):
     s.type("x")
     s.wait_for("No job matches the filter")
     s.keys("BSpace", "Enter")
-    s.wait_for(r"Filter: GAM.*\n.*\n.*gamma")
+    s.wait_for(r"Filter: GAM.*\n.*\n Waiting\n.*gamma")
     s.keys("Escape")
     s.wait_for("alpha")
 

@@ -54,7 +54,8 @@ def test_on_a_terminal_it_opens_the_dashboard(screen):
     demo = screen(env=ENV, size=(140, 40), **DEMO)
     directory = demo.wait_for(DIRECTORY).group()
     demo.wait_for(r"idle-node .*RUNNING", timeout=180)
-    demo.wait_for(r"on-hold .*PENDING")
+    for row in (r"on-hold .*held by", r"fit .*no Python package", r"too-slow .*needs ~", r"efficient .*RUNNING"):
+        demo.wait_for(row)
     assert len(processes_in(directory)) > 6
     demo.keys("q")
     assert demo.wait_exit() == 0

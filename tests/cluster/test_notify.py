@@ -211,7 +211,7 @@ def test_the_dashboard_rings_if_asked(cluster, sjtop, screen, wanted):
     assert rang() == (wanted == "yes")
 
 
-def test_the_mailprog_recipe_serves_mail_type_end(new_cluster, sjtop, mailbox, workdir):
+def test_the_mailprog_recipe_serves_mail_type_end(request, new_cluster, sjtop, mailbox, workdir):
     def script(name, text):
         (workdir / name).write_text(text)
         (workdir / name).chmod(0o755)
@@ -226,9 +226,9 @@ def test_the_mailprog_recipe_serves_mail_type_end(new_cluster, sjtop, mailbox, w
     cluster = new_cluster(f"MailProg={script('mailprog', recipe)}")
     script("cluster.env", "".join(f"export {name}={shlex.quote(value)}\n" for name, value in sjtop.prepare().env.items()))
 
-    def mailed(script, *options):
+    def mailed(script, *options, **who):
         count = len(mailbox.messages())
-        job = cluster.sbatch(script, "--mail-user=a@example.org", *options)
+        job = cluster.sbatch(script, "--mail-user=a@example.org", *options, **who)
         return job, mailbox.wait(count + 1)[count]
 
     job, message = mailed("true", "--mail-type=BEGIN,END")
@@ -241,6 +241,6 @@ def test_the_mailprog_recipe_serves_mail_type_end(new_cluster, sjtop, mailbox, w
 
     # A job's owner chooses what its log is, and the recipe runs as SlurmUser.
     (workdir / "secret").write_text("error: for SlurmUser's eyes only\n")
-    _, message = mailed("ln -sf secret log; exit 1", "-olog", "--mail-type=FAIL")
+    _, message = mailed("ln -sf secret log; exit 1", "-olog", "--mail-type=FAIL", user=request.getfixturevalue("other_user"))
     assert "FAILED" in message["Subject"]
     assert "eyes only" not in body(message) + "".join(attachments(message).values())

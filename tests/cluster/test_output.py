@@ -180,7 +180,7 @@ def test_a_missing_output_directory_is_named(cluster, screen):
         pytest.skip("Slurm creates the directory")
     job = cluster.sbatch("true", "-o", "nowhere/%j.out")
     cluster.wait_accounted(job)
-    screen(job, cwd="/", size=(100, 40)).wait_for(r"output directory of \S*nowhere/\d+.out does\s+not\s+exist")
+    screen(job, cwd="/", size=(100, 40)).wait_for(r"cannot open its log(.*\n)+.*nowhere/\d+.out(.*\n)+.*Create the directory")
 
 
 def test_the_script_is_shown_as_submitted_with_its_mistakes(cluster, tab, workdir):

@@ -69,7 +69,7 @@ def test_how_jobs_end(cluster, sjtop, load):
         cluster.wait_accounted(job)
     jobs = {job["id"]: job for job in sjtop.json("report", failed, hidden, f"{oom},{never}")["jobs"]}
     assert "not found" in jobs[failed]["findings"][0]["message"]
-    assert jobs[hidden]["state"] == "COMPLETED" and "SIGSEGV" in jobs[hidden]["findings"][0]["message"]
+    assert jobs[hidden]["state"] == "COMPLETED" and jobs[hidden]["cause"]["code"] == "crash"
     assert codes(jobs[oom]) == {"oom"} and jobs[oom]["advice"][0].startswith("--mem=")
     assert (jobs[never]["basis"], jobs[never]["cpu_pct"], jobs[never]["time_pct"]) == ("not-started", None, None)
 

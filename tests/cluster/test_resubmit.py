@@ -40,7 +40,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     causes = [(failure["count"], failure["cause"]["code"]) for failure in array["failures"]]
     assert causes == [(3, "file-missing"), (2, "package-missing"), (1, "crash")]
     s = screen(config=QUICK, size=(120, 35), env=editor(workdir, "sed -i /fault/d"))
-    s.wait_for(rf"!!\+{job}_\* +sweep +6 done, 6 failed .*3 .*, 2 .*, 1 segfault")
+    s.wait_for(rf"!!\+{job}_\* +sweep +6 done, 6 failed .*3 file not found, 2 no Python package")
     s.keys("Enter")
     s.wait_for(r"^ +3 .*tasks 2,5,8\n +2 .*tasks 3-4\n +1 segfault.*tasks 11")
     s.wait_for(r"cat: input-2.csv: No such file")
@@ -152,4 +152,4 @@ def test_requeue_says_what_it_does_and_leaves_out_completed_tasks(cluster, scree
     s.type("some\r")
     s.wait_for(rf"{job}_\* .*2 done, 1 failed")
     s.keys("Q")
-    s.wait_for(rf"Requeue only task {job}_2 .* as it\s+was submitted")
+    s.wait_for(rf"Requeue only task {job}_2 .* as\s+it\s+was submitted")

@@ -29,7 +29,7 @@ def test_advice_rewrites_a_quoted_directive_and_keeps_spelled_out_tasks(cluster,
     path = cluster.workdir / "quoted.sbatch"
     body = f'echo "run #1"; srun -n 4 {load} --mem 20 --seconds 4\n'
     path.write_text(f'#!/bin/sh\n#SBATCH -N1 --ntasks=4\n#SBATCH "--mem=3000M"\n{body}')
-    job = cluster.run(["sbatch", "--parsable", path.name]).strip()
+    job = cluster.run(["sbatch", "--parsable", "--time=2", path.name]).strip()
     cluster.wait_accounted(job)
     patch = sjtop("advise", job, config=JUDGE_AT_ONCE).stdout
     subprocess.run(["patch"], input=patch, text=True, cwd=cluster.workdir, check=True)

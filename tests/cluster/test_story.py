@@ -78,7 +78,7 @@ def test_the_live_view_shows_a_past_that_it_did_not_watch(cluster, sjtop, screen
     wait_slices(sjtop, job, 8)
     (workdir / "stop").touch()
     wait_until((workdir / "freed").exists, "the memory to be freed")
-    screen(job).wait_for(r"MEM \[.* \d(\.\d)?M/300M\].*\n(.*\n){2}.*███")
+    screen(job).wait_for(r"MEM \[.* \d(\.\d)?M/300M\].*\n(.*\n)+.*150M┤█")
 
 
 def test_a_link_has_the_jobs_times_and_nodes(cluster, sjtop, screen, workdir):

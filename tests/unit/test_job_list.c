@@ -115,7 +115,7 @@ TEST(the_list_fits_every_width)
         VEC_EACH (row, &rows)
             job_table_draw_row(&table, row, false, &context, &page);
         assert_null(strchr(page.text.data, '\033'));
-        assert_true(width < 80 || strstr(page.text.data, "1R 97PD 1CD"));
+        assert_true(width < 80 || strstr(page.text.data, "1 running, 97 waiting, 1 done"));
         page_free(&page);
     }
     job_rows_free(&rows);

@@ -318,8 +318,8 @@ struct cause *failure_cause(const struct job *job, const struct efficiency *figu
         cause_free(cause);
         cause = NULL;
     }
-    if (cause && job)
-        add_figures(job, cause);
+    if (cause && job) add_figures(job, cause);
+if (cause && job && job->exit_signal == SIGNAL_NO_LOG && excerpt && excerpt->out.path) cause_say(cause, _("Its log was to be %s."), (excerpt->out.status == EXCERPT_READ && excerpt->err.path ? &excerpt->err : &excerpt->out)->path);
     marked_log_free(&facts.streams[0].log);
     marked_log_free(&facts.streams[1].log);
     return cause;

@@ -235,7 +235,7 @@ const struct problem_text problems[PROBLEM_COUNT] = {
          N_("The program stopped with an error of its own."),
          N_("Start from the error that is quoted, and check the input and the code that it names.")},
     [PROBLEM_UNEXPLAINED] =
-        {CAUSE_PROGRAM_ERROR, SIDE_UNKNOWN, N_("program gave up"), NULL,
+        {CAUSE_PROGRAM_ERROR, SIDE_UNKNOWN, N_("program gave up"), N_("%s failed"),
          N_("The program reports that part of its work failed, but not why."),
          N_("Read the lines before this one, and any log that the program keeps itself.")},
 };

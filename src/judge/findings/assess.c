@@ -65,7 +65,10 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (out->verdicts[rule] || sampled_finding(job, rule))
             settle(out, rule, loading);
-    /* Whether a recording's memory figure replaces Slurm's depends on how the site counts cache. */
+    /* Processes that had to wait for their CPUs do not show how many they would use. */
+if (out->verdicts[RULE_cpu_starved])
+ out->verdicts[RULE_cpu_serial] = out->verdicts[RULE_cpu_low] = SEVERITY_NONE;
+/* Whether a recording's memory figure replaces Slurm's depends on how the site counts cache. */
     if (job->observed && job_phase(job) == PHASE_ENDED)
         out->waits_for |= loading & NEEDS_SITE;
 }

@@ -51,6 +51,8 @@ void explain_cpu_low(const struct job_facts *facts, struct finding *finding)
     struct label pct = format_pct(facts->figures.cpu_pct);
     if (job->cpus == 1)
         finding_say(finding, _("Its CPU was busy %s of the time."), pct.text);
+    else if (cores_used(facts) < 0.05)
+        finding_say(finding, _("Its %d CPUs were busy %s of the time."), job->cpus, pct.text);
     else
         finding_say(finding, _("On average %.1f of its %d CPUs were busy (%s)."), cores_used(facts),
                     job->cpus, pct.text);
@@ -63,7 +65,7 @@ void explain_cpu_low(const struct job_facts *facts, struct finding *finding)
     else if (job->gpus > 0)
         finding_say(finding, _("That is usual where GPUs do the work."));
     else if (cores_used(facts) < 0.5 || facts->context.asked_cpus == 1)
-        finding_say(finding, _("Slurm's figures do not show why; sjtop why JOB tells while it runs."));
+        finding_say(finding, _("CPU time alone does not show what it waited for."));
     else
         say_fewer_cpus(facts, finding,
                        _("Ask for fewer CPUs, or check that the program is told how many it has."));

@@ -168,7 +168,7 @@ static void judge_use(const struct group *group, const struct config *config, st
         finding_say(finding, "%s",
                     job->cpus > 1
                         ? _("Ask for fewer CPUs, or check that the program is told how many it has.")
-                        : _("Slurm's figures do not show why; sjtop why JOB tells while one runs."));
+                        : _("CPU time alone does not show what they waited for."));
         finding_set_brief(finding, _("CPU only %s"), format_pct(cpu_pct).text);
     }
     double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_bytes);
@@ -201,7 +201,8 @@ static void name_causes(const struct group *group, struct findings *findings)
     VEC_SORT(&group->causes, commonest_first);
     VEC_EACH (cause, &group->causes)
         buf_printf(&words, "%s%" PRIu32 " %s", words.len ? ", " : "", cause->jobs, cause->words);
-    finding_set_brief(&findings->at[0], "%s", words.data);
+    bool single = group->causes.len == 1 && group->causes.at[0].jobs == 1;
+    finding_set_brief(&findings->at[0], "%s", single ? group->causes.at[0].words : words.data);
     finding_say(&findings->at[0], _("By cause: %s."), words.data);
     buf_free(&words);
 }

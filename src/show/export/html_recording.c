@@ -229,12 +229,14 @@ static void put_tables(const struct sheet *sheet, const struct recorded_node *no
     buf_puts(out, node->cores.len <= 16 ? "<details open>" : "<details>");
     html_element(out, "summary", _("Each core's mean and deviation"));
     buf_puts(out, "<table>");
-    PUT_ROW(out, "th", _("Core"), _("Whole run"), _("Last 3 hours"), _("Memory"), "");
+    PUT_ROW(out, "th", _("Core"), _("Whole run"), recording_is_long(sheet->summary) ? _("Last 3 hours") : "",
+            _("Memory"), "");
     for (size_t i = 0; i < node->cores.len; i++) {
         const struct recorded_core *core = &node->cores.at[i];
         enum core_verdict verdict = recorded_core_verdict(node, i, sheet->config);
         PUT_ROW(out, verdict == CORE_WORKS ? "td" : "td class=warning", format_count(core->id).text,
-                format_spread(&core->whole, false).text, format_spread(&core->recent, false).text,
+                format_spread(&core->whole, false).text,
+                recording_is_long(sheet->summary) ? format_spread(&core->recent, false).text : "",
                 format_bytes(core->mem_bytes).text, core_verdict_words(verdict));
     }
     buf_puts(out, "</table></details>\n");

@@ -396,8 +396,9 @@ void job_page_progress(struct page *page, const struct job *job, int64_t now)
     int64_t end = job_expected_end(job);
     start_gauge(page, _("Work"), progress->pct, progress->will_time_out ? STYLE_CRITICAL : STYLE_GOOD);
     if (end >= now)
-        page_wrapf(page, STYLE_PLAIN, _("ends about %s, in %s"), format_time_near(end, now).text,
-                   format_span_rough(end - now).text);
+        page_wrapf(page, STYLE_PLAIN,
+                   progress->will_time_out ? _("would end about %s, in %s") : _("ends about %s, in %s"),
+                   format_time_near(end, now).text, format_span_rough(end - now).text);
     else
         page_wrap(page, STYLE_DIM, _("by its log; no estimate of its end yet"));
 }

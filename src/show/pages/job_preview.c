@@ -119,14 +119,15 @@ static void draw_job(const struct entry *entry, const struct list_context *conte
         page_wrapf(page, severity_style(entry->severity), "%s %s", cause->message, cause->remedy);
     else
         draw_findings(&verdict.assessment.findings, &verdict.assessment, brief, page);
+    bool has_gauges =
+        job->nodes && job_phase(job) != PHASE_WAITING && (!brief || !verdict.assessment.findings.len);
+    if (has_gauges && !brief && page->lines.len)
+        page_newline(page);
     const struct job_progress *progress = job_progress(job);
     if (progress && (brief || !isnan(progress->pct))) /* else the end of the log says it */
         job_page_progress(page, job, context->now);
-    if (job->nodes && job_phase(job) != PHASE_WAITING && (!brief || !verdict.assessment.findings.len)) {
-        if (!brief && verdict.assessment.findings.len)
-            page_newline(page);
+    if (has_gauges)
         job_page_gauges(page, job, &verdict.assessment);
-    }
     verdict_free(&verdict);
 }
 

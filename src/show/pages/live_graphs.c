@@ -129,7 +129,7 @@ static void draw_time_axis(struct page *page, const struct live_series *series, 
 {
     char *since = xasprintf(_("%s ago"), format_span(llround(seen_seconds(series))).text);
     page_cell(page, STYLE_DIM, SCALE_WIDTH, ALIGN_RIGHT, "0");
-    page_printf(page, STYLE_DIM, "%s%s ", page->ascii ? "+" : "└", series->points.len ? since : "");
+    page_printf(page, STYLE_DIM, "%s%s ", page->ascii ? "+ " : "└ ", series->points.len ? since : "");
     page_repeat(page, STYLE_DIM, page->ascii ? "-" : "─",
                 SCALE_WIDTH + width - page->column - text_width(_("now")));
     page_printf(page, STYLE_DIM, " %s", _("now"));

@@ -22,7 +22,7 @@ static void draw_verdict(struct page *page, const struct live_snapshot *live, co
     if (tunnel.len) {
         page_wrapf(&text, STYLE_INFO, _("On your own computer (y copies): %s"), tunnel.at[0]);
         page_wrap(&text, STYLE_INFO, tunnel.at[1]);
-    } else if (activity && findings_worst(live->findings) < SEVERITY_WARNING) {
+    } else if (activity && !findings_get(live->findings, "cpu-starved")) {
         page_wrap(&text, STYLE_BOLD, activity);
     }
     if (progress && (with_last_line || !isnan(progress->pct)))

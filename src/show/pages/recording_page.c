@@ -98,7 +98,8 @@ static void draw_spreads(const struct canvas *canvas, enum style style, const ch
 {
     page_pad(canvas->page, MARGIN + canvas->width);
     page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, whole);
-    page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, recent);
+    if (recording_is_long(canvas->summary))
+        page_cell(canvas->page, style, SPREAD_WIDTH, ALIGN_RIGHT, recent);
 }
 
 static void draw_cores(const struct canvas *canvas, const struct recorded_node *node)
@@ -199,15 +200,15 @@ void recording_draw(struct page *page, const struct recording_summary *summary, 
     free(coverage);
 
     struct canvas canvas = {.page = page, .summary = summary, .job = job, .config = config};
-    bool is_long = summary->last_ms - summary->first_ms > SUMMARY_RECENT_HOURS * HOUR * 1000;
+    bool is_long = recording_is_long(summary);
     canvas.width = MAX_OF(page->width - MARGIN - 1 - text_width(_("limit")), FEWEST_COLUMNS);
     struct chart charts[MOST_CHARTS];
     size_t count = charts_of(summary, job, charts);
     for (size_t i = 0; i < count; i++)
         draw_chart(&canvas, &charts[i]);
     draw_axis(&canvas);
-    int beside =
-        2 * SPREAD_WIDTH + 1 + text_width(core_verdict_words(is_long ? CORE_IDLE_LATELY : CORE_IDLE));
+    int beside = (1 + is_long) * SPREAD_WIDTH + 1 +
+                 text_width(core_verdict_words(is_long ? CORE_IDLE_LATELY : CORE_IDLE));
     canvas.width = MAX_OF(page->width - MARGIN - beside, FEWEST_COLUMNS);
     draw_heat_map(&canvas);
     draw_gpus(&canvas);

@@ -75,4 +75,10 @@ void recording_summary_free(struct recording_summary *summary);
 double recorded_program(const struct recording_summary *summary, enum series series);
 double recording_summary_last(const struct recording_summary *summary, enum series series);
 
+/* Whether its last hours are less than all of it. */
+static inline bool recording_is_long(const struct recording_summary *summary)
+{
+    return summary->last_ms - summary->first_ms > (int64_t)SUMMARY_RECENT_HOURS * 3600 * 1000;
+}
+
 #endif

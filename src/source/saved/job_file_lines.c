@@ -129,7 +129,7 @@ const struct field saved_verdict_fields[] = {
     FIELD("no_cause", STRING, log_verdict, no_cause),
     FIELD("read_at", COUNT, log_verdict, read_at),
     FIELD("written_at", COUNT, log_verdict, written_at),
-    FIELD("kept_growing", FLAG, log_verdict, kept_growing),
+    FIELD("is_empty", FLAG, log_verdict, is_empty), FIELD("kept_growing", FLAG, log_verdict, kept_growing),
     {0},
 };
 

@@ -326,7 +326,7 @@ const char *job_file_read(struct job_file *file, struct buf *text)
          rest && !reader.damaged;)
         read_line(&reader, strsep(&rest, "\r\n"));
     close_job(&reader);
-    bound(&file->saved_at);
+    bound(&file->saved_at); file->user = or_empty(file->user);
     if (!reader.ended || reader.damaged || file->asked_len < 1 || file->asked_len > (int64_t)file->jobs.len)
         return _("The job file is cut short or damaged. Ask for it again, as an attachment.");
     return NULL;
