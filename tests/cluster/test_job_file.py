@@ -26,7 +26,7 @@ def test_a_failed_job_opens_whole_without_slurm_or_its_files(cluster, sjtop, scr
     report = sjtop.json("report", job)
     s = screen(job)
     s.wait_for("torch_9")
-    s.keys("W")
+    s.keys("F")
     s.wait_for(f"job-{job}.sjtop")
     s.keys("Enter")
     s.wait_for(r"the\s+batch\s+script(.*\n)*.*masked")

@@ -122,15 +122,24 @@ const struct field saved_step_fields[] = {
     FIELD("min_cpu_s", EXACT, step, min_cpu_s),
     FIELD("max_cpu_s", EXACT, step, max_cpu_s),
     FIELD("gpu_util", EXACT, step, gpu_util),
+    FIELD("cores_now", EXACT, step, cores_now),
+    {0},
+};
+
+const struct field saved_step_node_fields[] = {
+    FIELD("name", SHARED, step_node, name),
+    FIELD("tasks", SMALL, step_node, tasks),
+    FIELD("cpu_s", EXACT, step_node, cpu_s),
+    FIELD("cores_so_far", EXACT, step_node, cores_so_far),
+    FIELD("cores_now", EXACT, step_node, cores_now),
+    FIELD("mem_bytes", COUNT, step_node, mem_bytes),
     {0},
 };
 
 const struct field saved_verdict_fields[] = {
-    FIELD("no_cause", STRING, log_verdict, no_cause),
-    FIELD("read_at", COUNT, log_verdict, read_at),
-    FIELD("written_at", COUNT, log_verdict, written_at),
-    FIELD("is_empty", FLAG, log_verdict, is_empty), FIELD("kept_growing", FLAG, log_verdict, kept_growing),
-    {0},
+    FIELD("no_cause", STRING, log_verdict, no_cause),       FIELD("read_at", COUNT, log_verdict, read_at),
+    FIELD("written_at", COUNT, log_verdict, written_at),    FIELD("is_empty", FLAG, log_verdict, is_empty),
+    FIELD("kept_growing", FLAG, log_verdict, kept_growing), {0},
 };
 
 const struct field saved_cause_names_fields[] = {
@@ -186,6 +195,7 @@ const struct field saved_text_fields[] = {
 const struct field saved_queue_fields[] = {
     FIELD("known", COUNT, queue_line, known),
     FIELD("groups", STRING, queue_line, groups),
+    FIELD("excluded_nodes", STRING, queue_line, excluded_nodes),
     {0},
 };
 

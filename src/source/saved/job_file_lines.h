@@ -12,6 +12,7 @@ enum job_file_line {
     LINE_DETAIL = 'd',
     LINE_STEP_HEAD = 's',
     LINE_STEP = 'u',
+    LINE_STEP_NODE = 'n',
     LINE_VERDICT = 'v',
     LINE_CAUSE_HEAD = 'c',
     LINE_CAUSE = 'w',
@@ -55,13 +56,13 @@ struct log_line_head {
 
 struct queue_line {
     int64_t known;
-    char *groups;
+    char *groups, *excluded_nodes;
 };
 
 extern const struct field saved_head_fields[], saved_opening_fields[], saved_record_fields[],
-    saved_detail_fields[], saved_step_fields[], saved_verdict_fields[], saved_cause_names_fields[],
-    saved_cause_fields[], saved_evidence_fields[], saved_progress_fields[], saved_log_fields[],
-    saved_text_fields[], saved_queue_fields[], saved_grant_fields[], saved_factors_fields[],
-    saved_share_fields[];
+    saved_detail_fields[], saved_step_fields[], saved_step_node_fields[], saved_verdict_fields[],
+    saved_cause_names_fields[], saved_cause_fields[], saved_evidence_fields[], saved_progress_fields[],
+    saved_log_fields[], saved_text_fields[], saved_queue_fields[], saved_grant_fields[],
+    saved_factors_fields[], saved_share_fields[];
 
 #endif

@@ -122,6 +122,14 @@ static void open_step(struct job *job, const struct checked_line *line)
     free(opening.state);
 }
 
+static void read_step_node(struct step *step, const struct checked_line *line)
+{
+    struct step_node node = {NULL, UNKNOWN, NAN, NAN, NAN, UNKNOWN};
+    line_read(line, saved_step_node_fields, &node);
+    if (node.name)
+        VEC_PUSH(&step->by_node, node);
+}
+
 static void open_cause(struct log_verdict *log, const struct checked_line *line)
 {
     struct cause_names names = {0};
@@ -234,6 +242,8 @@ static void read_job_line(struct reader *reader, struct job *job, const struct c
         open_step(job, line);
     else if (line->kind == LINE_STEP && job->steps.len)
         line_read(line, saved_step_fields, &job->steps.at[job->steps.len - 1]);
+    else if (line->kind == LINE_STEP_NODE && job->steps.len)
+        read_step_node(&job->steps.at[job->steps.len - 1], line);
     else if (line->kind == LINE_LOG && job_saved_files(job))
         open_log(reader, job->detail->saved, line);
     else if (job->log)
@@ -253,6 +263,8 @@ static bool read_queue_line(struct queue_info *queue_info, const struct checked_
         line_read(line, saved_queue_fields, &queue);
         free(queue_info->groups);
         queue_info->groups = or_empty(queue.groups);
+        free(queue_info->excluded_nodes);
+        queue_info->excluded_nodes = queue.excluded_nodes;
         queue_info->known = (unsigned)(MAX_OF(queue.known, 0) % (1 << QUEUE_INFO_PART_COUNT));
     } else if (line->kind == LINE_GRANT) {
         struct grant grant = {0};
@@ -326,7 +338,8 @@ const char *job_file_read(struct job_file *file, struct buf *text)
          rest && !reader.damaged;)
         read_line(&reader, strsep(&rest, "\r\n"));
     close_job(&reader);
-    bound(&file->saved_at); file->user = or_empty(file->user);
+    bound(&file->saved_at);
+    file->user = or_empty(file->user);
     if (!reader.ended || reader.damaged || file->asked_len < 1 || file->asked_len > (int64_t)file->jobs.len)
         return _("The job file is cut short or damaged. Ask for it again, as an attachment.");
     return NULL;

@@ -104,6 +104,8 @@ static void put_job(struct writer *writer, const char *list, const struct job *j
                     (struct opening){.raw_id = UNKNOWN, .extra_cpu_s = UNKNOWN, .extra_mib_s = UNKNOWN},
                     step->id, step->state);
         put(writer, "-", LINE_STEP, saved_step_fields, step);
+        VEC_EACH (node, &step->by_node)
+            put(writer, "-", LINE_STEP_NODE, saved_step_node_fields, node);
     }
     if (job->script && !opening.same_script)
         put_text(writer, "script", job->script, strlen(job->script));
@@ -120,7 +122,7 @@ static void put_job(struct writer *writer, const char *list, const struct job *j
 static void put_queue_info(struct writer *writer, struct queue_info queue_info)
 {
     put(writer, "-", LINE_QUEUE, saved_queue_fields,
-        &(struct queue_line){queue_info.known, queue_info.groups});
+        &(struct queue_line){queue_info.known, queue_info.groups, queue_info.excluded_nodes});
     VEC_EACH (grant, &queue_info.grants)
         put(writer, "-", LINE_GRANT, saved_grant_fields, grant);
     VEC_EACH (factors, &queue_info.factors)
