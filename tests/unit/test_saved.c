@@ -1,5 +1,6 @@
 /* Saved sacct output, as users paste it. */
 #include "accounting.h"
+#include <time.h>
 
 static void assert_is_the_job(const char *name)
 {
@@ -30,6 +31,18 @@ TEST(every_layout_gives_the_same_job)
         "90\u00a0\u00a0                fit  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP,
         "> " TITLES "> " JOB "> " STEP,
         TITLES JOB TITLES STEP,
+        TITLES JOB STEP STEP,
+        TITLES JOB JOB STEP,
+        TITLES JOB STEP JOB STEP,
+        TITLES JOB STEP TITLES JOB STEP,
+        TITLES "90|fit|RUNNING|2|00:04:00|00:00:00|\n90.0|a|RUNNING|2|00:04:00|00:00:00|\n" TITLES JOB STEP,
+        "JobID|JobName|State|NCPUS\n90|fit|COMPLETED|2\n90.0|a|COMPLETED|2\n\nJobID|Elapsed|TotalCPU\n90|00:"
+        "10:00|15:00.000\n"
+        "90.0|00:10:00|15:00.000\n\nJobID|MaxRSS\n90.0|3G\n",
+        FIXED_TOP "90\t\t    fit  COMPLETED\t    2   00:10:00  15:00.000\n" FIXED_STEP,
+        "JobID\t\tJobName      State      NCPUS    Elapsed   TotalCPU     MaxRSS \n"
+        "------------ ---------- ---------- ---------- ---------- ---------- ---------- \n"
+        "90                  fit  COMPLETED          2   00:10:00  15:00.000\n" FIXED_STEP,
         "maxrss|JOBNAME|state|AllocCPUs|elapsed|totalcpu|Flags|jobid|\r\n|fit|COMPLETED|2|00:10:00|15:00.000|"
         "x|90|\r\n3G|a|COMPLETED|2|00:10:00|15:00.000||90.0|",
         "JobID::JobName::State::NCPUS::Elapsed::TotalCPU::MaxRSS\r90::fit::COMPLETED::2::00:10:00::15:00.000:"
@@ -135,6 +148,98 @@ TEST(no_row_is_lost_in_silence)
     assert_int_equal(sitting.outcome.remarks.len, 1);
 }
 
+TEST(other_tables_lend_no_figures)
+{
+    given(TITLES JOB STEP
+          "JobID AveDiskRead AvePages MaxPages AveVMSize AveCPUFreq MaxDiskRead\n90.0 1G 1 1 1G 2G 70G\n");
+    assert_is_the_job("fit");
+    given(
+        TITLES JOB STEP
+        "\nMaxPages|User|State|NCPUS|Elapsed|AveCPU|MaxDiskRead\n7|ada|COMPLETED|2|00:10:00|15:00.000|70G\n");
+    assert_is_the_job("fit");
+    assert_true(str_starts(sitting.outcome.remarks.at[0], "Line 5 begins a table without"));
+    given("JobID|NCPUS\n90|6\nJobID|ReqMem\n90|2Gc\n");
+    assert_int_equal(job_at(0)->mem_alloc_bytes, 12 * GIB);
+}
+
+TEST(other_runs_and_steps_stay_apart)
+{
+    given(TITLES "90|fit|REQUEUED|2|00:03:00|01:00.000|\n90|fit|REQUEUED|2|00:04:00|01:00.000|\n" JOB STEP);
+    assert_int_equal(sitting.store.len, 3);
+    given(TITLES JOB "90.1|a|COMPLETED|2|00:04:00|05:00.000|3G\n90.1|a|COMPLETED|2|00:06:00|10:00.000|3G\n");
+    assert_int_equal(job_at(0)->steps.len, 2);
+}
+
+TEST(a_job_whose_steps_were_cut_off_is_not_judged)
+{
+    given(HEAD "\n7|mix|COMPLETED|64|2||02:00:00|03:00:00|5-00:00:00|200G|\n7.batch|batch|COMPLETED|32|1|1|"
+               "02:00:00||00:01.000||6M\n");
+    assert_string_equal(found_at(0), "unreliable");
+    assert_string_equal(advice_at(0, NULL), "");
+    assert_true(str_starts(sitting.outcome.remarks.at[0], "Job 7 used more CPU time"));
+}
+
+#define NIGHT(id, start, end, elapsed, rss) \
+    id "|COMPLETED|1|2024-10-27T" start ":00|2024-10-27T" end ":00|" elapsed ":00|" rss "\n"
+#define NIGHT_TOP \
+    "JobID|State|NTasks|Start|End|Elapsed|MaxRSS\n7|COMPLETED||2024-10-27T01:00:00|2024-10-27T04:00:00|04:" \
+    "00:00|\n"
+
+/* In central Europe, that night's 03:00 became 02:00. */
+TEST(steps_keep_their_order_when_the_clocks_go_back)
+{
+    static const struct {
+        const char *text;
+        int64_t gibibytes;
+    } cases[] = {
+        {NIGHT_TOP NIGHT("7.0", "02:40", "02:10", "00:30", "2G")
+             NIGHT("7.1", "02:45", "02:05", "00:20", "3G"),
+         5},
+        {NIGHT_TOP NIGHT("7.0", "02:40", "02:20", "00:40", "2G")
+             NIGHT("7.1", "02:05", "02:15", "00:10", "3G"),
+         5},
+        {NIGHT_TOP NIGHT("7.0", "01:00", "02:10", "02:10", "2G")
+             NIGHT("7.1", "02:30", "02:50", "00:20", "3G"),
+         5},
+        {NIGHT_TOP NIGHT("7.0", "01:00", "02:10", "02:10", "2G")
+             NIGHT("7.1", "02:10", "02:50", "00:40", "3G"),
+         3},
+        {NIGHT_TOP NIGHT("7.0", "02:20", "02:50", "00:30", "2G")
+             NIGHT("7.1", "02:10", "02:40", "00:30", "3G"),
+         3},
+    };
+    static const char *const zones[] = {"CET-1CEST,M3.5.0,M10.5.0/3", "UTC0"};
+    for (size_t zone = 0; zone < COUNT_OF(zones); zone++) {
+        setenv("TZ", zones[zone], 1);
+        tzset();
+        for (size_t i = 0; i < COUNT_OF(cases); i++) {
+            /* The reader remembers each hour that it has read, so each zone gets a year of its own with that
+             * date. */
+            char *text = xstrdup(cases[i].text);
+            for (char *year = text; zone && (year = strstr(year, "2024"));)
+                memcpy(year, "2019", 4); /* NOLINT(bugprone-not-null-terminated-result) */
+            given(text);
+            assert_int_equal(figures_at(0)->mem_used_bytes, cases[i].gibibytes * GIB);
+            free(text);
+        }
+    }
+}
+
+TEST(other_output_is_refused_by_its_name)
+{
+    assert_complains("$ sacct -j 7 --json\n{\n  \"jobs\": [\n    {\n      \"array\": {\n        \"job_id\": "
+                     "0,\n\"job_id\": 7,\n",
+                     0, "It is JSON");
+    assert_complains("{\"jobs\":[{\"job_id\":7,\"name\":\"a\"}]}", 0, "It is JSON");
+    assert_complains("jobs:\n- account: lab\n  job_id: 7\n", 0, "It is YAML");
+    assert_complains("Job ID: 7\nArray Job ID: 5_2\nCluster: c\nCPU Utilized: 00:01:00\n", 0,
+                     "seff's summary");
+    assert_non_null(strstr(sitting.outcome.refusal, "sacct -P -j 7 "));
+    assert_complains("JobId=7 JobName=a\n   UserId=ada(1000)\n", 0, "scontrol's output");
+    given("Job ID: 90\nState: COMPLETED (exit code 0)\n\n" TITLES JOB STEP);
+    assert_is_the_job("fit");
+}
+
 TEST(a_huge_line_is_refused_before_its_end)
 {
     struct job_store store = {0};
@@ -173,6 +278,11 @@ int main(void)
         cmocka_unit_test(names_may_hold_anything),
         cmocka_unit_test(cut_cells_are_never_misread),
         cmocka_unit_test(no_row_is_lost_in_silence),
+        cmocka_unit_test(other_tables_lend_no_figures),
+        cmocka_unit_test(other_runs_and_steps_stay_apart),
+        cmocka_unit_test(a_job_whose_steps_were_cut_off_is_not_judged),
+        cmocka_unit_test(steps_keep_their_order_when_the_clocks_go_back),
+        cmocka_unit_test(other_output_is_refused_by_its_name),
         cmocka_unit_test(a_huge_line_is_refused_before_its_end),
         cmocka_unit_test(missing_columns_are_named_with_the_command_that_has_them),
     };

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LONGEST_HEADER = 16384, LONGEST_TITLE = 40 };
+enum { LONGEST_HEADER = 16384, LONGEST_TITLE = 40, TAB_WIDTH = 8 };
 
 static const struct {
     const char *title;
@@ -37,6 +37,11 @@ static enum sacct_column column_of(const char *plain, bool may_be_cut)
     for (size_t i = 0; i < COUNT_OF(aliases); i++)
         if (strcasecmp(plain, aliases[i].title) == 0)
             return aliases[i].column;
+    /* As sacct itself takes them in --format. */
+    if (may_be_cut && str_eq(plain, "alloc"))
+        return SACCT_CPUS;
+    if (may_be_cut && strlen(plain) > strlen("alloc") && str_starts("allocnodes", plain))
+        return SACCT_NODE_COUNT;
     enum sacct_column found = SACCT_NO_COLUMN;
     int starts = 0;
     for (int column = 0; column < SACCT_COLUMN_COUNT; column++) {
@@ -135,6 +140,48 @@ static void add_titles_by_words(struct sacct_layout *layout, const char *line)
     }
 }
 
+/* sacct's titles are letters, and begin with a capital. */
+static bool has_only_titles(const char *line, const char *separators)
+{
+    static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
+    for (const char *at = line; *(at += strspn(at, separators)); at += strspn(at, letters))
+        if (*at < 'A' || *at > 'Z')
+            return false;
+    return true;
+}
+
+bool sacct_is_foreign_header(const char *line)
+{
+    static const char separators[] = " \t|,;\"";
+    if (!has_only_titles(line, separators))
+        return false;
+    struct strings titles = {0};
+    strings_split(&titles, line, separators);
+    size_t known = 0;
+    VEC_EACH (title, &titles)
+        known += field_for(*title, strlen(*title), false).column != SACCT_NO_COLUMN ||
+                 (strlen(*title) > 3 && isupper((unsigned char)(*title)[3]) &&
+                  (str_starts(*title, "Max") || str_starts(*title, "Ave") || str_starts(*title, "Req")));
+    strings_free(&titles);
+    return known >= 2;
+}
+
+void sacct_expand_tabs(struct buf *into, const char *line)
+{
+    buf_truncate(into, 0);
+    for (; *line; line++)
+        do
+            buf_putc(into, (char)(*line == '\t' ? ' ' : *line));
+        while (*line == '\t' && into->len % TAB_WIDTH);
+}
+
+/* As "Job ID: 7" from seff, JobId=7 from scontrol, or "job_id": 7. */
+static bool has_value(const char *after_title)
+{
+    size_t gap = strspn(after_title, "\":= ");
+    return strcspn(after_title, ":=") < gap && isdigit((unsigned char)after_title[gap]);
+}
+
 static bool is_header(const struct sacct_layout *layout, const char *line)
 {
     size_t known = 0;
@@ -146,7 +193,8 @@ static bool is_header(const struct sacct_layout *layout, const char *line)
     /* The command that made the table names the same columns. */
     bool is_command =
         strstr(line, "sacct ") || strchr(line, '=') || strstr(line, "-o ") || strstr(line, "--format");
-    bool is_prose = !*layout->delimiter && known < 2 && layout->fields.len > 3;
+    bool is_prose =
+        !*layout->delimiter && known < 2 && layout->fields.len > 3 && !has_only_titles(line, " \t");
     return has_id && !is_prose && !(is_command && !strchr(layout->delimiter, '='));
 }
 
@@ -154,11 +202,15 @@ bool sacct_layout_take_header(struct sacct_layout *layout, const char *line)
 {
     const char *start;
     const char *end;
-    if (strnlen(line, LONGEST_HEADER) == LONGEST_HEADER || !find_id_title(line, &start, &end))
+    if (strnlen(line, LONGEST_HEADER) == LONGEST_HEADER || !find_id_title(line, &start, &end) ||
+        has_value(end))
         return false;
     struct sacct_layout found = {0};
     find_delimiter(line, start, end, &found);
+    struct buf expanded = {0};
     if (!*found.delimiter) {
+        sacct_expand_tabs(&expanded, line);
+        line = buf_str(&expanded);
         add_titles_by_words(&found, line);
     } else if (sacct_layout_cut(&found, line, strlen(line))) {
         VEC_EACH (title, &found.pieces)
@@ -166,11 +218,13 @@ bool sacct_layout_take_header(struct sacct_layout *layout, const char *line)
     }
     if (!is_header(&found, line)) {
         sacct_layout_free(&found);
+        buf_free(&expanded);
         return false;
     }
     sacct_layout_free(layout);
     *layout = found;
     layout->header = xstrdup(line);
+    buf_free(&expanded);
     return true;
 }
 
@@ -201,10 +255,21 @@ bool sacct_layout_take_rule(struct sacct_layout *layout, const char *line)
     if (line[strspn(line, " \t-=+|,;:\"`~_*")] &&
         !(*layout->delimiter && !line[strspn(line, layout->delimiter)]))
         return false;
-    bool is_dashes = !line[strspn(line, " -")] && strchr(line, '-');
+    struct buf rule = {0};
+    sacct_expand_tabs(&rule, line);
+    bool is_dashes = !line[strspn(line, " \t-")] && strchr(line, '-');
+    /* An editor may have turned the header's spaces into tabs, which a rule with spaces shows to be no
+     * delimiter. */
+    if (is_dashes && layout->header && *layout->delimiter == '\t' && strstr(line, "- -")) {
+        sacct_expand_tabs(&layout->expanded, layout->header);
+        free(layout->header);
+        layout->header = buf_take(&layout->expanded);
+        *layout->delimiter = '\0';
+    }
     if (is_dashes && layout->header && !*layout->delimiter && !layout->ruled &&
-        (strstr(line, "- -") || layout->fields.len == 1))
-        take_widths(layout, line);
+        (strstr(rule.data, "- -") || layout->fields.len == 1))
+        take_widths(layout, rule.data);
+    buf_free(&rule);
     return true;
 }
 
@@ -213,6 +278,7 @@ void sacct_layout_free(struct sacct_layout *layout)
     VEC_FREE(&layout->fields);
     VEC_FREE(&layout->pieces);
     buf_free(&layout->copy);
+    buf_free(&layout->expanded);
     free(layout->header);
     *layout = (struct sacct_layout){0};
 }

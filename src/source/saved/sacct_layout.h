@@ -21,13 +21,17 @@ struct sacct_layout {
     bool ruled;         /* the widths come from a line of dashes, not from the titles */
     char *header;
     VEC(char *) pieces;
-    struct buf copy;
+    struct buf copy, expanded;
 };
 
 /* Replaces LAYOUT if LINE is a header. */
 bool sacct_layout_take_header(struct sacct_layout *layout, const char *line);
 /* Whether LINE is only dashes and the like. Under a header of fixed widths, those give the columns. */
 bool sacct_layout_take_rule(struct sacct_layout *layout, const char *line);
+/* Whether LINE, which is no such header, has the titles of a table without JobID. */
+bool sacct_is_foreign_header(const char *line);
+/* Replaces INTO's text with LINE as a terminal shows it. */
+void sacct_expand_tabs(struct buf *into, const char *line);
 void sacct_layout_free(struct sacct_layout *layout);
 
 enum split {

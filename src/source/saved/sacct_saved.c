@@ -1,6 +1,8 @@
 #include "source/saved/sacct_saved.h"
 
+#include "source/saved/sacct_clock.h"
 #include "source/saved/sacct_layout.h"
+#include "source/saved/sacct_merge.h"
 #include "source/saved/sacct_strays.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -10,11 +12,29 @@
 
 enum { MOST_LINES_A_ROW = 20, MOST_IDS_IN_COMMAND = 20 };
 
+/* Output that users take for sacct's table, by how one of its lines begins. */
+static const struct other_format {
+    const char *start, *refusal;
+} other_formats[] = {
+    {"{\"", N_("It is JSON, and sjtop reads sacct's table. Save that with: %s")},
+    {"\"jobs\":", N_("It is JSON, and sjtop reads sacct's table. Save that with: %s")},
+    {"\"job_id\":", N_("It is JSON, and sjtop reads sacct's table. Save that with: %s")},
+    {"job_id: ", N_("It is YAML, and sjtop reads sacct's table. Save that with: %s")},
+    {"Job ID: ",
+     N_("It is seff's summary, which lacks the job's steps and time limit. Save sacct's table with: %s")},
+    {"JobId=", N_("It is scontrol's output, which has no usage. Save sacct's table with: %s")},
+};
+
 struct saved_reader {
     struct job_store *store;
     struct sacct_rows rows;
     struct sacct_layout layout;
     struct strays strays;
+    struct job_index index;
+    const struct other_format *other; /* what the lines above any header look like */
+    struct label other_id;            /* the first job that they name */
+    size_t tables;
+    bool in_foreign_table, has_dates;
     struct saved_outcome outcome;
     struct buf pending;  /* the start of a line whose end has not come */
     struct strings held; /* lines that are too short to be rows, unless a name holds a line break */
@@ -32,7 +52,7 @@ static void take_job(void *context, struct job *job)
         reader->lacks_tasks |=
             step->tasks <= 0 && step->mem_total_bytes <= 0 && !step_is_frame(step) && job->cpus != 1;
     if (job->accounted)
-        job_store_add(reader->store, job);
+        merge_job(&reader->index, reader->store, job, reader->tables);
     else
         strays_add(&reader->strays, job, reader->store->len);
 }
@@ -60,7 +80,7 @@ PRINTF_LIKE(2, 3) static void note_problem(struct saved_reader *reader, const ch
 /* Prompts, greetings and totals start with no job id and hold few delimiters. */
 static bool looks_like_row(const struct sacct_layout *layout, const char *line)
 {
-    const char *text = line + strspn(line, " \"");
+    const char *text = line + strspn(line, " \t\"");
     struct job_id id;
     const char *rest = job_id_parse(text, &id);
     if (rest && !strchr("/-:)", *rest ? *rest : ' '))
@@ -149,12 +169,23 @@ static bool completes_held(struct saved_reader *reader, const char *line, const 
     return false;
 }
 
+static void note_columns(struct saved_reader *reader)
+{
+    VEC_EACH (field, &reader->layout.fields)
+        if (field->column != SACCT_NO_COLUMN)
+            reader->has[field->column] = true;
+}
+
 static bool take_header(struct saved_reader *reader, const char *line)
 {
     struct sacct_layout layout = {0};
     if (!sacct_layout_take_header(&layout, line))
         return false;
     release_held(reader);
+    sacct_rows_end(&reader->rows);
+    note_columns(reader);
+    reader->tables++;
+    reader->in_foreign_table = false;
     sacct_layout_free(&reader->layout);
     reader->layout = layout;
     return true;
@@ -167,6 +198,7 @@ static bool take_row(struct saved_reader *reader, const char *const *cells)
         note_problem(reader, _("Line %zu: \"%.40s\" is not how sacct writes %s, so that figure is unknown."),
                      reader->line, cells[bad], sacct_titles[bad]);
     const char *start = cells[SACCT_START];
+    reader->has_dates = reader->has_dates || (start && strchr(start, '-'));
     if (bad != SACCT_ID && start && reader->rows.job->start == UNKNOWN && !reader->odd_times &&
         strpbrk(start, "123456789") && parse_time(start) == UNKNOWN) {
         reader->odd_times = true;
@@ -176,6 +208,15 @@ static bool take_row(struct saved_reader *reader, const char *const *cells)
                      reader->line, start);
     }
     return bad != SACCT_ID;
+}
+
+/* Whether a line that is held may have begun a row, and is not just blank or a caption. */
+static bool has_open_row(const struct saved_reader *reader)
+{
+    VEC_EACH (line, &reader->held)
+        if (strstr(*line, reader->layout.delimiter))
+            return true;
+    return false;
 }
 
 static void take_table_line(struct saved_reader *reader, const char *line, size_t len)
@@ -194,6 +235,15 @@ static void take_table_line(struct saved_reader *reader, const char *line, size_
     bool within_name = !len && reader->held.len;
     if (!within_name && (sacct_layout_take_rule(&reader->layout, line) || take_header(reader, line)))
         return;
+    if (!has_open_row(reader) && sacct_is_foreign_header(line)) {
+        release_held(reader);
+        reader->in_foreign_table = true;
+        if (reader->outcome.remarks.len < SAVED_MOST_PROBLEMS)
+            strings_addf(&reader->outcome.remarks,
+                         _("Line %zu begins a table without a JobID column, which was skipped."),
+                         reader->line);
+        return;
+    }
     if (split != SPLIT_TOO_FEW || reader->held.len == MOST_LINES_A_ROW ||
         reader->held_line + reader->held.len != reader->line)
         release_held(reader);
@@ -208,13 +258,6 @@ static void take_table_line(struct saved_reader *reader, const char *line, size_
     strings_add(&reader->held, line);
 }
 
-static void note_columns(struct saved_reader *reader)
-{
-    VEC_EACH (field, &reader->layout.fields)
-        if (field->column != SACCT_NO_COLUMN)
-            reader->has[field->column] = true;
-}
-
 /* A table that was copied from a web page is padded with no-break spaces. Returns the new length. */
 static size_t mend_spaces(char *line, size_t len)
 {
@@ -225,6 +268,20 @@ static size_t mend_spaces(char *line, size_t len)
         from += no_break;
     }
     return to ? (size_t)(to - line) : len;
+}
+
+static void note_other_format(struct saved_reader *reader, const char *line)
+{
+    line += strspn(line, " \t-[");
+    for (size_t i = 0; i < COUNT_OF(other_formats); i++) {
+        if (!str_starts(line, other_formats[i].start))
+            continue;
+        const char *rest = line + strlen(other_formats[i].start);
+        long id = strtol(rest, NULL, 10);
+        reader->other = reader->other ? reader->other : &other_formats[i];
+        if (id > 0 && !*reader->other_id.text)
+            reader->other_id = format_count(id);
+    }
 }
 
 /* LINE has room for a NUL after its LEN bytes. */
@@ -248,14 +305,39 @@ static void take_line(struct saved_reader *reader, char *line, size_t len)
         line++;
         len--;
     }
-    if (reader->layout.header) {
+    if (!reader->layout.header)
+        note_other_format(reader, line);
+    if (reader->in_foreign_table) {
+        take_header(reader, line);
+    } else if (reader->layout.header) {
         take_table_line(reader, line, len);
-    } else if (!take_header(reader, line) && !reader->early_row) {
+    } else if (!(reader->other && strstr(line, "\":")) && !take_header(reader, line) && !reader->early_row) {
         struct job_id id;
         const char *rest = job_id_parse(line, &id);
         if (rest && strchr(rest, '|') != strrchr(rest, '|') && strchr(".|", *rest))
             reader->early_row = reader->line;
     }
+}
+
+/* For the last week where IDS is empty. */
+static char *command_for(const char *ids)
+{
+    return xasprintf(
+        "sacct -P %s%s --format=JobID,JobName,User,Partition,State,ExitCode,Start,End,Elapsed,Timelimit,"
+        "NNodes,NTasks,ReqCPUS,AllocCPUS,TotalCPU,ReqMem,MaxRSS,AllocTRES,TRESUsageInTot",
+        *ids ? "-j " : "-S now-7days", ids);
+}
+
+static char *refuse_headless(const struct saved_reader *reader)
+{
+    if (!reader->other)
+        return xstrdup(reader->line ? _("It has no header line with a JobID column; run sacct "
+                                        "without --noheader, and with JobID in --format.")
+                                    : _("It is empty."));
+    char *command = command_for(reader->other_id.text);
+    char *refusal = xasprintf(_(reader->other->refusal), command);
+    free(command);
+    return refusal;
 }
 
 bool saved_reader_feed(struct saved_reader *reader, const char *bytes, size_t len)
@@ -285,9 +367,15 @@ bool saved_reader_feed(struct saved_reader *reader, const char *bytes, size_t le
         take_line(reader, start, (size_t)(stop - start));
         start = stop + 1;
     }
-    if (end - start > SAVED_LONGEST_LINE)
+    if (end - start > SAVED_LONGEST_LINE) {
+        if (!reader->layout.header)
+            note_other_format(reader, start);
         reader->outcome.refusal =
-            xasprintf(_("Line %zu is longer than 1 MiB, so this is not sacct's output."), reader->line + 1);
+            reader->other && !reader->layout.header
+                ? refuse_headless(reader)
+                : xasprintf(_("Line %zu is longer than 1 MiB, so this is not sacct's output."),
+                            reader->line + 1);
+    }
     buf_drop(pending, (size_t)(start - pending->data));
     note_columns(reader);
     return !reader->outcome.refusal;
@@ -317,6 +405,38 @@ static void list_missing(struct saved_reader *reader)
     }
 }
 
+/* A job's TotalCPU is the sum of its steps'. With no steps at all, it is sacct -X, which is told elsewhere.
+ */
+static bool lacks_step_rows(const struct job *job)
+{
+    double listed = 0;
+    VEC_EACH (step, &job->steps)
+        listed += step->total_cpu_s;
+    return job->steps.len && !job->damaged && job->total_cpu_s > 1.1 * listed + MINUTE;
+}
+
+/* What shows only once all of a job's rows are together. */
+static void review_jobs(struct saved_reader *reader)
+{
+    for (size_t i = 0; i < reader->store->len; i++) {
+        const struct job *seen = job_store_view(reader->store, i);
+        bool lacks_rows = lacks_step_rows(seen);
+        bool went_back = reader->has_dates && clock_went_back(seen);
+        if (!lacks_rows && !went_back)
+            continue;
+        struct job *job = job_copy(job_store_get(reader->store, i));
+        job->damaged |= lacks_rows;
+        if (lacks_rows && reader->outcome.remarks.len < SAVED_MOST_PROBLEMS)
+            strings_addf(&reader->outcome.remarks,
+                         _("Job %s used more CPU time than the steps that are listed, so rows are missing "
+                           "and it is not judged. Save all of sacct's lines."),
+                         job->id);
+        if (went_back)
+            clock_mend(job);
+        job_store_replace(reader->store, i, job);
+    }
+}
+
 void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out)
 {
     struct saved_outcome *outcome = &reader->outcome;
@@ -325,6 +445,8 @@ void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out)
     release_held(reader);
     sacct_rows_end(&reader->rows);
     size_t homeless = strays_settle(&reader->strays, reader->store);
+    job_index_free(&reader->index);
+    review_jobs(reader);
     if (homeless && !outcome->problem_count) /* a row that was skipped is named already */
         note_problem(reader,
                      ngettext("%zu job has steps but no row of its own, so most of its figures are unknown; "
@@ -339,9 +461,7 @@ void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out)
                        "it; move the header to the top."),
                      reader->early_row);
     if (!outcome->refusal && !reader->layout.header)
-        outcome->refusal = xstrdup(reader->line ? _("It has no header line with a JobID column; run sacct "
-                                                    "without --noheader, and with JobID in --format.")
-                                                : _("It is empty."));
+        outcome->refusal = refuse_headless(reader);
     note_columns(reader);
     list_missing(reader);
     *out = *outcome;
@@ -371,10 +491,7 @@ char *saved_full_command(struct job_store *store)
         }
     }
     bool few = count && count <= MOST_IDS_IN_COMMAND;
-    char *command = xasprintf(
-        "sacct -P %s%s --format=JobID,JobName,User,Partition,State,ExitCode,Start,End,Elapsed,Timelimit,"
-        "NNodes,NTasks,ReqCPUS,AllocCPUS,TotalCPU,ReqMem,MaxRSS,AllocTRES,TRESUsageInTot",
-        few ? "-j " : "-S now-7days", few ? buf_str(&ids) : "");
+    char *command = command_for(few ? buf_str(&ids) : "");
     buf_free(&ids);
     return command;
 }

@@ -338,14 +338,29 @@ static bool cut_by_spaces(struct sacct_layout *layout, const char *line, size_t 
     return layout->pieces.len == layout->fields.len;
 }
 
+static bool makes_sense(const struct sacct_layout *layout, const char **cells)
+{
+    assign(layout, cells);
+    return sacct_row_check(cells) == SACCT_NO_COLUMN;
+}
+
 enum split sacct_layout_split(struct sacct_layout *layout, const char *line, size_t len, const char **cells)
 {
     if (*layout->delimiter)
         return split_delimited(layout, line, len, cells);
     bool aligned = layout->ruled || strstr(layout->header, "  ");
-    bool fits =
-        (aligned && (cut_by_widths(layout, line, len, false) || cut_by_widths(layout, line, len, true))) ||
-        cut_by_spaces(layout, line, len, true) || (!aligned && cut_by_spaces(layout, line, len, false));
+    /* A tab stands for spaces, unless it is in a name, where sacct gave it one column. */
+    bool fits = false;
+    if (memchr(line, '\t', len)) {
+        fits =
+            aligned && *line != '\t' && cut_by_widths(layout, line, len, false) && makes_sense(layout, cells);
+        sacct_expand_tabs(&layout->expanded, line);
+        line = layout->expanded.data;
+        len = layout->expanded.len;
+    }
+    fits = fits ||
+           (aligned && (cut_by_widths(layout, line, len, false) || cut_by_widths(layout, line, len, true))) ||
+           cut_by_spaces(layout, line, len, true) || (!aligned && cut_by_spaces(layout, line, len, false));
     assign(layout, cells);
     return fits ? SPLIT_DONE : SPLIT_MISALIGNED;
 }

@@ -1,5 +1,6 @@
 #include "source/saved/sacct_strays.h"
 
+#include "source/saved/sacct_merge.h"
 #include "util/units.h"
 
 struct stray {
@@ -69,6 +70,7 @@ size_t strays_settle(struct strays *strays, struct job_store *store)
             take_steps(job, strays->at[i].job);
             job_free(strays->at[i].job);
         }
+        merge_steps(job);
         if (first.home != SIZE_MAX) {
             job_store_replace(store, first.home, job);
             continue;
