@@ -75,39 +75,87 @@ void gpu_stocks_free(struct gpu_stocks *stocks)
     VEC_FREE(stocks);
 }
 
-/* Copies the item at *LIST without its brackets, whose text may hold commas, and moves past it. */
-static void next_gres(const char **list, char *item, size_t size)
+struct gres_item {
+    char name[128];   /* then its type, which TYPE points at */
+    const char *type; /* NULL if it has none */
+    int64_t count;
+    const char *detail; /* from the opening bracket on, within the list; or NULL */
+};
+
+/* Reads "gpu:a100:2(IDX:0,1)" at *LIST, and moves past it. */
+static bool next_gres(const char **list, struct gres_item *item)
 {
+    if (str_empty(*list))
+        return false;
+    *item = (struct gres_item){0};
     size_t len = 0;
     const char *at = *list;
     for (bool inside = false; *at && (inside || *at != ','); at++) {
+        if (*at == '(' && !str_starts(at, "(null)"))
+            item->detail = at;
         inside = inside || *at == '(';
-        if (!inside && len + 1 < size)
-            item[len++] = *at;
+        if (!inside && len + 1 < sizeof item->name)
+            item->name[len++] = *at;
         inside = inside && *at != ')';
     }
-    item[len] = '\0';
     *list = at + (*at == ',');
+
+    char *last = strrchr(item->name, ':');
+    int64_t count = last ? parse_size(last + 1, 1) : UNKNOWN;
+    item->count = count > 0 && count <= INT32_MAX ? count : 0;
+    if (last)
+        *last = '\0';
+    char *rest = item->name;
+    strsep(&rest, ":");
+    const char *type = strsep(&rest, ":");
+    item->type = str_eq(type, "no_consume") ? NULL : str_or(type, NULL);
+    return true;
 }
 
 static void count_gpus(struct gpu_stocks *stocks, const char *list, bool used)
 {
-    while (!str_empty(list)) {
-        char item[128];
-        next_gres(&list, item, sizeof item);
-        if (!str_starts(item, "gpu:"))
+    for (struct gres_item item; next_gres(&list, &item);) {
+        if (!str_eq(item.name, "gpu") || !item.count)
             continue;
-        char *last = strrchr(item, ':');
-        int64_t count = parse_count(last + 1);
-        if (count <= 0 || count > INT32_MAX)
+        struct gpu_stock *stock = used && stocks->len == 1 ? stocks->at : gpu_stocks_entry(stocks, item.type);
+        *(used ? &stock->used : &stock->total) += item.count;
+    }
+}
+
+/* How many GPUs the shares in ITEM lie on. Newer releases give each GPU's as "(2/4,0/4)", older ones count
+ * the GPUs as "(IDX:0)". With neither, it is the fewest that could hold them. */
+static int64_t gpus_under(const struct node *node, const struct gres_item *item)
+{
+    if (str_starts(item->detail, "(IDX:"))
+        return item->count;
+    int64_t gpus = 0;
+    for (const char *at = item->detail; at && (*at == '(' || *at == ','); at += 1 + strcspn(at + 1, ",)"))
+        gpus += at[1] >= '1' && at[1] <= '9';
+    if (gpus)
+        return gpus;
+    int64_t shares = 0;
+    const char *list = node->gres;
+    for (struct gres_item owned; next_gres(&list, &owned);)
+        shares += str_eq(owned.name, item->name) ? owned.count : 0;
+    return shares ? (item->count * MIN_OF(node_gpus(node, NULL), INT32_MAX) + shares - 1) / shares : 1;
+}
+
+/* A GPU of which a job has a shard or an MPS share cannot be had whole, though Slurm does not count it as
+ * used. */
+static void count_shared_gpus(struct node *node, const char *used)
+{
+    for (struct gres_item item; next_gres(&used, &item);) {
+        if (!str_listed("shard mps", item.name) || !item.count)
             continue;
-        *last = '\0';
-        char *rest = last == item + 3 ? last : item + 4;
-        const char *type = strsep(&rest, ":");
-        struct gpu_stock *stock = used && stocks->len == 1
-                                      ? stocks->at
-                                      : gpu_stocks_entry(stocks, str_eq(type, "no_consume") ? NULL : type);
-        *(used ? &stock->used : &stock->total) += count;
+        int64_t left = gpus_under(node, &item);
+        bool names_model = item.type && node_gpus(node, item.type);
+        VEC_EACH (stock, &node->gpus) {
+            int64_t taken = names_model && !str_eq(stock->type, item.type)
+                                ? 0
+                                : MIN_OF(left, MAX_OF(stock->total - stock->used, 0));
+            stock->used += taken;
+            left -= taken;
+        }
     }
 }
 
@@ -117,6 +165,7 @@ void node_set_gres(struct node *node, const char *gres, const char *used)
     gpu_stocks_free(&node->gpus);
     count_gpus(&node->gpus, gres, false);
     count_gpus(&node->gpus, used, true);
+    count_shared_gpus(node, used);
 }
 
 const char *node_use_name(enum node_use use)

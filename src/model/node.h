@@ -27,8 +27,8 @@ enum node_use {
 };
 
 struct gpu_stock {
-    const char *type; /* interned; NULL where the site names no model */
-    int64_t total, used;
+    const char *type;    /* interned; NULL where the site names no model */
+    int64_t total, used; /* used counts those of which a job has only a share */
 };
 
 struct gpu_stocks {

@@ -1,6 +1,7 @@
 """`sjtop nodes` and the Cluster screen."""
 
 import getpass
+import re
 
 import pytest
 from harness import BUILD, wait_until
@@ -31,6 +32,54 @@ def test_cpus_without_memory_are_not_free(cluster, sjtop):
     cluster.wait_state(cluster.sbatch("sleep 600", "-w", "n2", "--mem=8000"), "RUNNING")
     assert sjtop.json("nodes", "-p", "debug")["partitions"][0]["cpus_free"] == 0
     assert [line.split()[0] for line in sjtop("nodes", "--free").stdout.splitlines()] == ["NODE", "n1"]
+
+
+@pytest.mark.parametrize("option,words,key", [("-c8", "CPUs full", "cpus"), ("--mem=8000", "memory full", "memory")])
+def test_unreserved_gpus_that_cannot_be_had_say_why(cluster, sjtop, option, words, key):
+    cluster.wait_state(cluster.sbatch("sleep 600", "-w", "n1", option), "RUNNING")
+    for form in [], ["--long"], ["-p", "main"]:
+        assert f"a100 0/2 ({words})" in sjtop("nodes", *form, env={"COLUMNS": "80"}).stdout
+    answer = sjtop.json("nodes")
+    for each in answer["partitions"][0], answer["nodes"][0]:
+        assert (each["gpus"][0]["free"], each[f"gpus_lacking_{key}"]) == (0, 2)
+    assert "no job can get its other GPUs" in sjtop("nodes", "n1").stdout
+
+
+def test_the_layout_is_in_words(cluster, sjtop):
+    sockets, cores, threads = map(int, cluster.run(["sinfo", "-hNn", "n1", "-p", "main", "-o", "%z"]).split(":"))
+    titles, first, _ = sjtop("nodes", "--long", env={"COLUMNS": "160"}).stdout.splitlines()
+    assert re.search("SOCKETS +CORES +THREADS A CORE", titles)
+    assert first.split()[-3:] == [str(sockets), str(sockets * cores), str(threads)]
+
+
+@pytest.mark.slow
+@pytest.mark.vm
+def test_gpus_that_shards_have_taken_are_not_free(new_cluster, sjtop):
+    cluster = new_cluster(accounting=False)
+    if cluster.version < (22, 5):
+        pytest.skip("Slurm has shards from 22.05")
+    for daemon in "slurmctld", "slurmd-n1", "slurmd-n2":
+        cluster.stop(daemon)
+    conf, gres = cluster.dir / "slurm.conf", cluster.dir / "gres.conf"
+    conf.write_text(conf.read_text().replace("GresTypes=gpu", "GresTypes=gpu,shard").replace("a100:2", "a100:2,shard:8"))
+    gres.write_text(gres.read_text() + "NodeName=n1 Name=shard Count=8\n")
+    cluster.heal()
+
+    def free():
+        (count,) = {sjtop.json("nodes", *source)["partitions"][0]["gpus"][0]["free"] for source in ([], ["--source", "cli"])}
+        return count
+
+    assert free() == 2
+    first = cluster.sbatch("sleep 600", "--gres=shard:3")
+    cluster.wait_state(first, "RUNNING")
+    assert free() == 1
+    second = cluster.sbatch("sleep 600", "--gres=shard:2")
+    cluster.wait_state(second, "RUNNING")
+    assert free() == 0
+    whole = cluster.sbatch("sleep 600", "--gres=gpu:1", "-t5")
+    wait_until(lambda: cluster.squeue(whole, "Reason") == "Resources", "Slurm to find no GPU either")
+    cluster.run(["scancel", whole, first, second])
+    wait_until(lambda: free() == 2, "both GPUs")
 
 
 def test_planned_nodes_are_not_free(cluster, sjtop):

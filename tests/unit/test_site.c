@@ -79,9 +79,32 @@ TEST(a_user_listed_by_number_has_their_own_use)
     site_free(&site);
 }
 
+TEST(a_gpu_with_a_share_taken_is_not_free)
+{
+    static const struct {
+        const char *used;
+        int64_t a100, v100;
+    } cases[] = {
+        {"gpu:a100:0(IDX:N/A),gpu:v100:0(IDX:N/A),shard:a100:0(0/4,0/4),shard:v100:0(0/4)", 2, 1},
+        {"gpu:a100:0(IDX:N/A),shard:a100:2(1/4,1/4),shard:v100:0(0/4)", 0, 1},
+        {"gpu:a100:1(IDX:0),shard:a100:0(-/4,0/4),shard:v100:3(3/4)", 1, 0},
+        {"gpu:a100:0(IDX:N/A),shard:(null):1(IDX:0)", 1, 1},
+        {"gpu:a100:0(IDX:N/A),shard:5", 0, 1},
+        {"mps:v100:30(30/100)", 2, 0},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct node node = {.use = USE_MIXED};
+        node_set_gres(&node, "gpu:a100:2(S:0),gpu:v100:1,shard:12", cases[i].used);
+        assert_int_equal(node_free_gpus(&node, "a100"), cases[i].a100);
+        assert_int_equal(node_free_gpus(&node, "v100"), cases[i].v100);
+        node_clear(&node);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_gpu_with_a_share_taken_is_not_free),
         cmocka_unit_test(nodes_are_read_with_their_gpus_and_reasons),
         cmocka_unit_test(states_of_every_release),
         cmocka_unit_test(a_used_node_is_not_free_where_jobs_get_whole_ones),

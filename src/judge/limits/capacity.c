@@ -17,6 +17,15 @@ bool capacity_has_room(const struct site *site, const struct node *node)
     return node_free_cpus(node) > 0 && (node_free_mem(node) > 0 || !site_tracks_memory(site, NULL));
 }
 
+struct idle_gpus capacity_idle_gpus(const struct site *site, const struct node *node)
+{
+    int64_t unused = 0;
+    if ((node->use == USE_FULL || node->use == USE_MIXED) && !capacity_has_room(site, node))
+        VEC_EACH (stock, &node->gpus)
+            unused += MAX_OF(stock->total - stock->used, 0);
+    return node->use == USE_FULL ? (struct idle_gpus){unused, 0} : (struct idle_gpus){0, unused};
+}
+
 void capacity_of(struct capacity *capacity, const struct site *site, const struct partition *partition)
 {
     *capacity = (struct capacity){0};
@@ -32,6 +41,9 @@ void capacity_of(struct capacity *capacity, const struct site *site, const struc
             sum->total += stock->total;
             sum->used += has_room ? MIN_OF(stock->used, stock->total) : stock->total;
         }
+        struct idle_gpus idle = capacity_idle_gpus(site, node);
+        capacity->idle_gpus.lacking_cpus += idle.lacking_cpus;
+        capacity->idle_gpus.lacking_memory += idle.lacking_memory;
         if (!has_room)
             continue;
         capacity->free_cpus += node_free_cpus(node);

@@ -4,15 +4,22 @@
 
 #include "model/site.h"
 
+/* GPUs that no job has, and that none can get because of what else their node has run out of. */
+struct idle_gpus {
+    int64_t lacking_cpus, lacking_memory;
+};
+
 struct capacity {
     int64_t nodes[USE_COUNT];
     int64_t cpus, free_cpus, mem_bytes, free_mem_bytes;
-    struct gpu_stocks gpus;      /* by model; "used" are all that cannot be had */
+    struct gpu_stocks gpus; /* by model; "used" are all that cannot be had */
+    struct idle_gpus idle_gpus;
     const struct node *roomiest; /* the one with the most free CPUs, or NULL */
 };
 
 /* A node counts as free only while it has both a CPU and memory left, since a job needs both. */
 bool capacity_has_room(const struct site *site, const struct node *node);
+struct idle_gpus capacity_idle_gpus(const struct site *site, const struct node *node);
 /* PARTITION may be NULL for the whole cluster. */
 void capacity_of(struct capacity *capacity, const struct site *site, const struct partition *partition);
 void capacity_free(struct capacity *capacity);

@@ -2,8 +2,10 @@
 #include "show/pages/nodes_page.h"
 #include "util/units.h"
 
-static void write_gpus(struct json *json, const struct gpu_stocks *gpus, bool any_free)
+static void write_gpus(struct json *json, const struct gpu_stocks *gpus, bool any_free, struct idle_gpus idle)
 {
+    json_count(json, "gpus_lacking_cpus", idle.lacking_cpus);
+    json_count(json, "gpus_lacking_memory", idle.lacking_memory);
     json_array(json, "gpus");
     VEC_EACH (stock, gpus) {
         json_object(json, NULL);
@@ -38,12 +40,13 @@ static void write_partition(struct json *json, const struct site *site, const st
     json_count(json, "cpus_free", known ? capacity.free_cpus : UNKNOWN);
     json_count(json, "mem_bytes", known ? capacity.mem_bytes : UNKNOWN);
     json_count(json, "mem_free_bytes", known ? capacity.free_mem_bytes : UNKNOWN);
-    write_gpus(json, &capacity.gpus, true);
+    write_gpus(json, &capacity.gpus, true, known ? capacity.idle_gpus : (struct idle_gpus){UNKNOWN, UNKNOWN});
     json_end_object(json);
     capacity_free(&capacity);
 }
 
-static void write_node(struct json *json, const struct node *node, const struct jobs *queue)
+static void write_node(struct json *json, const struct site *site, const struct node *node,
+                       const struct jobs *queue)
 {
     json_object(json, NULL);
     json_string(json, "name", node->name);
@@ -59,7 +62,7 @@ static void write_node(struct json *json, const struct node *node, const struct 
     json_count(json, "mem_alloc_bytes", node->mem_used_bytes);
     json_count(json, "mem_free_bytes", node_free_mem(node));
     json_number(json, "load", node->load);
-    write_gpus(json, &node->gpus, node_is_open(node));
+    write_gpus(json, &node->gpus, capacity_has_room(site, node), capacity_idle_gpus(site, node));
     if (queue) {
         json_array(json, "jobs");
         VEC_EACH (job, queue)
@@ -80,7 +83,7 @@ void nodes_json(struct json *json, const struct site *site, const char *wanted, 
     json_end_array(json);
     json_array(json, "nodes");
     VEC_EACH (node, nodes)
-        write_node(json, *node, queue);
+        write_node(json, site, *node, queue);
     json_end_array(json);
     json_array(json, "reservations");
     VEC_EACH (reservation, &site->reservations) {

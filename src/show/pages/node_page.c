@@ -19,12 +19,15 @@ void nodes_list(struct page *page, const struct site *site, const struct node *c
     grid_column(&grid, _("FREE GPUS"), GRID_SHRINK);
     grid_column(&grid, _("LOAD"), GRID_RIGHT);
     grid_column(&grid, _("REASON"), GRID_SHRINK);
-    grid_column(&grid, _("S:C:T"), GRID_OPTIONAL);
+    grid_column(&grid, _("SOCKETS"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(&grid, _("CORES"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(&grid, _("THREADS A CORE"), GRID_RIGHT | GRID_OPTIONAL);
     grid_column(&grid, _("FEATURES"), GRID_SHRINK | GRID_OPTIONAL);
     for (size_t i = 0; i < count; i++) {
         const struct node *node = nodes[i];
         enum style style = capacity_has_room(site, node) ? STYLE_GOOD : STYLE_PLAIN;
-        char *gpus = nodes_gpu_text(&node->gpus, node_is_open(node));
+        char *gpus =
+            nodes_gpu_text(&node->gpus, capacity_has_room(site, node), capacity_idle_gpus(site, node));
         grid_put(&grid, STYLE_BOLD, node->name);
         grid_put(&grid, node_use_style(node->use), node_use_word(node->use));
         grid_printf(&grid, style, "%s/%s", format_count(node_free_cpus(node)).text,
@@ -37,8 +40,11 @@ void nodes_list(struct page *page, const struct site *site, const struct node *c
         else
             grid_printf(&grid, STYLE_PLAIN, "%.1f", node->load);
         grid_put(&grid, STYLE_PLAIN, str_or(node->reason, ""));
-        grid_printf(&grid, STYLE_DIM, "%s:%s:%s", format_count(node->sockets).text,
-                    format_count(node->cores_per_socket).text, format_count(node->threads_per_core).text);
+        bool has_cores = node->sockets > 0 && node->cores_per_socket > 0;
+        grid_put(&grid, STYLE_DIM, format_count(node->sockets).text);
+        grid_put(&grid, STYLE_DIM,
+                 format_count(has_cores ? (int64_t)node->sockets * node->cores_per_socket : UNKNOWN).text);
+        grid_put(&grid, STYLE_DIM, format_count(node->threads_per_core).text);
         grid_put(&grid, STYLE_DIM, str_or(node->features, ""));
         free(gpus);
     }
@@ -169,6 +175,11 @@ void node_page(struct page *page, const struct site *site, const struct node *no
                   _("The scheduler is keeping it for a waiting job; only a job that ends before that one "
                     "starts can use it."));
     draw_use(page, node);
+    struct idle_gpus idle = capacity_idle_gpus(site, node);
+    if (idle.lacking_cpus || idle.lacking_memory)
+        page_wrap(page, STYLE_PLAIN,
+                  idle.lacking_cpus ? _("All its CPUs are reserved, so no job can get its other GPUs now.")
+                                    : _("All its memory is reserved, so no job can get its other GPUs now."));
     draw_facts(page, site, node);
     if (queue)
         draw_jobs(page, site, node, queue, now);

@@ -39,14 +39,24 @@ bool nodes_lists(const struct partition *partition, const char *wanted)
     return wanted ? str_listed(wanted, partition->name) : !partition->hidden;
 }
 
-char *nodes_gpu_text(const struct gpu_stocks *gpus, bool any_free)
+char *nodes_gpu_text(const struct gpu_stocks *gpus, bool any_free, struct idle_gpus idle)
 {
     struct buf text = {0};
-    VEC_EACH (stock, gpus)
+    int64_t all_free = 0;
+    VEC_EACH (stock, gpus) {
+        int64_t available = any_free ? MAX_OF(stock->total - stock->used, 0) : 0;
+        all_free += available;
         buf_printf(&text, "%s%s%s%s/%s", text.len ? ", " : "", str_or(stock->type, ""),
-                   stock->type ? " " : "",
-                   format_count(any_free ? MAX_OF(stock->total - stock->used, 0) : 0).text,
-                   format_count(stock->total).text);
+                   stock->type ? " " : "", format_count(available).text, format_count(stock->total).text);
+    }
+    int64_t more = idle.lacking_cpus + idle.lacking_memory;
+    const char *cause = !idle.lacking_memory ? _("CPUs full")
+                        : idle.lacking_cpus  ? _("CPUs or memory full")
+                                             : _("memory full");
+    if (more && all_free)
+        buf_say(&text, _("(%s more: %s)"), format_count(more).text, cause);
+    else if (more)
+        buf_say(&text, "(%s)", cause);
     return buf_take(&text);
 }
 
@@ -62,7 +72,7 @@ static void put_free(struct grid *grid, const struct site *site, const struct pa
     grid_printf(grid, style, "%s/%s", format_count(known ? capacity.free_cpus : UNKNOWN).text,
                 format_count(known ? capacity.cpus : partition->total_cpus).text);
     grid_put(grid, style, known ? format_size_short(capacity.free_mem_bytes).text : NULL);
-    char *gpus = nodes_gpu_text(&capacity.gpus, true);
+    char *gpus = nodes_gpu_text(&capacity.gpus, true, capacity.idle_gpus);
     grid_put(grid, STYLE_PLAIN, known ? gpus : NULL);
     free(gpus);
     if (capacity.roomiest)
@@ -129,7 +139,7 @@ void nodes_limits(struct page *page, const struct site *site, const struct parti
     struct buf text = {0};
     struct capacity capacity;
     capacity_of(&capacity, site, partition);
-    char *gpus = nodes_gpu_text(&capacity.gpus, true);
+    char *gpus = nodes_gpu_text(&capacity.gpus, true, capacity.idle_gpus);
     if (*gpus)
         buf_say(&text, _("Free GPUs: %s."), gpus);
     free(gpus);

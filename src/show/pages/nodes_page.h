@@ -3,6 +3,7 @@
 #ifndef SJTOP_SHOW_PAGES_NODES_PAGE_H
 #define SJTOP_SHOW_PAGES_NODES_PAGE_H
 
+#include "judge/limits/capacity.h"
 #include "model/job.h"
 #include "model/site.h"
 #include "show/draw/page.h"
@@ -31,8 +32,8 @@ bool node_runs(const struct node *node, const struct job *job);
 
 const char *node_use_word(enum node_use use);
 enum style node_use_style(enum node_use use);
-/* "a100 1/2, v100 0/4": free and total. The caller frees it. */
-char *nodes_gpu_text(const struct gpu_stocks *gpus, bool any_free);
+/* "a100 1/2, v100 0/4": free and total, then why IDLE ones are not free. The caller frees it. */
+char *nodes_gpu_text(const struct gpu_stocks *gpus, bool any_free, struct idle_gpus idle);
 
 /* Writes "partitions", "nodes" and "reservations"; with QUEUE, each node's "jobs" too. */
 void nodes_json(struct json *json, const struct site *site, const char *wanted, const struct node_refs *nodes,
