@@ -148,9 +148,9 @@ static const struct option_spec options[] = {
 
 const struct command command_list = {
     .name = "list",
-    .usage = N_("[JOB...]"),
+    .usage = N_("[-j JOB...]"),
     .summary = N_("queued and running jobs; with --since, finished ones too"),
     .options = options,
-    .most_arguments = SIZE_MAX,
+
     .run = run,
 };

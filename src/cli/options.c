@@ -167,6 +167,15 @@ static size_t take_job_options(struct invocation *call)
     return count;
 }
 
+/* A command without arguments may still take jobs through -j. */
+static bool count_fits(const struct invocation *call, size_t jobs)
+{
+    const struct command *command = call->command;
+    size_t most = command->most_arguments ? command->most_arguments : jobs;
+    return call->arguments.len >= command->least_arguments && call->arguments.len <= most &&
+           jobs <= command_job_count(command);
+}
+
 static int check(const struct invocation *call, size_t jobs)
 {
     const struct command *command = call->command;
@@ -176,8 +185,7 @@ static int check(const struct invocation *call, size_t jobs)
         if (!status && !takes(command, option->name))
             status = cli_misuse(_("--%s does not go with \"%s\"; add --help to see what does."), option->name,
                                 usage);
-    if (!status && (call->arguments.len < command->least_arguments ||
-                    call->arguments.len > command->most_arguments || jobs > command_job_count(command)))
+    if (!status && !count_fits(call, jobs))
         status = cli_misuse(_("Wrong number of arguments; write: %s"), usage);
     free(usage);
     return status;

@@ -119,12 +119,13 @@ def test_controller_requests(new_cluster, sjtop, figure):
         "live view, 2 running": (2, b"g\rj\r", 12, ""),
         "waiting view, 2 running": (2, b"G\r", 12, ""),
         "Cluster screen, 2 running": (2, b"3", 12, ""),
-        "list, 200 running": (200, b"", 30, ""),
+        "list, 200 running": (200, b"", 12, ""),
         "list, idle": (2, b"", 2, "[refresh]\nidle_after = 5s"),
     }
     watched = []
     for (view, (count, keys, limit, config)), source in ((view, source) for view in views.items() for source in SOURCES):
         user = next(users)
+        limit = 30 if count > 2 and source == "cli" else limit  # there sstat stands in for the nodes
         cluster.add_user(user)
         array = cluster.sbatch("exec sleep 3000", f"--array=1-{count}", "-p", "wide", "-o", "/dev/null", user=user)
         cluster.sbatch("true", "--hold", "-J", "job-0", user=user)

@@ -101,12 +101,13 @@ def test_a_million_saved_rows(scratch, figure):
 
 
 def test_one_job_against_its_sacct_call(cluster, sjtop, load, tmp_path, figure):
-    """Medians of 40 alternating runs. A wrapper on PATH notes sjtop's own sacct command, which is the baseline."""
+    """Medians of 40 alternating runs. A wrapper on PATH notes sjtop's sacct command for the record, which is the baseline."""
     job = cluster.sbatch(f"srun {load} --busy 1 --cpu 2", "-c4", "-J", "timed")
     cluster.wait_accounted(job)
     assert sjtop("report", job).status == 0  # waits out the lag of accounting, which takes more calls
     wrapper = tmp_path / "sacct"
-    wrapper.write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" >>{tmp_path}/argv\nexec {shutil.which("sacct")} "$@"\n')
+    note = f'case $* in *--duplicates*) printf "%s\\n" "$@" >>{tmp_path}/argv; esac'
+    wrapper.write_text(f'#!/bin/sh\n{note}\nexec {shutil.which("sacct")} "$@"\n')
     wrapper.chmod(0o755)
     assert sjtop("report", job, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}).status == 0
     sacct = ["sacct", *(tmp_path / "argv").read_text().splitlines()]
@@ -121,4 +122,4 @@ def test_one_job_against_its_sacct_call(cluster, sjtop, load, tmp_path, figure):
     figure("report on a finished job", seconds * 1000, "ms")
     figure("report on a finished job, against its sacct call", ratio, "x", target="1.15", met=ratio <= 1.15)
     _, ratio = against_sacct(sjtop.prepare("report", job, config="[findings]\nmin_runtime = 1s"))
-    figure("the same with advice, which needs more queries", ratio, "x")
+    figure("the same with advice, which needs more queries", ratio, "x", target="1.3", met=ratio <= 1.3)

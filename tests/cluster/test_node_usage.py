@@ -72,7 +72,7 @@ def test_the_figures_are_those_of_sstat(cluster, sjtop, scratch, workdir, load):
 
     direct = listed(sjtop, job, env=noting_sstat(cluster, scratch))
     assert not (scratch / "sstat-ran").exists()
-    (by_sstat,) = sjtop.json("list", job, "--source", "cli")["jobs"]
+    (by_sstat,) = sjtop.json("list", "-j", job, "--source", "cli")["jobs"]
     assert direct["mem_used_bytes"] == pytest.approx(by_sstat["mem_used_bytes"], rel=0.02)
     assert 0 <= direct["cpu_s"] - by_sstat["cpu_s"] < 2  # sstat drops the fractions
 

@@ -83,7 +83,7 @@ def test_a_range_of_tasks_is_reported_alone(cluster, sjtop):
     array = cluster.sbatch("true", "--array=1-5")
     cluster.wait_accounted(array)
     for command in "report", "list":
-        assert listed(sjtop, command, f"{array}_[1-2,5]") == [f"{array}_{task}" for task in (1, 2, 5)]
+        assert listed(sjtop, command, "-j", f"{array}_[1-2,5]") == [f"{array}_{task}" for task in (1, 2, 5)]
     assert "knows no job" in sjtop("report", f"{array}_[8-9]").stderr
     assert sjtop("report", f"{array}_[3-1]").status == 2
 

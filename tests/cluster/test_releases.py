@@ -10,16 +10,16 @@ SOURCES = ["libslurm", "cli"]
 
 
 def test_only_an_exclusive_job_waits_for_whole_nodes(cluster, sjtop):
-    """n2 is full, and n1 has room for the plain job alone."""
+    """n2 is full, and n1, in another partition, has room for the plain job alone."""
     for node, option in ("n1", "-c1"), ("n2", "--exclusive"):
         cluster.wait_state(cluster.sbatch("exec sleep 600", "-w", node, option), "RUNNING")
-    said = {}
-    for kind, options in ("plain", []), ("whole", ["--exclusive"]):
-        job = cluster.sbatch("true", "-N2", *options)
+    for options, can_move in ([], True), (["--exclusive"], False):
+        job = cluster.sbatch("true", "-p", "debug", "-t", "5", *options)
         wait_until(lambda: cluster.squeue(job, "Reason") == "Resources", "it to wait for nodes")
-        said[kind] = {sjtop.json("why", job, "--source", source)["explanation"] for source in SOURCES}
+        for source in SOURCES:
+            suggested = sjtop.json("why", job, "--source", source)["suggestions"]
+            assert any("main" in (each["command"] or "") for each in suggested) == can_move, (source, suggested)
         cluster.run(["scancel", job])
-    assert len(said["plain"]) == len(said["whole"]) == 1 and said["plain"] != said["whole"], said
 
 
 def test_a_sluid_names_a_job_and_its_log(new_cluster, sjtop, screen, workdir):
@@ -38,7 +38,7 @@ def test_a_sluid_names_a_job_and_its_log(new_cluster, sjtop, screen, workdir):
         assert found["id"] == job
         return found["cause"] and found["cause"]["evidence"][0]["file"]
 
-    assert evidence("list", sluid) is None
+    assert evidence("list", "-j", sluid) is None
     (workdir / "stop").touch()
     for source in SOURCES:
         s = screen(log.name, "--source", source)

@@ -3,6 +3,7 @@
 #include "model/task_list.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/sacct.h"
+#include "source/slurm/stored.h"
 #include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/intern.h"
@@ -365,11 +366,52 @@ static void explain_gaps(const struct answer *accounts, const struct answer *que
     free(absent);
 }
 
+/* The submit line and the logs' names take a query of their own. For one job it runs beside the first. */
+struct early_detail {
+    struct job *job;
+    struct query *query;
+};
+
+static void detail_done(void *context, const struct query_result *result)
+{
+    (void)result;
+    ((struct early_detail *)context)->query = NULL;
+}
+
+static void ask_detail(struct slurm *slurm, const char *ids, struct early_detail *early)
+{
+    early->job = strchr(ids, '[') ? NULL : job_new(ids);
+    if (!early->job)
+        return;
+    intern_set(&early->job->user, slurm->user);
+    early->query = stored_detail(slurm, &early->job, 1, detail_done, early);
+}
+
+static void take_detail(struct early_detail *early, const struct jobs *jobs)
+{
+    struct job *job = jobs->len == 1 ? jobs->at[0] : NULL;
+    bool fits = early->job && job && job->id == early->job->id && job->user == early->job->user &&
+                steps_find(&job->steps, "batch");
+    struct timer patience = {0};
+    bool over = !fits;
+    timer_start(&patience, SURE_PATIENCE_MS, set_flag, &over);
+    while (early->query && !over)
+        loop_step();
+    timer_stop(&patience);
+    query_cancel(early->query);
+    if (fits)
+        job_take_detail(job, early->job->detail);
+    job_free(early->job);
+}
+
 void job_records_fetch(struct slurm *slurm, const char *ids, bool with_usage, struct job_records *out)
 {
     struct answer accounts = {.slurm = slurm, .ids = ids};
     struct answer queue = {.slurm = slurm, .ids = ids};
+    struct early_detail early = {0};
     *out = (struct job_records){0};
+    if (with_usage)
+        ask_detail(slurm, ids, &early);
     ask_accounts(&accounts);
     enum need need = need_of_controller(ids, &accounts.jobs, slurm->user);
     if (accounts.outcome.status != QUERY_NO_SLURM && need) {
@@ -380,6 +422,7 @@ void job_records_fetch(struct slurm *slurm, const char *ids, bool with_usage, st
             sample_running(slurm, &accounts.jobs);
     }
     job_records_drop_reused(&accounts.jobs, ids);
+    take_detail(&early, &accounts.jobs);
     explain_gaps(&accounts, &queue, out);
     VEC_EACH (job, &accounts.jobs)
         if ((*job)->key.kind == ID_RANGE && strchr(ids, '['))

@@ -12,7 +12,8 @@ struct job_records {
     bool incomplete; /* something is missing */
 };
 
-/* WITH_USAGE samples a few running jobs. The caller frees OUT's members. */
+/* WITH_USAGE samples the running jobs, and may bring a single job's detail along. The caller frees OUT's
+ * members. */
 void job_records_fetch(struct slurm *slurm, const char *ids, bool with_usage, struct job_records *out);
 
 /* Slurm uses its numbers again. Of the jobs that answer to each of IDS, this keeps those of the newest

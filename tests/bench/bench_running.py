@@ -1,0 +1,63 @@
+"""200 running jobs, half of them with an srun step, at the default settings."""
+
+import re
+import statistics
+import time
+
+from bench_dashboard import at_rest
+from terminal import Terminal
+
+from harness import wait_until
+
+JOBS = 200
+CONF = "SelectTypeParameters=CR_CPU\nJobAcctGatherFrequency=task=300\nPartitionName=wide Nodes=n[1-2] OverSubscribe=FORCE:100"
+FIGURE = re.compile(r"\d%")
+
+
+def test_two_hundred_running_jobs(new_cluster, sjtop, screen, other_user, figure):
+    """The jobs belong to a user of their own, whose requests sdiag counts apart. Times to figures are from the start
+    of the terminal, and include tmux's: at 80x24 for the rows on screen, and on one that is 220 lines high for all.
+    Requests and CPU are counted over two minutes, which hold two samples of each job, after a first 20 seconds."""
+    cluster = new_cluster(CONF)
+    cluster.add_user(other_user)
+    for number in range(JOBS):
+        script = "srun sleep 3000" if number % 2 else "exec sleep 3000"
+        cluster.sbatch(script, "-p", "wide", "-J", f"job-{number}", "-o", "/dev/null", user=other_user)
+    steps = ["sacct", "-anP", "-s", "R", "-o", "JobID"]
+    wait_until(lambda: cluster.run(steps).count(".") == JOBS * 3 // 2, "accounting to have every step", timeout=600)
+    time.sleep(3)  # younger jobs are not sampled
+
+    runs = []
+    for _ in range(3):
+        start = time.perf_counter()
+        jobs = sjtop.json("list", user=other_user)["jobs"]
+        runs.append(time.perf_counter() - start)
+    known = sum(job["mem_used_bytes"] is not None and job["cpu_pct"] is not None for job in jobs)
+    figure("sjtop list, 200 running: jobs with figures", known, "", f"{JOBS}", known == JOBS)
+    figure("sjtop list, 200 running (median of 3)", statistics.median(runs), "s", "<= 3", statistics.median(runs) <= 3)
+
+    for name, height, least, target in ("the rows on screen", 24, 10, 2), ("all", 220, JOBS, 10):
+        start = time.perf_counter()
+        s = screen(user=other_user, size=(80, height))
+
+        def filled():
+            rows = [line for line in s.lines() if re.search(r"\d job-\d|\d  +job-\d", line) and "──" not in line]
+            return len(rows) >= least and all(map(FIGURE.search, rows))
+
+        wait_until(filled, lambda: f"figures:\n{s}", interval=0.05)
+        seconds = time.perf_counter() - start
+        figure(f"200 running: figures for {name}", seconds, "s", f"<= {target}", seconds <= target)
+        s.keys("q")
+        s.wait_exit()
+
+    terminal = Terminal(sjtop, user=other_user)
+    terminal.wait_for(rb"\d%")
+    time.sleep(20)
+    before = cluster.rpc_count(other_user)
+    cpu, _ = at_rest(terminal, 120)
+    rate = (cluster.rpc_count(other_user) - before) / 2
+    memory = terminal.pss_mb()
+    terminal.close()
+    figure("controller RPCs, 200 running, half with a step", rate, "a minute", "<= 12", rate <= 12)
+    figure("CPU at rest, 200 running", cpu, "%", "<= 0.5", cpu <= 0.5)
+    figure("memory at rest, 200 running", memory, "MB", "<= 6", memory <= 6)
