@@ -11,17 +11,13 @@
 
 enum { START_PATIENCE_MS = 45000, HOUR_MS = 3600000 };
 
-/* Each takes the number of processes. */
 static const char *const troubles[TROUBLE_COUNT] = {
-    [TROUBLE_NO_TOOL] =
-        N_("Only /proc was read for %zu of them: the node has no py-spy, eu-stack or gdb on your PATH."),
-    [TROUBLE_FORBIDDEN] = N_("Only /proc was read for %zu of them: the node forbids attaching to a process."),
-    [TROUBLE_TIME] = N_("Only /proc was read for %zu of them: the debugger ran out of time."),
-    [TROUBLE_MEMORY] =
-        N_("Only /proc was read for %zu of them: the job has too little memory to spare for a debugger."),
-    [TROUBLE_STATE] = N_("Only /proc was read for %zu of them: no debugger can attach to a process that is "
-                         "stopped, traced or waiting for I/O."),
-    [TROUBLE_FAILED] = N_("Only /proc was read for %zu of them: the debugger gave no stack."),
+    [TROUBLE_NO_TOOL] = N_("The node has no py-spy, eu-stack or gdb on your PATH."),
+    [TROUBLE_FORBIDDEN] = N_("The node forbids attaching to a process."),
+    [TROUBLE_TIME] = N_("The debugger ran out of time."),
+    [TROUBLE_MEMORY] = N_("The job has too little memory to spare for a debugger."),
+    [TROUBLE_STATE] = N_("No debugger can attach to a process that is stopped, traced or waiting for I/O."),
+    [TROUBLE_FAILED] = N_("The debugger gave no stack."),
 };
 
 static int64_t attach_ms(const struct config *config)
@@ -46,7 +42,10 @@ static void write_notes(struct stack_look *look)
         strings_add(&look->notes, look->unattached);
     for (size_t i = TROUBLE_NONE + 1; i < TROUBLE_COUNT; i++)
         if (counts[i])
-            strings_addf(&look->notes, _(troubles[i]), counts[i]);
+            strings_addf(&look->notes,
+                         ngettext("%s So %zu process is grouped by what /proc shows.",
+                                  "%s So %zu processes are grouped by what /proc shows.", counts[i]),
+                         _(troubles[i]), counts[i]);
     struct buf list = {0};
     hostlist_fold(&look->silent_nodes, &list);
     if (list.len)

@@ -257,3 +257,15 @@ def test_a_home_that_hangs_does_not_hold_up_the_script(cluster, sjtop, workdir, 
     config.write_text("[mail]\ncommand = none\n")
     config.unlink()
     wait_slices(sjtop, job, 1)
+
+
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2 or CGROUPS, reason="needs two CPUs, and any of them")
+def test_ranks_that_were_bound_to_one_core_keep_their_cpus(cluster, sjtop, workdir, load):
+    script = f"sjtop record; srun taskset -c {min(os.sched_getaffinity(0))} {load} --busy 1 --until stop"
+    job = submit(sjtop, script, "-N1", "-n2", config=QUICK)
+    wait_until(lambda: "bound to the same" in sjtop("report", job).stdout, "the finding", interval=2)
+    wait_slices(sjtop, job, 10)
+    finish(cluster, workdir, job)
+    findings = {each["code"]: each["message"] for each in sjtop.json("report", job)["jobs"][0]["findings"]}
+    assert "bound to the same few cores" in findings["cpu-starved"] and "cores-idle" not in findings
+    assert "--ntasks=1" not in sjtop("advise", job).stdout

@@ -92,7 +92,11 @@ def test_without_consent_or_a_debugger_it_groups_by_proc(cluster, sjtop, workdir
     assert f"rank 2 on n2 in read() of {workdir}/input" in text.stdout and "ranks     0-1,3" in text.stdout
     assert "No debugger was attached" in text.stdout and "--yes" in text.stderr
     [note] = sjtop.json("stacks", job, "--yes", env=env)["notes"]
-    assert "4 of them: the node has no py-spy, eu-stack or gdb" in note
+    assert "no py-spy, eu-stack or gdb on your PATH. So 4 processes" in note
+    (scratch / "tools/gdb").write_text("#!/bin/sh\necho 'ptrace: Operation not permitted.' >&2\n")
+    (scratch / "tools/gdb").chmod(0o755)
+    report = sjtop.json("stacks", job, "--yes", env=env)
+    assert "forbids attaching" in report["notes"][0] and counts(report) == [1, 3]
 
 
 def stuck_debugger(cluster, scratch, workdir, *options):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from pathlib import Path
 
 import pytest
 
@@ -34,6 +35,14 @@ def test_a_job_with_few_steps_gets_none(new_cluster, sjtop):
     job = start(cluster, IDLE)
     report = sjtop.json("live", job)
     assert report["source"] == "sstat" and "too few left" in report["reason"]
+
+
+def test_a_home_that_cannot_be_written_does_not_keep_it_out(cluster, sjtop):
+    job = start(cluster, IDLE)
+    assert sjtop.json("live", job, "--probe", env={"XDG_STATE_HOME": "/dev/null/x"})["source"] == "probe"
+    [count] = Path(f"/tmp/sjtop-steps-{os.getuid()}").glob(f"{job}-*")
+    assert count.stat().st_size == 1
+    count.unlink()
 
 
 @pytest.fixture

@@ -84,6 +84,10 @@ static inline void stage_sample(const struct stage *stage, size_t node, struct s
 /* Changes SAMPLE into what that node does T seconds into the job. Setting its span to 0 silences the node. */
 typedef void stage_script(struct stage *stage, int t, size_t node, struct sample *sample);
 
+#define SCRIPT(name) \
+    static void name(__attribute__((unused)) struct stage *stage, __attribute__((unused)) int t, \
+                     __attribute__((unused)) size_t node, __attribute__((unused)) struct sample *sample)
+
 /* Two seconds pass. SCRIPT may be NULL. */
 static inline void stage_step(struct stage *stage, stage_script *script)
 {

@@ -3,10 +3,6 @@
 
 #include "live_stage.h"
 
-#define SCRIPT(name) \
-    static void name(__attribute__((unused)) struct stage *stage, __attribute__((unused)) int t, \
-                     __attribute__((unused)) size_t node, __attribute__((unused)) struct sample *sample)
-
 enum { CORES = 8, FAULT_AT = 1800, LENGTH = 7200 };
 
 SCRIPT(serial)

@@ -398,10 +398,10 @@ static void ask_for_gpus(struct strings *argv, const struct job *job, bool on_al
 {
     if (!job_has_gpus_by_task(job) || job->gpus <= 0 || job->node_count <= 0)
         return;
-    if (on_all_nodes && job->node_count > 1 && job->gpus >= job->node_count)
-        strings_addf(argv, "--gpus=%" PRId32, job->gpus); /* nodes may have unequal numbers */
-    else if (job->gpus % job->node_count == 0)
+    if (job->gpus % job->node_count == 0)
         strings_addf(argv, "--gres=gpu:%" PRId32, job->gpus / job->node_count);
+    else if (on_all_nodes && job->gpus > job->node_count) /* which may still leave some unseen */
+        strings_addf(argv, "--gpus=%" PRId32, job->gpus);
 }
 
 /* No --cpus-per-task, which would shrink the step's CPU set, and no --unbuffered, which mixes nodes' lines.
