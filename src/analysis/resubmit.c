@@ -1,6 +1,7 @@
 #include "analysis/resubmit.h"
 
 #include "judge/resubmit/dependencies.h"
+#include "judge/usage/script_cost.h"
 #include "model/task_list.h"
 #include "source/slurm/action.h"
 #include "source/slurm/failure.h"
@@ -118,6 +119,16 @@ static void find_waiting(struct resubmit *resubmit)
     }
 }
 
+static void find_cost(struct resubmit *resubmit, const struct job *job)
+{
+    resubmit->cost = resubmit->plan.refusal ? JOB_COST_UNKNOWN
+                                            : script_cost_again(job, &resubmit->plan.command, site_shared());
+    char *text = job_cost_describe(&resubmit->cost, resubmit->source->config);
+    if (text)
+        strings_addf(&resubmit->plan.notes, _("It would cost at most %s."), text);
+    free(text);
+}
+
 void resubmit_replan(struct resubmit *resubmit)
 {
     static const struct strings nothing;
@@ -142,6 +153,7 @@ void resubmit_replan(struct resubmit *resubmit)
                                                    resubmit->with_advice ? &resubmit->advice : &nothing,
                                                    &resubmit->extra, &resubmit->remembered},
                            &resubmit->plan);
+    find_cost(resubmit, job);
     if (resubmit->with_advice && !resubmit->advice.len)
         strings_add(&resubmit->plan.notes, _("There is no change to advise."));
     /* The new job's success stands for the old one's only if it does all the work that is left. */
@@ -159,6 +171,9 @@ bool resubmit_update(struct resubmit *resubmit)
         return resubmit->ready;
     analysis_update(resubmit->analysis);
     if (resubmit->analysis->stage != STAGE_DONE)
+        return false;
+    site_watch_start(&resubmit->analysis->site, resubmit->source, SITE_FOR_FINDINGS, NULL); /* for the cost */
+    if (!site_watch_settled(&resubmit->analysis->site))
         return false;
     if (!resubmit->asked_queue) {
         resubmit->asked_queue = true;

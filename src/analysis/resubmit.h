@@ -5,6 +5,7 @@
 
 #include "analysis/analysis.h"
 #include "judge/resubmit/resubmit_plan.h"
+#include "judge/usage/job_cost.h"
 
 struct resubmit {
     bool with_advice, all_tasks;
@@ -13,6 +14,7 @@ struct resubmit {
     /* Once it is ready. */
     struct strings advice; /* whether or not it is in the plan */
     struct resubmit_plan plan;
+    struct job_cost cost;   /* which the plan's notes say too */
     struct strings waiting; /* the ids of the jobs that wait for the old one to succeed */
     /* After each of the two actions. */
     char *id, *error;

@@ -2,8 +2,12 @@
 #include "cli/command.h"
 #include "judge/check/check.h"
 #include "judge/limits/resource_request.h"
+#include "judge/usage/balance.h"
+#include "judge/usage/script_cost.h"
 #include "show/draw/widgets.h"
 #include "show/export/json.h"
+#include "show/export/usage_export.h"
+#include "source/slurm/queue.h"
 #include "source/slurm/queue_info.h"
 #include "source/slurm/site.h"
 #include "util/i18n.h"
@@ -50,8 +54,43 @@ static char *ask_cluster(const struct invocation *call, const char *user, struct
     return error;
 }
 
-static void write_json(const struct findings *findings, const struct resource_request *request,
-                       bool with_cluster)
+struct queue_answer {
+    struct outcome outcome;
+    struct jobs jobs;
+};
+
+static void take_queued(void *context, struct job *job)
+{
+    jobs_add(&((struct queue_answer *)context)->jobs, job);
+}
+
+/* The queue is asked for only where there is a budget that its jobs could spend. */
+static struct job_cost find_cost(const struct invocation *call, const char *script,
+                                 const struct check_setup *setup, struct findings *findings)
+{
+    struct balances balances = {0};
+    struct queue_answer queue = {0};
+    struct directives directives;
+    balances_of_user(&balances, setup->site, setup->queue_info, setup->user, NULL);
+    if (balances.len)
+        queue_jobs(call->slurm,
+                   &(struct job_filter){.user = call->config.site_all_users ? NULL : setup->user},
+                   take_queued, outcome_set, &queue);
+    bool has_queue = balances.len && outcome_wait(&queue.outcome);
+    directives_read(&directives, script, site_version(setup->site));
+    struct job_cost cost = script_cost(
+        &directives,
+        &(struct cost_setup){setup->site, setup->queue_info, has_queue ? &queue.jobs : NULL, setup->user},
+        findings);
+    directives_free(&directives);
+    jobs_free(&queue.jobs);
+    free(queue.outcome.message);
+    balances_free(&balances);
+    return cost;
+}
+
+static void write_json(const struct invocation *call, const struct findings *findings,
+                       const struct resource_request *request, const struct job_cost *cost, bool with_cluster)
 {
     struct json json = json_begin(stdout);
     json_findings(&json, findings);
@@ -67,10 +106,12 @@ static void write_json(const struct findings *findings, const struct resource_re
     json_count(&json, "array_tasks", request->array_tasks ? request->array_tasks : UNKNOWN);
     json_bool(&json, "whole_nodes", request->exclusive);
     json_end_object(&json);
+    job_cost_json(&json, cost, &call->config);
     json_end_object(&json);
 }
 
-static void draw_request(struct page *page, const struct resource_request *request)
+/* COST may be NULL. */
+static void draw_request(struct page *page, const struct resource_request *request, const char *cost)
 {
     const int column = 14;
     widget_heading(page,
@@ -87,18 +128,13 @@ static void draw_request(struct page *page, const struct resource_request *reque
     widget_field(page, _("Partition"), column, STYLE_PLAIN, str_or(request->partitions, "-"));
     if (request->array_tasks)
         widget_field(page, _("Array tasks"), column, STYLE_PLAIN, format_count(request->array_tasks).text);
-    if (request->time_s <= 0 || request->time_s == UNLIMITED || request->exclusive)
-        return;
-    double hours = (double)request->time_s / HOUR * (double)MAX_OF(request->array_tasks, 1);
-    char *cost = request->gpus ? xasprintf(_("%.1f CPU-hours and %.1f GPU-hours"),
-                                           hours * (double)request->cpus, hours * (double)request->gpus)
-                               : xasprintf(_("%.1f CPU-hours"), hours * (double)request->cpus);
-    widget_field(page, _("At most"), column, STYLE_PLAIN, cost);
-    free(cost);
+    if (cost)
+        widget_field(page, _("At most"), column, STYLE_PLAIN, cost);
 }
 
 static void write_text(const struct invocation *call, const struct findings *findings,
-                       const struct resource_request *request, const char *unchecked)
+                       const struct resource_request *request, const struct job_cost *cost,
+                       const char *unchecked)
 {
     struct page page;
     cli_page(call, &page);
@@ -125,7 +161,9 @@ static void write_text(const struct invocation *call, const struct findings *fin
                 "tried."));
     if (unchecked)
         page_wrapf(&page, STYLE_DIM, _("Checks that need the cluster were left out. %s"), unchecked);
-    draw_request(&page, request);
+    char *cost_text = job_cost_describe(cost, &call->config);
+    draw_request(&page, request, cost_text);
+    free(cost_text);
     cli_print(call, &page);
 }
 
@@ -155,13 +193,14 @@ static int run(struct invocation *call)
     struct findings findings = {0};
     struct resource_request request;
     check_script(buf_str(&script), script.len, &setup, &findings, &request);
+    struct job_cost cost = find_cost(call, buf_str(&script), &setup, &findings);
     findings_drop(&findings, call->config.findings_ignore);
     const struct partition *partition = site_partition(&site, request.partitions);
     request.exclusive = request.exclusive || site_whole_nodes(&site, partition);
     if (call->json)
-        write_json(&findings, &request, !unchecked);
+        write_json(call, &findings, &request, &cost, !unchecked);
     else
-        write_text(call, &findings, &request, unchecked);
+        write_text(call, &findings, &request, &cost, unchecked);
     int status = findings_worst(&findings) >= SEVERITY_WARNING ? EXIT_FINDINGS : EXIT_DONE;
     findings_free(&findings);
     free(unchecked);

@@ -184,6 +184,20 @@ static void check_controller(struct visit *visit)
     free(error);
 }
 
+static void say_what_libslurm_gains(struct visit *visit)
+{
+    char *adder = path_of_helper("sjtop-add-libslurm");
+    char *how = adder ? xasprintf(_("Where there are Slurm's headers and a compiler, %s adds it."), adder)
+                      : xstrdup(_("Configure with --with-slurm=PREFIX to build it."));
+    SAY(visit, INFO,
+        _("Slurm's commands, as sjtop was built without libslurm. All works. With sjtop-slurm the list would "
+          "refresh twice as often, and the figures of running jobs would come from their nodes, all at once "
+          "and at no cost to the controller. %s"),
+        how);
+    free(how);
+    free(adder);
+}
+
 static void check_source(struct visit *visit)
 {
     struct slurm *slurm = visit->call->slurm;
@@ -195,9 +209,7 @@ static void check_source(struct visit *visit)
     else if (slurm->bridge_failed)
         SAY(visit, WARNING, _("Using Slurm's commands: %s."), slurm->fallback);
     else if (slurm->fallback)
-        SAY(visit, INFO, "%s",
-            _("Slurm's commands, as sjtop was built without libslurm. All works, but the list refreshes half "
-              "as often; configure with --with-slurm=PREFIX for the library."));
+        say_what_libslurm_gains(visit);
     else
         SAY(visit, NONE, "%s", _("Slurm's commands, as you asked."));
     answer_clear(&version);

@@ -6,12 +6,8 @@ static int check_usage(const struct invocation *call)
     static const char *const formats[] = {"json", "csv", "seff", "html", "mail"};
     if (cli_option(call, "save") && (call->arguments.len != 1 || cli_option(call, "from")))
         return cli_misuse(_("--save takes one job or array of this cluster: sjtop report JOB --save FILE"));
-    const char *chosen = NULL;
-    for (size_t i = 0; i < COUNT_OF(formats); i++) {
-        if (chosen && cli_option(call, formats[i]) && strcmp(chosen, "html") != 0)
-            return cli_misuse(_("--%s and --%s are different formats; give one."), chosen, formats[i]);
-        chosen = cli_option(call, formats[i]) ? formats[i] : chosen;
-    }
+    if (cli_one_format(call, formats, COUNT_OF(formats)) != EXIT_DONE)
+        return EXIT_USAGE;
     if (!call->arguments.len && !cli_option(call, "since") && !cli_option(call, "from"))
         return cli_misuse(_("Say which jobs to report on: JOB, --since 7d or --from FILE."));
     char *fault = cli_option(call, "mail") ? mail_check_addresses(cli_option(call, "mail")) : NULL;

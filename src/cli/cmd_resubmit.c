@@ -1,6 +1,7 @@
 #include "analysis/resubmit.h"
 #include "cli/command.h"
 #include "show/export/job_set_json.h"
+#include "show/export/usage_export.h"
 #include "source/slurm/job_records.h"
 #include "util/i18n.h"
 #include "util/quote.h"
@@ -26,7 +27,7 @@ static void show_plan(const struct invocation *call, const struct resubmit_plan 
     free(command);
 }
 
-static void write_json(const struct resubmit *resubmit)
+static void write_json(const struct invocation *call, const struct resubmit *resubmit)
 {
     struct json json = json_begin(stdout);
     strings_json(&json, "command", &resubmit->plan.command);
@@ -35,6 +36,7 @@ static void write_json(const struct resubmit *resubmit)
     json_string(&json, "doubt", resubmit->plan.doubt);
     strings_json(&json, "notes", &resubmit->plan.notes);
     strings_json(&json, "waiting", &resubmit->waiting);
+    job_cost_json(&json, &resubmit->cost, &call->config);
     json_end_object(&json);
 }
 
@@ -98,7 +100,7 @@ static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs,
     if (status == EXIT_DONE && !cli_option(call, "dry-run"))
         status = submit(call, &resubmit);
     if (call->json && (status == EXIT_DONE || resubmit.id))
-        write_json(&resubmit);
+        write_json(call, &resubmit);
     resubmit_clear(&resubmit);
     source_close(&source);
     return status;

@@ -56,6 +56,17 @@ void cli_warn(const char *format, ...)
     COMPLAIN(format);
 }
 
+int cli_one_format(const struct invocation *call, const char *const *formats, size_t count)
+{
+    const char *chosen = NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (chosen && cli_option(call, formats[i]) && !str_eq(chosen, "html"))
+            return cli_misuse(_("--%s and --%s are different formats; give one."), chosen, formats[i]);
+        chosen = cli_option(call, formats[i]) ? formats[i] : chosen;
+    }
+    return EXIT_DONE;
+}
+
 bool cli_when(const struct invocation *call, const char *name, int64_t *epoch)
 {
     const char *text = cli_option(call, name);

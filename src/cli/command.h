@@ -42,8 +42,8 @@ struct command {
 };
 
 extern const struct command command_dashboard, command_list, command_live, command_report, command_advise,
-    command_resubmit, command_stacks, command_why, command_nodes, command_check, command_record,
-    command_watch, command_link, command_doctor;
+    command_resubmit, command_stacks, command_why, command_nodes, command_usage, command_check,
+    command_record, command_watch, command_link, command_doctor;
 
 /* The option's last value, "" for a flag, or NULL when it was not given. */
 const char *cli_option(const struct invocation *call, const char *name);
@@ -55,6 +55,9 @@ void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
 /* Asks on the terminal, unless --yes was given. */
 bool cli_agrees(const struct invocation *call, const char *question);
 
+/* Returns EXIT_DONE, or EXIT_USAGE after saying that two of those options were given. --mail may follow
+ * --html. */
+int cli_one_format(const struct invocation *call, const char *const *formats, size_t count);
 /* Reads the option NAME, if given, as a WHEN. False after saying what is wrong: exit with EXIT_USAGE. */
 bool cli_when(const struct invocation *call, const char *name, int64_t *epoch);
 /* The id that ARGUMENT names, to be freed; NULL after saying what is wrong: exit with EXIT_USAGE. */

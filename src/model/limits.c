@@ -63,3 +63,15 @@ bool limits_is_under(const struct limits *limits, const char *account, const cha
     }
     return false;
 }
+
+void limits_accounts_under(const struct limits *limits, const char *account, struct strings *out)
+{
+    const struct holder *top = limits_association(limits, NULL, account, NULL);
+    size_t first = out->len;
+    strings_add(out, top ? top->account : account);
+    /* A tree has no more accounts than there are records, whatever its parents say. */
+    for (size_t i = first; i < out->len && out->len - first <= limits->holders.len; i++)
+        VEC_EACH (holder, &limits->holders)
+            if (holder != top && holder->account && !holder->user && str_eq(holder->parent, out->at[i]))
+                strings_add(out, holder->account);
+}

@@ -13,6 +13,7 @@ struct limit {
     char *tres; /* cpu, gres/gpu:a100; NULL for a limit on jobs or time */
     char *whom; /* in a QOS, the user or account whose use this is; else NULL */
     int64_t value, used;
+    int64_t booked; /* beside GrpTRESMins, what running jobs have left of their time; else UNKNOWN */
 };
 
 /* An association, or a QOS. */
@@ -39,5 +40,8 @@ const struct holder *limits_association(const struct limits *limits, const char 
 const struct holder *limits_parent(const struct limits *limits, const struct holder *association);
 /* Whether ACCOUNT is ANCESTOR or lies below it. */
 bool limits_is_under(const struct limits *limits, const char *account, const char *ancestor);
+
+/* Adds ACCOUNT, and then every account below it. */
+void limits_accounts_under(const struct limits *limits, const char *account, struct strings *out);
 
 #endif

@@ -1,6 +1,6 @@
 #include "ui/stack.h"
 
-static const struct view *const screens[] = {&view_jobs, &view_history, &view_cluster};
+static const struct view *const screens[] = {&view_jobs, &view_history, &view_cluster, &view_usage};
 static const struct view *const job_tabs[MOST_TABS] = {&view_waiting, &view_live,       &view_processes,
                                                        &view_steps,   &view_efficiency, &view_output,
                                                        &view_script,  &view_details};

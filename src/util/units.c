@@ -303,3 +303,13 @@ struct label format_time_near(int64_t epoch, int64_t now)
         return label_of("%.5s", full.text + DATE_LEN);
     return label_of("%.16s", full.text);
 }
+
+struct label format_hours(double seconds)
+{
+    struct label label = {"-"};
+    double hours = seconds / HOUR;
+    if (fabs(hours) < 1e20)
+        snprintf(label.text, sizeof label.text, "%.*f", hours == 0 || hours >= 99.95 ? 0 : 1 + (hours < 1),
+                 hours);
+    return label;
+}

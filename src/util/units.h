@@ -43,6 +43,7 @@ struct label format_size(int64_t bytes);                   /* 22.9 GiB */
 struct label format_size_short(int64_t bytes);             /* 22.9G */
 struct label format_clock(int64_t seconds);                /* as Slurm takes it: [D-]HH:MM:SS */
 struct label format_span(int64_t seconds);                 /* 45s, 3m20s, 3h12m, 2d4h */
+struct label format_hours(double seconds);                 /* 0.25, 7.5, 1200 */
 struct label format_time(int64_t epoch);                   /* 2025-06-16 03:34:28 */
 struct label format_time_near(int64_t epoch, int64_t now); /* 14:20 today, else 2025-06-17 14:20 */
 

@@ -62,19 +62,15 @@ static struct refusal settle_account(const struct checker *checker, const struct
     const struct queue_info *queue_info = checker->setup->queue_info;
     const struct holder *association =
         limits_association(&site->limits, request->user, request->account, partition->name);
-    if (!request->account && association)
-        request->account = association->account;
-    const struct grant *grant = queue_info_grant(queue_info, request->account, partition->name);
+    bool names_qos = request->qos != NULL;
+    const struct grant *grant = job_limits_settle(request, site, partition, queue_info);
     if (!grant && request->account && !association && queue_info_knows(queue_info, QUEUE_INFO_GRANTS) &&
         queue_info->grants.len && site_setting_has(site, "AccountingStorageEnforce", "associations"))
         return (struct refusal){
             xasprintf(_("You may not use account %s in partition %s."), request->account, partition->name),
             "account", false};
-    if (grant && !request->qos)
-        request->qos = str_or(grant->default_qos,
-                              strchr(grant->qos_list, ',') ? "normal" : str_or(grant->qos_list, NULL));
-    else if (grant && !str_listed_caseless(grant->qos_list, request->qos) && !strchr(request->qos, ',') &&
-             site_setting_has(site, "AccountingStorageEnforce", "qos"))
+    if (grant && names_qos && !str_listed_caseless(grant->qos_list, request->qos) &&
+        !strchr(request->qos, ',') && site_setting_has(site, "AccountingStorageEnforce", "qos"))
         return (struct refusal){xasprintf(_("You may not use QOS %s; account %s gives you %s."), request->qos,
                                           request->account, grant->qos_list),
                                 "qos", false};

@@ -15,7 +15,7 @@ static const char *const script_codes[] = {
     "script-format", "directive-ignored",  "unknown-option",   "duplicate-option", "bad-value",
     "no-time",       "output-dir-missing", "output-clash",     "mem-no-unit",      "mail-incomplete",
     "tasks-unused",  "threads-mismatch",   "multi-prog-ranks", "gpu-untyped",      "over-limit",
-    "script-syntax", "path-missing",       "no-wait",          "mem-mismatch",
+    "script-syntax", "path-missing",       "no-wait",          "mem-mismatch",     "over-budget",
 };
 
 enum rule rule_of_code(const char *code)

@@ -4,6 +4,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
+#include <string.h>
 
 enum { DEEPEST_ACCOUNT = 64 };
 
@@ -109,6 +110,7 @@ static void add_limit(const struct collector *from, const struct holder *holder,
                                   .value = value_of(from, holder, limit),
                                   .time_factor = kind->measure >= MEASURE_TIME ? from->time_factor : 1,
                                   .used = is_own && !is_free ? limit->used : 0,
+                                  .booked = is_free ? 0 : MAX_OF(limit->booked, 0),
                                   .needed = needed_of(from, kind, limit->tres)};
     VEC_EACH (earlier, from->job_limits) {
         if (!is_same(earlier, kind, limit))
@@ -179,7 +181,8 @@ bool job_limit_blocks(const struct job_limit *job_limit, const struct site *site
         return true;
     if (job_limit->used < 0 || job_limit->needed == 0)
         return false;
-    return job_limit->used + (counts_need(job_limit, site) ? job_limit->needed : 1) > job_limit->value;
+    return job_limit->used + (counts_need(job_limit, site) ? job_limit->booked + job_limit->needed : 1) >
+           job_limit->value;
 }
 
 char *job_limit_amount(const struct job_limit *job_limit, int64_t amount)
@@ -259,6 +262,8 @@ char *job_limit_describe(const struct job_limit *job_limit)
         buf_puts(&text, use);
     else
         buf_printf(&text, _("%s This job needs %s."), use, bare(job_limit, job_limit->needed).text);
+    if (job_limit->booked)
+        buf_say(&text, _("Running jobs could spend %s more."), bare(job_limit, job_limit->booked).text);
     if (job_limit->value != job_limit->limit->value) {
         buf_say(&text, _("The limit is %s before the LimitFactor of the QOS."),
                 bare(job_limit, job_limit->limit->value).text);
@@ -276,4 +281,18 @@ const char *limit_owner_name(enum limit_owner owner)
 {
     static const char *const names[] = {"partition-qos", "qos", "user", "account", "parent-account"};
     return names[owner];
+}
+
+const struct grant *job_limits_settle(struct resource_request *request, const struct site *site,
+                                      const struct partition *partition, const struct queue_info *queue_info)
+{
+    const struct holder *association =
+        limits_association(&site->limits, request->user, request->account, partition->name);
+    if (!request->account && association)
+        request->account = association->account;
+    const struct grant *grant = queue_info_grant(queue_info, request->account, partition->name);
+    if (grant && !request->qos)
+        request->qos = str_or(grant->default_qos,
+                              strchr(grant->qos_list, ',') ? "normal" : str_or(grant->qos_list, NULL));
+    return grant;
 }

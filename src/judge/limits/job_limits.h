@@ -4,6 +4,7 @@
 #define SJTOP_JUDGE_LIMITS_JOB_LIMITS_H
 
 #include "judge/limits/resource_request.h"
+#include "model/queue_info.h"
 
 enum limit_owner { OWNER_PARTITION_QOS, OWNER_QOS, OWNER_USER, OWNER_ACCOUNT, OWNER_PARENT };
 enum limit_scope { SCOPE_JOB, SCOPE_NODE, SCOPE_USER, SCOPE_ACCOUNT, SCOPE_ALL };
@@ -26,6 +27,7 @@ struct job_limit {
     enum limit_measure measure;
     int64_t value;
     int64_t used, needed; /* either may be UNKNOWN */
+    int64_t booked;       /* of a budget, what running jobs could still spend; else 0 */
     double time_factor;   /* what the job's QOS counts each of its minutes as */
     bool overridden;      /* an earlier QOS sets the same limit */
     bool contested;       /* the job's QOS sets it too, and may have the flag OverPartQOS, which is unknown */
@@ -47,5 +49,10 @@ char *job_limit_amount(const struct job_limit *job_limit, int64_t amount);
 char *job_limit_describe(const struct job_limit *job_limit);
 /* As in JSON: never translated. */
 const char *limit_owner_name(enum limit_owner owner);
+
+/* Fills in the account and the QOS that Slurm would choose, where they are known. Gives the association as
+ * accounting has it, or NULL. QUEUE_INFO may be NULL. */
+const struct grant *job_limits_settle(struct resource_request *request, const struct site *site,
+                                      const struct partition *partition, const struct queue_info *queue_info);
 
 #endif

@@ -3,6 +3,7 @@
 #include "judge/limits/job_limits.h"
 #include "model/site.h"
 #include "util/str.h"
+#include <math.h>
 
 static void lower(int64_t *allowed, int64_t limit)
 {
@@ -27,14 +28,90 @@ static struct resource_request request_for(const struct job *job, const struct s
                                      .mem_bytes = shape->mem_bytes};
 }
 
-static void take_time(const struct job_limit *job_limit, const struct job *job, const struct shape *shape,
-                      struct size_limits *out)
+/* Another run of a job, and where it is billed. */
+struct run {
+    const struct job *job;
+    const struct site *site;
+    const struct partition *partition;
+    const struct shape *shape;
+};
+
+/* Slurm drops the fraction. */
+static int64_t billing_of(const struct run *run, const struct shape *shape)
+{
+    struct resource_request request = request_for(run->job, shape);
+    return (int64_t)fmin(fmax(resource_request_billing(&request, run->site, run->partition), 0), INT32_MAX);
+}
+
+/* The run with so many CPUs on each node. More than it had may bring their memory along. */
+static struct shape with_cpus(const struct run *run, int64_t node_cpus)
+{
+    struct shape shape = *run->shape;
+    shape.cpus = (int32_t)MIN_OF(node_cpus * MAX_OF(shape.nodes, 1), INT32_MAX);
+    if (shape.cpus > run->job->cpus && run->job->cpus > 0)
+        shape.mem_bytes = (int64_t)fmin((double)shape.mem_bytes * shape.cpus / run->job->cpus, 1e18);
+    return shape;
+}
+
+/* The run with so much memory on each node, and the CPUs that MaxMemPerCPU adds for it. */
+static struct shape with_memory(const struct run *run, int64_t node_mib)
+{
+    struct shape shape = *run->shape;
+    int64_t cpu_bytes = site_max_mem(run->site, run->partition).per_cpu_bytes;
+    double nodes = MAX_OF(shape.nodes, 1);
+    shape.mem_bytes = (int64_t)fmin((double)node_mib * MIB * nodes, 1e18);
+    if (cpu_bytes > 0)
+        shape.cpus = (int32_t)fmax(shape.cpus,
+                                   fmin(ceil((double)node_mib * MIB / (double)cpu_bytes) * nodes, INT32_MAX));
+    return shape;
+}
+
+enum { BEYOND_ANY_NODE = 1 << 30 };
+
+/* The least amount on each node with which the run is billed BILLING or more, or BEYOND_ANY_NODE. */
+static int64_t least_billed(const struct run *run, struct shape (*with)(const struct run *, int64_t),
+                            int64_t billing)
+{
+    int64_t low = 0;
+    int64_t high = BEYOND_ANY_NODE;
+    while (low < high) {
+        int64_t middle = (low + high) / 2;
+        struct shape shape = with(run, middle);
+        if (billing_of(run, &shape) >= billing)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+/* The CPUs and the memory are each bounded with the other as it is now. */
+static void take_billing(const struct job_limit *job_limit, const struct run *run, struct size_limits *out)
+{
+    int64_t nodes = MAX_OF(run->shape->nodes, 1);
+    int64_t value = MIN_OF(job_limit->value, INT32_MAX) * (job_limit->scope == SCOPE_NODE ? nodes : 1);
+    bool is_least = job_limit->measure == MEASURE_LEAST;
+    int64_t cpus = least_billed(run, with_cpus, value + !is_least);
+    int64_t mib = least_billed(run, with_memory, value + !is_least);
+    if (cpus < BEYOND_ANY_NODE && is_least)
+        out->min_cpus = MAX_OF(out->min_cpus, cpus * nodes);
+    else if (cpus < BEYOND_ANY_NODE)
+        lower(&out->node_cpus, MAX_OF(cpus - 1, 1));
+    if (mib < BEYOND_ANY_NODE && is_least)
+        out->min_bytes = MAX_OF(out->min_bytes, (int64_t)fmin((double)mib * MIB * (double)nodes, 1e18));
+    else if (mib < BEYOND_ANY_NODE)
+        lower(&out->node_bytes, MAX_OF(mib - 1, 1) * MIB);
+}
+
+static void take_time(const struct job_limit *job_limit, const struct run *run, struct size_limits *out)
 {
     const char *tres = job_limit->limit->tres;
-    struct resource_request sized = request_for(job, shape);
+    struct resource_request sized = request_for(run->job, run->shape);
     if (str_listed("cpu mem node", tres))
         sized.tres = NULL;
     int64_t amount = tres ? requested_amount(&sized, tres, NULL, NULL) : 1;
+    if (str_eq(tres, "billing"))
+        amount = billing_of(run, run->shape);
     /* A factor under 1 stretches a limit for the scheduler, but not always for sbatch. */
     double minutes =
         amount > 0 ? (double)job_limit->value / (double)amount / fmax(job_limit->time_factor, 1) : 0;
@@ -73,12 +150,15 @@ static void take_job_limits(const struct job *job, const struct site *site, cons
     struct job_limits job_limits = {0};
     resource_request_of_job(&request, job);
     job_limits_collect(&job_limits, site, partition, &request);
+    const struct run run = {job, site, partition, shape};
     bool may_come_first = !site_qos_rules(site, job->qos);
     VEC_EACH (job_limit, &job_limits) {
         if (job_limit->overridden && !(job_limit->owner == OWNER_QOS && may_come_first))
             continue;
         if (job_limit->measure == MEASURE_TIME || job_limit->measure == MEASURE_BOOKED)
-            take_time(job_limit, job, shape, out);
+            take_time(job_limit, &run, out);
+        else if (job_limit->measure <= MEASURE_LEAST && str_eq(job_limit->limit->tres, "billing"))
+            take_billing(job_limit, &run, out);
         else if (job_limit->measure == MEASURE_AMOUNT || job_limit->measure == MEASURE_LEAST)
             take_amount(job_limit, shape, out);
     }

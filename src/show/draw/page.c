@@ -209,3 +209,14 @@ void page_one_above_other(struct page *page, const struct page *upper, const str
             page->lines.at[page->lines.len - 1].selected = upper->lines.at[line].selected;
     }
 }
+
+char *page_text(const struct page *page)
+{
+    struct buf text = {0};
+    for (size_t i = 0; i < page->lines.len; i++) {
+        char *line = page_line_text(page, i);
+        buf_printf(&text, "%s\n", line);
+        free(line);
+    }
+    return buf_take(&text);
+}

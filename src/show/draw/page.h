@@ -81,6 +81,8 @@ void page_one_above_other(struct page *page, const struct page *upper, const str
 void page_side_by_side(struct page *page, const struct page *left, const struct page *right);
 /* The text of one line without styles. The caller frees it. */
 char *page_line_text(const struct page *page, size_t line);
+/* The same for all the lines, each with its newline. */
+char *page_text(const struct page *page);
 void page_print(const struct page *page, FILE *out, bool color);
 
 #endif

@@ -217,13 +217,8 @@ char *html_report_mail(const struct html_report *html_report, const struct page 
 {
     char *title = title_of(html_report);
     struct buf page = {0};
-    struct buf body = {0};
+    char *body = page_text(text);
     put_page(&page, html_report, title);
-    for (size_t i = 0; i < text->lines.len; i++) {
-        char *line = page_line_text(text, i);
-        buf_printf(&body, "%s\n", line);
-        free(line);
-    }
     const char *stem = html_report->jobs == 1 ? buf_str(&html_report->first_id) : "report";
     char *page_name = xasprintf("sjtop-%s.html", stem);
     char *log_name = xasprintf("sjtop-%s-cores.txt", stem);
@@ -233,12 +228,12 @@ char *html_report_mail(const struct html_report *html_report, const struct page 
     };
     char *error = mail_send(config, &(struct mail){.to = to,
                                                    .subject = title,
-                                                   .body = buf_str(&body),
+                                                   .body = body,
                                                    .attachments = attachments,
                                                    .attachment_count = html_report->log.len ? 2 : 1});
     free(log_name);
     free(page_name);
-    buf_free(&body);
+    free(body);
     buf_free(&page);
     free(title);
     return error;

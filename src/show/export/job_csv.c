@@ -11,7 +11,7 @@ static bool starts_formula(const char *text)
     return *text && strchr("=+-@", *text);
 }
 
-static void put_text(FILE *out, const char *text, char end)
+void csv_text(FILE *out, const char *text, char end)
 {
     const char *plain = text = text ? text : "";
     while (*plain >= ' ' && *plain < 0x7F && *plain != '"' && *plain != ',' && *plain != ';')
@@ -40,7 +40,7 @@ static void put_text(FILE *out, const char *text, char end)
 }
 
 /* Not printf, which would take most of the time on a million rows. */
-static void put_number(FILE *out, double number, bool with_hundredths)
+void csv_number(FILE *out, double number, bool with_hundredths)
 {
     char text[32];
     char *at = text + sizeof text;
@@ -90,11 +90,11 @@ void job_csv_row(FILE *out, const struct job_facts *facts, const char *codes, co
     const double numbers[] = {figures->cpu_s, figures->cpu_pct, figures->mem_pct, figures->time_pct,
                               figures->gpu_pct};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
-        put_text(out, texts[i], ',');
+        csv_text(out, texts[i], ',');
     for (size_t i = 0; i < COUNT_OF(counts); i++)
-        put_number(out, (double)counts[i], false);
+        csv_number(out, (double)counts[i], false);
     for (size_t i = 0; i < COUNT_OF(numbers); i++)
-        put_number(out, numbers[i], true);
-    put_text(out, codes, ',');
-    put_text(out, advice, '\n');
+        csv_number(out, numbers[i], true);
+    csv_text(out, codes, ',');
+    csv_text(out, advice, '\n');
 }

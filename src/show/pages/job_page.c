@@ -13,16 +13,6 @@
 
 enum { MOST_STEPS = 12 };
 
-struct label format_hours(double seconds)
-{
-    struct label label = {"-"};
-    double hours = seconds / HOUR;
-    if (fabs(hours) < 1e20)
-        snprintf(label.text, sizeof label.text, "%.*f", hours == 0 || hours >= 99.95 ? 0 : 1 + (hours < 1),
-                 hours);
-    return label;
-}
-
 void job_page_title(struct page *page, const struct job *job)
 {
     page_printf(page, STYLE_HEADING, "%s%s%s", job->id, job->name ? " " : "", str_or(job->name, ""));

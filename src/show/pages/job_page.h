@@ -27,7 +27,5 @@ void job_page_steps(struct page *page, const struct job *job);
 /* A workflow's settings in its own language; UNKNOWN leaves one out. */
 void job_page_resources(struct page *page, const char *name, int64_t cpus, int64_t mem_bytes,
                         int64_t limit_s);
-/* 0.25, 12.5 or 1250 of an amount that is counted in seconds. */
-struct label format_hours(double seconds);
 
 #endif

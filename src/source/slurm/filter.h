@@ -10,9 +10,11 @@ struct job_filter {
     const char *partition;
     const char *ids; /* 123, 123_4 or 123+1; a plain number means all of an array or heterogeneous job */
     /* For accounting alone: */
-    const char *account, *name, *states;
+    const char *account, *name, *states, *qos;
+    bool without_steps; /* much quicker, and with no usage */
+    bool each_size;     /* a resized job comes as one record for each size, over the time that it had it */
     int64_t since, until;
-    bool ended_only; /* only runs that ended between since and until */
+    bool ended_only;   /* only runs that ended between since and until */
     bool newest_first; /* a long window may come in slices from its end, so that recent jobs show early */
 };
 

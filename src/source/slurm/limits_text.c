@@ -38,7 +38,12 @@ static int64_t whole_part(const char *text)
 static void add_limit(struct reader *reader, const char *key, const char *tres, const char *figures)
 {
     const char *used = strchr(figures, '(');
-    struct limit limit = {.value = whole_part(figures), .used = used ? whole_part(used + 1) : UNKNOWN};
+    struct limit limit = {
+        .value = whole_part(figures), .used = used ? whole_part(used + 1) : UNKNOWN, .booked = UNKNOWN};
+    if (str_eq(key, "GrpTRESRunMins"))
+        VEC_EACH (budget, &reader->holder->limits)
+            if (str_eq(budget->key, "GrpTRESMins") && str_eq(budget->tres, tres))
+                budget->booked = limit.used;
     if (limit.value == UNKNOWN)
         return;
     if (reader->section == SECTION_USERS && !str_eq(reader->whom, reader->user)) {

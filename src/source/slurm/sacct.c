@@ -74,8 +74,13 @@ static void take_job(void *context, struct job *job)
     VEC_EACH (id, &request->ranges)
         wanted |= job_answers_to(job, *id);
     /* The record of a resized job's last size stands for it, even where the two could not be merged. */
-    wanted &= job->state != STATE_RESIZING || job->end >= request->window_end;
+    wanted &= job->state != STATE_RESIZING || job->end >= request->window_end || request->rows.each_size;
     job->resized |= job->nodes && job->start > 0 && job->submit > job->start;
+    if (request->rows.each_size && job->resized) { /* it counts as submitted at the resize */
+        job->elapsed_s = MAX_OF(job->elapsed_s - (job->submit - job->start), 0);
+        job->start = job->submit;
+    }
+    job->resized |= request->rows.each_size && job->state == STATE_RESIZING;
     if (wanted)
         request->on_job(request->context, job);
     else
@@ -192,6 +197,9 @@ static void add_filter(struct strings *command, const struct job_filter *filter)
 
     add_option(command, "partition", filter->partition);
     add_option(command, "accounts", filter->account);
+    add_option(command, "qos", filter->qos);
+    if (filter->without_steps)
+        strings_add(command, "--allocations");
     add_option(command, "name", filter->name);
     /* With states, the window selects by the time at which a job was in one of them. */
     add_option(command, "state",
@@ -224,7 +232,10 @@ struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, j
     int64_t since = filter->since > 0 ? filter->since : (filter->ids ? 0 : now - DAY);
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){.slurm = slurm,
-                                .rows = {.on_job = take_job, .context = request, .is_repeat = is_repeat},
+                                .rows = {.on_job = take_job,
+                                         .context = request,
+                                         .is_repeat = is_repeat,
+                                         .each_size = filter->each_size},
                                 .since = MAX_OF(since, 20 * DAY),
                                 .until = filter->until > 0 ? filter->until : now + HOUR,
                                 .span_s = filter->newest_first && !filter->ids ? FIRST_SLICE_S : INT64_MAX,

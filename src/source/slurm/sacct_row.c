@@ -297,7 +297,7 @@ void sacct_rows_end_record(struct sacct_rows *rows)
         if (!step_is_frame(step) && !step_is_probe(step))
             job->tasks = MAX_OF(job->tasks, step->tasks);
     /* The next record counts as submitted at the resize, so other jobs may come between the two. */
-    if (job->state == STATE_RESIZING && !str_ends(job->id, "+"))
+    if (job->state == STATE_RESIZING && !rows->each_size && !str_ends(job->id, "+"))
         map_put(&rows->resized, job->id, job);
     else
         rows->on_job(rows->context, job);

@@ -1,0 +1,33 @@
+/* Adds up accounting's jobs over a stretch of time. It asks for a few weeks at once, the latest first,
+ * because sacct holds its whole answer in memory and prints nothing until it has it. It lives in its owner,
+ * zeroed. */
+#ifndef SJTOP_ANALYSIS_USAGE_HISTORY_H
+#define SJTOP_ANALYSIS_USAGE_HISTORY_H
+
+#include "judge/usage/savings.h"
+#include "source/slurm/filter.h"
+#include "source/source.h"
+
+struct usage_history {
+    struct tally tally;     /* in order once the query is over */
+    struct savings savings; /* the same */
+    size_t jobs;            /* so far */
+    bool saw_others;        /* some are not the caller's */
+    struct query *query;
+    enum query_status status;
+    char *error;
+
+    struct source *source;
+    struct job_filter slice;
+    int64_t now;
+    size_t slice_jobs;
+};
+
+/* FILTER's strings must outlive it. */
+void usage_history_start(struct usage_history *history, struct source *source,
+                         const struct job_filter *filter, int64_t now);
+/* The part of the stretch that is done, from 0 to 100. */
+double usage_history_pct(const struct usage_history *history);
+void usage_history_clear(struct usage_history *history);
+
+#endif

@@ -1,0 +1,191 @@
+#include "analysis/usage_report.h"
+
+#include "analysis/usage_notes.h"
+#include "source/slurm/queue.h"
+#include "util/buf.h"
+#include "util/intern.h"
+#include "util/str.h"
+
+struct usage_report *usage_report_new(struct source *source, const struct usage_choice *choice)
+{
+    struct usage_report *report = xcalloc(1, sizeof *report);
+    report->source = source;
+    report->now = clock_now();
+    report->locked = !source->config->site_all_users;
+    int64_t until = choice->until > 0 ? MIN_OF(choice->until, report->now) : report->now;
+    report->choice = (struct usage_choice){.user = intern(str_or(choice->user, source->slurm->user)),
+                                           .account = intern(choice->account),
+                                           .partition = intern(choice->partition),
+                                           .members = choice->members,
+                                           .since = choice->since > 0 ? MIN_OF(choice->since, until - 1)
+                                                                      : until - USAGE_USUAL_SPAN_S,
+                                           .until = until};
+    site_watch_start(&report->site, source, SITE_FOR_FINDINGS | SITE_BIT(SITE_LIMITS), report->choice.user);
+    site_watch_refresh(&report->site, SITE_LIMITS);
+    return report;
+}
+
+static void request_done(void *context, const struct query_result *result)
+{
+    struct usage_request *own = context;
+    own->query = NULL;
+    own->error = result->message ? xstrdup(result->message) : NULL;
+}
+
+static void ask_rights(struct usage_report *report)
+{
+    static const enum queue_info_part parts[] = {QUEUE_INFO_GROUPS, QUEUE_INFO_GRANTS, QUEUE_INFO_SHARES};
+    struct source *source = report->source;
+    const struct site *site = site_shared();
+    struct queue_info_subject subject = {.user = report->choice.user,
+                                         .cluster = site_setting(site, "ClusterName")};
+    bool has_shares = site_setting_has(site, "PriorityType", "multifactor");
+    site_watch_start(&report->site, source, SITE_BIT(SITE_QOS_RULES), NULL);
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct usage_request *own = &report->requests[parts[i]];
+        if (parts[i] == QUEUE_INFO_SHARES && !has_shares)
+            continue;
+        own->request = (struct queue_info_request){
+            .queue_info = &report->queue_info, .part = parts[i], .on_done = request_done, .context = own};
+        feeds_charge(source->feeds, queue_info_cost(source->slurm, parts[i]));
+        own->query = queue_info_ask(source->slurm, &own->request, &subject);
+    }
+}
+
+static void take_queued(void *context, struct job *job)
+{
+    jobs_add(&((struct usage_report *)context)->queue, job);
+}
+
+static void queue_done(void *context, const struct query_result *result)
+{
+    struct usage_report *report = context;
+    request_done(&report->requests[QUEUE_INFO_QUEUE], result);
+    VEC_EACH (balance, &report->balances)
+        if (result->status == QUERY_OK)
+            balance_commit(balance, site_shared(), &report->queue);
+    jobs_free(&report->queue);
+}
+
+static void ask_balances(struct usage_report *report)
+{
+    struct source *source = report->source;
+    const struct usage_choice *choice = &report->choice;
+    if (report->site.parts[SITE_LIMITS].feed.answered_at)
+        balances_of_user(&report->balances, site_shared(), &report->queue_info, choice->user,
+                         choice->account);
+    if (!report->balances.len)
+        return;
+    feeds_charge(source->feeds, queue_cost(source->slurm));
+    report->requests[QUEUE_INFO_QUEUE].query =
+        queue_jobs(source->slurm, &(struct job_filter){.user = report->locked ? choice->user : NULL},
+                   take_queued, queue_done, report);
+    report->pace = (struct usage_pace){.source = source,
+                                       .balances = &report->balances,
+                                       .user = choice->user,
+                                       .own_only = report->locked,
+                                       .now = report->now};
+    usage_pace_start(&report->pace);
+}
+
+/* NULL for any. */
+static char *choose_accounts(const struct usage_report *report)
+{
+    const struct usage_choice *choice = &report->choice;
+    struct strings names = {0};
+    if (choice->account) {
+        limits_accounts_under(&site_shared()->limits, choice->account, &names);
+    } else if (choice->members == MEMBERS_OF_ACCOUNTS && !report->locked) {
+        VEC_EACH (grant, &report->queue_info.grants)
+            strings_add(&names, grant->account);
+    }
+    struct buf list = {0};
+    VEC_EACH (name, &names)
+        buf_join(&list, ",", *name);
+    strings_free(&names);
+    return list.data;
+}
+
+static void ask_history(struct usage_report *report)
+{
+    const struct usage_choice *choice = &report->choice;
+    report->accounts = choose_accounts(report);
+    bool alone = report->locked || choice->members == MEMBERS_USER_ALONE ||
+                 (choice->members == MEMBERS_OF_ACCOUNTS && !report->accounts);
+    struct job_filter filter = {.user = alone ? choice->user : NULL,
+                                .account = str_eq_caseless(choice->account, "root") ? NULL : report->accounts,
+                                .partition = choice->partition,
+                                .since = choice->since,
+                                .until = choice->until};
+    usage_history_start(&report->history, report->source, &filter, report->now);
+}
+
+static void keep_chosen_shares(struct usage_report *report)
+{
+    const char *account = report->choice.account;
+    for (size_t i = report->queue_info.shares.len; account && i-- > 0;) {
+        if (limits_is_under(&site_shared()->limits, report->queue_info.shares.at[i].account, account))
+            continue;
+        free(report->queue_info.shares.at[i].account);
+        VEC_REMOVE(&report->queue_info.shares, i);
+    }
+}
+
+static bool is_waiting(const struct usage_report *report)
+{
+    const struct feed *limits = &report->site.parts[SITE_LIMITS].feed;
+    bool waits = report->pace.query || report->history.query;
+    for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++)
+        waits |= report->requests[i].query != NULL;
+    return waits || (report->stage < USAGE_JOBS &&
+                     (!site_watch_settled(&report->site) || !(limits->answered_at || limits->error)));
+}
+
+bool usage_report_update(struct usage_report *report)
+{
+    const struct site *site = site_shared();
+    for (; report->stage != USAGE_DONE && !is_waiting(report); report->stage++) {
+        if (report->stage == USAGE_SITE) {
+            report->accounted =
+                !site_knows(site, SITE_CONFIG) || site_setting_has(site, "AccountingStorageType", "slurmdbd");
+            if (report->accounted)
+                ask_rights(report);
+        } else if (report->stage == USAGE_RIGHTS && report->accounted) {
+            keep_chosen_shares(report);
+            ask_balances(report);
+            ask_history(report);
+            usage_notes_on_budgets(report);
+            site_watch_stop(&report->site);
+        } else if (report->stage == USAGE_JOBS) {
+            usage_notes_on_jobs(report);
+            site_watch_stop(&report->site);
+        }
+    }
+    return report->stage == USAGE_DONE;
+}
+
+void usage_report_free(struct usage_report *report)
+{
+    if (!report)
+        return;
+    site_watch_stop(&report->site);
+    for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++) {
+        query_cancel(report->requests[i].query);
+        queue_info_request_clear(&report->requests[i].request);
+        free(report->requests[i].error);
+    }
+    usage_pace_clear(&report->pace);
+    usage_history_clear(&report->history);
+    balances_free(&report->balances);
+    queue_info_free(&report->queue_info);
+    jobs_free(&report->queue);
+    VEC_EACH (note, &report->notes)
+        free(note->message);
+    VEC_FREE(&report->notes);
+    intern_release(report->choice.user);
+    intern_release(report->choice.account);
+    intern_release(report->choice.partition);
+    free(report->accounts);
+    free(report->error);
+    free(report);
+}

@@ -1,0 +1,109 @@
+#include "judge/usage/job_cost.h"
+
+#include <stdio.h>
+
+#include "judge/limits/job_limits.h"
+#include "util/buf.h"
+#include "util/i18n.h"
+#include "util/str.h"
+
+/* Slurm gives a job without a limit the partition's, or its QOS's or account's if that is lower. */
+static int64_t default_time(const struct resource_request *request, const struct site *site,
+                            const struct partition *partition)
+{
+    int64_t seconds = partition->default_time_s > 0 ? partition->default_time_s : partition->max_time_s;
+    struct job_limits job_limits = {0};
+    if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
+        job_limits_collect(&job_limits, site, partition, request);
+    VEC_EACH (job_limit, &job_limits)
+        if (!job_limit->overridden && str_eq(job_limit->limit->key, "MaxWallPJ"))
+            seconds = MIN_OF(seconds, job_limit->value * MINUTE);
+    VEC_FREE(&job_limits);
+    return seconds;
+}
+
+static int64_t on_all_nodes(const struct resource_request *request, int64_t each)
+{
+    return (int64_t)fmin((double)request->nodes * (double)each, 1e18);
+}
+
+struct resource_request job_cost_granted(const struct resource_request *request, const struct site *site,
+                                         const struct partition *partition)
+{
+    struct resource_request granted = *request;
+    granted.exclusive |= site_whole_nodes(site, partition);
+    if (partition && granted.time_s == UNKNOWN)
+        granted.time_s = default_time(request, site, partition);
+    if (!partition || !partition->members.len)
+        return granted;
+    int64_t threads = 1;
+    int64_t node_gpu_count = 0;
+    VEC_EACH (each, &partition->members) {
+        const struct node *node = *each;
+        if (node->cpus > node->sockets * node->cores_per_socket) /* some sites count cores as CPUs */
+            threads = MAX_OF(threads, node->threads_per_core);
+        node_gpu_count = MAX_OF(node_gpu_count, node_gpus(node, NULL));
+    }
+    granted.cpus = (granted.cpus + threads - 1) / threads * threads;
+    if (granted.exclusive) {
+        int64_t node_cpus = partition->most_node_cpus;
+        granted.nodes = MAX_OF(granted.nodes, (granted.cpus + node_cpus - 1) / MAX_OF(node_cpus, 1));
+        granted.cpus = MAX_OF(granted.cpus, on_all_nodes(&granted, node_cpus));
+        granted.gpus = MAX_OF(granted.gpus, on_all_nodes(&granted, node_gpu_count));
+        granted.exclusive = false; /* it is all spelt out now */
+        if (granted.mem.per_node_bytes > 0)
+            granted.mem_bytes = on_all_nodes(&granted, granted.mem.per_node_bytes);
+        else
+            granted.mem.per_node_bytes = 0;
+    }
+    if (granted.mem.per_node_bytes == 0)
+        granted.mem_bytes = on_all_nodes(&granted, partition->most_node_bytes);
+    return granted;
+}
+
+void job_cost_raise(struct job_cost *cost, const struct resource_request *granted, const struct site *site,
+                    const struct partition *partition)
+{
+    if (granted->time_s <= 0 || granted->time_s == UNLIMITED || granted->exclusive)
+        return;
+    double seconds = (double)granted->time_s * (double)MAX_OF(granted->array_tasks, 1);
+    cost->cpu_s = fmax(cost->cpu_s, seconds * (double)granted->cpus);
+    cost->gpu_s = fmax(cost->gpu_s, seconds * (double)granted->gpus);
+    if (partition)
+        cost->billing_s =
+            fmax(cost->billing_s, seconds * (double)requested_amount(granted, "billing", site, partition));
+}
+
+char *job_cost_describe(const struct job_cost *cost, const struct config *config)
+{
+    if (isnan(cost->cpu_s))
+        return NULL;
+    struct buf text = {0};
+    bool priced = !isnan(money_for(config, cost->billing_s));
+    if (cost->gpu_s > 0)
+        buf_printf(&text, _("%.1f CPU-hours and %.1f GPU-hours"), cost->cpu_s / HOUR, cost->gpu_s / HOUR);
+    else
+        buf_printf(&text, _("%.1f CPU-hours"), cost->cpu_s / HOUR);
+    if (priced || (!isnan(cost->billing_s) && cost->billing_s != cost->cpu_s)) {
+        buf_puts(&text, ", ");
+        buf_printf(&text, _("billed as %.1f hours"), cost->billing_s / HOUR);
+    }
+    if (priced)
+        buf_printf(&text, " (%s)", format_money(config, cost->billing_s).text);
+    return buf_take(&text);
+}
+
+double money_for(const struct config *config, double billing_s)
+{
+    return config->usage_price > 0 ? config->usage_price * billing_s / HOUR : NAN;
+}
+
+struct label format_money(const struct config *config, double billing_s)
+{
+    struct label label = {"-"};
+    double money = money_for(config, billing_s);
+    if (money < 1e20)
+        snprintf(label.text, sizeof label.text, "%.2f%s%s", money, *config->usage_currency ? " " : "",
+                 config->usage_currency);
+    return label;
+}
