@@ -9,7 +9,7 @@ QUICK = "[refresh]\njobs = 1s\n[jobs]\nfinished = 0\n"
 
 @pytest.fixture
 def dashboard(screen, cluster):
-    return lambda *args, config=QUICK, **options: screen(*args, config=config, cwd="/", size=(110, 24), **options)
+    return lambda *args, config=QUICK, size=(110, 24), **options: screen(*args, config=config, cwd="/", size=size, **options)
 
 
 def running(cluster, script="sleep 600", *options):

@@ -241,6 +241,8 @@ def test_the_mailprog_recipe_serves_mail_type_end(request, new_cluster, sjtop, m
 
     # A job's owner chooses what its log is, and the recipe runs as SlurmUser.
     (workdir / "secret").write_text("error: for SlurmUser's eyes only\n")
-    _, message = mailed("ln -sf secret log; exit 1", "-olog", "--mail-type=FAIL", user=request.getfixturevalue("other_user"))
+    owner = request.getfixturevalue("other_user")
+    cluster.add_user(owner)
+    _, message = mailed("ln -sf secret log; exit 1", "-olog", "--mail-type=FAIL", user=owner)
     assert "FAILED" in message["Subject"]
     assert "eyes only" not in body(message) + "".join(attachments(message).values())

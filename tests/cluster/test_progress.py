@@ -9,8 +9,8 @@ from harness import wait_until
 QUICK = "[refresh]\njobs = 1s\nusage = 2s\n[findings]\nmin_runtime = 1h\n"
 
 
-def counts(total):
-    return f'for i in $(seq {total}); do echo "downloaded $i/{total}"; sleep 1; done'
+def counts(total, line="sample $i/{}"):
+    return f'for i in $(seq {total}); do echo "{line.format(total)}"; sleep 1; done'
 
 
 def job_of(sjtop, job):
@@ -29,7 +29,7 @@ def test_only_the_job_that_will_not_finish_is_warned_of(cluster, sjtop, screen):
     event = next(event for event in map(json.loads, watch.stdout) if "will-time-out" in str(event))
     assert re.search(r"--time=0[12]:\d\d:00", str(event))
     progress = job_of(sjtop, fine)["progress"]
-    assert progress["line"].startswith("downloaded") and 0 < progress["pct"] < 100 and progress["remaining_s"] > 0
+    assert progress["line"].startswith("sample") and 0 < progress["pct"] < 100 and progress["remaining_s"] > 0
     progress = job_of(sjtop, silent)["progress"]
     assert (progress["line"], progress["pct"], progress["remaining_s"]) == ("reading the mesh", None, None)
     assert sjtop.json("live", fine)["progress"]["pct"] > 0
@@ -38,8 +38,12 @@ def test_only_the_job_that_will_not_finish_is_warned_of(cluster, sjtop, screen):
 @pytest.mark.slow(100)
 def test_a_log_that_grew_to_the_limit_disproves_a_hang(cluster, sjtop):
     grew, hung = cluster.sbatch(counts(900), "-t1"), cluster.sbatch("echo connecting; sleep 600", "-t1")
-    for job in (grew, hung):
+    others = [cluster.sbatch(counts(900, line), "-t1") for line in ("downloaded $i/{}", "got file $i.dat")]
+    for job in (grew, hung, *others):
         cluster.wait_accounted(job, timeout=240)
+    for job in others:
+        (report,) = sjtop.json("report", job, config=QUICK)["jobs"]
+        assert "still at work" in report["cause"]["remedy"] and "--time=00:02:00" <= report["advice"][0] <= "--time=00:04:00"
     (report,) = sjtop.json("report", grew, config=QUICK)["jobs"]
     assert "still at work" in report["cause"]["remedy"] and "by-progress" in report["advice_notes"]
     assert re.fullmatch(r"--time=00:[123]\d:00", report["advice"][0])

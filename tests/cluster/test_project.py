@@ -8,7 +8,7 @@ import pytest
 from harness import BUILD, ROOT
 
 LAYERS = "util model wire script bridge probe source judge analysis monitor show ui cli".split()
-COMMANDS = "list live report advise why nodes check record watch link doctor".split()
+COMMANDS = "list live report advise resubmit stacks why nodes usage check record watch link doctor".split()
 
 
 def settings():
@@ -74,3 +74,13 @@ def test_every_finding_is_in_the_table_and_the_docs():
     assert {key for _, keys in rows for key in keys.split()} <= {name for section, name, _ in settings() if section == "findings"}
     check_doc = next((ROOT / "docs").rglob("check.md")).read_text()
     assert set(re.findall(r"^\| `([\w-]+)` \|", check_doc.split("| code |")[1].split("\n\n")[0], re.M)) == set(script_codes)
+
+
+def test_the_manual_is_shipped_whole_and_its_links_lead_somewhere():
+    assert {f"docs/{path.name}" for path in (ROOT / "docs").iterdir()} <= set((ROOT / "mk/package.am").read_text().split())
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page, name)
+            titles = re.findall(r"^#+ (.*)", target.read_text(), re.M)
+            assert not anchor or anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles], (page, name, anchor)

@@ -130,6 +130,14 @@ static bool named_in_evidence(const struct shell_command *command, const struct 
     return false;
 }
 
+/* As in "cat: input.csv: No such file or directory". */
+static bool signs_evidence(const struct shell_command *command, const struct cause *cause)
+{
+    const struct evidence *main = cause_main_evidence(cause);
+    const char *program = str_base_name(*shell_program(command));
+    return main && str_starts(main->text, program) && main->text[strlen(program)] == ':';
+}
+
 static bool is_any_work(const struct shell_command *command, const struct cause *cause)
 {
     return does_work(command) && !programs_of[cause->code] && cause->side != SIDE_SITE &&
@@ -139,7 +147,7 @@ static bool is_any_work(const struct shell_command *command, const struct cause 
 static int line_of_command(const char *script, const struct cause *cause)
 {
     static bool (*const tests[])(const struct shell_command *, const struct cause *) = {
-        names_subject, names_program, named_in_evidence, is_any_work};
+        names_subject, names_program, named_in_evidence, signs_evidence, is_any_work};
     struct shell_commands commands = {0};
     int line = 0;
     shell_read(&commands, script, 1);

@@ -231,10 +231,10 @@ static void read_count(struct reader *reader, const char *text)
         epoch && isdigit((unsigned char)epoch[5 + strspn(epoch + 5, " :[#")]) && !strstr(set.lower, "step");
     bool prepares = has_any(set.lower, preparing, COUNT_OF(preparing));
     enum count_kind kind = index < set.len ? forms[index].kind : COUNT_PLAIN;
-    reader->prepared |= prepares && kind <= COUNT_BAR;
-    if (index == set.len || (prepares && kind <= COUNT_BAR) ||
-        (kind == COUNT_PLAIN &&
-         (!stands_apart(text, groups) || has_any(set.lower, scores, COUNT_OF(scores)))))
+    prepares &= kind <= COUNT_BAR;
+    reader->prepared |= prepares;
+    if (index == set.len || (kind == COUNT_PLAIN &&
+                             (!stands_apart(text, groups) || has_any(set.lower, scores, COUNT_OF(scores)))))
         return;
     /* A series is known by the words before its count; a bar's, by those before the bar. */
     char *label = xstrndup(
@@ -243,8 +243,9 @@ static void read_count(struct reader *reader, const char *text)
                           .kind = kind,
                           .done = group_number(text, &groups[1]),
                           .total = kind == COUNT_PERCENT ? 100 : group_number(text, &groups[2]),
-                          .inner = kind < COUNT_EPOCH && (reader->in_epochs || strstr(set.lower, "validat") ||
-                                                          strstr(set.lower, "evaluat"))};
+                          .inner = kind < COUNT_EPOCH &&
+                                   (prepares || reader->in_epochs || strstr(set.lower, "validat") ||
+                                    strstr(set.lower, "evaluat"))};
     free(label);
     const char *times = strstr(text, "%|") ? strrchr(text, '|') : NULL;
     times = times ? strchr(times, '[') : NULL;

@@ -26,7 +26,7 @@ struct series {
     double elapsed_s, remaining_s; /* by the program itself; or NAN */
     int64_t mtime;                 /* of its file */
     int rises;
-    bool inner;      /* it went back, or belongs to one epoch */
+    bool inner;      /* it went back, belongs to one epoch, or prepares the work */
     bool from_start; /* nothing that takes time shows before its first count */
     size_t lines_after;
     char line[PROGRESS_LINE];

@@ -1,11 +1,12 @@
 #include "judge/progress/progress.h"
 
 #include "judge/failure/failure.h"
+#include "judge/log_words.h"
 #include "judge/progress/counts.h"
 #include "util/str.h"
 #include "util/units.h"
 
-enum { LEAST_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200 };
+enum { LEAST_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200, LOOP_LINES = 20 };
 
 /* The seconds that are left after the last count, and the fewest that they can well be. */
 struct estimate {
@@ -115,16 +116,29 @@ static void estimate_end(const struct job *job, const struct series *series, int
                                   MIN_OF(least, likely) - age > (double)(job->start + job->limit_s - now);
 }
 
-/* Slurm's own last lines are no sign of life, and neither is one line over and over. */
-static bool take_last_line(const struct excerpt_lines *lines, struct job_progress *progress)
+static size_t lines_before_slurms(const struct excerpt_lines *lines)
 {
     size_t end = lines->len;
     while (end &&
            (strstr(lines->at[end - 1].text, "error: ***") || strstr(lines->at[end - 1].text, "srun: ")))
         end--;
-    if (end)
-        str_copy(progress->line, sizeof progress->line, lines->at[end - 1].text);
-    return end == lines->len && end > 2 && !str_eq(lines->at[end - 1].text, lines->at[end - 2].text);
+    return end;
+}
+
+/* Slurm's own last lines are no sign of life, and neither is one line over and over. Before Slurm's, a run
+ * of lines that differ only in their numbers is a loop that was stopped. */
+static bool take_last_line(const struct excerpt_lines *lines, struct job_progress *progress)
+{
+    size_t end = lines_before_slurms(lines);
+    if (!end)
+        return false;
+    const char *last = lines->at[end - 1].text;
+    str_copy(progress->line, sizeof progress->line, last);
+    size_t alike = 1;
+    while (alike < MIN_OF(end, LOOP_LINES) &&
+           log_shape(lines->at[end - 1 - alike].text, false) == log_shape(last, false))
+        alike++;
+    return end > 2 && !str_eq(last, lines->at[end - 2].text) && (end == lines->len || alike == LOOP_LINES);
 }
 
 /* Slurm's line at the time limit renews a log's date, so the date cannot show when its count last rose. A

@@ -77,7 +77,8 @@ static void end_line(struct page *page, enum style style, struct buf *rest)
 void array_page_cause(struct page *page, const struct failure_group *cause)
 {
     page_printf(page, STYLE_PLAIN, "%5zu ", cause->jobs.len);
-    page_cell(page, STYLE_WARNING, MIN_OF(MAX_OF(page->width / 3, 19), 30), ALIGN_LEFT, cause->words);
+    page_cell(page, STYLE_WARNING, MIN_OF(MAX_OF(page->width / 3, 19), 40), ALIGN_LEFT, cause->words);
+    page_put(page, STYLE_PLAIN, " ");
     struct buf rest = {0};
     for (size_t i = 0; i < MIN_OF(cause->nodes.len, (size_t)MOST_NODES); i++)
         buf_printf(&rest, "%s%s (%zu)", i ? ", " : "", cause->nodes.at[i].node, cause->nodes.at[i].count);

@@ -78,19 +78,23 @@ SORT_KEY(id, size_key(job->key.base + job->key.index / 4294967296.0))
 
 static void add_count(struct buf *words, int64_t count, const char *text)
 {
-    if (count)
-        buf_printf(words, "%s%" PRId64 " %s", words->len ? ", " : "", count, text);
+    if (!count)
+        return;
+    buf_puts(words, words->len ? ", " : "");
+    buf_printf(words, text, (long long)count);
 }
 
 void fold_describe(const struct fold *fold, struct buf *words)
 {
-    /* TRANSLATORS: each follows a number of jobs, as in "8 done, 7 failed". */
-    add_count(words, fold->running, ngettext("running", "running", (unsigned long)fold->running));
-    add_count(words, fold->waiting, ngettext("waiting", "waiting", (unsigned long)fold->waiting));
-    add_count(words, fold->done, ngettext("done", "done", (unsigned long)fold->done));
-    add_count(words, fold->failed, ngettext("failed", "failed", (unsigned long)fold->failed));
-    add_count(words, fold->timed_out, ngettext("timed out", "timed out", (unsigned long)fold->timed_out));
-    add_count(words, fold->cancelled, ngettext("cancelled", "cancelled", (unsigned long)fold->cancelled));
+    /* TRANSLATORS: numbers of jobs, as in "8 done, 7 failed". */
+    add_count(words, fold->running, ngettext("%lld running", "%lld running", (unsigned long)fold->running));
+    add_count(words, fold->waiting, ngettext("%lld waiting", "%lld waiting", (unsigned long)fold->waiting));
+    add_count(words, fold->done, ngettext("%lld done", "%lld done", (unsigned long)fold->done));
+    add_count(words, fold->failed, ngettext("%lld failed", "%lld failed", (unsigned long)fold->failed));
+    add_count(words, fold->timed_out,
+              ngettext("%lld timed out", "%lld timed out", (unsigned long)fold->timed_out));
+    add_count(words, fold->cancelled,
+              ngettext("%lld cancelled", "%lld cancelled", (unsigned long)fold->cancelled));
 }
 
 FILL(state)
