@@ -116,6 +116,8 @@ static void mark_job(struct job *job)
     job->stops_near_limit = submission.stops_near_limit;
     job->ends_by_cancel = submission.ends_by_cancel;
     job->leaves_background_work = submission.leaves_background_work;
+    job->starts_ranks = submission.starts_ranks && MAX_OF(submission.tasks, submission.tasks_per_node) > 1 &&
+                        submission.fixed_tasks != 1;
     job->got_own_signal = got_own_signal(job, &submission);
 }
 

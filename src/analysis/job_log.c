@@ -51,7 +51,8 @@ struct log_verdict *job_log_judge(const struct source *source, const struct job 
     verdict_facts(source, &unread, &facts);
     struct log_verdict *log = xmalloc(sizeof *log);
     *log = (struct log_verdict){.read_at = clock_now(), .written_at = log_excerpt_mtime(excerpt)};
-    log->is_empty = !excerpt->out.head.len && !excerpt->err.head.len; log->cause = failure_cause(job, &facts.figures, job->script, excerpt, source->config);
+    log->is_empty = !excerpt->out.head.len && !excerpt->err.head.len;
+    log->cause = failure_cause(job, &facts.figures, job->script, excerpt, source->config);
     if (log->cause)
         hide_tokens(log->cause);
     else if (facts.ending == ENDING_FAILED)

@@ -1,12 +1,12 @@
-/* The query "usage PATIENCE_MS JOB STEP NODES ...", which asks the nodes as sstat does, but not the controller.
- * Steps on the same nodes are asked one after another, in a thread of their own. So no node gets a flood, and
- * a dead one holds up only its own steps. The query ends after PATIENCE_MS without an answer. */
+/* The query "usage PATIENCE_MS JOB STEP NODES ...", which asks the nodes as sstat does, but not the
+ * controller. Steps on the same nodes are asked one after another, in a thread of their own. So no node gets
+ * a flood, and a dead one holds up only its own steps. The query ends after PATIENCE_MS without an answer. */
 #include "bridge/bridge.h"
-#include "wire/jobacct.h"
 #include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
 #include "util/vec.h"
+#include "wire/jobacct.h"
 #include "wire/node_usage.h"
 
 #include <dlfcn.h>
@@ -35,7 +35,8 @@ struct asks {
     VEC_OF(struct ask);
 };
 
-/* libslurm exports these without declaring them. They are looked up, so that their loss costs only this query.
+/* libslurm exports these without declaring them. They are looked up, so that their loss costs only this
+ * query.
  */
 static struct packed *(*new_buffer)(uint32_t size);
 static void (*pack_usage)(jobacctinfo_t *usage, uint16_t version, uint16_t for_database,

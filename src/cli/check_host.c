@@ -38,7 +38,7 @@ static bool lacks_program(const char *name)
  */
 static void list_environment_homes(struct strings *homes)
 {
-    const char *program = getenv("CONDA_EXE");
+    const char *program = str_or(getenv("CONDA_EXE"), "");
     if (str_ends(program, "/bin/conda"))
         strings_addf(homes, "%.*s/envs", (int)(strlen(program) - strlen("/bin/conda")), program);
     if (getenv("MAMBA_ROOT_PREFIX"))

@@ -59,9 +59,9 @@ static int why_saved(const struct invocation *call)
     int status = report_choose(&report, call->arguments.len);
     if (status == EXIT_DONE)
         status = report_read_file(&report, cli_option(call, "from"));
-    if (status == EXIT_DONE && !report.saved_job)
+    if (status == EXIT_DONE && !report.saved_job) {
         status = cli_fail(_("This is not a job file from sjtop report --save."));
-    if (status == EXIT_DONE) {
+    } else if (status == EXIT_DONE) {
         const struct job_file *file = &report.saved_job->file;
         const struct job *job = NULL;
         for (int64_t i = 0; i < file->asked_len; i++)

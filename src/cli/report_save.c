@@ -258,11 +258,10 @@ static void tell(const struct saving *saving, const char *path)
 int report_save(struct report *report, const char *path)
 {
     struct saving saving = {.report = report};
+    if (strchr(report->ids, ',') && !strchr(report->ids, '['))
+        return cli_misuse(_("--save takes one job or array of this cluster: sjtop report JOB --save FILE"));
     struct jobs known = {0};
-    int status =
-        strchr(report->ids, ',') && !strchr(report->ids, '[')
-            ? cli_misuse(_("--save takes one job or array of this cluster: sjtop report JOB --save FILE"))
-            : cli_find_jobs(report->call, report->ids, &known);
+    int status = cli_find_jobs(report->call, report->ids, &known);
     if (status != EXIT_DONE)
         return status;
     struct buf text = {0};

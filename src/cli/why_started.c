@@ -38,9 +38,12 @@ static void write_page(const struct invocation *call, const struct answer *answe
     const struct job *job = verdict->facts.job;
     struct page page;
     cli_page(call, &page);
-    page_wrapf(&page, STYLE_DIM, _("Job %s is not waiting: its state is %s."), job->id, state_name(job->state));
-if (answer->activity.sentence) page_wrap(&page, STYLE_BOLD, answer->activity.sentence);
-job_page_cause(&page, &verdict->facts, &verdict->assessment); job_page_progress(&page, job, clock_now());
+    page_wrapf(&page, STYLE_DIM, _("Job %s is not waiting: its state is %s."), job->id,
+               state_name(job->state));
+    if (answer->activity.sentence)
+        page_wrap(&page, STYLE_BOLD, answer->activity.sentence);
+    job_page_cause(&page, &verdict->facts, &verdict->assessment);
+    job_page_progress(&page, job, clock_now());
     VEC_EACH (finding, &verdict->assessment.findings) {
         if (finding->severity < SEVERITY_WARNING || job_page_cause_covers(&verdict->assessment, finding))
             continue;

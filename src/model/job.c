@@ -176,7 +176,8 @@ void job_take_files(struct job *job, const struct job *old)
 #define X(flag) job->flag |= old->flag
     X(files_loading), X(files_read), X(script_changed), X(log_skipped), X(ran_before), X(checkpoints),
         X(resized), X(exclusive);
-    X(idles_on_purpose), X(stops_near_limit), X(ends_by_cancel), X(leaves_background_work), X(got_own_signal);
+    X(idles_on_purpose), X(stops_near_limit), X(ends_by_cancel), X(leaves_background_work), X(starts_ranks),
+        X(got_own_signal);
 #undef X
 }
 
@@ -202,6 +203,11 @@ int64_t job_expected_end(const struct job *job)
 {
     const struct job_progress *progress = job_progress(job);
     return progress && progress->remaining_s >= 0 ? job->log->read_at + progress->remaining_s : UNKNOWN;
+}
+
+bool job_expects_overrun(const struct job *job)
+{
+    return job->limit_s > 0 && job_expected_run_s(job) > job->limit_s;
 }
 
 int64_t job_expected_run_s(const struct job *job)

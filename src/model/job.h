@@ -45,7 +45,7 @@ struct job {
     bool resized;
     /* What its script and command line show. */
     bool exclusive; /* it asked for whole nodes */
-    bool idles_on_purpose, stops_near_limit, ends_by_cancel, leaves_background_work;
+    bool idles_on_purpose, stops_near_limit, ends_by_cancel, leaves_background_work, starts_ranks;
     bool got_own_signal; /* it ended on the warning that its --signal asked for */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;
@@ -118,6 +118,8 @@ bool job_ends_by_cancel(const struct job *job);
 const struct job_progress *job_progress(const struct job *job);
 /* When that says that its work ends, or UNKNOWN. */
 int64_t job_expected_end(const struct job *job);
+/* Whether that is after its time limit. */
+bool job_expects_overrun(const struct job *job);
 /* The run time that its log says the whole work takes, for a job that runs or ran out of time; or UNKNOWN. */
 int64_t job_expected_run_s(const struct job *job);
 

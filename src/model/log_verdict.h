@@ -18,8 +18,8 @@ struct log_verdict {
                             alone */
     struct log_progress *progress; /* of a job that runs or ran out of time; or NULL */
     int64_t read_at, written_at;   /* the second may be UNKNOWN */
-    bool is_empty; /* or could not be read */
-bool kept_growing;             /* up to the job's end */
+    bool is_empty;                 /* or could not be read */
+    bool kept_growing;             /* up to the job's end */
 };
 
 /* These take NULL. */

@@ -1,6 +1,7 @@
 #include "monitor/live_session.h"
 
 #include "analysis/job_files.h"
+#include "judge/findings/context.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -53,15 +54,6 @@ struct probe_order live_order(const struct live *live)
         str_copy(order.processes_of, sizeof order.processes_of,
                  live_lists_every_node(live) ? ORDER_EVERY_NODE : live->series.nodes.at[live->node].name);
     return order;
-}
-
-static enum memory_enforced memory_enforced_at(const struct site *site)
-{
-    if (!site_knows(site, SITE_CONFIG))
-        return ENFORCED_UNKNOWN;
-    if (!site_setting_has(site, "JobAcctGatherParams", "OverMemoryKill"))
-        return ENFORCED_NOTHING;
-    return site_setting_has(site, "JobAcctGatherParams", "UsePss") ? ENFORCED_USED : ENFORCED_RESIDENT;
 }
 
 static void judge(void *context)

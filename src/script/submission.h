@@ -55,6 +55,7 @@ struct submission {
     bool stops_near_limit;       /* as with GROMACS's -maxh */
     bool ends_by_cancel;         /* a worker of dask, ray or the like */
     bool leaves_background_work; /* an & with no wait */
+    bool starts_ranks;           /* through mpirun or the like, which on one node makes no step */
 };
 
 /* SCRIPT may be NULL. The command line is the submit_line of JOB's detail, if it has one. */

@@ -83,6 +83,7 @@ static void scan_launch(const struct scan *scan, const struct shell_command *com
 {
     struct submission *submission = scan->submission;
     struct launch launch = launch_of(command);
+    submission->starts_ranks |= launch.launcher && !str_eq(str_base_name(launch.launcher), "srun");
     VEC_EACH (option, &launch) {
         submission->fixes_memory |= str_listed("--mem --mem-per-cpu", option->name);
         if (str_listed("-n --ntasks --ntasks-per-node", option->name))

@@ -38,7 +38,9 @@ struct slurm *app_slurm(const struct app *app)
 }
 
 bool app_may_act(const struct app *app)
-{ return !app->setup.readonly && app_slurm(app); }
+{
+    return !app->setup.readonly && app_slurm(app);
+}
 
 void app_notify(struct app *app, enum style style, const char *format, ...)
 {

@@ -35,8 +35,8 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
     const struct slurm *slurm = app_slurm(app);
     int64_t answered_at = monitor_queue_feed(app->setup.monitor)->answered_at;
     /* These two show the probe's samples, which are newer than the queue's answer. */
-    bool sampled =
-        level->tabs[level->current] == &view_live || level->tabs[level->current] == &view_processes;
+    bool sampled = level->entry && (level->tabs[level->current] == &view_live ||
+                                    level->tabs[level->current] == &view_processes);
     if (sampled && observed_is_live(level->entry->job->observed))
         answered_at = level->entry->job->observed->last_at;
     else if (sampled && level->entry->measured_at > 0)

@@ -55,8 +55,10 @@ static void add_totals(struct parts *parts, struct monitor *monitor)
     const struct config *config = monitor_config(monitor);
     unsigned long troubled = (unsigned long)totals->troubled;
     unsigned long ended = (unsigned long)totals->ended;
-    add(parts, 8, totals->running ? STYLE_GOOD : STYLE_PLAIN, _("%lld running"), (long long)totals->running);
-    add(parts, 7, STYLE_PLAIN, _("%lld waiting"), (long long)totals->waiting);
+    add(parts, 8, totals->running ? STYLE_GOOD : STYLE_PLAIN,
+        ngettext("%lld running", "%lld running", (unsigned long)totals->running), (long long)totals->running);
+    add(parts, 7, STYLE_PLAIN, ngettext("%lld waiting", "%lld waiting", (unsigned long)totals->waiting),
+        (long long)totals->waiting);
     if (config->jobs_finished > 0) {
         int64_t window = (int64_t)config->jobs_finished;
         add(parts, 3, STYLE_PLAIN, ngettext("%lu ended (%s)", "%lu ended (%s)", ended), ended,

@@ -140,7 +140,9 @@ static bool act(void *self, const struct input *input)
 }
 
 static bool offers(void *self, int action)
-{ return action != ACTION_NEXT_NODE || ((struct live_view *)self)->layout.order.len > 1; }
+{
+    return action != ACTION_NEXT_NODE || ((struct live_view *)self)->layout.order.len > 1;
+}
 
 static const struct binding bindings[] = {
     {"Enter z", ACTION_ZOOM, N_("Zoom"),
@@ -157,5 +159,6 @@ const struct view view_live = {.title = N_("Live"),
                                .open = open_view,
                                .update = update,
                                .draw = draw,
-                               .offers = offers, .act = act,
+                               .offers = offers,
+                               .act = act,
                                .close = close_view};

@@ -19,8 +19,9 @@ struct waiting {
     struct site_watch site;
     struct queue_watch queue_watch;
     const char *reason; /* that the figures were asked for; interned */
-    struct why why, offered; struct strings chosen; /* a command that still lacks its time */
-    uint64_t revision; /* of all that it was made from */
+    struct why why, offered;
+    struct strings chosen; /* a command that still lacks its time */
+    uint64_t revision;     /* of all that it was made from */
     const struct job_detail *detail;
 };
 
@@ -200,7 +201,10 @@ static const struct binding bindings[] = {
 static void close_view(void *self)
 {
     struct waiting *view = self;
-    why_free(&view->why); why_free(&view->offered); strings_free(&view->chosen); queue_watch_stop(&view->queue_watch);
+    why_free(&view->why);
+    why_free(&view->offered);
+    strings_free(&view->chosen);
+    queue_watch_stop(&view->queue_watch);
     site_watch_stop(&view->site);
     intern_release(view->reason);
     free(view);
@@ -212,5 +216,8 @@ const struct view view_waiting = {.title = N_("Waiting"),
                                   .open = open_view,
                                   .update = update,
                                   .draw = draw,
-                                  .bindings = bindings, .copies = copies, .offers = offers, .act = act,
+                                  .bindings = bindings,
+                                  .copies = copies,
+                                  .offers = offers,
+                                  .act = act,
                                   .close = close_view};

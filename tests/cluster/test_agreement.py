@@ -81,7 +81,7 @@ def commands_agree(sjtop, job, mailbox):
 
 def row_of(screen, job):
     """The CPU and memory figures and the note in a job's row."""
-    match = re.search(rf"^\W*{job}(?:_\*)? .*?(\S+%|-)\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
+    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\S+%|-)\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
     return match and (match[1], match[2], match[3].strip())
 
 
@@ -102,7 +102,7 @@ def screens_agree(screen, job, report):
     s.keys("F3")
     s.type(whole["name"] + "\r")
     s.wait_for(rf"Name {whole['name']}")
-    s.wait_for(rf"^\W*{job}(_\*)? ")
+    s.wait_for(rf"^[\Wi]*{job}(_\*)? ")
     s.keys("Enter")
     wait_report(s, whole)
     s.keys("Escape")

@@ -7,9 +7,11 @@ import sys
 
 import pytest
 
+import storytelling
 from harness import BUILD, CGROUPS, ROOT
 from harness.live import QUICK, codes, follow, start, wrapped_srun
 from harness.system import execute
+from past_jobs import sql
 
 
 def message(report, code):
@@ -142,3 +144,34 @@ def test_what_nvml_cannot_tell_is_unknown(sjtop, workdir, variables, figures):
     assert re.fullmatch(rf"@sjtop gpu G {figures}( (throttle|ecc|newecc|lost|shared)=0)* \w{{8}}\n", line)
     probe.stdin.close()
     assert probe.wait(30) == 0
+
+
+@pytest.mark.slow(20)
+@pytest.mark.skipif(CGROUPS, reason="a cgroup counts the pages")
+def test_advice_for_a_pool_goes_by_the_figure_that_the_site_enforces(new_cluster, sjtop, workdir):
+    (workdir / "pool.py").write_text(POOL.replace("time.sleep(300)", "while not os.path.exists('stop'): time.sleep(0.1)"))
+    advised = []
+    for conf in ("", "JobAcctGatherParams="):
+        (workdir / "stop").unlink(missing_ok=True)
+        cluster = sjtop.cluster = new_cluster(conf)
+        job = storytelling.submit(sjtop, f"sjtop record\n{sys.executable} pool.py", "--mem=6000", config=storytelling.QUICK)
+        storytelling.wait_slices(sjtop, job, 15)
+        (workdir / "stop").touch()
+        cluster.wait_accounted(job)
+        advised += [option for option in sjtop.json("report", job)["jobs"][0]["advice"] if "mem" in option]
+    enforced, held = (int(re.fullmatch(r"--mem=(\d+)M", option)[1]) for option in advised)
+    assert enforced > 1200 > held > 240
+
+
+def test_ranks_that_share_one_cpus_time_are_not_called_serial(cluster, sjtop, workdir):
+    """By accounting's figures alone the two jobs are alike."""
+    (workdir / "job.sh").write_text("#!/bin/sh\n#SBATCH -n4 -N1\nmpirun() { :; }\nmpirun ./solver\n")
+    job = cluster.run(["sbatch", "--parsable", "job.sh"]).strip()
+    plain = cluster.sbatch("true", "-n4", "-N1")
+    for each in (job, plain):
+        cluster.wait_accounted(each)
+    mine = f"job_db_inx IN (SELECT job_db_inx FROM lab_job_table WHERE id_job IN ({job}, {plain}))"
+    sql(cluster, f"UPDATE lab_step_table SET time_start = time_end - 1000, user_sec = 950 WHERE {mine};"
+        f"UPDATE lab_job_table SET time_start = time_end - 1000 WHERE id_job IN ({job}, {plain});")
+    found = [codes(sjtop.json("report", each)["jobs"][0]) for each in (job, plain)]
+    assert [("cpu-low" in each, "cpu-serial" in each) for each in found] == [(True, False), (True, True)]

@@ -100,7 +100,7 @@ def test_wrong_names(cluster, sjtop, words, status):
 
 def open_cluster_screen(s):
     s.wait_for("Cluster")
-    s.keys("BTab")
+    s.keys("3")
     s.wait_for("FREE CPUS")
 
 

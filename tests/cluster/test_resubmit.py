@@ -42,7 +42,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     s = screen(config=QUICK, size=(120, 35), env=editor(workdir, "sed -i /fault/d"))
     s.wait_for(rf"!!\+{job}_\* +sweep +6 done, 6 failed .*3 file not found, 2 no Python package")
     s.keys("Enter")
-    s.wait_for(r"^ +3 .*tasks 2,5,8\n +2 .*tasks 3-4\n +1 segfault.*tasks 11")
+    s.wait_for(r"^ +3 .*tasks 2,5,8\n +2 .*_package' +n.*tasks 3-4\n +1 segfault.*tasks 11")
     s.wait_for(r"cat: input-2.csv: No such file")
     s.keys("e")
     s.wait_for("R submits it again")

@@ -1,4 +1,5 @@
-/* A job file, from its lines to all that is said of it. Checksums are added here, or nothing would get past them. */
+/* A job file, from its lines to all that is said of it. Checksums are added here, or nothing would get past
+ * them. */
 #include <string.h>
 
 #include "analysis/analysis.h"
@@ -37,7 +38,8 @@ static void say_all(const struct saved_job *saved, struct source *source)
         job_page_gauges(&page, verdict.facts.job, &verdict.assessment);
         job_page_advice(&page, &verdict.facts, &verdict.sizing);
         job_page_steps(&page, verdict.facts.job);
-        why_explain(&why, verdict.facts.job, site_shared(), &saved->file.queue_info, &saved->config, saved->file.saved_at);
+        why_explain(&why, verdict.facts.job, site_shared(), &saved->file.queue_info, &saved->config,
+                    saved->file.saved_at);
         if (job_phase(why.job) == PHASE_WAITING)
             why_page(&page, &why, saved->file.user);
         why_free(&why);

@@ -13,7 +13,6 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     job->detail->submit_line = xstrdup(script);
     struct submission submission;
     submission_of(job, script, &submission);
-    free(submission_script_path(job));
     job_free(job);
 
     const int64_t values[SIZED_COUNT] = {[SIZED_TASKS] = 1, [SIZED_MEM] = GIB, [SIZED_TIME] = HOUR};

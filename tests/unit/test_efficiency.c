@@ -183,14 +183,14 @@ TEST(samples_and_recordings_stand_in_for_accounting)
                                        .gpu_pct = NAN,
                                        .mem_peak_bytes = 8 * GIB,
                                        .mem_node_peak_bytes = 8 * GIB};
-    efficiency_of(job, false, &figures);
+    efficiency_of(job, &(struct context){0}, &figures);
     assert_near(figures.cpu_pct, 75);
     assert_int_equal(figures.mem_most_bytes, 8 * GIB);
     job->observed->last_at = MINUTE;
-    efficiency_of(job, false, &figures);
+    efficiency_of(job, &(struct context){0}, &figures);
     assert_int_equal(figures.mem_used_bytes, 12 * GIB);
     job->accounted = false;
-    efficiency_of(job, false, &figures);
+    efficiency_of(job, &(struct context){0}, &figures);
     assert_int_equal(figures.basis, BASIS_PARTIAL);
     assert_near(figures.cpu_pct, 70);
     job_free(job);

@@ -318,8 +318,12 @@ struct cause *failure_cause(const struct job *job, const struct efficiency *figu
         cause_free(cause);
         cause = NULL;
     }
-    if (cause && job) add_figures(job, cause);
-if (cause && job && job->exit_signal == SIGNAL_NO_LOG && excerpt && excerpt->out.path) cause_say(cause, _("Its log was to be %s."), (excerpt->out.status == EXCERPT_READ && excerpt->err.path ? &excerpt->err : &excerpt->out)->path);
+    if (cause && job)
+        add_figures(job, cause);
+    if (cause && job && job->exit_signal == SIGNAL_NO_LOG && excerpt && excerpt->out.path)
+        cause_say(
+            cause, _("Its log was to be %s."),
+            (excerpt->out.status == EXCERPT_READ && excerpt->err.path ? &excerpt->err : &excerpt->out)->path);
     marked_log_free(&facts.streams[0].log);
     marked_log_free(&facts.streams[1].log);
     return cause;
@@ -329,8 +333,7 @@ char *failure_no_cause(const struct job *job, const struct log_excerpt *excerpt)
 {
     if (!excerpt)
         return xstrdup(_("Its log was not read."));
-    const struct excerpt_file *file =
-        excerpt->err.status == EXCERPT_UNNAMED ? &excerpt->out : &excerpt->err;
+    const struct excerpt_file *file = excerpt->err.status == EXCERPT_UNNAMED ? &excerpt->out : &excerpt->err;
     char *trouble = excerpt_file_trouble(file);
     if (trouble)
         return trouble;

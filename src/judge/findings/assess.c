@@ -52,7 +52,7 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
     bool waits = job_phase(job) == PHASE_WAITING;
     if (!waits)
         context_of(job, site, &out->context);
-    efficiency_of(job, out->context.cache_counts, &out->figures);
+    efficiency_of(job, &out->context, &out->figures);
     if (waits)
         return;
     out->ending = ending_of(out);
@@ -66,9 +66,9 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
         if (out->verdicts[rule] || sampled_finding(job, rule))
             settle(out, rule, loading);
     /* Processes that had to wait for their CPUs do not show how many they would use. */
-if (out->verdicts[RULE_cpu_starved])
- out->verdicts[RULE_cpu_serial] = out->verdicts[RULE_cpu_low] = SEVERITY_NONE;
-/* Whether a recording's memory figure replaces Slurm's depends on how the site counts cache. */
+    if (out->verdicts[RULE_cpu_starved])
+        out->verdicts[RULE_cpu_serial] = out->verdicts[RULE_cpu_low] = SEVERITY_NONE;
+    /* Whether a recording's memory figure replaces Slurm's depends on how the site counts cache. */
     if (job->observed && job_phase(job) == PHASE_ENDED)
         out->waits_for |= loading & NEEDS_SITE;
 }

@@ -54,11 +54,21 @@ static bool has_default_memory(const struct job *job, const struct site *site,
            (rule.per_cpu_bytes > 0 && given == (double)rule.per_cpu_bytes * job->cpus);
 }
 
+enum memory_enforced memory_enforced_at(const struct site *site)
+{
+    if (!site_knows(site, SITE_CONFIG))
+        return ENFORCED_UNKNOWN;
+    if (!site_setting_has(site, "JobAcctGatherParams", "OverMemoryKill"))
+        return ENFORCED_NOTHING;
+    return site_setting_has(site, "JobAcctGatherParams", "UsePss") ? ENFORCED_USED : ENFORCED_RESIDENT;
+}
+
 static void take_site(const struct job *job, const struct site *site, struct context *out)
 {
     const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
     out->cache_counts = site_setting_has(site, "JobAcctGatherType", "cgroup") && site_version(site) >= 2311 &&
                         !site_setting_has(site, "JobAcctGatherParams", "no_file_cache");
+    out->shared_pages_count = job->observed && memory_enforced_at(site) == ENFORCED_RESIDENT;
     if (!partition)
         return;
     out->whole_nodes |= site_whole_nodes(site, partition);

@@ -3,6 +3,7 @@
 #define SJTOP_JUDGE_FINDINGS_CONTEXT_H
 
 #include "model/job.h"
+#include "model/live_series.h"
 
 struct site;
 
@@ -12,11 +13,14 @@ struct context {
     bool ends_by_cancel;
     bool whole_nodes;
     bool mem_came_with_cpus;
-    bool cache_counts;    /* Slurm's memory figures include page cache */
-    int threads_per_core; /* 1 where it is not known to be more */
-    int32_t asked_cpus;   /* the CPUs without those that only came with their cores */
+    bool cache_counts;       /* Slurm's memory figures include page cache */
+    bool shared_pages_count; /* against the limit, once for each process */
+    int threads_per_core;    /* 1 where it is not known to be more */
+    int32_t asked_cpus;      /* the CPUs without those that only came with their cores */
 };
 
+/* Where no cgroup confines memory. */
+enum memory_enforced memory_enforced_at(const struct site *site);
 /* SITE may be NULL. */
 void context_of(const struct job *job, const struct site *site, struct context *out);
 

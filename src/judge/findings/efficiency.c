@@ -135,11 +135,9 @@ static void measure_cpu(const struct job *job, bool sampled, struct efficiency *
     killed &= !(out->basis == BASIS_FINAL && out->cpu_polled && job_ends_by_cancel(job));
     if (isnan(out->cpu_pct))
         out->cpu_doubt = DOUBT_NOT_MEASURED;
-    else if (job->resized)
-        out->cpu_doubt = DOUBT_INCOMPLETE;
-    else if (sum > 1.05 * job->cpus * ((double)out->judged_s + 1))
+    else if (!job->resized && sum > 1.05 * job->cpus * ((double)out->judged_s + 1))
         out->cpu_doubt = DOUBT_TOO_HIGH;
-    else if (job->damaged || (sampled && lacks_steps(job)))
+    else if (job->resized || job->damaged || (sampled && lacks_steps(job)))
         out->cpu_doubt = DOUBT_INCOMPLETE;
     else
         out->cpu_doubt = killed ? DOUBT_KILLED : DOUBT_NONE;
@@ -287,13 +285,27 @@ static bool disproves_sstat(const struct job *job, const struct efficiency *figu
            (observed_is_live(seen) && seen->cpu_pct > 2 * figures->cpu_pct + 10);
 }
 
+/* A request that suits the memory really held would be killed where each process is charged in full. */
+static struct observed as_enforced(const struct observed *observed, const struct context *context)
+{
+    struct observed seen = *observed;
+    if (context->shared_pages_count && seen.mem_node_peak_bytes > 0 &&
+        seen.mem_node_resident_bytes > seen.mem_node_peak_bytes) {
+        double times = (double)seen.mem_node_resident_bytes / (double)seen.mem_node_peak_bytes;
+        seen.mem_peak_bytes = (int64_t)(times * (double)seen.mem_peak_bytes);
+        seen.mem_node_peak_bytes = seen.mem_node_resident_bytes;
+    }
+    return seen;
+}
+
 /* The probe's figures stand in for Slurm's where those are missing, and replace them where they are better.
  */
-static void take_observed(const struct job *job, bool cache_counts, struct efficiency *out)
+static void take_observed(const struct job *job, const struct context *context, struct efficiency *out)
 {
-    const struct observed *seen = job->observed;
-    if (!seen || !seen->all_nodes)
+    if (!job->observed || !job->observed->all_nodes)
         return;
+    const struct observed enforced = as_enforced(job->observed, context);
+    const struct observed *seen = &enforced;
     int64_t span = seen->last_at - seen->first_at;
     bool covers = (double)span >= enough_coverage * (double)job->elapsed_s;
     bool live = out->basis == BASIS_SO_FAR || out->basis == BASIS_PARTIAL;
@@ -312,7 +324,7 @@ static void take_observed(const struct job *job, bool cache_counts, struct effic
         double least = percent_of((double)seen->mem_node_peak_bytes, node_share(job));
         bool missing = out->mem_used_bytes == UNKNOWN;
         /* Without cache, a task's own peak is exact, and may have come between two samples. */
-        int64_t exact = cache_counts ? UNKNOWN : out->mem_task_bytes;
+        int64_t exact = context->cache_counts ? UNKNOWN : out->mem_task_bytes;
         if (covers && !live && !missing && exact <= seen->mem_peak_bytes) {
             out->mem_most_bytes = out->mem_node_most_bytes = UNKNOWN;
             missing = true;
@@ -391,7 +403,7 @@ static bool is_stale(const struct job *job)
            (over > (running ? 2 * HOUR : 30 * DAY) && over > job->limit_s / 2);
 }
 
-void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *out)
+void efficiency_of(const struct job *job, const struct context *context, struct efficiency *out)
 {
     *out = (struct efficiency){
         .basis = basis_of(job), .judged_s = job->elapsed_s, .measured_at = job->sampled_at};
@@ -412,7 +424,7 @@ void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *
             measure_gpus(job, out);
     }
     out->out_of_memory = ran_out_of_memory(job, out);
-    take_observed(job, cache_counts, out);
+    take_observed(job, context, out);
     if (observed_is_live(job->observed) && job->observed->all_nodes)
         out->cpu_now_pct = job->observed->cpu_now_pct;
     else if (job->state == STATE_RUNNING && job->sampled_at > 0)

@@ -2,6 +2,7 @@
 #ifndef SJTOP_JUDGE_FINDINGS_EFFICIENCY_H
 #define SJTOP_JUDGE_FINDINGS_EFFICIENCY_H
 
+#include "judge/findings/context.h"
 #include "model/job.h"
 
 /* What stretch of the work the figures describe. */
@@ -49,8 +50,7 @@ struct efficiency {
     const struct step *main_step; /* the one with the most CPU time; it lives in the job */
 };
 
-/* CACHE_COUNTS: whether Slurm's memory figures are known to include page cache. */
-void efficiency_of(const struct job *job, bool cache_counts, struct efficiency *out);
+void efficiency_of(const struct job *job, const struct context *context, struct efficiency *out);
 /* The mean number of busy CPUs. */
 double efficiency_cores(const struct job *job, const struct efficiency *figures);
 /* A step's CPU time and memory by the rules that make its job's. */

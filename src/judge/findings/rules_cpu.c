@@ -80,7 +80,7 @@ enum severity judge_cpu_serial(const struct job_facts *facts)
         fills_cores(facts) || !(cores >= 0.5 && cores <= 1.1) || facts->figures.peak_cores > 1.25)
         return SEVERITY_NONE;
     const struct step *step = facts->figures.main_step;
-    if (step && step->tasks > 1 && step->max_cpu_s < 0.75 * step_cpu_s(step))
+    if (step && step->tasks > 1 ? step->max_cpu_s < 0.75 * step_cpu_s(step) : facts->job->starts_ranks)
         return SEVERITY_NONE; /* many tasks that each do a little */
     double pct = asked_pct(facts);
     if (pct >= facts->config->findings_cpu_low)

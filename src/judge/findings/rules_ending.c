@@ -200,5 +200,6 @@ void explain_failed(const struct job_facts *facts, struct finding *finding)
         explain_exit(finding, job->exit_code, job->exit_signal);
     if (step && job->state != STATE_FAILED)
         finding_set_brief(finding, _("step %s failed"), step->id);
-    if (!job->log || !job->log->is_empty) finding_say(finding, _("Read the end of its log."));
+    if (!job->log || !job->log->is_empty)
+        finding_say(finding, _("Read the end of its log."));
 }

@@ -217,7 +217,7 @@ static void take_best(struct savings *savings)
                 best = waste;
                 named = *each;
             }
-    if (!best)
+    if (!best || (savings->best.len && best->billing_s < savings->best.at[0].billing_s / 100))
         return;
     size_t user_len = strcspn(named->key, "\n");
     struct saving saving = {.kind = (enum saving_kind)(best - named->wastes),

@@ -213,11 +213,16 @@ FILL(note)
               format_time_near(context->now + row->fold->ends_in_s, context->now).text);
     } else if (progress && !isnan(progress->pct) && job_row_severity(row) < SEVERITY_WARNING) {
         int64_t end = job_expected_end(entry->job);
-        if (end >= context->now)
+        if (job_expects_overrun(entry->job))
+            print(cell, _("%s done, may time out"), format_pct(floor(progress->pct)).text);
+        else if (end >= context->now)
             print(cell, _("%s done, ends ~%s"), format_pct(floor(progress->pct)).text,
                   format_time_near(end, context->now).text);
         else
             print(cell, _("%s done"), format_pct(floor(progress->pct)).text);
+    } else if (!row->fold && entry->job->state == STATE_RUNNING && entry->job->log &&
+               entry->job->log->notebook && job_row_severity(row) < SEVERITY_WARNING) {
+        cell->text = _("notebook is ready");
     } else if (job_row_note(row)) {
         cell->text = job_row_note(row);
         cell->style =
@@ -243,10 +248,10 @@ const struct job_column job_columns[JOB_COLUMN_COUNT] = {
      USES(account)},
     {"partition", N_("PARTITION"), N_("the partition"), SHOWN_IF_ROOM, 9, 14, 6, ALIGN_LEFT, false,
      USES(partition)},
-    {"qos", N_("QOS"), N_("the quality of service"), SHOWN_NEVER, 6, 14, 1, ALIGN_LEFT, false, USES(qos)},
+    {"qos", N_("QOS"), N_("the quality of service"), SHOWN_NEVER, 6, 14, 8, ALIGN_LEFT, false, USES(qos)},
     {"state", N_("STATE"), N_("Slurm's state; for an array, its tasks in each"), SHOWN_ALWAYS, 10, 24, 19,
      ALIGN_LEFT, false, USES(state)},
-    {"priority", N_("PRIORITY"), N_("Slurm's priority"), SHOWN_NEVER, 10, 10, 1, ALIGN_RIGHT, false,
+    {"priority", N_("PRIORITY"), N_("Slurm's priority"), SHOWN_NEVER, 10, 10, 8, ALIGN_RIGHT, false,
      USES(priority)},
     {"submitted", N_("SUBMITTED"), N_("when it was submitted"), SHOWN_IF_ROOM, 16, 16, 3, ALIGN_RIGHT, false,
      USES(submitted)},

@@ -387,7 +387,8 @@ void job_page_progress(struct page *page, const struct job *job, int64_t now)
     start_gauge(page, _("Work"), progress->pct, progress->will_time_out ? STYLE_CRITICAL : STYLE_GOOD);
     if (end >= now)
         page_wrapf(page, STYLE_PLAIN,
-                   progress->will_time_out ? _("would end about %s, in %s") : _("ends about %s, in %s"),
+                   job_expects_overrun(job) ? _("would end about %s, in %s, which is past its limit")
+                                            : _("ends about %s, in %s"),
                    format_time_near(end, now).text, format_span_rough(end - now).text);
     else
         page_wrap(page, STYLE_DIM, _("by its log; no estimate of its end yet"));

@@ -266,25 +266,30 @@ void job_rows_free(struct job_rows *rows)
     VEC_FREE(rows);
 }
 
-static bool speaks_for_whole(const struct job_row *row)
+/* The row's fold where its verdict is the one to show; else NULL. */
+static const struct fold *judged_whole(const struct job_row *row)
 {
-    return row->fold && (job_phase(row->entry->job) == PHASE_ENDED ||
-                         (row->fold->verdict.note && row->fold->verdict.severity >= row->entry->severity));
+    const struct fold *fold = row->fold;
+    bool outweighs = fold && fold->verdict.note && fold->verdict.severity >= row->entry->severity;
+    return outweighs || job_phase(row->entry->job) == PHASE_ENDED ? fold : NULL;
 }
 
 bool job_row_is_dismissed(const struct job_row *row)
 {
-    return speaks_for_whole(row) ? row->fold->dismissed : row->entry->dismissed;
+    const struct fold *whole = judged_whole(row);
+    return whole ? whole->dismissed : row->entry->dismissed;
 }
 
 enum severity job_row_severity(const struct job_row *row)
 {
     if (job_row_is_dismissed(row))
         return SEVERITY_NONE;
-    return speaks_for_whole(row) ? row->fold->verdict.severity : row->entry->severity;
+    const struct fold *whole = judged_whole(row);
+    return whole ? whole->verdict.severity : row->entry->severity;
 }
 
 const char *job_row_note(const struct job_row *row)
 {
-    return speaks_for_whole(row) ? row->fold->verdict.note : row->entry->note;
+    const struct fold *whole = judged_whole(row);
+    return whole ? whole->verdict.note : row->entry->note;
 }

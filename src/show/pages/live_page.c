@@ -122,7 +122,7 @@ static void order_nodes(const struct live_snapshot *live, struct live_layout *la
     VEC_EACH (rank, &ranks)
         VEC_PUSH(&layout->order, rank->node);
     VEC_FREE(&ranks);
-    if (!layout->chosen || layout->selected >= series->nodes.len)
+    if (layout->order.len && (!layout->chosen || layout->selected >= series->nodes.len))
         layout->selected = layout->order.at[0];
 }
 

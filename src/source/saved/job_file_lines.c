@@ -64,6 +64,7 @@ const struct field saved_record_fields[] = {
     FIELD("stops_near_limit", FLAG, job, stops_near_limit),
     FIELD("ends_by_cancel", FLAG, job, ends_by_cancel),
     FIELD("leaves_background_work", FLAG, job, leaves_background_work),
+    FIELD("starts_ranks", FLAG, job, starts_ranks),
     FIELD("got_own_signal", FLAG, job, got_own_signal),
     FIELD("exit_code", SMALL, job, exit_code),
     FIELD("exit_signal", SMALL, job, exit_signal),

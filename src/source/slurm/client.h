@@ -11,8 +11,8 @@ struct slurm {
     const char *fallback; /* why the commands stand in, translated; NULL if they do not, or by choice */
     bool bridge_failed;
     bool may_ask_nodes, nodes_unreadable;
-    int64_t widest_window_s; /* that accounting has not refused; 0 until it refuses one */
-    int accounting_timeouts; /* each doubles the patience with it */
+    int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
+    int accounting_timeouts;    /* each doubles the patience with it */
     char *cluster;              /* -M, or NULL */
     char *user;                 /* who runs sjtop */
     int64_t timeout_ms;         /* how long a query may go without a row */

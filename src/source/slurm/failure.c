@@ -84,7 +84,8 @@ enum query_status failure_explain(const char *program, const struct child_result
     const struct symptom *symptom = symptom_in(exit->errors);
     /* Some releases of squeue and sacct report an unknown user or a lost database and still exit with 0. */
     if (exit->status == 0 &&
-        (!symptom || (symptom->status != QUERY_FAILED && symptom->status != QUERY_TOO_WIDE && symptom->message != no_database)))
+        (!symptom || (symptom->status != QUERY_FAILED && symptom->status != QUERY_TOO_WIDE &&
+                      symptom->message != no_database)))
         return QUERY_OK;
     if (symptom) {
         *message = xstrdup(_(symptom->message));

@@ -288,14 +288,19 @@ static bool is_same_submission(const struct job *job, const struct job *newest)
 static void drop_older_namesakes(struct jobs *jobs, const char *id)
 {
     const struct job *newest = NULL;
-    VEC_EACH (job, jobs)
-        if (job_answers_to(*job, id) && (!newest || (*job)->submit >= newest->submit))
+    int64_t latest = INT64_MIN;
+    VEC_EACH (job, jobs) {
+        if ((*job)->submit >= latest && job_answers_to(*job, id)) {
+            latest = (*job)->submit;
             newest = *job;
+        }
+    }
+    if (!newest)
+        return;
     size_t kept = 0;
     VEC_EACH (each, jobs) {
         struct job *job = *each;
-        if (newest && job_answers_to(job, id) && job->cluster == newest->cluster &&
-            !is_same_submission(job, newest))
+        if (job->cluster == newest->cluster && job_answers_to(job, id) && !is_same_submission(job, newest))
             job_free(job);
         else
             jobs->at[kept++] = job;

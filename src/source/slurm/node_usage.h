@@ -7,7 +7,8 @@
 
 typedef void node_usage_settled(void *context, const struct job *job);
 
-/* Whether the nodes would be asked about the step. Asking about one that has ended puts an error in their log.
+/* Whether the nodes would be asked about the step. Asking about one that has ended puts an error in their
+ * log.
  */
 bool node_usage_wants(const struct step *step);
 /* The jobs, but not the list, must outlive the query, and hold accounting's steps. ON_JOB gets each job that

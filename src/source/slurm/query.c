@@ -171,7 +171,8 @@ static void take_exit(void *context, const struct child_result *exit)
     query->child = NULL;
     char *message = NULL;
     enum query_status status = failure_explain(program_of(query), exit, &message);
-    bool bridge_at_fault = query->through_bridge && query->spec.command.len && !query->answered && failure_blames_bridge(exit);
+    bool bridge_at_fault =
+        query->through_bridge && query->spec.command.len && !query->answered && failure_blames_bridge(exit);
     if (bridge_at_fault && !query->slurm->bridge_required) {
         free(message);
         slurm_drop_bridge(query->slurm, _("libslurm does not load; rebuild sjtop after a Slurm upgrade"));

@@ -1,5 +1,5 @@
-/* The usage so far of many running jobs at once. Accounting names their steps, and sjtop-slurm asks the nodes,
- * which costs the controller nothing. A job that cannot be had that way is left to sstat. */
+/* The usage so far of many running jobs at once. Accounting names their steps, and sjtop-slurm asks the
+ * nodes, which costs the controller nothing. A job that cannot be had that way is left to sstat. */
 #ifndef SJTOP_SOURCE_SLURM_USAGE_H
 #define SJTOP_SOURCE_SLURM_USAGE_H
 
