@@ -3,6 +3,7 @@
 #include "cli/scope.h"
 #include "monitor/dismissed.h"
 #include "monitor/live.h"
+#include "ui/history.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/str.h"
@@ -22,6 +23,17 @@ struct opening {
     bool waited;
 };
 
+static bool is_ended_array(const struct jobs *jobs)
+{
+    bool several = false;
+    VEC_EACH (job, jobs) {
+        if (job_phase(*job) != PHASE_ENDED || ((*job)->key.kind != ID_TASK && (*job)->key.kind != ID_RANGE))
+            return false;
+        several |= (*job)->id != jobs->at[0]->id;
+    }
+    return several;
+}
+
 static void open_named_job(void *context)
 {
     const struct opening *opening = context;
@@ -29,7 +41,10 @@ static void open_named_job(void *context)
         app_notify(opening->app, STYLE_WARNING, "%s", opening->search.error);
     } else {
         app_clear_notice(opening->app);
-        app_open_job(opening->app, opening->search.jobs.at[0], NULL);
+        if (is_ended_array(&opening->search.jobs))
+            history_open_array(opening->app, &opening->search.jobs);
+        else
+            app_open_job(opening->app, opening->search.jobs.at[0], NULL);
     }
 }
 

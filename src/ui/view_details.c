@@ -89,7 +89,7 @@ static void draw_times(const struct entry *entry, const struct job_detail *detai
     field(page, _("Submitted"), format_time(job->submit).text);
     field(page, _("Eligible"), format_time(job->eligible).text);
     field(page, waiting ? _("Estimated start") : _("Started"), format_time(job->start).text);
-    field(page, _("Ended"), format_time(job->end).text);
+    field(page, _("Ended at"), format_time(job->end).text);
     if (job->state == STATE_RUNNING && entry->queued && job->limit_s > 0 && job->limit_s != UNLIMITED)
         field(page, _("Ends at the latest"),
               format_time(entry->seen_at - job->elapsed_s + job->limit_s).text);

@@ -74,7 +74,7 @@ def test_the_preview_takes_the_room_there_is_and_starts_no_step(cluster, screen)
 
 
 def test_a_notebook_shows_its_tunnel_and_its_token_stays_on_the_screen(cluster, sjtop, screen):
-    token = "9f8e7d6c5b4a39281706f5e4d3c2b1a0"
+    token = "9f8e7d6c5b4a39281706f5e4d3c2b1a0" + "0a1b2c3d4e5f6071"
     lines = ["[I 12:00:01.001 ServerApp] Jupyter Server 2.14.0 is running at:"]
     lines += [f"[I 12:00:01.001 ServerApp] http://{host}:8899/lab?token={token}" for host in ("cn1", "127.0.0.1")]
     job = cluster.sbatch("".join(f"echo '{line}'\n" for line in lines) + "sleep 600", "-Jjupyter", "-wn1")
@@ -86,6 +86,7 @@ def test_a_notebook_shows_its_tunnel_and_its_token_stays_on_the_screen(cluster, 
     wait_until(lambda: clipboard(s) == f"http://localhost:8899/lab?token={token}", "the address on the clipboard")
     s.keys("y", "End", "Enter")
     wait_until(lambda: clipboard(s) == job, "the id on the clipboard")
+    screen(job).wait_for(rf"http://localhost:8899/lab\?token={token[:-2]}\n {token[-2:]}$")
     for command in (["list", "--json"], ["report", job, "--json"], ["report", job, "--html"], ["report", job]):
         assert token not in sjtop(*command).stdout
 

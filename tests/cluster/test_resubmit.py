@@ -39,6 +39,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     (array,) = sjtop.json("report", job)["arrays"]
     causes = [(failure["count"], failure["cause"]["code"]) for failure in array["failures"]]
     assert causes == [(3, "file-missing"), (2, "package-missing"), (1, "crash")]
+    screen(job, config=QUICK).wait_for("Failures, by cause")
     s = screen(config=QUICK, size=(120, 35), env=editor(workdir, "sed -i /fault/d"))
     s.wait_for(rf"!!\+{job}_\* +sweep +6 done, 6 failed .*3 file not found, 2 no Python package")
     s.keys("Enter")

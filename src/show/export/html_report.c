@@ -23,7 +23,7 @@ static void put_facts(struct buf *out, const struct job *job)
         {_("Partition"), job->partition},
         {_("Nodes"), job->nodes},
         {_("Started"), start.text},
-        {_("Ended"), end.text},
+        {_("Ended at"), end.text},
     };
     buf_puts(out, "<dl>");
     for (size_t i = 0; i < COUNT_OF(facts); i++) {

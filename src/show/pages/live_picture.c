@@ -17,7 +17,7 @@ static void draw_verdict(struct page *page, const struct live_snapshot *live, co
     struct page text;
     struct strings tunnel = {0};
     const struct job_progress *progress = job_progress(live->job);
-    page_init(&text, page->width - 2, 0, page->ascii);
+    page_init(&text, page->width - 2, page->height, page->ascii);
     notebook_commands(live->job, &tunnel);
     if (tunnel.len) {
         page_wrapf(&text, STYLE_INFO, _("On your own computer (y copies): %s"), tunnel.at[0]);
