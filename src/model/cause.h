@@ -27,7 +27,7 @@ struct evidence {
 
 /* X(member). Only the last three may be NULL. */
 #define CAUSE_STRINGS(X) \
-    X(brief)   /* for a list, 28 columns at most: "no Python package 'torch'" */ \
+    X(brief)   /* for a list, 40 columns at most: "no Python package 'torch'" */ \
     X(group)   /* the same for tasks that failed alike, whatever their numbers and paths: "disk full" */ \
     X(message) /* what happened */ \
     X(remedy)  /* what to do */ \

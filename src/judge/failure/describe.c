@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { BRIEF_WIDTH = 28, LONGEST_QUOTE = 600 };
+enum { BRIEF_WIDTH = 40, LONGEST_QUOTE = 600 };
 
 /* A copy of MOST characters at most, with "..." for the rest. */
 static char *shortened(const char *text, size_t most)
