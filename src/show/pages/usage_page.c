@@ -209,7 +209,7 @@ static void draw_balance(struct page *page, const struct usage_report *report, c
     bool soon = balance_left(balance) == 0 ||
                 (forecast->runs_out != UNKNOWN && forecast->runs_out - report->now < SOON_S);
     enum style style = spent ? STYLE_CRITICAL : soon ? STYLE_WARNING : STYLE_PLAIN;
-    const struct meter_part parts[] = {{spent && !limit ? 100 : percent_of((double)balance->used, limit),
+    const struct meter_part parts[] = {{spent && limit == 0 ? 100 : percent_of((double)balance->used, limit),
                                         spent ? STYLE_CRITICAL : STYLE_CPU},
                                        {percent_of(balance_committed(balance), limit), STYLE_CACHE}};
     widget_meter(page, MIN_OF(METER_WIDTH, page->width / 3), parts, COUNT_OF(parts),
