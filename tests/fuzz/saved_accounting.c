@@ -6,8 +6,9 @@
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 
-static void report_on(const struct job_set *set, size_t index, struct page *page, FILE *out)
+static void report_on(const struct analysis *analysis, size_t index, struct page *page, FILE *out)
 {
+    const struct job_set *set = &analysis->set;
     struct job_facts facts;
     struct assessment assessment;
     struct sizing sizing;
@@ -22,7 +23,7 @@ static void report_on(const struct job_set *set, size_t index, struct page *page
     const struct group *group = job_set_fold(set, index);
     if (group && group->last == index) {
         struct array_report whole;
-        array_report_of(set, group, &whole);
+        analysis_group(analysis, group, &whole);
         array_page(page, &whole);
         array_report_free(&whole);
     }
@@ -42,14 +43,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     saved_reader_feed(reader, (const char *)data, size / 2);
     saved_reader_feed(reader, (const char *)data + size / 2, size - size / 2);
     saved_reader_end(reader, &outcome);
-    struct job_set set;
+    struct analysis analysis = {.depth = DEPTH_ADVICE};
     struct page page;
-    job_set_build(&set, &store, NULL, &config, NULL);
+    job_set_build(&analysis.set, &store, NULL, &config, NULL);
     page_init(&page, 80, 0, true);
     for (size_t i = 0; i < store.len; i++)
-        report_on(&set, i, &page, nowhere);
+        report_on(&analysis, i, &page, nowhere);
     page_free(&page);
-    job_set_free(&set);
+    job_set_free(&analysis.set);
     saved_outcome_free(&outcome);
     job_store_free(&store);
     return 0;

@@ -101,7 +101,9 @@ static inline const char *found_at(size_t index)
     struct assessment assessment;
     job_at(index);
     job_set_assess(&sitting.set, index, &sitting.facts, &assessment);
-    return spell(&assessment.findings);
+    const char *codes = spell(&assessment.findings);
+    assessment_free(&assessment);
+    return codes;
 }
 
 /* SCRIPT may be NULL. */

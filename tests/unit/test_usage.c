@@ -158,7 +158,8 @@ TEST(the_dearest_waste_outlasts_many_names)
         assert_true(savings.names.len <= 5000);
     }
     savings_end(&savings, NULL, &sitting.config);
-    assert_int_equal(savings.best.len, 3);
+    /* A failed minute is under a hundredth of that, so none is listed beside it. */
+    assert_int_equal(savings.best.len, 1);
     assert_int_equal(savings.best.at->kind, SAVING_GPUS);
     assert_near(savings.best.at->billing_s / HOUR, 90);
     savings_free(&savings);
