@@ -154,7 +154,7 @@ def test_advice_for_a_pool_goes_by_the_figure_that_the_site_enforces(new_cluster
     for conf in ("", "JobAcctGatherParams="):
         (workdir / "stop").unlink(missing_ok=True)
         cluster = sjtop.cluster = new_cluster(conf)
-        job = storytelling.submit(sjtop, f"sjtop record\n{sys.executable} pool.py", "--mem=6000", config=storytelling.QUICK)
+        job = storytelling.submit(sjtop, f"sjtop record\n{sys.executable} pool.py", "--mem=6000", "-t5", config=storytelling.QUICK)
         storytelling.wait_slices(sjtop, job, 15)
         (workdir / "stop").touch()
         cluster.wait_accounted(job)
@@ -172,6 +172,7 @@ def test_ranks_that_share_one_cpus_time_are_not_called_serial(cluster, sjtop, wo
         cluster.wait_accounted(each)
     mine = f"job_db_inx IN (SELECT job_db_inx FROM lab_job_table WHERE id_job IN ({job}, {plain}))"
     sql(cluster, f"UPDATE lab_step_table SET time_start = time_end - 1000, user_sec = 950 WHERE {mine};"
-        f"UPDATE lab_job_table SET time_start = time_end - 1000 WHERE id_job IN ({job}, {plain});")
+        f"UPDATE lab_job_table SET time_submit = time_end - 1000, time_start = time_end - 1000"
+        f" WHERE id_job IN ({job}, {plain});")
     found = [codes(sjtop.json("report", each)["jobs"][0]) for each in (job, plain)]
     assert [("cpu-low" in each, "cpu-serial" in each) for each in found] == [(True, False), (True, True)]

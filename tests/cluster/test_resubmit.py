@@ -7,7 +7,7 @@ from harness import wait_until
 QUICK = "[refresh]\njobs = 1s\nusage = 1s\n[findings]\nmin_runtime = 1s\n"
 
 SWEEP = """#!/bin/bash
-#SBATCH -J sweep --array=1-12%6 --mem=50M
+#SBATCH -J sweep --array=1-12%6 --mem=50M -t5
 case $SLURM_ARRAY_TASK_ID in
 2 | 5 | 8) cat input-$SLURM_ARRAY_TASK_ID.csv || exit ;; # fault
 3 | 4) python3 -c 'import no_such_package' || exit ;; # fault

@@ -57,7 +57,7 @@ def test_only_the_ends_of_a_huge_log_are_read(tmp_path):
 def test_what_is_no_log_gives_the_reason(tmp_path):
     assert b"does not exist" in why("--log", tmp_path / "none").stderr
     assert b"not an ordinary file" in why("--log", tmp_path).stderr
-    assert b"not plain text" in why("--log", SJTOP).stdout
+    assert b"not plain text" in b" ".join(why("--log", SJTOP).stdout.split())
     assert b"is empty" in why("--log", "-", given=b"").stdout
 
 

@@ -120,6 +120,28 @@ TEST(a_total_can_come_from_the_config_or_from_the_input_of_lammps)
     assert_true(isnan(one_look((struct replay){.input = "run ${n}\nrun 1500\n"}, log, 100).pct));
 }
 
+TEST(what_a_job_says_on_being_stopped_is_no_progress)
+{
+#define STOP "slurmstepd: error: *** JOB 7 ON n1 CANCELLED AT 2023-11-14T23:13:20 DUE TO TIME LIMIT ***\n"
+    static const char *const logs[] = {"hello\nconnecting\n" STOP, "hello\nconnecting\n" STOP "Terminated\n",
+                                       "hello\nconnecting\nTerminated\n" STOP,
+                                       "hello\nconnecting\n" STOP
+                                       "forrtl: error (78): process killed\nImage PC\n"};
+    struct job job = {.state = STATE_TIMEOUT, .start = START, .end = START + HOUR, .elapsed_s = HOUR};
+    struct config config;
+    config_init(&config);
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        struct log_excerpt excerpt = {0};
+        excerpt_file_set(&excerpt.out, "out", logs[i], strlen(logs[i]));
+        excerpt.out.mtime = job.end;
+        struct job_progress progress = progress_of(&job, &excerpt, job.end, &config, NULL);
+        assert_false(progress.advanced);
+        assert_string_equal(progress.line, "connecting");
+        log_excerpt_free(&excerpt);
+    }
+    config_free(&config);
+}
+
 static void read_data(struct buf *text, const char *name, const char *ending)
 {
     char *path = xasprintf("%s/tests/data/progress/%s%s", str_or(getenv("SJTOP_SRCDIR"), "."), name, ending);
@@ -164,6 +186,7 @@ int main(void)
         cmocka_unit_test(a_download_and_a_restart_raise_no_alarm),
         cmocka_unit_test(dates_paths_and_scores_are_no_counts),
         cmocka_unit_test(a_total_can_come_from_the_config_or_from_the_input_of_lammps),
+        cmocka_unit_test(what_a_job_says_on_being_stopped_is_no_progress),
         cmocka_unit_test(real_simulations_are_within_15_pct_at_a_third_of_the_run),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

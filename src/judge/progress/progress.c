@@ -116,20 +116,25 @@ static void estimate_end(const struct job *job, const struct series *series, int
                                   MIN_OF(least, likely) - age > (double)(job->start + job->limit_s - now);
 }
 
-static size_t lines_before_slurms(const struct excerpt_lines *lines)
+/* What the shell and the program say on being stopped comes on either side of Slurm's line. */
+static size_t lines_before_slurms(const struct excerpt_lines *lines, bool ended)
 {
     size_t end = lines->len;
+    for (size_t i = end; ended && i > 0 && end == lines->len; i--)
+        if (strstr(lines->at[i - 1].text, "error: *** JOB"))
+            end = i - 1;
     while (end &&
-           (strstr(lines->at[end - 1].text, "error: ***") || strstr(lines->at[end - 1].text, "srun: ")))
+           (strstr(lines->at[end - 1].text, "error: ***") || strstr(lines->at[end - 1].text, "srun: ") ||
+            strstr(lines->at[end - 1].text, "Terminated")))
         end--;
     return end;
 }
 
 /* Slurm's own last lines are no sign of life, and neither is one line over and over. Before Slurm's, a run
  * of lines that differ only in their numbers is a loop that was stopped. */
-static bool take_last_line(const struct excerpt_lines *lines, struct job_progress *progress)
+static bool take_last_line(const struct excerpt_lines *lines, bool ended, struct job_progress *progress)
 {
-    size_t end = lines_before_slurms(lines);
+    size_t end = lines_before_slurms(lines, ended);
     if (!end)
         return false;
     const char *last = lines->at[end - 1].text;
@@ -176,7 +181,7 @@ struct job_progress progress_of(const struct job *job, const struct log_excerpt 
         series_read(&list, files[i], &lines, input, config);
         bool fresh = files[i]->mtime >= now - recent;
         struct job_progress own = progress;
-        progress.advanced |= take_last_line(&lines, &own) && fresh;
+        progress.advanced |= take_last_line(&lines, ended, &own) && fresh;
         for (size_t n = known; n < list.len; n++)
             progress.advanced |= fresh && counted_to_end(&list.at[n], job);
         if (lines.len && files[i]->mtime >= newest) {
