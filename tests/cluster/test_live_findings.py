@@ -160,7 +160,7 @@ def test_advice_for_a_pool_goes_by_the_figure_that_the_site_enforces(new_cluster
         cluster.wait_accounted(job)
         advised += [option for option in sjtop.json("report", job)["jobs"][0]["advice"] if "mem" in option]
     enforced, held = (int(re.fullmatch(r"--mem=(\d+)M", option)[1]) for option in advised)
-    assert enforced > 1200 > held > 240
+    assert enforced > 1100 and 220 < held < 400
 
 
 def test_ranks_that_share_one_cpus_time_are_not_called_serial(cluster, sjtop, workdir):

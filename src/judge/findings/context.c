@@ -69,6 +69,8 @@ static void take_site(const struct job *job, const struct site *site, struct con
     out->cache_counts = site_setting_has(site, "JobAcctGatherType", "cgroup") && site_version(site) >= 2311 &&
                         !site_setting_has(site, "JobAcctGatherParams", "no_file_cache");
     out->shared_pages_count = job->observed && memory_enforced_at(site) == ENFORCED_RESIDENT;
+    out->shared_pages_inflate = job->observed && memory_enforced_at(site) == ENFORCED_NOTHING &&
+                                !site_setting_has(site, "JobAcctGatherParams", "UsePss");
     if (!partition)
         return;
     out->whole_nodes |= site_whole_nodes(site, partition);

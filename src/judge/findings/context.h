@@ -13,10 +13,11 @@ struct context {
     bool ends_by_cancel;
     bool whole_nodes;
     bool mem_came_with_cpus;
-    bool cache_counts;       /* Slurm's memory figures include page cache */
-    bool shared_pages_count; /* against the limit, once for each process */
-    int threads_per_core;    /* 1 where it is not known to be more */
-    int32_t asked_cpus;      /* the CPUs without those that only came with their cores */
+    bool cache_counts;         /* Slurm's memory figures include page cache */
+    bool shared_pages_count;   /* against the limit, once for each process */
+    bool shared_pages_inflate; /* accounting's figure, which is not enforced */
+    int threads_per_core;      /* 1 where it is not known to be more */
+    int32_t asked_cpus;        /* the CPUs without those that only came with their cores */
 };
 
 /* Where no cgroup confines memory. */

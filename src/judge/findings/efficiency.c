@@ -298,6 +298,17 @@ static struct observed as_enforced(const struct observed *observed, const struct
     return seen;
 }
 
+/* Without cache, a task's own peak is exact, and may have come between two samples. It is no such peak if it
+ * is the sum of resident sets that the probe saw too. */
+static bool peaked_unseen(const struct observed *seen, const struct context *context,
+                          const struct efficiency *figures)
+{
+    bool is_repeats = context->shared_pages_inflate &&
+                      memory_is_much_shared(seen->mem_node_peak_bytes, seen->mem_node_resident_bytes) &&
+                      (double)figures->mem_task_bytes <= 1.05 * (double)seen->mem_node_resident_bytes;
+    return !context->cache_counts && !is_repeats && figures->mem_task_bytes > seen->mem_peak_bytes;
+}
+
 /* The probe's figures stand in for Slurm's where those are missing, and replace them where they are better.
  */
 static void take_observed(const struct job *job, const struct context *context, struct efficiency *out)
@@ -323,9 +334,7 @@ static void take_observed(const struct job *job, const struct context *context, 
     if (seen->mem_peak_bytes > 0) {
         double least = percent_of((double)seen->mem_node_peak_bytes, node_share(job));
         bool missing = out->mem_used_bytes == UNKNOWN;
-        /* Without cache, a task's own peak is exact, and may have come between two samples. */
-        int64_t exact = context->cache_counts ? UNKNOWN : out->mem_task_bytes;
-        if (covers && !live && !missing && exact <= seen->mem_peak_bytes) {
+        if (covers && !live && !missing && !peaked_unseen(seen, context, out)) {
             out->mem_most_bytes = out->mem_node_most_bytes = UNKNOWN;
             missing = true;
         }
