@@ -26,12 +26,14 @@ const char *threads_asked_by(const struct shell_command *command)
     if (command_submits(command))
         return NULL;
     VEC_EACH (word, &command->words) {
+        if (!str_starts(*word, "-"))
+            continue;
         char name[24];
         size_t len = strcspn(*word, "=");
         if (str_starts(*word, "-j") || str_starts(*word, "-@"))
             len = 2;
         str_copy(name, MIN_OF(sizeof name, len + 1), *word);
-        for (size_t i = 0; *name == '-' && i < COUNT_OF(thread_options); i++)
+        for (size_t i = 0; i < COUNT_OF(thread_options); i++)
             if ((!thread_options[i].programs || str_listed(thread_options[i].programs, program)) &&
                 str_listed(thread_options[i].options, name))
                 return (*word)[len] ? *word + len + ((*word)[len] == '=') : word[1];
