@@ -31,7 +31,8 @@ enum {
     MEASURED_ROWS = 200,
     PREVIEW_FROM_HEIGHT = 14,
     BESIDE_FROM_WIDTH = 160,
-    ROOMY_PREVIEW_LINES = 12
+    ROOMY_PREVIEW_LINES = 12,
+    MOST_KEPT_PREVIEW_LINES = 18
 };
 
 struct list {
@@ -235,11 +236,12 @@ static void draw_table(struct list *list, struct page *page)
     sections_draw_end(sections, page);
 }
 
-/* Under the list, the preview takes what the rows leave; on a tall screen, at least a third. */
+/* Under the list, the preview takes what the rows leave; on a tall screen, up to a third is kept for it. */
 static int preview_height(const struct list *list, int height)
 {
     int spare = height - (int)MIN_OF(sections_height(&list->sections), (size_t)height) - 2;
-    int least = height >= 3 * ROOMY_PREVIEW_LINES - 6 ? height / 3 : JOB_PREVIEW_LEAST_LINES;
+    int least = height >= 3 * ROOMY_PREVIEW_LINES - 6 ? MIN_OF(height / 3, MOST_KEPT_PREVIEW_LINES)
+                                                      : JOB_PREVIEW_LEAST_LINES;
     return height < PREVIEW_FROM_HEIGHT ? 0 : MAX_OF(spare, least);
 }
 

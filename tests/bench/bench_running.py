@@ -16,7 +16,7 @@ FIGURE = re.compile(r"\d%")
 
 def test_two_hundred_running_jobs(new_cluster, sjtop, screen, other_user, figure):
     """The jobs belong to a user of their own, whose requests sdiag counts apart. Times to figures are from the start
-    of the terminal, and include tmux's: at 80x24 for the rows on screen, and on one that is 220 lines high for all.
+    of the terminal, and include tmux's: at 80x24 for the rows on screen, and on one that is 230 lines high for all.
     Requests and CPU are counted over two minutes, which hold two samples of each job, after a first 20 seconds."""
     cluster = new_cluster(CONF)
     cluster.add_user(other_user)
@@ -35,8 +35,12 @@ def test_two_hundred_running_jobs(new_cluster, sjtop, screen, other_user, figure
     known = sum(job["mem_used_bytes"] is not None and job["cpu_pct"] is not None for job in jobs)
     figure("sjtop list, 200 running: jobs with figures", known, "", f"{JOBS}", known == JOBS)
     figure("sjtop list, 200 running (median of 3)", statistics.median(runs), "s", "<= 3", statistics.median(runs) <= 3)
+    ids = ",".join(job["id"] for job in jobs)
+    start = time.perf_counter()
+    cluster.run(["sstat", "-a", "-j", ids], user=other_user, timeout=120)
+    figure("one sstat call for the same jobs", time.perf_counter() - start, "s")
 
-    for name, height, least, target in ("the rows on screen", 24, 10, 2), ("all", 220, JOBS, 10):
+    for name, height, least, target in ("the rows on screen", 24, 10, 2), ("all", 230, JOBS, 10):
         start = time.perf_counter()
         s = screen(user=other_user, size=(80, height))
 
