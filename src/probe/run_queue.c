@@ -11,6 +11,7 @@
 /* Shares of the span. A thread that ran for nearly all of it cannot have waited, and is not read. */
 #define RAN_THROUGHOUT 0.9
 #define WAITED_MUCH 0.2
+enum { LEAST_READ = 128, LEAST_READ_A_CPU = 4 }; /* threads, where only some of a process's are */
 
 /* The threads that waited much. */
 struct waiters {
@@ -45,15 +46,38 @@ static double read_delay(int pid, struct thread *thread, const struct sample *sa
     return before ? fmax((double)(thread->delay_ns - before) / 1e6 / (double)sample->span_ms, 0) : 0;
 }
 
-static double waited_share(int pid, struct thread *thread, double span, const struct sample *sample,
-                           struct waiters *waiters)
+static bool is_awake(const struct thread *thread)
+{
+    return ticks_sum(thread->recent) > 0 || thread->state == 'R';
+}
+
+/* Of a process with far more awake threads than CPUs, one in this many is read and stands for the rest. */
+static uint32_t one_in_of(const struct task *task, int64_t cpus)
+{
+    int64_t awake = 0;
+    VEC_EACH (thread, &task->threads)
+        awake += is_awake(thread);
+    uint32_t one_in = 1;
+    while (awake / (2 * (int64_t)one_in) >= MAX_OF(LEAST_READ, LEAST_READ_A_CPU * cpus))
+        one_in *= 2;
+    return one_in;
+}
+
+/* The ids are mixed first, because threads are often bound to cores in turn. */
+static bool is_chosen(const struct thread *thread, uint32_t one_in)
+{
+    return (((uint32_t)thread->id * 2654435761U) >> 16) % one_in == 0;
+}
+
+static double waited_share(int pid, struct thread *thread, uint32_t one_in, double span,
+                           const struct sample *sample, struct waiters *waiters)
 {
     double ran = (double)ticks_sum(thread->recent) / span;
-    if (ran > RAN_THROUGHOUT && ran < 2) {
+    if ((ran > RAN_THROUGHOUT && ran < 2) || !is_chosen(thread, one_in)) {
         thread->delay_ns = 0;
         return 0;
     }
-    if (ran <= 0 && thread->state != 'R')
+    if (!is_awake(thread))
         return 0;
     double waited = read_delay(pid, thread, sample);
     if (!(waited > 0))
@@ -61,10 +85,10 @@ static double waited_share(int pid, struct thread *thread, double span, const st
     waited = fmin(waited, fmax(1 - ran, 0));
     if (waited > WAITED_MUCH &&
         allowed_cores(file_line("proc/%d/task/%d/status", pid, thread->id), waiters)) {
-        waiters->wanted += ran + waited;
-        waiters->waited += waited;
+        waiters->wanted += one_in * (ran + waited);
+        waiters->waited += one_in * waited;
     }
-    return waited;
+    return one_in * waited;
 }
 
 /* The probe itself is bound to nothing, so it may run wherever the job may. */
@@ -81,8 +105,9 @@ void run_queue_update(struct tasks *tasks, double span, struct sample *sample)
     bool unread = false;
     VEC_EACH (task, &tasks->members) {
         struct thread *threads = task->threads.len ? task->threads.at : &task->whole;
+        uint32_t one_in = one_in_of(task, sample->cpus);
         for (size_t i = 0; i < MAX_OF(task->threads.len, 1); i++) {
-            double waited = waited_share(task->whole.id, &threads[i], span, sample, &waiters);
+            double waited = waited_share(task->whole.id, &threads[i], one_in, span, sample, &waiters);
             unread |= isnan(waited);
             sum += fmax(waited, 0);
         }

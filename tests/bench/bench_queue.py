@@ -13,9 +13,10 @@ LARGE = (
 )
 
 
-def test_ten_thousand_nodes(new_cluster, sjtop, figure):
+def test_ten_thousand_nodes(new_cluster, sjtop, workdir, figure):
     """The median of five whole runs, on a controller with 10,000 powered-down nodes."""
     new_cluster(LARGE, accounting=False)
+    (workdir / "solver").touch(0o755)
     script = ROOT / "tests/data/scripts/mpi.sbatch"
     for name, words in [
         ("sjtop nodes, 10,000 nodes, libslurm", ["nodes"]),

@@ -45,6 +45,16 @@ def test_two_ranks_bound_to_one_core(cluster, sjtop, load):
     assert report["nodes"][0]["cpus_waiting"] > 0.5
 
 
+@pytest.mark.alone
+def test_a_few_of_very_many_threads_stand_for_the_rest(cluster, sjtop, load):
+    """A quarter of them are read, so an unscaled sum cannot pass 200."""
+    core = min(os.sched_getaffinity(0))
+    job = start(cluster, f"exec chrt --idle 0 taskset -c {core} {load} --busy 520 --ready ready", "-c1")
+    report = follow(sjtop, job, lambda report: (report["nodes"][0]["cpus_waiting"] or 0) > 200, "many threads to wait",
+                    config="[refresh]\nlive = 3s")
+    assert report["nodes"][0]["cpus_waiting"] < 800
+
+
 POOL = """import os, time
 table = b"x" * (200 << 20)
 for _ in range(4):
