@@ -17,6 +17,9 @@ enum {
     LONGEST_STRETCH = 10,
     PROBED_STRETCH = 5, /* while the probe or a recording has better figures of every node */
     OPEN_STRETCH = 5,   /* of the live interval, for the open job while it has no probe */
+    MANY_JOBS = 100,
+    UNSEEN_STRETCH =
+        3, /* for those of many jobs that are off screen; half due, they join every other round */
     ROUNDS_AN_INTERVAL = 12,
     YOUNG_S = 30,          /* accounting may not have the job yet, so it is tried again in the next round */
     STEPS_REST_MS = 60000, /* doubled each time that accounting fails again, */
@@ -47,6 +50,11 @@ static bool is_recorded(const struct entry *entry)
     return recorded && recorded->all_nodes && clock_now() - recorded->last_at < 3 * MINUTE;
 }
 
+static bool is_shown(const struct entry *entry)
+{
+    return entry->shown_ms && clock_ms() - entry->shown_ms < SHOWN_FOR_MS;
+}
+
 static double interval_ms(const struct monitor *monitor, const struct entry *entry, bool from_nodes)
 {
     const struct config *config = monitor->source.config;
@@ -59,6 +67,8 @@ static double interval_ms(const struct monitor *monitor, const struct entry *ent
         every_s /= ROUNDS_AN_INTERVAL;
     else if (from_nodes && entry == monitor->focus && stretch == 1)
         every_s = fmin(every_s, config->refresh_live * OPEN_STRETCH);
+    else if (monitor->jobs_to_sample > MANY_JOBS && entry != monitor->focus && !is_shown(entry))
+        stretch = MAX_OF(stretch, UNSEEN_STRETCH);
     /* No one job takes more than half of the messages. */
     double earned_ms = 2.0 * (double)usage_messages(job) * MINUTE * 1000 / USAGE_MESSAGES_A_MINUTE;
     return fmax(every_s * 1000 * stretch, earned_ms);
@@ -87,7 +97,7 @@ struct candidate {
 static struct candidate candidate_of(const struct monitor *monitor, struct entry *entry)
 {
     const struct job *job = entry->job;
-    bool shown = entry->shown_ms && clock_ms() - entry->shown_ms < SHOWN_FOR_MS;
+    bool shown = is_shown(entry);
     if (entry == monitor->focus)
         return (struct candidate){entry, 0, 0};
     if (!entry->tried_ms && is_recorded(entry))
@@ -131,6 +141,9 @@ static void choose_round(struct monitor *monitor, bool from_nodes)
         any = is_due(monitor, monitor->entries.at[i], 1);
     if (!any)
         return;
+    monitor->jobs_to_sample = 0;
+    VEC_EACH (entry, &monitor->entries)
+        monitor->jobs_to_sample += monitor_can_sample(monitor, (*entry)->job);
     VEC(struct candidate) due = {0};
     VEC_EACH (entry, &monitor->entries)
         if (is_due(monitor, *entry, from_nodes ? 0.5 : 1))

@@ -43,6 +43,7 @@ struct monitor {
     bool settling;
     int settling_rpcs; /* what is left for sstat */
     int64_t settling_messages;
+    size_t jobs_to_sample; /* as of the last round */
     struct feed steps;
 
     struct file_loader loader;

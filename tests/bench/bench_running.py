@@ -17,7 +17,7 @@ FIGURE = re.compile(r"\d%")
 def test_two_hundred_running_jobs(new_cluster, sjtop, screen, other_user, figure):
     """The jobs belong to a user of their own, whose requests sdiag counts apart. Times to figures are from the start
     of the terminal, and include tmux's: at 80x24 for the rows on screen, and on one that is 230 lines high for all.
-    Requests and CPU are counted over two minutes, which hold two samples of each job, after a first 20 seconds."""
+    Requests and CPU are counted over two minutes, which hold a sample of every job and two of those on screen, after a first 20 seconds."""
     cluster = new_cluster(CONF)
     cluster.add_user(other_user)
     for number in range(JOBS):
