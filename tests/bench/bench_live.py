@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT, wait_until, wide
-from harness.live import probes, start, wait_clean
+from harness.live import MPIRUN, probes, start, wait_clean
 from harness.system import execute
 
 
@@ -57,7 +57,7 @@ def test_cost_to_an_mpi_job(cluster, sjtop, workdir, figure):
     """Two ranks meet in an all-reduce every few microseconds. Five runs of 3 s watched at the default interval
     alternate with five unwatched; the figure compares their median rates. sjtop and srun share the machine."""
     execute(["mpicc", "-O1", "-o", workdir / "ring", ROOT / "tests/workload/ring.c"])
-    run = "mpirun --allow-run-as-root --bind-to none -n 2 ./ring 3"
+    run = f"{MPIRUN} -n 2 ./ring 3"
     job = start(cluster, f"mkfifo go; touch ready; while read -r line <go; do {run}; done", "-N1", "-n2")
 
     def rate():

@@ -105,11 +105,14 @@ def test_a_resized_job_is_one_job(cluster, sjtop, workdir):
 def test_a_reused_id_means_the_newest_job(new_cluster, sjtop, other_user):
     cluster = new_cluster()
     cluster.add_user(other_user)
+    cluster.stop("slurmctld")
+    empty = {state: state.read_bytes() for state in (cluster.dir / "state").glob("job_state*")}
+    cluster.start("slurmctld")
     old = cluster.sbatch("true", "--array=1-2", "-J", "theirs", user=other_user)
     cluster.wait_accounted(old)
     cluster.stop("slurmctld")
-    for state in (cluster.dir / "state").glob("job_state*"):
-        state.unlink()
+    for state, content in empty.items():
+        state.write_bytes(content)
     cluster.start("slurmctld")
     assert cluster.sbatch("true", "--hold", "-J", "mine") == old
     names = lambda *args: [job["name"] for job in sjtop.json(*args, old)["jobs"]]

@@ -92,7 +92,7 @@ def test_tasks_on_two_nodes(loop, load):
 
 @pytest.mark.slow
 def test_the_memory_of_many_tasks_is_added(loop, load):
-    loop.write("#SBATCH -N1 -n8", "#SBATCH --mem=4G", f"srun {load} --mem 60 --seconds 4")
+    loop.write("#SBATCH -N1 -n8", "#SBATCH --mem=4G --time=2", f"srun {load} --mem 60 --seconds 4")
     assert "-N1 -n8" in loop.apply(loop.run(), loop.script.name)
     (second,) = loop.tasks(loop.run())
     assert second["state"] == "COMPLETED" and second["mem_pct"] >= 60
@@ -100,7 +100,7 @@ def test_the_memory_of_many_tasks_is_added(loop, load):
 
 @pytest.mark.slow
 def test_an_array_is_sized_for_its_largest_task_whichever_is_named(loop, load):
-    loop.write("#SBATCH --array=1-3", "#SBATCH --mem=2G", f"{load} --mem ${{SLURM_ARRAY_TASK_ID}}00 --seconds 4")
+    loop.write("#SBATCH --array=1-3", "#SBATCH --mem=2G --time=2", f"{load} --mem ${{SLURM_ARRAY_TASK_ID}}00 --seconds 4")
     loop.apply(loop.run() + "_1")
     tasks = loop.tasks(loop.run())
     assert [task["state"] for task in tasks] == ["COMPLETED"] * 3

@@ -9,7 +9,7 @@ import pytest
 
 import storytelling
 from harness import BUILD, CGROUPS, ROOT
-from harness.live import QUICK, codes, follow, start, wrapped_srun
+from harness.live import MPIRUN, QUICK, codes, follow, start, wrapped_srun
 from harness.system import execute
 from past_jobs import sql
 
@@ -26,7 +26,7 @@ def raised(sjtop, job, code, **options):
 @pytest.mark.skipif(not shutil.which("mpicc"), reason="needs Open MPI")
 def test_an_mpi_deadlock(cluster, sjtop, workdir):
     execute(["mpicc", "-O1", "-o", workdir / "ring", ROOT / "tests/workload/ring.c"])
-    job = start(cluster, "touch ready; mpirun --allow-run-as-root --bind-to none -n 2 ./ring 12 stick", "-N1", "-n2")
+    job = start(cluster, f"touch ready; {MPIRUN} -n 2 ./ring 12 stick", "-N1", "-n2")
     text = raised(sjtop, job, "maybe-hung")
     assert "rate" in cluster.output(job), "it was raised while the job still worked"
     assert re.search(r"The last output was \d+s ago\. Rank 1 on n\d is the odd one", text)

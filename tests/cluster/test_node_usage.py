@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import sys
 
 import pytest
 
@@ -128,8 +129,11 @@ def test_the_list_sees_an_idle_node_among_many_tasks(cluster, sjtop, load):
     assert "nodes-idle" in codes(sjtop.json("report", job)["jobs"][0])
 
 
-def test_without_a_probe_the_live_view_has_each_node_now(cluster, sjtop, screen, scratch, workdir, load):
-    script = f"""srun sh -c '[ $SLURM_PROCID = 0 ] && {load} --busy 1 --cpu 1; touch done$SLURM_PROCID; exec sleep 600'"""
+def test_without_a_probe_the_live_view_has_each_node_now(cluster, sjtop, screen, scratch, workdir):
+    # The task itself works, since Slurm need not count a child that has ended.
+    (workdir / "work.py").write_text("import os, time\nrank = os.environ['SLURM_PROCID']\n"
+                                     "while rank == '0' and time.process_time() < 1: pass\nopen('done' + rank, 'w')\ntime.sleep(600)")
+    script = f"srun {sys.executable} work.py"
     job = running(cluster, script, "-N2", steps=2)
     program = installed(scratch / "site", "probe = no")
     wait_until((workdir / "done0").exists, "the work to end")

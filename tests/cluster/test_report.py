@@ -114,7 +114,7 @@ def test_a_running_job_is_reported_so_far_within_the_opening_burst(cluster, sjto
     cluster.wait_state(f"{array}_7", "RUNNING")
     before = cluster.rpc_counts().get("REQUEST_JOB_STEP_INFO", 0)
     (whole,) = sjtop.json("report", array)["arrays"]
-    assert cluster.rpc_counts()["REQUEST_JOB_STEP_INFO"] - before <= 5
+    assert cluster.rpc_counts().get("REQUEST_JOB_STEP_INFO", 0) - before <= 5
     assert whole["job_count"] == whole["unfinished"] == 30
 
 

@@ -138,7 +138,13 @@ def test_waiting_jobs_follow_and_forgotten_ones_are_dropped(new_cluster, sjtop, 
     last = submit(cluster, "#!/bin/sh\ntouch last-ran\n", f"--dependency=afterok:{job}", name="last.sh", wait=False)
     (workdir / "go").touch()
     cluster.wait_accounted(job)
-    wait_until(lambda: cluster.run(["scontrol", "reconfigure"]) == "" and not cluster.state(first), "the first job to be forgotten", 120, 2)
+
+    def forgotten():
+        if cluster.version < (23, 11):  # later, this restarts the controller and puts the purge off
+            cluster.run(["scontrol", "reconfigure"])
+        return not cluster.state(first)
+
+    wait_until(forgotten, "the first job to be forgotten", 150, 2)
     (workdir / "mended").touch()
     plan = sjtop.json("resubmit", job, "--yes")
     assert plan["waiting"] == [last] and not any("dependency" in word for word in plan["command"])

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from harness import BUILD, ROOT, is_alive, wait_until
-from harness.live import start, wait_clean
+from harness.live import MPIRUN, start, wait_clean
 from harness.system import execute
 
 YAMA = Path("/proc/sys/kernel/yama/ptrace_scope")
@@ -59,9 +59,9 @@ def state_of(pid):
 def test_an_mpi_deadlock(cluster, sjtop, workdir, scratch, tool):
     env = only_tools(cluster, scratch, tool)
     execute(["mpicc", "-O1", "-o", workdir / "ring", ROOT / "tests/workload/ring.c"])
-    script = "touch ready; mpirun --allow-run-as-root --bind-to none --mca mpi_yield_when_idle 1 -n 3 ./ring 0 stick"
+    script = f"touch ready; {MPIRUN} --mca mpi_yield_when_idle 1 -n 3 ./ring 0 stick"
     job = start(cluster, script, "-N1", "-n3")
-    wait_until(lambda: "rate" in cluster.output(job), "the deadlock")
+    wait_until(lambda: "rate" in cluster.output(job), lambda: f"the deadlock:\n{cluster.output(job)}")
     report = settled(sjtop, job, lambda report: counts(report) == [1, 2], "--yes", env=env, config=PATIENT)
     odd, rest = report["groups"]
     assert (odd["ranks"], odd["state"], odd["frames"], odd["method"]) == ([2], "S", ["pause", "main"], tool)

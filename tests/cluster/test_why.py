@@ -6,6 +6,7 @@ import time
 
 import pytest
 from harness import wait_until
+from harness.system import execute
 from site_limits import ME, add_accounts, add_qos, controller_limits
 
 SLEEP = "sleep 600"
@@ -46,7 +47,15 @@ def suggestion(answer, code):
 
 def follow(cluster, answer, code, job):
     """Runs a suggested command, which must start the job."""
-    cluster.run(shlex.split(suggestion(answer, code)["command"]))
+    argv = shlex.split(suggestion(answer, code)["command"])
+
+    def is_accepted():
+        result = execute(argv, env=cluster.env, cwd=cluster.workdir, check=False)
+        # Slurm 26.05 now and then answers so to a change of partition.
+        assert not result.returncode or "temporarily unavailable" in result.stderr, result.stderr
+        return not result.returncode
+
+    wait_until(is_accepted, f"Slurm to accept {argv}", interval=1)
     cluster.wait_state(job, "RUNNING")
 
 
