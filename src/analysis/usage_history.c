@@ -9,17 +9,20 @@
 
 #define FIRST_SLICE_S (4 * DAY)
 #define USUAL_LONGEST_SLICE_S (31 * DAY)
-enum { JOBS_IN_A_SLICE = 15000, MOST_GROWTH = 4 };
+enum { JOBS_IN_A_SLICE = 15000, MOST_GROWTH = 4, MANY_JOBS = 1000 };
+
+static void ask_more(struct usage_history *history);
 
 static void take_job(void *context, struct job *job)
 {
-    struct usage_history *history = context;
-    const struct job_filter *slice = &history->slice;
+    struct usage_slice *slice = context;
+    struct usage_history *history = slice->history;
     struct tally *tally = &history->tally;
-    history->slice_jobs++;
+    if (++slice->jobs == MANY_JOBS)
+        ask_more(history);
     /* Every slice that it ran in brings a job, and the one that it ended in counts it. */
     int64_t end = job->end > 0 ? MIN_OF(job->end, tally->until) : tally->until;
-    if (end <= slice->since || end > slice->until) {
+    if (end <= slice->filter.since || end > slice->filter.until) {
         job_free(job);
         return;
     }
@@ -31,58 +34,85 @@ static void take_job(void *context, struct job *job)
     savings_add(&history->savings, job, &facts, &part);
 }
 
-static void slice_done(void *context, const struct query_result *result);
-
-static void ask_before(struct usage_history *history, int64_t until, int64_t span_s)
+static int64_t span_after(const struct usage_slice *slice)
 {
-    history->slice.until = until;
-    history->slice.since = MAX_OF(until - span_s, history->tally.since);
-    history->slice_jobs = 0;
-    history->query = sacct_jobs(history->source->slurm, &history->slice, take_job, slice_done, history);
-}
-
-static int64_t next_span(const struct usage_history *history)
-{
-    const struct job_filter *slice = &history->slice;
-    double growth = fmin(JOBS_IN_A_SLICE / fmax((double)history->slice_jobs, 1), MOST_GROWTH);
-    int64_t longest_s = MAX_OF(USUAL_LONGEST_SLICE_S, (history->tally.until - slice->since) / MOST_GROWTH);
-    int64_t span_s = (int64_t)((double)(slice->until - slice->since) * growth);
+    const struct job_filter *filter = &slice->filter;
+    double growth = fmin(JOBS_IN_A_SLICE / fmax((double)slice->jobs, 1), MOST_GROWTH);
+    int64_t longest_s =
+        MAX_OF(USUAL_LONGEST_SLICE_S, (slice->history->tally.until - filter->since) / MOST_GROWTH);
+    int64_t span_s = (int64_t)((double)(filter->until - filter->since) * growth);
     /* Jobs that wait come with every slice, however short. */
     return MIN_OF(MAX_OF(span_s, DAY), longest_s);
 }
 
+static void stop_reading(struct usage_history *history)
+{
+    for (size_t i = 0; i < COUNT_OF(history->slices); i++) {
+        query_cancel(history->slices[i].query);
+        history->slices[i].query = NULL;
+    }
+    history->reading = false;
+}
+
 static void slice_done(void *context, const struct query_result *result)
 {
-    struct usage_history *history = context;
-    history->query = NULL;
-    if (result->status == QUERY_OK && history->slice.since > history->tally.since) {
-        ask_before(history, history->slice.since, next_span(history));
-        return;
+    struct usage_slice *slice = context;
+    struct usage_history *history = slice->history;
+    slice->query = NULL;
+    if (result->status == QUERY_OK) {
+        history->done_s += slice->filter.until - slice->filter.since;
+        history->next_span_s = span_after(slice);
+        ask_more(history);
+        if (history->slices[0].query || history->slices[1].query)
+            return;
     }
+    stop_reading(history);
     history->status = result->status;
     history->error = result->message ? xstrdup(result->message) : NULL;
     tally_end(&history->tally);
     savings_end(&history->savings, site_shared(), history->source->config);
 }
 
+static void ask_before(struct usage_history *history, struct usage_slice *slice, int64_t until)
+{
+    history->filter.until = until;
+    history->filter.since = MAX_OF(until - history->next_span_s, history->tally.since);
+    *slice = (struct usage_slice){.history = history, .filter = history->filter};
+    slice->query = sacct_jobs(history->source->slurm, &slice->filter, take_job, slice_done, slice);
+}
+
+/* Once sacct prints, slurmdbd is free again, so a large slice need not be over before the next is asked. */
+static void ask_more(struct usage_history *history)
+{
+    struct usage_slice *unused = NULL;
+    for (size_t i = 0; i < COUNT_OF(history->slices); i++) {
+        if (!history->slices[i].query)
+            unused = &history->slices[i];
+        else if (history->slices[i].jobs < MANY_JOBS)
+            return;
+    }
+    if (unused && history->filter.since > history->tally.since)
+        ask_before(history, unused, history->filter.since);
+}
+
 void usage_history_start(struct usage_history *history, struct source *source,
                          const struct job_filter *filter, int64_t now)
 {
-    *history = (struct usage_history){.source = source, .slice = *filter, .now = now};
-    history->slice.each_size = true;
+    *history = (struct usage_history){
+        .reading = true, .source = source, .filter = *filter, .now = now, .next_span_s = FIRST_SLICE_S};
+    history->filter.each_size = true;
     tally_init(&history->tally, filter->since, filter->until);
-    ask_before(history, filter->until, FIRST_SLICE_S);
+    ask_before(history, &history->slices[0], filter->until);
 }
 
 double usage_history_pct(const struct usage_history *history)
 {
-    const struct tally *tally = &history->tally;
-    return percent_of((double)(tally->until - history->slice.until), (double)(tally->until - tally->since));
+    return percent_of((double)history->done_s, (double)(history->tally.until - history->tally.since));
 }
 
 void usage_history_clear(struct usage_history *history)
 {
-    query_cancel(history->query);
+    stop_reading(history);
     tally_free(&history->tally);
     savings_free(&history->savings);
     free(history->error);

@@ -8,19 +8,26 @@
 #include "source/slurm/filter.h"
 #include "source/source.h"
 
+struct usage_slice {
+    struct usage_history *history;
+    struct job_filter filter;
+    struct query *query;
+    size_t jobs;
+};
+
 struct usage_history {
-    struct tally tally;     /* in order once the query is over */
+    struct tally tally;     /* in order once the reading is over */
     struct savings savings; /* the same */
     size_t jobs;            /* so far */
     bool saw_others;        /* some are not the caller's */
-    struct query *query;
+    bool reading;
     enum query_status status;
     char *error;
 
     struct source *source;
-    struct job_filter slice;
-    int64_t now;
-    size_t slice_jobs;
+    struct job_filter filter;     /* as last asked */
+    struct usage_slice slices[2]; /* one can be fetched while the other is printed */
+    int64_t now, next_span_s, done_s;
 };
 
 /* FILTER's strings must outlive it. */

@@ -246,3 +246,14 @@ def test_no_accounting_and_wrong_options(new_cluster, sjtop):
     assert "Accounting is switched off" in sjtop("usage").stdout
     for options in ("--csv --html", "--by-week", "-A a,b", "--since 2999-01-01", "--since 1d --until 2d", "--mail a;b"):
         assert sjtop("usage", *options.split()).status == 2, options
+
+
+@pytest.mark.slow(30)
+def test_large_slices_that_overlap_count_each_job_once(new_cluster, sjtop):
+    """Four days hold over a thousand jobs, so a slice is asked for while the last is being read."""
+    cluster = new_cluster()
+    add_members(cluster, "physics", ADA)
+    first = int(time.time()) - 12 * DAY
+    add_past_jobs(cluster, [PastJob(ADA, "physics", first + 280 * number, HOUR) for number in range(3600)])
+    total = sjtop.json("usage", "-A", "physics", "--since", "20d")["total"]
+    assert (total["jobs"], total["core_hours"]) == (3600, 4 * 3600)
