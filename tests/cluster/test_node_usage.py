@@ -19,6 +19,7 @@ def running(cluster, script, *options, steps=1):
     job = cluster.sbatch(script, *options)
     known = lambda: [row for row in cluster.sacct(job) if re.search(r"\.(batch|\d)", row["JobID"])]
     wait_until(lambda: len(known()) >= steps, "its steps")
+    wait_until(lambda: cluster.sacct(job)[0]["State"] != "PENDING", "its own record, which 20.11 writes later")
     return job
 
 

@@ -1,5 +1,7 @@
 """The guest of scripts/test-vm confines jobs as a production cluster does."""
 
+import re
+
 import pytest
 
 from harness import ROOT
@@ -8,13 +10,18 @@ from harness.live import start
 pytestmark = pytest.mark.cgroups
 
 
+def group_of(job):
+    """A pattern. Slurm 26.05 names a job's cgroup by its SLUID."""
+    return rf"/(job_{job}|s[0-9A-Z]{{13}})/"
+
+
 def test_a_job_cannot_leave_its_cores(cluster):
     # Affinity alone could be widened again; a cpuset cannot.
     job = cluster.sbatch("nproc --all; taskset -c 0-7 nproc; cat /proc/self/cgroup", "-c2")
     cluster.wait_state(job, "COMPLETED")
     machine, allowed, *groups = cluster.output(job).splitlines()
     assert (machine, allowed) == ("8", "2")
-    assert any(f"/job_{job}/step_batch" in group for group in groups)
+    assert any(re.search(group_of(job) + "step_batch", group) for group in groups)
 
 
 def test_one_cpu_brings_its_sibling_thread(cluster):
@@ -32,4 +39,4 @@ def test_a_tree_can_be_captured(cluster, load):
     job = cluster.sbatch(script, "-w", "n1", "-n1", "-c4", "--mem=400")
     cluster.wait_state(job, "COMPLETED")
     print(cluster.output(job))
-    assert f"/job_{job}/memory.stat\n" in cluster.output(job) and "\n-- later\n" in cluster.output(job)
+    assert re.search(group_of(job) + "memory.stat\n", cluster.output(job)) and "\n-- later\n" in cluster.output(job)
