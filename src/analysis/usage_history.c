@@ -51,7 +51,6 @@ static void stop_reading(struct usage_history *history)
         query_cancel(history->slices[i].query);
         history->slices[i].query = NULL;
     }
-    history->reading = false;
 }
 
 static void slice_done(void *context, const struct query_result *result)
@@ -63,7 +62,7 @@ static void slice_done(void *context, const struct query_result *result)
         history->done_s += slice->filter.until - slice->filter.since;
         history->next_span_s = span_after(slice);
         ask_more(history);
-        if (history->slices[0].query || history->slices[1].query)
+        if (usage_history_is_reading(history))
             return;
     }
     stop_reading(history);
@@ -98,11 +97,16 @@ static void ask_more(struct usage_history *history)
 void usage_history_start(struct usage_history *history, struct source *source,
                          const struct job_filter *filter, int64_t now)
 {
-    *history = (struct usage_history){
-        .reading = true, .source = source, .filter = *filter, .now = now, .next_span_s = FIRST_SLICE_S};
+    *history =
+        (struct usage_history){.source = source, .filter = *filter, .now = now, .next_span_s = FIRST_SLICE_S};
     history->filter.each_size = true;
     tally_init(&history->tally, filter->since, filter->until);
     ask_before(history, &history->slices[0], filter->until);
+}
+
+bool usage_history_is_reading(const struct usage_history *history)
+{
+    return history->slices[0].query || history->slices[1].query;
 }
 
 double usage_history_pct(const struct usage_history *history)

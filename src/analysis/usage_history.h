@@ -20,7 +20,6 @@ struct usage_history {
     struct savings savings; /* the same */
     size_t jobs;            /* so far */
     bool saw_others;        /* some are not the caller's */
-    bool reading;
     enum query_status status;
     char *error;
 
@@ -33,6 +32,7 @@ struct usage_history {
 /* FILTER's strings must outlive it. */
 void usage_history_start(struct usage_history *history, struct source *source,
                          const struct job_filter *filter, int64_t now);
+bool usage_history_is_reading(const struct usage_history *history);
 /* The part of the stretch that is done, from 0 to 100. */
 double usage_history_pct(const struct usage_history *history);
 void usage_history_clear(struct usage_history *history);

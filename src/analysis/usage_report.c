@@ -134,7 +134,7 @@ static void keep_chosen_shares(struct usage_report *report)
 static bool is_waiting(const struct usage_report *report)
 {
     const struct feed *limits = &report->site.parts[SITE_LIMITS].feed;
-    bool waits = report->pace.query || report->history.reading;
+    bool waits = report->pace.query || usage_history_is_reading(&report->history);
     for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++)
         waits |= report->requests[i].query != NULL;
     return waits || (report->stage < USAGE_JOBS &&

@@ -6,7 +6,6 @@
 enum {
     AFTER_PAINT_MS = 20, /* the rows go on screen first, and say which of them are */
     REST_PER_READ = 50,  /* huge recordings never take over a fiftieth of the time */
-    SHOWN_FOR_MS = 3000,
     YOUNG_REST_MS = 3000,
 };
 
@@ -116,8 +115,7 @@ static void load_next(void *context)
         if (!is_due(monitor, entry, now_ms))
             continue;
         VEC_PUSH(&due, entry);
-        if (entry->job->files_loading &&
-            (entry->holds || (entry->shown_ms && now_ms - entry->shown_ms < SHOWN_FOR_MS)))
+        if (entry->job->files_loading && (entry->holds || entry_is_shown(entry)))
             VEC_PUSH(shown, entry);
     }
     if (!shown->len || due.len <= FILES_BATCH / 5) {

@@ -113,6 +113,12 @@ void monitor_note_shown(struct entry *entry)
     entry->shown_ms = clock_ms();
 }
 
+bool entry_is_shown(const struct entry *entry)
+{
+    enum { SHOWN_FOR_MS = 3000 };
+    return entry->shown_ms && clock_ms() - entry->shown_ms < SHOWN_FOR_MS;
+}
+
 void monitor_listen(struct monitor *monitor, monitor_listener *listener, void *context)
 {
     monitor->listener = listener;

@@ -11,15 +11,13 @@
 
 enum {
     PAUSE_MS = 1,
-    YOUNGEST_S = 3, /* before that a sample shows only the start-up, and the next is a minute away */
-    SHOWN_FOR_MS = 3000,
+    YOUNGEST_S = 3,       /* before that a sample shows only the start-up, and the next is a minute away */
     NODES_A_STRETCH = 64, /* a sample contacts every node: each 64 add one interval, */
     LONGEST_STRETCH = 10,
     PROBED_STRETCH = 5, /* while the probe or a recording has better figures of every node */
     OPEN_STRETCH = 5,   /* of the live interval, for the open job while it has no probe */
     MANY_JOBS = 100,
-    UNSEEN_STRETCH =
-        3, /* for those of many jobs that are off screen; half due, they join every other round */
+    UNSEEN_STRETCH = 3, /* for jobs off screen among many; half due, they join every other round */
     ROUNDS_AN_INTERVAL = 12,
     YOUNG_S = 30,          /* accounting may not have the job yet, so it is tried again in the next round */
     STEPS_REST_MS = 60000, /* doubled each time that accounting fails again, */
@@ -50,11 +48,6 @@ static bool is_recorded(const struct entry *entry)
     return recorded && recorded->all_nodes && clock_now() - recorded->last_at < 3 * MINUTE;
 }
 
-static bool is_shown(const struct entry *entry)
-{
-    return entry->shown_ms && clock_ms() - entry->shown_ms < SHOWN_FOR_MS;
-}
-
 static double interval_ms(const struct monitor *monitor, const struct entry *entry, bool from_nodes)
 {
     const struct config *config = monitor->source.config;
@@ -67,7 +60,7 @@ static double interval_ms(const struct monitor *monitor, const struct entry *ent
         every_s /= ROUNDS_AN_INTERVAL;
     else if (from_nodes && entry == monitor->focus && stretch == 1)
         every_s = fmin(every_s, config->refresh_live * OPEN_STRETCH);
-    else if (monitor->jobs_to_sample > MANY_JOBS && entry != monitor->focus && !is_shown(entry))
+    else if (monitor->jobs_to_sample > MANY_JOBS && entry != monitor->focus && !entry_is_shown(entry))
         stretch = MAX_OF(stretch, UNSEEN_STRETCH);
     /* No one job takes more than half of the messages. */
     double earned_ms = 2.0 * (double)usage_messages(job) * MINUTE * 1000 / USAGE_MESSAGES_A_MINUTE;
@@ -97,7 +90,7 @@ struct candidate {
 static struct candidate candidate_of(const struct monitor *monitor, struct entry *entry)
 {
     const struct job *job = entry->job;
-    bool shown = is_shown(entry);
+    bool shown = entry_is_shown(entry);
     if (entry == monitor->focus)
         return (struct candidate){entry, 0, 0};
     if (!entry->tried_ms && is_recorded(entry))

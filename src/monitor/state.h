@@ -84,6 +84,8 @@ bool sampler_asks_nodes(const struct monitor *monitor);
 void sampler_settle(struct monitor *monitor, int rpcs);
 void sampler_focus(struct monitor *monitor);
 void sampler_stop(struct monitor *monitor);
+/* Whether its row was drawn just now. */
+bool entry_is_shown(const struct entry *entry);
 /* Notes that ENTRY has changed, before it is judged. */
 void files_note(struct monitor *monitor, struct entry *entry);
 void files_check(struct monitor *monitor, int64_t delay_ms);

@@ -226,7 +226,7 @@ static void draw_history(struct page *page, const struct usage_report *report)
     char *title = usage_span_title(report);
     widget_heading(page, title);
     free(title);
-    if (history->reading) {
+    if (usage_history_is_reading(history)) {
         page_wrapf(page, STYLE_DIM, _("Adding up the jobs: %zu so far, %s of the time."), history->jobs,
                    format_pct(usage_history_pct(history)).text);
     } else if (!history->jobs) {
