@@ -144,7 +144,7 @@ def test_waiting_jobs_follow_and_forgotten_ones_are_dropped(new_cluster, sjtop, 
             cluster.run(["scontrol", "reconfigure"])
         return not cluster.state(first)
 
-    wait_until(forgotten, "the first job to be forgotten", 150, 2)
+    wait_until(forgotten, "the first job to be forgotten", 120, 2)
     (workdir / "mended").touch()
     plan = sjtop.json("resubmit", job, "--yes")
     assert plan["waiting"] == [last] and not any("dependency" in word for word in plan["command"])

@@ -52,7 +52,8 @@ def follow(cluster, answer, code, job):
     def is_accepted():
         result = execute(argv, env=cluster.env, cwd=cluster.workdir, check=False)
         # Slurm 26.05 now and then answers so to a change of partition.
-        assert not result.returncode or "temporarily unavailable" in result.stderr, result.stderr
+        may_retry = "temporarily unavailable" in result.stderr and cluster.version >= (26, 5)
+        assert not result.returncode or may_retry, result.stderr
         return not result.returncode
 
     wait_until(is_accepted, f"Slurm to accept {argv}", interval=1)

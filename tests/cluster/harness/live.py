@@ -10,12 +10,12 @@ from .cluster import Cluster
 from .waiting import wait_until
 from .wrappers import wrapped
 
-#: Verdicts after seconds, and two samples a second.
 #: Open MPI 5 needs a HOME, and would not know the test cluster's node for this machine.
 MPIRUN = (
     "HOME=$PWD PRTE_MCA_ras=^slurm PRTE_MCA_plm=ssh PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe"
     " mpirun --allow-run-as-root --bind-to none"
 )
+#: Verdicts after seconds, and two samples a second.
 QUICK = "[findings]\nmin_runtime = 2s\n[refresh]\nlive = 0.5s\njobs = 2s\n"
 BAR = r"(\d+)\[[| ]*(\d+)%\]"
 
