@@ -107,6 +107,7 @@ void steps_take_sample(struct steps *steps, struct step *sample, int64_t now_ms,
     step->total_cpu_s = NAN; /* accounting says 0 until the step ends */
     step->tres_cpu_s = sample->tres_cpu_s;
     step->ave_cpu_s = sample->ave_cpu_s;
+    step->lacks_tasks = sample->tasks < step->tasks;
     bool has_all_tasks = step->tasks > 1 && sample->tasks == step->tasks;
     step->min_cpu_s = has_all_tasks ? sample->min_cpu_s : NAN;
     step->max_cpu_s = has_all_tasks ? sample->max_cpu_s : NAN;

@@ -29,7 +29,8 @@ struct step {
     const char *name, *nodes;
     const char *min_cpu_node; /* where the least busy of several tasks ran */
     enum job_state state;
-    bool sampled; /* its usage is as of the job's sampled_at: mem_total_bytes is then not a peak */
+    bool sampled;     /* its usage is as of the job's sampled_at: mem_total_bytes is then not a peak */
+    bool lacks_tasks; /* some have ended, and a sample has only the others' usage */
     int16_t exit_code, exit_signal;
     int32_t tasks, node_count, cpus;
     int64_t start, end, elapsed_s;

@@ -196,6 +196,81 @@ TEST(samples_and_recordings_stand_in_for_accounting)
     job_free(job);
 }
 
+/* A job that has run for 100 s on 4 CPUs, as accounting lists it. */
+#define RUNNING HEAD "\n1|a|RUNNING|4|1||00:01:40|01:00:00|00:00:00|4G|\n"
+#define RUNNING_BATCH "1.batch|batch|RUNNING|4|1|1|00:01:40||00:00:00||\n"
+#define RUNNING_STEP(name) "1.0|" name "|RUNNING|4|1|4|00:01:40||00:00:00||\n"
+
+static void sample_step(struct job *job, const char *id, int32_t tasks, double cpu_s)
+{
+    struct steps samples = {0};
+    struct step *sample = steps_add(&samples, id);
+    sample->tasks = tasks;
+    sample->tres_cpu_s = cpu_s;
+    steps_take_sample(&job->steps, sample, 1, 1);
+    job->sampled_at = 1;
+    steps_free(&samples);
+}
+
+TEST(a_sample_lacks_the_work_of_tasks_that_have_ended)
+{
+    static const struct {
+        int32_t tasks;
+        double cpu_s, pct;
+        enum doubt doubt;
+    } cases[] = {{4, 400, 100, DOUBT_NONE},
+                 {4, 0, 0, DOUBT_NONE},
+                 {1, 100, 25, DOUBT_INCOMPLETE},
+                 {UNKNOWN, NAN, NAN, DOUBT_NOT_MEASURED}};
+    given(RUNNING RUNNING_BATCH RUNNING_STEP("solver"));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct job *job = job_copy(job_at(0));
+        sample_step(job, "batch", 1, 0.002);
+        sample_step(job, "0", cases[i].tasks, cases[i].cpu_s);
+        struct efficiency figures;
+        efficiency_of(job, &(struct context){0}, &figures);
+        assert_int_equal(figures.cpu_doubt, cases[i].doubt);
+        assert_true(isnan(cases[i].pct) ? isnan(figures.cpu_pct)
+                                        : fabs(figures.cpu_pct - cases[i].pct) < 0.01);
+        job_free(job);
+    }
+}
+
+TEST(a_sample_of_nothing_but_the_probe_is_no_figure)
+{
+    given(RUNNING RUNNING_STEP(PROBE_STEP_NAME));
+    struct job *job = job_copy(job_at(0));
+    sample_step(job, "0", 4, 0);
+    struct efficiency figures;
+    efficiency_of(job, &(struct context){0}, &figures);
+    assert_true(isnan(figures.cpu_pct));
+    job_free(job);
+}
+
+/* The sample may be from before the work began, or from after its step had gone. */
+TEST(what_the_probe_saw_of_a_short_job_outlasts_a_sample_of_nothing)
+{
+    given(RUNNING RUNNING_BATCH);
+    for (int64_t sampled_s = 1; sampled_s <= 5; sampled_s += 4) {
+        struct job *job = job_copy(job_at(0));
+        sample_step(job, "batch", 1, 0);
+        job->state = STATE_COMPLETED;
+        job->accounted = false;
+        job->start = 1000;
+        job->elapsed_s = 5;
+        job->sampled_at = job->start + sampled_s;
+        job->observed = observed_new();
+        job->observed->all_nodes = true;
+        job->observed->first_at = job->start + 2;
+        job->observed->last_at = job->start + 4;
+        job->observed->cpu_pct = 10;
+        struct efficiency figures;
+        efficiency_of(job, &(struct context){0}, &figures);
+        assert_near(figures.cpu_pct, 10);
+        job_free(job);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -211,6 +286,9 @@ int main(void)
         cmocka_unit_test(requeued_runs_clusters_and_components_stay_apart),
         cmocka_unit_test(jobs_that_never_started_or_still_run_have_no_usage),
         cmocka_unit_test(samples_and_recordings_stand_in_for_accounting),
+        cmocka_unit_test(a_sample_lacks_the_work_of_tasks_that_have_ended),
+        cmocka_unit_test(a_sample_of_nothing_but_the_probe_is_no_figure),
+        cmocka_unit_test(what_the_probe_saw_of_a_short_job_outlasts_a_sample_of_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, close_sitting);
 }

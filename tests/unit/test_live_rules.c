@@ -68,6 +68,25 @@ SCRIPT(crowded)
     sample->cpus_waiting_bound = 0;
 }
 
+/* THREADS that each get only PCT of a core. */
+static void crowd(struct sample *sample, int threads, int pct)
+{
+    sample_work(sample, threads, pct);
+    sample->cpus_waiting = threads - sample->cpus_busy;
+    sample->cpus_waiting_bound = 0;
+}
+
+SCRIPT(one_node_crowded_out)
+{
+    if (node)
+        crowd(sample, CORES, 2);
+}
+
+SCRIPT(serial_and_crowded)
+{
+    crowd(sample, node == 0, 3);
+}
+
 SCRIPT(gpu_at_its_power_cap)
 {
     sample->gpus.at[0].throttle = THROTTLE_POWER_CAP;
@@ -375,6 +394,9 @@ int main(void)
         TRACE(deadlock, 0, "maybe-hung", FAULT_AT + 900, FAULT_AT + 902, "15m ago. Rank 13 on cn0002"),
         TRACE(bound_to_one_core, 0, "cpu-starved", 300, 302, "bound to the same few cores"),
         TRACE(crowded, 0, "cpu-starved", 300, 302, "The node is crowded"),
+        TRACE(one_node_crowded_out, 0, "cpu-starved", 300, 302, "On cn0002 the job lost 98%"),
+        TRACE(serial_and_crowded, 0, "cpu-starved nodes-idle cores-idle", 300, 302,
+              "15 of 16 cores are idle (cn0001: 1-7; cn0002: 0-7)"),
         SILENT(gpu_at_its_power_cap, 2),
         TRACE(gpu_hot, 2, "gpu-throttled", 300, 302, "too hot"),
         TRACE(gpu_breaks, 2, "gpu-fault", FAULT_AT, FAULT_AT + 2, "while the job ran"),

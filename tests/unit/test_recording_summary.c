@@ -108,6 +108,23 @@ static void gpu_without_figures(struct sample *sample, int64_t at)
     sample->gpus.at[0].busy_pct = NAN;
 }
 
+static void one_thread_on_a_crowded_node(struct sample *sample, int64_t at)
+{
+    (void)at;
+    sample->cores.at[0].user = 4;
+    sample->cpus_waiting = 0.96;
+    sample->cpus_waiting_bound = 0;
+}
+
+TEST(a_thread_that_waits_for_its_core_is_not_idle)
+{
+    free(record((struct plan){one_thread_on_a_crowded_node, .nodes = 1, .cores = 4, .until = HOUR}));
+    recording_summary_free(observe());
+    assert_finding("cpu-starved", "lost 96%");
+    assert_finding("cores-idle", "3 of 4 cores were idle over the whole recording (cn1: 1-3)");
+    assert_null(findings_get(&job->observed->findings, "stalled"));
+}
+
 TEST(work_of_any_kind_raises_no_alarm)
 {
     behaviour *const works[] = {all_busy, only_copies, one_thread_of_each_core, gpu_without_figures};
@@ -294,6 +311,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         WITH_STORE(a_job_of_ten_seconds_has_a_graph),
         WITH_STORE(a_stall_a_short_peak_and_the_last_hours_are_told),
+        WITH_STORE(a_thread_that_waits_for_its_core_is_not_idle),
         WITH_STORE(work_of_any_kind_raises_no_alarm),
         WITH_STORE(idle_cores_nodes_and_gpus_are_named_and_gpu_use_is_a_mean),
         WITH_STORE(glimpses_do_not_pass_for_the_whole_run),

@@ -94,13 +94,16 @@ static void measure_cpu(const struct job *job, bool sampled, struct efficiency *
     double most = 0;
     bool killed = false;
     bool broken = false;
-    out->cpu_polled = job->steps.len > 0;
+    bool any = false;
+    bool lacks_work = sampled && lacks_steps(job);
+    out->cpu_polled = true;
     VEC_EACH (step, &job->steps) {
         if (step_is_probe(step)) {
             probes += step->total_cpu_s > 0 ? step->total_cpu_s : 0;
             continue;
         }
         double seconds = step_cpu_s(step);
+        any = true;
         broken |= !(seconds > 0) && step->total_cpu_s > 0;
         sum += seconds > 0 ? seconds : 0;
         if (seconds > most) {
@@ -110,8 +113,10 @@ static void measure_cpu(const struct job *job, bool sampled, struct efficiency *
         if (matters(job, step)) {
             killed |= was_killed(step);
             out->cpu_polled &= !isnan(step->tres_cpu_s);
+            lacks_work |= step->sampled && (step->lacks_tasks || isnan(seconds));
         }
     }
+    out->cpu_polled &= any;
     /* The job's own row still has the steps that a saved file left out. */
     bool whole_fits = is_possible_cpu(job->total_cpu_s, job->elapsed_s, job->cpus, job->node_count);
     if (!sampled && whole_fits)
@@ -126,6 +131,8 @@ static void measure_cpu(const struct job *job, bool sampled, struct efficiency *
     /* Even a shell that only sleeps leaves some milliseconds, but sstat counts whole seconds. */
     if (sum < 0.0005 && !(sampled && out->cpu_polled))
         return;
+    if (lacks_work && sum < 1) /* what is left is a shell's, and says nothing of the work */
+        return;
     out->cpu_s = sum;
     out->cpu_pct =
         job->cpus > 0 ? percent_of(sum, (double)job->cpus * (double)out->judged_s + job->extra_cpu_s) : NAN;
@@ -137,7 +144,7 @@ static void measure_cpu(const struct job *job, bool sampled, struct efficiency *
         out->cpu_doubt = DOUBT_NOT_MEASURED;
     else if (!job->resized && sum > 1.05 * job->cpus * ((double)out->judged_s + 1))
         out->cpu_doubt = DOUBT_TOO_HIGH;
-    else if (job->resized || job->damaged || (sampled && lacks_steps(job)))
+    else if (job->resized || job->damaged || lacks_work)
         out->cpu_doubt = DOUBT_INCOMPLETE;
     else
         out->cpu_doubt = killed ? DOUBT_KILLED : DOUBT_NONE;
@@ -150,7 +157,7 @@ static double mem_of(const struct job *job, const struct step *step)
 }
 
 /* MaxRSS is one task's, and without NTasks a step may have had a task on every CPU. */
-static bool lacks_tasks(const struct job *job, const struct step *step)
+static bool lacks_task_count(const struct job *job, const struct step *step)
 {
     return step->tasks <= 0 && step->mem_total_bytes <= 0 && !step_is_frame(step) &&
            (step->cpus > 0 ? step->cpus : job->cpus) != 1;
@@ -196,7 +203,7 @@ static void measure_memory(const struct job *job, struct efficiency *out)
         measured |= bytes > (is_extern(step) ? 64 * MIB : 0);
         if (bytes <= 0 && !is_extern(step))
             unmeasured_s += (double)(step->elapsed_s >= 0 ? step->elapsed_s : job->elapsed_s);
-        incomplete |= bytes > 0 && lacks_tasks(job, step);
+        incomplete |= bytes > 0 && lacks_task_count(job, step);
         int64_t task =
             step->tasks == 1 || (step_is_frame(step) && !is_extern(step)) ? bytes : task_mem_bytes(step);
         out->mem_task_bytes = MAX_OF(out->mem_task_bytes, task);
@@ -281,7 +288,8 @@ static bool disproves_sstat(const struct job *job, const struct efficiency *figu
     const struct observed *seen = job->observed;
     double seen_s =
         seen->cpu_pct / 100 * job->cpus * (double)(MIN_OF(seen->last_at, job->sampled_at) - seen->first_at);
-    return seen_s > 1.1 * figures->cpu_s + 1 ||
+    double rounding_s = fmin((double)figures->judged_s / 100, 1); /* a second matters to a short run */
+    return seen_s > 1.1 * figures->cpu_s + rounding_s ||
            (observed_is_live(seen) && seen->cpu_pct > 2 * figures->cpu_pct + 10);
 }
 
@@ -320,8 +328,8 @@ static void take_observed(const struct job *job, const struct context *context, 
     int64_t span = seen->last_at - seen->first_at;
     bool covers = (double)span >= enough_coverage * (double)job->elapsed_s;
     bool live = out->basis == BASIS_SO_FAR || out->basis == BASIS_PARTIAL;
-    bool better =
-        covers ? live || out->cpu_doubt : live && (isnan(out->cpu_pct) || disproves_sstat(job, out));
+    bool better = covers ? live || out->cpu_doubt
+                         : live && (isnan(out->cpu_pct) || span > out->judged_s || disproves_sstat(job, out));
     /* A probe's first samples may be from before the program got going. */
     if (!isnan(seen->cpu_pct) && better && (span > 0 || seen->cpu_pct > 0 || observed_is_live(seen))) {
         out->measured_at = seen->last_at;

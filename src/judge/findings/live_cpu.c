@@ -14,9 +14,17 @@ static double idle_below(const struct live_facts *facts, double pct)
     return facts->raised ? 2 * pct : pct;
 }
 
-bool node_does_nothing(double cpus_busy, double cpus, double pct, double gpu_pct)
+static struct cpu_demand demand_of(const struct node_series *node)
 {
-    return gpu_pct < WORKING_GPU_PCT && cpus_busy < WORKING_CPUS && percent_of(cpus_busy, cpus) < pct;
+    const struct recent_use *use = &node->recent;
+    return (struct cpu_demand){node->name, (double)node->last.cpus, use->cpus_busy, use->cpus_waiting,
+                               use->cpus_waiting_bound};
+}
+
+bool node_does_nothing(const struct cpu_demand *demand, double pct, double gpu_pct)
+{
+    return gpu_pct < WORKING_GPU_PCT && demand->busy < WORKING_CPUS &&
+           percent_of(demand->busy, demand->cpus) < pct && starved_pct(demand) == 0;
 }
 
 bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node)
@@ -24,8 +32,8 @@ bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_s
     double gpu_pct = 0;
     VEC_EACH (gpu, &node->gpus)
         gpu_pct = fmax(gpu_pct, isnan(*gpu) ? 100 : *gpu);
-    return node_does_nothing(node->recent.cpus_busy, (double)node->last.cpus,
-                             idle_below(facts, facts->config->findings_nodes_idle), gpu_pct);
+    struct cpu_demand demand = demand_of(node);
+    return node_does_nothing(&demand, idle_below(facts, facts->config->findings_nodes_idle), gpu_pct);
 }
 
 static size_t count_idle_nodes(const struct live_facts *facts)
@@ -62,9 +70,7 @@ bool live_facts_is_starved(const struct live_facts *facts, struct cpu_demand *wo
 {
     *worst = (struct cpu_demand){0};
     VEC_EACH (node, &facts->nodes) {
-        const struct recent_use *use = &(*node)->recent;
-        struct cpu_demand demand = {(*node)->name, (double)(*node)->last.cpus, use->cpus_busy,
-                                    use->cpus_waiting, use->cpus_waiting_bound};
+        struct cpu_demand demand = demand_of(*node);
         if (starved_pct(&demand) > starved_pct(worst))
             *worst = demand;
     }
@@ -80,7 +86,7 @@ double live_rule_cpu_starved(const struct live_facts *facts, struct finding *fin
     return facts->window_s;
 }
 
-/* Then idle cores and uneven ranks are symptoms, and their advice would be wrong. */
+/* Then idle cores are a symptom, and their advice would be wrong. */
 static bool is_badly_bound(const struct live_facts *facts)
 {
     struct cpu_demand worst;
@@ -91,11 +97,13 @@ static bool is_badly_bound(const struct live_facts *facts)
 static size_t find_idle_cores(const struct live_facts *facts, const struct node_series *node, int *ids)
 {
     const struct core_use *cores = node->last.cores.at;
+    struct cpu_demand demand = demand_of(node);
+    double idle_pct = starved_idle_pct(&demand, idle_below(facts, facts->config->findings_cores_idle));
     size_t count = 0;
     for (size_t first = 0, end = 0; first < node->cores.len; first = end) {
         bool idle = true;
         for (end = first; end < node->cores.len && cores[end].physical == cores[first].physical; end++)
-            idle &= node->cores.at[end].recent < idle_below(facts, facts->config->findings_cores_idle);
+            idle &= node->cores.at[end].recent < idle_pct;
         for (size_t i = first; idle && i < end; i++)
             ids[count++] = cores[i].id;
     }
@@ -251,7 +259,8 @@ static bool is_uneven(const struct live_facts *facts, const struct spread *sprea
 double live_rule_imbalance(const struct live_facts *facts, struct finding *finding)
 {
     enum { LEAST_GAP_PCT = 10 };
-    if (is_badly_bound(facts))
+    struct cpu_demand worst;
+    if (live_facts_is_starved(facts, &worst))
         return DOES_NOT_HOLD;
     struct spread ranks = {0};
     struct spread nodes = {0};

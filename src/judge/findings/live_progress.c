@@ -107,8 +107,9 @@ double live_rule_stalled(const struct live_facts *facts, struct finding *finding
     struct gpu_totals totals = count_gpus(facts, facts->config->findings_gpu_idle);
     buf_free(&totals.idle_names);
     double most_cpus = STALLED_CPUS * (double)facts->nodes.len * (facts->raised ? 5 : 1);
-    if (!facts->whole || !(facts->sum.cpus_busy < most_cpus) || isnan(facts->sum.io_bps) ||
-        (int64_t)totals.idle < MAX_OF((int64_t)totals.count, facts->job->gpus) ||
+    struct cpu_demand worst;
+    if (!facts->whole || !(facts->sum.cpus_busy < most_cpus) || live_facts_is_starved(facts, &worst) ||
+        isnan(facts->sum.io_bps) || (int64_t)totals.idle < MAX_OF((int64_t)totals.count, facts->job->gpus) ||
         silence_s(facts) < facts->window_s / 2)
         return DOES_NOT_HOLD;
     finding_say(finding, "%s", _("The job has stalled: it uses no CPU, GPU or I/O."));
@@ -136,6 +137,9 @@ static bool outlasts_its_output(const struct live_facts *facts)
 
 const struct node_series *live_facts_sleeping_rank(const struct live_facts *facts, double mean_pct)
 {
+    struct cpu_demand worst;
+    if (live_facts_is_starved(facts, &worst)) /* its slowest rank may only be waiting for a CPU */
+        return NULL;
     const struct node_series *odd = NULL;
     VEC_EACH (node, &facts->nodes)
         if ((*node)->recent.rank_least_pct < (odd ? odd->recent.rank_least_pct : mean_pct / 4))

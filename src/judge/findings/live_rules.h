@@ -72,7 +72,7 @@ void name_parts(struct buf *list, const char *node, const int *ids, size_t count
 /* What a rule must hold for, live or in a recording. They shrink with min_runtime. */
 double findings_window_s(const struct config *config);
 double findings_long_window_s(const struct config *config);
-/* Whether a node did nothing, by its busy and allocated CPUs, under PCT, and its busiest GPU (0 for none). */
-bool node_does_nothing(double cpus_busy, double cpus, double pct, double gpu_pct);
+/* Whether a node was under PCT with no thread kept waiting, and its busiest GPU (0 for none) idle. */
+bool node_does_nothing(const struct cpu_demand *demand, double pct, double gpu_pct);
 
 #endif

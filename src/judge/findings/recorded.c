@@ -14,6 +14,13 @@ enum {
     MOST_NODES_NAMED = 3,
 };
 
+static struct cpu_demand demand_of(const struct recorded_node *node)
+{
+    double cpus = (double)MAX_OF(node->cpus, 1);
+    return (struct cpu_demand){node->name, cpus, node->cpu_pct / 100 * cpus, node->cpus_waiting,
+                               node->cpus_waiting_bound};
+}
+
 enum core_verdict recorded_core_verdict(const struct recorded_node *node, size_t core,
                                         const struct config *config)
 {
@@ -27,9 +34,11 @@ enum core_verdict recorded_core_verdict(const struct recorded_node *node, size_t
         whole += cores[i].whole.mean;
         recent += cores[i].recent.mean;
     }
-    if (whole < config->findings_cores_idle)
+    struct cpu_demand demand = demand_of(node);
+    double idle_pct = starved_idle_pct(&demand, config->findings_cores_idle);
+    if (whole < idle_pct)
         return CORE_IDLE;
-    return recent < config->findings_cores_idle ? CORE_IDLE_LATELY : CORE_WORKS;
+    return recent < idle_pct ? CORE_IDLE_LATELY : CORE_WORKS;
 }
 
 const char *core_verdict_words(enum core_verdict verdict)
@@ -55,8 +64,8 @@ double recorded_mem_limit(const struct recording_summary *summary, const struct 
 
 static bool does_nothing(const struct recorded_node *node, const struct config *config, double gpu_pct)
 {
-    double cpus = (double)MAX_OF(node->cores.len, 1);
-    return node_does_nothing(node->cpu_pct / 100 * cpus, cpus, config->findings_nodes_idle, gpu_pct);
+    struct cpu_demand demand = demand_of(node);
+    return node_does_nothing(&demand, config->findings_nodes_idle, gpu_pct);
 }
 
 static bool node_is_idle(const struct recorded_node *node, const struct config *config)
@@ -191,9 +200,7 @@ static bool judge_starvation(const struct recording_summary *summary, const stru
 {
     struct cpu_demand worst = {0};
     VEC_EACH (node, &summary->nodes) {
-        double cpus = (double)node->cpus;
-        struct cpu_demand demand = {node->name, cpus, node->cpu_pct / 100 * cpus, node->cpus_waiting,
-                                    node->cpus_waiting_bound};
+        struct cpu_demand demand = demand_of(node);
         if (starved_pct(&demand) > starved_pct(&worst))
             worst = demand;
     }

@@ -144,7 +144,7 @@ static double cpu_s_if_told_by_node(const struct job *job)
         if (step_is_probe(step))
             continue;
         if (state_phase(step->state) != PHASE_ENDED && !step_is_frame(step) &&
-            (!step->by_node.len || isnan(step_cpu_s(step))))
+            (!step->by_node.len || step->lacks_tasks || isnan(step_cpu_s(step))))
             return NAN;
         sum += fmax(step_cpu_s(step), 0);
     }

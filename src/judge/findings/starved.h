@@ -16,6 +16,8 @@ struct cpu_demand {
 /* The share that the job did not get of the CPU time that it both wanted and was allocated; 0 if that is
  * unknown or less than half a thread's. */
 double starved_pct(const struct cpu_demand *demand);
+/* A starved thread shows less use, so a core is idle only below this part of the usual IDLE_PCT. */
+double starved_idle_pct(const struct cpu_demand *demand, double idle_pct);
 /* Whether binding is the cause, and not other work on the node. */
 bool starved_by_binding(const struct cpu_demand *demand);
 void starved_explain(const struct cpu_demand *demand, struct finding *finding);

@@ -19,7 +19,7 @@
       N_("Nothing is cut: the script starts work with & and has no wait, so the job may have ended before " \
          "the work did.")) \
     X(CPUS_STARVED, "cpus-starved", \
-      N_("Its CPUs stay: they look idle only because its processes had to wait for them.")) \
+      N_("Its CPUs stay: a run that had to wait for them does not show how many it needs.")) \
     X(HUNG, "hung", N_("The time limit stays as it is, since the run looks hung.")) \
     X(GUESS, "guess", \
       N_("A killed run does not show how much it needed, so this is a guess: twice what it had, or more " \

@@ -5,7 +5,7 @@
 #include "util/str.h"
 
 /* Below all of these a node is doing nothing: shells, ssh and the probe itself stay well under them. */
-enum { ACTIVE_MILLICPUS = 50, ACTIVE_GPU_PCT = 1, ACTIVE_BPS = 64 << 10 };
+enum { ACTIVE_MILLICPUS = 50, WAITING_MILLICPUS = 400, ACTIVE_GPU_PCT = 1, ACTIVE_BPS = 64 << 10 };
 
 struct mean {
     double sum, weight;
@@ -227,6 +227,7 @@ static bool is_active(const struct slice *slice, const double *values)
     /* Unknown is not idle: a MIG slice has no utilisation. */
     bool gpu_works = slice->gpus.len && !(values[SERIES_GPU] < ACTIVE_GPU_PCT);
     return !(known(slice->figures[FIGURE_CPU].mean) < ACTIVE_MILLICPUS) || gpu_works ||
+           known(slice->figures[FIGURE_WAITING].mean) >= WAITING_MILLICPUS ||
            values[SERIES_READ] >= ACTIVE_BPS || values[SERIES_WRITE] >= ACTIVE_BPS;
 }
 

@@ -102,6 +102,7 @@ const struct field saved_step_fields[] = {
     FIELD("nodes", SHARED, step, nodes),
     FIELD("min_cpu_node", SHARED, step, min_cpu_node),
     FIELD("sampled", FLAG, step, sampled),
+    FIELD("lacks_tasks", FLAG, step, lacks_tasks),
     FIELD("exit_code", SMALL, step, exit_code),
     FIELD("exit_signal", SMALL, step, exit_signal),
     FIELD("tasks", SMALL, step, tasks),
