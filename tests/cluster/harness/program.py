@@ -171,4 +171,5 @@ class Sjtop:
         for path in sorted(self._reports.iterdir()):
             text += path.read_text(errors="replace")
             path.unlink()
-        return text
+        # The leak check says this, and no more, of a helper that sjtop kills as it exits.
+        return re.sub(r"(?m)^==\d+==Unable to get registers from thread \d+\.\n", "", text)
