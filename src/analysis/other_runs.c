@@ -20,7 +20,8 @@ static void take_task(void *context, struct job *job)
 static void take_run(void *context, struct job *job)
 {
     struct analysis *analysis = context;
-    if (job_set_has_group_for(&analysis->set, job, GROUP_NAME))
+    if (analysis->early_name ? str_eq(job->name, analysis->early_name)
+                             : job_set_has_group_for(&analysis->set, job, GROUP_NAME))
         jobs_add(&analysis->arrived[1], job);
     else
         job_free(job);
@@ -40,8 +41,21 @@ static void tasks_done(void *context, const struct query_result *result)
 
 static void runs_done(void *context, const struct query_result *result)
 {
-    ((struct analysis *)context)->runs = NULL;
-    note_error(context, result);
+    struct analysis *analysis = context;
+    analysis->runs = NULL;
+    if (analysis->asked_runs)
+        note_error(analysis, result);
+    else if (result->message) /* it is asked again, if it turns out to be needed */
+        other_runs_forget(analysis);
+}
+
+void other_runs_forget(struct analysis *analysis)
+{
+    query_cancel(analysis->runs);
+    jobs_free(&analysis->arrived[1]);
+    free(analysis->early_name);
+    analysis->runs = NULL;
+    analysis->early_name = NULL;
 }
 
 /* An array that was asked for by its number is whole already. */
@@ -61,38 +75,66 @@ static void ask_tasks(struct analysis *analysis)
     buf_free(&ids);
 }
 
+/* One query that holds the other runs of some jobs. */
+struct wanted_runs {
+    struct job_filter filter; /* its since is INT64_MAX while there is nothing to ask */
+    int64_t recent_since;
+    struct buf names;
+    size_t named;
+    bool any_name;
+};
+
+static void want_runs_of(const struct job *job, const struct config *config, struct wanted_runs *wanted)
+{
+    struct job_filter *filter = &wanted->filter;
+    char stem[STEM_SIZE];
+    bool in_workflow = job_name_stem(job->name, stem) && job->end > 0;
+    if (!job->user ||
+        (!in_workflow && (job_name_kind(job->name) == NAME_GENERIC || config->advice_recent <= 0)))
+        return;
+    filter->user = filter->since == INT64_MAX || filter->user == job->user ? job->user : NULL;
+    filter->since = MIN_OF(filter->since, in_workflow ? (job->end / DAY - 1) * DAY : wanted->recent_since);
+    filter->until = MAX_OF(filter->until, in_workflow ? (job->end / DAY + 2) * DAY : clock_now() + HOUR);
+    /* sacct reads these as separators. */
+    wanted->any_name |= in_workflow || strpbrk(job->name, ",\"'\\ ") || wanted->named >= MOST_NAMES;
+    if (!wanted->any_name && !str_listed(buf_str(&wanted->names), job->name)) {
+        buf_join(&wanted->names, ",", job->name);
+        wanted->named++;
+    }
+    filter->name = wanted->any_name ? NULL : wanted->names.data;
+}
+
+void other_runs_ask_early(struct analysis *analysis, const struct job *outline)
+{
+    const struct config *config = analysis->source->config;
+    struct wanted_runs wanted = {.filter = {.since = INT64_MAX, .without_qos = true},
+                                 .recent_since = MAX_OF(clock_now() - (int64_t)config->advice_recent, 1)};
+    want_runs_of(outline, config, &wanted);
+    if (wanted.filter.name) { /* all of a user's jobs are too many to ask for on a guess */
+        analysis->early_name = xstrdup(wanted.filter.name);
+        analysis->runs = sacct_jobs(analysis->source->slurm, &wanted.filter, take_run, runs_done, analysis);
+    }
+    buf_free(&wanted.names);
+}
+
 static void ask_runs(struct analysis *analysis, const struct numbers *advised)
 {
-    struct job_filter filter = {.since = INT64_MAX};
-    struct buf names = {0};
-    size_t named = 0;
-    bool by_name = true;
-    VEC_EACH (index, advised) {
-        const struct job *job = job_store_get(analysis->store, *index);
-        char stem[STEM_SIZE];
-        bool in_workflow = job_name_stem(job->name, stem) && job->end > 0;
-        if (!job->user || (!in_workflow && (job_name_kind(job->name) == NAME_GENERIC ||
-                                            analysis->source->config->advice_recent <= 0)))
-            continue;
-        filter.user = filter.since == INT64_MAX || filter.user == job->user ? job->user : NULL;
-        filter.since =
-            MIN_OF(filter.since, in_workflow ? (job->end / DAY - 1) * DAY : analysis->set.runs_since);
-        filter.until = MAX_OF(filter.until, in_workflow ? (job->end / DAY + 2) * DAY : clock_now() + HOUR);
-        /* sacct reads these as separators. */
-        by_name &= !in_workflow && !strpbrk(job->name, ",\"'\\ ") && named < MOST_NAMES;
-        if (by_name && !str_listed(buf_str(&names), job->name)) {
-            buf_join(&names, ",", job->name);
-            named++;
-        }
-    }
+    struct slurm *slurm = analysis->source->slurm;
+    struct wanted_runs wanted = {.filter = {.since = INT64_MAX, .without_qos = !analysis->whole_arrays},
+                                 .recent_since = analysis->set.runs_since};
+    struct job_filter *filter = &wanted.filter;
+    VEC_EACH (index, advised)
+        want_runs_of(job_store_get(analysis->store, *index), analysis->source->config, &wanted);
     const struct job_filter *had = &analysis->window;
-    bool covered = had->since > 0 && had->since <= filter.since + MINUTE && !had->until && !had->account &&
+    bool covered = had->since > 0 && had->since <= filter->since + MINUTE && !had->until && !had->account &&
                    !had->partition;
-    filter.name = by_name ? names.data : NULL;
-    filter.user = filter.user ? filter.user : had->user;
-    if (filter.since != INT64_MAX && !covered)
-        analysis->runs = sacct_jobs(analysis->source->slurm, &filter, take_run, runs_done, analysis);
-    buf_free(&names);
+    filter->user = filter->user ? filter->user : had->user;
+    if (!filter->name || !str_eq(filter->name, analysis->early_name) || !str_eq(filter->user, slurm->user)) {
+        other_runs_forget(analysis);
+        if (filter->since != INT64_MAX && !covered)
+            analysis->runs = sacct_jobs(slurm, filter, take_run, runs_done, analysis);
+    }
+    buf_free(&wanted.names);
 }
 
 void other_runs_ask(struct analysis *analysis, const struct numbers *advised)

@@ -321,7 +321,7 @@ static void check_sampling(struct visit *visit)
     const struct job *smallest = smallest_running(visit);
     if (smallest && visit->has_accounting &&
         !usage_fallback(slurm)) { /* only a reply shows whether it can be read */
-        struct job_records records;
+        struct job_records records = {0};
         job_records_fetch(slurm, smallest->id, true, &records);
         jobs_free(&records.jobs);
         free(records.remark);

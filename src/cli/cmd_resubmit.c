@@ -115,7 +115,7 @@ static int run(struct invocation *call)
     char *id = cli_job_id(call->arguments.at[0]);
     if (!id)
         return EXIT_USAGE;
-    struct job_records records;
+    struct job_records records = {0};
     job_records_fetch(call->slurm, id, false, &records);
     int status = records.incomplete || !records.jobs.len ? cli_fail("%s", str_or(records.remark, id))
                                                          : resubmit_jobs(call, &records.jobs, id);

@@ -108,13 +108,14 @@ int report_read_file(struct report *report, const char *path)
 
 static int fetch_named(struct report *report, enum analysis_depth depth, const char *script)
 {
-    struct job_records records;
+    report->analysis = analysis_new(&report->source, &report->filter, depth);
+    struct job_records records = {.on_outline = analysis_expect, .context = report->analysis};
     job_records_fetch(report->call->slurm, report->ids, depth > DEPTH_RECORDS, &records);
     if (records.remark)
         cli_warn("%s", records.remark);
     report->incomplete = records.incomplete;
-    report->analysis = analysis_new(&report->source, &report->filter,
-                                    report->incomplete ? MIN_OF(depth, DEPTH_FINDINGS) : depth);
+    if (report->incomplete)
+        report->analysis->depth = MIN_OF(depth, DEPTH_FINDINGS);
     VEC_EACH (job, &records.jobs) {
         intern_set(&(*job)->script, script);
         analysis_add(report->analysis, *job);

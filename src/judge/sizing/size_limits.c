@@ -11,14 +11,6 @@ static void lower(int64_t *allowed, int64_t limit)
         *allowed = limit;
 }
 
-unsigned size_limits_site_parts(const struct site *site)
-{
-    unsigned parts =
-        SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) | SITE_BIT(SITE_LIMITS);
-    /* Which rules there are to ask for depends on the release. */
-    return parts | (site_knows(site, SITE_CONFIG) ? SITE_BIT(SITE_QOS_RULES) : 0);
-}
-
 /* JOB's other resources, with the nodes, CPUs and memory of SHAPE. */
 static struct resource_request request_for(const struct job *job, const struct shape *shape)
 {

@@ -10,8 +10,11 @@ struct size_limits {
     int64_t min_nodes, min_cpus, min_bytes; /* of the whole job */
 };
 
-/* The parts of the site that a ceiling rests on. Ask again once the settings have arrived. */
-unsigned size_limits_site_parts(const struct site *site);
+/* The parts of the site that a ceiling rests on. */
+#define SITE_FOR_SIZING \
+    (SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) | SITE_BIT(SITE_LIMITS) | \
+     SITE_BIT(SITE_QOS_RULES))
+
 /* For another run of JOB with that SHAPE. SITE may be NULL here and below. */
 void size_limits_of(const struct job *job, const struct site *site, const struct shape *shape,
                     struct size_limits *out);

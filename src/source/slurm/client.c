@@ -62,6 +62,7 @@ void slurm_free(struct slurm *slurm)
     if (!slurm)
         return;
     free(slurm->bridge);
+    free(slurm->detail_columns);
     free(slurm->cluster);
     free(slurm->user);
     strings_free(&slurm->environment);

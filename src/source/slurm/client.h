@@ -13,6 +13,7 @@ struct slurm {
     bool may_ask_nodes, nodes_unreadable;
     int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
     int accounting_timeouts;    /* each doubles the patience with it */
+    char *detail_columns;       /* those of stored.c that this sacct has; NULL until it has been asked */
     char *cluster;              /* -M, or NULL */
     char *user;                 /* who runs sjtop */
     int64_t timeout_ms;         /* how long a query may go without a row */

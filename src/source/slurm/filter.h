@@ -12,6 +12,7 @@ struct job_filter {
     /* For accounting alone: */
     const char *account, *name, *states, *qos;
     bool without_steps; /* much quicker, and with no usage */
+    bool without_qos;   /* saves slurmdbd one request of three */
     bool each_size;     /* a resized job comes as one record for each size, over the time that it had it */
     int64_t since, until;
     bool ended_only;   /* only runs that ended between since and until */

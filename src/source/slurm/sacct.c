@@ -19,6 +19,7 @@ enum {
 struct request {
     struct slurm *slurm;
     struct strings command; /* all but the separator and the window */
+    size_t column_count;
     struct sacct_rows rows;
     struct query *whole, *slice;
 
@@ -91,7 +92,7 @@ static void take_row(void *context, char *const *asked)
 {
     struct request *request = context;
     const char *cells[SACCT_COLUMN_COUNT] = {0};
-    memcpy((void *)cells, (const void *)asked, SACCT_ASKED_COUNT * sizeof *cells);
+    memcpy((void *)cells, (const void *)asked, request->column_count * sizeof *cells);
     request->has_rows = true;
     sacct_rows_add(&request->rows, cells);
 }
@@ -157,7 +158,7 @@ static void ask_slice(struct request *request)
     request->asked_ms = clock_ms();
     request->has_rows = false;
 
-    struct query_spec spec = query_table(sacct_titles, SACCT_ASKED_COUNT);
+    struct query_spec spec = query_table(sacct_titles, request->column_count);
     VEC_EACH (word, &request->command)
         strings_add(&spec.command, *word);
     strings_addf(&spec.command, "--delimiter=%s", spec.separator);
@@ -232,6 +233,7 @@ struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, j
     int64_t since = filter->since > 0 ? filter->since : (filter->ids ? 0 : now - DAY);
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){.slurm = slurm,
+                                .column_count = filter->without_qos ? SACCT_QOS : SACCT_ASKED_COUNT,
                                 .rows = {.on_job = take_job,
                                          .context = request,
                                          .is_repeat = is_repeat,
@@ -245,7 +247,7 @@ struct query *sacct_jobs(struct slurm *slurm, const struct job_filter *filter, j
                                 .on_done = on_done,
                                 .context = context};
     struct buf format = {0};
-    for (size_t i = 0; i < SACCT_ASKED_COUNT; i++)
+    for (size_t i = 0; i < request->column_count; i++)
         buf_join(&format, ",", sacct_titles[i]);
     strings_add_all(&request->command, "sacct", "--parsable", "--noheader", "--noconvert", "--duplicates",
                     NULL);

@@ -15,7 +15,6 @@
     X(GROUP, "Group") \
     X(ACCOUNT, "Account") \
     X(PARTITION, "Partition") \
-    X(QOS, "QOS") \
     X(NODES, "NodeList") \
     X(WORK_DIR, "WorkDir") \
     X(STATE, "State") \
@@ -42,7 +41,8 @@
     X(REQ_TRES, "ReqTRES") \
     X(IN_TOTAL, "TRESUsageInTot") \
     X(IN_MAX, "TRESUsageInMax") \
-    X(OUT_TOTAL, "TRESUsageOutTot")
+    X(OUT_TOTAL, "TRESUsageOutTot") \
+    X(QOS, "QOS") /* last, so that it can be left off */
 
 /* What saved output may hold instead. */
 #define SACCT_OTHER_COLUMNS(X) \

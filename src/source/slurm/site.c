@@ -18,6 +18,8 @@ static const struct {
 };
 
 struct request {
+    struct slurm *slurm;
+    struct query *whole, *command;
     struct site *site;
     enum site_part part;
     char *user;
@@ -25,46 +27,73 @@ struct request {
     void *context;
 };
 
+static void ask_qos_rules(struct request *request, bool with_limit_factor);
+
 static void take_end(void *context, const struct query_result *result)
 {
-    const struct request *request = context;
+    struct request *request = context;
+    request->command = NULL;
+    if (result->status != QUERY_OK &&
+        strstr(str_or(result->errors, ""), "'LimitFactor'")) { /* before 21.08 */
+        ask_qos_rules(request, false);
+        return;
+    }
     if (result->status == QUERY_OK)
         site_read(request->site, request->part, result->output, request->user);
     request->on_done(request->context, result);
+    query_cancel(request->whole);
 }
 
 static void release(void *context)
 {
     struct request *request = context;
+    query_cancel(request->command);
     free(request->user);
     free(request);
+}
+
+static void ask_qos_rules(struct request *request, bool with_limit_factor)
+{
+    struct query_spec spec = {.on_done = take_end, .context = request};
+    strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "show",
+                    sources[request->part].entity, NULL);
+    strings_addf(&spec.command, "format=Name,Flags,UsageFactor%s", with_limit_factor ? ",LimitFactor" : "");
+    request->command = query_start(request->slurm, &spec);
+}
+
+static void ask_controller(struct request *request)
+{
+    enum site_part part = request->part;
+    struct query_spec spec = {.on_done = take_end, .context = request};
+    if (sources[part].bridged)
+        strings_add(&spec.bridge, sources[part].entity);
+    strings_add_all(&spec.command, "scontrol", "--all", "--details", NULL);
+    if (sources[part].bridged)
+        strings_add(&spec.command, "--oneliner");
+    slurm_add_cluster_or_local(request->slurm, &spec.command);
+    strings_add_all(&spec.command, "show", sources[part].entity, NULL);
+    if (part == SITE_LIMITS) {
+        strings_add(&spec.command, "flags=assoc,qos");
+        strings_addf(&spec.command, "users=%s", request->user);
+    }
+    request->command = query_start(request->slurm, &spec);
 }
 
 struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
                        query_done *on_done, void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){site, part, xstrdup(str_or(user, slurm->user)), on_done, context};
-    struct query_spec spec = {.on_done = take_end, .context = request, .release = release};
-    if (part == SITE_QOS_RULES) {
-        strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "show", sources[part].entity,
-                        NULL);
-        strings_addf(&spec.command, "format=Name,Flags,UsageFactor%s",
-                     site_version(site) >= 2108 ? ",LimitFactor" : "");
-        return query_start(slurm, &spec);
-    }
-    if (sources[part].bridged)
-        strings_add(&spec.bridge, sources[part].entity);
-    strings_add_all(&spec.command, "scontrol", "--all", "--details", NULL);
-    if (sources[part].bridged)
-        strings_add(&spec.command, "--oneliner");
-    slurm_add_cluster_or_local(slurm, &spec.command);
-    strings_add_all(&spec.command, "show", sources[part].entity, NULL);
-    if (part == SITE_LIMITS) {
-        strings_add(&spec.command, "flags=assoc,qos");
-        strings_addf(&spec.command, "users=%s", request->user);
-    }
-    return query_start(slurm, &spec);
+    *request = (struct request){.slurm = slurm,
+                                .site = site,
+                                .part = part,
+                                .user = xstrdup(str_or(user, slurm->user)),
+                                .on_done = on_done,
+                                .context = context};
+    if (part == SITE_QOS_RULES)
+        ask_qos_rules(request, true);
+    else
+        ask_controller(request);
+    return request->whole = query_of_parts(release, request);
 }
 
 int site_cost(const struct slurm *slurm, enum site_part part)

@@ -1,29 +1,38 @@
 #include "source/slurm/stored.h"
 
 #include "util/buf.h"
+#include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
 
 enum {
     AT_RAW_ID,
+    AT_NAME,
+    AT_STATE,
+    AT_END,
+    AT_ELAPSED,
     AT_USER,
     AT_GROUP,
     AT_WORK_DIR,
     AT_RESERVATION,
     AT_FEATURES,
     AT_COMMENT,
-    AT_SUBMIT_LINE,
+    AT_SUBMIT_LINE, /* from here on, only some releases have them */
     AT_OUT,
     AT_ERR,
     AT_IN,
     AT_SLUID
 };
-static const char *const columns[] = {"JobIDRaw",    "User",        "Group",   "WorkDir",
-                                      "Reservation", "Constraints", "Comment", "SubmitLine",
-                                      "StdOut",      "StdErr",      "StdIn",   "OriginalSLUID"};
+/* None is of QOS or TRES, for each of which sacct makes one more request of slurmdbd. */
+static const char *const columns[] = {
+    "JobIDRaw",    "JobName",     "State",   "End",        "ElapsedRaw", "User",   "Group", "WorkDir",
+    "Reservation", "Constraints", "Comment", "SubmitLine", "StdOut",     "StdErr", "StdIn", "OriginalSLUID"};
 
 struct request {
+    struct slurm *slurm;
     struct jobs jobs; /* borrowed */
+    bool outlines;
+    struct query *whole, *part;
     query_done *on_done;
     void *context;
 };
@@ -60,6 +69,14 @@ static void fill(struct job *job, char *const *cells)
     job->detail = detail;
 }
 
+static void outline(struct job *job, char *const *cells)
+{
+    intern_set(&job->name, cells[AT_NAME]);
+    job->state = state_parse(str_or(cells[AT_STATE], ""));
+    job->end = parse_count(cells[AT_END]);
+    job->elapsed_s = parse_count(cells[AT_ELAPSED]);
+}
+
 static void take_row(void *context, char *const *cells)
 {
     const struct request *request = context;
@@ -68,21 +85,28 @@ static void take_row(void *context, char *const *cells)
         struct job *job = *each;
         /* Slurm uses its numbers again, and a record without a directory is a short job's end alone. */
         if ((job->raw_id ? raw_id == job->raw_id : request->jobs.len == 1) &&
-            (!job->user || str_eq(job->user, cells[AT_USER])) && !str_empty(cells[AT_WORK_DIR]))
+            (!job->user || str_eq(job->user, cells[AT_USER])) && !str_empty(cells[AT_WORK_DIR])) {
             fill(job, cells);
+            if (request->outlines)
+                outline(job, cells);
+        }
     }
 }
 
 static void release(void *context)
 {
-    VEC_FREE(&((struct request *)context)->jobs);
-    free(context);
+    struct request *request = context;
+    query_cancel(request->part);
+    VEC_FREE(&request->jobs);
+    free(request);
 }
 
 static void take_end(void *context, const struct query_result *result)
 {
     struct request *request = context;
+    request->part = NULL;
     request->on_done(request->context, result);
+    query_cancel(request->whole);
 }
 
 static void add_jobs(struct slurm *slurm, const struct job *const *jobs, size_t count, struct strings *argv)
@@ -96,25 +120,74 @@ static void add_jobs(struct slurm *slurm, const struct job *const *jobs, size_t 
     buf_free(&ids);
 }
 
-struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
-                            void *context)
+static void ask_rows(struct request *request)
 {
-    struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){.on_done = on_done, .context = context};
-    for (size_t i = 0; i < count; i++)
-        jobs_add(&request->jobs, jobs[i]);
     struct query_spec spec = query_table(columns, COUNT_OF(columns));
-    /* Naming a column that this release lacks is an error, whereas ALL gives those that it has. */
-    strings_add_all(&spec.command, "sacct", "--allusers", "--allocations", "--parsable", "--format=ALL",
-                    NULL);
+    strings_add_all(&spec.command, "sacct", "--allusers", "--allocations", "--parsable", NULL);
+    strings_addf(&spec.command, "--format=%s", request->slurm->detail_columns);
     strings_addf(&spec.command, "--delimiter=%s", spec.separator);
-    add_jobs(slurm, (const struct job *const *)jobs, count, &spec.command);
+    add_jobs(request->slurm, (const struct job *const *)request->jobs.at, request->jobs.len, &spec.command);
     spec.has_header = spec.patient = true;
     spec.on_row = take_row;
     spec.on_done = take_end;
     spec.context = request;
-    spec.release = release;
-    return query_start(slurm, &spec);
+    request->part = query_start(request->slurm, &spec);
+}
+
+static void take_columns(void *context, const struct query_result *result)
+{
+    struct request *request = context;
+    if (result->status != QUERY_OK) {
+        take_end(request, result);
+        return;
+    }
+    struct strings offered = {0};
+    struct buf format = {0};
+    strings_split(&offered, result->output, " \n");
+    for (size_t i = 0; i < COUNT_OF(columns); i++) {
+        bool has = i < AT_SUBMIT_LINE;
+        VEC_EACH (name, &offered)
+            has |= str_eq(*name, columns[i]);
+        if (has)
+            buf_join(&format, ",", columns[i]);
+    }
+    strings_free(&offered);
+    free(request->slurm->detail_columns);
+    request->slurm->detail_columns = buf_take(&format);
+    ask_rows(request);
+}
+
+/* Naming a column that this release lacks is an error. sacct lists its own without asking any daemon. */
+static void ask_columns(struct request *request)
+{
+    struct query_spec spec = {.on_done = take_columns, .context = request};
+    strings_add_all(&spec.command, "sacct", "--helpformat", NULL);
+    request->part = query_start(request->slurm, &spec);
+}
+
+static struct query *ask(struct request wanted, struct job *const *jobs, size_t count)
+{
+    struct request *request = xmalloc(sizeof *request);
+    *request = wanted;
+    for (size_t i = 0; i < count; i++)
+        jobs_add(&request->jobs, jobs[i]);
+    if (request->slurm->detail_columns)
+        ask_rows(request);
+    else
+        ask_columns(request);
+    return request->whole = query_of_parts(release, request);
+}
+
+struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
+                            void *context)
+{
+    return ask((struct request){.slurm = slurm, .on_done = on_done, .context = context}, jobs, count);
+}
+
+struct query *stored_outline(struct slurm *slurm, struct job *job, query_done *on_done, void *context)
+{
+    return ask((struct request){.slurm = slurm, .outlines = true, .on_done = on_done, .context = context},
+               &job, 1);
 }
 
 struct query *stored_script(struct slurm *slurm, const struct job *job, bool from_controller,

@@ -154,8 +154,8 @@ static void ask_steps(struct request *request)
     struct buf ids = {0};
     VEC_EACH (job, &request->jobs)
         buf_join(&ids, ",", (*job)->id);
-    request->part =
-        sacct_jobs(request->slurm, &(struct job_filter){.ids = ids.data}, take_record, steps_done, request);
+    request->part = sacct_jobs(request->slurm, &(struct job_filter){.ids = ids.data, .without_qos = true},
+                               take_record, steps_done, request);
     buf_free(&ids);
     timer_start(&request->timer, STEPS_PATIENCE_MS + STEPS_PATIENCE_MS_A_JOB * (int64_t)request->jobs.len,
                 give_up_on_steps, request);
