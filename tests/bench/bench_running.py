@@ -4,6 +4,7 @@ import re
 import statistics
 import time
 
+import pytest
 from bench_dashboard import at_rest
 from terminal import Terminal
 
@@ -14,31 +15,44 @@ CONF = "SelectTypeParameters=CR_CPU\nJobAcctGatherFrequency=task=300\nPartitionN
 FIGURE = re.compile(r"\d%")
 
 
-def test_two_hundred_running_jobs(new_cluster, sjtop, screen, other_user, figure):
-    """The jobs belong to a user of their own, whose requests sdiag counts apart. Times to figures are from the start
-    of the terminal, and include tmux's: at 80x24 for the rows on screen, and on one that is 230 lines high for all.
-    Requests and CPU are counted over two minutes, which hold a sample of every job and two of those on screen, after a first 20 seconds."""
-    cluster = new_cluster(CONF)
-    cluster.add_user(other_user)
+def start_jobs(cluster, user):
+    cluster.add_user(user)
     for number in range(JOBS):
         script = "srun sleep 3000" if number % 2 else "exec sleep 3000"
-        cluster.sbatch(script, "-p", "wide", "-J", f"job-{number}", "-o", "/dev/null", user=other_user)
+        cluster.sbatch(script, "-p", "wide", "-J", f"job-{number}", "-o", "/dev/null", user=user)
     steps = ["sacct", "-anP", "-s", "R", "-o", "JobID"]
     wait_until(lambda: cluster.run(steps).count(".") == JOBS * 3 // 2, "accounting to have every step", timeout=600)
     time.sleep(3)  # younger jobs are not sampled
 
+
+@pytest.mark.parametrize("own_processes", [True, False])
+def test_the_list_command(new_cluster, sjtop, other_user, figure, own_processes):
+    """The median of three runs, none of which keeps anything for the next. Without cgroups, a step's daemon reads every
+    process that it can see to answer. The target is for nodes that see only their own, as real ones do."""
+    cluster = new_cluster(CONF, own_processes=own_processes)
+    start_jobs(cluster, other_user)
+    where = "200 running" if own_processes else "the same where each node sees both nodes' processes"
     runs = []
     for _ in range(3):
         start = time.perf_counter()
         jobs = sjtop.json("list", user=other_user)["jobs"]
         runs.append(time.perf_counter() - start)
     known = sum(job["mem_used_bytes"] is not None and job["cpu_pct"] is not None for job in jobs)
-    figure("sjtop list, 200 running: jobs with figures", known, "", f"{JOBS}", known == JOBS)
-    figure("sjtop list, 200 running (median of 3)", statistics.median(runs), "s", "<= 3", statistics.median(runs) <= 3)
-    ids = ",".join(job["id"] for job in jobs)
+    seconds = statistics.median(runs)
+    figure(f"sjtop list, {where}", seconds, "s", *(("<= 3", seconds <= 3) if own_processes else ()))
+    figure("its jobs with figures", known, "", f"{JOBS}", known == JOBS)
     start = time.perf_counter()
-    cluster.run(["sstat", "-a", "-j", ids], user=other_user, timeout=120)
+    cluster.run(["sstat", "-a", "-j", ",".join(job["id"] for job in jobs)], user=other_user, timeout=120)
     figure("one sstat call for the same jobs", time.perf_counter() - start, "s")
+
+
+def test_the_dashboard(new_cluster, sjtop, screen, other_user, figure):
+    """The jobs belong to a user of their own, whose requests sdiag counts apart. Times to figures are from the start
+    of the terminal, and include tmux's: at 80x24 for the rows on screen, and on one that is 230 lines high for all.
+    Requests and CPU are counted over two minutes, which hold a sample of every job and two of those on screen, after a
+    first 20 seconds. Each node sees both nodes' processes, which makes it slower to answer."""
+    cluster = new_cluster(CONF)
+    start_jobs(cluster, other_user)
 
     for name, height, least, target in ("the rows on screen", 24, 10, 2), ("all", 230, JOBS, 10):
         start = time.perf_counter()

@@ -61,9 +61,9 @@ def temporary_directory():
 
 
 @contextlib.contextmanager
-def running_cluster(conf="", accounting=True):
+def running_cluster(conf="", accounting=True, **options):
     with temporary_directory() as directory:
-        started = Cluster.up(directory, conf, accounting)
+        started = Cluster.up(directory, conf, accounting, **options)
         try:
             yield started
         finally:
@@ -109,8 +109,8 @@ def cluster(module_cluster, workdir):
 def new_cluster(sjtop, workdir):
     with contextlib.ExitStack() as stack:
 
-        def start(conf="", accounting=True):
-            started = stack.enter_context(running_cluster(conf, accounting))
+        def start(conf="", accounting=True, **options):
+            started = stack.enter_context(running_cluster(conf, accounting, **options))
             started.workdir = workdir
             sjtop.cluster = sjtop.cluster or started
             return started

@@ -30,8 +30,9 @@ class Cluster:
         self._stopped: List[str] = []
 
     @classmethod
-    def up(cls, directory: Path, conf: str = "", accounting: bool = True) -> "Cluster":
-        options = ([] if accounting else ["--no-accounting"]) + (["--cgroups"] if CGROUPS else [])
+    def up(cls, directory: Path, conf: str = "", accounting: bool = True, own_processes: bool = False) -> "Cluster":
+        wanted = {"--no-accounting": not accounting, "--own-processes": own_processes, "--cgroups": CGROUPS}
+        options = [option for option, is_wanted in wanted.items() if is_wanted]
         env = {**os.environ, "SJTOP_CLUSTER_CONF": conf}
         execute([SCRIPT, "up", directory, "--own-job-ids", *options], env=env, timeout=400)
         return cls(directory)
