@@ -53,9 +53,9 @@ struct analysis *analysis_new(struct source *source, const struct job_filter *sh
                               enum analysis_depth depth);
 /* A job_sink, until the first update. */
 void analysis_add(void *analysis, struct job *job);
-/* Before the first update: starts to ask slurmdbd for what advice will need, if the OUTLINE of the caller's
- * job makes that likely. The controller is not asked on a guess. */
-void analysis_expect(void *analysis, const struct job *outline);
+/* Before the first update of the analysis CONTEXT: asks slurmdbd for what advice will need, if the OUTLINE of
+ * the caller's job makes that likely. The controller is not asked on a guess. */
+void analysis_expect(void *context, const struct job *outline);
 /* The jobs of a user, account or partition in a stretch of time. */
 void analysis_fetch(struct analysis *analysis, const struct job_filter *window);
 /* With advice, for JOBS, which are copied; with WHOLE_ARRAY, for all of the array that they are tasks of. */
