@@ -16,7 +16,8 @@ enum { LEAST_READ = 128, LEAST_READ_A_CPU = 4 }; /* threads, where only some of 
 /* The threads that waited much. */
 struct waiters {
     double wanted, waited; /* in CPUs */
-    size_t core_count;
+    size_t core_count, job_cores;
+    bool unbound; /* they may use as many cores as the job may, so no more of them need be read */
     bool cores[SAMPLE_MOST_CORES]; /* on which any of them may run */
 };
 
@@ -32,6 +33,14 @@ static size_t allowed_cores(const char *status, struct waiters *waiters)
         waiters->cores[ids[i]] = true;
     }
     return count;
+}
+
+/* The probe itself is bound to nothing, so it may run wherever the job may. */
+static bool has_few_cores(struct waiters *waiters, int64_t cpus)
+{
+    if (!waiters->job_cores)
+        waiters->job_cores = allowed_cores(file_line("proc/self/status"), NULL);
+    return (int64_t)waiters->core_count < cpus && waiters->core_count < waiters->job_cores;
 }
 
 /* The share of the span; NAN if the kernel does not say. */
@@ -83,19 +92,13 @@ static double waited_share(int pid, struct thread *thread, uint32_t one_in, doub
     if (!(waited > 0))
         return waited;
     waited = fmin(waited, fmax(1 - ran, 0));
-    if (waited > WAITED_MUCH &&
+    if (waited > WAITED_MUCH && !waiters->unbound &&
         allowed_cores(file_line("proc/%d/task/%d/status", pid, thread->id), waiters)) {
         waiters->wanted += one_in * (ran + waited);
         waiters->waited += one_in * waited;
+        waiters->unbound = !has_few_cores(waiters, sample->cpus);
     }
     return one_in * waited;
-}
-
-/* The probe itself is bound to nothing, so it may run wherever the job may. */
-static bool are_bound(const struct waiters *waiters, int64_t cpus)
-{
-    return waiters->wanted > (double)waiters->core_count + 0.5 && (int64_t)waiters->core_count < cpus &&
-           waiters->core_count < allowed_cores(file_line("proc/self/status"), NULL);
 }
 
 void run_queue_update(struct tasks *tasks, double span, struct sample *sample)
@@ -116,5 +119,6 @@ void run_queue_update(struct tasks *tasks, double span, struct sample *sample)
     if (unread && !file_line("proc/self/schedstat"))
         return;
     sample->cpus_waiting = sum;
-    sample->cpus_waiting_bound = are_bound(&waiters, sample->cpus) ? waiters.waited : 0;
+    bool bound = !waiters.unbound && waiters.wanted > (double)waiters.core_count + 0.5;
+    sample->cpus_waiting_bound = bound ? waiters.waited : 0;
 }

@@ -21,6 +21,11 @@ enum {
     STAT_CORE = 39,
 };
 
+static const bool is_wanted[STAT_CORE + 1] = {
+    [STAT_PARENT] = true,      [STAT_USER] = true,          [STAT_SYSTEM] = true,
+    [STAT_REAPED_USER] = true, [STAT_REAPED_SYSTEM] = true, [STAT_THREADS] = true,
+    [STAT_STARTED] = true,     [STAT_RESIDENT] = true,      [STAT_CORE] = true};
+
 /* Sleeping threads are read once in this many updates, unless CPU time is unaccounted for. */
 enum { FULL_ROUND = 15, ROUNDING_TICKS = 3, FEW_PROCESSES = 64 };
 
@@ -57,8 +62,12 @@ static bool parse_stat(char *text, int id, struct task *into)
     into->whole.state = rest[2];
     rest += 3;
     int64_t fields[STAT_CORE + 1] = {0};
-    for (int i = STAT_PARENT; i <= STAT_CORE; i++)
-        fields[i] = strtoll(rest, &rest, 10);
+    for (int i = STAT_PARENT; i <= STAT_CORE && *rest; i++) {
+        if (is_wanted[i])
+            fields[i] = strtoll(rest, &rest, 10);
+        else
+            rest = strchrnul(rest + 1, ' ');
+    }
     into->whole.core = (int)fields[STAT_CORE];
     into->whole.total = (struct ticks){fields[STAT_USER], fields[STAT_SYSTEM]};
     into->reaped = (struct ticks){fields[STAT_REAPED_USER], fields[STAT_REAPED_SYSTEM]};
