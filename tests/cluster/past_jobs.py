@@ -66,7 +66,7 @@ def add_past_jobs(cluster, jobs):
             f"INSERT INTO lab_step_table ({STEP_COLUMNS}) VALUES ({number}, {BATCH_STEP}, 'batch', 'n1', 1, 1,"
             f" {ending}, {times}, {cpu_s}, '{tres}', '{use}', '{use}');",
         ]
-    sql(cluster, "\n".join(statements))
+    sql(cluster, "\n".join(["BEGIN;", *statements, "COMMIT;"]), timeout=300)
     return [str(number) for number in range(first, first + len(jobs))]
 
 
