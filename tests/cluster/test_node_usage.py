@@ -119,6 +119,18 @@ def test_sstat_stands_in(cluster, sjtop, scratch, fault):
     assert ("switched off" if fault == "locked" else "cannot read") in check["message"]
 
 
+@pytest.mark.vm
+def test_the_work_of_a_task_that_has_ended_is_not_taken_for_idleness(cluster, sjtop, load, workdir):
+    """Slurm's answer leaves that task out."""
+    work = f"[ $SLURM_PROCID = 0 ] && exec sleep 600; exec {load} --busy 1 --until stop"
+    job = running(cluster, f"srun --wait=0 sh -c '{work}'", "-N1", "-n2", steps=2)
+    strict = EAGER + "[findings]\ncpu_low = 99"
+    wait_until(lambda: (each := listed(sjtop, job, config=strict))["cpu_pct"] and codes(each), "a verdict on both tasks")
+    (workdir / "stop").touch()
+    after = wait_until(lambda: not (each := listed(sjtop, job, config=strict))["cpu_pct"] and each, "the task to end")
+    assert after["cpu_pct"] is None and after["state"] == "RUNNING" and not {"cpu-low", "cpu-serial"} & codes(after)
+
+
 @pytest.mark.alone
 def test_the_list_sees_an_idle_node_among_many_tasks(cluster, sjtop, load):
     """sstat cannot: it names one quiet task, and its node has another."""
