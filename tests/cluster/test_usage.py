@@ -207,6 +207,7 @@ def test_the_pace_the_screen_the_lock_and_a_dead_database(history, sjtop, screen
     assert "no-history" in notes(report) and report["total"] is None
 
 
+@pytest.mark.vm
 def test_a_private_site_with_short_queries(new_cluster, sjtop, other_user):
     cluster = new_cluster("PrivateData=jobs,usage")
     cluster.stop("slurmdbd")

@@ -23,6 +23,7 @@ struct request {
     struct site *site;
     enum site_part part;
     char *user;
+    bool with_limit_factor;
     query_done *on_done;
     void *context;
 };
@@ -33,8 +34,8 @@ static void take_end(void *context, const struct query_result *result)
 {
     struct request *request = context;
     request->command = NULL;
-    if (result->status != QUERY_OK &&
-        strstr(str_or(result->errors, ""), "'LimitFactor'")) { /* before 21.08 */
+    if (request->with_limit_factor && result->status != QUERY_OK &&
+        strcasestr(str_or(result->errors, ""), "'LimitFactor'")) { /* unknown before 21.08 */
         ask_qos_rules(request, false);
         return;
     }
@@ -54,6 +55,7 @@ static void release(void *context)
 
 static void ask_qos_rules(struct request *request, bool with_limit_factor)
 {
+    request->with_limit_factor = with_limit_factor;
     struct query_spec spec = {.on_done = take_end, .context = request};
     strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "show",
                     sources[request->part].entity, NULL);
