@@ -59,8 +59,6 @@ static void paint_body(struct app *app, int top, int rows)
     struct page page;
     int margin = level->tabs[level->current]->indented;
     page_init(&page, terminal_width() - margin, rows, app->setup.ascii);
-    if (level->tabs[level->current]->update)
-        level->tabs[level->current]->update(level->selves[level->current]);
     level->tabs[level->current]->draw(level->selves[level->current], &page);
     level = stack_top(app);
     bool scrolls = page.lines.len > (size_t)rows;
@@ -87,6 +85,10 @@ static void paint_body(struct app *app, int top, int rows)
 static void paint_levels(struct app *app)
 {
     const struct level *level = stack_top(app);
+    /* First, since the key bar asks the view too, and what it showed last may have been freed. */
+    if (level->tabs[level->current]->update)
+        level->tabs[level->current]->update(level->selves[level->current]);
+    level = stack_top(app);
     int height = terminal_height();
     struct page head;
     struct page foot;

@@ -17,7 +17,7 @@ struct view {
     bool (*applies)(const struct app *app, const struct job *job);
     /* Returns the view's state. ENTRY is NULL for a screen; a tab's is held until after close. */
     void *(*open)(struct app *app, struct entry *entry);
-    /* Before each draw: takes in what has arrived, and asks for what is missing. May be NULL. */
+    /* Before each paint: takes in what has arrived, and asks for what is missing. May be NULL. */
     void (*update)(void *self);
     /* It fetches nothing. A page taller than page->height is scrolled by the app, with the moving keys that
      * act leaves alone. */

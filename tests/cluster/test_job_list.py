@@ -100,3 +100,17 @@ def test_a_suggestion_runs_after_it_was_shown(cluster, screen):
     assert cluster.state(job) == "PENDING"
     s.keys("y")
     cluster.wait_state(job, "COMPLETED")
+
+
+def test_the_selected_job_can_leave_the_list(cluster, screen):
+    """The sanitizers show whether its row is looked at afterwards. A low screen has no preview to hold on to the job."""
+    job = cluster.sbatch("exit 3", "-J", "short-lived")
+    cluster.wait_accounted(job)
+    s = screen(size=(80, 12))
+    s.keys("F4")
+    s.type("short-lived\r")
+    s.wait_for(rf"{job} +short-lived +FAILED[\s\S]*d Dismiss")
+    s.type("udaemon\r")
+    s.wait_for("No job matches the filter")
+    s.keys("q")
+    assert s.wait_exit() == 0
