@@ -102,15 +102,14 @@ def test_a_suggestion_runs_after_it_was_shown(cluster, screen):
     cluster.wait_state(job, "COMPLETED")
 
 
-def test_the_selected_job_can_leave_the_list(cluster, screen):
+@pytest.mark.slow
+def test_the_selected_job_can_leave_the_list(new_cluster, screen, workdir):
     """The sanitizers show whether its row is looked at afterwards. A low screen has no preview to hold on to the job."""
-    job = cluster.sbatch("exit 3", "-J", "short-lived")
-    cluster.wait_accounted(job)
-    s = screen(size=(80, 12))
-    s.keys("F4")
-    s.type("short-lived\r")
-    s.wait_for(rf"{job} +short-lived +FAILED[\s\S]*d Dismiss")
-    s.type("udaemon\r")
-    s.wait_for("No job matches the filter")
+    cluster = new_cluster("MinJobAge=2")
+    job = cluster.sbatch("until [ -e stop ]; do sleep 0.2; done; exit 3")
+    s = screen(size=(80, 12), config="[refresh]\njobs = 1s\n[jobs]\nfinished = 1s")
+    s.wait_for(rf"{job} .* RUNNING")
+    (workdir / "stop").touch()
+    s.wait_for("You have no jobs in the queue", timeout=120)
     s.keys("q")
     assert s.wait_exit() == 0
