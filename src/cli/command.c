@@ -8,8 +8,8 @@
 #include "util/units.h"
 
 #include <string.h>
-#include <strings.h>
 #include <sys/ioctl.h>
+#include <termios.h>
 #include <unistd.h>
 
 const char *cli_option(const struct invocation *call, const char *name)
@@ -133,8 +133,13 @@ bool cli_agrees(const struct invocation *call, const char *question)
     char answer[64];
     if (cli_option(call, "yes"))
         return true;
+    /* What was typed or pasted before the question is no answer to it. */
+    tcflush(STDIN_FILENO, TCIFLUSH);
     /* TRANSLATORS: %s is a question; the letters are the answers, and "y" always means yes too. */
     fprintf(stderr, _("%s [y/N] "), question);
-    return fgets(answer, sizeof answer, stdin) &&
-           (strncasecmp(answer, "y", 1) == 0 || strncasecmp(answer, _("y"), strlen(_("y"))) == 0);
+    if (!fgets(answer, sizeof answer, stdin))
+        return false;
+    const char *word = str_trim(answer);
+    /* TRANSLATORS: every way to write yes, between spaces. */
+    return str_listed_caseless("y yes", word) || str_listed_caseless(_("y yes"), word);
 }

@@ -58,6 +58,20 @@ void app_clear_notice(struct app *app)
     app->notice = NULL;
 }
 
+static void tell_paste_ignored(struct app *app)
+{
+    app_notify(app, STYLE_INFO, "%s", _("Pasted text is ignored here."));
+}
+
+bool app_refuses_key(struct app *app)
+{
+    if (!paste_guard_is_text(&app->paste_guard))
+        return false;
+    paste_guard_note_stray(&app->paste_guard);
+    tell_paste_ignored(app);
+    return true;
+}
+
 static void paint(void *context)
 {
     struct app *app = context;
@@ -167,8 +181,17 @@ static void act_on_jobs(struct app *app, int action)
     VEC_FREE(&targets);
 }
 
+/* After those that give the terminal away, the rest of a paste would be commands to a shell or an editor. */
+static bool asks_no_question(int action)
+{
+    return action == ACTION_QUIT || action == ACTION_EDIT || action == ACTION_SHELL ||
+           action == ACTION_HTOP || action == ACTION_SAVE || action == ACTION_COPY;
+}
+
 static void act(struct app *app, const struct input *input)
 {
+    if (asks_no_question(input->action) && app_refuses_key(app))
+        return;
     struct level *level = stack_top(app);
     const struct view *view = level->tabs[level->current];
     if (view->act && view->act(level->selves[level->current], input))
@@ -245,6 +268,8 @@ static void press(struct app *app, const char *name)
         show_nth_tab(app, parse_count(name));
     else if (app->setup.readonly && bindings_find(job_bindings, name))
         app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
+    else
+        paste_guard_note_stray(&app->paste_guard);
 }
 
 static void tick(void *context);
@@ -253,17 +278,20 @@ static void take_key(void *context, const struct key *key)
 {
     struct app *app = context;
     /* Keys that arrive together must each meet the view that the one before has led to. */
-    if (app->key_pending && (!str_listed("Up Down", key->name) || !str_eq(key->name, app->last_key)))
+    bool repeats_move = str_listed("Up Down", key->name) && str_eq(key->name, app->paste_guard.key.name);
+    if (app->key_pending && !repeats_move && !key->pasted)
         paint(app);
-    str_copy(app->last_key, sizeof app->last_key, key->name);
+    paste_guard_take(&app->paste_guard, key);
     app->key_pending = true;
     monitor_note_key(app->setup.monitor);
     tick(app);
     app_clear_notice(app);
     if (app->done)
         return;
-    if (app->dialog.kind)
-        dialog_key(&app->dialog, key);
+    if (key->pasted && app->dialog.kind != DIALOG_PROMPT)
+        tell_paste_ignored(app);
+    else if (app->dialog.kind)
+        dialog_key(app, key);
     else if (str_eq(key->name, "Click"))
         click(app, key);
     else if (!str_starts(key->name, "Wheel"))

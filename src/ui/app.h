@@ -25,6 +25,9 @@ struct slurm *app_slurm(const struct app *app);
 
 /* Whether keys may change jobs. */
 bool app_may_act(const struct app *app);
+/* Whether the key being handled seems part of pasted text, in which case the user is told so. A key that asks
+ * no question, but starts a program or changes something, must then do nothing. */
+bool app_refuses_key(struct app *app);
 
 /* These put a level on the stack; Esc takes it off, and the one below comes back as it was. */
 void app_open_screens(struct app *app);
@@ -46,7 +49,7 @@ typedef void dialog_choice(void *context, size_t index);
 /* ON_TEXT gets the text at Enter. With AS_TYPED it gets it after every key instead, and "" at Esc. */
 void app_prompt(struct app *app, const char *label, const char *text, bool as_typed, dialog_text *on_text,
                 void *context);
-/* ON_YES runs only after 'y'. */
+/* ON_YES runs only after a 'y' that was pressed by itself, once the question was on the screen. */
 void app_confirm(struct app *app, const char *question, loop_callback *on_yes, void *context);
 /* A question, the command that it is about, and any remarks. */
 void app_confirm_lines(struct app *app, const struct strings *lines, loop_callback *on_yes, void *context);

@@ -137,9 +137,17 @@ static void edit(struct buf *text, const struct key *key)
 
 /* An answer may open the next dialog, so each of these closes this one first. */
 
-static void prompt_key(struct dialog *dialog, const struct key *key)
+static void prompt_key(struct app *app, const struct key *key)
 {
+    struct dialog *dialog = &app->dialog;
     bool entered = str_eq(key->name, "Enter");
+    if (key->pasted && (*key->text == ' ' || dialog->text.len >= LONGEST_TEXT)) {
+        dialog->owes_space = dialog->text.len > 0;
+        return;
+    }
+    if (key->pasted && dialog->owes_space)
+        buf_puts(&dialog->text, " ");
+    dialog->owes_space = false;
     edit(&dialog->text, key);
     struct dialog was = *dialog;
     char *text = xstrdup(buf_str(&dialog->text));
@@ -150,18 +158,26 @@ static void prompt_key(struct dialog *dialog, const struct key *key)
     free(text);
 }
 
-static void confirm_key(struct dialog *dialog, const struct key *key)
+static void confirm_key(struct app *app, const struct key *key)
 {
+    struct dialog *dialog = &app->dialog;
     struct dialog was = *dialog;
     bool yes = strcasecmp(key->name, "y") == 0 || strcasecmp(key->name, _("y")) == 0;
+    if (yes && !(dialog->drawn && paste_guard_is_alone(&app->paste_guard))) {
+        app_notify(app, STYLE_INFO, "%s", _("That answer came with other keys. Press it by itself."));
+        return;
+    }
     if (yes || str_listed("n N Esc q Enter", key->name))
         dialog_close(dialog);
+    else
+        paste_guard_note_stray(&app->paste_guard);
     if (yes)
         was.on_yes(was.context);
 }
 
-static void menu_key(struct dialog *dialog, const struct key *key)
+static void menu_key(struct app *app, const struct key *key)
 {
+    struct dialog *dialog = &app->dialog;
     struct input input = {bindings_find(common_bindings, key->name), key->y - dialog->top, key->x};
     if (str_eq(key->name, "Click"))
         input.action = ACTION_CLICK;
@@ -177,9 +193,9 @@ static void menu_key(struct dialog *dialog, const struct key *key)
         was.on_choice(was.context, was.cursor.at);
 }
 
-void dialog_key(struct dialog *dialog, const struct key *key)
+void dialog_key(struct app *app, const struct key *key)
 {
-    static void (*const handlers[])(struct dialog *, const struct key *) = {
+    static void (*const handlers[])(struct app *, const struct key *) = {
         [DIALOG_PROMPT] = prompt_key, [DIALOG_CONFIRM] = confirm_key, [DIALOG_CHOOSE] = menu_key};
-    handlers[dialog->kind](dialog, key);
+    handlers[app->dialog.kind](app, key);
 }

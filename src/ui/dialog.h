@@ -12,7 +12,8 @@ struct dialog {
     enum dialog_kind kind;
     char *label;
     struct buf text;
-    bool several_lines, as_typed;
+    bool several_lines, as_typed, drawn;
+    bool owes_space; /* a paste had white space, which is kept only if more text follows */
     struct strings items;
     struct cursor cursor;
     dialog_text *on_text;
@@ -23,7 +24,7 @@ struct dialog {
 };
 
 void dialog_draw(struct dialog *dialog, struct page *page);
-void dialog_key(struct dialog *dialog, const struct key *key);
+void dialog_key(struct app *app, const struct key *key);
 void dialog_close(struct dialog *dialog);
 
 #endif

@@ -116,6 +116,9 @@ static void paint_levels(struct app *app)
     if (body_rows > 1 || !app->dialog.kind) /* under a tall menu, one stray line would look like its title */
         paint_body(app, head_rows, body_rows);
     terminal_put(&foot, foot.lines.len - (size_t)foot_rows, foot_rows, height - foot_rows);
+    if (app->dialog.kind && !app->dialog.drawn)
+        terminal_mark_typeahead();
+    app->dialog.drawn = true;
     page_free(&head);
     page_free(&foot);
 }
@@ -134,9 +137,11 @@ void frame_paint(struct app *app)
 {
     app->hotspots.len = 0;
     terminal_begin();
-    if (terminal_width() < NARROWEST || terminal_height() < LOWEST)
+    if (terminal_width() < NARROWEST || terminal_height() < LOWEST) {
+        app->dialog.drawn = false;
         paint_too_small();
-    else
+    } else {
         paint_levels(app);
+    }
     terminal_flush();
 }

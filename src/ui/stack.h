@@ -5,6 +5,7 @@
 
 #include "ui/app.h"
 #include "ui/dialog.h"
+#include "ui/paste_guard.h"
 #include "ui/save.h"
 
 enum { MOST_TABS = 8 };
@@ -31,6 +32,7 @@ struct app {
     struct app_setup setup;
     VEC(struct level) levels;
     struct dialog dialog;
+    struct paste_guard paste_guard;
     struct job_actions *actions;
     struct fix *fix;
     struct save save;
@@ -40,7 +42,6 @@ struct app {
     VEC(struct hotspot) hotspots;
     int body_top, body_rows;
     bool done, key_pending, paint_due, just_painted, painted_jobs;
-    char last_key[12];
     int signal;
     int64_t painted_ms;
     struct timer tick, repaint;

@@ -22,7 +22,17 @@
 #define WHEEL_DOWN REPORT_MOUSE_POSITION /* what ncurses 5 makes of it */
 #endif
 
-enum { ESCAPE_WAIT_MS = 25, MOST_KEYS_AT_ONCE = 256 };
+#define BRACKETED_PASTE_ON "\033[?2004h"
+#define BRACKETED_PASTE_OFF "\033[?2004l"
+
+enum {
+    ESCAPE_WAIT_MS = 25,
+    MOST_KEYS_AT_ONCE = 256,
+    BURST_GAP_MS = 3,
+    PASTE_TIMEOUT_MS = 2000,          /* of silence, which ends a paste whose closing mark was lost */
+    KEY_PASTE_BEGIN = KEY_MAX + 1000, /* curses numbers terminfo's extra keys from KEY_MAX */
+    KEY_PASTE_END,
+};
 
 static const int crashes[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT};
 
@@ -35,6 +45,12 @@ static struct {
     char farewell[256]; /* what a crash writes, prepared while it is safe to ask terminfo */
     struct sigaction before_crash[COUNT_OF(crashes)];
 } terminal;
+
+static struct {
+    struct key next; /* read ahead, if it has a name */
+    int64_t last_ms; /* when curses last gave something */
+    bool in_burst, in_paste;
+} keyboard;
 
 static const struct {
     int code;
@@ -95,6 +111,57 @@ static void name_key(struct key *key, int code, bool is_function)
             str_copy(key->name, sizeof key->name, key_names[i].name);
 }
 
+/* Line ends and tabs become spaces, so that a paste never presses Enter. Other controls are dropped. */
+static void keep_only_text(struct key *key)
+{
+    if (str_listed("Enter Tab", key->name))
+        str_copy(key->text, sizeof key->text, " ");
+    str_copy(key->name, sizeof key->name, key->text);
+}
+
+/* Fills keyboard.next, if a key is waiting. */
+static bool read_ahead(void)
+{
+    struct key *key = &keyboard.next;
+    while (!*key->name) {
+        wint_t code = 0;
+        int kind = wget_wch(stdscr, &code);
+        if (kind == ERR) {
+            keyboard.in_burst = false;
+            return false;
+        }
+        int64_t gap_ms = clock_ms() - keyboard.last_ms;
+        bool is_function = kind == KEY_CODE_YES;
+        if (is_function && (code == KEY_PASTE_BEGIN || code == KEY_PASTE_END))
+            keyboard.in_paste = code == KEY_PASTE_BEGIN;
+        else if (gap_ms > PASTE_TIMEOUT_MS)
+            keyboard.in_paste = false;
+        *key =
+            (struct key){.pasted = keyboard.in_paste, .in_burst = keyboard.in_burst || gap_ms < BURST_GAP_MS};
+        keyboard.in_burst = true;
+        keyboard.last_ms += gap_ms;
+        name_key(key, (int)code, is_function);
+        if (key->pasted)
+            keep_only_text(key);
+    }
+    return true;
+}
+
+static bool has_input(int wait_ms)
+{
+    return poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, wait_ms) > 0;
+}
+
+const struct key *terminal_next_key(int wait_ms)
+{
+    return read_ahead() || (has_input(wait_ms) && read_ahead()) ? &keyboard.next : NULL;
+}
+
+void terminal_mark_typeahead(void)
+{
+    keyboard.in_burst |= has_input(0);
+}
+
 static void read_keys(void *unused)
 {
     (void)unused;
@@ -103,14 +170,19 @@ static void read_keys(void *unused)
         terminal.setup.on_quit(terminal.setup.context, SIGHUP);
         return;
     }
-    wint_t code = 0;
-    for (int kind, count = 0;
-         terminal.ours && count < MOST_KEYS_AT_ONCE && (kind = wget_wch(stdscr, &code)) != ERR; count++) {
-        struct key key = {0};
-        name_key(&key, (int)code, kind == KEY_CODE_YES);
-        if (*key.name)
-            terminal.setup.on_key(terminal.setup.context, &key);
+    /* A key that was read ahead would not wake the loop again, so it never waits for the next turn. */
+    for (int count = 0; terminal.ours && (count < MOST_KEYS_AT_ONCE ? read_ahead() : *keyboard.next.name);
+         count++) {
+        struct key key = keyboard.next;
+        keyboard.next = (struct key){0};
+        terminal.setup.on_key(terminal.setup.context, &key);
     }
+}
+
+static void send_sequence(const char *sequence)
+{
+    fputs(sequence, stdout);
+    fflush(stdout);
 }
 
 static void follow_size(void *unused)
@@ -129,6 +201,8 @@ void terminal_lend(void)
         return;
     terminal.ours = false;
     loop_unwatch(STDIN_FILENO);
+    memset(&keyboard, 0, sizeof keyboard);
+    send_sequence(BRACKETED_PASTE_OFF);
     endwin();
 }
 
@@ -140,6 +214,7 @@ void terminal_reclaim(void)
     loop_watch(STDIN_FILENO, read_keys, NULL);
     follow_size(NULL);
     doupdate();
+    send_sequence(BRACKETED_PASTE_ON);
     curs_set(0);
 }
 
@@ -157,8 +232,10 @@ static void suspend(void *unused)
 static void resume(void *unused)
 {
     /* After SIGSTOP, which cannot be caught, the shell has put its own settings back. */
-    if (terminal.ours)
+    if (terminal.ours) {
         reset_prog_mode();
+        send_sequence(BRACKETED_PASTE_ON);
+    }
     follow_size(unused);
 }
 
@@ -186,6 +263,7 @@ static void prepare_for_crash(void)
 {
     static char capabilities[][8] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
     struct buf farewell = {0};
+    buf_puts(&farewell, BRACKETED_PASTE_OFF);
     if (has_mouse())
         buf_puts(&farewell, "\033[?1006;1000l");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
@@ -243,6 +321,9 @@ char *terminal_open(const struct terminal_setup *setup)
     leaveok(stdscr, true);
     typeahead(-1);
     set_escdelay(ESCAPE_WAIT_MS);
+    define_key("\033[200~", KEY_PASTE_BEGIN);
+    define_key("\033[201~", KEY_PASTE_END);
+    send_sequence(BRACKETED_PASTE_ON);
     mouseinterval(0);
     if (setup->mouse)
         mousemask(BUTTON1_PRESSED | BUTTON4_PRESSED | WHEEL_DOWN, NULL);

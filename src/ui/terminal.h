@@ -10,6 +10,8 @@ struct key {
                       mouse */
     char text[8];  /* what it types, if anything */
     int x, y;
+    bool pasted;   /* the terminal said so; such a key always has text */
+    bool in_burst; /* it came with the key before it, faster than anyone types */
 };
 
 struct terminal_setup {
@@ -27,6 +29,11 @@ void terminal_close(void);
 void terminal_lend(void);
 void terminal_reclaim(void);
 bool terminal_is_ours(void);
+
+/* The key after the one being handled, if it comes within WAIT_MS; or NULL. It is still delivered. */
+const struct key *terminal_next_key(int wait_ms);
+/* Counts input that is already waiting as a burst: it was typed before what is about to be shown. */
+void terminal_mark_typeahead(void);
 
 int terminal_width(void);
 int terminal_height(void);

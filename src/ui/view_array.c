@@ -157,6 +157,8 @@ static void mend(const struct array_view *view, int action)
     bool on_cause = view->selected < report->summary.causes.len;
     struct jobs jobs = {0};
     if (action == EDIT) {
+        if (app_refuses_key(view->app))
+            return;
         app_edit_script(
             view->app,
             job_store_get(report->set->store, on_cause ? report->summary.causes.at[view->selected].jobs.at[0]

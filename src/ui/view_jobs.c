@@ -391,6 +391,8 @@ static bool can_dismiss(const struct job_row *row)
 
 static void dismiss(struct list *list, bool all)
 {
+    if (app_refuses_key(list->app))
+        return;
     const struct job_row *row = current_row(list);
     const struct job *job = row->entry->job;
     struct entries members = {0};

@@ -308,7 +308,8 @@ static bool act(void *self, const struct input *input)
         output->look.wrap = !output->look.wrap;
         return true;
     case PAGER:
-        open_pager(output);
+        if (!app_refuses_key(output->app))
+            open_pager(output);
         return true;
     default:
         return move(output, input->action);

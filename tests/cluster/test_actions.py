@@ -18,6 +18,12 @@ def running(cluster, script="sleep 600", *options):
     return job
 
 
+def agree(s, key):
+    s.keys(key)
+    s.wait_for("y yes +n no")
+    s.keys("y")
+
+
 def test_cancel_asks_first_and_only_y_does_it(cluster, dashboard):
     job = running(cluster, "sleep 600", "-J", "doomed")
     s = dashboard()
@@ -28,7 +34,7 @@ def test_cancel_asks_first_and_only_y_does_it(cluster, dashboard):
         s.keys(answer)
         s.wait_for("F10 Quit")
     assert cluster.state(job) == "RUNNING"
-    s.keys("F9", "y")
+    agree(s, "F9")
     s.wait_for(rf"Cancelled job {job}")
     cluster.wait_state(job, "CANCELLED")
 
@@ -37,7 +43,9 @@ def test_quitting_right_after_y_does_not_lose_the_change(cluster, dashboard):
     job = running(cluster)
     s = dashboard()
     s.wait_for("RUNNING")
-    s.type("xyq")
+    agree(s, "x")
+    s.wait_gone("y yes")
+    s.keys("q")
     assert s.wait_exit() == 0
     cluster.wait_state(job, "CANCELLED")
 
@@ -80,10 +88,10 @@ def test_tagged_jobs_are_named_and_hit_together(cluster, dashboard):
     s.keys("y")
     s.wait_for("Held job")
     assert [cluster.squeue(job, "Reason") == "JobHeldUser" for job in (one, spared, two)] == [True, False, True]
-    s.keys("U", "y")
+    agree(s, "U")
     s.wait_for("Released job")
     assert "Held" not in cluster.squeue(one, "Reason")
-    s.keys("F9", "y")
+    agree(s, "F9")
     cluster.wait_state(one, "CANCELLED")
     cluster.wait_state(two, "CANCELLED")
     assert cluster.state(spared) == "PENDING"
