@@ -2,6 +2,7 @@
 
 #include "cli/watcher.h"
 #include "monitor/live.h"
+#include "util/file_write.h"
 #include "util/i18n.h"
 #include "util/units.h"
 #include "wire/snapshot.h"
@@ -17,13 +18,23 @@ static void set_flag(void *flag)
     *(bool *)flag = true;
 }
 
+static bool is_snapshot(const char *start)
+{
+    return snapshot_after_heading(start) != NULL;
+}
+
+static int status_of_saving(const char *path, const char *refusal)
+{
+    return refusal ? cli_fail(_("Cannot save the snapshot as %s: %s."), path, refusal) : EXIT_DONE;
+}
+
 static int save(const char *path, const struct live_snapshot *live)
 {
     struct buf text = {0};
     snapshot_write(&text, live);
-    int error = buf_write_file(&text, path, 0666);
+    const char *refusal = file_save(path, &text, is_snapshot);
     buf_free(&text);
-    return error ? cli_fail(_("Cannot save the snapshot as %s: %s."), path, strerror(error)) : EXIT_DONE;
+    return status_of_saving(path, refusal);
 }
 
 static int show(const struct watcher *watcher)
@@ -87,6 +98,9 @@ static int run(struct invocation *call)
     double span_s = span ? parse_span(span) : 0;
     if (!(span_s >= 0 && span_s <= (double)(365 * DAY)))
         return cli_misuse(_("--for takes a time such as 30s or 5m, not \"%s\"."), span);
+    const char *path = cli_option(call, "save");
+    if (path && status_of_saving(path, file_save_refusal(path, is_snapshot)) != EXIT_DONE)
+        return EXIT_FAILED;
     struct jobs jobs = {0};
     int status = cli_find_running(call, &jobs);
     if (status != EXIT_DONE)

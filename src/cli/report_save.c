@@ -11,6 +11,7 @@
 #include "source/slurm/queue_info.h"
 #include "source/slurm/site.h"
 #include "source/slurm/stored.h"
+#include "util/file_write.h"
 #include "util/intern.h"
 #include "util/secrets.h"
 #include "util/str.h"
@@ -267,9 +268,9 @@ int report_save(struct report *report, const char *path)
     struct buf text = {0};
     gather(&saving, &known);
     saving.masked += job_file_write(&text, &saving.file);
-    int error = buf_write_file(&text, path, 0600);
-    if (error)
-        status = cli_fail(_("Cannot save the job as %s: %s."), path, strerror(error));
+    const char *refusal = file_save(path, &text, job_file_is);
+    if (refusal)
+        status = cli_fail(_("Cannot save the job as %s: %s."), path, refusal);
     else
         tell(&saving, path);
     buf_free(&text);

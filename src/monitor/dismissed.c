@@ -2,6 +2,7 @@
 
 #include "util/buf.h"
 #include "util/child.h"
+#include "util/file_write.h"
 #include "util/loop.h"
 #include "util/map.h"
 #include "util/paths.h"
@@ -9,8 +10,6 @@
 #include "util/units.h"
 
 #include <inttypes.h>
-#include <stdio.h>
-#include <unistd.h>
 
 enum { KEPT_S = 90 * DAY, MOST_OUTDATED = 1000, WRITE_PATIENCE_MS = 10000 };
 
@@ -82,16 +81,18 @@ bool dismissed_has(const struct job *job)
  * has grown. */
 static int save(void *added)
 {
-    char *directory = path_in_state("");
     bool anew = all.outdated > MOST_OUTDATED;
-    FILE *file = directory && path_make_dirs(directory) == 0 && chdir(directory) == 0
-                     ? fopen(file_name, anew ? "w" : "a")
-                     : NULL;
-    free(directory);
+    if (anew) /* for what other dashboards have added since this one started */
+        dismissed_load();
+    struct buf text = {0};
     VEC_EACH (mark, &all.marks)
-        if (file && (anew || *mark == added))
-            fprintf(file, "%s %" PRId64 "\n", (*mark)->key, (*mark)->time);
-    return !file || fclose(file) != 0;
+        if (anew || *mark == added)
+            buf_printf(&text, "%s %" PRId64 "\n", (*mark)->key, (*mark)->time);
+    char *path = path_in_state(file_name);
+    bool written = path && (anew ? file_replace : file_append)(path, &text) == 0;
+    free(path);
+    buf_free(&text);
+    return !written;
 }
 
 void dismissed_add(const char *cluster, const char *key, int64_t time)

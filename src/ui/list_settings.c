@@ -1,12 +1,11 @@
 #include "ui/list_settings.h"
 
 #include "util/child.h"
+#include "util/file_write.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/str.h"
 #include "util/units.h"
-
-#include <unistd.h>
 
 static const char file_name[] = "list.conf";
 
@@ -50,20 +49,14 @@ void list_settings_load(struct list_settings *settings, struct app *app)
 static int write_file(void *context)
 {
     const struct list_settings *settings = context;
-    char *directory = path_in_state("");
-    if (!directory || path_make_dirs(directory) != 0 || chdir(directory) != 0)
-        return EXIT_FAILURE;
-    char *draft = xasprintf("%s.%ld", file_name, (long)getpid());
-    FILE *file = fopen(draft, "w");
-    if (!file)
-        return EXIT_FAILURE; /* NOLINT(clang-analyzer-unix.Malloc): the process ends here */
-    fprintf(file, "[ui]\ncolumns = %s\nsort = %s%s\n", settings->columns, settings->reverse ? "-" : "",
-            settings->sort ? settings->sort->name : "attention");
-    if (fclose(file) != 0 || rename(draft, file_name) != 0)
-        unlink(draft);
-    free(draft);
-    free(directory);
-    return EXIT_SUCCESS;
+    struct buf text = {0};
+    buf_printf(&text, "[ui]\ncolumns = %s\nsort = %s%s\n", settings->columns, settings->reverse ? "-" : "",
+               settings->sort ? settings->sort->name : "attention");
+    char *path = path_in_state(file_name);
+    bool written = path && file_replace(path, &text) == 0;
+    free(path);
+    buf_free(&text);
+    return written ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
 /* In a child, as the home directory may hang; and after a pause, so that the last of several changes is

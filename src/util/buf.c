@@ -7,7 +7,6 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static char *room_for(struct buf *buf, size_t more)
@@ -125,23 +124,5 @@ int buf_read_file(struct buf *buf, const char *path, size_t limit)
             buf_add(buf, chunk, (size_t)got);
     }
     close(fd);
-    return error;
-}
-
-int buf_write_file(const struct buf *buf, const char *path, unsigned mode)
-{
-    struct stat status;
-    bool in_place = stat(path, &status) == 0 && !S_ISREG(status.st_mode); /* a pipe or a terminal */
-    char *target = in_place ? NULL : realpath(path, NULL);
-    char *draft = in_place ? xstrdup(path) : xasprintf("%s.%ld.part", target ? target : path, (long)getpid());
-    int fd = open(draft, O_WRONLY | O_CLOEXEC | O_NOCTTY | (in_place ? 0 : O_CREAT | O_EXCL), mode);
-    FILE *file = fd < 0 ? NULL : fdopen(fd, "w");
-    bool saved = file && fwrite(buf_str(buf), 1, buf->len, file) == buf->len;
-    saved = file && fclose(file) == 0 && saved && (in_place || rename(draft, target ? target : path) == 0);
-    int error = saved ? 0 : errno;
-    if (!saved && fd >= 0 && !in_place)
-        unlink(draft);
-    free(draft);
-    free(target);
     return error;
 }

@@ -29,8 +29,4 @@ void buf_free(struct buf *buf);
 /* Appends a whole file, blocking. Returns 0 or an errno value: EFBIG past LIMIT bytes. */
 int buf_read_file(struct buf *buf, const char *path, size_t limit);
 
-/* Writes it as a file of that MODE, through a new one beside it, so that a failure leaves an earlier one
- * whole. It blocks. Returns 0 or an errno value. */
-int buf_write_file(const struct buf *buf, const char *path, unsigned mode);
-
 #endif

@@ -104,7 +104,7 @@ static inline char *record(struct plan plan)
     slicer_flush(slicer, &bytes);
     slicer_free(slicer);
     struct store_file file;
-    store_file_init(&file, &config, &(struct run_key){job->cluster, job->id, START});
+    store_file_init(&file, &config, &(struct run_key){job->cluster, job->id, START}, STORE_ASKED);
     assert_int_equal(store_file_append(&file, bytes.data, bytes.len), 0);
     char *path = xstrdup(file.path);
     store_file_close(&file);

@@ -197,7 +197,7 @@ TEST(what_a_full_disk_refused_is_written_when_there_is_room)
     struct store_file file;
     struct rlimit before;
     recording_put_note(&note, "It came late.");
-    store_file_init(&file, &config, &(struct run_key){job->cluster, job->id, START});
+    store_file_init(&file, &config, &(struct run_key){job->cluster, job->id, START}, STORE_ASKED);
     signal(SIGXFSZ, SIG_IGN);
     getrlimit(RLIMIT_FSIZE, &before);
     setrlimit(RLIMIT_FSIZE, &(struct rlimit){30, before.rlim_max});

@@ -141,7 +141,8 @@ struct recorder *recorder_start(const struct recorder_setup *setup)
                                   .started_ms = clock_ms(),
                                   .here = setup->on_its_node && job->node_count == 1};
 
-    store_file_init(&recorder->file, setup->config, &(struct run_key){job->cluster, job->id, job->start});
+    store_file_init(&recorder->file, setup->config, &(struct run_key){job->cluster, job->id, job->start},
+                    STORE_ASKED);
     launch(recorder);
     return recorder;
 }

@@ -22,8 +22,13 @@ static int write_input(void *context)
     signal(SIGXFSZ, SIG_IGN);
     store_prune_if_due(writer->config, clock_now());
     char bytes[16384];
-    for (ssize_t got = 0; (got = read(STDIN_FILENO, bytes, sizeof bytes)) > 0;)
+    for (ssize_t got = 0, room = 0; (got = read(STDIN_FILENO, bytes, sizeof bytes)) > 0; room -= got) {
+        if (got > room) {
+            store_make_room_for_watched(writer->config);
+            room = STORE_WATCHED_ROOM_BYTES;
+        }
         store_file_append(&writer->file, bytes, (size_t)got);
+    }
     store_file_close(&writer->file);
     return 0;
 }
@@ -55,7 +60,8 @@ struct recording_writer *recording_writer_new(const struct config *config, const
         return NULL;
     struct recording_writer *writer = xmalloc(sizeof *writer);
     *writer = (struct recording_writer){.config = config, .slicer = slicer_new()};
-    store_file_init(&writer->file, config, &(struct run_key){job->cluster, job->id, job->start});
+    store_file_init(&writer->file, config, &(struct run_key){job->cluster, job->id, job->start},
+                    STORE_WATCHED);
     return writer;
 }
 

@@ -20,6 +20,8 @@ enum {
 };
 
 #define USER_MARK "{user}"
+/* No other part of a name has a dot, so no recording that was asked for ends like this. */
+#define WATCHED_SUFFIX ".watched" RECORDING_SUFFIX
 
 struct found {
     char *path;
@@ -147,7 +149,8 @@ FILE *store_open(const char *path)
     return file;
 }
 
-void store_file_init(struct store_file *file, const struct config *config, const struct run_key *run)
+void store_file_init(struct store_file *file, const struct config *config, const struct run_key *run,
+                     enum store_origin origin)
 {
     static unsigned made;
     *file = (struct store_file){.fd = -1};
@@ -158,7 +161,8 @@ void store_file_init(struct store_file *file, const struct config *config, const
         return;
     buf_printf(&path, "/%" PRId64 "-", run->start);
     put_name(&path, host);
-    buf_printf(&path, "-%d-%u" RECORDING_SUFFIX, (int)getpid(), made++);
+    buf_printf(&path, "-%d-%u%s", (int)getpid(), made++,
+               origin == STORE_WATCHED ? WATCHED_SUFFIX : RECORDING_SUFFIX);
     file->path = buf_take(&path);
     recording_put_head(&file->unwritten, run);
 }
@@ -258,6 +262,36 @@ static bool is_ours(const struct found *found)
     return ours;
 }
 
+/* Its job's directory goes too, once that is empty. */
+static bool delete_if_ours(struct found *found)
+{
+    if (!is_ours(found) || unlink(found->path) != 0)
+        return access(found->path, F_OK) != 0 && errno == ENOENT; /* another sjtop was quicker */
+    *strrchr(found->path, '/') = '\0';
+    rmdir(found->path);
+    return true;
+}
+
+void store_make_room_for_watched(const struct config *config)
+{
+    struct founds founds = {0};
+    list_all(config, &founds);
+    VEC_SORT(&founds, oldest_first);
+    struct store_usage usage = {.files = 1, .bytes = STORE_WATCHED_ROOM_BYTES};
+    VEC_EACH (found, &founds) {
+        usage.files += str_ends(found->path, WATCHED_SUFFIX);
+        usage.bytes += str_ends(found->path, WATCHED_SUFFIX) ? found->bytes : 0;
+    }
+    VEC_EACH (found, &founds) {
+        bool too_much = usage.files >= STORE_WATCHED_MAX_FILES || usage.bytes >= STORE_WATCHED_MAX_BYTES;
+        if (too_much && str_ends(found->path, WATCHED_SUFFIX) && delete_if_ours(found)) {
+            usage.files--;
+            usage.bytes -= found->bytes;
+        }
+    }
+    founds_free(&founds);
+}
+
 struct store_usage store_prune(const struct config *config, int64_t now)
 {
     struct founds founds = {0};
@@ -271,12 +305,10 @@ struct store_usage store_prune(const struct config *config, int64_t now)
         int64_t age = now - found->written_at;
         bool too_old = config->history_max_age > 0 && (double)age > config->history_max_age;
         bool too_much = config->history_max_size > 0 && bytes - freed.bytes > config->history_max_size;
-        if (age < IN_USE_S || !(too_old || too_much) || !is_ours(found) || unlink(found->path) != 0)
+        if (age < IN_USE_S || !(too_old || too_much) || !delete_if_ours(found))
             continue;
         freed.files++;
         freed.bytes += found->bytes;
-        found->path[strrchr(found->path, '/') - found->path] = '\0';
-        rmdir(found->path);
     }
     founds_free(&founds);
     return freed;

@@ -1,4 +1,5 @@
-/* The recordings' directory: DIR/CLUSTER/JOB/START-HOST-PID-N.sjr, one file for each writer.
+/* The recordings' directory: DIR/CLUSTER/JOB/START-HOST-PID-N.sjr, one file for each writer. One that
+ * nobody asked for ends in .watched.sjr.
  * All but store_directory and store_file_init may block on the filesystem. */
 #ifndef SJTOP_SOURCE_RECORDING_STORE_H
 #define SJTOP_SOURCE_RECORDING_STORE_H
@@ -24,7 +25,10 @@ struct store_file {
     struct buf unwritten;
 };
 
-void store_file_init(struct store_file *file, const struct config *config, const struct run_key *run);
+enum store_origin { STORE_ASKED, STORE_WATCHED };
+
+void store_file_init(struct store_file *file, const struct config *config, const struct run_key *run,
+                     enum store_origin origin);
 /* Returns 0 or an errno value. What a full disk refuses is kept, up to a limit, and tried again first. */
 int store_file_append(struct store_file *file, const void *bytes, size_t len);
 void store_file_close(struct store_file *file);
@@ -46,5 +50,15 @@ struct store_usage store_measure(const struct config *config);
 struct store_usage store_prune(const struct config *config, int64_t now);
 /* The same, unless anyone has within the hour: every task of an array comes here. */
 void store_prune_if_due(const struct config *config, int64_t now);
+
+enum {
+    STORE_WATCHED_MAX_BYTES = 100000000,
+    STORE_WATCHED_MAX_FILES = 2000,
+    STORE_WATCHED_ROOM_BYTES = 1000000
+};
+
+/* Deletes the oldest recordings that nobody asked for, until one more file and STORE_WATCHED_ROOM_BYTES fit
+ * under those limits. */
+void store_make_room_for_watched(const struct config *config);
 
 #endif
