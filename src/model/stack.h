@@ -16,6 +16,8 @@ enum stack_trouble {
     TROUBLE_MEMORY,
     TROUBLE_STATE, /* stopped, traced, or in a wait that nothing interrupts */
     TROUBLE_FAILED,
+    TROUBLE_CALL, /* it sleeps in a system call that a pause would make fail */
+    TROUBLE_CONTAINER,
     TROUBLE_COUNT,
 };
 

@@ -18,6 +18,8 @@ static const char *const troubles[TROUBLE_COUNT] = {
     [TROUBLE_MEMORY] = N_("The job has too little memory to spare for a debugger."),
     [TROUBLE_STATE] = N_("No debugger can attach to a process that is stopped, traced or waiting for I/O."),
     [TROUBLE_FAILED] = N_("The debugger gave no stack."),
+    [TROUBLE_CALL] = N_("A debugger's pause could make a waiting system call fail, and end the program."),
+    [TROUBLE_CONTAINER] = N_("The node's debuggers cannot read the files of a program in a container."),
 };
 
 static int64_t attach_ms(const struct config *config)

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "probe/attach_risks.h"
 #include "probe/files.h"
 #include "probe/guard.h"
 #include "util/alloc.h"
@@ -15,7 +16,13 @@
 #include "util/units.h"
 #include "wire/sample.h"
 
-enum { MOST_AT_ONCE = 8 };
+enum {
+    MOST_AT_ONCE = 8,
+    TRIES_WITHOUT_PAUSE = 5, /* a process that runs on may change under the reader */
+    NOT_STARTED = 64,        /* as an exit status, with the trouble added */
+};
+
+enum pauses { PAUSES_NOTHING, PAUSES_MAIN_THREAD, PAUSES_ALL_THREADS };
 
 /* "    step (train.py:12)", under a line for each thread. */
 static void read_py_spy(struct stack *stack, char *output)
@@ -56,15 +63,16 @@ static const struct tool {
     const char *name, *arguments; /* between commas */
     int64_t bytes;                /* the least that it must be able to take of the job's memory */
     bool for_python;
+    enum pauses pauses;
     void (*read)(struct stack *stack, char *output);
 } tools[] = {
-    {"py-spy", "dump,--nonblocking,--pid", 32 * MIB, true, read_py_spy},
-    {"eu-stack", "-1,-n,200,-p", 32 * MIB, false, read_numbered},
+    {"py-spy", "dump,--nonblocking,--pid", 32 * MIB, true, PAUSES_NOTHING, read_py_spy},
+    {"eu-stack", "-1,-n,200,-p", 32 * MIB, false, PAUSES_MAIN_THREAD, read_numbered},
     /* Separate debugging symbols would take much time and memory. With --readnever gdb cannot unwind. */
     {"gdb",
      "-nx,-batch,-iex,set debug-file-directory /nonexistent,-iex,set print frame-arguments none,-iex,set "
      "auto-load off,-iex,set width 0,-ex,backtrace 200,-p",
-     128 * MIB, false, read_numbered},
+     128 * MIB, false, PAUSES_ALL_THREADS, read_numbered},
 };
 
 struct session {
@@ -77,6 +85,7 @@ struct attempt {
     struct session *session;
     struct stack *stack;
     size_t tool;
+    int tries;
     int64_t bytes;
     bool running, over;
 };
@@ -96,7 +105,7 @@ static void attempt_ended(void *context, const struct child_result *result)
 {
     struct attempt *attempt = context;
     struct stack *stack = attempt->stack;
-    const struct tool *tool = &tools[attempt->tool++];
+    const struct tool *tool = &tools[attempt->tool];
     char *output = xstrdup(result->output);
     tool->read(stack, output);
     if (stack->frames.len)
@@ -109,13 +118,35 @@ static void attempt_ended(void *context, const struct child_result *result)
         stack->trouble = TROUBLE_TIME;
     else if (result->status == GUARD_TOO_LARGE)
         stack->trouble = TROUBLE_MEMORY;
+    else if (result->status > NOT_STARTED && result->status < NOT_STARTED + TROUBLE_COUNT)
+        stack->trouble = result->status - NOT_STARTED;
     else
         stack->trouble = refused ? TROUBLE_FORBIDDEN : TROUBLE_FAILED;
+    if (tool->pauses != PAUSES_NOTHING || stack->trouble != TROUBLE_FAILED || ++attempt->tries >= TRIES_WITHOUT_PAUSE)
+        attempt->tool++;
     /* A process that has been held for all of its time is not held again. */
     attempt->over = stack->frames.len || stack->trouble == TROUBLE_TIME;
     attempt->running = false;
     attempt->session->running--;
     attempt->session->limits.spare_bytes += attempt->bytes;
+}
+
+struct launch {
+    enum pauses pauses;
+    struct guard_spec guard;
+};
+
+/* In a child, so that the check comes as shortly before the stop as it can. */
+static int run_if_safe(void *context)
+{
+    struct launch *launch = context;
+    int pid = launch->guard.target;
+    if (launch->pauses == PAUSES_NOTHING)
+        return guard_run(&launch->guard);
+    files_open("/");
+    enum stack_trouble risk = attach_sees_other_files(pid) ? TROUBLE_CONTAINER : attach_risk_of_stop(pid, launch->pauses == PAUSES_ALL_THREADS);
+    files_close();
+    return risk == TROUBLE_NONE ? guard_run(&launch->guard) : NOT_STARTED + (int)risk;
 }
 
 static void start(struct attempt *attempt)
@@ -128,10 +159,10 @@ static void start(struct attempt *attempt)
     strings_add(&argv, session->paths[attempt->tool]);
     strings_split(&argv, tool->arguments, ",");
     strings_add(&argv, format_count(attempt->stack->pid).text);
+    struct launch launch = {tool->pauses, {argv.at, (int)attempt->stack->pid, session->limits.each_ms, attempt->bytes}};
     child_start(
-        &(struct child_spec){.run = guard_run,
-                             .run_context = &(struct guard_spec){argv.at, (int)attempt->stack->pid,
-                                                                 session->limits.each_ms, attempt->bytes},
+        &(struct child_spec){.run = run_if_safe,
+                             .run_context = &launch,
                              .with_input = true,
                              .keeps_output = true,
                              .never_kill = true,

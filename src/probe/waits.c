@@ -39,6 +39,16 @@ static const struct {
     CALL(futex, OF_NOTHING),       CALL(nanosleep, OF_NOTHING),     CALL(clock_nanosleep, OF_NOTHING),
     CALL(ppoll, OF_NOTHING),       CALL(pselect6, OF_NOTHING),      CALL(epoll_pwait, OF_NOTHING),
     CALL(wait4, OF_NOTHING),       CALL(rt_sigsuspend, OF_NOTHING),
+    CALL(rt_sigtimedwait, OF_NOTHING), CALL(io_getevents, OF_NOTHING),
+#ifdef SYS_semtimedop
+    CALL(semop, OF_NOTHING), CALL(semtimedop, OF_NOTHING),
+#endif
+#ifdef SYS_epoll_pwait2
+    CALL(epoll_pwait2, OF_NOTHING),
+#endif
+#ifdef SYS_io_uring_enter
+    CALL(io_uring_enter, OF_NOTHING),
+#endif
 #ifdef SYS_newfstatat
     CALL(newfstatat, OF_PATH),
 #endif

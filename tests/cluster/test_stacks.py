@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 import signal
+import subprocess
 import sys
 from pathlib import Path
 
@@ -55,8 +56,8 @@ def state_of(pid):
 
 @needs_ptrace
 @pytest.mark.skipif(not shutil.which("mpicc"), reason="needs Open MPI")
-@pytest.mark.parametrize("tool", ["eu-stack", "gdb"])
-def test_an_mpi_deadlock(cluster, sjtop, workdir, scratch, tool):
+def test_an_mpi_deadlock(cluster, sjtop, workdir, scratch):
+    tool = "eu-stack"  # gdb would stop Open MPI's thread in epoll_wait too
     env = only_tools(cluster, scratch, tool)
     execute(["mpicc", "-O1", "-o", workdir / "ring", ROOT / "tests/workload/ring.c"])
     script = f"touch ready; {MPIRUN} --mca mpi_yield_when_idle 1 -n 3 ./ring 0 stick"
@@ -97,6 +98,68 @@ def test_without_consent_or_a_debugger_it_groups_by_proc(cluster, sjtop, workdir
     (scratch / "tools/gdb").chmod(0o755)
     report = sjtop.json("stacks", job, "--yes", env=env)
     assert "forbids attaching" in report["notes"][0] and counts(report) == [1, 3]
+
+
+@pytest.fixture(scope="module")
+def sleeper(tmp_path_factory):
+    program = tmp_path_factory.mktemp("sleeper") / "sleeper"
+    execute(["cc", "-pthread", "-o", program, ROOT / "tests/workload/sleeper.c"])
+    return program
+
+
+@needs_ptrace
+@pytest.mark.parametrize("tool", ["eu-stack", "gdb"])
+def test_a_call_that_a_pause_would_fail_gets_no_debugger(cluster, sjtop, workdir, scratch, sleeper, tool):
+    fragile = {"epoll": "epoll", "semop": "sem", "sigtimedwait": "sigtimedwait", "timed-recv": "recv", "write": "write"}
+    calls = [*fragile, "recv", "epoll-thread"]
+    for call in calls:
+        shutil.copy(sleeper, workdir / call)
+    job = start(cluster, f"for call in {' '.join(calls)}; do ./$call & done; touch ready; wait")
+    env = only_tools(cluster, scratch, tool)
+    settled(sjtop, job, lambda report: sum(counts(report)) == len(calls) and cluster.output(job).count("asleep") == len(calls), env=env)
+    report = sjtop.json("stacks", job, "--yes", env=env, config=PATIENT, timeout=300)
+    assert "woken" not in cluster.output(job)
+    groups = {group["program"]: group for group in report["groups"]}
+    attached = {name for name, group in groups.items() if group["method"] == tool}
+    assert attached == ({"recv", "epoll-thread"} if tool == "eu-stack" else {"recv"})
+    assert groups["recv"]["frames"][-2:] == ["wait_in", "main"]
+    for name, call in fragile.items():
+        assert groups[name]["method"] == "proc" and call in groups[name]["system_call"]
+    [note] = report["notes"]
+    assert "could make a waiting system call fail" in note
+
+
+def test_py_spy_is_tried_again_before_anything_pauses(cluster, sjtop, workdir, scratch):
+    env = only_tools(cluster, scratch)
+    scripts = {
+        "py-spy": f"echo >>{workdir}/tries; {{ read a; read b; read c; }} <{workdir}/tries && echo '    load (a.py:3)'",
+        "eu-stack": f"echo >{workdir}/paused",
+    }
+    for name, script in scripts.items():
+        (scratch / "tools" / name).write_text(f"#!/bin/sh\n{script}\n")
+        (scratch / "tools" / name).chmod(0o755)
+    job = start(cluster, f"""{sys.executable} -c 'import time; open("ready", "w"); time.sleep(300)'""")
+    [group] = sjtop.json("stacks", job, "--yes", env=env, config=PATIENT)["groups"]
+    assert (group["method"], group["frames"]) == ("py-spy", ["load (a.py:3)"]) and not (workdir / "paused").exists()
+
+
+@needs_ptrace
+@pytest.mark.parametrize("own_file", [True, False])
+def test_names_never_come_from_the_hosts_file(cluster, sjtop, workdir, scratch, own_file):
+    if subprocess.run(["unshare", "--mount", "true"], check=False).returncode:
+        pytest.skip("needs a mount namespace")
+    for directory, name in ("host", "on_the_host"), ("image", "in_the_image"):
+        (workdir / directory).mkdir()
+        execute(["cc", "-pthread", f"-Dwait_in={name}", "-o", workdir / directory / "recv", ROOT / "tests/workload/sleeper.c"])
+    mount = "mount --bind image host;" if own_file else ""
+    job = start(cluster, f"touch ready; exec unshare --mount sh -c '{mount} exec host/recv'")
+    wait_until(lambda: "asleep" in cluster.output(job), "the program")
+    report = sjtop.json("stacks", job, "--yes", env=only_tools(cluster, scratch, "eu-stack"), config=PATIENT)
+    [group] = report["groups"]
+    if own_file:
+        assert group["frames"] == [] and "container" in report["notes"][0]
+    else:
+        assert "on_the_host" in group["frames"]
 
 
 def stuck_debugger(cluster, scratch, workdir, *options):
