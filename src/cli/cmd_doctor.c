@@ -328,7 +328,12 @@ static void check_sampling(struct visit *visit)
     }
     const char *fallback =
         visit->has_accounting ? usage_fallback(slurm) : _("accounting does not name the steps");
-    if (fallback)
+    if (usage_refusal(slurm))
+        SAY(visit, INFO,
+            _("%s So a job has figures only while it is open or recorded. Administrators can enforce memory "
+              "with cgroups, or set JobAcctGatherFrequency=task=5."),
+            usage_refusal(slurm));
+    else if (fallback)
         SAY(visit, INFO, _("Running jobs are checked a few at a time through sstat, because %s."), fallback);
     else
         SAY(visit, NONE, "%s", _("Running jobs are checked all at once, by asking their nodes."));

@@ -3,6 +3,7 @@
 #include "cli/scope.h"
 #include "show/export/job_json.h"
 #include "show/pages/job_table.h"
+#include "source/slurm/site.h"
 #include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -77,7 +78,13 @@ static void mention_gaps(const struct invocation *call, struct monitor *monitor)
     size_t tried = 0;
     VEC_EACH (entry, monitor_entries(monitor))
         tried += (*entry)->job->sampled_at > 0 || ((*entry)->tried_ms && !asks_nodes);
-    if ((int64_t)tried < totals->checkable && !call->json && asks_nodes)
+    const char *refusal = usage_refusal(call->slurm);
+    const char *error = monitor_usage_feed(monitor)->error;
+    if (refusal && totals->running)
+        cli_warn(_("%s Use sjtop live JOB, which measures it safely."), refusal);
+    else if (error && !site_settings_are_fresh(call->slurm))
+        cli_warn(_("Usage was not checked, since the cluster's settings could not be read. %s"), error);
+    else if ((int64_t)tried < totals->checkable && !call->json && asks_nodes)
         cli_warn(_("Usage is known for %zu of %lld running jobs; use sjtop report JOB for another."), tried,
                  (long long)totals->checkable);
     else if ((int64_t)tried < totals->checkable && !call->json)

@@ -4,7 +4,7 @@
 #include "cli/watcher.h"
 #include "show/export/stacks_json.h"
 #include "show/pages/stacks_page.h"
-#include "source/slurm/sstat.h"
+#include "source/slurm/usage.h"
 #include "util/i18n.h"
 
 static void print(const struct invocation *call, const struct job *job, const struct stack_look *look)
@@ -21,6 +21,13 @@ static void print(const struct invocation *call, const struct job *job, const st
     cli_print(call, &page);
 }
 
+static bool may_sstat(void *context, size_t index)
+{
+    (void)context;
+    (void)index;
+    return true;
+}
+
 static int look_at(const struct invocation *call, struct job *job)
 {
     bool may_attach = !cli_option(call, "readonly") && !call->config.ui_readonly;
@@ -30,7 +37,10 @@ static int look_at(const struct invocation *call, struct job *job)
 
     /* For whether the job has the memory for a step. */
     struct outcome usage = {0};
-    sstat_sample(call->slurm, job, outcome_set, &usage);
+    usage_sample(
+        call->slurm,
+        &(struct usage_spec){
+            .jobs = &job, .count = 1, .may_sstat = may_sstat, .on_done = outcome_set, .context = &usage});
     outcome_wait(&usage);
     free(usage.message);
 

@@ -3,6 +3,7 @@
 
 #include "cli/progress.h"
 #include "source/slurm/job_records.h"
+#include "source/slurm/usage.h"
 #include "util/intern.h"
 #include "util/str.h"
 
@@ -113,6 +114,9 @@ static int fetch_named(struct report *report, enum analysis_depth depth, const c
     job_records_fetch(report->call->slurm, report->ids, depth > DEPTH_RECORDS, &records);
     if (records.remark)
         cli_warn("%s", records.remark);
+    else if (records.jobs.len && records.jobs.at[0]->state == STATE_RUNNING &&
+             usage_refusal(report->call->slurm))
+        cli_warn(_("%s Use sjtop live JOB, which measures it safely."), usage_refusal(report->call->slurm));
     report->incomplete = records.incomplete;
     if (report->incomplete)
         report->analysis->depth = MIN_OF(depth, DEPTH_FINDINGS);

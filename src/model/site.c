@@ -92,6 +92,19 @@ bool site_setting_has(const struct site *site, const char *key, const char *text
     return strcasestr(str_or(site_setting(site, key), ""), text) != NULL;
 }
 
+bool site_poll_may_kill(const struct site *site)
+{
+    enum { LONGEST_SAFE_INTERVAL_S = 5 };
+    if (site_version(site) == UNKNOWN)
+        return true;
+    /* "30", or "energy=10,task=30"; 0 is never. Slurm refuses a job's --acctg-freq if it is longer. */
+    const char *intervals = str_or(site_setting(site, "JobAcctGatherFrequency"), "");
+    const char *of_tasks = strcasestr(intervals, "task=");
+    long interval_s = strtol(of_tasks ? of_tasks + strlen("task=") : intervals, NULL, 10);
+    return site_setting_has(site, "JobAcctGatherParams", "OverMemoryKill") &&
+           (interval_s <= 0 || interval_s > LONGEST_SAFE_INTERVAL_S);
+}
+
 int site_version(const struct site *site)
 {
     char *rest = NULL;

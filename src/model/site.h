@@ -52,6 +52,10 @@ bool site_knows(const struct site *site, enum site_part part);
 const char *site_setting(const struct site *site, const char *key);
 /* Whether that value holds TEXT, in any case: site_setting_has(site, "PrivateData", "jobs"). */
 bool site_setting_has(const struct site *site, const char *key, const char *text);
+/* Whether asking a step for its usage might get it killed, as it might while the settings are unknown. The
+ * step then measures itself at once, and under OverMemoryKill it dies of a peak that Slurm would have missed.
+ */
+bool site_poll_may_kill(const struct site *site);
 /* The controller's release as a number, 2205 for 22.05.8, or UNKNOWN. */
 int site_version(const struct site *site);
 

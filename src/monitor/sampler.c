@@ -28,7 +28,7 @@ enum {
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job)
 {
     const struct slurm *slurm = monitor->source.slurm;
-    return slurm && !slurm->cluster && job->state == STATE_RUNNING && job->raw_id &&
+    return slurm && !slurm->cluster && !usage_refusal(slurm) && job->state == STATE_RUNNING && job->raw_id &&
            (str_eq(job->user, slurm->user) || geteuid() == 0);
 }
 

@@ -1,4 +1,5 @@
-/* What must be ruled out before a debugger stops a process. Both read /proc, and may wait for a filesystem. */
+/* What must be ruled out before a debugger stops a process. Both read /proc, and may wait for a filesystem.
+ */
 #ifndef SJTOP_PROBE_ATTACH_RISKS_H
 #define SJTOP_PROBE_ATTACH_RISKS_H
 

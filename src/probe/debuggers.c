@@ -122,7 +122,8 @@ static void attempt_ended(void *context, const struct child_result *result)
         stack->trouble = result->status - NOT_STARTED;
     else
         stack->trouble = refused ? TROUBLE_FORBIDDEN : TROUBLE_FAILED;
-    if (tool->pauses != PAUSES_NOTHING || stack->trouble != TROUBLE_FAILED || ++attempt->tries >= TRIES_WITHOUT_PAUSE)
+    if (tool->pauses != PAUSES_NOTHING || stack->trouble != TROUBLE_FAILED ||
+        ++attempt->tries >= TRIES_WITHOUT_PAUSE)
         attempt->tool++;
     /* A process that has been held for all of its time is not held again. */
     attempt->over = stack->frames.len || stack->trouble == TROUBLE_TIME;
@@ -144,7 +145,9 @@ static int run_if_safe(void *context)
     if (launch->pauses == PAUSES_NOTHING)
         return guard_run(&launch->guard);
     files_open("/");
-    enum stack_trouble risk = attach_sees_other_files(pid) ? TROUBLE_CONTAINER : attach_risk_of_stop(pid, launch->pauses == PAUSES_ALL_THREADS);
+    enum stack_trouble risk = attach_sees_other_files(pid)
+                                  ? TROUBLE_CONTAINER
+                                  : attach_risk_of_stop(pid, launch->pauses == PAUSES_ALL_THREADS);
     files_close();
     return risk == TROUBLE_NONE ? guard_run(&launch->guard) : NOT_STARTED + (int)risk;
 }
@@ -159,15 +162,15 @@ static void start(struct attempt *attempt)
     strings_add(&argv, session->paths[attempt->tool]);
     strings_split(&argv, tool->arguments, ",");
     strings_add(&argv, format_count(attempt->stack->pid).text);
-    struct launch launch = {tool->pauses, {argv.at, (int)attempt->stack->pid, session->limits.each_ms, attempt->bytes}};
-    child_start(
-        &(struct child_spec){.run = run_if_safe,
-                             .run_context = &launch,
-                             .with_input = true,
-                             .keeps_output = true,
-                             .never_kill = true,
-                             .on_exit = attempt_ended,
-                             .context = attempt});
+    struct launch launch = {tool->pauses,
+                            {argv.at, (int)attempt->stack->pid, session->limits.each_ms, attempt->bytes}};
+    child_start(&(struct child_spec){.run = run_if_safe,
+                                     .run_context = &launch,
+                                     .with_input = true,
+                                     .keeps_output = true,
+                                     .never_kill = true,
+                                     .on_exit = attempt_ended,
+                                     .context = attempt});
     strings_free(&argv);
     attempt->running = true;
     session->running++;

@@ -29,19 +29,40 @@ static const struct {
     const char *name;
     enum subject subject;
 } calls[] = {
-    CALL(read, OF_DESCRIPTOR),     CALL(readv, OF_DESCRIPTOR),      CALL(pread64, OF_DESCRIPTOR),
-    CALL(write, OF_DESCRIPTOR),    CALL(writev, OF_DESCRIPTOR),     CALL(pwrite64, OF_DESCRIPTOR),
-    CALL(fsync, OF_DESCRIPTOR),    CALL(fdatasync, OF_DESCRIPTOR),  CALL(flock, OF_DESCRIPTOR),
-    CALL(fcntl, OF_DESCRIPTOR),    CALL(ioctl, OF_DESCRIPTOR),      CALL(getdents64, OF_DESCRIPTOR),
-    CALL(recvfrom, OF_DESCRIPTOR), CALL(recvmsg, OF_DESCRIPTOR),    CALL(sendto, OF_DESCRIPTOR),
-    CALL(sendmsg, OF_DESCRIPTOR),  CALL(connect, OF_NOTHING),       CALL(accept4, OF_NOTHING),
-    CALL(openat, OF_PATH),         CALL(unlinkat, OF_PATH),         CALL(close, OF_NOTHING),
-    CALL(futex, OF_NOTHING),       CALL(nanosleep, OF_NOTHING),     CALL(clock_nanosleep, OF_NOTHING),
-    CALL(ppoll, OF_NOTHING),       CALL(pselect6, OF_NOTHING),      CALL(epoll_pwait, OF_NOTHING),
-    CALL(wait4, OF_NOTHING),       CALL(rt_sigsuspend, OF_NOTHING),
-    CALL(rt_sigtimedwait, OF_NOTHING), CALL(io_getevents, OF_NOTHING),
+    CALL(read, OF_DESCRIPTOR),
+    CALL(readv, OF_DESCRIPTOR),
+    CALL(pread64, OF_DESCRIPTOR),
+    CALL(write, OF_DESCRIPTOR),
+    CALL(writev, OF_DESCRIPTOR),
+    CALL(pwrite64, OF_DESCRIPTOR),
+    CALL(fsync, OF_DESCRIPTOR),
+    CALL(fdatasync, OF_DESCRIPTOR),
+    CALL(flock, OF_DESCRIPTOR),
+    CALL(fcntl, OF_DESCRIPTOR),
+    CALL(ioctl, OF_DESCRIPTOR),
+    CALL(getdents64, OF_DESCRIPTOR),
+    CALL(recvfrom, OF_DESCRIPTOR),
+    CALL(recvmsg, OF_DESCRIPTOR),
+    CALL(sendto, OF_DESCRIPTOR),
+    CALL(sendmsg, OF_DESCRIPTOR),
+    CALL(connect, OF_NOTHING),
+    CALL(accept4, OF_NOTHING),
+    CALL(openat, OF_PATH),
+    CALL(unlinkat, OF_PATH),
+    CALL(close, OF_NOTHING),
+    CALL(futex, OF_NOTHING),
+    CALL(nanosleep, OF_NOTHING),
+    CALL(clock_nanosleep, OF_NOTHING),
+    CALL(ppoll, OF_NOTHING),
+    CALL(pselect6, OF_NOTHING),
+    CALL(epoll_pwait, OF_NOTHING),
+    CALL(wait4, OF_NOTHING),
+    CALL(rt_sigsuspend, OF_NOTHING),
+    CALL(rt_sigtimedwait, OF_NOTHING),
+    CALL(io_getevents, OF_NOTHING),
 #ifdef SYS_semtimedop
-    CALL(semop, OF_NOTHING), CALL(semtimedop, OF_NOTHING),
+    CALL(semop, OF_NOTHING),
+    CALL(semtimedop, OF_NOTHING),
 #endif
 #ifdef SYS_epoll_pwait2
     CALL(epoll_pwait2, OF_NOTHING),
@@ -56,7 +77,9 @@ static const struct {
     CALL(accept, OF_NOTHING),
 #endif
 #ifdef SYS_poll /* newer architectures have only the forms above */
-    CALL(poll, OF_NOTHING),        CALL(select, OF_NOTHING),        CALL(epoll_wait, OF_NOTHING),
+    CALL(poll, OF_NOTHING),
+    CALL(select, OF_NOTHING),
+    CALL(epoll_wait, OF_NOTHING),
     CALL(pause, OF_NOTHING),
 #endif
 };

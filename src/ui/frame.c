@@ -100,6 +100,8 @@ static void paint_levels(struct app *app)
         header_draw_totals(&app->setup, &head);
     draw_tabs(app, level, &head);
     header_draw_trouble(&app->setup, &head);
+    if (level->tabs[level->current] == &view_jobs)
+        header_draw_no_usage(&app->setup, &head);
     if (app->notice) {
         page_put(&foot, STYLE_PLAIN, " ");
         page_wrap(&foot, app->notice_style, app->notice);

@@ -1,6 +1,7 @@
 #include "ui/header.h"
 
 #include "show/draw/widgets.h"
+#include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
@@ -145,6 +146,15 @@ void header_draw_job(const struct entry *entry, struct page *page)
         widget_meter(page, MIN_OF(room, LONGEST_METER), &used, 1, "");
     }
     page_newline(page);
+}
+
+void header_draw_no_usage(const struct app_setup *setup, struct page *page)
+{
+    const char *refusal = usage_refusal(monitor_slurm(setup->monitor));
+    if (!refusal || !monitor_totals(setup->monitor)->running)
+        return;
+    page_put(page, STYLE_PLAIN, " ");
+    page_wrapf(page, STYLE_DIM, _("%s Open a job to measure it safely."), refusal);
 }
 
 void header_draw_trouble(const struct app_setup *setup, struct page *page)

@@ -10,5 +10,7 @@ void header_draw_totals(const struct app_setup *setup, struct page *page);
 void header_draw_job(const struct entry *entry, struct page *page);
 /* What is wrong with Slurm, and how old the data is because of it; nothing when all is well. */
 void header_draw_trouble(const struct app_setup *setup, struct page *page);
+/* Why the list has no figures for running jobs, where the site rules them out. */
+void header_draw_no_usage(const struct app_setup *setup, struct page *page);
 
 #endif

@@ -1,6 +1,7 @@
 /* A job's steps, with sstat's figures while they run and accounting's once they have ended. */
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
+#include "source/slurm/usage.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -46,6 +47,8 @@ static const char *source_note(const struct tab *tab)
                       _("Waiting for accounting to record the end of the job."));
     if (job_phase(job) != PHASE_RUNNING)
         return job->steps.len ? NULL : _("The job has no steps.");
+    if (usage_refusal(monitor_slurm(monitor)))
+        return usage_refusal(monitor_slurm(monitor));
     if (!monitor_can_sample(monitor, job))
         return _("sstat gives figures only for your own jobs on this cluster, while they run.");
     if (job->sampled_at > 0)

@@ -111,7 +111,7 @@ def test_controller_requests(new_cluster, sjtop, figure):
     if os.geteuid() != 0:
         pytest.skip("only root can act as several users")
     cluster = new_cluster(
-        "SelectTypeParameters=CR_CPU\nJobAcctGatherFrequency=task=300\nPartitionName=wide Nodes=n[1-2] OverSubscribe=FORCE:100"
+        "SelectTypeParameters=CR_CPU\nJobAcctGatherFrequency=task=300\nJobAcctGatherParams=\nPartitionName=wide Nodes=n[1-2] OverSubscribe=FORCE:100"
     )
     users = (User(entry.pw_name, entry.pw_uid, entry.pw_gid) for entry in pwd.getpwall() if entry.pw_uid)
     views = {

@@ -11,7 +11,7 @@ from terminal import Terminal
 from harness import wait_until
 
 JOBS = 200
-CONF = "SelectTypeParameters=CR_CPU\nJobAcctGatherFrequency=task=300\nPartitionName=wide Nodes=n[1-2] OverSubscribe=FORCE:100"
+CONF = "SelectTypeParameters=CR_CPU\nJobAcctGatherFrequency=task=300\nJobAcctGatherParams=\nPartitionName=wide Nodes=n[1-2] OverSubscribe=FORCE:100"
 FIGURE = re.compile(r"\d%")
 
 

@@ -1,5 +1,5 @@
-/* Sleeps in the system call that it is named after, and ends if that returns, as a program that does not retry
- * would. Build: cc -pthread -o epoll sleeper.c */
+/* Sleeps in the system call that it is named after, and ends if that returns, as a program that does not
+ * retry would. Build: cc -pthread -o epoll sleeper.c */
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -25,7 +25,8 @@ static void *wait_in(void *name)
     long result = 0;
     socketpair(AF_UNIX, SOCK_STREAM, 0, ends);
     if (strcmp(name, "timed-recv") == 0)
-        setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 600}, sizeof(struct timeval));
+        setsockopt(ends[0], SOL_SOCKET, SO_RCVTIMEO, &(struct timeval){.tv_sec = 600},
+                   sizeof(struct timeval));
     dprintf(STDOUT_FILENO, "%s asleep\n", (char *)name);
     if (strstr(name, "epoll")) {
         result = epoll_wait(epoll_create1(0), &(struct epoll_event){0}, 1, -1);

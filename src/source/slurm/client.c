@@ -63,6 +63,7 @@ void slurm_free(struct slurm *slurm)
         return;
     free(slurm->bridge);
     free(slurm->detail_columns);
+    free(slurm->settings.text);
     free(slurm->cluster);
     free(slurm->user);
     strings_free(&slurm->environment);

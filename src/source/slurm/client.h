@@ -11,12 +11,17 @@ struct slurm {
     const char *fallback; /* why the commands stand in, translated; NULL if they do not, or by choice */
     bool bridge_failed;
     bool may_ask_nodes, nodes_unreadable;
-    int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
-    int accounting_timeouts;    /* each doubles the patience with it */
-    char *detail_columns;       /* those of stored.c that this sacct has; NULL until it has been asked */
-    char *cluster;              /* -M, or NULL */
-    char *user;                 /* who runs sjtop */
-    int64_t timeout_ms;         /* how long a query may go without a row */
+    int64_t widest_window_s; /* that accounting has not refused; 0 until it refuses one */
+    int accounting_timeouts; /* each doubles the patience with it */
+    char *detail_columns;    /* those of stored.c that this sacct has; NULL until it has been asked */
+    char *cluster;           /* -M, or NULL */
+    char *user;              /* who runs sjtop */
+    int64_t timeout_ms;      /* how long a query may go without a row */
+    struct {
+        char *text; /* what `scontrol show config` last said, or NULL */
+        int64_t at_ms;
+        bool asking, poll_may_kill;
+    } settings;                 /* kept by site.c */
     struct strings environment; /* cleaned of all that would change a command's output or target */
 };
 

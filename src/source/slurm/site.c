@@ -2,7 +2,10 @@
 
 #include "source/slurm/site_text.h"
 #include "util/alloc.h"
+#include "util/loop.h"
 #include "util/str.h"
+
+enum { SETTINGS_FRESH_MS = 25 * 60 * 1000, SETTINGS_RECHECK_MS = 5 };
 
 static const struct {
     const char *entity;
@@ -23,7 +26,8 @@ struct request {
     struct site *site;
     enum site_part part;
     char *user;
-    bool with_limit_factor;
+    bool with_limit_factor, asks_settings;
+    struct timer timer;
     query_done *on_done;
     void *context;
 };
@@ -41,6 +45,13 @@ static void take_end(void *context, const struct query_result *result)
     }
     if (result->status == QUERY_OK)
         site_read(request->site, request->part, result->output, request->user);
+    if (result->status == QUERY_OK && request->asks_settings) {
+        struct slurm *slurm = request->slurm;
+        free(slurm->settings.text);
+        slurm->settings.text = xstrdup(result->output);
+        slurm->settings.at_ms = clock_ms();
+        slurm->settings.poll_may_kill = site_poll_may_kill(request->site);
+    }
     request->on_done(request->context, result);
     query_cancel(request->whole);
 }
@@ -49,6 +60,9 @@ static void release(void *context)
 {
     struct request *request = context;
     query_cancel(request->command);
+    timer_stop(&request->timer);
+    if (request->asks_settings)
+        request->slurm->settings.asking = false;
     free(request->user);
     free(request);
 }
@@ -81,6 +95,26 @@ static void ask_controller(struct request *request)
     request->command = query_start(request->slurm, &spec);
 }
 
+bool site_settings_are_fresh(const struct slurm *slurm)
+{
+    return slurm->settings.text && clock_ms() - slurm->settings.at_ms < SETTINGS_FRESH_MS;
+}
+
+/* Findings, sampling and the probe each need the settings, and one answer serves them all. */
+static void share_settings(void *context)
+{
+    struct request *request = context;
+    struct slurm *slurm = request->slurm;
+    if (site_settings_are_fresh(slurm)) {
+        take_end(request, &(struct query_result){QUERY_OK, NULL, "", slurm->settings.text});
+    } else if (slurm->settings.asking) {
+        timer_start(&request->timer, SETTINGS_RECHECK_MS, share_settings, request);
+    } else {
+        slurm->settings.asking = request->asks_settings = true;
+        ask_controller(request);
+    }
+}
+
 struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
                        query_done *on_done, void *context)
 {
@@ -93,8 +127,12 @@ struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part pa
                                 .context = context};
     if (part == SITE_QOS_RULES)
         ask_qos_rules(request, true);
-    else
+    else if (part != SITE_CONFIG)
         ask_controller(request);
+    else if (site_settings_are_fresh(slurm)) /* no callback may run before this returns */
+        timer_start(&request->timer, 0, share_settings, request);
+    else
+        share_settings(request);
     return request->whole = query_of_parts(release, request);
 }
 

@@ -10,6 +10,8 @@
  * those of every account and QOS, and of USER's associations (NULL for the caller). */
 struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
                        query_done *on_done, void *context);
+/* Whether the settings came so recently that asking for them again costs nothing. */
+bool site_settings_are_fresh(const struct slurm *slurm);
 /* The controller RPCs that one such query costs. */
 int site_cost(const struct slurm *slurm, enum site_part part);
 /* For text commands: asks for PARTS, a sum of SITE_BITs, all at once, and waits. Returns NULL, or why the

@@ -2,6 +2,7 @@
 
 #include "source/slurm/node_usage.h"
 #include "source/slurm/sacct.h"
+#include "source/slurm/site.h"
 #include "source/slurm/sstat.h"
 #include "util/buf.h"
 #include "util/i18n.h"
@@ -23,11 +24,20 @@ struct request {
     struct usage_spec spec;
     struct jobs jobs;       /* borrowed */
     struct member *members; /* beside the jobs */
-    struct query *whole, *part;
+    struct query *whole, *part, *settings;
+    struct site site;
+    bool awaits_settings; /* and nothing else */
     struct timer timer;
     size_t sstats;
     struct outcome failure;
 };
+
+const char *usage_refusal(const struct slurm *slurm)
+{
+    if (!slurm || !slurm->settings.poll_may_kill)
+        return NULL;
+    return _("Asking Slurm for a running job's usage could kill it here (OverMemoryKill).");
+}
 
 const char *usage_fallback(const struct slurm *slurm)
 {
@@ -110,6 +120,13 @@ static void nodes_done(void *context, const struct query_result *result)
 static void ask_nodes(void *context)
 {
     struct request *request = context;
+    request->awaits_settings = request->settings != NULL;
+    if (request->awaits_settings)
+        return;
+    if (request->failure.done || usage_refusal(request->slurm)) {
+        finish(request);
+        return;
+    }
     struct jobs known = {0};
     for (size_t i = 0; i < request->jobs.len && !usage_fallback(request->slurm); i++)
         if (request->members[i].has_steps)
@@ -118,6 +135,16 @@ static void ask_nodes(void *context)
     VEC_FREE(&known);
     if (!request->part)
         ask_sstat(request);
+}
+
+static void settings_done(void *context, const struct query_result *result)
+{
+    struct request *request = context;
+    request->settings = NULL;
+    if (result->status != QUERY_OK)
+        outcome_set(&request->failure, result);
+    if (request->awaits_settings)
+        ask_nodes(request);
 }
 
 static void take_record(void *context, struct job *record)
@@ -165,6 +192,8 @@ static void release(void *context)
 {
     struct request *request = context;
     query_cancel(request->part);
+    query_cancel(request->settings);
+    site_free(&request->site);
     for (size_t i = 0; i < request->jobs.len; i++)
         query_cancel(request->members[i].sstat);
     timer_stop(&request->timer);
@@ -183,6 +212,8 @@ struct query *usage_sample(struct slurm *slurm, const struct usage_spec *spec)
         jobs_add(&request->jobs, spec->jobs[i]);
         request->members[i] = (struct member){.request = request, .has_steps = !spec->on_record};
     }
+    if (spec->count && !site_settings_are_fresh(slurm))
+        request->settings = site_ask(slurm, &request->site, SITE_CONFIG, NULL, settings_done, request);
     if (spec->on_record && spec->count && !spec->skips_accounting)
         ask_steps(request);
     else

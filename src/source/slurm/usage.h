@@ -1,5 +1,6 @@
 /* The usage so far of many running jobs at once. Accounting names their steps, and sjtop-slurm asks the
- * nodes, which costs the controller nothing. A job that cannot be had that way is left to sstat. */
+ * nodes, which costs the controller nothing. A job that cannot be had that way is left to sstat.
+ * Nothing else may ask a step, since this first makes sure that asking cannot kill it. */
 #ifndef SJTOP_SOURCE_SLURM_USAGE_H
 #define SJTOP_SOURCE_SLURM_USAGE_H
 
@@ -29,11 +30,14 @@ struct usage_spec {
     void *context;
 };
 
+/* Why no step is asked on this cluster, as a translated sentence; NULL unless the settings rule it out. */
+const char *usage_refusal(const struct slurm *slurm);
 /* Why sstat is used instead of the nodes, as a translated phrase; NULL if it is not. */
 const char *usage_fallback(const struct slurm *slurm);
 /* The messages to nodes that one sample of the job takes, as far as its steps are known. */
 int64_t usage_messages(const struct job *job);
-/* Lays the figures over each job's steps, and sets its sampled_at. It fails only if an sstat does. */
+/* Lays the figures over each job's steps, and sets its sampled_at. It fails only if an sstat does, or if the
+ * cluster's settings cannot be read. */
 struct query *usage_sample(struct slurm *slurm, const struct usage_spec *spec);
 
 #endif
