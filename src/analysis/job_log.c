@@ -5,9 +5,9 @@
 #include "judge/failure/notebook.h"
 #include "judge/progress/progress.h"
 #include "model/hostlist.h"
+#include "script/secrets/secrets.h"
 #include "source/logs/log_read.h"
 #include "util/loop.h"
-#include "util/secrets.h"
 #include "util/str.h"
 #include "util/units.h"
 #include "wire/cause_pack.h"
@@ -15,13 +15,67 @@
 
 #include <unistd.h>
 
-static void hide_tokens(struct cause *cause)
+static struct secrets *secrets_of(const struct job *job, const struct log_excerpt *excerpt)
 {
-#define X(member) secrets_mask(cause->member);
+    struct secrets *secrets = secrets_new();
+    const struct buf *const parts[] = {&excerpt->out.head, &excerpt->out.tail, &excerpt->err.head,
+                                       &excerpt->err.tail};
+    secrets_learn_job(secrets, job);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        secrets_learn_bytes(secrets, parts[i]);
+    return secrets;
+}
+
+static size_t mask_cause(struct secrets *secrets, struct cause *cause)
+{
+    size_t count = 0;
+    VEC_EACH (line, &cause->evidence)
+        count += secrets_mask(secrets, line->text);
+#define X(member) count += secrets_mask(secrets, cause->member);
     CAUSE_STRINGS(X)
 #undef X
-    VEC_EACH (line, &cause->evidence)
-        secrets_mask(line->text);
+    return count;
+}
+
+static struct cause *cause_in_masked_text(struct secrets *secrets, const struct job *job,
+                                          const struct efficiency *figures, struct log_excerpt excerpt,
+                                          const struct config *config)
+{
+    struct buf *const parts[] = {&excerpt.out.head, &excerpt.out.tail, &excerpt.err.head, &excerpt.err.tail};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        struct buf copy = {0};
+        buf_add(&copy, parts[i]->data, parts[i]->len);
+        secrets_mask_bytes(secrets, &copy);
+        *parts[i] = copy;
+    }
+    char *script = job->script ? secrets_masked(secrets, job->script) : NULL;
+    struct cause *cause = failure_cause(job, figures, script, &excerpt, config);
+    free(script);
+    for (size_t i = 0; i < COUNT_OF(parts); i++)
+        buf_free(parts[i]);
+    return cause;
+}
+
+/* A cause quotes the log cut short and with its numbers changed, which can leave part of a secret that is no
+ * longer recognised. So where it has one, its words are taken from the masked log. */
+static struct cause *find_cause(const struct job *job, const struct efficiency *figures,
+                                const struct log_excerpt *excerpt, const struct config *config)
+{
+    struct cause *cause = failure_cause(job, figures, job->script, excerpt, config);
+    if (!cause)
+        return NULL;
+    struct secrets *secrets = secrets_of(job, excerpt);
+    struct cause *masked =
+        mask_cause(secrets, cause) ? cause_in_masked_text(secrets, job, figures, *excerpt, config) : NULL;
+    if (masked && masked->code == cause->code) {
+        mask_cause(secrets, masked);
+        cause_free(cause);
+        cause = masked;
+    } else {
+        cause_free(masked);
+    }
+    secrets_free(secrets);
+    return cause;
 }
 
 /* Slurm's own last line moves the time of the file that stderr goes to, so only a separate stdout tells. */
@@ -38,7 +92,12 @@ static struct log_progress *follow_progress(const struct job *job, const struct 
     if (job->log && job->log->progress)
         progress->history = job->log->progress->history;
     progress->latest = progress_of(job, excerpt, now, config, &progress->history);
-    secrets_mask(progress->latest.line);
+    if (*progress->latest.line) {
+        struct secrets *secrets = secrets_new();
+        secrets_learn_job(secrets, job);
+        secrets_mask(secrets, progress->latest.line);
+        secrets_free(secrets);
+    }
     return progress;
 }
 
@@ -52,10 +111,8 @@ struct log_verdict *job_log_judge(const struct source *source, const struct job 
     struct log_verdict *log = xmalloc(sizeof *log);
     *log = (struct log_verdict){.read_at = clock_now(), .written_at = log_excerpt_mtime(excerpt)};
     log->is_empty = !excerpt->out.head.len && !excerpt->err.head.len;
-    log->cause = failure_cause(job, &facts.figures, job->script, excerpt, source->config);
-    if (log->cause)
-        hide_tokens(log->cause);
-    else if (facts.ending == ENDING_FAILED)
+    log->cause = find_cause(job, &facts.figures, excerpt, source->config);
+    if (!log->cause && facts.ending == ENDING_FAILED)
         log->no_cause = failure_no_cause(job, excerpt);
     if (job_phase(job) == PHASE_RUNNING || facts_hit_time_limit(&facts))
         log->progress = follow_progress(job, excerpt, log->read_at, source->config);

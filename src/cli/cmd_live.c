@@ -2,6 +2,7 @@
 
 #include "cli/watcher.h"
 #include "monitor/live.h"
+#include "script/secrets/secrets.h"
 #include "util/file_write.h"
 #include "util/i18n.h"
 #include "util/units.h"
@@ -28,10 +29,12 @@ static int status_of_saving(const char *path, const char *refusal)
     return refusal ? cli_fail(_("Cannot save the snapshot as %s: %s."), path, refusal) : EXIT_DONE;
 }
 
-static int save(const char *path, const struct live_snapshot *live)
+static int save(const char *path, const struct live_snapshot *live, const struct job *job)
 {
     struct buf text = {0};
     snapshot_write(&text, live);
+    secrets_learn_job(secrets_shared(), job);
+    secrets_mask_lines(secrets_shared(), &text);
     const char *refusal = file_save(path, &text, is_snapshot);
     buf_free(&text);
     return status_of_saving(path, refusal);
@@ -46,7 +49,7 @@ static int show(const struct watcher *watcher)
     live_print(watcher->call, &live);
     if (fflush(stdout) != 0)
         return EXIT_FAILED;
-    return path ? save(path, &live) : EXIT_DONE;
+    return path ? save(path, &live, watcher->entry->job) : EXIT_DONE;
 }
 
 static int follow(struct watcher *watcher)

@@ -13,7 +13,6 @@
 #include "source/slurm/stored.h"
 #include "util/file_write.h"
 #include "util/intern.h"
-#include "util/secrets.h"
 #include "util/str.h"
 
 enum { MOST_SAVED_LOGS = 50, MOST_QUEUED = 20000 };
@@ -136,9 +135,6 @@ static void gather_live(struct saving *saving, const struct job *job)
     live_look_at(watcher.live, 0, DETAIL_PROCESSES);
     watcher_await_figures(&watcher);
     struct live_snapshot live = live_snapshot_of(watcher.live);
-    VEC_EACH (node, &live.series->nodes)
-        VEC_EACH (process, &node->last.processes)
-            saving->masked += secrets_mask(process->command);
     if (watcher_goes_on(&watcher))
         snapshot_write(&saving->file.live, &live);
     watcher_close(&watcher);
@@ -267,7 +263,7 @@ int report_save(struct report *report, const char *path)
         return status;
     struct buf text = {0};
     gather(&saving, &known);
-    saving.masked += job_file_write(&text, &saving.file);
+    saving.masked = job_file_write(&text, &saving.file);
     const char *refusal = file_save(path, &text, job_file_is);
     if (refusal)
         status = cli_fail(_("Cannot save the job as %s: %s."), path, refusal);

@@ -115,6 +115,15 @@ static char *read_word(struct lexer *lexer)
     return buf_take(&word);
 }
 
+char *shell_word(const char **text)
+{
+    struct lexer lexer = {.at = *text};
+    char *word = read_word(&lexer);
+    free_command(&lexer.command);
+    *text = lexer.at;
+    return word;
+}
+
 static void read_here_document(struct lexer *lexer)
 {
     struct buf text = {0};

@@ -27,6 +27,8 @@ struct shell_commands {
 /* TEXT begins at line FIRST_LINE. */
 void shell_read(struct shell_commands *commands, const char *text, int first_line);
 void shell_free(struct shell_commands *commands);
+/* The word at *TEXT without its quotes, to be freed. Moves *TEXT past it. */
+char *shell_word(const char **text);
 /* The word that names what COMMAND runs, past assignments, keywords, "time" and the like; else its last. */
 char *const *shell_program(const struct shell_command *command);
 

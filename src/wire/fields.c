@@ -1,7 +1,6 @@
 #include "wire/fields.h"
 
 #include "util/intern.h"
-#include "util/secrets.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -10,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define MARK "@sjtop "
 /* Far above any real figure, and low enough to be summed over every node without overflow. */
 #define LARGEST ((int64_t)1 << 46)
 #define LARGEST_SMALL (1 << 26)
@@ -23,7 +21,7 @@ static uint32_t hash(const char *bytes, size_t len)
     return sum;
 }
 
-static void encode(struct buf *out, const char *text, size_t len)
+void line_encode(struct buf *out, const char *text, size_t len)
 {
     for (const unsigned char *byte = (const unsigned char *)text; len--; byte++) {
         if (*byte > ' ' && *byte < 0x7F && *byte != '%' && *byte != '@')
@@ -49,7 +47,7 @@ static size_t decode_bytes(char *text)
     return (size_t)(to - text);
 }
 
-static char *decode(char *text)
+char *line_decode(char *text)
 {
     decode_bytes(text);
     return text;
@@ -58,8 +56,8 @@ static char *decode(char *text)
 size_t line_begin(struct buf *out, const char *name, char kind)
 {
     size_t start = out->len;
-    buf_puts(out, MARK);
-    encode(out, name, strlen(name));
+    buf_puts(out, LINE_MARK);
+    line_encode(out, name, strlen(name));
     buf_putc(out, ' ');
     buf_putc(out, kind);
     return start;
@@ -70,8 +68,7 @@ void line_end(struct buf *out, size_t start)
     buf_printf(out, " %08" PRIx32 "\n", hash(out->data + start, out->len - start));
 }
 
-/* MASKED is NULL, or counts the secrets that are masked. */
-static void write_field(struct buf *out, const struct field *field, const void *value, size_t *masked)
+static void write_field(struct buf *out, const struct field *field, const void *value)
 {
     int64_t count = UNKNOWN;
     const char *text = NULL;
@@ -95,7 +92,7 @@ static void write_field(struct buf *out, const struct field *field, const void *
         break;
     case FIELD_BYTES:
         buf_printf(out, " %s=", field->key);
-        encode(out, ((const struct buf *)value)->data, ((const struct buf *)value)->len);
+        line_encode(out, ((const struct buf *)value)->data, ((const struct buf *)value)->len);
         break;
     case FIELD_SMALL:
         count = field->size == sizeof(int16_t) ? *(const int16_t *)value : *(const int32_t *)value;
@@ -108,46 +105,29 @@ static void write_field(struct buf *out, const struct field *field, const void *
         buf_printf(out, " %s=%" PRId64, field->key, count);
     } else if (!str_empty(text)) {
         buf_printf(out, " %s=", field->key);
-        char *copy = masked ? xstrdup(text) : NULL;
-        if (copy)
-            *masked += secrets_mask(copy);
-        encode(out, copy ? copy : text, strlen(text));
-        free(copy);
+        line_encode(out, text, strlen(text));
     }
-}
-
-static void write_line(struct buf *out, const char *name, char kind, const struct field *fields,
-                       const void *record, size_t *masked)
-{
-    size_t start = line_begin(out, name, kind);
-    for (const struct field *field = fields; field->key; field++)
-        write_field(out, field, (const char *)record + field->offset, masked);
-    line_end(out, start);
 }
 
 void line_write(struct buf *out, const char *name, char kind, const struct field *fields, const void *record)
 {
-    write_line(out, name, kind, fields, record, NULL);
-}
-
-size_t line_write_masked(struct buf *out, const char *name, char kind, const struct field *fields,
-                         const void *record)
-{
-    size_t masked = 0;
-    write_line(out, name, kind, fields, record, &masked);
-    return masked;
+    size_t start = line_begin(out, name, kind);
+    for (const struct field *field = fields; field->key; field++)
+        write_field(out, field, (const char *)record + field->offset);
+    line_end(out, start);
 }
 
 bool line_parse(char *text, struct checked_line *line)
 {
     text = str_trim(text);
-    char *start = strrchr(text, MARK[0]);
-    char *sum = start && str_starts(start, MARK) ? strrchr(start, ' ') : NULL;
-    if (!sum || sum < start + strlen(MARK) || strtoul(sum, NULL, 16) != hash(start, (size_t)(sum - start)))
+    char *start = strrchr(text, LINE_MARK[0]);
+    char *sum = start && str_starts(start, LINE_MARK) ? strrchr(start, ' ') : NULL;
+    if (!sum || sum < start + strlen(LINE_MARK) ||
+        strtoul(sum, NULL, 16) != hash(start, (size_t)(sum - start)))
         return false;
     *sum = '\0';
-    char *rest = start + strlen(MARK);
-    line->name = decode(strsep(&rest, " "));
+    char *rest = start + strlen(LINE_MARK);
+    line->name = line_decode(strsep(&rest, " "));
     if (!rest || !*rest)
         return false;
     line->kind = *rest;
@@ -172,14 +152,14 @@ static void read_field(const struct field *field, char *text, void *value)
             *(double *)value = strtod(text, NULL);
         break;
     case FIELD_CHARS:
-        str_copy(value, field->size, decode(text));
+        str_copy(value, field->size, line_decode(text));
         break;
     case FIELD_STRING:
         free(*(char **)value);
-        *(char **)value = xstrdup(decode(text));
+        *(char **)value = xstrdup(line_decode(text));
         break;
     case FIELD_SHARED:
-        intern_set(value, decode(text));
+        intern_set(value, line_decode(text));
         break;
     case FIELD_BYTES:
         buf_add(value, text, decode_bytes(text));

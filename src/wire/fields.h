@@ -10,6 +10,8 @@
 
 #include <stdbool.h>
 
+#define LINE_MARK "@sjtop "
+
 enum field_type {
     FIELD_COUNT,  /* int64_t */
     FIELD_NUMBER, /* double */
@@ -47,9 +49,9 @@ void line_end(struct buf *out, size_t start);
 /* A whole line of RECORD's FIELDS. */
 void line_write(struct buf *out, const char *name, char kind, const struct field *fields, const void *record);
 
-/* The same, with what looks like a secret masked in its strings. Returns how many were. */
-size_t line_write_masked(struct buf *out, const char *name, char kind, const struct field *fields,
-                         const void *record);
+/* Text as a value has it, and back, in place. */
+void line_encode(struct buf *out, const char *text, size_t len);
+char *line_decode(char *text);
 
 /* Finds the checked line that ends TEXT, and cuts TEXT up. */
 bool line_parse(char *text, struct checked_line *line);

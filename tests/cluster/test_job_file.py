@@ -5,10 +5,11 @@ import stat
 
 import pytest
 from harness import ROOT, wait_until
-from storytelling import QUICK, submit, wait_slices
+from storytelling import QUICK, Mailbox, attachments, body, submit, wait_slices
 
 NO_SLURM = {"PATH": "/nowhere", "SLURM_CONF": "/no/such/slurm.conf"}
 SAMPLE = ROOT / "tests/data/promises/job-file-1.sjtop"
+SAMPLE_2 = ROOT / "tests/data/promises/job-file-2.sjtop"
 SECRETS = ["hunter2-Xq", "hf_AbCdEfGhIjKlMnOpQrStUvWxYz012345", "pw-in-address", "exported-value", "in-the-environment"]
 SCRIPT = f"""#!/bin/bash
 #SBATCH -J fit -e err.txt --mem=100M
@@ -77,8 +78,71 @@ def test_a_running_job_brings_its_processes_progress_and_recording(cluster, sjto
     s.wait_for(r"\[Live\](.*\n)+.*load --mem 30(.*\n)+ Epoch 10/40")
 
 
-def test_the_first_format_opens_for_ever(sjtop):
-    (job,) = sjtop.json("report", "--from", SAMPLE, env=NO_SLURM)["jobs"]
+def test_a_secret_found_anywhere_is_in_nothing_that_is_sent(cluster, sjtop, workdir):
+    in_script, in_environment = "plum-77-tree-" + "x" * 40, "pear-88-tree"
+    mailbox = Mailbox(workdir)
+    (workdir / "fit.sh").write_text(
+        f"#!/bin/bash\nDBPASS={in_script}\nsh -c 'until [ -e stop ]; do sleep 0.2; done' $DBPASS {in_environment}\n"
+        f"python3 -c \"raise RuntimeError('$DBPASS, {in_environment}')\"\n"
+    )
+    job = cluster.run(["sbatch", "--parsable", "-J", f"fit-{in_environment}", "fit.sh"]).strip()
+    options = {"env": {"LAB_API_KEY": in_environment}, "config": QUICK + mailbox.config}
+    wait_until(lambda: "until" in sjtop("live", job, "--json", "--save", "snapshot", **options).stdout, "its processes")
+    assert sjtop("report", job, "--save", "running", **options).status == 0
+    (workdir / "stop").touch()
+    cluster.wait_accounted(job)
+    assert sjtop("report", job, "--save", "ended", **options).status == sjtop("report", job, "--mail", "me", **options).status == 0
+    (message,) = mailbox.messages()
+    sent = {name: (workdir / name).read_text() for name in ("snapshot", "running", "ended")}
+    sent.update(attachments(message), subject=message["Subject"], body=body(message), page=sjtop("report", job, "--html", **options).stdout)
+    for name, text in sent.items():
+        assert "plum" not in text and "pear-" not in text and ("fit-****" in text or name.endswith("cores.txt")), name
+    assert "RuntimeError" in sent["subject"] and "until [ -e stop ]" in sent["running"]
+    assert "until [ -e stop ]" in sjtop("--from", "snapshot", "--json", env=NO_SLURM).stdout
+
+
+def test_what_stayed_can_be_found_and_edited_out(cluster, sjtop, screen, workdir):
+    word = "Zoë's 100% @home"
+    (workdir / "fit.sh").write_text(f'#!/bin/bash\nprintf "1\\r2\\n@sjtop - z\\n"\npython3 -c "raise OSError(\\"{word}\\")"\n')
+    job = cluster.run(["sbatch", "--parsable", "-J", word, "--comment", word, "fit.sh", word]).strip()
+    cluster.wait_accounted(job)
+    assert sjtop("report", job, "--save", "saved").status == 0
+    text = (workdir / "saved").read_text()
+    assert (workdir / "fit.sh").read_text() in text and f"\nOSError: {word}\n" in text
+    edited = text.replace(word, "gone")
+    assert "Zo" not in edited
+    (workdir / "saved").write_bytes(edited.replace("\n", "\r\n").encode("utf-8-sig"))
+    (saved,) = sjtop.json("report", "--from", "saved", env=NO_SLURM)["jobs"]
+    assert (saved["name"], saved["cause"]["evidence"][-1]["text"]) == ("gone", "OSError: gone")
+    s = screen("--from", "saved", env=NO_SLURM)
+    s.wait_for("OSError")
+    s.keys("o")
+    s.wait_for(r"^2\n@sjtop - z\n(.*\n)+OSError: gone")
+    (workdir / "saved").write_text("".join(line for line in text.splitlines(True) if word not in line))
+    assert sjtop.json("report", "--from", "saved", env=NO_SLURM)["jobs"][0]["state"] == "FAILED"
+
+
+@pytest.mark.parametrize(
+    "change, words",
+    [
+        (lambda text: "\ufeff\r\n" + text.replace("\n", "\r\n") + "\r\n-- \r\nSent from my desk\r\n", None),
+        (lambda text: "\n".join(line.rstrip() for line in text.splitlines()), None),
+        (lambda text: text.replace("\n  ", "\n\t", 5), None),
+        (lambda text: text[: len(text) // 2], "cut short"),
+        (lambda text: text.replace("exit_code=1", "exit_code=0"), "damaged"),
+    ],
+)
+def test_the_second_format_as_editors_save_it(sjtop, change, words):
+    result = sjtop("report", "--from", "-", input=change(SAMPLE_2.read_text()), env=NO_SLURM)
+    if words:
+        assert (result.status, result.stdout) == (1, "") and words in result.stderr
+    else:
+        assert result.stdout == sjtop("report", "--from", SAMPLE_2, env=NO_SLURM).stdout != ""
+
+
+@pytest.mark.parametrize("sample", [SAMPLE, SAMPLE_2])
+def test_every_format_opens_for_ever(sjtop, sample):
+    (job,) = sjtop.json("report", "--from", sample, env=NO_SLURM)["jobs"]
     assert (job["name"], job["state"], job["cause"]["code"], job["cause"]["evidence"][-1]["line"]) == ("fit", "FAILED", "package-missing", 4)
     assert job["recording"] and job["mem_alloc_bytes"] == 200 * 2**20
 
@@ -90,7 +154,7 @@ def test_the_first_format_opens_for_ever(sjtop):
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: "".join(line for line in text.splitlines(True) if " u " not in line), "cut short"),
         (lambda text: text.replace("name=fit", "name=fat"), "damaged"),
-        (lambda text: text.replace("job file 1", "job file 2"), "newer sjtop"),
+        (lambda text: text.replace("job file 1", "job file 3"), "newer sjtop"),
     ],
 )
 def test_a_file_that_was_changed_on_its_way(sjtop, change, words):

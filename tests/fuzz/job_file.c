@@ -49,6 +49,22 @@ static void say_all(const struct saved_job *saved, struct source *source)
     analysis_free(analysis);
 }
 
+/* What is written is read again, whatever the script holds. */
+static void write_as_script(const struct buf *script)
+{
+    struct job_file file = {.asked_len = 1};
+    struct job_file again;
+    struct buf text = {0};
+    buf_add(&job_file_add(&file, job_new("1"))->submitted_script, buf_str(script), script->len);
+    job_file_write(&text, &file);
+    if (job_file_read(&again, &text) ||
+        job_saved_files(again.jobs.at[0])->submitted_script.len != script->len)
+        abort();
+    job_file_free(&again);
+    job_file_free(&file);
+    buf_free(&text);
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct buf lines = {0};
@@ -59,6 +75,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct job_store store = {0};
     config_init(&config);
     buf_add(&lines, data, size);
+    write_as_script(&lines);
     add_checksums(&text, buf_str(&lines));
     if (!saved_job_open(&saved, &text, &config, &source, &store)) {
         say_all(&saved, &source);

@@ -1,5 +1,6 @@
 #include "show/export/html.h"
 
+#include "script/secrets/secrets.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
@@ -38,7 +39,8 @@ static const char style[] =
 
 void html_text(struct buf *out, const char *text)
 {
-    for (text = text ? text : "-"; *text;) {
+    char *masked = secrets_masked(secrets_shared(), text ? text : "-");
+    for (text = masked; *text;) {
         const char *start = text;
         uint32_t code = text_decode(&text);
         if (text_is_hidden(code))
@@ -48,6 +50,7 @@ void html_text(struct buf *out, const char *text)
         else
             buf_add(out, start, (size_t)(text - start));
     }
+    free(masked);
 }
 
 void html_element(struct buf *out, const char *opening, const char *text)

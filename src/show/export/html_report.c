@@ -1,5 +1,6 @@
 #include "show/export/html_report.h"
 
+#include "script/secrets/secrets.h"
 #include "show/export/html.h"
 #include "show/export/link.h"
 #include "show/export/mail.h"
@@ -134,6 +135,7 @@ void html_report_add(struct html_report *html_report, const struct job *job,
                      const struct assessment *assessment, const struct strings *advice,
                      const struct recording_summary *summary, const struct config *config)
 {
+    secrets_learn_job(secrets_shared(), job);
     char *title = xasprintf(_("Job %s (%s)"), job->id, str_or(job->name, "-"));
     if (!html_report->jobs) {
         buf_add(&html_report->first_id, job->id, strspn(job->id, "0123456789_+"));

@@ -1,5 +1,6 @@
 #include "show/export/mail.h"
 
+#include "script/secrets/secrets.h"
 #include "source/slurm/failure.h"
 #include "util/base64.h"
 #include "util/child.h"
@@ -113,11 +114,15 @@ static void put_attachment(struct buf *out, const struct attachment *attachment)
                "\n--" BOUNDARY "\nContent-Type: %s; charset=UTF-8\nContent-Transfer-Encoding: base64\n"
                "Content-Disposition: attachment; filename=\"%s\"\n\n",
                attachment->type, attachment->name);
-    size_t len = strlen(attachment->text);
+    /* A page's text was masked as it was written; its markup must stay. */
+    char *text = str_eq(attachment->type, "text/html") ? xstrdup(attachment->text)
+                                                       : secrets_masked(secrets_shared(), attachment->text);
+    size_t len = strlen(text);
     for (size_t i = 0; i < len; i += LINE_BYTES) {
-        base64_put(out, attachment->text + i, MIN_OF(len - i, LINE_BYTES));
+        base64_put(out, text + i, MIN_OF(len - i, LINE_BYTES));
         buf_putc(out, '\n');
     }
+    free(text);
 }
 
 void mail_write(struct buf *out, const struct mail *mail, const char *from, int64_t now)
@@ -126,17 +131,22 @@ void mail_write(struct buf *out, const struct mail *mail, const char *from, int6
     struct tm parts = {0};
     char date[48] = "";
     strftime(date, sizeof date, "%a, %d %b %Y %H:%M:%S %z", localtime_r(&when, &parts));
+    secrets_learn(secrets_shared(), mail->body);
+    char *subject = secrets_masked(secrets_shared(), mail->subject);
+    char *body = secrets_masked(secrets_shared(), mail->body);
     put_addresses(out, "From:", from);
     put_addresses(out, "To:", mail->to);
-    put_subject(out, mail->subject);
+    put_subject(out, subject);
     buf_printf(out, "Date: %s\nAuto-Submitted: auto-generated\nMIME-Version: 1.0\n", date);
     if (mail->attachment_count)
         buf_puts(out, "Content-Type: multipart/mixed; boundary=\"" BOUNDARY "\"\n\n--" BOUNDARY "\n");
-    put_body(out, mail->body);
+    put_body(out, body);
     for (size_t i = 0; i < mail->attachment_count; i++)
         put_attachment(out, &mail->attachments[i]);
     if (mail->attachment_count)
         buf_puts(out, "\n--" BOUNDARY "--\n");
+    free(body);
+    free(subject);
 }
 
 /* sendmail is seldom on a user's PATH. */

@@ -10,7 +10,7 @@
 
 #define JOB_FILE_HEADING "sjtop job file "
 #define JOB_FILE_LARGEST (512 * MIB)
-enum { JOB_FILE_VERSION = 1 };
+enum { JOB_FILE_VERSION = 2 };
 
 struct job_file {
     int64_t saved_at;

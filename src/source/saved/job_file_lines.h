@@ -24,6 +24,7 @@ enum job_file_line {
     LINE_GRANT = 'g',
     LINE_FACTORS = 'f',
     LINE_SHARE = 'a',
+    LINE_LIVE = 'y', /* a snapshot's own lines follow, to its own end */
     LINE_END = 'z',
 };
 

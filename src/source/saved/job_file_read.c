@@ -9,6 +9,8 @@
 #include "util/i18n.h"
 #include "util/intern.h"
 #include "util/str.h"
+#include "wire/plain_lines.h"
+#include "wire/snapshot.h"
 
 /* Far beyond any real time, and low enough for a product with a count of CPUs. */
 #define LATEST ((int64_t)1 << 34)
@@ -18,8 +20,7 @@ struct reader {
     struct job *job; /* the last that was opened */
     struct buf script;
     struct excerpt_file *log;
-    int64_t lines;
-    bool ended, damaged;
+    bool in_live, ended, damaged;
 };
 
 static void bound(int64_t *seconds)
@@ -288,28 +289,60 @@ static bool read_queue_line(struct queue_info *queue_info, const struct checked_
     return true;
 }
 
-static void read_line(struct reader *reader, char *text)
+static void read_live_line(struct reader *reader, const struct checked_line *line)
 {
-    struct checked_line line;
-    if (!line_parse(text, &line)) {
-        reader->damaged |= *str_trim(text) && !reader->ended; /* a mail's signature may follow */
-        return;
-    }
-    if (line.kind == LINE_END) {
-        reader->ended = true;
-        reader->damaged |= parse_count(line.name) != reader->lines;
-    } else if (reader->ended) {
+    struct buf *live = &reader->file->live;
+    size_t start = line_begin(live, line->name, line->kind);
+    if (*line->words)
+        buf_printf(live, " %s", line->words);
+    line_end(live, start);
+    reader->in_live = line->kind != LINE_END;
+}
+
+static void read_line(void *context, const struct checked_line *line)
+{
+    struct reader *reader = context;
+    if (reader->ended) {
         reader->damaged = true;
-    } else if (line.kind == LINE_HEAD) {
-        line_read(&line, saved_head_fields, reader->file);
-    } else if (line.kind == LINE_JOB) {
-        open_job(reader, &line);
-    } else if (line.kind == LINE_TEXT) {
-        read_text(reader, &line);
-    } else if (!read_queue_line(&reader->file->queue_info, &line) && reader->job) {
-        read_job_line(reader, reader->job, &line);
+    } else if (reader->in_live) {
+        read_live_line(reader, line);
+    } else if (line->kind == LINE_LIVE) {
+        reader->in_live = true;
+        buf_puts(&reader->file->live, SNAPSHOT_HEADING "1\n");
+    } else if (line->kind == LINE_END) {
+        reader->ended = true;
+    } else if (line->kind == LINE_HEAD) {
+        line_read(line, saved_head_fields, reader->file);
+    } else if (line->kind == LINE_JOB) {
+        open_job(reader, line);
+    } else if (line->kind == LINE_TEXT) {
+        read_text(reader, line);
+    } else if (!read_queue_line(&reader->file->queue_info, line) && reader->job) {
+        read_job_line(reader, reader->job, line);
     }
-    reader->lines++;
+}
+
+static void read_block(void *context, const char *name, const struct buf *text)
+{
+    struct buf *into = text_named(context, name);
+    if (into)
+        buf_add(into, buf_str(text), text->len);
+}
+
+/* Every line is a checked one, and the last counts those before it. */
+static void read_version_1(struct reader *reader, char *rest)
+{
+    for (int64_t lines = 1; rest && !reader->damaged;) {
+        char *text = strsep(&rest, "\r\n");
+        struct checked_line line;
+        if (line_parse(text, &line)) {
+            reader->damaged |= line.kind == LINE_END && parse_count(line.name) != lines;
+            read_line(reader, &line);
+            lines++;
+        } else {
+            reader->damaged |= *str_trim(text) && !reader->ended; /* a mail's signature may follow */
+        }
+    }
 }
 
 static const char *after_heading(const char *text)
@@ -333,10 +366,12 @@ const char *job_file_read(struct job_file *file, struct buf *text)
         return _("This is not a job file from sjtop report --save.");
     if (strtol(version, NULL, 10) > JOB_FILE_VERSION)
         return _("A newer sjtop saved this job file. Upgrade to open it.");
-    struct reader reader = {.file = file, .lines = 1};
-    for (char *rest = text->data + (version - text->data) + strcspn(version, "\r\n");
-         rest && !reader.damaged;)
-        read_line(&reader, strsep(&rest, "\r\n"));
+    struct reader reader = {.file = file};
+    char *rest = text->data + (version - text->data) + strcspn(version, "\r\n");
+    if (strtol(version, NULL, 10) < 2)
+        read_version_1(&reader, rest);
+    else if (!plain_read(rest, &(struct plain_reader){read_line, read_block, &reader}))
+        reader.damaged = true;
     close_job(&reader);
     bound(&file->saved_at);
     file->user = or_empty(file->user);

@@ -3,44 +3,64 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "script/secrets/secrets.h"
 #include "source/saved/job_file_lines.h"
-#include "util/secrets.h"
 #include "util/str.h"
+#include "wire/plain_lines.h"
 
 struct writer {
-    struct buf *out;
+    struct buf *out; /* NULL while the secrets are only being learnt */
+    struct secrets *secrets;
     size_t masked;
 };
+
+/* Frees LINES. */
+static void put_lines(struct writer *writer, struct buf *lines)
+{
+    writer->masked += secrets_mask_lines(writer->secrets, lines);
+    if (writer->out)
+        plain_put_lines(writer->out, buf_str(lines));
+    buf_free(lines);
+}
 
 static void put(struct writer *writer, const char *name, enum job_file_line kind, const struct field *fields,
                 const void *record)
 {
-    writer->masked += line_write_masked(writer->out, name, (char)kind, fields, record);
+    struct buf line = {0};
+    line_write(&line, name, (char)kind, fields, record);
+    put_lines(writer, &line);
 }
 
-/* A line of the file for each of the text's, so that grep finds things in it. */
-static void put_bytes(struct writer *writer, const char *name, const struct buf *bytes)
+/* For what is not text, and holds none of the user's. */
+static void put_bytes(struct writer *writer, const char *name, char *bytes, size_t len)
 {
     enum { LONGEST = 2000 };
-    size_t at = 0;
-    do {
-        size_t len = MIN_OF(bytes->len - at, (size_t)LONGEST);
-        const char *end = len ? memchr(bytes->data + at, '\n', len) : NULL;
-        struct text_line line = {
-            {.data = len ? bytes->data + at : NULL, .len = end ? (size_t)(end - bytes->data) + 1 - at : len}};
-        put(writer, name, LINE_TEXT, saved_text_fields, &line);
-        at += line.bytes.len;
-    } while (at < bytes->len);
+    for (size_t at = 0; writer->out && at < len; at += LONGEST)
+        line_write(writer->out, name, LINE_TEXT, saved_text_fields,
+                   &(struct text_line){{.data = bytes + at, .len = MIN_OF(len - at, (size_t)LONGEST)}});
 }
 
 static void put_text(struct writer *writer, const char *name, const char *text, size_t len)
 {
+    if (!text)
+        return;
     struct buf copy = {0};
-    buf_add(&copy, text ? text : "", len);
-    writer->masked += secrets_mask_bytes(copy.data, len);
-    if (text)
-        put_bytes(writer, name, &copy);
+    buf_add(&copy, text, len);
+    if (writer->out) {
+        writer->masked += secrets_mask_bytes(writer->secrets, &copy);
+        plain_put_block(writer->out, name, &copy);
+    } else {
+        secrets_learn_bytes(writer->secrets, &copy);
+    }
     buf_free(&copy);
+}
+
+/* The word that the cut went through is left out: it may be the end of a secret whose name is gone. */
+static void put_log_end(struct writer *writer, const struct buf *tail)
+{
+    size_t cut = strcspn(buf_str(tail), " \t\r\n");
+    if (cut < tail->len)
+        put_text(writer, "log-end", tail->data + cut, tail->len - cut);
 }
 
 static void put_opening(struct writer *writer, const char *name, enum job_file_line kind,
@@ -73,7 +93,7 @@ static void put_log(struct writer *writer, const char *stream, const struct exce
     if (log->status != EXCERPT_READ) /* what is not text cannot be searched for secrets */
         return;
     put_text(writer, "log-start", log->head.data, log->head.len);
-    put_text(writer, "log-end", log->tail.len ? log->tail.data : NULL, log->tail.len);
+    put_log_end(writer, &log->tail);
 }
 
 static void put_files(struct writer *writer, const struct saved_files *files)
@@ -82,9 +102,9 @@ static void put_files(struct writer *writer, const struct saved_files *files)
     put_log(writer, "stdout", &files->logs.out);
     put_log(writer, "stderr", &files->logs.err);
     for (size_t i = 0; i < files->recordings.len; i++) {
-        put_text(writer, "recording-name", files->recording_names.at[i],
-                 strcspn(files->recording_names.at[i], "\n"));
-        put_bytes(writer, "recording", &files->recordings.at[i]);
+        put_bytes(writer, "recording-name", files->recording_names.at[i],
+                  strlen(files->recording_names.at[i]));
+        put_bytes(writer, "recording", files->recordings.at[i].data, files->recordings.at[i].len);
     }
 }
 
@@ -134,24 +154,34 @@ static void put_queue_info(struct writer *writer, struct queue_info queue_info)
             put_job(writer, job_list_names[list], *job, NULL);
 }
 
-size_t job_file_write(struct buf *out, const struct job_file *file)
+static void put_all(struct writer *writer, const struct job_file *file)
 {
-    struct writer writer = {.out = out};
-    buf_printf(out, JOB_FILE_HEADING "%d\n", JOB_FILE_VERSION);
-    put(&writer, "-", LINE_HEAD, saved_head_fields, file);
+    put(writer, "-", LINE_HEAD, saved_head_fields, file);
     for (size_t i = 0; i < file->jobs.len; i++)
-        put_job(&writer, job_list_names[0], file->jobs.at[i], i ? file->jobs.at[i - 1] : NULL);
+        put_job(writer, job_list_names[0], file->jobs.at[i], i ? file->jobs.at[i - 1] : NULL);
     if (file->queue_info.known)
-        put_queue_info(&writer, file->queue_info);
+        put_queue_info(writer, file->queue_info);
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         if (site_text_names[part] && (file->site_known & SITE_BIT(part)))
-            put_text(&writer, site_text_names[part], buf_str(&file->site[part]), file->site[part].len);
-    put_bytes(&writer, "thresholds", &file->thresholds);
-    if (file->live.len)
-        put_bytes(&writer, "live", &file->live);
-    size_t lines = 0;
-    for (size_t i = 0; i < out->len; i++)
-        lines += out->data[i] == '\n';
-    line_end(out, line_begin(out, format_count((int64_t)lines).text, LINE_END));
+            put_text(writer, site_text_names[part], buf_str(&file->site[part]), file->site[part].len);
+    if (writer->out)
+        plain_put_block(writer->out, "thresholds", &file->thresholds);
+    if (file->live.len) {
+        struct buf lines = {0};
+        line_end(&lines, line_begin(&lines, "-", LINE_LIVE));
+        buf_puts(&lines, file->live.data);
+        put_lines(writer, &lines);
+    }
+}
+
+size_t job_file_write(struct buf *out, const struct job_file *file)
+{
+    struct secrets *secrets = secrets_new();
+    put_all(&(struct writer){.secrets = secrets}, file);
+    struct writer writer = {.out = out, .secrets = secrets};
+    buf_printf(out, JOB_FILE_HEADING "%d\n", JOB_FILE_VERSION);
+    put_all(&writer, file);
+    line_end(out, line_begin(out, "-", LINE_END));
+    secrets_free(secrets);
     return writer.masked;
 }
