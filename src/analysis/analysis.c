@@ -32,18 +32,6 @@ void analysis_add(void *analysis, struct job *job)
     job_store_add(&((struct analysis *)analysis)->own, job);
 }
 
-void analysis_expect(void *context, const struct job *outline)
-{
-    struct analysis *analysis = context;
-    bool is_judged = (double)outline->elapsed_s >= analysis->source->config->findings_min_runtime;
-    bool is_likely = outline->state == STATE_TIMEOUT || outline->state == STATE_OUT_OF_MEMORY ||
-                     (outline->state == STATE_COMPLETED && is_judged);
-    if (analysis->depth < DEPTH_ADVICE || !is_likely)
-        return;
-    other_runs_ask_early(analysis, outline);
-    site_watch_start(&analysis->site, analysis->source, SITE_BIT(SITE_QOS_RULES), outline->user);
-}
-
 struct analysis *analysis_of_jobs(struct source *source, const struct jobs *jobs, bool whole_array)
 {
     if (source->of_saved)
@@ -204,8 +192,6 @@ static bool advance(struct analysis *analysis)
         }
         return true;
     case STAGE_RUNS:
-        if (!analysis->asked_runs)
-            other_runs_forget(analysis);
         if (analysis->tasks || analysis->runs)
             return false;
         if (analysis->asked_runs) {
@@ -247,12 +233,13 @@ void analysis_free(struct analysis *analysis)
         return;
     query_cancel(analysis->records);
     query_cancel(analysis->tasks);
-    other_runs_forget(analysis);
+    query_cancel(analysis->runs);
     file_loader_clear(&analysis->loader);
     site_watch_stop(&analysis->site);
     job_set_free(&analysis->set);
     job_store_free(&analysis->own);
     jobs_free(&analysis->arrived[0]);
+    jobs_free(&analysis->arrived[1]);
     copy_filter(&analysis->shown, &(struct job_filter){0});
     copy_filter(&analysis->window, &(struct job_filter){0});
     VEC_FREE(&analysis->loading);

@@ -35,7 +35,6 @@ struct analysis {
     size_t asked_len;                /* of the store, without the other runs */
     struct query *records, *tasks, *runs;
     struct jobs arrived[2]; /* of those two */
-    char *early_name;       /* whose runs were asked for before the records were in, or NULL */
     bool asked_runs, changed;
     struct file_loader loader;
     struct log_quota logs;
@@ -53,9 +52,6 @@ struct analysis *analysis_new(struct source *source, const struct job_filter *sh
                               enum analysis_depth depth);
 /* A job_sink, until the first update. */
 void analysis_add(void *analysis, struct job *job);
-/* Before the first update of the analysis CONTEXT: asks slurmdbd for what advice will need, if the OUTLINE of
- * the caller's job makes that likely. The controller is not asked on a guess. */
-void analysis_expect(void *context, const struct job *outline);
 /* The jobs of a user, account or partition in a stretch of time. */
 void analysis_fetch(struct analysis *analysis, const struct job_filter *window);
 /* With advice, for JOBS, which are copied; with WHOLE_ARRAY, for all of the array that they are tasks of. */

@@ -20,8 +20,7 @@ static void take_task(void *context, struct job *job)
 static void take_run(void *context, struct job *job)
 {
     struct analysis *analysis = context;
-    if (analysis->early_name ? str_eq(job->name, analysis->early_name)
-                             : job_set_has_group_for(&analysis->set, job, GROUP_NAME))
+    if (job_set_has_group_for(&analysis->set, job, GROUP_NAME))
         jobs_add(&analysis->arrived[1], job);
     else
         job_free(job);
@@ -43,19 +42,7 @@ static void runs_done(void *context, const struct query_result *result)
 {
     struct analysis *analysis = context;
     analysis->runs = NULL;
-    if (analysis->asked_runs)
-        note_error(analysis, result);
-    else if (result->message) /* it is asked again, if it turns out to be needed */
-        other_runs_forget(analysis);
-}
-
-void other_runs_forget(struct analysis *analysis)
-{
-    query_cancel(analysis->runs);
-    jobs_free(&analysis->arrived[1]);
-    free(analysis->early_name);
-    analysis->runs = NULL;
-    analysis->early_name = NULL;
+    note_error(analysis, result);
 }
 
 /* An array that was asked for by its number is whole already. */
@@ -89,8 +76,10 @@ static void want_runs_of(const struct job *job, const struct config *config, str
     struct job_filter *filter = &wanted->filter;
     char stem[STEM_SIZE];
     bool in_workflow = job_name_stem(job->name, stem) && job->end > 0;
-    if (!job->user ||
-        (!in_workflow && (job_name_kind(job->name) == NAME_GENERIC || config->advice_recent <= 0)))
+    struct buf key = {0};
+    bool has_namesakes = job_name_key(job, MATCH_RUNS, &key);
+    buf_free(&key);
+    if (!job->user || !has_namesakes || (!in_workflow && config->advice_recent <= 0))
         return;
     filter->user = filter->since == INT64_MAX || filter->user == job->user ? job->user : NULL;
     filter->since = MIN_OF(filter->since, in_workflow ? (job->end / DAY - 1) * DAY : wanted->recent_since);
@@ -102,19 +91,6 @@ static void want_runs_of(const struct job *job, const struct config *config, str
         wanted->named++;
     }
     filter->name = wanted->any_name ? NULL : wanted->names.data;
-}
-
-void other_runs_ask_early(struct analysis *analysis, const struct job *outline)
-{
-    const struct config *config = analysis->source->config;
-    struct wanted_runs wanted = {.filter = {.since = INT64_MAX, .without_qos = true},
-                                 .recent_since = MAX_OF(clock_now() - (int64_t)config->advice_recent, 1)};
-    want_runs_of(outline, config, &wanted);
-    if (wanted.filter.name) { /* all of a user's jobs are too many to ask for on a guess */
-        analysis->early_name = xstrdup(wanted.filter.name);
-        analysis->runs = sacct_jobs(analysis->source->slurm, &wanted.filter, take_run, runs_done, analysis);
-    }
-    buf_free(&wanted.names);
 }
 
 static void ask_runs(struct analysis *analysis, const struct numbers *advised)
@@ -129,11 +105,8 @@ static void ask_runs(struct analysis *analysis, const struct numbers *advised)
     bool covered = had->since > 0 && had->since <= filter->since + MINUTE && !had->until && !had->account &&
                    !had->partition;
     filter->user = filter->user ? filter->user : had->user;
-    if (!filter->name || !str_eq(filter->name, analysis->early_name) || !str_eq(filter->user, slurm->user)) {
-        other_runs_forget(analysis);
-        if (filter->since != INT64_MAX && !covered)
-            analysis->runs = sacct_jobs(slurm, filter, take_run, runs_done, analysis);
-    }
+    if (filter->since != INT64_MAX && !covered)
+        analysis->runs = sacct_jobs(slurm, filter, take_run, runs_done, analysis);
     buf_free(&wanted.names);
 }
 

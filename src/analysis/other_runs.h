@@ -8,10 +8,6 @@
 /* ADVISED lists the jobs that may get advice. Sets the analysis's two queries, where there is anything to
  * ask. */
 void other_runs_ask(struct analysis *analysis, const struct numbers *advised);
-/* Asks for the runs of that name at once. other_runs_ask takes the query over if it is the one it needs. */
-void other_runs_ask_early(struct analysis *analysis, const struct job *outline);
-/* Drops the query for runs, and what it brought. */
-void other_runs_forget(struct analysis *analysis);
 /* Once both have ended: adds what they brought to the store. */
 void other_runs_enter(struct analysis *analysis);
 

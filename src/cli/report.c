@@ -110,7 +110,7 @@ int report_read_file(struct report *report, const char *path)
 static int fetch_named(struct report *report, enum analysis_depth depth, const char *script)
 {
     report->analysis = analysis_new(&report->source, &report->filter, depth);
-    struct job_records records = {.on_outline = analysis_expect, .context = report->analysis};
+    struct job_records records = {0};
     job_records_fetch(report->call->slurm, report->ids, depth > DEPTH_RECORDS, &records);
     if (records.remark)
         cli_warn("%s", records.remark);

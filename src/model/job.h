@@ -42,6 +42,7 @@ struct job {
     bool files_loading, files_read; /* its script and recording; with neither, they are out of reach */
     bool script_changed;            /* since it was submitted */
     bool log_skipped;               /* it is one of too many to read */
+    bool did_same_work;             /* as the waiting job among whose earlier runs it is */
     bool resized;
     /* What its script and command line show. */
     bool exclusive; /* it asked for whole nodes */

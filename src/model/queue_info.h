@@ -64,7 +64,7 @@ struct queue_info {
     VEC(struct factors) factors;
     VEC(struct share) shares;
     struct jobs queue;   /* all that the controller shows */
-    struct jobs earlier; /* the user's completed runs of the same name */
+    struct jobs earlier; /* the user's ended runs of the same name */
     struct jobs awaited; /* accounting's records of the jobs that it depends on */
 };
 

@@ -31,12 +31,26 @@ def waiting(cluster, reason, *options, **more):
     return job
 
 
-def run_twice(cluster, name, *options):
-    """A window of time finds a very short job only once its eligible time has reached accounting too."""
+def submit(cluster, *words, **more):
+    return cluster.run(["sbatch", "--parsable", *words], **more).strip().split(";")[0]
+
+
+def waiting_run(cluster, *words, **more):
+    job = submit(cluster, *words, **more)
+    wait_reason(cluster, job, "Priority")
+    wait_until(lambda: cluster.sacct(job, "State"), "the job in accounting")
+    return job
+
+
+def run_twice(cluster, name, *options, arguments=()):
+    """Writes the script NAME, which takes long once the file `long` exists, and runs it.
+    A window of time finds a very short job only once its eligible time has reached accounting too."""
+    (cluster.workdir / name).write_text("#!/bin/sh\n[ ! -e long ] || sleep 600\n")
     for _ in range(2):
-        cluster.sbatch("true", "-J", name, *options)
+        submit(cluster, *options, name, *arguments)
     listing = f"sacct -nX --name={name} -S now-1days -E now+1hours -o State".split()
     wait_until(lambda: cluster.run(listing).count("COMPLETED") >= 2, "the runs in accounting")
+    (cluster.workdir / "long").touch()
 
 
 def suggestion(answer, code):
@@ -366,7 +380,7 @@ def test_priority_place_and_ways_to_start_sooner(new_cluster, sjtop, screen):
     run_twice(cluster, "quick", "-c2")
     running(cluster, "-p", "narrow", "-c8")
     first = waiting(cluster, "Resources", "-p", "narrow", "-c8", "-t", "30")
-    job = waiting(cluster, "Priority", "-p", "narrow", "-c2", "-J", "quick", "--nice=70")
+    job = waiting_run(cluster, "-p", "narrow", "-c2", "--nice=70", "quick")
     assert sjtop.json("why", first)["priority"]["place"] == 1
     answer = sjtop.json("why", job)
     priority = answer["priority"]
@@ -397,8 +411,38 @@ def test_backfill_takes_the_suggested_time(cluster, sjtop):
     run_twice(cluster, "gap-filler")
     running(cluster, "-w", "n1", "-c8")
     waiting(cluster, "Resources", "-N2", "-n16", "-t", "30")
-    job = waiting(cluster, "Priority", "-J", "gap-filler", "--nice=5000")
+    job = waiting_run(cluster, "--nice=5000", "./gap-filler")
     follow(cluster, sjtop.json("why", job), "earlier-runs", job)
+
+
+def test_only_runs_of_the_same_script_directory_and_arguments_cut_the_time(cluster, sjtop, workdir):
+    run_twice(cluster, "sized.sh", arguments=["small"])
+    running(cluster, "-N2", "-n16")
+    waiting(cluster, "Resources", "-N2", "-n16")
+    (workdir / "b").mkdir()
+    (workdir / "b/sized.sh").write_text("#!/bin/sh\nsleep 600\n")
+
+    def cuts(job):
+        answer = sjtop.json("why", job)
+        return "earlier-runs" in codes(answer), any("TimeLimit=0" in (each["command"] or "") for each in answer["suggestions"])
+
+    late = ["--nice=9000", "-t", "8:00:00"]
+    same = waiting_run(cluster, *late, "sized.sh", "small")
+    others = [
+        waiting_run(cluster, *late, "sized.sh", "small", cwd=workdir / "b"),
+        waiting_run(cluster, *late, "b/sized.sh", "small"),
+        waiting_run(cluster, *late, "--chdir", workdir, "sized.sh", "small", cwd=workdir / "b"),
+        waiting_run(cluster, *late, "../sized.sh", "small", cwd=workdir / "b"),
+        waiting_run(cluster, *late, "sized.sh", "large"),
+        waiting_run(cluster, *late, "--export=ALL,SIZE=large", "sized.sh", "small"),
+        waiting(cluster, "Priority", *late, "-J", "sized.sh"),
+    ]
+    assert cuts(same) == (True, True)
+    sjtop("report", same, "--save", "same.sjtop")
+    assert "earlier-runs" in codes(sjtop.json("why", same, "--from", "same.sjtop"))
+    assert [cuts(job) for job in others] == [(False, False)] * len(others)
+    (workdir / "sized.sh").write_text("#!/bin/sh\nsleep 600\n")
+    assert cuts(waiting_run(cluster, *late, "sized.sh", "small")) == (False, False)
 
 
 def crowded(cluster, **more):

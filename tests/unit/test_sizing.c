@@ -216,6 +216,22 @@ TEST(advice_suits_the_largest_task_and_run)
     assert_string_equal(advice_at(9, NULL), "--time=00:25:00");
 }
 
+TEST(another_run_of_the_name_never_supplies_the_figure_for_a_cut)
+{
+    given(HEAD
+          "\n" RUN("1", "fit", "COMPLETED", "1G") "2|fit|COMPLETED|1|1||00:00:40|10:00:00|00:39.000|40G|\n2."
+                                                  "batch|batch|COMPLETED|1|1|1|00:00:40||00:39.000||\n");
+    struct job_facts facts;
+    struct peak_use own = {0};
+    struct peak_use other = {0};
+    job_set_facts(&sitting.set, 0, &facts);
+    peak_use_add_run(&other, &facts);
+    job_set_facts(&sitting.set, 1, &facts);
+    peak_use_add_run(&own, &facts);
+    peak_use_cover(&own, &other);
+    assert_true(own.node_bytes > 0 && own.mem_doubted);
+}
+
 TEST(the_partition_limits_and_prices_the_advice)
 {
     struct partition *partition = VEC_ADD(&sitting.site.partitions);
@@ -384,6 +400,7 @@ int main(void)
         cmocka_unit_test(memory_is_sized_for_the_fullest_node),
         cmocka_unit_test(a_killed_run_only_goes_up_unless_it_looks_hung),
         cmocka_unit_test(advice_suits_the_largest_task_and_run),
+        cmocka_unit_test(another_run_of_the_name_never_supplies_the_figure_for_a_cut),
         cmocka_unit_test(the_partition_limits_and_prices_the_advice),
         cmocka_unit_test_teardown(time_stays_within_the_limits_of_qos_and_account, forget_site),
         cmocka_unit_test_teardown(memory_stays_within_the_limits_of_qos_and_account, forget_site),

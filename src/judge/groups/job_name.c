@@ -5,7 +5,13 @@
 
 #include <string.h>
 
-enum name_kind job_name_kind(const char *name)
+enum name_kind {
+    NAME_GENERIC, /* wrap, bash: jobs of that name have nothing else in common */
+    NAME_COMMON,  /* run.sh: alike only in the same directory */
+    NAME_OWN,
+};
+
+static enum name_kind kind_of(const char *name)
 {
     static const char generic[] =
         "wrap sbatch srun salloc allocation interactive bash sh zsh tcsh csh ksh python python3 "
@@ -63,4 +69,20 @@ enum engine job_name_stem(const char *name, char stem[STEM_SIZE])
     }
     mask_numbers(stem, name);
     return ENGINE_NONE;
+}
+
+bool job_name_key(const struct job *job, enum name_match match, struct buf *key)
+{
+    char stem[STEM_SIZE];
+    bool by_stem = job_name_stem(job->name, stem) || match == MATCH_STEM;
+    enum name_kind kind = by_stem ? NAME_OWN : kind_of(job->name);
+    const char *place = kind == NAME_COMMON ? job->work_dir : NULL;
+    /* The parts of a heterogeneous job share a name and nothing else. */
+    struct label part = format_count(job->key.index);
+    if (!by_stem && job->key.kind == ID_HET)
+        place = part.text;
+    buf_truncate(key, 0);
+    buf_printf(key, "%s\n%s\n%s\n%s\n", by_stem ? stem : str_or(job->name, ""), str_or(place, ""),
+               str_or(job->user, ""), str_or(job->cluster, ""));
+    return kind != NAME_GENERIC;
 }

@@ -2,23 +2,23 @@
 #ifndef SJTOP_JUDGE_GROUPS_JOB_NAME_H
 #define SJTOP_JUDGE_GROUPS_JOB_NAME_H
 
-#include <stdbool.h>
-#include <stddef.h>
+#include "model/job.h"
+#include "util/buf.h"
 
 enum engine { ENGINE_NONE, ENGINE_NEXTFLOW, ENGINE_SNAKEMAKE, ENGINE_OTHER };
 
-enum name_kind {
-    NAME_GENERIC, /* wrap, bash: jobs of that name have nothing else in common */
-    NAME_COMMON,  /* run.sh: the same script only in the same directory */
-    NAME_OWN,
+enum name_match {
+    MATCH_STEM, /* jobs that are counted and shown together */
+    MATCH_RUNS, /* jobs that advice must be large enough for; script/same_script.h says which allow a cut */
 };
 
 enum { STEM_SIZE = 128 };
 
-/* Both take NULL. */
-enum name_kind job_name_kind(const char *name);
 /* NAME without what tells one job of a workflow from the next: "nf-ALIGN_(s12)" gives "nf-ALIGN". Returns the
- * workflow engine that names its jobs so. */
+ * workflow engine that names its jobs so. Takes NULL. */
 enum engine job_name_stem(const char *name, char stem[STEM_SIZE]);
+/* Replaces KEY with one that a user's jobs on a cluster share where their names match. False if the name is
+ * one like "wrap" or "bash", by which no runs match. */
+bool job_name_key(const struct job *job, enum name_match match, struct buf *key);
 
 #endif

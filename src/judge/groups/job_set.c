@@ -72,22 +72,28 @@ struct memo {
     struct buf key;
 };
 
-static uint32_t find_group(const struct job_set *set, enum group_kind kind, const struct job *job,
-                           struct buf *key, const char *first, const char *second)
+static uint32_t find_group(const struct job_set *set, enum group_kind kind, const struct buf *key)
 {
-    const char *const parts[] = {first, second, job->user, job->cluster};
-    buf_truncate(key, 0);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        buf_puts(key, str_or(parts[i], ""));
-        buf_putc(key, '\n');
-    }
     return (uint32_t)(uintptr_t)map_get(&set->by_key[kind], key->data);
 }
 
-static uint32_t group_for(struct job_set *set, enum group_kind kind, const struct job *job, struct buf *key,
-                          const char *first, const char *second)
+static void array_key(const struct job *job, struct buf *key)
 {
-    uint32_t number = find_group(set, kind, job, key, first, second);
+    buf_truncate(key, 0);
+    buf_printf(key, "%u\n%s\n%s", job->key.base, str_or(job->user, ""), str_or(job->cluster, ""));
+}
+
+/* A workflow's runs are grouped by the day on which they ended. */
+static void day_key(const struct job *job, int64_t day, struct buf *key)
+{
+    job_name_key(job, MATCH_RUNS, key);
+    buf_puts(key, format_count(day).text);
+}
+
+static uint32_t group_for(struct job_set *set, enum group_kind kind, const struct job *job,
+                          const struct buf *key)
+{
+    uint32_t number = find_group(set, kind, key);
     struct groups *groups = &set->groups[kind];
     if (number || groups->len >= MOST_GROUPS)
         return number;
@@ -109,21 +115,17 @@ static void find_name(struct job_set *set, const struct job *job, struct buf *ke
     char stem[STEM_SIZE];
     enum engine engine = job_name_stem(job->name, stem);
     *out = (struct named){job->key.kind != ID_HET, job->name, job->user, job->cluster, job->work_dir, 0, 0};
-    out->name_group = group_for(set, GROUP_NAME, job, key, stem, NULL);
+    job_name_key(job, MATCH_STEM, key);
+    out->name_group = group_for(set, GROUP_NAME, job, key);
     if (out->name_group)
         set->groups[GROUP_NAME].at[out->name_group - 1]->engine = engine;
-    enum name_kind kind = engine ? NAME_GENERIC : job_name_kind(job->name);
     if (engine && set->runs_since) {
         out->valid = false;
-        out->script_group = group_for(set, GROUP_SCRIPT, job, key, stem, format_count(job->end / DAY).text);
+        day_key(job, job->end / DAY, key);
+        out->script_group = group_for(set, GROUP_SCRIPT, job, key);
+    } else if (!engine && job_name_key(job, MATCH_RUNS, key)) {
+        out->script_group = group_for(set, GROUP_SCRIPT, job, key);
     }
-    /* The parts of a heterogeneous job share a name and nothing else. */
-    if (kind != NAME_GENERIC && job->key.kind == ID_HET)
-        out->script_group =
-            group_for(set, GROUP_SCRIPT, job, key, job->name, format_count(job->key.index).text);
-    else if (kind != NAME_GENERIC)
-        out->script_group =
-            group_for(set, GROUP_SCRIPT, job, key, job->name, kind == NAME_COMMON ? job->work_dir : NULL);
 }
 
 static void find_groups(struct job_set *set, const struct job *job, struct memo *memo, uint32_t *groups)
@@ -138,9 +140,10 @@ static void find_groups(struct job_set *set, const struct job *job, struct memo 
     if (job->key.kind != ID_TASK && job->key.kind != ID_RANGE)
         return;
     if (!memo->array_group || memo->base != job->key.base || memo->array_user != job->user ||
-        memo->array_cluster != job->cluster)
-        memo->array_group =
-            group_for(set, GROUP_ARRAY, job, &memo->key, format_count(job->key.base).text, NULL);
+        memo->array_cluster != job->cluster) {
+        array_key(job, &memo->key);
+        memo->array_group = group_for(set, GROUP_ARRAY, job, &memo->key);
+    }
     memo->base = job->key.base;
     memo->array_user = job->user;
     memo->array_cluster = job->cluster;
@@ -274,11 +277,10 @@ void job_set_codes(const struct job_set *set, size_t index, const struct job_fac
 /* A workflow's jobs of that day, and of the days before and after. */
 static void cover_days_around(const struct job_set *set, const struct job *job, struct peak_use *peak)
 {
-    char stem[STEM_SIZE];
     struct buf key = {0};
-    job_name_stem(job->name, stem);
     for (int64_t day = job->end / DAY - 1; day <= job->end / DAY + 1; day++) {
-        uint32_t number = find_group(set, GROUP_SCRIPT, job, &key, stem, format_count(day).text);
+        day_key(job, day, &key);
+        uint32_t number = find_group(set, GROUP_SCRIPT, &key);
         if (number)
             peak_use_cover(peak, &set->groups[GROUP_SCRIPT].at[number - 1]->peak);
     }
@@ -348,11 +350,12 @@ void job_set_rows_of_group(const struct job_set *set, const struct group *group,
 
 bool job_set_has_group_for(const struct job_set *set, const struct job *job, enum group_kind kind)
 {
-    char stem[STEM_SIZE];
     struct buf key = {0};
-    job_name_stem(job->name, stem);
-    bool found =
-        find_group(set, kind, job, &key, kind == GROUP_ARRAY ? format_count(job->key.base).text : stem, NULL);
+    if (kind == GROUP_ARRAY)
+        array_key(job, &key);
+    else
+        job_name_key(job, MATCH_STEM, &key);
+    bool found = find_group(set, kind, &key);
     buf_free(&key);
     return found;
 }

@@ -22,6 +22,7 @@ static void add_cpus(struct peak_use *peak, const struct job_facts *facts)
     double cores = efficiency_cores(job, figures);
     RAISE(peak->cores, cores);
     RAISE(peak->cores, figures->peak_cores);
+    RAISE(peak->own_cores, peak->cores);
     RAISE(peak->cpu_s, figures->cpu_s);
     RAISE(peak->tasks, job->tasks);
     VEC_EACH (step, &job->steps) {
@@ -77,9 +78,8 @@ void peak_use_add_run(struct peak_use *peak, const struct job_facts *facts)
     }
 }
 
-void peak_use_cover(struct peak_use *peak, const struct peak_use *other)
+static void raise_figures(struct peak_use *peak, const struct peak_use *other)
 {
-    peak->runs = MAX_OF(peak->runs, other->runs);
     RAISE(peak->cores, other->cores);
     RAISE(peak->task_cores, other->task_cores);
     RAISE(peak->cpu_s, other->cpu_s);
@@ -92,11 +92,19 @@ void peak_use_cover(struct peak_use *peak, const struct peak_use *other)
     RAISE(peak->expected_s, other->expected_s);
 }
 
+void peak_use_cover(struct peak_use *peak, const struct peak_use *other)
+{
+    peak->runs = MAX_OF(peak->runs, other->runs);
+    peak->cpu_doubted += !(peak->cores > 0);
+    peak->mem_doubted += peak->node_bytes <= 0;
+    raise_figures(peak, other);
+}
+
 void peak_use_merge(struct peak_use *peak, const struct peak_use *other)
 {
-    uint32_t runs = peak->runs + other->runs;
-    peak_use_cover(peak, other);
-    peak->runs = runs;
+    raise_figures(peak, other);
+    RAISE(peak->own_cores, other->own_cores);
+    peak->runs += other->runs;
     peak->cut_short += other->cut_short;
     peak->unfinished += other->unfinished;
     peak->cpu_doubted += other->cpu_doubted;

@@ -12,6 +12,7 @@ struct peak_use {
     bool near_mem_limit, near_time_limit, hung, starved;
     bool out_of_memory, timed_out;
     double cores, task_cores; /* busy CPUs in all, and those of the busiest task */
+    double own_cores;         /* cores, before it was made to cover other runs */
     double cpu_s;
     int64_t mem_bytes, node_bytes, task_bytes; /* upper bounds */
     int64_t elapsed_s, judged_s;               /* the longest run, and the longest that reached its end */
@@ -22,7 +23,8 @@ struct peak_use {
 void peak_use_add_run(struct peak_use *peak, const struct job_facts *facts);
 /* Adds the runs in OTHER, as tasks of the same submission. */
 void peak_use_merge(struct peak_use *peak, const struct peak_use *other);
-/* Makes PEAK large enough for the runs in OTHER too. Their endings are no reason to change this job. */
+/* Makes PEAK large enough for the runs in OTHER too. Their endings are no reason to change this job, and
+ * their figures do not stand in for those that it lacks. */
 void peak_use_cover(struct peak_use *peak, const struct peak_use *other);
 
 #endif

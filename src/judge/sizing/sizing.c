@@ -300,7 +300,7 @@ static void plan_time(struct plan *plan)
     int32_t cpus = cpus_after(plan);
     double seconds = (double)MAX_OF(peak->elapsed_s, peak->timeout_s);
     /* Unless it shows a steady number of threads, all of its work may have come in bursts on every CPU. */
-    bool steady = cpus > 0 && peak->cores > 0.85 * cpus && cpus <= 4;
+    bool steady = cpus > 0 && peak->own_cores > 0.85 * cpus && cpus <= 4;
     bool slower = plan->tasks && cpus < job->cpus && !steady && peak->cores > 0.5;
     if (slower) {
         seconds += peak->cpu_s * (1.0 / cpus - 1.0 / job->cpus);

@@ -1,7 +1,6 @@
 #include "judge/usage/savings.h"
 
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "judge/findings/assess.h"
@@ -27,7 +26,7 @@ struct waste {
 };
 
 struct named_jobs {
-    char *key; /* the name's stem after the user and a newline */
+    char *key, *user, *stem;
     double billing_s;
     struct peak_use peak;
     VEC(struct like_runs) requests;
@@ -43,6 +42,8 @@ static void named_jobs_free(struct named_jobs *named)
         intern_release(named->wastes[i].latest);
     VEC_FREE(&named->requests);
     free(named->key);
+    free(named->user);
+    free(named->stem);
     free(named);
 }
 
@@ -66,17 +67,21 @@ static void keep_dearest(struct savings *savings, size_t count)
 
 static struct named_jobs *named_for(struct savings *savings, const struct job *job)
 {
-    char stem[STEM_SIZE];
-    char key[2 * STEM_SIZE];
-    job_name_stem(job->name, stem);
-    snprintf(key, sizeof key, "%.100s\n%s", str_or(job->user, "-"), stem);
-    struct named_jobs *named = map_get(&savings->by_key, key);
-    if (named)
+    struct buf key = {0};
+    job_name_key(job, MATCH_STEM, &key);
+    struct named_jobs *named = map_get(&savings->by_key, key.data);
+    if (named) {
+        buf_free(&key);
         return named;
+    }
     if (savings->names.len >= MOST_NAMES)
         keep_dearest(savings, MOST_NAMES / 2);
     named = xcalloc(1, sizeof *named);
-    named->key = xstrdup(key);
+    char stem[STEM_SIZE];
+    job_name_stem(job->name, stem);
+    named->key = buf_take(&key);
+    named->user = xstrdup(str_or(job->user, "-"));
+    named->stem = xstrdup(stem);
     VEC_PUSH(&savings->names, named);
     map_put(&savings->by_key, named->key, named);
     return named;
@@ -219,10 +224,9 @@ static void take_best(struct savings *savings)
             }
     if (!best || (savings->best.len && best->billing_s < savings->best.at[0].billing_s / 100))
         return;
-    size_t user_len = strcspn(named->key, "\n");
     struct saving saving = {.kind = (enum saving_kind)(best - named->wastes),
-                            .user = xstrndup(named->key, user_len),
-                            .name = xstrdup(named->key + user_len + 1),
+                            .user = xstrdup(named->user),
+                            .name = xstrdup(named->stem),
                             .job = xstrdup(best->latest),
                             .jobs = best->jobs,
                             .billing_s = best->billing_s};

@@ -8,11 +8,9 @@
 
 enum { MOST_PARTITIONS = 3, LEAST_RUNS = 2 };
 
-/* A safe limit by the runs of the same name and size, or UNKNOWN. */
+/* A safe limit by the runs of the same script and size, or UNKNOWN. Any run of its name can raise it. */
 static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *runs)
 {
-    if (str_listed("wrap sbatch bash sh interactive", why->job->name))
-        return UNKNOWN;
     VEC_EACH (run, &why->queue_info->earlier) {
         if (!str_eq((*run)->name, why->job->name))
             continue;
@@ -20,8 +18,8 @@ static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *
             return UNKNOWN;
         *longest = MAX_OF(*longest, (*run)->elapsed_s);
         /* Two-thread cores may double the CPUs that a run was given. */
-        *runs += (*run)->state == STATE_COMPLETED && (*run)->cpus <= 2 * why->request.cpus &&
-                 (*run)->gpus <= why->request.gpus;
+        *runs += (*run)->did_same_work && (*run)->state == STATE_COMPLETED &&
+                 (*run)->cpus <= 2 * why->request.cpus && (*run)->gpus <= why->request.gpus;
     }
     return *runs >= LEAST_RUNS ? sizing_time_for(why->config, (double)*longest) : UNKNOWN;
 }
@@ -62,11 +60,12 @@ static int64_t suggest_less_time(struct why *why)
         free(fact);
     }
     if (by_history) {
-        char *because = xasprintf(
-            ngettext("Your %zu earlier run of this name took at most %s. A limit of %s fits more gaps.",
-                     "Your %zu earlier runs of this name took at most %s. A limit of %s fits more gaps.",
-                     runs),
-            runs, format_span(longest).text, format_clock(enough).text);
+        char *because = xasprintf(ngettext("You ran this script %zu time, and no job of its name took over "
+                                           "%s. A limit of %s fits more gaps.",
+                                           "You ran this script %zu times, and no job of its name took over "
+                                           "%s. A limit of %s fits more gaps.",
+                                           runs),
+                                  runs, format_span(longest).text, format_clock(enough).text);
         why_suggest_time(why, "earlier-runs", enough, because);
         free(because);
     }

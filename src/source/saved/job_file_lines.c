@@ -58,6 +58,7 @@ const struct field saved_record_fields[] = {
     FIELD("files_read", FLAG, job, files_read),
     FIELD("script_changed", FLAG, job, script_changed),
     FIELD("log_skipped", FLAG, job, log_skipped),
+    FIELD("did_same_work", FLAG, job, did_same_work),
     FIELD("resized", FLAG, job, resized),
     FIELD("exclusive", FLAG, job, exclusive),
     FIELD("idles_on_purpose", FLAG, job, idles_on_purpose),

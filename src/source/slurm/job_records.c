@@ -375,7 +375,6 @@ static void explain_gaps(const struct answer *accounts, const struct answer *que
 struct early_detail {
     struct job *job;
     struct query *query;
-    const struct job_records *records;
 };
 
 static void detail_done(void *context, const struct query_result *result)
@@ -383,8 +382,6 @@ static void detail_done(void *context, const struct query_result *result)
     (void)result;
     struct early_detail *early = context;
     early->query = NULL;
-    if (early->job->name && early->records->on_outline)
-        early->records->on_outline(early->records->context, early->job);
 }
 
 static void ask_detail(struct slurm *slurm, const char *ids, struct early_detail *early)
@@ -393,7 +390,7 @@ static void ask_detail(struct slurm *slurm, const char *ids, struct early_detail
     if (!early->job)
         return;
     intern_set(&early->job->user, slurm->user);
-    early->query = stored_outline(slurm, early->job, detail_done, early);
+    early->query = stored_detail(slurm, &early->job, 1, detail_done, early);
 }
 
 static void take_detail(struct early_detail *early, const struct jobs *jobs)
@@ -417,7 +414,7 @@ void job_records_fetch(struct slurm *slurm, const char *ids, bool with_usage, st
 {
     struct answer accounts = {.slurm = slurm, .ids = ids};
     struct answer queue = {.slurm = slurm, .ids = ids};
-    struct early_detail early = {.records = out};
+    struct early_detail early = {0};
     if (with_usage)
         ask_detail(slurm, ids, &early);
     ask_accounts(&accounts);

@@ -8,10 +8,6 @@
 
 /* Zero it first. */
 struct job_records {
-    /* Optional: told what stored_outline gives, if the caller's own single job was asked for with usage. */
-    void (*on_outline)(void *context, const struct job *job);
-    void *context;
-
     struct jobs jobs;
     char *remark;    /* what is missing or may be behind, or NULL */
     bool incomplete; /* something is missing */

@@ -1,16 +1,14 @@
 #include "source/slurm/queue_info.h"
 
 #include "model/tres.h"
+#include "source/slurm/earlier_runs.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/sacct.h"
 #include "util/buf.h"
-#include "util/loop.h"
 #include "util/str.h"
 #include "util/units.h"
 
 #include <ctype.h>
-
-#define EARLIER_RUNS_SINCE (30 * DAY)
 
 static double number_in(const char *text)
 {
@@ -135,10 +133,7 @@ static void take_job(void *context, struct job *job)
 {
     struct queue_info_request *request = context;
     steps_free(&job->steps);
-    if (request->part == QUEUE_INFO_EARLIER && job_phase(job) != PHASE_ENDED)
-        job_free(job);
-    else
-        jobs_add(&request->fresh.queue, job);
+    jobs_add(&request->fresh.queue, job);
 }
 
 static void take_end(void *context, const struct query_result *result)
@@ -199,10 +194,8 @@ static char *awaited_ids(const char *dependency)
 static struct query *ask_for_jobs(struct slurm *slurm, struct queue_info_request *request,
                                   const struct job *job)
 {
-    struct job_filter earlier = {
-        .user = job->user, .name = job->name, .since = clock_now() - EARLIER_RUNS_SINCE};
     if (request->part == QUEUE_INFO_EARLIER)
-        return job->name ? sacct_jobs(slurm, &earlier, take_job, take_end, request) : NULL;
+        return job->name ? earlier_runs_ask(slurm, job, take_job, take_end, request) : NULL;
     char *ids = awaited_ids(job->dependency);
     struct query *query =
         *ids ? sacct_jobs(slurm, &(struct job_filter){.ids = ids}, take_job, take_end, request) : NULL;

@@ -1,16 +1,11 @@
 #include "source/slurm/stored.h"
 
 #include "util/buf.h"
-#include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
 
 enum {
     AT_RAW_ID,
-    AT_NAME,
-    AT_STATE,
-    AT_END,
-    AT_ELAPSED,
     AT_USER,
     AT_GROUP,
     AT_WORK_DIR,
@@ -24,14 +19,13 @@ enum {
     AT_SLUID
 };
 /* None is of QOS or TRES, for each of which sacct makes one more request of slurmdbd. */
-static const char *const columns[] = {
-    "JobIDRaw",    "JobName",     "State",   "End",        "ElapsedRaw", "User",   "Group", "WorkDir",
-    "Reservation", "Constraints", "Comment", "SubmitLine", "StdOut",     "StdErr", "StdIn", "OriginalSLUID"};
+static const char *const columns[] = {"JobIDRaw",    "User",        "Group",   "WorkDir",
+                                      "Reservation", "Constraints", "Comment", "SubmitLine",
+                                      "StdOut",      "StdErr",      "StdIn",   "OriginalSLUID"};
 
 struct request {
     struct slurm *slurm;
     struct jobs jobs; /* borrowed */
-    bool outlines;
     struct query *whole, *part;
     query_done *on_done;
     void *context;
@@ -69,14 +63,6 @@ static void fill(struct job *job, char *const *cells)
     job->detail = detail;
 }
 
-static void outline(struct job *job, char *const *cells)
-{
-    intern_set(&job->name, cells[AT_NAME]);
-    job->state = state_parse(str_or(cells[AT_STATE], ""));
-    job->end = parse_count(cells[AT_END]);
-    job->elapsed_s = parse_count(cells[AT_ELAPSED]);
-}
-
 static void take_row(void *context, char *const *cells)
 {
     const struct request *request = context;
@@ -85,11 +71,8 @@ static void take_row(void *context, char *const *cells)
         struct job *job = *each;
         /* Slurm uses its numbers again, and a record without a directory is a short job's end alone. */
         if ((job->raw_id ? raw_id == job->raw_id : request->jobs.len == 1) &&
-            (!job->user || str_eq(job->user, cells[AT_USER])) && !str_empty(cells[AT_WORK_DIR])) {
+            (!job->user || str_eq(job->user, cells[AT_USER])) && !str_empty(cells[AT_WORK_DIR]))
             fill(job, cells);
-            if (request->outlines)
-                outline(job, cells);
-        }
     }
 }
 
@@ -165,10 +148,11 @@ static void ask_columns(struct request *request)
     request->part = query_start(request->slurm, &spec);
 }
 
-static struct query *ask(struct request wanted, struct job *const *jobs, size_t count)
+struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
+                            void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = wanted;
+    *request = (struct request){.slurm = slurm, .on_done = on_done, .context = context};
     for (size_t i = 0; i < count; i++)
         jobs_add(&request->jobs, jobs[i]);
     if (request->slurm->detail_columns)
@@ -176,18 +160,6 @@ static struct query *ask(struct request wanted, struct job *const *jobs, size_t 
     else
         ask_columns(request);
     return request->whole = query_of_parts(release, request);
-}
-
-struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
-                            void *context)
-{
-    return ask((struct request){.slurm = slurm, .on_done = on_done, .context = context}, jobs, count);
-}
-
-struct query *stored_outline(struct slurm *slurm, struct job *job, query_done *on_done, void *context)
-{
-    return ask((struct request){.slurm = slurm, .outlines = true, .on_done = on_done, .context = context},
-               &job, 1);
 }
 
 struct query *stored_script(struct slurm *slurm, const struct job *job, bool from_controller,

@@ -10,9 +10,6 @@
  * outlive the query. */
 struct query *stored_detail(struct slurm *slurm, struct job *const *jobs, size_t count, query_done *on_done,
                             void *context);
-/* The same for a job of which only the id and the user are known. It also gets its name, state, end and
- * elapsed time, in a third of the time that its whole record takes. */
-struct query *stored_outline(struct slurm *slurm, struct job *job, query_done *on_done, void *context);
 /* The batch script, as the result's output: from the controller for one RPC, or from accounting (Slurm 21.08
  * and later, with AccountingStoreFlags=job_script). */
 struct query *stored_script(struct slurm *slurm, const struct job *job, bool from_controller,
