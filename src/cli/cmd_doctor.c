@@ -1,6 +1,6 @@
 /* What works on this cluster, what does not, and the remedy. Each check adds one finding, whose code is its
  * name. */
-#include "cli/command.h"
+#include "cli/watcher.h"
 #include "show/draw/widgets.h"
 #include "show/export/json.h"
 #include "show/export/mail.h"
@@ -306,9 +306,9 @@ static void try_probe(struct visit *visit, const struct job *job)
     free(facts.why_not);
 }
 
-static const struct job *smallest_running(const struct visit *visit)
+static struct job *smallest_running(const struct visit *visit)
 {
-    const struct job *smallest = NULL;
+    struct job *smallest = NULL;
     VEC_EACH (job, &visit->jobs)
         if ((*job)->state == STATE_RUNNING && (!smallest || (*job)->node_count < smallest->node_count))
             smallest = *job;
@@ -341,13 +341,18 @@ static void check_sampling(struct visit *visit)
 
 static void check_probe(struct visit *visit)
 {
-    const struct job *smallest = smallest_running(visit);
+    struct job *smallest = smallest_running(visit);
     char *path = path_of_helper("sjtop-probe");
+    if (smallest && path && visit->call->config.site_probe)
+        cli_sample_memory(visit->call, smallest);
     if (!visit->call->config.site_probe)
         SAY(visit, INFO, "%s", _("This site has switched the probe off, so the live view uses sstat."));
     else if (!path)
         SAY(visit, WARNING, "%s",
             _("sjtop-probe is missing, so the live view uses sstat; run make install again."));
+    else if (smallest && live_is_short_of_memory(smallest, &visit->call->config))
+        SAY(visit, INFO, _("%s is there, but not tried: job %s is almost out of memory."), path,
+            smallest->id);
     else if (smallest)
         try_probe(visit, smallest);
     else

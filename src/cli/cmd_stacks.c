@@ -4,7 +4,6 @@
 #include "cli/watcher.h"
 #include "show/export/stacks_json.h"
 #include "show/pages/stacks_page.h"
-#include "source/slurm/usage.h"
 #include "util/i18n.h"
 
 static void print(const struct invocation *call, const struct job *job, const struct stack_look *look)
@@ -21,13 +20,6 @@ static void print(const struct invocation *call, const struct job *job, const st
     cli_print(call, &page);
 }
 
-static bool may_sstat(void *context, size_t index)
-{
-    (void)context;
-    (void)index;
-    return true;
-}
-
 static int look_at(const struct invocation *call, struct job *job)
 {
     bool may_attach = !cli_option(call, "readonly") && !call->config.ui_readonly;
@@ -35,15 +27,7 @@ static int look_at(const struct invocation *call, struct job *job)
     bool can_answer = cli_option(call, "yes") || isatty(STDIN_FILENO);
     bool agreed = question && can_answer && cli_agrees(call, question);
 
-    /* For whether the job has the memory for a step. */
-    struct outcome usage = {0};
-    usage_sample(
-        call->slurm,
-        &(struct usage_spec){
-            .jobs = &job, .count = 1, .may_sstat = may_sstat, .on_done = outcome_set, .context = &usage});
-    outcome_wait(&usage);
-    free(usage.message);
-
+    cli_sample_memory(call, job);
     struct stack_look look = {0};
     stack_look_start(&look, call->slurm, &call->config, job, agreed);
     loop_until(&look.done);

@@ -14,7 +14,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { COMMAND_PATIENCE_MS = 120000 };
+enum { MAIL_TIMEOUT_MS = 120000 };
 
 #define X(kind, name) " " name
 static const char every_event[] = EVENT_KINDS(X);
@@ -80,12 +80,12 @@ static void errand_done(void *context, const struct child_result *result)
     *(struct errand *)context = (struct errand){true, result->status, failure_last_words(result->errors)};
 }
 
-/* The caller frees its words. */
-static struct errand run_errand(const struct strings *argv, bool shows_output)
+/* TIMEOUT_MS may be 0 for none. The caller frees its words. */
+static struct errand run_errand(const struct strings *argv, bool shows_output, int64_t timeout_ms)
 {
     struct errand errand = {0};
     child_start(&(struct child_spec){.argv = argv->at,
-                                     .deadline_ms = COMMAND_PATIENCE_MS,
+                                     .deadline_ms = timeout_ms,
                                      .on_output = shows_output ? pass_on : NULL,
                                      .on_exit = errand_done,
                                      .context = &errand});
@@ -125,7 +125,8 @@ static void exec_event(struct watch *watch, const struct event *event)
     put_in_environment(event);
     struct strings argv = {0};
     char *error = watch_exec_split(watch->exec, &argv);
-    struct errand errand = argv.len ? run_errand(&argv, !watch->call->json) : (struct errand){0};
+    /* No timeout: a silent command may be copying the job's results. */
+    struct errand errand = argv.len ? run_errand(&argv, !watch->call->json, 0) : (struct errand){0};
     if (error || errand.status) {
         cli_warn(_("The --exec command failed for job %s (%s)."), event->id,
                  str_or(error, str_or(errand.words, "-")));
@@ -145,7 +146,7 @@ static bool mail_report(const struct watch *watch, const struct event *event)
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         if (cli_option(watch->call, passed_on[i]))
             strings_addf(&argv, "--%s=%s", passed_on[i], cli_option(watch->call, passed_on[i]));
-    struct errand errand = run_errand(&argv, false);
+    struct errand errand = run_errand(&argv, false, MAIL_TIMEOUT_MS);
     free(errand.words);
     free(self);
     strings_free(&argv);

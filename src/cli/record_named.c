@@ -1,5 +1,6 @@
 /* `sjtop record JOB`, from outside the job. The monitor says when each run of it begins and ends. */
 #include "cli/record.h"
+#include "cli/watcher.h"
 #include "monitor/digest.h"
 #include "monitor/monitor.h"
 #include "source/recording/recorder.h"
@@ -122,6 +123,10 @@ static char *refusal(const struct invocation *call, const struct jobs *jobs, con
         char *why = probe_forbidden(call->slurm, &call->config, &running, running.node_count);
         if (why)
             return why;
+        cli_sample_memory(call, *each);
+        if (live_is_short_of_memory(*each, &call->config))
+            return xstrdup(
+                _("The job is almost out of memory, and the probe would count against its limit."));
     }
     char *probe = path_of_helper("sjtop-probe");
     char *directory = store_directory(&call->config);

@@ -1,5 +1,6 @@
 #include "cli/watcher.h"
 
+#include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 
@@ -80,6 +81,27 @@ struct activity cli_job_activity(const struct invocation *call, const struct job
     struct activity activity = live_activity(watcher.live);
     watcher_close(&watcher);
     return activity;
+}
+
+static bool may_sstat(void *context, size_t index)
+{
+    (void)context;
+    (void)index;
+    return true;
+}
+
+void cli_sample_memory(const struct invocation *call, struct job *job)
+{
+    /* sstat has no --clusters, and would ask a job of that number here. */
+    if (job->state != STATE_RUNNING || call->slurm->cluster)
+        return;
+    struct outcome usage = {0};
+    usage_sample(
+        call->slurm,
+        &(struct usage_spec){
+            .jobs = &job, .count = 1, .may_sstat = may_sstat, .on_done = outcome_set, .context = &usage});
+    outcome_wait(&usage);
+    free(usage.message);
 }
 
 int cli_not_running(const struct job *job)

@@ -24,6 +24,10 @@ void watcher_await_figures(const struct watcher *watcher);
 /* Watches JOB for a few seconds, which takes a step where one is allowed. The caller frees the sentence. */
 struct activity cli_job_activity(const struct invocation *call, const struct job *job);
 
+/* Gives a running JOB Slurm's latest figures, which live_is_short_of_memory needs before a step is started.
+ */
+void cli_sample_memory(const struct invocation *call, struct job *job);
+
 /* As cli_find_jobs for the command's argument, and the first job is running. */
 int cli_find_running(const struct invocation *call, struct jobs *jobs);
 /* Says what to do instead, and returns the exit status. */

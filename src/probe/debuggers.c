@@ -163,7 +163,8 @@ static void start(struct attempt *attempt)
     strings_split(&argv, tool->arguments, ",");
     strings_add(&argv, format_count(attempt->stack->pid).text);
     struct launch launch = {tool->pauses,
-                            {argv.at, (int)attempt->stack->pid, session->limits.each_ms, attempt->bytes}};
+                            {argv.at, tool->pauses == PAUSES_NOTHING ? 0 : (int)attempt->stack->pid,
+                             session->limits.each_ms, attempt->bytes}};
     child_start(&(struct child_spec){.run = run_if_safe,
                                      .run_context = &launch,
                                      .with_input = true,

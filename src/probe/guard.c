@@ -35,6 +35,12 @@ static bool is_stopped(int pid)
     return task_read(pid, &task) && task.whole.state == 'T';
 }
 
+static void wake(int pid)
+{
+    if (pid)
+        kill(pid, SIGCONT);
+}
+
 static int64_t resident_bytes(int pid)
 {
     struct task task = {0};
@@ -48,7 +54,7 @@ int guard_run(void *spec)
         if (number != SIGCHLD)
             signal(number, SIG_IGN);
     files_open("/");
-    if (is_stopped(guard->target)) /* by someone else, who would not want it continued */
+    if (guard->target && is_stopped(guard->target)) /* by someone else, who would not want it continued */
         return GUARD_FAILED;
     pid_t debugger = fork();
     if (debugger < 0)
@@ -66,7 +72,7 @@ int guard_run(void *spec)
             kill(-debugger, SIGKILL);
             kill(debugger, SIGKILL);
             /* At once, since a debugger that hangs on a file server may outlive its SIGKILL. */
-            kill(guard->target, SIGCONT);
+            wake(guard->target);
             waitpid(debugger, &status, 0);
             cut_short = true;
             break;
@@ -75,12 +81,12 @@ int guard_run(void *spec)
     /* SIGCONT also takes back a SIGSTOP that is still on its way. A job that handles it gets none needlessly.
      */
     bool needs_waking = cut_short || WIFSIGNALED(status);
-    for (int i = 0; i < SETTLE_GLANCES && !needs_waking; i++) {
+    for (int i = 0; i < SETTLE_GLANCES && guard->target && !needs_waking; i++) {
         poll(NULL, 0, GLANCE_MS);
         needs_waking = is_stopped(guard->target);
     }
     if (needs_waking)
-        kill(guard->target, SIGCONT);
+        wake(guard->target);
     if (cut_short)
         return too_large ? GUARD_TOO_LARGE : GUARD_TIMED_OUT;
     return status ? GUARD_FAILED : GUARD_DONE;

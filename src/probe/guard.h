@@ -9,7 +9,7 @@ enum guard_end { GUARD_DONE, GUARD_FAILED, GUARD_TIMED_OUT, GUARD_TOO_LARGE };
 
 struct guard_spec {
     char *const *argv;
-    int target;
+    int target;                      /* 0 if the debugger stops nothing, so that nothing is continued */
     int64_t deadline_ms, most_bytes; /* for the debugger */
 };
 

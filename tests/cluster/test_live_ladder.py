@@ -180,6 +180,9 @@ def test_a_job_almost_out_of_memory_is_asked_about(cluster, sjtop, screen, load)
     wait_until(lambda: cluster.squeue(job, "TimeUsed") >= "0:04", "the job to be old enough for sstat")
     result = sjtop("live", job)
     assert "almost out of memory" in result.stdout and "--probe" in result.stderr
+    assert "almost out of memory" in " ".join(sjtop("doctor").stdout.split())
+    result = sjtop("record", job)
+    assert result.status == 1 and "almost out of memory" in result.stderr
     s = screen(job)
     s.wait_for("almost out of memory")
     assert probe_steps(cluster, job) == []

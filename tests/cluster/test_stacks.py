@@ -143,6 +143,20 @@ def test_py_spy_is_tried_again_before_anything_pauses(cluster, sjtop, workdir, s
     assert (group["method"], group["frames"]) == ("py-spy", ["load (a.py:3)"]) and not (workdir / "paused").exists()
 
 
+def test_a_py_spy_that_is_cut_short_sends_the_job_no_signal(cluster, sjtop, workdir, scratch):
+    env = only_tools(cluster, scratch)
+    (scratch / "tools/py-spy").write_text("#!/bin/sh\nexec sleep 300\n")
+    (scratch / "tools/py-spy").chmod(0o755)
+    (workdir / "a.py").write_text(
+        "import signal, time\nsignal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGCONT])\n"
+        "open('ready', 'w'); time.sleep(300)\n"
+    )
+    job = start(cluster, f"{sys.executable} a.py")
+    report = sjtop.json("stacks", job, "--yes", env=env, config="[live]\nattach_timeout = 1s")
+    assert "ran out of time" in report["notes"][0]
+    assert re.search(r"^ShdPnd:\s+0+$", Path(f"/proc/{report['groups'][0]['pids'][0]}/status").read_text(), re.M)
+
+
 @needs_ptrace
 @pytest.mark.parametrize("own_file", [True, False])
 def test_names_never_come_from_the_hosts_file(cluster, sjtop, workdir, scratch, own_file):
