@@ -42,6 +42,7 @@ static void put_escaped(struct buf *out, const char *text, size_t len, bool in_b
     for (const char *at = text, *next = NULL; at < text + len; at = next) {
         next = at;
         bool plain = *at && (!text_is_hidden(text_decode(&next)) || *at == '\t' || (*at == '\n' && in_block));
+        plain &= in_block || next < text + len || !isblank((unsigned char)*at); /* a value's end is trimmed */
         bool starts_line = in_block && (at == text || at[-1] == '\n');
         if (plain && !escape_len(at) && !(starts_line && str_starts(at, LINE_MARK))) {
             buf_add(out, at, (size_t)(next - at));
@@ -162,8 +163,7 @@ static void read_record(char **rest, struct checked_line line, const struct plai
     struct buf value = {0};
     buf_puts(&words, line.words);
     while (has_unchecked_line(*rest)) {
-        const char *key = next_line(rest);
-        key += strspn(key, " \t");
+        const char *key = str_trim(next_line(rest));
         size_t len = strspn(key, "abcdefghijklmnopqrstuvwxyz_");
         if (!len || key[len] != ':')
             continue;

@@ -128,6 +128,7 @@ def test_what_stayed_can_be_found_and_edited_out(cluster, sjtop, screen, workdir
         (lambda text: "\ufeff\r\n" + text.replace("\n", "\r\n") + "\r\n-- \r\nSent from my desk\r\n", None),
         (lambda text: "\n".join(line.rstrip() for line in text.splitlines()), None),
         (lambda text: text.replace("\n  ", "\n\t", 5), None),
+        (lambda text: text.replace("\n", " \n"), None),
         (lambda text: text[: len(text) // 2], "cut short"),
         (lambda text: text.replace("exit_code=1", "exit_code=0"), "damaged"),
     ],

@@ -94,6 +94,14 @@ static const char *const forms[] = {
     "https://§:x-oauth-basic@h/a",
     "postgresql://u:§@h:5432/db",
     "redis://:§@h",
+    "The API key is §",
+    "Incorrect API key provided: §. Try again",
+    "password for me: §",
+    "password: str = \"§\"",
+    "$ENV{API_KEY} = '§';",
+    "mc alias set m https://h admin §",
+    "send \"§\\r\"",
+    "KEY=§",
     "h:5432:db:me:§",
     "conn.login('me', '§', done)",
     "https://h/a?sv=1&sig=§&se=2",
@@ -144,6 +152,7 @@ TEST(odd_values_are_masked_whole)
 {
     static const char *const cases[][2] = {
         {"PGPASSWORD='two words' psql", "PGPASSWORD='*********' psql"},
+        {"TOKEN=plum77;run\nplum77", "TOKEN=**********\n******"},
         {"password: abc", "password: ***"},
         {"PASSWORD=a,b;c)d; echo", "PASSWORD=*******; echo"},
         {"PASSWORD=pa\\$s\\ w0rd\npa$s w0rd", "PASSWORD=***********\n*********"},
@@ -178,7 +187,7 @@ TEST(paths_modules_and_errors_stay_readable)
         "    login(token=args.token, key=load(path))",
         "hf_hub_download_with_a_long_name() https://example.org:8080/a@b",
         "mkdir -p out; ssh -p 2222 me@h; sbatch -p gpu a; docker run -p 80:80 a; mysql -p db; sort -u a:b",
-        "module load PyTorch/2.1.2-foss-2023a-CUDA-12.1.1 "
+        "module load PyTorch/2.1.2-foss-2023a-CUDA-12.1.1",
         "zlib-1.3-gcc-12.2.0-q5hfp3zk7w2xjv6cmd4rtb2yngl7aeso",
         "/scratch/work/3f/9f8e7d6c5b4a39281706f5e4d3c2b1/SRR1234567_H3K27ac_rep1_R1.fastq.gz",
         "git checkout 9f8e7d6c5b4a39281706f5e4d3c2b1a09f8e7d6c",

@@ -41,6 +41,7 @@ static const struct rule rules[] = {
     {"anaconda codecov", NULL, "t", "", AFTER_OPTION, 0},
     {"wandb vault comet swanlab", "login", "", "", LAST_WORD, 0},
     {"htpasswd", "-b -bc -cb -nb -bn", "", "", LAST_WORD, 0},
+    {"mc", "set", "", "", LAST_WORD, 0},
     {"iinit", NULL, "", "", LAST_WORD, 0},
     {"kinit sudo gh", NULL, "", "", ONLY_INPUT, 0},
 };
@@ -182,9 +183,10 @@ static void take_echoed(struct scan *scan, const struct command_words *words)
     if (!words->len)
         return;
     struct span value = value_at(words->at[words->len - 1].start);
-    if (*words->end == '|' && words->end[1] != '|' && reads_password(words->end))
-        scan_take(scan, value, LIKELY_SECRET);
-    else if (*words->end == '>' && name_certainty(name) >= LIKELY_SECRET && !span_holds(value, " "))
+    bool to_login = *words->end == '|' && words->end[1] != '|' && reads_password(words->end);
+    bool to_secret_file =
+        *words->end == '>' && name_certainty(name) >= LIKELY_SECRET && !span_holds(value, " ");
+    if (to_login || to_secret_file)
         scan_take(scan, value, LIKELY_SECRET);
 }
 

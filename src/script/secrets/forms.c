@@ -179,6 +179,8 @@ void scan_forms(struct scan *scan, struct span word)
     } else if (span_listed(word, "by") && scan_follows(scan, word.at, 1, "identified") &&
                is_one_of(*skip_gap(after), "'\"")) {
         scan_take(scan, value_at(skip_gap(after)), SURELY_SECRET);
+    } else if (span_listed(word, "send") && str_starts(after, " \"")) { /* expect's answer to a prompt */
+        scan_take(scan, until(after + 2, "\\\""), MAYBE_SECRET);
     } else if (span_listed(word, "sqlplus sqlldr expdp impdp")) {
         take_oracle_login(scan, after);
     } else if ((*after == '(' || str_starts(after, "=(")) &&

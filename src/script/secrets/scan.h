@@ -22,6 +22,7 @@ struct scan {
     const char *text;
     char *masked; /* a copy of the text to overwrite, or NULL while only learning */
     size_t count;
+    struct span last_hidden;
 };
 
 /* How surely a name or a place says that its value is secret. */

@@ -66,6 +66,9 @@ void scan_remember(struct scan *scan, struct span secret)
 void scan_hide(struct scan *scan, struct span secret)
 {
     char *first = scan->masked ? scan->masked + (secret.at - scan->text) : NULL;
+    if (secret.len > scan->last_hidden.len ||
+        (secret.len && secret.at >= scan->last_hidden.at + scan->last_hidden.len))
+        scan->last_hidden = secret;
     if (!first || !secret.len)
         return;
     scan->count += first[secret.len - 1] != '*';
@@ -99,16 +102,26 @@ void scan_note_variable(struct scan *scan, struct span name)
     learn_from_environment(scan, getenv(variables->at[variables->len - 1]), LIKELY_SECRET);
 }
 
+/* Near its start a secret may hold a name that shows which part is the value, as in pass:X. */
+static bool is_deep_in_secret(const struct scan *scan, const char *at)
+{
+    enum { NEAR = 64 };
+    struct span hidden = scan->last_hidden;
+    return hidden.len > NEAR && at > hidden.at + NEAR && at < hidden.at + hidden.len;
+}
+
 /* Logs repeat their words, so those that lead to nothing are remembered by their hashes. */
 static void scan_words(struct scan *scan, size_t len)
 {
     uint64_t ordinary[512] = {0};
+    scan->last_hidden = (struct span){scan->text, 0};
     for (const char *at = scan->text; at < scan->text + len; at++) {
         struct span word = {at, 0};
         uint64_t hash = 14695981039346656037U; /* FNV-1a */
         for (; is_name_letter(*at); at++, word.len++)
             hash = (hash ^ (unsigned char)*at) * 1099511628211U;
-        if (!word.len || (isdigit((unsigned char)*word.at) && !span_count(word, isalpha)))
+        if (!word.len || is_deep_in_secret(scan, word.at) ||
+            (isdigit((unsigned char)*word.at) && !span_count(word, isalpha)))
             continue;
         uint64_t *slot = &ordinary[hash % COUNT_OF(ordinary)];
         if (*slot != hash && !name_certainty(word) && !is_known_program(word) &&
@@ -150,9 +163,15 @@ static size_t match_len(const struct scan *scan, const char *at, const struct va
 
 static void hide_known_values(struct scan *scan, size_t len)
 {
-    for (const char *at = scan->text; scan->secrets->len && at + SHORTEST_VALUE <= scan->text + len; at++)
-        for (const struct value *value = scan->secrets->buckets[bucket_of(at)]; value; value = value->next)
-            scan_hide(scan, (struct span){at, match_len(scan, at, value)});
+    for (const char *at = scan->text; scan->secrets->len && at + SHORTEST_VALUE <= scan->text + len;) {
+        size_t longest = 0;
+        for (const struct value *value = scan->secrets->buckets[bucket_of(at)]; value; value = value->next) {
+            size_t matched = match_len(scan, at, value);
+            longest = MAX_OF(longest, matched);
+        }
+        scan_hide(scan, (struct span){at, longest});
+        at += longest ? longest : 1;
+    }
 }
 
 static size_t mask(struct secrets *secrets, char *text, size_t len)

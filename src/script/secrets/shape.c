@@ -133,6 +133,14 @@ static void hide_if_random(struct scan *scan, struct span word, bool in_path)
         scan_hide(scan, word);
 }
 
+static struct span web_token_at(const char *at)
+{
+    struct span token = run_of(at, "_-");
+    for (int parts = 1; parts < 5 && at[token.len] == '.' && is_name_letter(at[token.len + 1]); parts++)
+        token.len += 1 + run_of(at + token.len + 1, "_-").len;
+    return token;
+}
+
 /* NAME has no slash. */
 static void scan_name(struct scan *scan, struct span name, bool in_path)
 {
@@ -140,7 +148,7 @@ static void scan_name(struct scan *scan, struct span name, bool in_path)
         str_starts(name.at, "__Z")) /* C++ symbols */
         return;
     if (is_issued_key(name)) {
-        name = *name.at == 'e' ? run_of(name.at, "_-.") : name; /* a web token has three parts */
+        name = *name.at == 'e' ? web_token_at(name.at) : name;
         scan_hide(scan, name);
         return;
     }

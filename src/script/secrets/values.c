@@ -123,17 +123,22 @@ static bool is_expanded(struct scan *scan, struct span *value, enum certainty ce
     return true;
 }
 
-/* The program gets it without the shell's quotes and backslashes, and may print it so. */
+/* A program gets the word that the shell makes of it, and may print that. */
 static void remember_unquoted(struct scan *scan, struct span value)
 {
     char *word =
         xstrndup(value.at - is_one_of(value.at[-1], "'\""), value.len + is_one_of(value.at[-1], "'\""));
     const char *at = word;
     char *plain = shell_word(&at);
-    if (!*at)
+    if (!*at || is_one_of(*at, ";&|<>"))
         scan_remember(scan, (struct span){plain, strlen(plain)});
     free(plain);
     free(word);
+}
+
+static struct span without_full_stop(struct span value)
+{
+    return (struct span){value.at, value.len - (value.len && value.at[value.len - 1] == '.')};
 }
 
 void scan_take(struct scan *scan, struct span value, enum certainty certainty)
@@ -142,7 +147,8 @@ void scan_take(struct scan *scan, struct span value, enum certainty certainty)
         return;
     scan_hide(scan, value);
     scan_remember(scan, value);
-    if (span_holds(value, "\\") || span_holds(value, "'") || span_holds(value, "\""))
+    scan_remember(scan, without_full_stop(value));
+    if (strcspn(value.at, "\\'\";&|<>") < value.len)
         remember_unquoted(scan, value);
 }
 
@@ -190,6 +196,8 @@ static void take_assigned(struct scan *scan, struct span name, const char *sign,
     if (*sign == '=' && sign == name.at + name.len && spaced && !span_count(name, islower))
         certainty = MAYBE_SECRET; /* TOKEN= command */
     struct span value = value_at(start);
+    if (*sign == ':' && span_listed(value, "str string") && *skip_gap(start + value.len) == '=') /* a type */
+        value = value_at(start = skip_gap(skip_gap(start + value.len) + 1));
     if (value.at == start && (is_code(name, value, spaced) || (*sign == ':' && is_prose(value, certainty))))
         return;
     if (span_listed((struct span){value.at, name_len(value.at)}, AUTHORIZATION_SCHEMES) &&
@@ -202,6 +210,18 @@ static void take_assigned(struct scan *scan, struct span name, const char *sign,
     scan_take(scan, value, certainty);
 }
 
+/* Past "is", "provided:" or "for NAME:". */
+static const char *skip_linking_words(const char *at)
+{
+    struct span word = {at, name_len(at)};
+    const char *next = skip_gap(at + word.len);
+    if (span_listed(word, "for"))
+        next += strcspn(next, ": \n");
+    if (*next == ':' && span_count(word, islower) == word.len)
+        return skip_gap(next + 1);
+    return span_listed(word, "is was") ? next : at;
+}
+
 /* With no sign between them, only some names are sure to be followed by their value. */
 static void take_following(struct scan *scan, struct span name, const char *at, enum certainty certainty)
 {
@@ -209,10 +229,12 @@ static void take_following(struct scan *scan, struct span name, const char *at, 
                 (!span_count(name, islower) && scan_follows(scan, name.at, 2, "set env")) ||
                 (span_listed(name, "password") && scan_follows(scan, name.at, 2, "login") &&
                  !scan_follows(scan, name.at, 1, "login and or with")); /* the last is .netrc */
-    if (!sets && str_starts(at, "is") && is_one_of(at[2], " :"))
-        at = skip_gap(at + 3);
+    if (!sets && certainty == MAYBE_SECRET && scan_follows(scan, name.at, 1, "api access secret license"))
+        certainty = LIKELY_SECRET;
+    at = sets ? at : skip_linking_words(at);
     if (!is_one_of(*at, "-<>|&;#") && (sets || (certainty > MAYBE_SECRET && !span_count(name, isdigit))))
-        scan_take(scan, value_at(at), sets ? certainty : MAYBE_SECRET);
+        scan_take(scan, sets ? value_at(at) : without_full_stop(value_at(at)),
+                  sets ? certainty : MAYBE_SECRET);
 }
 
 /* ["--token", "VALUE"] and setdefault("TOKEN", "VALUE"), but not any list of words. */
@@ -228,6 +250,7 @@ void scan_named(struct scan *scan, struct span name)
 {
     const char *end = name.at + name.len;
     const char *closed = end + strspn(end, "\\\"']");
+    closed += *closed == '}' && scan_follows(scan, name.at, 1, "env"); /* Perl's $ENV{NAME} */
     if (str_starts(end, "\\\n"))
         closed = end;
     const char *next = skip_gap(closed);

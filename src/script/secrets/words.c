@@ -112,7 +112,7 @@ static enum certainty part_certainty(struct span part, struct span before, bool 
         (ends_in_listed(part, "pass pwd") && !span_listed(part, NOT_PASSWORDS)) ||
         (in_capitals && ends_in_listed(part, "pw")))
         return LIKELY_SECRET;
-    if (span_listed(part, "key") && (span_listed(before, BEFORE_SECRET_KEY) || (in_capitals && before.len)))
+    if (span_listed(part, "key") && (span_listed(before, BEFORE_SECRET_KEY) || in_capitals))
         return LIKELY_SECRET;
     return span_listed(part, MAYBE_PARTS) || (in_capitals && ends_in_listed(part, "key")) ? MAYBE_SECRET
                                                                                           : NOT_SECRET;
