@@ -1,17 +1,13 @@
 #include "analysis/resubmit.h"
 
+#include "judge/resubmit/copies.h"
 #include "judge/resubmit/dependencies.h"
 #include "judge/usage/script_cost.h"
 #include "model/task_list.h"
-#include "source/slurm/action.h"
-#include "source/slurm/failure.h"
-#include "source/slurm/queue.h"
 #include "util/i18n.h"
 #include "util/intern.h"
 #include "util/str.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <unistd.h>
 
 void resubmit_start(struct resubmit *resubmit, struct source *source, const struct jobs *jobs,
@@ -25,7 +21,7 @@ void resubmit_start(struct resubmit *resubmit, struct source *source, const stru
         jobs_add(&fresh, copy);
     }
     resubmit->source = source;
-    resubmit->old = jobs->at[0]->key.base;
+    resubmit->facts.source = source;
     resubmit->analysis = analysis_of_jobs(source, &fresh, whole_array);
     jobs_free(&fresh);
 }
@@ -35,253 +31,199 @@ static size_t subject_of(const struct resubmit *resubmit)
 {
     const struct analysis *analysis = resubmit->analysis;
     const struct group *array = job_set_group(&analysis->set, 0, GROUP_ARRAY);
+    for (size_t i = analysis->asked_len; i-- > 0;) { /* the command line's options are the first component's */
+        const struct job *job = job_store_view(analysis->store, i);
+        if (job->key.kind == ID_HET && !job->key.index)
+            return i;
+    }
     return array && array->example != NO_JOB ? array->example : analysis->asked_len - 1;
 }
 
-static void take_queued(void *context, struct job *job)
+/* Accounting's word counts only for what has ended, and the controller's overrides it. */
+static void list_runs(struct resubmit *resubmit)
 {
-    jobs_add(&((struct resubmit *)context)->queue, job);
+    const struct resubmit_facts *facts = &resubmit->facts;
+    uint32_t base = facts->job->key.base;
+    task_table_add_run(&resubmit->tasks, facts->job, false);
+    VEC_EACH (job, &facts->tasks)
+        if (job_phase(*job) == PHASE_ENDED && (*job)->key.base == base && str_eq((*job)->name, facts->job->name))
+            task_table_add_run(&resubmit->tasks, *job, false);
+    VEC_EACH (job, &facts->queue)
+        if ((*job)->key.base == base)
+            task_table_add_run(&resubmit->tasks, *job, true);
 }
 
-static void take_remembered(void *context, struct job *job)
-{
-    jobs_add(&((struct resubmit *)context)->remembered, job);
-}
-
-static void remembered_done(void *context, const struct query_result *result)
-{
-    struct resubmit *resubmit = context;
-    resubmit->query = NULL;
-    resubmit->error = result->message ? xstrdup(result->message) : NULL;
-}
-
-static void queue_done(void *context, const struct query_result *result)
-{
-    struct resubmit *resubmit = context;
-    remembered_done(resubmit, result);
-    struct strings ids = {0};
-    struct buf joined = {0};
-    char *list = resubmit_dependencies(job_store_get(resubmit->analysis->store, subject_of(resubmit)));
-    dependencies_ids(list, &ids);
-    VEC_EACH (id, &ids)
-        buf_join(&joined, ",", *id);
-    if (joined.len && !resubmit->error)
-        resubmit->query = queue_jobs(resubmit->source->slurm, &(struct job_filter){.ids = joined.data},
-                                     take_remembered, remembered_done, resubmit);
-    buf_free(&joined);
-    strings_free(&ids);
-    free(list);
-}
-
-/* Sets *TASKS for --array where only some are to run. Returns why none is, or NULL. */
-static char *choose_tasks(struct resubmit *resubmit, char **tasks, bool *rest_done)
+/* Sets *TASKS for --array. Returns why none is to run, or NULL. */
+static char *choose_tasks(struct resubmit *resubmit, char **tasks)
 {
     const struct analysis *analysis = resubmit->analysis;
     struct strings ids = {0};
     bool unfinished = false;
-    bool is_array = false;
     for (size_t i = 0; i < analysis->store->len; i++) {
         struct job_facts facts;
         job_set_facts(&analysis->set, i, &facts);
         const struct job *job = facts.job;
-        if (job->key.base != resubmit->old || job->ran_again)
+        if (job->key.base != resubmit->tasks.base || job->ran_again || !analysis->set.members[i].chosen)
             continue;
-        is_array |= job->key.kind == ID_TASK || job->key.kind == ID_RANGE;
-        bool chosen = analysis->set.members[i].chosen;
-        bool over = facts.ending != ENDING_NONE;
-        unfinished |= chosen && !over;
-        if (chosen && over && (ending_needs_redoing(facts.ending) || !analysis->whole_arrays))
+        bool redo = ending_needs_redoing(facts.ending);
+        unfinished |= facts.ending == ENDING_NONE;
+        if (redo && job->state == STATE_COMPLETED)
+            task_table_mark_hidden_failure(&resubmit->tasks, job);
+        if (facts.ending != ENDING_NONE && (redo || !analysis->whole_arrays))
             strings_add(&ids, job->id);
-        else
-            *rest_done &= facts.ending == ENDING_DONE;
     }
-    *tasks = is_array && !resubmit->all_tasks ? task_list_of(&ids) : NULL;
+    bool is_array = resubmit->tasks.is_array;
+    bool all = resubmit->all_tasks || (resubmit->again && !ids.len);
+    *tasks = !is_array ? NULL : all ? task_table_list(&resubmit->tasks) : task_list_of(&ids);
     strings_free(&ids);
-    if (*tasks)
-        return NULL;
-    if (unfinished)
+    if (unfinished && (all || !*tasks))
         return xstrdup(_("It has not ended, so there is nothing to submit again."));
-    return is_array && !resubmit->all_tasks
+    return is_array && !*tasks
                ? xstrdup(_(
                      "Every task has completed. To run them all again, use sjtop resubmit with --all-tasks."))
                : NULL;
 }
 
+/* A copy may match the first command or the new one. */
+static void find_copies(struct resubmit *resubmit)
+{
+    const struct resubmit_facts *facts = &resubmit->facts;
+    const struct strings *commands[] = {&resubmit->plan.command, &facts->original.words};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        struct submit_line line;
+        submit_line_of_words(&line, commands[i]);
+        VEC_EACH (other, &facts->others)
+            if (copy_is(facts->job, &line, facts->original.script_path, *other))
+                task_table_add_copy(&resubmit->tasks, *other);
+        submit_line_free(&line);
+    }
+}
+
 static void find_waiting(struct resubmit *resubmit)
 {
-    VEC_EACH (job, &resubmit->queue) {
-        char *list = job_phase(*job) == PHASE_WAITING
-                         ? dependencies_repoint((*job)->dependency, resubmit->old, "0")
-                         : NULL;
-        if (list)
+    VEC_EACH (job, &resubmit->facts.queue) {
+        if (job_phase(*job) != PHASE_WAITING || !strstr(str_or((*job)->dependency, ""), "afterok"))
+            continue;
+        char *list;
+        enum repointing repointing =
+            dependencies_repoint((*job)->dependency, &resubmit->tasks, &resubmit->facts.queue, "0", &list);
+        if (repointing == REPOINT_POSSIBLE && !resubmit->plan.other_cluster)
             strings_add(&resubmit->waiting, (*job)->id);
+        else if (repointing != REPOINT_NEEDLESS)
+            strings_addf(&resubmit->plan.notes,
+                         _("Job %s is left waiting for the old job, since the new one is not all that it needs."),
+                         (*job)->id);
         free(list);
     }
 }
 
-static void find_cost(struct resubmit *resubmit, const struct job *job)
+static void find_cost(struct resubmit *resubmit)
 {
-    resubmit->cost = resubmit->plan.refusal ? JOB_COST_UNKNOWN
-                                            : script_cost_again(job, &resubmit->plan.command, site_shared());
+    struct job job = *resubmit->facts.job;
+    job.script = resubmit->facts.original.script;
+    resubmit->cost = script_cost_again(&job, &resubmit->plan.command, site_shared());
     char *text = job_cost_describe(&resubmit->cost, resubmit->source->config);
     if (text)
         strings_addf(&resubmit->plan.notes, _("It would cost at most %s."), text);
     free(text);
 }
 
-void resubmit_replan(struct resubmit *resubmit)
+static void find_advice(struct resubmit *resubmit)
+{
+    struct verdict verdict;
+    analysis_verdict(resubmit->analysis, subject_of(resubmit), &verdict);
+    for (size_t i = 0; i < verdict.advice.len && verdict.facts.job->key.kind != ID_HET; i++)
+        strings_add(&resubmit->advice, verdict.advice.at[i]);
+    verdict_free(&verdict);
+}
+
+static void make_plan(struct resubmit *resubmit, const char *tasks)
 {
     static const struct strings nothing;
-    const struct analysis *analysis = resubmit->analysis;
-    char *tasks = NULL;
-    bool rest_done = true;
-    char *refusal = choose_tasks(resubmit, &tasks, &rest_done);
-    struct verdict verdict;
-    analysis_verdict(analysis, subject_of(resubmit), &verdict);
-    const struct job *job = verdict.facts.job;
+    const struct resubmit_facts *facts = &resubmit->facts;
+    const char *cluster = resubmit->source->slurm->cluster;
+    struct job_record record = resubmit_facts_record(facts);
+    struct resubmit_plan *plan = &resubmit->plan;
+    resubmit_plan_make(&(struct resubmit_wish){.record = &record,
+                                               .original = &facts->original,
+                                               .as_typed = resubmit->edited,
+                                               .tasks = tasks,
+                                               .cluster = cluster ? str_or(facts->job->cluster, cluster) : NULL,
+                                               .advice = resubmit->with_advice ? &resubmit->advice : &nothing,
+                                               .extra = &resubmit->extra,
+                                               .awaited = &facts->awaited,
+                                               .environment = environ},
+                       plan);
+    if (plan->refusal)
+        return;
+    task_table_mark_reruns(&resubmit->tasks, plan->tasks);
+    find_copies(resubmit);
+    plan->refusal = task_table_refusal(&resubmit->tasks, resubmit->again || resubmit->all_tasks, resubmit->again);
+    find_cost(resubmit);
+    if (resubmit->with_advice && !resubmit->advice.len)
+        strings_add(&plan->notes, _("There is no change to advise."));
+    find_waiting(resubmit);
+}
+
+void resubmit_replan(struct resubmit *resubmit)
+{
+    const struct resubmit_facts *facts = &resubmit->facts;
     resubmit_plan_free(&resubmit->plan);
     strings_free(&resubmit->waiting);
     strings_free(&resubmit->advice);
-    for (size_t i = 0; i < verdict.advice.len && job->key.kind != ID_HET; i++)
-        strings_add(&resubmit->advice, verdict.advice.at[i]);
-    if (!source_owns(resubmit->source, job))
-        resubmit->plan.refusal = xstrdup(_("Only its owner can submit a job again."));
-    else if (refusal || resubmit->error)
-        resubmit->plan.refusal = xstrdup(str_or(refusal, resubmit->error));
+    VEC_FREE(&resubmit->tasks);
+    resubmit->cost = JOB_COST_UNKNOWN;
+    find_advice(resubmit);
+    list_runs(resubmit);
+    char *tasks = NULL;
+    char *refusal = choose_tasks(resubmit, &tasks);
+    const char *reason = str_or(refusal, str_or(facts->error, facts->original.refusal));
+    if (!source_owns(resubmit->source, facts->job))
+        reason = _("Only its owner can submit a job again.");
+    if (reason)
+        resubmit->plan.refusal = xstrdup(reason);
     else
-        resubmit_plan_make(&(struct resubmit_wish){job, tasks,
-                                                   resubmit->with_advice ? &resubmit->advice : &nothing,
-                                                   &resubmit->extra, &resubmit->remembered},
-                           &resubmit->plan);
-    find_cost(resubmit, job);
-    if (resubmit->with_advice && !resubmit->advice.len)
-        strings_add(&resubmit->plan.notes, _("There is no change to advise."));
-    /* The new job's success stands for the old one's only if it does all the work that is left. */
-    if (rest_done || resubmit->all_tasks)
-        find_waiting(resubmit);
-    verdict_free(&verdict);
+        make_plan(resubmit, tasks);
     free(refusal);
     free(tasks);
 }
 
+static void facts_fetched(void *context)
+{
+    struct resubmit *resubmit = context;
+    resubmit_replan(resubmit);
+    resubmit->ready = true;
+}
+
 bool resubmit_update(struct resubmit *resubmit)
 {
-    struct slurm *slurm = resubmit->source->slurm;
-    if (resubmit->ready || resubmit->query)
+    if (resubmit->facts.job)
         return resubmit->ready;
     analysis_update(resubmit->analysis);
     if (resubmit->analysis->stage != STAGE_DONE)
         return false;
-    site_watch_start(&resubmit->analysis->site, resubmit->source, SITE_FOR_FINDINGS, NULL); /* for the cost */
+    site_watch_start(&resubmit->analysis->site, resubmit->source, SITE_FOR_FINDINGS, NULL);
     if (!site_watch_settled(&resubmit->analysis->site))
         return false;
-    if (!resubmit->asked_queue) {
-        resubmit->asked_queue = true;
-        feeds_charge(resubmit->source->feeds, queue_cost(slurm));
-        resubmit->query =
-            queue_jobs(slurm, &(struct job_filter){.user = slurm->user}, take_queued, queue_done, resubmit);
-        return false;
-    }
-    resubmit_replan(resubmit);
-    return resubmit->ready = true;
-}
-
-/* In the child. */
-static int run_sbatch(void *context)
-{
-    const struct resubmit_plan *plan = &((struct resubmit *)context)->plan;
-    bool moved = chdir(plan->directory) == 0 && setenv("PWD", plan->directory, 1) == 0;
-    if (moved)
-        execvp(plan->command.at[0], plan->command.at);
-    fprintf(stderr, "%s: %s\n", moved ? plan->command.at[0] : plan->directory, strerror(errno));
-    return CHILD_CANNOT_RUN;
-}
-
-/* A site's filter may print lines of its own. With --parsable, the last line is the number. */
-static char *new_id_in(const char *output)
-{
-    static const char words[] = "Submitted batch job ";
-    const char *at = strstr(output, words);
-    for (const char *line = output; !strstr(output, words) && *line;
-         line += strcspn(line, "\n"), line += *line != '\0')
-        at = line;
-    at = at && str_starts(at, words) ? at + strlen(words) : str_or(at, "");
-    return strspn(at, "0123456789") ? xstrndup(at, strspn(at, "0123456789")) : NULL;
-}
-
-static void sbatch_done(void *context, const struct child_result *result)
-{
-    struct resubmit *resubmit = context;
-    resubmit->sbatch = NULL;
-    resubmit->busy = false;
-    char *words = action_refusal(&(struct query_result){.errors = result->errors});
-    if (result->timed_out)
-        resubmit->error = xstrdup(_(
-            "sbatch did not answer in time. Look at the queue before you try again: the job may be there."));
-    else if (result->status != 0)
-        resubmit->error = xasprintf(_("Slurm says: %s"), str_or(words, "-"));
+    resubmit->facts.job = job_copy(job_store_get(resubmit->analysis->store, subject_of(resubmit)));
+    if (source_owns(resubmit->source, resubmit->facts.job))
+        resubmit_facts_fetch(&resubmit->facts, FETCH_SUBMIT_LINE, facts_fetched, resubmit);
     else
-        resubmit->id = new_id_in(result->output);
-    free(words);
+        facts_fetched(resubmit);
+    return resubmit->ready;
 }
 
-void resubmit_submit(struct resubmit *resubmit)
+void resubmit_edit(struct resubmit *resubmit, const struct strings *command)
 {
-    resubmit->busy = true;
-    feeds_charge(resubmit->source->feeds, 1);
-    resubmit->sbatch =
-        child_start(&(struct child_spec){.run = run_sbatch,
-                                         .deadline_ms = 4 * resubmit->source->slurm->timeout_ms,
-                                         .keeps_output = true,
-                                         .on_exit = sbatch_done,
-                                         .context = resubmit});
-}
-
-static void point_next(void *context, const struct query_result *result)
-{
-    struct resubmit *resubmit = context;
-    resubmit->query = NULL;
-    if (result && result->message && !resubmit->error)
-        resubmit->error = action_refusal(result);
-    while (!resubmit->query && resubmit->pointed < resubmit->queue.len) {
-        const struct job *job = resubmit->queue.at[resubmit->pointed++];
-        char *list = job_phase(job) == PHASE_WAITING
-                         ? dependencies_repoint(job->dependency, resubmit->old, resubmit->id)
-                         : NULL;
-        char *id = job_id_plain(job->id);
-        struct strings argv = {0};
-        strings_add_all(&argv, "scontrol", "update", NULL);
-        strings_addf(&argv, "JobId=%s", id);
-        strings_addf(&argv, "Dependency=%s", str_or(list, ""));
-        if (list) {
-            feeds_charge(resubmit->source->feeds, 1);
-            resubmit->query = action_run(resubmit->source->slurm, &argv, point_next, resubmit);
-        }
-        strings_free(&argv);
-        free(id);
-        free(list);
-    }
-    resubmit->busy = resubmit->query != NULL;
-}
-
-void resubmit_point_waiting(struct resubmit *resubmit)
-{
-    point_next(resubmit, NULL);
-}
-
-char *resubmit_waiting_question(const struct resubmit *resubmit)
-{
-    enum { MOST_NAMED = 10 };
-    struct buf ids = {0};
-    for (size_t i = 0; i < MIN_OF(resubmit->waiting.len, (size_t)MOST_NAMED + 1); i++)
-        buf_join(&ids, ", ", i < MOST_NAMED ? resubmit->waiting.at[i] : "...");
-    char *question =
-        xasprintf(ngettext("Job %s waits for the old job to succeed. Have it wait for job %s instead?",
-                           "Jobs %s wait for the old job to succeed. Have them wait for job %s instead?",
-                           resubmit->waiting.len),
-                  buf_str(&ids), resubmit->id);
-    buf_free(&ids);
-    return question;
+    struct resubmit_facts *facts = &resubmit->facts;
+    strings_free(&facts->known_words);
+    VEC_EACH (word, command)
+        strings_add(&facts->known_words, *word);
+    if (!facts->known_directory)
+        facts->known_directory = xstrdup(resubmit->plan.directory);
+    resubmit->edited = true;
+    resubmit->ready = false;
+    resubmit_facts_fetch(facts, FETCH_ORIGINAL, facts_fetched, resubmit);
 }
 
 void resubmit_clear(struct resubmit *resubmit)
@@ -290,8 +232,10 @@ void resubmit_clear(struct resubmit *resubmit)
     child_abandon(resubmit->sbatch);
     analysis_free(resubmit->analysis);
     resubmit_plan_free(&resubmit->plan);
-    jobs_free(&resubmit->queue);
-    jobs_free(&resubmit->remembered);
+    resubmit_facts_clear(&resubmit->facts);
+    log_mover_clear(&resubmit->mover);
+    VEC_FREE(&resubmit->tasks);
+    jobs_free(&resubmit->queue_after);
     strings_free(&resubmit->extra);
     strings_free(&resubmit->advice);
     strings_free(&resubmit->waiting);

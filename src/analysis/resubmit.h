@@ -4,11 +4,15 @@
 #define SJTOP_ANALYSIS_RESUBMIT_H
 
 #include "analysis/analysis.h"
+#include "analysis/resubmit_facts.h"
 #include "judge/resubmit/resubmit_plan.h"
+#include "judge/resubmit/task_table.h"
 #include "judge/usage/job_cost.h"
+#include "source/logs/log_move.h"
 
 struct resubmit {
     bool with_advice, all_tasks;
+    bool again;           /* even if it, or a copy, has succeeded or is in the queue */
     struct strings extra; /* more options for sbatch; owned */
 
     /* Once it is ready. */
@@ -18,14 +22,16 @@ struct resubmit {
     struct strings waiting; /* the ids of the jobs that wait for the old one to succeed */
     /* After each of the two actions. */
     char *id, *error;
+    struct log_mover mover;
 
     struct source *source;
     struct analysis *analysis;
-    struct jobs queue, remembered;
+    struct resubmit_facts facts;
+    struct task_table tasks;
+    struct jobs queue_after;
     struct query *query;
     struct child *sbatch;
-    bool asked_queue, ready, busy;
-    uint32_t old;
+    bool edited, ready, busy, timed_out;
     size_t pointed;
 };
 
@@ -37,11 +43,14 @@ void resubmit_start(struct resubmit *resubmit, struct source *source, const stru
 bool resubmit_update(struct resubmit *resubmit);
 /* Makes the plan again, after a change to the first part. */
 void resubmit_replan(struct resubmit *resubmit);
-/* The two actions. Each is over when BUSY is false again. */
-void resubmit_submit(struct resubmit *resubmit);
+/* Takes COMMAND, which is copied, in place of the plan's. It is ready again when resubmit_update says so. */
+void resubmit_edit(struct resubmit *resubmit, const struct strings *command);
+void resubmit_clear(struct resubmit *resubmit);
+
+/* The two actions, in resubmit_submit.c. Each is over when BUSY is false again. WAS_ASKED means that the plan has waited for an answer. */
+void resubmit_submit(struct resubmit *resubmit, bool was_asked);
 void resubmit_point_waiting(struct resubmit *resubmit);
 /* The question before the second. The caller frees it. */
 char *resubmit_waiting_question(const struct resubmit *resubmit);
-void resubmit_clear(struct resubmit *resubmit);
 
 #endif

@@ -4,9 +4,12 @@
 #include "show/export/usage_export.h"
 #include "source/slurm/job_records.h"
 #include "util/i18n.h"
+#include "util/paths.h"
 #include "util/quote.h"
 #include "util/str.h"
+#include "util/text.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 static void show_plan(const struct invocation *call, const struct resubmit_plan *plan)
@@ -36,6 +39,11 @@ static void write_json(const struct invocation *call, const struct resubmit *res
     json_string(&json, "doubt", resubmit->plan.doubt);
     strings_json(&json, "notes", &resubmit->plan.notes);
     strings_json(&json, "waiting", &resubmit->waiting);
+    struct strings moved = {0};
+    VEC_EACH (move, &resubmit->mover.moves)
+        strings_add(&moved, move->to);
+    strings_json(&json, "moved_logs", &moved);
+    strings_free(&moved);
     job_cost_json(&json, &resubmit->cost, &call->config);
     json_end_object(&json);
 }
@@ -66,10 +74,16 @@ static int submit(const struct invocation *call, struct resubmit *resubmit)
         return cli_misuse(_("There is no terminal to ask on; add --yes to submit it."));
     if (!cli_agrees(call, _("Submit it?")))
         return cli_fail(_("Nothing was submitted."));
-    resubmit_submit(resubmit);
+    resubmit_submit(resubmit, !yes);
     finish_action(resubmit);
     if (resubmit->id && !call->json)
         say(_("Submitted job %s."), resubmit->id);
+    char *moved = log_mover_describe(&resubmit->mover);
+    char *clean = moved && !call->json ? text_clean(moved) : NULL;
+    if (clean)
+        say("%s", clean);
+    free(clean);
+    free(moved);
     char *question = resubmit->id && resubmit->waiting.len ? resubmit_waiting_question(resubmit) : NULL;
     if (question && cli_agrees(call, question)) {
         resubmit_point_waiting(resubmit);
@@ -81,14 +95,29 @@ static int submit(const struct invocation *call, struct resubmit *resubmit)
     return resubmit->error ? cli_fail("%s", resubmit->error) : EXIT_DONE;
 }
 
+/* Two commands at once would each find no copy. Returns the descriptor that holds the lock, or -1. */
+static int wait_for_turn(const struct job *job)
+{
+    char *directory = path_in_state("");
+    char *path = path_in_state("resubmit.lock");
+    int lock = path && path_make_dirs(directory) == 0 ? open(path, O_RDWR | O_CREAT | O_CLOEXEC, 0600) : -1;
+    if (lock >= 0)
+        fcntl(lock, F_SETLKW, &(struct flock){.l_type = F_WRLCK, .l_start = job->key.base, .l_len = 1});
+    free(path);
+    free(directory);
+    return lock;
+}
+
 static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs, const char *id)
 {
     struct source source;
     struct resubmit resubmit = {.with_advice = cli_option(call, "advice"),
-                                .all_tasks = cli_option(call, "all-tasks")};
+                                .all_tasks = cli_option(call, "all-tasks"),
+                                .again = cli_option(call, "again")};
     for (size_t i = 1; i < call->arguments.len; i++)
         strings_add(&resubmit.extra, call->arguments.at[i]);
     enum id_kind kind = jobs->at[0]->key.kind;
+    int lock = cli_option(call, "yes") && !cli_option(call, "dry-run") ? wait_for_turn(jobs->at[0]) : -1;
     source_open(&source, &call->config, call->slurm, NULL);
     resubmit_start(&resubmit, &source, jobs,
                    (kind == ID_TASK || kind == ID_RANGE) && parse_count(id) == jobs->at[0]->key.base);
@@ -103,6 +132,8 @@ static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs,
         write_json(call, &resubmit);
     resubmit_clear(&resubmit);
     source_close(&source);
+    if (lock >= 0)
+        close(lock);
     return status;
 }
 
@@ -127,6 +158,7 @@ static int run(struct invocation *call)
 
 static const struct option_spec options[] = {
     {"advice", 0, NULL, N_("add the advised options to the command line")},
+    {"again", 0, NULL, N_("even if it has succeeded, or a copy has or is in the queue")},
     {"all-tasks", 0, NULL, N_("run every task of an array, not only those that did not complete")},
     {"dry-run", 0, NULL, N_("show the command, and submit nothing")},
     {"yes", 0, NULL, N_("do not ask")},

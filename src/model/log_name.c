@@ -81,6 +81,16 @@ char *log_name_expand(const char *pattern, const struct log_values *values, bool
     return buf_take(&name);
 }
 
+bool log_name_uses(const char *pattern, const char *symbols)
+{
+    for (const char *at = pattern; !strchr(pattern, '\\') && (at = strchr(at, '%')); at += *at != '\0') {
+        at += 1 + strspn(at + 1, "0123456789");
+        if (*at && strchr(symbols, *at))
+            return true;
+    }
+    return false;
+}
+
 static bool in_array(const struct job *job)
 {
     return job->key.kind == ID_TASK || job->key.kind == ID_RANGE;
@@ -128,4 +138,15 @@ char *log_path_of(const struct job *job, bool errors, const char *host)
     strings_free(&nodes);
     free(pattern);
     return path;
+}
+
+char *log_moved_path(const struct job *job, const char *path, enum moved_name name)
+{
+    struct buf moved = {0};
+    buf_printf(&moved, "%s.%u", path, job->key.base);
+    if (name != MOVED_ARRAY && job->key.kind == ID_TASK)
+        buf_printf(&moved, "_%u", job->key.index);
+    if (name == MOVED_RUN)
+        buf_printf(&moved, ".%" PRId64, MAX_OF(job->start, 0));
+    return buf_take(&moved);
 }

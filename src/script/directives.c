@@ -170,6 +170,21 @@ const char *directives_value(const struct directives *list, const char *name)
     return directive ? directive->value : NULL;
 }
 
+static bool sets_memory(const struct directive *directive)
+{
+    return directive->option && str_listed("mem mem-per-cpu mem-per-gpu", directive->option->name);
+}
+
+void directives_lay_over(struct directives *all, const struct directives *later)
+{
+    VEC_EACH (directive, later) {
+        for (size_t i = all->len; sets_memory(directive) && i-- > 0;)
+            if (sets_memory(&all->at[i]))
+                VEC_REMOVE(all, i);
+        VEC_PUSH(all, *directive);
+    }
+}
+
 void directives_free(struct directives *list)
 {
     VEC_EACH (directive, list) {
@@ -212,6 +227,27 @@ void submit_line_read(struct submit_line *line, const char *text)
                       : last && line->arguments.len && may_hold_spaces(last))
         line->certain = false;
     free_words(&words);
+}
+
+void submit_line_of_words(struct submit_line *line, const struct strings *argv)
+{
+    *line = (struct submit_line){.options.components = 1, .certain = true};
+    size_t i = 1;
+    for (; i < argv->len && argv->at[i][0] == '-' && !str_listed("- --", argv->at[i]); i++) {
+        struct word word = {.text = argv->at[i], .start = i, .end = i + 1};
+        struct word next = {.text = argv->at[i + 1], .start = i + 1, .end = i + 2};
+        bool took_next = read_option(&line->options, &word, next.text ? &next : NULL, UNKNOWN);
+        struct directive *last = &line->options.at[line->options.len - 1];
+        i += took_next && last->option;
+        last->end = i + 1;
+    }
+    const char *wrapped = directives_value(&line->options, "wrap");
+    line->wrapped = wrapped ? xstrdup(wrapped) : NULL;
+    i += i < argv->len && str_eq(argv->at[i], "--");
+    if (i < argv->len)
+        line->script = xstrdup(argv->at[i]);
+    while (++i < argv->len)
+        strings_add(&line->arguments, argv->at[i]);
 }
 
 void submit_line_free(struct submit_line *line)

@@ -39,6 +39,8 @@ void directives_read(struct directives *list, const char *script, int version);
 /* The one that counts, the last, for an option's long name in the first component. NULL if there is none. */
 const struct directive *directives_find(const struct directives *list, const char *name);
 const char *directives_value(const struct directives *list, const char *name);
+/* Appends shares of LATER's options to ALL, where they override those before them. Free ALL with VEC_FREE. */
+void directives_lay_over(struct directives *all, const struct directives *later);
 void directives_free(struct directives *list);
 
 /* The command line that accounting keeps, which has lost its quotes: an argument that held a space reads as
@@ -55,6 +57,9 @@ struct submit_line {
 
 /* TEXT may be NULL, which gives an empty line that is not certain. */
 void submit_line_read(struct submit_line *line, const char *text);
+/* The same from sbatch's exact ARGV. An option's START and END count its words, and one that is unknown takes
+ * no word after it. */
+void submit_line_of_words(struct submit_line *line, const struct strings *argv);
 void submit_line_free(struct submit_line *line);
 
 #endif

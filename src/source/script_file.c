@@ -6,7 +6,7 @@
 
 #include <sys/stat.h>
 
-static char *read_script(const char *path)
+char *script_file_text(const char *path)
 {
     struct stat about;
     struct buf text = {0};
@@ -56,7 +56,7 @@ char *script_file_read(const struct job *job, char **path)
         const char *directory = job->detail->work_dir;
         const char *name = names.at[i];
         char *whole = *name == '/' || !directory ? xstrdup(name) : xasprintf("%s/%s", directory, name);
-        text = *whole == '/' ? read_script(whole) : NULL;
+        text = *whole == '/' ? script_file_text(whole) : NULL;
         if (text)
             *path = whole;
         else

@@ -6,6 +6,8 @@
 
 enum { LARGEST_SCRIPT = 4 << 20 }; /* sbatch takes no more by default */
 
+/* The text of the file at PATH if it is a batch script, else NULL. The caller frees it. */
+char *script_file_text(const char *path);
 /* The text of the script that JOB's detail names, with its path in *PATH; both NULL if it is unknown or gone.
  * The caller frees them. */
 char *script_file_read(const struct job *job, char **path);

@@ -53,6 +53,8 @@ void app_prompt(struct app *app, const char *label, const char *text, bool as_ty
 void app_confirm(struct app *app, const char *question, loop_callback *on_yes, void *context);
 /* A question, the command that it is about, and any remarks. */
 void app_confirm_lines(struct app *app, const struct strings *lines, loop_callback *on_yes, void *context);
+/* Lets the question that was just opened take an "e" too, for ON_EDIT with the same context. */
+void app_allow_edit(struct app *app, loop_callback *on_edit);
 void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
                 dialog_choice *on_choice, void *context);
 

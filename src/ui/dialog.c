@@ -27,6 +27,7 @@ void app_prompt(struct app *app, const char *label, const char *text, bool as_ty
 {
     struct dialog *dialog = begin(app, DIALOG_PROMPT, label, context);
     buf_puts(&dialog->text, str_or(text, ""));
+    dialog->max_len = dialog->text.len + LONGEST_TEXT;
     dialog->as_typed = as_typed;
     dialog->on_text = on_text;
 }
@@ -49,6 +50,11 @@ void app_confirm_lines(struct app *app, const struct strings *lines, loop_callba
     buf_free(&text);
 }
 
+void app_allow_edit(struct app *app, loop_callback *on_edit)
+{
+    app->dialog.on_edit = on_edit;
+}
+
 void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
                 dialog_choice *on_choice, void *context)
 {
@@ -69,11 +75,25 @@ static void draw_hint(struct page *page, const char *key, const char *meaning)
 static void draw_prompt(const struct dialog *dialog, struct page *page)
 {
     page_printf(page, STYLE_HEADING, " %s ", dialog->label);
-    const char *tail = buf_str(&dialog->text);
-    while (*tail && text_width(tail) >= page->width - page->column)
-        text_decode(&tail);
+    const char *caret = buf_str(&dialog->text) + dialog->text.len - dialog->after_caret;
+    const char *rest = caret;
+    if (*rest)
+        text_decode(&rest);
+    char *before = xstrndup(buf_str(&dialog->text), dialog->text.len - dialog->after_caret);
+    char *under = *caret ? xstrndup(caret, (size_t)(rest - caret)) : xstrdup(" ");
+    int room = page->width - page->column;
+    room -= MIN_OF(text_width(rest), room / 3);
+    const char *tail = before;
+    for (int width = text_width(tail); *tail && width >= room;) {
+        struct buf cut = {0};
+        width -= text_take(&cut, &tail, 2);
+        buf_free(&cut);
+    }
     page_put(page, STYLE_PLAIN, tail);
-    page_put(page, STYLE_MATCH, " ");
+    page_put(page, STYLE_MATCH, under);
+    page_put(page, STYLE_PLAIN, rest);
+    free(before);
+    free(under);
     if (page->width - page->column > 36) {
         page_pad(page, page->width - 32);
         draw_hint(page, "Enter", _("done"));
@@ -117,21 +137,38 @@ void dialog_draw(struct dialog *dialog, struct page *page)
         /* TRANSLATORS: the key that answers yes. "y" always does too. */
         draw_hint(page, _("y"), _("yes"));
         draw_hint(page, "n", _("no"));
+        if (dialog->on_edit)
+            draw_hint(page, "e", _("edit the command"));
         page_newline(page);
     }
 }
 
-static void edit(struct buf *text, const struct key *key)
+/* The offset of the character before or after the one at AT. */
+static size_t step(const struct buf *text, size_t at, bool forward)
 {
-    size_t len = text->len;
-    if (str_eq(key->name, "Backspace")) {
-        while (len && (text->data[--len] & 0xC0) == 0x80)
-            continue;
-        buf_truncate(text, len);
-    } else if (str_listed("Ctrl-U Esc", key->name)) {
-        buf_truncate(text, 0);
-    } else if (len < LONGEST_TEXT) {
-        buf_puts(text, key->text);
+    while (at != (forward ? text->len : 0)) {
+        at = forward ? at + 1 : at - 1;
+        if ((text->data[at] & 0xC0) != 0x80)
+            break;
+    }
+    return at;
+}
+
+static void edit(struct dialog *dialog, const char *name, const char *typed)
+{
+    struct buf *text = &dialog->text;
+    size_t caret = text->len - dialog->after_caret;
+    if (str_listed("Left Right", name)) {
+        dialog->after_caret = text->len - step(text, caret, str_eq(name, "Right"));
+    } else if (str_listed("Home Ctrl-A End Ctrl-E", name)) {
+        dialog->after_caret = str_listed("Home Ctrl-A", name) ? text->len : 0;
+    } else if (str_listed("Ctrl-U Esc", name)) {
+        buf_truncate(text, dialog->after_caret = 0);
+    } else if (str_eq(name, "Backspace") || text->len < dialog->max_len) {
+        char *rest = xstrdup(buf_str(text) + caret);
+        buf_truncate(text, str_eq(name, "Backspace") ? step(text, caret, false) : caret);
+        buf_printf(text, "%s%s", typed, rest);
+        free(rest);
     }
 }
 
@@ -141,14 +178,14 @@ static void prompt_key(struct app *app, const struct key *key)
 {
     struct dialog *dialog = &app->dialog;
     bool entered = str_eq(key->name, "Enter");
-    if (key->pasted && (*key->text == ' ' || dialog->text.len >= LONGEST_TEXT)) {
+    if (key->pasted && (*key->text == ' ' || dialog->text.len >= dialog->max_len)) {
         dialog->owes_space = dialog->text.len > 0;
         return;
     }
     if (key->pasted && dialog->owes_space)
-        buf_puts(&dialog->text, " ");
+        edit(dialog, "", " ");
     dialog->owes_space = false;
-    edit(&dialog->text, key);
+    edit(dialog, key->name, key->text);
     struct dialog was = *dialog;
     char *text = xstrdup(buf_str(&dialog->text));
     if (entered || str_eq(key->name, "Esc"))
@@ -167,12 +204,15 @@ static void confirm_key(struct app *app, const struct key *key)
         app_notify(app, STYLE_INFO, "%s", _("That answer came with other keys. Press it by itself."));
         return;
     }
-    if (yes || str_listed("n N Esc q Enter", key->name))
+    bool edits = dialog->on_edit && str_eq(key->name, "e");
+    if (yes || edits || str_listed("n N Esc q Enter", key->name))
         dialog_close(dialog);
     else
         paste_guard_note_stray(&app->paste_guard);
     if (yes)
         was.on_yes(was.context);
+    else if (edits)
+        was.on_edit(was.context);
 }
 
 static void menu_key(struct app *app, const struct key *key)

@@ -12,12 +12,13 @@ struct dialog {
     enum dialog_kind kind;
     char *label;
     struct buf text;
+    size_t after_caret, max_len; /* in bytes of the text */
     bool several_lines, as_typed, drawn;
     bool owes_space; /* a paste had white space, which is kept only if more text follows */
     struct strings items;
     struct cursor cursor;
     dialog_text *on_text;
-    loop_callback *on_yes;
+    loop_callback *on_yes, *on_edit;
     dialog_choice *on_choice;
     void *context;
     int top; /* the screen row where it was drawn */

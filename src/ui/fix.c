@@ -22,6 +22,7 @@ struct fix {
     struct job *edited;
     struct child *checker;
     struct resubmit resubmit;
+    char *typed; /* its command, as shown or as edited */
     enum stage stage;
     struct timer timer;
     struct strings suggestion;
@@ -45,6 +46,7 @@ void fix_free(struct fix *fix)
     child_abandon(fix->checker);
     resubmit_clear(&fix->resubmit);
     job_free(fix->edited);
+    free(fix->typed);
     strings_free(&fix->suggestion);
     free(fix);
 }
@@ -164,7 +166,7 @@ static void begin_stage(struct fix *fix, enum stage stage)
 
 static void submit(void *context)
 {
-    resubmit_submit(&((struct fix *)context)->resubmit);
+    resubmit_submit(&((struct fix *)context)->resubmit, true);
     begin_stage(context, SUBMITTING);
 }
 
@@ -174,21 +176,52 @@ static void point_waiting(void *context)
     begin_stage(context, POINTING);
 }
 
+static void edit_command(void *context);
+
+static void take_command(void *context, const char *text)
+{
+    struct fix *fix = context;
+    struct strings words = {0};
+    char *error = words_split(text, _("The command"), &words);
+    free(fix->typed);
+    fix->typed = xstrdup(text);
+    if (error) {
+        edit_command(fix);
+        app_notify(fix->app, STYLE_WARNING, "%s", error);
+    } else if (words.len) {
+        resubmit_edit(&fix->resubmit, &words);
+        begin_stage(fix, PREPARING);
+    }
+    strings_free(&words);
+    free(error);
+}
+
+static void edit_command(void *context)
+{
+    struct fix *fix = context;
+    app_prompt(fix->app, _("Command:"), fix->typed, false, take_command, fix);
+}
+
 static void confirm_plan(void *context, size_t choice)
 {
     struct fix *fix = context;
     const struct resubmit_plan *plan = &fix->resubmit.plan;
-    fix->resubmit.with_advice = fix->resubmit.advice.len && choice == 0;
+    fix->resubmit.with_advice = fix->resubmit.advice.len && choice == 0 && !fix->resubmit.edited;
     resubmit_replan(&fix->resubmit);
+    if (plan->refusal) {
+        app_notify(fix->app, STYLE_INFO, "%s", plan->refusal);
+        return;
+    }
     struct strings lines = {0};
-    char *command = quote_command(&plan->command);
+    free(fix->typed);
+    fix->typed = quote_command(&plan->command);
     strings_addf(&lines, _("Submit this, in %s?"), plan->directory);
-    strings_add_all(&lines, command, plan->doubt, NULL);
+    strings_add_all(&lines, fix->typed, plan->doubt, NULL);
     VEC_EACH (note, &plan->notes)
         strings_add(&lines, *note);
     app_confirm_lines(fix->app, &lines, submit, fix);
+    app_allow_edit(fix->app, edit_command);
     strings_free(&lines);
-    free(command);
 }
 
 static void offer_plan(struct fix *fix)
@@ -196,8 +229,10 @@ static void offer_plan(struct fix *fix)
     const struct resubmit *resubmit = &fix->resubmit;
     app_clear_notice(fix->app);
     if (resubmit->plan.refusal) {
+        if (resubmit->edited)
+            edit_command(fix);
         app_notify(fix->app, STYLE_INFO, "%s", resubmit->plan.refusal);
-    } else if (resubmit->advice.len) {
+    } else if (resubmit->advice.len && !resubmit->edited) {
         struct strings items = {0};
         char *options = quote_command(&resubmit->advice);
         strings_addf(&items, _("with the advice: %s"), options);
@@ -213,6 +248,8 @@ static void offer_plan(struct fix *fix)
 static void tell_outcome(struct fix *fix)
 {
     const struct resubmit *resubmit = &fix->resubmit;
+    char *submitted = xasprintf(_("Submitted job %s."), str_or(resubmit->id, "-"));
+    char *moved = log_mover_describe(&resubmit->mover);
     monitor_refresh(app_monitor(fix->app));
     if (resubmit->error)
         app_notify(fix->app, STYLE_WARNING, "%s", resubmit->error);
@@ -220,7 +257,9 @@ static void tell_outcome(struct fix *fix)
         app_notify(fix->app, STYLE_GOOD, _("The jobs that waited for the old one now wait for %s."),
                    resubmit->id);
     else
-        app_notify(fix->app, STYLE_GOOD, _("Submitted job %s."), str_or(resubmit->id, "-"));
+        app_notify(fix->app, STYLE_GOOD, "%s %s", submitted, str_or(moved, ""));
+    free(submitted);
+    free(moved);
     if (fix->stage == SUBMITTING && resubmit->id && resubmit->waiting.len) {
         char *question = resubmit_waiting_question(resubmit);
         app_confirm(fix->app, question, point_waiting, fix);

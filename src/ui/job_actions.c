@@ -1,5 +1,6 @@
 #include "ui/job_actions.h"
 
+#include "analysis/requeue.h"
 #include "judge/findings/rules.h"
 #include "source/slurm/action.h"
 #include "ui/foreground.h"
@@ -9,7 +10,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MOST_NAMED = 12, LONGEST_INDEXES = 120, PATIENCE_AT_EXIT_MS = 5000 };
+enum { MOST_NAMED = 12, LONGEST_INDEXES = 120, PATIENCE_AT_EXIT_MS = 15000 };
 #define IN(phase) (1U << (phase))
 
 static const struct kind {
@@ -59,6 +60,7 @@ struct job_actions {
     struct action_request request;
     struct buf named; /* the request's jobs, in words */
     struct query *query;
+    struct requeue requeue;
     struct node_terminal terminal;
 };
 
@@ -74,15 +76,17 @@ static void give_up(void *context)
     struct job_actions *actions = context;
     query_cancel(actions->query);
     actions->query = NULL;
+    requeue_clear(&actions->requeue);
 }
 
 void job_actions_free(struct job_actions *actions)
 {
     struct timer patience = {0};
     timer_start(&patience, PATIENCE_AT_EXIT_MS, give_up, actions);
-    while (actions->query)
+    while (actions->query || actions->requeue.busy)
         loop_step();
     timer_stop(&patience);
+    requeue_clear(&actions->requeue);
     foreground_abandon();
     node_terminal_clear(&actions->terminal);
     strings_free(&actions->request.ids);
@@ -104,11 +108,27 @@ static void report(void *context, const struct query_result *result)
     monitor_refresh(app_monitor(actions->app));
 }
 
+static void report_requeue(void *context)
+{
+    struct job_actions *actions = context;
+    char *done = xasprintf(_(kinds[CHANGE_REQUEUE].done), buf_str(&actions->named));
+    char *moved = log_mover_describe(&actions->requeue.mover);
+    app_notify(actions->app, actions->requeue.error ? STYLE_WARNING : STYLE_GOOD, "%s %s",
+               str_or(actions->requeue.error, done), str_or(moved, ""));
+    free(moved);
+    free(done);
+    monitor_refresh(app_monitor(actions->app));
+}
+
 static void carry_out(void *context)
 {
     struct job_actions *actions = context;
     feeds_charge(monitor_feeds(app_monitor(actions->app)), (int)MIN_OF(actions->request.ids.len, MOST_NAMED));
-    actions->query = action_start(app_slurm(actions->app), &actions->request, report, actions);
+    if (actions->request.change == CHANGE_REQUEUE)
+        requeue_start(&actions->requeue, monitor_source(app_monitor(actions->app)), &actions->request,
+                      report_requeue, actions);
+    else
+        actions->query = action_start(app_slurm(actions->app), &actions->request, report, actions);
     app_notify(actions->app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
 }
 
@@ -232,6 +252,9 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
         if (fits(&kinds[actions->request.change], *entry))
             VEC_PUSH(&fit, *entry);
     VEC_SORT(&fit, by_id);
+    requeue_clear(&actions->requeue);
+    for (size_t i = 0; i < fit.len && actions->request.change == CHANGE_REQUEUE; i++)
+        requeue_add(&actions->requeue, monitor_source(app_monitor(actions->app)), fit.at[i]->job);
     unsigned long groups = 0;
     for (size_t first = 0, end = 1; first < fit.len; first = end++) {
         while (end < fit.len && same_array(fit.at[end]->job, fit.at[first]->job))
@@ -261,7 +284,7 @@ void job_actions_begin(struct job_actions *actions, int action, const struct ent
         node_terminal_open(&actions->terminal, targets, node, action == ACTION_HTOP);
         return;
     }
-    if (actions->query) {
+    if (actions->query || actions->requeue.busy) {
         app_notify(actions->app, STYLE_WARNING, "%s", _("Slurm has not answered the last change yet."));
         return;
     }

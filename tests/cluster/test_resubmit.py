@@ -105,7 +105,7 @@ def test_a_command_that_lost_its_quotes_is_not_guessed(cluster, sjtop, workdir):
     script = '#!/bin/sh\necho "$1"\nexit 1\n'
     jobs = [
         submit(cluster, script, "job.sh", "two words", wait=False),
-        submit(cluster, script, "-J", "two words", wait=False),
+        submit(cluster, script, "--export=ALL,V=two --nice", wait=False),
         submit(cluster, script, name="gone.sh", wait=False),
         cluster.sbatch("exit 1"),
     ]

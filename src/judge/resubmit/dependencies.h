@@ -3,13 +3,18 @@
 #ifndef SJTOP_JUDGE_RESUBMIT_DEPENDENCIES_H
 #define SJTOP_JUDGE_RESUBMIT_DEPENDENCIES_H
 
-#include "model/job.h"
+#include "judge/resubmit/task_table.h"
 
 /* Adds the numbers of the jobs that LIST names. */
 void dependencies_ids(const char *list, struct strings *ids);
 /* LIST without the jobs that are not among KNOWN, whose numbers go to DROPPED. */
 char *dependencies_keep_known(const char *list, const struct jobs *known, struct strings *dropped);
-/* LIST with FRESH in place of OLD, or NULL unless it waits for OLD to succeed. */
-char *dependencies_repoint(const char *list, uint32_t old, const char *fresh);
+
+enum repointing { REPOINT_NEEDLESS, REPOINT_POSSIBLE, REPOINT_IMPOSSIBLE };
+
+/* Where LIST waits for the job of TASKS to succeed, *OUT waits for the same work: the job FRESH for the tasks
+ * that it runs again, and each of the others as before. QUEUE holds the jobs that the controller has. */
+enum repointing dependencies_repoint(const char *list, const struct task_table *tasks, const struct jobs *queue,
+                                     const char *fresh, char **out);
 
 #endif

@@ -125,36 +125,6 @@ struct job_cost script_cost(const struct directives *directives, const struct co
     return cost;
 }
 
-static bool sets_memory(const struct directive *directive)
-{
-    return directive->option && str_listed("mem mem-per-cpu mem-per-gpu", directive->option->name);
-}
-
-/* Appends shares of LATER's options, which override those before them. */
-static void lay_over(struct directives *all, const struct directives *later)
-{
-    VEC_EACH (directive, later) {
-        for (size_t i = all->len; sets_memory(directive) && i-- > 0;)
-            if (sets_memory(&all->at[i]))
-                VEC_REMOVE(all, i);
-        VEC_PUSH(all, *directive);
-    }
-}
-
-/* A space would end an option's value, and none that bears on the cost has one. */
-static void read_command(struct submit_line *line, const struct strings *command)
-{
-    struct buf text = {0};
-    VEC_EACH (word, command) {
-        size_t start = text.len + 1;
-        buf_printf(&text, " %s", *word);
-        for (char *space = text.data + start; (space = strchr(space, ' '));)
-            *space = '_';
-    }
-    submit_line_read(line, text.data);
-    buf_free(&text);
-}
-
 struct job_cost script_cost_again(const struct job *job, const struct strings *command,
                                   const struct site *site)
 {
@@ -169,13 +139,13 @@ struct job_cost script_cost_again(const struct job *job, const struct strings *c
     struct submit_line defaults;
     struct submit_line line;
     struct directives script;
-    read_command(&defaults, &last_time);
-    read_command(&line, command);
+    submit_line_of_words(&defaults, &last_time);
+    submit_line_of_words(&line, command);
     directives_read(&script, line.wrapped ? "" : str_or(job->script, ""), site_version(site));
     struct directives all = {.components = script.components};
-    lay_over(&all, &defaults.options);
-    lay_over(&all, &script);
-    lay_over(&all, &line.options);
+    directives_lay_over(&all, &defaults.options);
+    directives_lay_over(&all, &script);
+    directives_lay_over(&all, &line.options);
     struct job_cost cost =
         job->key.kind == ID_HET
             ? JOB_COST_UNKNOWN

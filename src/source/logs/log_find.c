@@ -44,7 +44,7 @@ static char *newest_match(const char *path, bool (*accept)(const char *path, con
 }
 
 /* %N is the host's name, which need not be the node's. */
-static char *named_log(const struct job *job, bool errors)
+char *log_find_in_use(const struct job *job, bool errors)
 {
     char *path = log_path_of(job, errors, NULL);
     char *open_path = path && access(path, F_OK) != 0 ? log_path_of(job, errors, ANY) : NULL;
@@ -54,6 +54,28 @@ static char *named_log(const struct job *job, bool errors)
         return path;
     free(path);
     return match;
+}
+
+/* A file from before the start is an earlier run's, or that of an earlier job with the same number. */
+static bool is_of_this_run(const char *path, const struct job *job)
+{
+    enum { CLOCK_SKEW_S = MINUTE };
+    struct stat about;
+    return stat(path, &about) == 0 && about.st_mtime >= job->start - CLOCK_SKEW_S;
+}
+
+static char *named_log(const struct job *job, bool errors)
+{
+    char *path = job->start > 0 && job_phase(job) != PHASE_WAITING ? log_path_of(job, errors, ANY) : NULL;
+    enum moved_name last = job->key.kind == ID_TASK ? MOVED_ARRAY : MOVED_JOB;
+    char *found = NULL;
+    for (enum moved_name name = MOVED_RUN; path && !found && name <= last; name++) {
+        char *moved = log_moved_path(job, path, name);
+        found = newest_match(moved, is_of_this_run, job);
+        free(moved);
+    }
+    free(path);
+    return found ? found : log_find_in_use(job, errors);
 }
 
 static bool carries_id(const char *path, const struct job *job)

@@ -8,5 +8,7 @@
 /* The path where the file is or will be, which the caller frees; NULL if the job has none that can be named.
  */
 char *log_find(const struct job *job, bool errors);
+/* The file that JOB's detail names, even where this run's log has been moved away from there. */
+char *log_find_in_use(const struct job *job, bool errors);
 
 #endif
