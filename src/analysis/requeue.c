@@ -1,6 +1,8 @@
 #include "analysis/requeue.h"
 
+#include "judge/resubmit/copies.h"
 #include "judge/resubmit/resubmit_plan.h"
+#include "judge/resubmit/task_table.h"
 #include "source/script_file.h"
 #include "source/slurm/submit_lines.h"
 #include "util/i18n.h"
@@ -12,6 +14,48 @@ void requeue_add(struct requeue *requeue, struct source *source, const struct jo
 {
     if (source_owns(source, job))
         jobs_add(&requeue->mover.jobs, job_copy(job));
+}
+
+/* Whether the job at INDEX is the first of its array, and has ended: a running job is its own only copy. */
+static bool may_have_copy(const struct jobs *jobs, size_t index)
+{
+    const struct job *job = jobs->at[index];
+    return (!index || jobs->at[index - 1]->key.base != job->key.base) && job_phase(job) == PHASE_ENDED &&
+           job->detail && job->detail->work_dir;
+}
+
+void requeue_consider(struct requeue *requeue, const struct job *other)
+{
+    const struct jobs *jobs = &requeue->mover.jobs;
+    bool may_be = false;
+    for (size_t i = 0; i < jobs->len && !may_be; i++)
+        may_be = may_have_copy(jobs, i) && other->key.base > jobs->at[i]->key.base &&
+                 other->user == jobs->at[i]->user && copy_may_be(jobs->at[i], other);
+    if (may_be)
+        jobs_add(&requeue->others, job_copy(other));
+}
+
+/* For the job at FIRST, and the tasks of its array that follow it. */
+static char *find_copy(const struct requeue *requeue, size_t first)
+{
+    const struct jobs *jobs = &requeue->mover.jobs;
+    const struct job *job = jobs->at[first];
+    struct task_table tasks = {0};
+    struct submit_line line;
+    submit_line_read(&line, job->detail->submit_line);
+    for (size_t i = first; i < jobs->len && jobs->at[i]->key.base == job->key.base; i++) {
+        task_table_add_run(&tasks, jobs->at[i], true);
+        task_table_mark_reruns(&tasks, format_count(jobs->at[i]->key.index).text);
+    }
+    VEC_EACH (other, &requeue->others)
+        if ((line.script || line.wrapped) && copy_is(job, &line, str_or(job->script_path, line.script), *other))
+            task_table_add_copy(&tasks, *other);
+    VEC_EACH (task, &tasks)
+        task->run = NULL; /* requeueing what has completed, or still runs, is the user's choice */
+    char *refusal = task_table_refusal(&tasks, true, false);
+    submit_line_free(&line);
+    VEC_FREE(&tasks);
+    return refusal;
 }
 
 /* In the child. A script that has changed since does not tell, and a needless move loses nothing. */
@@ -90,8 +134,15 @@ static void await_site(void *context)
 static void lines_fetched(void *context, const struct query_result *result)
 {
     (void)result; /* without them, no job is known to append */
-    ((struct requeue *)context)->query = NULL;
-    await_site(context);
+    struct requeue *requeue = context;
+    requeue->query = NULL;
+    for (size_t i = 0; i < requeue->mover.jobs.len && !requeue->error; i++)
+        if (may_have_copy(&requeue->mover.jobs, i))
+            requeue->error = find_copy(requeue, i);
+    if (requeue->error)
+        finish(requeue);
+    else
+        await_site(requeue);
 }
 
 void requeue_start(struct requeue *requeue, struct source *source, const struct action_request *request,
@@ -106,7 +157,13 @@ void requeue_start(struct requeue *requeue, struct source *source, const struct 
     requeue->mover.is_spared = appends;
     requeue->site.once = true;
     site_watch_start(&requeue->site, source, SITE_BIT(SITE_CONFIG), NULL);
-    requeue->query = submit_lines_fetch(source->slurm, &requeue->mover.jobs, lines_fetched, requeue);
+    struct jobs all = {0};
+    VEC_EACH (job, &requeue->mover.jobs)
+        jobs_add(&all, *job);
+    VEC_EACH (job, &requeue->others)
+        jobs_add(&all, *job);
+    requeue->query = submit_lines_fetch(source->slurm, &all, lines_fetched, requeue);
+    VEC_FREE(&all);
 }
 
 void requeue_clear(struct requeue *requeue)
@@ -115,6 +172,7 @@ void requeue_clear(struct requeue *requeue)
     timer_stop(&requeue->timer);
     site_watch_stop(&requeue->site);
     log_mover_clear(&requeue->mover);
+    jobs_free(&requeue->others);
     free(requeue->error);
     *requeue = (struct requeue){0};
 }

@@ -14,6 +14,7 @@ struct requeue {
 
     struct source *source;
     const struct action_request *request;
+    struct jobs others; /* that may be copies */
     struct site_watch site;
     struct timer timer;
     struct query *query;
@@ -23,6 +24,8 @@ struct requeue {
 
 /* JOB, which is copied, is one of those that the request names. */
 void requeue_add(struct requeue *requeue, struct source *source, const struct job *job);
+/* After those, each of the other jobs in the queue. Nothing is requeued if one does the same work. */
+void requeue_consider(struct requeue *requeue, const struct job *other);
 /* REQUEST must last until ON_DONE. */
 void requeue_start(struct requeue *requeue, struct source *source, const struct action_request *request,
                    loop_callback *on_done, void *context);

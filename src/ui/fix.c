@@ -4,6 +4,7 @@
 #include "judge/check/check.h"
 #include "source/script_file.h"
 #include "source/slurm/action.h"
+#include "source/slurm/queue.h"
 #include "ui/foreground.h"
 #include "ui/stack.h"
 #include "util/i18n.h"
@@ -26,6 +27,7 @@ struct fix {
     enum stage stage;
     struct timer timer;
     struct strings suggestion;
+    bool has_started; /* the job that it is for */
     struct query *query;
 };
 
@@ -300,11 +302,46 @@ static void suggestion_done(void *context, const struct query_result *result)
     monitor_refresh(app_monitor(fix->app));
 }
 
+static void take_current(void *context, struct job *job)
+{
+    ((struct fix *)context)->has_started |= job_phase(job) == PHASE_RUNNING;
+    job_free(job);
+}
+
+static void run_if_waiting(void *context, const struct query_result *result)
+{
+    struct fix *fix = context;
+    fix->query = NULL;
+    if (result && (result->message || fix->has_started)) {
+        app_notify(fix->app, STYLE_WARNING, "%s",
+                   str_or(result->message, _("The job has started meanwhile, so its time limit was left alone.")));
+        return;
+    }
+    feeds_charge(monitor_feeds(app_monitor(fix->app)), 1);
+    fix->query = action_run(app_slurm(fix->app), &fix->suggestion, suggestion_done, fix);
+}
+
+static const char *value_in(const struct strings *argv, const char *key)
+{
+    VEC_EACH (word, argv)
+        if (str_starts(*word, key))
+            return *word + strlen(key);
+    return NULL;
+}
+
+/* A shorter limit was to start the job sooner. Once it runs, that can only end it early. */
 static void run_suggestion(void *context)
 {
     struct fix *fix = context;
-    feeds_charge(monitor_feeds(app_monitor(fix->app)), 1);
-    fix->query = action_run(app_slurm(fix->app), &fix->suggestion, suggestion_done, fix);
+    const char *id = value_in(&fix->suggestion, "JobId=");
+    if (!id || !value_in(&fix->suggestion, "TimeLimit=")) {
+        run_if_waiting(fix, NULL);
+        return;
+    }
+    fix->has_started = false;
+    feeds_charge(monitor_feeds(app_monitor(fix->app)), queue_cost(app_slurm(fix->app)));
+    fix->query =
+        queue_jobs(app_slurm(fix->app), &(struct job_filter){.ids = id}, take_current, run_if_waiting, fix);
 }
 
 void app_run_suggestion(struct app *app, const struct strings *argv)

@@ -255,6 +255,8 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
     requeue_clear(&actions->requeue);
     for (size_t i = 0; i < fit.len && actions->request.change == CHANGE_REQUEUE; i++)
         requeue_add(&actions->requeue, monitor_source(app_monitor(actions->app)), fit.at[i]->job);
+    VEC_EACH (entry, monitor_entries(app_monitor(actions->app)))
+        requeue_consider(&actions->requeue, (*entry)->job);
     unsigned long groups = 0;
     for (size_t first = 0, end = 1; first < fit.len; first = end++) {
         while (end < fit.len && same_array(fit.at[end]->job, fit.at[first]->job))

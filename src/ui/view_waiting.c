@@ -1,4 +1,5 @@
 #include "monitor/queue_watch.h"
+#include "script/sbatch_options.h"
 #include "show/pages/why_page.h"
 #include "source/saved/job_file.h"
 #include "source/site_watch.h"
@@ -125,6 +126,13 @@ static bool can_run(const struct suggestion *suggestion)
 static void take_time(void *self, const char *text)
 {
     struct waiting *view = self;
+    /* To Slurm 8:00 is eight minutes, and only an administrator can raise a limit again. */
+    bool has_hours = strchr(text, '-') || strchr(text, ':') != strrchr(text, ':');
+    if (*text && (!has_hours || sbatch_seconds(text) == UNKNOWN)) {
+        app_notify(view->app, STYLE_WARNING, "%s", _("Give hours, minutes and seconds, as in 08:00:00."));
+        app_prompt(view->app, _("Time limit (HH:MM:SS):"), text, false, take_time, view);
+        return;
+    }
     char **last = &view->chosen.at[view->chosen.len - 1];
     char *filled = xasprintf("%.*s%s", (int)(strlen(*last) - strlen(WHY_TIME_BLANK)), *last, text);
     free(*last);

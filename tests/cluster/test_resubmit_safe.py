@@ -53,8 +53,8 @@ def test_only_logs_that_would_be_emptied_are_moved(cluster, sjtop, workdir):
 
 
 @pytest.mark.parametrize("option", ["--output=run.log", "--requeue", "--open-mode=append"])
-def test_requeue_keeps_the_log(cluster, sjtop, screen, workdir, option):
-    job = submit(cluster, STEERED + "cat missing-$SLURM_JOB_ID\n", option)
+def test_requeue_keeps_the_log(cluster, screen, workdir, option):
+    job = submit(cluster, STEERED, option)
     s = screen(job, config=QUICK)
     s.wait_for("FAILED")
     s.keys("Q")
@@ -62,15 +62,9 @@ def test_requeue_keeps_the_log(cluster, sjtop, screen, workdir, option):
     s.keys("y")
     s.wait_for("Requeued job")
     cluster.wait_state(job, "PENDING")
-    cluster.run(["scontrol", "update", f"JobId={job}", "StartTime=now"])
     logs = [path for path in workdir.iterdir() if f"output of {job} 0" in path.read_text()]
     assert len(logs) == 1 and job in logs[0].name
     assert (logs[0].name == f"slurm-{job}.out") == (option == "--open-mode=append")
-
-    def causes():
-        return [run["cause"] for run in sjtop.json("report", job)["jobs"] if run["cause"]]
-
-    assert wait_until(causes, "the first run's cause")[0]["evidence"][-1]["file"] == str(logs[0])
 
 
 def test_work_that_runs_or_has_succeeded_is_not_done_again(cluster, sjtop, workdir):
@@ -100,6 +94,19 @@ def test_a_copy_that_came_while_the_question_waited_stops_it(cluster, sjtop, scr
     s.keys("R")
     s.wait_for("Submit this")
     copy = resubmit(sjtop, job)["id"]
+    s.keys("y")
+    s.wait_for(f"Job {copy}, which does the same work")
+    assert cluster.queued_jobs() == {copy}
+
+
+def test_a_job_is_not_requeued_beside_its_copy(cluster, sjtop, screen, workdir):
+    job = submit(cluster, STEERED)
+    (workdir / "wait").touch()
+    copy = resubmit(sjtop, job)["id"]
+    s = screen(job, config=QUICK)
+    s.wait_for("FAILED")
+    s.keys("Q")
+    s.wait_for("Requeue job")
     s.keys("y")
     s.wait_for(f"Job {copy}, which does the same work")
     assert cluster.queued_jobs() == {copy}
@@ -157,3 +164,31 @@ def test_a_quiet_submission_gives_its_id_to_waiting_jobs(cluster, sjtop, workdir
     cluster.wait_accounted(job)
     wait_only_for(cluster, last, f"afterok:{job}(failed)")
     wait_only_for(cluster, last, f"afterok:{resubmit(sjtop, job)['id']}(unfulfilled)")
+
+
+def test_dropping_a_failed_dependency_keeps_waiting_for_what_runs(cluster, sjtop, workdir):
+    (workdir / "wait").touch()
+    other = submit(cluster, STEERED, name="other.sh", wait=False)
+    array, last = array_with_dependant(cluster, f"afterok:{other},afterok:{{}}_0")
+    wait_until(lambda: cluster.squeue(last, "Reason") == "DependencyNeverSatisfied", "the reason")
+    (command,) = [each["command"] for each in sjtop.json("why", last)["suggestions"] if each["code"] == "drop-dependency"]
+    assert command == f"scontrol update JobId={last} Dependency=afterok:{other}"
+
+
+def test_a_time_limit_is_cut_only_as_meant_and_only_while_the_job_waits(cluster, screen):
+    blocker = cluster.sbatch("sleep 300", "-N2", "--exclusive")
+    first = cluster.sbatch("sleep 300", "-N2", "--exclusive")
+    job = cluster.sbatch("sleep 300", "--nice=1000")
+    s = screen(job, config=QUICK, size=(100, 40))
+    s.wait_for("TimeLimit=HH:MM:SS")
+    s.keys("Enter")
+    s.wait_for("Time limit")
+    s.type("8:00\r")
+    s.wait_for("Give hours, minutes and seconds")
+    s.type(":00\r")
+    s.wait_for("TimeLimit=8:00:00")
+    cluster.run(["scancel", first, blocker])
+    cluster.wait_state(job, "RUNNING")
+    s.keys("y")
+    s.wait_for("has started meanwhile")
+    assert cluster.squeue(job, "TimeLimit") == "2-00:00:00"

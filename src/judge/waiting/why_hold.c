@@ -88,6 +88,40 @@ static void follow(struct why *why, const struct job *of, int depth,
     strings_free(&items);
 }
 
+static bool has_unfinished(const struct jobs *jobs, const char *id)
+{
+    VEC_EACH (job, jobs)
+        if (job_answers_to(*job, id) && job_phase(*job) != PHASE_ENDED)
+            return true;
+    return false;
+}
+
+/* Only what has failed is dropped: the job still waits for all that runs, such as an array's other tasks. */
+static void suggest_dropping(struct why *why)
+{
+    struct strings items = {0};
+    struct buf kept = {0};
+    strings_split(&items, str_or(why->job->dependency, ""), ",?");
+    VEC_EACH (item, &items) {
+        struct awaited link = read_link(why, why->job, *item, 0);
+        bool goes_on = has_unfinished(&why->queue_info->queue, link.id) ||
+                       has_unfinished(&why->queue_info->awaited, link.id);
+        const char *separator = strchr(why->job->dependency, '?') ? "?" : ",";
+        const char *delay = strchrnul(*item, '+');
+        if (str_eq(link.type, "singleton"))
+            buf_join(&kept, separator, link.type);
+        else if (goes_on || (link.delay_s && !link.failed))
+            buf_printf(&kept, "%s%s:%s%.*s", kept.len ? separator : "", link.failed ? "afterany" : link.type,
+                       link.id, (int)strcspn(delay, "("), delay);
+    }
+    char *change = xasprintf("Dependency=%s", buf_str(&kept));
+    why_suggest(why, "drop-dependency", why_command(why->job, "update", change), "%s",
+                _("Cancel it, or if it can do without the other job's results, drop the dependency."));
+    free(change);
+    buf_free(&kept);
+    strings_free(&items);
+}
+
 void why_dependency(struct why *why)
 {
     if (strchr(str_or(why->job->dependency, ""), '?'))
@@ -106,8 +140,7 @@ void why_dependency(struct why *why)
     if (why->chain.len == LONGEST_CHAIN)
         why_say(why, _("Only the first %d jobs of its chain are shown."), LONGEST_CHAIN);
     if (why->reason.outlook == OUTLOOK_NEVER)
-        why_suggest(why, "drop-dependency", why_command(why->job, "update", "Dependency="), "%s",
-                    _("Cancel it, or if it can do without the other job's results, drop the dependency."));
+        suggest_dropping(why);
 }
 
 void why_throttle(struct why *why)
