@@ -48,7 +48,8 @@ static char *find_copy(const struct requeue *requeue, size_t first)
         task_table_mark_reruns(&tasks, format_count(jobs->at[i]->key.index).text);
     }
     VEC_EACH (other, &requeue->others)
-        if ((line.script || line.wrapped) && copy_is(job, &line, str_or(job->script_path, line.script), *other))
+        if ((line.script || line.wrapped) &&
+            copy_is(job, &line, str_or(job->script_path, line.script), *other))
             task_table_add_copy(&tasks, *other);
     VEC_EACH (task, &tasks)
         task->run = NULL; /* requeueing what has completed, or still runs, is the user's choice */

@@ -1,5 +1,5 @@
-/* Requeues jobs without the loss of their logs, which Slurm empties when a job starts again. It lives in its owner,
- * zeroed at first. */
+/* Requeues jobs without the loss of their logs, which Slurm empties when a job starts again. It lives in its
+ * owner, zeroed at first. */
 #ifndef SJTOP_ANALYSIS_REQUEUE_H
 #define SJTOP_ANALYSIS_REQUEUE_H
 

@@ -31,7 +31,8 @@ static size_t subject_of(const struct resubmit *resubmit)
 {
     const struct analysis *analysis = resubmit->analysis;
     const struct group *array = job_set_group(&analysis->set, 0, GROUP_ARRAY);
-    for (size_t i = analysis->asked_len; i-- > 0;) { /* the command line's options are the first component's */
+    for (size_t i = analysis->asked_len;
+         i-- > 0;) { /* the command line's options are the first component's */
         const struct job *job = job_store_view(analysis->store, i);
         if (job->key.kind == ID_HET && !job->key.index)
             return i;
@@ -46,7 +47,8 @@ static void list_runs(struct resubmit *resubmit)
     uint32_t base = facts->job->key.base;
     task_table_add_run(&resubmit->tasks, facts->job, false);
     VEC_EACH (job, &facts->tasks)
-        if (job_phase(*job) == PHASE_ENDED && (*job)->key.base == base && str_eq((*job)->name, facts->job->name))
+        if (job_phase(*job) == PHASE_ENDED && (*job)->key.base == base &&
+            str_eq((*job)->name, facts->job->name))
             task_table_add_run(&resubmit->tasks, *job, false);
     VEC_EACH (job, &facts->queue)
         if ((*job)->key.base == base)
@@ -110,9 +112,10 @@ static void find_waiting(struct resubmit *resubmit)
         if (repointing == REPOINT_POSSIBLE && !resubmit->plan.other_cluster)
             strings_add(&resubmit->waiting, (*job)->id);
         else if (repointing != REPOINT_NEEDLESS)
-            strings_addf(&resubmit->plan.notes,
-                         _("Job %s is left waiting for the old job, since the new one is not all that it needs."),
-                         (*job)->id);
+            strings_addf(
+                &resubmit->plan.notes,
+                _("Job %s is left waiting for the old job, since the new one is not all that it needs."),
+                (*job)->id);
         free(list);
     }
 }
@@ -144,21 +147,23 @@ static void make_plan(struct resubmit *resubmit, const char *tasks)
     const char *cluster = resubmit->source->slurm->cluster;
     struct job_record record = resubmit_facts_record(facts);
     struct resubmit_plan *plan = &resubmit->plan;
-    resubmit_plan_make(&(struct resubmit_wish){.record = &record,
-                                               .original = &facts->original,
-                                               .as_typed = resubmit->edited,
-                                               .tasks = tasks,
-                                               .cluster = cluster ? str_or(facts->job->cluster, cluster) : NULL,
-                                               .advice = resubmit->with_advice ? &resubmit->advice : &nothing,
-                                               .extra = &resubmit->extra,
-                                               .awaited = &facts->awaited,
-                                               .environment = environ},
-                       plan);
+    resubmit_plan_make(
+        &(struct resubmit_wish){.record = &record,
+                                .original = &facts->original,
+                                .as_typed = resubmit->edited,
+                                .tasks = tasks,
+                                .cluster = cluster ? str_or(facts->job->cluster, cluster) : NULL,
+                                .advice = resubmit->with_advice ? &resubmit->advice : &nothing,
+                                .extra = &resubmit->extra,
+                                .awaited = &facts->awaited,
+                                .environment = environ},
+        plan);
     if (plan->refusal)
         return;
     task_table_mark_reruns(&resubmit->tasks, plan->tasks);
     find_copies(resubmit);
-    plan->refusal = task_table_refusal(&resubmit->tasks, resubmit->again || resubmit->all_tasks, resubmit->again);
+    plan->refusal =
+        task_table_refusal(&resubmit->tasks, resubmit->again || resubmit->all_tasks, resubmit->again);
     find_cost(resubmit);
     if (resubmit->with_advice && !resubmit->advice.len)
         strings_add(&plan->notes, _("There is no change to advise."));

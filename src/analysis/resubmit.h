@@ -47,7 +47,8 @@ void resubmit_replan(struct resubmit *resubmit);
 void resubmit_edit(struct resubmit *resubmit, const struct strings *command);
 void resubmit_clear(struct resubmit *resubmit);
 
-/* The two actions, in resubmit_submit.c. Each is over when BUSY is false again. WAS_ASKED means that the plan has waited for an answer. */
+/* The two actions, in resubmit_submit.c. Each is over when BUSY is false again. WAS_ASKED means that the plan
+ * has waited for an answer. */
 void resubmit_submit(struct resubmit *resubmit, bool was_asked);
 void resubmit_point_waiting(struct resubmit *resubmit);
 /* The question before the second. The caller frees it. */

@@ -61,7 +61,8 @@ static void take_job(void *context, struct job *job)
     /* Slurm uses its numbers again. */
     bool is_stranger = facts->stage != FETCH_AWAITED && !str_eq(job->user, facts->job->user);
     if (is_stranger || job_is_stub(job) ||
-        (facts->stage == FETCH_LATER_JOBS && (job_phase(job) != PHASE_ENDED || !job->nodes || !copy_may_be(facts->job, job))))
+        (facts->stage == FETCH_LATER_JOBS &&
+         (job_phase(job) != PHASE_ENDED || !job->nodes || !copy_may_be(facts->job, job))))
         job_free(job);
     else
         jobs_add(lists[facts->stage], job);
@@ -76,13 +77,14 @@ static void ask_controller(struct resubmit_facts *facts, struct jobs *list, cons
 
 static void fetch_submit_line(struct resubmit_facts *facts)
 {
-    facts->query =
-        submit_lines_fetch(facts->source->slurm, &(struct jobs){.at = &facts->job, .len = 1}, needed_done, facts);
+    facts->query = submit_lines_fetch(facts->source->slurm, &(struct jobs){.at = &facts->job, .len = 1},
+                                      needed_done, facts);
 }
 
 static void fetch_remembered(struct resubmit_facts *facts)
 {
-    ask_controller(facts, &facts->remembered, &(struct job_filter){.ids = format_count(facts->job->key.base).text});
+    ask_controller(facts, &facts->remembered,
+                   &(struct job_filter){.ids = format_count(facts->job->key.base).text});
 }
 
 static void script_done(void *context, const struct query_result *result)
@@ -97,13 +99,14 @@ static void fetch_stored_script(struct resubmit_facts *facts)
 {
     const struct job *remembered = resubmit_facts_record(facts).remembered;
     feeds_charge(facts->source->feeds, remembered != NULL);
-    facts->query = stored_script(facts->source->slurm, remembered ? remembered : facts->job, remembered != NULL,
-                                 script_done, facts);
+    facts->query = stored_script(facts->source->slurm, remembered ? remembered : facts->job,
+                                 remembered != NULL, script_done, facts);
 }
 
 static void fetch_defaults(struct resubmit_facts *facts)
 {
-    facts->query = user_defaults_fetch(facts->source->slurm, facts->job, &facts->defaults, optional_done, facts);
+    facts->query =
+        user_defaults_fetch(facts->source->slurm, facts->job, &facts->defaults, optional_done, facts);
 }
 
 static bool file_exists(const char *path)
@@ -264,7 +267,8 @@ void resubmit_facts_clear(struct resubmit_facts *facts)
     free(facts->defaults.account);
     free(facts->defaults.qos);
     original_free(&facts->original);
-    struct jobs *const lists[] = {&facts->remembered, &facts->tasks, &facts->awaited, &facts->queue, &facts->others};
+    struct jobs *const lists[] = {&facts->remembered, &facts->tasks, &facts->awaited, &facts->queue,
+                                  &facts->others};
     for (size_t i = 0; i < COUNT_OF(lists); i++)
         jobs_free(lists[i]);
     *facts = (struct resubmit_facts){0};

@@ -1,5 +1,5 @@
-/* Gathers what submitting a job again rests on: Slurm's records of it, how it was submitted, and the jobs that may be
- * copies of it. It lives in its owner, zeroed at first, and owns all that it holds. */
+/* Gathers what submitting a job again rests on: Slurm's records of it, how it was submitted, and the jobs
+ * that may be copies of it. It lives in its owner, zeroed at first, and owns all that it holds. */
 #ifndef SJTOP_ANALYSIS_RESUBMIT_FACTS_H
 #define SJTOP_ANALYSIS_RESUBMIT_FACTS_H
 

@@ -128,9 +128,8 @@ static void add_log_owner(struct resubmit *resubmit, const struct job *run, size
     const struct resubmit_plan *plan = &resubmit->plan;
     struct job *job = job_copy(run);
     job_detail_free(job->detail);
-    job->detail = job_detail_copy(&(struct job_detail){.work_dir = plan->work_dir,
-                                                       .std_out = plan->logs[!plan->logs[0]],
-                                                       .std_err = plan->logs[1]});
+    job->detail = job_detail_copy(&(struct job_detail){
+        .work_dir = plan->work_dir, .std_out = plan->logs[!plan->logs[0]], .std_err = plan->logs[1]});
     intern_set(&job->name, plan->name);
     if (resubmit->tasks.is_array)
         job->key = (struct job_id){run->key.base, (uint32_t)index, ID_TASK};
@@ -162,7 +161,8 @@ static void checked_again(void *context)
     if (resubmit->plan.refusal)
         resubmit->error = xstrdup(resubmit->plan.refusal);
     else if (!str_eq(shown, now))
-        resubmit->error = xstrdup(_("The job has changed since the command was shown, so nothing was submitted."));
+        resubmit->error =
+            xstrdup(_("The job has changed since the command was shown, so nothing was submitted."));
     if (resubmit->error)
         finish(resubmit);
     else
@@ -191,8 +191,8 @@ static void point_next(void *context, const struct query_result *result)
         const struct job *job = resubmit->facts.queue.at[resubmit->pointed++];
         char *list = NULL;
         bool moves = job_phase(job) == PHASE_WAITING &&
-                     dependencies_repoint(job->dependency, &resubmit->tasks, &resubmit->facts.queue, resubmit->id,
-                                          &list) == REPOINT_POSSIBLE;
+                     dependencies_repoint(job->dependency, &resubmit->tasks, &resubmit->facts.queue,
+                                          resubmit->id, &list) == REPOINT_POSSIBLE;
         char *id = job_id_plain(job->id);
         struct strings argv = {0};
         strings_add_all(&argv, "scontrol", "update", NULL);

@@ -14,7 +14,7 @@ struct scan {
     size_t optional; /* the lowest that has a default or is tested for, or 0 */
     int function_depth;
     bool in_quotes, awaits_body, sets_anew;
-    bool in_command; /* in $(...) within double quotes, where single ones count again */
+    bool in_command;      /* in $(...) within double quotes, where single ones count again */
     const char *here_end; /* the word that ends a here-document which starts on the next line */
     size_t here_len;
 };
@@ -70,7 +70,8 @@ static const char *take_syntax(struct scan *scan, const char *at, bool starts_wo
         scan->here_end = at + 2 + strspn(at + 2, "- '\"\\");
         scan->here_len = strcspn(scan->here_end, " '\"\n;|&>)");
     }
-    scan->awaits_body |= (str_starts(at, "()") && at[-1] != '=') || (starts_word && str_starts(at, "function "));
+    scan->awaits_body |=
+        (str_starts(at, "()") && at[-1] != '=') || (starts_word && str_starts(at, "function "));
     if (*at == '{' && (scan->awaits_body || scan->function_depth)) {
         scan->function_depth++;
         scan->awaits_body = false;
@@ -78,7 +79,8 @@ static const char *take_syntax(struct scan *scan, const char *at, bool starts_wo
     scan->function_depth -= *at == '}' && scan->function_depth;
     if (starts_word && !scan->function_depth) {
         scan->use.takes_any |= str_starts(at, "shift") || str_starts(at, "getopts");
-        scan->sets_anew |= str_starts(at, "set ") && (at[4] != '-' || str_starts(at + 4, "-- ")) && at[4] != '+';
+        scan->sets_anew |=
+            str_starts(at, "set ") && (at[4] != '-' || str_starts(at + 4, "-- ")) && at[4] != '+';
     }
     return at;
 }

@@ -11,8 +11,8 @@ struct positional_use {
     bool takes_any; /* through $@, shift or the like */
 };
 
-/* Comments, single quotes, here-documents and functions do not count. SCRIPT may be NULL. A script that is not
- * a shell's, or that sets the arguments anew, takes any. */
+/* Comments, single quotes, here-documents and functions do not count. SCRIPT may be NULL. A script that is
+ * not a shell's, or that sets the arguments anew, takes any. */
 struct positional_use positional_use_of(const char *script);
 
 #endif

@@ -313,8 +313,9 @@ static void run_if_waiting(void *context, const struct query_result *result)
     struct fix *fix = context;
     fix->query = NULL;
     if (result && (result->message || fix->has_started)) {
-        app_notify(fix->app, STYLE_WARNING, "%s",
-                   str_or(result->message, _("The job has started meanwhile, so its time limit was left alone.")));
+        app_notify(
+            fix->app, STYLE_WARNING, "%s",
+            str_or(result->message, _("The job has started meanwhile, so its time limit was left alone.")));
         return;
     }
     feeds_charge(monitor_feeds(app_monitor(fix->app)), 1);

@@ -54,7 +54,8 @@ static void assert_repointed(const char *list, bool remembered, enum repointing 
 TEST(a_dependant_waits_for_every_task_that_it_waited_for)
 {
     assert_repointed("afterok:7_*(failed)", true, REPOINT_POSSIBLE, "afterok:9:7_1");
-    assert_repointed("afterok:7_0(failed),afterok:7_1(failed)", true, REPOINT_POSSIBLE, "afterok:9_0,afterok:7_1");
+    assert_repointed("afterok:7_0(failed),afterok:7_1(failed)", true, REPOINT_POSSIBLE,
+                     "afterok:9_0,afterok:7_1");
     assert_repointed("afterok:7_1(failed)", true, REPOINT_NEEDLESS, NULL);
     assert_repointed("afterany:7_*(unfulfilled)", true, REPOINT_NEEDLESS, NULL);
     assert_repointed("afterok:7_*(failed)", false, REPOINT_IMPOSSIBLE, NULL);

@@ -46,10 +46,11 @@ static bool runs_script(const struct job *old, const struct submit_line *line, c
     bool same = str_ends(text, end.data);
     /* The script's directory, as the other job named it. */
     char *before = xstrndup(text, same ? strlen(text) - end.len : 0);
-    char *named = xasprintf("%s%s", strrchr(before, ' ') ? strrchr(before, ' ') + 1 : "", str_base_name(line->script));
+    char *named =
+        xasprintf("%s%s", strrchr(before, ' ') ? strrchr(before, ' ') + 1 : "", str_base_name(line->script));
     char *typed = xasprintf(" %s%s", script_path, end.data + strlen(str_base_name(line->script)));
-    same = same && (str_ends(text, typed) || path_same("/", named, line->script) || strchr(line->script, ' ') ||
-                    path_same(old->detail->work_dir, named, script_path));
+    same = same && (str_ends(text, typed) || path_same("/", named, line->script) ||
+                    strchr(line->script, ' ') || path_same(old->detail->work_dir, named, script_path));
     free(typed);
     free(named);
     free(before);
@@ -78,5 +79,6 @@ bool copy_is(const struct job *old, const struct submit_line *line, const char *
                               : runs_script(old, line, script_path, text);
     for (size_t i = 0; i < COUNT_OF(marks); i++)
         same = same && has_value(text, str_or(directives_value(&line->options, marks[i]), ""), " ");
-    return same && (!exports_values(text) || strchr(str_or(directives_value(&line->options, "export"), ""), '='));
+    return same &&
+           (!exports_values(text) || strchr(str_or(directives_value(&line->options, "export"), ""), '='));
 }

@@ -1,5 +1,5 @@
-/* Tells whether another job does the same work as a command: the same script, arguments and exported values in the
- * same directory, whatever it asks of the cluster. Pure. */
+/* Tells whether another job does the same work as a command: the same script, arguments and exported values
+ * in the same directory, whatever it asks of the cluster. Pure. */
 #ifndef SJTOP_JUDGE_RESUBMIT_COPIES_H
 #define SJTOP_JUDGE_RESUBMIT_COPIES_H
 

@@ -93,7 +93,8 @@ static void add_other_tasks(struct pointing *pointing, struct buf *out)
     for (size_t i = 0; i < tasks->len && !pointing->impossible; i++) {
         const struct task *task = &tasks->at[i];
         const struct job *run = task->copy ? task->copy : task->run;
-        if (!task->run || task->reruns || task->run->state == STATE_COMPLETED || run->state == STATE_COMPLETED)
+        if (!task->run || task->reruns || task->run->state == STATE_COMPLETED ||
+            run->state == STATE_COMPLETED)
             continue;
         pointing->impossible |= (!task->copy && !task->remembered) || ++named > MAX_NAMED;
         pointing->has_several = true;
@@ -154,15 +155,15 @@ static void point(void *context, const char *type, uint32_t id, const char *rest
     pointing->found = true;
 }
 
-enum repointing dependencies_repoint(const char *list, const struct task_table *tasks, const struct jobs *queue,
-                                     const char *fresh, char **out)
+enum repointing dependencies_repoint(const char *list, const struct task_table *tasks,
+                                     const struct jobs *queue, const char *fresh, char **out)
 {
     struct pointing pointing = {.tasks = tasks, .queue = queue, .fresh = fresh};
     *out = rewrite(list, point, &pointing);
     if (!pointing.found)
         return REPOINT_NEEDLESS;
     /* A list is all "and" or all "or". Given anew, it may have Slurm take a forgotten job for a success. */
-    bool impossible = pointing.impossible || (pointing.has_several && strchr(list, '?')) ||
-                      pointing.names_forgotten;
+    bool impossible =
+        pointing.impossible || (pointing.has_several && strchr(list, '?')) || pointing.names_forgotten;
     return impossible ? REPOINT_IMPOSSIBLE : REPOINT_POSSIBLE;
 }

@@ -14,7 +14,7 @@ enum repointing { REPOINT_NEEDLESS, REPOINT_POSSIBLE, REPOINT_IMPOSSIBLE };
 
 /* Where LIST waits for the job of TASKS to succeed, *OUT waits for the same work: the job FRESH for the tasks
  * that it runs again, and each of the others as before. QUEUE holds the jobs that the controller has. */
-enum repointing dependencies_repoint(const char *list, const struct task_table *tasks, const struct jobs *queue,
-                                     const char *fresh, char **out);
+enum repointing dependencies_repoint(const char *list, const struct task_table *tasks,
+                                     const struct jobs *queue, const char *fresh, char **out);
 
 #endif

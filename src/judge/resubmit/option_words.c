@@ -64,7 +64,8 @@ static bool read_span(const struct reader *reader, size_t at, struct span *span)
         span->wraps = given->option && str_eq(given->option->name, "wrap");
         span->value_offset = strlen(reader->texts.at[span->end - 1]) - strlen(given->value);
         span->last_end = MIN_OF(reader->texts.len, span->wraps ? SIZE_MAX : span->end + MAX_VALUE_PIECES);
-    } else if (valid && !given->option && at + 1 < reader->texts.len && !is_option(reader->texts.at[at + 1])) {
+    } else if (valid && !given->option && at + 1 < reader->texts.len &&
+               !is_option(reader->texts.at[at + 1])) {
         span->last_end++; /* the next word may be its value */
     }
     submit_line_free(&line);
@@ -134,7 +135,8 @@ static bool is_attested(const struct reader *reader, const struct span *span, si
     return attested;
 }
 
-/* An option whose end neither the record nor a file gave, so that what follows it must be shown to be real. */
+/* An option whose end neither the record nor a file gave, so that what follows it must be shown to be real.
+ */
 struct open_end {
     size_t at, end;
     size_t next_word;
@@ -280,7 +282,8 @@ static bool holds_option(const struct reader *reader, const struct open_end *ope
     return false;
 }
 
-static enum agreement weigh_end(const struct candidate *candidate, const struct open_end *open, const char *rest)
+static enum agreement weigh_end(const struct candidate *candidate, const struct open_end *open,
+                                const char *rest)
 {
     const struct reader *reader = candidate->reader;
     bool sure = !open->spaced || (script_is_attested(candidate, rest) && !holds_option(reader, open));

@@ -1,4 +1,5 @@
-/* Finds where each of sbatch's options ends, and which word is the script, in a command without its quotes. */
+/* Finds where each of sbatch's options ends, and which word is the script, in a command without its quotes.
+ */
 #ifndef SJTOP_JUDGE_RESUBMIT_OPTION_WORDS_H
 #define SJTOP_JUDGE_RESUBMIT_OPTION_WORDS_H
 

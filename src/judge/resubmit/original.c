@@ -59,9 +59,8 @@ void original_recover(const struct job_record *record, const struct disk *disk, 
     struct strings pieces = {0};
     if (!out->refusal && !option_words_recover(record, disk, out, &pieces))
         out->refusal = explain_no_reading(record);
-    if (!out->refusal &&
-        !script_arguments_group(&pieces, str_or(record->script, out->script), record->job->detail->work_dir,
-                                disk, &out->words))
+    if (!out->refusal && !script_arguments_group(&pieces, str_or(record->script, out->script),
+                                                 record->job->detail->work_dir, disk, &out->words))
         doubt_raise(&out->doubt,
                     xstrdup(_("Slurm keeps a command without its quotes, so the words at its end may have "
                               "been grouped otherwise.")));

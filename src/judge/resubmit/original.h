@@ -1,6 +1,7 @@
-/* How a job was first submitted: sbatch's exact words, its directory and the script. Slurm keeps the words joined by
- * spaces, so they count as known only where the record, the disk or the script rules out every other reading. Pure but
- * for what it asks of DISK. An original owns all that it holds; its sentences are translated. */
+/* How a job was first submitted: sbatch's exact words, its directory and the script. Slurm keeps the words
+ * joined by spaces, so they count as known only where the record, the disk or the script rules out every
+ * other reading. Pure but for what it asks of DISK. An original owns all that it holds; its sentences are
+ * translated. */
 #ifndef SJTOP_JUDGE_RESUBMIT_ORIGINAL_H
 #define SJTOP_JUDGE_RESUBMIT_ORIGINAL_H
 

@@ -36,11 +36,10 @@ static const char *recorded_text(const struct job_record *record, const char *op
     const struct job *job = record->job;
     const struct job_detail *detail = detail_of(record);
     const char *const texts[][2] = {
-        {"job-name", job->name},      {"partition", job->partition},
-        {"account", job->account},    {"qos", job->qos},
-        {"comment", detail->comment}, {"reservation", detail->reservation},
-        {"output", detail->std_out},  {"constraint", detail->features},
-        {"error", detail->std_err},   {"input", detail->std_in},
+        {"job-name", job->name},     {"partition", job->partition},    {"account", job->account},
+        {"qos", job->qos},           {"comment", detail->comment},     {"reservation", detail->reservation},
+        {"output", detail->std_out}, {"constraint", detail->features}, {"error", detail->std_err},
+        {"input", detail->std_in},
     };
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         if (str_eq(option, texts[i][0]))
@@ -168,13 +167,14 @@ static enum agreement compare_shape(const struct job_record *record, const struc
     int64_t cpus = job->req_cpus > 0 ? job->req_cpus : job->cpus;
     if (asked.cpus == cpus)
         return job->node_count <= asked.tasks ? AGREEMENT_SAME : AGREEMENT_UNKNOWN;
-    bool may_differ = job->req_cpus <= 0 || has_gpu_defaults(record, &asked) || asked.exclusive ||
-                      site_max_mem(record->site, partition_of(record)).per_cpu_bytes > 0 ||
-                      site_whole_nodes(record->site, partition_of(record)) ||
-                      job->node_count > asked.nodes || job->cpus > cpus ||
-                      find_any(&request->options, "overcommit hint threads-per-core cores-per-socket nodelist "
-                                                  "sockets-per-node extra-node-info ntasks-per-socket "
-                                                  "ntasks-per-core core-spec thread-spec nodefile");
+    bool may_differ =
+        job->req_cpus <= 0 || has_gpu_defaults(record, &asked) || asked.exclusive ||
+        site_max_mem(record->site, partition_of(record)).per_cpu_bytes > 0 ||
+        site_whole_nodes(record->site, partition_of(record)) || job->node_count > asked.nodes ||
+        job->cpus > cpus ||
+        find_any(&request->options, "overcommit hint threads-per-core cores-per-socket nodelist "
+                                    "sockets-per-node extra-node-info ntasks-per-socket "
+                                    "ntasks-per-core core-spec thread-spec nodefile");
     return may_differ ? AGREEMENT_UNKNOWN : AGREEMENT_OTHER;
 }
 
@@ -196,13 +196,14 @@ static enum agreement compare_memory(const struct job_record *record, const stru
     int64_t each = MAX_OF(rule.per_cpu_bytes, rule.per_node_bytes);
     int64_t total = recorded_bytes(job);
     int64_t most = site_max_mem(record->site, partition).per_cpu_bytes;
-    if (total <= 0 || !site_tracks_memory(record->site, partition) || (most > 0 && rule.per_cpu_bytes > most) ||
+    if (total <= 0 || !site_tracks_memory(record->site, partition) ||
+        (most > 0 && rule.per_cpu_bytes > most) ||
         (given ? each <= 0 || str_eq(given->option->name, "mem-per-gpu")
                : !partition || has_gpu_defaults(record, &asked)))
         return AGREEMENT_UNKNOWN;
     if (each <= 0) /* with no default, a job gets all of a node's */
         return total / MAX_OF(job->node_count, 1) < partition->most_node_bytes ? AGREEMENT_OTHER
-                                                                              : AGREEMENT_UNKNOWN;
+                                                                               : AGREEMENT_UNKNOWN;
     int64_t count = total % each ? 0 : total / each;
     return same_if(parse_size(detail_of(record)->min_memory, MIB) == each ||
                    (rule.per_cpu_bytes > 0 ? count && (count == job->req_cpus || count == job->cpus)
@@ -232,7 +233,8 @@ static enum agreement compare_exclusive(const struct job_record *record, const s
     /* Accounting shows it only by whole nodes, and far more CPUs than two threads of a core explain. */
     got.exclusive |= job->req_cpus > 0 && job->cpus > 2 * (job->req_cpus + got.nodes) &&
                      job->cpus == got.nodes * partition->most_node_cpus;
-    return got.exclusive || record->remembered ? same_if(got.exclusive == (given != NULL)) : AGREEMENT_UNKNOWN;
+    return got.exclusive || record->remembered ? same_if(got.exclusive == (given != NULL))
+                                               : AGREEMENT_UNKNOWN;
 }
 
 static char *restore_exclusive(const struct job_record *record, const char *option)
@@ -311,7 +313,8 @@ const struct record_field record_fields[] = {
     {"input", compare_file, restore_text, false},
     {"mem mem-per-cpu mem-per-gpu", compare_memory, restore_memory, false},
     {"exclusive", compare_exclusive, restore_exclusive, false},
-    {"gres gpus gpus-per-node gpus-per-task gpus-per-socket tres-per-task", compare_gres, restore_gres, false},
+    {"gres gpus gpus-per-node gpus-per-task gpus-per-socket tres-per-task", compare_gres, restore_gres,
+     false},
     {"ntasks cpus-per-task nodes ntasks-per-node", compare_shape, NULL, false},
     {"array", compare_array, NULL, false},
 };

@@ -44,8 +44,8 @@ char *resubmit_dependencies(const struct original *original)
 
 struct planner {
     const struct resubmit_wish *wish;
-    struct call now;        /* the original's words, with the script as it is */
-    struct call then;       /* with the script as it was submitted, where that is known */
+    struct call now;          /* the original's words, with the script as it is */
+    struct call then;         /* with the script as it was submitted, where that is known */
     struct submit_line added; /* the advice and the extra options */
     struct resubmit_plan *plan;
 };
@@ -60,7 +60,8 @@ static bool is_replaced(const struct planner *planner, const char *name)
         const char *other = option->fault ? "" : option->option->name;
         /* sbatch takes only one of the ways to ask for memory. */
         if ((str_eq(other, name) && option->start <= planner->wish->advice->len) ||
-            (str_listed("mem mem-per-cpu mem-per-gpu", other) && str_listed("mem mem-per-cpu mem-per-gpu", name)))
+            (str_listed("mem mem-per-cpu mem-per-gpu", other) &&
+             str_listed("mem mem-per-cpu mem-per-gpu", name)))
             return true;
     }
     return false;
@@ -103,7 +104,8 @@ static bool shape_is_edited(const struct planner *planner)
     return edited;
 }
 
-/* What the record has, and neither the command nor the script asked for, came from SBATCH_* or from a later change. */
+/* What the record has, and neither the command nor the script asked for, came from SBATCH_* or from a later
+ * change. */
 static void hold_against_record(const struct planner *planner, const struct record_field *field,
                                 struct buf *restored)
 {
@@ -123,7 +125,8 @@ static void hold_against_record(const struct planner *planner, const struct reco
         buf_join(restored, " ", option);
     } else if (option) {
         doubt_raise(&planner->plan->doubt,
-                    xasprintf(_("Slurm's record of the job has %s, which is not what this command asks for."), option));
+                    xasprintf(_("Slurm's record of the job has %s, which is not what this command asks for."),
+                              option));
     } else if (typed || !field->has_default) {
         doubt_raise(&planner->plan->doubt,
                     xasprintf(_("Slurm's record of the job does not agree with this command's --%.*s."),
@@ -166,11 +169,13 @@ static void check_array_bounds(const struct planner *planner)
     const char *text = str_or(planner->now.line.wrapped, str_or(planner->wish->original->script, ""));
     int64_t last;
     if (planner->wish->tasks &&
-        sbatch_array_size(planner->plan->tasks, &last) != sbatch_array_size(given(&planner->now, "array"), &last) &&
+        sbatch_array_size(planner->plan->tasks, &last) !=
+            sbatch_array_size(given(&planner->now, "array"), &last) &&
         (strstr(text, "SLURM_ARRAY_TASK_COUNT") || strstr(text, "SLURM_ARRAY_TASK_M") ||
          strstr(text, "SLURM_ARRAY_TASK_STEP")))
-        doubt_raise(&planner->plan->doubt, xstrdup(_("The script uses the size or the bounds of its array, which "
-                                                     "change when only some tasks run.")));
+        doubt_raise(&planner->plan->doubt,
+                    xstrdup(_("The script uses the size or the bounds of its array, which "
+                              "change when only some tasks run.")));
 }
 
 static void add_dependencies(const struct planner *planner)
@@ -187,8 +192,9 @@ static void add_dependencies(const struct planner *planner)
     VEC_EACH (id, &dropped)
         strings_addf(&plan->notes, _("It no longer waits for job %s, which Slurm has forgotten."), *id);
     if (dropped.len && !planner->wish->record->job->nodes)
-        doubt_raise(&plan->doubt, xasprintf(_("It never started, so job %s may not have done what it waited for."),
-                                            dropped.at[0]));
+        doubt_raise(
+            &plan->doubt,
+            xasprintf(_("It never started, so job %s may not have done what it waited for."), dropped.at[0]));
     strings_free(&dropped);
     free(kept);
 }
@@ -216,7 +222,8 @@ static void add_script(const struct planner *planner)
     submit_line_of_words(&so_far, &plan->command);
     bool as_named = !directives_find(&so_far.options, "chdir") && *line->script != '-' &&
                     path_same(plan->directory, line->script, original->script_path);
-    if (so_far.script || so_far.wrapped || (so_far.options.len && so_far.options.at[so_far.options.len - 1].fault == FAULT_NO_VALUE))
+    if (so_far.script || so_far.wrapped ||
+        (so_far.options.len && so_far.options.at[so_far.options.len - 1].fault == FAULT_NO_VALUE))
         plan->refusal = xstrdup(_("What follows -- must be options for sbatch, each with its value."));
     submit_line_free(&so_far);
     strings_add(&plan->command, as_named ? line->script : original->script_path);
@@ -288,7 +295,8 @@ static void read_outcome(const struct resubmit_wish *wish, struct resubmit_plan 
     plan->tasks = given(&call, "array") ? xstrdup(given(&call, "array")) : NULL;
     plan->name = xstrdup(str_or(given(&call, "job-name"), call.request.default_name));
     plan->work_dir = path_join(plan->directory, str_or(given(&call, "chdir"), ""));
-    for (size_t i = 0; i < COUNT_OF(logs) && !appends_to_logs(&call.request.options, wish->record->site); i++) {
+    for (size_t i = 0; i < COUNT_OF(logs) && !appends_to_logs(&call.request.options, wish->record->site);
+         i++) {
         const char *pattern = given(&call, logs[i]);
         if (!str_empty(pattern) && !log_name_uses(pattern, "jJAS") && !str_eq(pattern, "/dev/null"))
             plan->logs[i] = xstrdup(pattern);

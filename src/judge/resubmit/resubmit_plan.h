@@ -25,7 +25,7 @@ struct resubmit_plan {
     /* What the command and the script come to. */
     char *tasks;           /* NULL outside an array */
     char *name, *work_dir; /* of the new job */
-    char *logs[2];         /* the patterns of those that it would empty and an earlier job may have; or NULL */
+    char *logs[2]; /* the patterns of those that it would empty and an earlier job may have; or NULL */
     bool other_cluster;
 };
 

@@ -114,7 +114,8 @@ static enum fit fit_of(const struct job_record *record, const struct submit_line
 }
 
 static struct place try_directory(const struct job_record *record, const struct disk *disk,
-                                  const struct submit_line *line, const char *commanded, const char *directory)
+                                  const struct submit_line *line, const char *commanded,
+                                  const char *directory)
 {
     struct place place = {.directory = directory};
     if (commanded)

@@ -114,12 +114,13 @@ char *task_table_refusal(const struct task_table *table, bool allows_completed, 
             return xasprintf(_("Job %s has completed. To run it once more, use sjtop resubmit with --again."),
                              run->id);
         if (copy)
-            return xasprintf(copy->state == STATE_COMPLETED
-                                 ? _("Job %s has since completed the same work. To run it once more, use sjtop "
-                                     "resubmit with --again.")
-                                 : _("Job %s, which does the same work, is already in the queue. For one more "
-                                     "copy, use sjtop resubmit with --again."),
-                             copy->id);
+            return xasprintf(
+                copy->state == STATE_COMPLETED
+                    ? _("Job %s has since completed the same work. To run it once more, use sjtop "
+                        "resubmit with --again.")
+                    : _("Job %s, which does the same work, is already in the queue. For one more "
+                        "copy, use sjtop resubmit with --again."),
+                copy->id);
     }
     return NULL;
 }

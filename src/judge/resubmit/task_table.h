@@ -1,17 +1,17 @@
-/* What has become of each task of the job to be submitted again, and of the copies that do the same work. A job that
- * is no array has the one task 0. Pure. A zeroed table is empty, and it borrows its jobs. */
+/* What has become of each task of the job to be submitted again, and of the copies that do the same work. A
+ * job that is no array has the one task 0. Pure. A zeroed table is empty, and it borrows its jobs. */
 #ifndef SJTOP_JUDGE_RESUBMIT_TASK_TABLE_H
 #define SJTOP_JUDGE_RESUBMIT_TASK_TABLE_H
 
 #include "model/job.h"
 
 struct task {
-    const struct job *run;  /* its latest; NULL where the array has no such index */
-    const struct job *copy; /* one that waits, runs or has succeeded; or NULL */
+    const struct job *run;       /* its latest; NULL where the array has no such index */
+    const struct job *copy;      /* one that waits, runs or has succeeded; or NULL */
     const struct job *last_copy; /* the last to have started, however it ended; or NULL */
-    bool remembered;        /* by the controller, so that a dependency can name it */
-    bool hides_failure;     /* Slurm has it as completed, and its log shows otherwise */
-    bool reruns;            /* the new job has this task */
+    bool remembered;             /* by the controller, so that a dependency can name it */
+    bool hides_failure;          /* Slurm has it as completed, and its log shows otherwise */
+    bool reruns;                 /* the new job has this task */
 };
 
 struct task_table {

@@ -86,8 +86,9 @@ static void moved(void *context, const struct child_result *result)
         move->to = unpack_text(&from);
     }
     if (result->status != 0)
-        mover->error = xasprintf(_("Nothing was done, since a new run would empty a log that cannot be renamed (%s)."),
-                                 str_or(result->errors, strerror(ETIMEDOUT)));
+        mover->error =
+            xasprintf(_("Nothing was done, since a new run would empty a log that cannot be renamed (%s)."),
+                      str_or(result->errors, strerror(ETIMEDOUT)));
     mover->on_done(mover->context);
 }
 
@@ -105,7 +106,8 @@ static int latest_first(const void *a, const void *b)
 {
     const struct job *one = *(struct job *const *)a;
     const struct job *other = *(struct job *const *)b;
-    return one->start != other->start ? COMPARE(other->start, one->start) : job_id_compare(&other->key, &one->key);
+    return one->start != other->start ? COMPARE(other->start, one->start)
+                                      : job_id_compare(&other->key, &one->key);
 }
 
 void log_mover_start(struct log_mover *mover, loop_callback *on_done, void *context)

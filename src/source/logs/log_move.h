@@ -1,5 +1,5 @@
-/* Renames the logs that a new run would empty, to names under which log_find still gives them to the old one. The
- * work is a child's. A mover lives in its owner, zeroed at first. */
+/* Renames the logs that a new run would empty, to names under which log_find still gives them to the old one.
+ * The work is a child's. A mover lives in its owner, zeroed at first. */
 #ifndef SJTOP_SOURCE_LOGS_LOG_MOVE_H
 #define SJTOP_SOURCE_LOGS_LOG_MOVE_H
 
@@ -16,7 +16,7 @@ struct log_move {
 struct log_mover {
     /* For the owner to set. Each job's detail names the files; one that several share goes to the latest. */
     struct jobs jobs;
-    bool requeues;                         /* they run again under the same ids */
+    bool requeues;                      /* they run again under the same ids */
     bool (*is_spared)(struct job *job); /* optional; it is asked in the child, and may read files */
 
     VEC(struct log_move) moves;

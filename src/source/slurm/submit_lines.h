@@ -1,4 +1,5 @@
-/* Fetches the submit lines of any number of jobs, and waits for those of jobs so new that accounting lacks them. */
+/* Fetches the submit lines of any number of jobs, and waits for those of jobs so new that accounting lacks
+ * them. */
 #ifndef SJTOP_SOURCE_SLURM_SUBMIT_LINES_H
 #define SJTOP_SOURCE_SLURM_SUBMIT_LINES_H
 

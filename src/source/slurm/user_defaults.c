@@ -48,7 +48,8 @@ struct query *user_defaults_fetch(struct slurm *slurm, const struct job *job, st
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){job, out, on_done, context};
     struct query_spec spec = {.on_done = take_end, .context = request, .release = free};
-    strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "list", "user", "withassoc", NULL);
+    strings_add_all(&spec.command, "sacctmgr", "--noheader", "--parsable2", "list", "user", "withassoc",
+                    NULL);
     strings_addf(&spec.command, "names=%s", slurm->user);
     if (job->cluster)
         strings_addf(&spec.command, "clusters=%s", job->cluster);
