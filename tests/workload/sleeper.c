@@ -14,7 +14,7 @@ static int semaphore = -1;
 static void remove_semaphore(int signal)
 {
     (void)signal;
-    semctl(semaphore, 0, IPC_RMID);
+    semctl(semaphore, 0, IPC_RMID); /* NOLINT(bugprone-signal-handler,cert-sig30-c): a bare system call */
     _exit(0);
 }
 
