@@ -233,7 +233,7 @@ void submit_line_of_words(struct submit_line *line, const struct strings *argv)
 {
     *line = (struct submit_line){.options.components = 1, .certain = true};
     size_t i = 1;
-    for (; i < argv->len && argv->at[i][0] == '-' && !str_listed("- --", argv->at[i]); i++) {
+    for (; i < argv->len && argv->at[i] && argv->at[i][0] == '-' && !str_listed("- --", argv->at[i]); i++) {
         struct word word = {.text = argv->at[i], .start = i, .end = i + 1};
         struct word next = {.text = argv->at[i + 1], .start = i + 1, .end = i + 2};
         bool took_next = read_option(&line->options, &word, next.text ? &next : NULL, UNKNOWN);

@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from harness import wait_until
@@ -48,6 +49,7 @@ class Jobs:
     def settle(self, jobs, forget):
         for job in jobs:
             self.record(job)
+        for job in jobs:
             self.cluster.wait_accounted(job)
         if forget:
             forget_ended_jobs(self.cluster)
@@ -57,6 +59,11 @@ class Jobs:
         result = self.sjtop("resubmit", job, "--yes", "--json", *options, **run_options)
         assert result.status in (0, 1) and (result.status == 0) == bool(result.stdout), result
         return json.loads(result.stdout)["id"] if result.stdout else None
+
+    def resubmit_all(self, jobs, **run_options):
+        """Together, since each waits until accounting has the jobs that the others have just submitted."""
+        with ThreadPoolExecutor(8) as pool:
+            return dict(zip(jobs, pool.map(lambda job: self.resubmit(job, "--again", **run_options), jobs)))
 
 
 def forget_ended_jobs(cluster):
@@ -117,7 +124,7 @@ def test_the_second_job_is_the_first_or_there_is_none(new_cluster, sjtop, workdi
     jobs.settle(ordinary + unclear, forget)
 
     today = {"SBATCH_PARTITION": "debug", "SBATCH_TIMELIMIT": "3", "SBATCH_JOB_NAME": "today"}
-    again = {job: jobs.resubmit(job, "--again", env=today, cwd="/") for job in ordinary + unclear}
+    again = jobs.resubmit_all(ordinary + unclear, env=today, cwd="/")
     assert [job for job in again if again[job]] == ordinary
     for job in ordinary:
         assert jobs.record(again[job]) == jobs.record(job)
@@ -155,7 +162,7 @@ def test_random_commands_come_back_the_same_or_not_at_all(new_cluster, sjtop, wo
     (workdir / "notes.txt").write_text("precious")
     commands = {jobs.submit("--mem=60M", "-t5", *words): words for words in (random_words(rng) for _ in range(40))}
     jobs.settle(commands, forget)
-    again = {job: jobs.resubmit(job, "--again") for job in commands}
+    again = jobs.resubmit_all(commands)
     for job, words in commands.items():
         assert not again[job] or jobs.record(again[job]) == jobs.record(job), words
     submitted = set(filter(None, again.values()))

@@ -16,11 +16,19 @@ static bool waits_for(const struct job *job, uint32_t id)
     return found;
 }
 
+/* Older controllers show a job's arguments at once, which saves the wait for accounting. */
+static bool has_other_arguments(const struct job *old, const struct job *other)
+{
+    const char *last = other->detail ? strrchr(str_or(other->detail->command, ""), ' ') : NULL;
+    return last && old->detail->submit_line && !strchr(last, '/') && !strstr(old->detail->submit_line, last);
+}
+
 bool copy_may_be(const struct job *old, const struct job *other)
 {
     const char *directory = str_or(other->detail ? other->detail->work_dir : NULL, other->work_dir);
     /* The next link of a chain often runs the same script. */
     return other->key.base != old->key.base && !waits_for(other, old->key.base) &&
+           !has_other_arguments(old, other) &&
            (directory ? path_same("/", directory, old->detail->work_dir)
                       : str_eq(other->name, old->name) || other->key.base > old->key.base);
 }

@@ -333,8 +333,10 @@ bool option_words_recover(const struct job_record *record, const struct disk *di
 {
     struct reader reader = {.record = record, .disk = disk};
     char *line = xstrdup(record->job->detail->submit_line);
-    for (char *at = line; at;)
+    char *at = line;
+    do
         strings_add(&reader.texts, strsep(&at, " "));
+    while (at);
     reader.pieces = xcalloc(reader.texts.len + 1, sizeof *reader.pieces);
     bool found = reads_from(&reader, 1, false);
     for (bool stands = !found; !stands;) {

@@ -158,12 +158,13 @@ void script_place(const struct job_record *record, const struct disk *disk, cons
         free(better ? best.script : place.script);
         best = better ? place : best;
     }
-    out->directory = path_resolve("/", str_or(best.directory, directories.at[0]));
+    const char *work_dir = record->job->detail->work_dir;
+    out->directory = path_resolve("/", str_or(best.directory, work_dir));
     out->script_path = best.path;
     out->script = best.script;
     const char *name = str_or(commanded, str_or(line->script, "/"));
     bool is_named = *name == '/' || (best.fit == FIT_ANYWHERE && *name != '.' && !commanded &&
-                                     best.directory == directories.at[0]);
+                                     path_same("/", out->directory, work_dir));
     if (has_rival || (best.fit < FIT_HERE && !is_named))
         doubt_raise(&out->doubt,
                     xasprintf(_("Slurm does not keep where sbatch ran, so %s may be another script than the "
