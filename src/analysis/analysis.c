@@ -4,7 +4,7 @@
 #include "judge/sizing/size_limits.h"
 #include "source/recording/load.h"
 #include "source/saved/job_file.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "util/intern.h"
 #include "util/str.h"
 
@@ -27,9 +27,13 @@ struct analysis *analysis_new(struct source *source, const struct job_filter *sh
     return analysis;
 }
 
-void analysis_add(void *analysis, struct job *job)
+void analysis_add(void *context, struct job *job)
 {
-    job_store_add(&((struct analysis *)analysis)->own, job);
+    struct analysis *analysis = context;
+    job->files = job->files == FACT_LOADING ? FACT_ABSENT : job->files; /* by whoever it was copied from */
+    if (analysis->script)
+        intern_set(&job->script, analysis->script);
+    job_store_add(&analysis->own, job);
 }
 
 struct analysis *analysis_of_jobs(struct source *source, const struct jobs *jobs, bool whole_array)
@@ -50,13 +54,18 @@ static void records_done(void *context, const struct query_result *result)
     struct analysis *analysis = context;
     analysis->records = NULL;
     analysis->error = result->message ? xstrdup(result->message) : NULL;
+    analysis->incomplete = result->status != QUERY_OK;
+    if (analysis->incomplete && analysis->window.ids)
+        analysis->depth = MIN_OF(analysis->depth, DEPTH_FINDINGS);
 }
 
 void analysis_fetch(struct analysis *analysis, const struct job_filter *window)
 {
     copy_filter(&analysis->window, window);
+    enum runs_wanted by_id = analysis->depth > DEPTH_RECORDS ? RUNS_SAMPLED : RUNS_ALL;
     if (analysis->source->slurm)
-        analysis->records = sacct_jobs(analysis->source->slurm, window, analysis_add, records_done, analysis);
+        analysis->records = runs_load(analysis->source->slurm, window->ids ? by_id : RUNS_ACCOUNTED, window,
+                                      analysis_add, records_done, analysis);
 }
 
 static void build(struct analysis *analysis)
@@ -70,9 +79,9 @@ static void build(struct analysis *analysis)
                                        (int64_t)source->config->advice_recent,
                                    1);
     job_set_free(&analysis->set);
-    job_set_build(&analysis->set, analysis->store, site_shared(), source->config, &choice);
+    job_set_build(&analysis->set, analysis->store, source->site, source->config, &choice);
     analysis->set.runs_missing = analysis->runs_error || (source->job_file && source->job_file->runs_missing);
-    analysis->site_revision = site_shared_revision();
+    analysis->site_revision = analysis->source->site->revision;
     analysis->changed = false;
     analysis->revision++;
     analysis->built_ms = clock_ms();
@@ -96,7 +105,7 @@ static void plan_files(struct analysis *analysis, size_t first)
     for (size_t i = analysis->loading.len; wanted && i < store->len; i++) {
         const struct job *job = store->len - i <= FILES_MOST_JOBS ? job_store_view(store, i) : NULL;
         VEC_PUSH(&analysis->loading,
-                 job && !job->files_read && job->nodes && job_phase(job) != PHASE_WAITING);
+                 job && job->files != FACT_PRESENT && job->nodes && job_phase(job) != PHASE_WAITING);
         if (analysis->loading.at[i])
             VEC_PUSH(&analysis->unloaded, (uint32_t)i);
     }
@@ -114,6 +123,7 @@ static void files_done(void *context)
             continue;
         struct job *job = job_copy(job_store_get(analysis->store, index));
         file_loader_give(&analysis->loader, i, job);
+        analysis->unreadable += job->files == FACT_FAILED;
         job_store_replace(analysis->store, index, job);
     }
     file_loader_clear(&analysis->loader);
@@ -214,7 +224,7 @@ void analysis_update(struct analysis *analysis)
     while (analysis->stage != STAGE_DONE && advance(analysis))
         analysis->stage++;
     bool done = analysis->stage == STAGE_DONE;
-    analysis->changed |= analysis->site_revision != site_shared_revision();
+    analysis->changed |= analysis->site_revision != analysis->source->site->revision;
     if (analysis->stage != STAGE_RECORDS && analysis->changed &&
         (done || clock_ms() - analysis->built_ms >= REST_PER_BUILD * analysis->build_cost_ms))
         build(analysis);
@@ -238,8 +248,7 @@ void analysis_free(struct analysis *analysis)
     site_watch_stop(&analysis->site);
     job_set_free(&analysis->set);
     job_store_free(&analysis->own);
-    jobs_free(&analysis->arrived[0]);
-    jobs_free(&analysis->arrived[1]);
+    run_table_free(&analysis->arrived);
     copy_filter(&analysis->shown, &(struct job_filter){0});
     copy_filter(&analysis->window, &(struct job_filter){0});
     VEC_FREE(&analysis->loading);
@@ -274,12 +283,9 @@ void analysis_verdict(const struct analysis *analysis, size_t index, struct verd
 
 size_t analysis_find(const struct analysis *analysis, const struct job *job)
 {
-    for (size_t i = 0; analysis->set.members && i < analysis->store->len; i++) {
-        const struct job *own = job_store_view(analysis->store, i);
-        if (own->start == job->start && own->elapsed_s == job->elapsed_s && own->cluster == job->cluster &&
-            str_eq(own->id, job->id))
+    for (size_t i = 0; analysis->set.members && i < analysis->store->len; i++)
+        if (run_compare(job_store_view(analysis->store, i), job) == RUN_SAME)
             return i;
-    }
     return SIZE_MAX;
 }
 

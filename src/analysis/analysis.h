@@ -7,6 +7,7 @@
 #include "analysis/job_files.h"
 #include "analysis/verdict.h"
 #include "judge/groups/array_summary.h"
+#include "model/run.h"
 #include "source/recording/recording_summary.h"
 #include "source/site_watch.h"
 #include "source/slurm/filter.h"
@@ -26,7 +27,10 @@ struct analysis {
     uint64_t revision;        /* grows whenever the set is built again */
     char *error, *runs_error; /* why its jobs, or their other runs, could not be fetched; or NULL */
     size_t unread;            /* jobs past FILES_MOST_JOBS */
-    bool whole_arrays;        /* the other tasks of its arrays are fetched, and shown too */
+    size_t unreadable;        /* jobs whose files are FACT_FAILED */
+    bool incomplete;    /* some of its jobs could not be fetched; an error without this is only a remark */
+    const char *script; /* set it first: unless NULL, it stands in for the jobs' own */
+    bool whole_arrays;  /* the other tasks of its arrays are fetched, and shown too */
 
     struct source *source;
     enum analysis_depth depth;
@@ -34,7 +38,7 @@ struct analysis {
     struct job_filter shown, window; /* their strings are interned */
     size_t asked_len;                /* of the store, without the other runs */
     struct query *records, *tasks, *runs;
-    struct jobs arrived[2]; /* of those two */
+    struct run_table arrived; /* the other tasks and runs, until both queries have ended */
     bool asked_runs, changed;
     struct file_loader loader;
     struct log_quota logs;
@@ -51,8 +55,8 @@ struct analysis {
 struct analysis *analysis_new(struct source *source, const struct job_filter *shown,
                               enum analysis_depth depth);
 /* A job_sink, until the first update. */
-void analysis_add(void *analysis, struct job *job);
-/* The jobs of a user, account or partition in a stretch of time. */
+void analysis_add(void *context, struct job *job);
+/* The jobs with WINDOW's ids, or those of a user, account or partition in a stretch of time. */
 void analysis_fetch(struct analysis *analysis, const struct job_filter *window);
 /* With advice, for JOBS, which are copied; with WHOLE_ARRAY, for all of the array that they are tasks of. */
 struct analysis *analysis_of_jobs(struct source *source, const struct jobs *jobs, bool whole_array);

@@ -7,13 +7,15 @@
 #include "source/recording/load.h"
 #include "source/script_file.h"
 #include "source/slurm/stored.h"
+#include "util/alloc.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include "wire/pack.h"
 
 #include <stdio.h>
+#include <sys/mman.h>
 
-enum { SACCT_PATIENCE_MS = 4000, READ_PATIENCE_MS = 5000, MOST_HANGS = 2 };
+enum { SACCT_PATIENCE_MS = 4000, READ_PATIENCE_MS = 5000, MOST_HANGS = 2, MAX_DEATHS = 10 };
 
 enum file_depth log_quota_take(struct log_quota *quota, const struct job *job)
 {
@@ -43,7 +45,7 @@ bool files_matter(const struct source *source, const struct job *job)
 {
     struct job loading = *job;
     struct job_facts facts;
-    loading.files_loading = true;
+    loading.files = FACT_LOADING;
     verdict_facts(source, &loading, &facts);
     return source_owns(source, job) || (facts.waits_for & NEEDS_FILES);
 }
@@ -146,6 +148,7 @@ static int read_files(void *context)
         pack_observed(observed);
         pack_log_verdict(log);
         fflush(stdout);
+        *loader->written = i + 1;
         recording_summary_free(summary);
         log_verdict_free(log);
     }
@@ -154,12 +157,21 @@ static int read_files(void *context)
 
 static void start_child(struct file_loader *loader);
 
+static void give_up_on_files(const struct file_loader *loader, enum excerpt_status why)
+{
+    struct job *job = loader->jobs.at[loader->read];
+    bool is_lost = !job->log && source_owns(loader->source, job);
+    job->files = is_lost ? FACT_FAILED : FACT_PRESENT;
+    if (is_lost)
+        job->log = job_log_unread(loader->source, job, why);
+}
+
 static void files_done(void *context, const struct child_result *result)
 {
     struct file_loader *loader = context;
     const char *from = result->output;
     loader->child = NULL;
-    for (; !result->signal && from < result->output + result->output_len; loader->read++) {
+    for (; loader->read < *loader->written && from < result->output + result->output_len; loader->read++) {
         bool changed;
         UNPACK(&from, &changed);
         char *path = unpack_text(&from);
@@ -168,13 +180,15 @@ static void files_done(void *context, const struct child_result *result)
         job->observed = unpack_observed(&from);
         log_verdict_free(job->log);
         job->log = unpack_log_verdict(&from);
+        job->files = FACT_PRESENT;
     }
-    bool gives_up = result->timed_out && loader->hangs + 1 >= MOST_HANGS;
-    for (size_t i = loader->read;
-         result->timed_out && i < loader->jobs.len && (gives_up || i == loader->read); i++)
-        if (!loader->jobs.at[i]->log && source_owns(loader->source, loader->jobs.at[i]))
-            loader->jobs.at[i]->log = job_log_hung(loader->source, loader->jobs.at[i]);
-    if (result->timed_out && ++loader->read < loader->jobs.len && ++loader->hangs < MOST_HANGS)
+    /* A job whose reader died gets a second try. One that hung would only hang again. */
+    bool gives_up = result->timed_out ? ++loader->hangs >= MOST_HANGS : ++loader->deaths >= MAX_DEATHS;
+    bool skips = result->timed_out || loader->retried == loader->read + 1;
+    loader->retried = loader->read + 1;
+    for (; loader->read < loader->jobs.len && (gives_up || skips); loader->read++, skips = false)
+        give_up_on_files(loader, result->timed_out ? EXCERPT_HUNG : EXCERPT_READER_KILLED);
+    if (loader->read < loader->jobs.len)
         start_child(loader);
     else
         loader->on_done(loader->context);
@@ -218,6 +232,7 @@ void file_loader_start(struct file_loader *loader, struct source *source, loop_c
 {
     struct jobs unread = {0};
     loader->source = source;
+    loader->written = xshare(sizeof *loader->written);
     loader->on_done = on_done;
     loader->context = context;
     for (size_t i = 0; i < loader->jobs.len && !source->lacks_accounting; i++) {
@@ -246,9 +261,10 @@ void file_loader_give(const struct file_loader *loader, size_t index, struct job
     intern_set(&job->script_path, found->script_path);
     job->script_changed = found->script_changed;
     job_restore_recording(job, found->observed);
-    job->files_loading = false;
-    job->files_read = loader->depths.at[index] == FILES_LOG;
-    job->log_skipped = loader->depths.at[index] == FILES_SCRIPT && source_owns(loader->source, job);
+    job->files = found->files;
+    if (loader->depths.at[index] != FILES_LOG)
+        job->files =
+            loader->depths.at[index] && source_owns(loader->source, job) ? FACT_SKIPPED : FACT_ABSENT;
     log_verdict_free(job->log);
     job->log = log_verdict_share(found->log);
     if (loader->depths.at[index])
@@ -260,6 +276,8 @@ void file_loader_clear(struct file_loader *loader)
     query_cancel(loader->query);
     child_abandon(loader->child);
     timer_stop(&loader->patience);
+    if (loader->written)
+        munmap(loader->written, sizeof *loader->written);
     jobs_free(&loader->jobs);
     VEC_FREE(&loader->depths);
     *loader = (struct file_loader){0};

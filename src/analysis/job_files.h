@@ -32,7 +32,9 @@ struct file_loader {
     struct jobs jobs;            /* copies, which get what is found */
     VEC(enum file_depth) depths; /* beside jobs */
     size_t read;                 /* so many have been tried */
-    int hangs;
+    size_t *written;             /* shared with the child: of so many it has written all */
+    size_t retried;              /* one more than the index of the last job whose reader was started again */
+    int hangs, deaths;
     struct query *query;
     struct child *child;
     struct timer patience;

@@ -135,10 +135,10 @@ struct log_verdict *job_log_read(const struct source *source, const struct job *
     return log;
 }
 
-struct log_verdict *job_log_hung(const struct source *source, const struct job *job)
+struct log_verdict *job_log_unread(const struct source *source, const struct job *job,
+                                   enum excerpt_status why)
 {
-    return job_log_judge(source, job,
-                         &(struct log_excerpt){.out = {.status = EXCERPT_HUNG, .mtime = UNKNOWN}});
+    return job_log_judge(source, job, &(struct log_excerpt){.out = {.status = why, .mtime = UNKNOWN}});
 }
 
 void pack_log_verdict(const struct log_verdict *log)

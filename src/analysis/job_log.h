@@ -11,8 +11,9 @@ struct log_verdict *job_log_judge(const struct source *source, const struct job 
                                   const struct log_excerpt *excerpt);
 /* The same after reading it, which blocks. */
 struct log_verdict *job_log_read(const struct source *source, const struct job *job);
-/* For a log whose filesystem did not answer. */
-struct log_verdict *job_log_hung(const struct source *source, const struct job *job);
+/* For a log whose reader did not come back. */
+struct log_verdict *job_log_unread(const struct source *source, const struct job *job,
+                                   enum excerpt_status why);
 /* These take and give NULL. */
 void pack_log_verdict(const struct log_verdict *log);
 struct log_verdict *unpack_log_verdict(const char **from);

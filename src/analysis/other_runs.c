@@ -1,9 +1,7 @@
 #include "analysis/other_runs.h"
 
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "util/str.h"
-
-#include <inttypes.h>
 
 /* With more than these, asking for all of a user's jobs is the cheaper query. */
 enum { MOST_NAMES = 100, MOST_ARRAYS = 1000 };
@@ -12,7 +10,7 @@ static void take_task(void *context, struct job *job)
 {
     struct analysis *analysis = context;
     if (job_set_has_group_for(&analysis->set, job, GROUP_ARRAY))
-        jobs_add(&analysis->arrived[0], job);
+        run_table_add(&analysis->arrived, job);
     else
         job_free(job);
 }
@@ -21,7 +19,7 @@ static void take_run(void *context, struct job *job)
 {
     struct analysis *analysis = context;
     if (job_set_has_group_for(&analysis->set, job, GROUP_NAME))
-        jobs_add(&analysis->arrived[1], job);
+        run_table_add(&analysis->arrived, job);
     else
         job_free(job);
 }
@@ -57,8 +55,8 @@ static void ask_tasks(struct analysis *analysis)
             buf_join(&ids, ",", base.text);
     }
     if (ids.len)
-        analysis->tasks = sacct_jobs(analysis->source->slurm, &(struct job_filter){.ids = ids.data},
-                                     take_task, tasks_done, analysis);
+        analysis->tasks = runs_load(analysis->source->slurm, RUNS_ACCOUNTED,
+                                    &(struct job_filter){.ids = ids.data}, take_task, tasks_done, analysis);
     buf_free(&ids);
 }
 
@@ -106,7 +104,7 @@ static void ask_runs(struct analysis *analysis, const struct numbers *advised)
                    !had->partition;
     filter->user = filter->user ? filter->user : had->user;
     if (filter->since != INT64_MAX && !covered)
-        analysis->runs = sacct_jobs(slurm, filter, take_run, runs_done, analysis);
+        analysis->runs = runs_load(slurm, RUNS_ACCOUNTED, filter, take_run, runs_done, analysis);
     buf_free(&wanted.names);
 }
 
@@ -117,46 +115,13 @@ void other_runs_ask(struct analysis *analysis, const struct numbers *advised)
     ask_runs(analysis, advised);
 }
 
-/* Takes over KEY, and returns whether it is new. */
-static bool note(struct map *known, char *key)
-{
-    bool is_new = !map_get(known, key);
-    if (is_new)
-        map_put(known, key, key);
-    else
-        free(key);
-    return is_new;
-}
-
-/* Returns whether JOB is news. Accounting learns late that a task has started, and may still have it waiting:
- * by itself, or in its array's range, whose record the last task to start takes over. */
-static bool note_job(struct map *known, const struct job *job)
-{
-    bool is_range = job->key.kind == ID_RANGE;
-    bool first_of_id = note(known, xstrdup(job->id));
-    bool first_range =
-        (is_range || job->raw_id == job->key.base) && note(known, xasprintf("%" PRIu32 "_[", job->key.base));
-    if (is_range)
-        return first_range;
-    bool first_of_run = note(known, xasprintf("%s %" PRId64, job->id, job->start));
-    return job->nodes ? first_of_run : first_of_id;
-}
-
 void other_runs_enter(struct analysis *analysis)
 {
-    struct map known = {0};
+    /* Accounting learns late that a task has started, so the records that were there first stay. */
     for (size_t i = 0; i < analysis->store->len; i++)
-        note_job(&known, job_store_view(analysis->store, i));
-    for (size_t i = 0; i < COUNT_OF(analysis->arrived); i++) {
-        VEC_EACH (job, &analysis->arrived[i]) {
-            if (note_job(&known, *job))
-                job_store_add(analysis->store, *job);
-            else
-                job_free(*job);
-        }
-        VEC_FREE(&analysis->arrived[i]);
-    }
-    for (size_t i = 0; i < known.cap; i++)
-        free(known.slots[i].key ? known.slots[i].value : NULL);
-    map_free(&known);
+        run_table_remove(&analysis->arrived, job_store_view(analysis->store, i));
+    struct jobs arrived = run_table_take(&analysis->arrived);
+    VEC_EACH (job, &arrived)
+        job_store_add(analysis->store, *job);
+    VEC_FREE(&arrived);
 }

@@ -60,7 +60,7 @@ static char *find_copy(const struct requeue *requeue, size_t first)
 }
 
 /* In the child. A script that has changed since does not tell, and a needless move loses nothing. */
-static bool appends(struct job *job)
+static bool appends(struct job *job, const struct site *site)
 {
     struct submit_line line;
     struct directives script;
@@ -70,7 +70,7 @@ static bool appends(struct job *job)
     submit_line_read(&line, job->detail ? job->detail->submit_line : NULL);
     directives_read(&script, text && !script_file_changed(job, path) ? text : "", UNKNOWN);
     sbatch_request_make(&request, &line, &script);
-    bool result = appends_to_logs(&request.options, site_shared());
+    bool result = appends_to_logs(&request.options, site);
     VEC_FREE(&request.options);
     directives_free(&script);
     submit_line_free(&line);
@@ -156,6 +156,7 @@ void requeue_start(struct requeue *requeue, struct source *source, const struct 
     requeue->context = context;
     requeue->mover.requeues = true;
     requeue->mover.is_spared = appends;
+    requeue->mover.site = source->site;
     requeue->site.once = true;
     site_watch_start(&requeue->site, source, SITE_BIT(SITE_CONFIG), NULL);
     struct jobs all = {0};

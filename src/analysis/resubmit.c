@@ -16,7 +16,7 @@ void resubmit_start(struct resubmit *resubmit, struct source *source, const stru
     struct jobs fresh = {0};
     VEC_EACH (job, jobs) { /* the script may just have been edited */
         struct job *copy = job_copy(*job);
-        copy->files_read = false;
+        copy->files = FACT_ABSENT;
         intern_set(&copy->script, NULL);
         jobs_add(&fresh, copy);
     }
@@ -124,7 +124,7 @@ static void find_cost(struct resubmit *resubmit)
 {
     struct job job = *resubmit->facts.job;
     job.script = resubmit->facts.original.script;
-    resubmit->cost = script_cost_again(&job, &resubmit->plan.command, site_shared());
+    resubmit->cost = script_cost_again(&job, &resubmit->plan.command, resubmit->source->site);
     char *text = job_cost_describe(&resubmit->cost, resubmit->source->config);
     if (text)
         strings_addf(&resubmit->plan.notes, _("It would cost at most %s."), text);

@@ -6,7 +6,7 @@
 #include "source/script_file.h"
 #include "source/site_watch.h"
 #include "source/slurm/queue.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/stored.h"
 #include "source/slurm/submit_lines.h"
 #include "util/buf.h"
@@ -22,7 +22,7 @@ struct job_record resubmit_facts_record(const struct resubmit_facts *facts)
 {
     struct job_record record = {.job = facts->job,
                                 .script = facts->submitted_script,
-                                .site = site_shared(),
+                                .site = facts->source->site,
                                 .default_account = facts->defaults.account,
                                 .default_qos = facts->defaults.qos};
     VEC_EACH (job, &facts->remembered)
@@ -72,7 +72,7 @@ static void ask_controller(struct resubmit_facts *facts, struct jobs *list, cons
 {
     jobs_free(list);
     feeds_charge(facts->source->feeds, queue_cost(facts->source->slurm));
-    facts->query = queue_jobs(facts->source->slurm, filter, take_job, needed_done, facts);
+    facts->query = runs_load(facts->source->slurm, RUNS_QUEUED, filter, take_job, needed_done, facts);
 }
 
 static void fetch_submit_line(struct resubmit_facts *facts)
@@ -201,7 +201,7 @@ static void ask_accounting(struct resubmit_facts *facts, struct job_filter filte
 {
     filter.user = facts->job->user;
     filter.without_steps = filter.without_qos = true;
-    facts->query = sacct_jobs(facts->source->slurm, &filter, take_job, needed_done, facts);
+    facts->query = runs_load(facts->source->slurm, RUNS_ACCOUNTED, &filter, take_job, needed_done, facts);
 }
 
 static void fetch_tasks(struct resubmit_facts *facts)

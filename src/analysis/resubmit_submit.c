@@ -3,6 +3,7 @@
 #include "judge/resubmit/dependencies.h"
 #include "source/slurm/action.h"
 #include "source/slurm/queue.h"
+#include "source/slurm/runs.h"
 #include "util/i18n.h"
 #include "util/intern.h"
 #include "util/quote.h"
@@ -101,8 +102,8 @@ static void sbatch_done(void *context, const struct child_result *result)
     }
     /* The script itself may say --quiet or --wait. */
     feeds_charge(resubmit->source->feeds, queue_cost(slurm));
-    resubmit->query =
-        queue_jobs(slurm, &(struct job_filter){.user = slurm->user}, take_queued, queue_searched, resubmit);
+    resubmit->query = runs_load(slurm, RUNS_QUEUED, &(struct job_filter){.user = slurm->user}, take_queued,
+                                queue_searched, resubmit);
 }
 
 static void logs_moved(void *context)

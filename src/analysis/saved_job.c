@@ -5,7 +5,7 @@
 #include "analysis/job_log.h"
 #include "judge/findings/recorded.h"
 #include "source/recording/load.h"
-#include "source/site_watch.h"
+#include "source/slurm/site_text.h"
 #include "util/str.h"
 
 /* The cause is found again so that it is in the reader's language. The saved one stays where the two differ,
@@ -29,8 +29,7 @@ static void reword_cause(const struct source *source, struct job *job)
     log_verdict_free(fresh);
 }
 
-const char *saved_job_open(struct saved_job *saved, struct buf *text, const struct config *config,
-                           struct source *source, struct job_store *store)
+const char *saved_job_open(struct saved_job *saved, struct buf *text, const struct config *config)
 {
     *saved = (struct saved_job){.config = *config};
     config_init(&saved->thresholds);
@@ -44,23 +43,28 @@ const char *saved_job_open(struct saved_job *saved, struct buf *text, const stru
     config_borrow_thresholds(&saved->config, &saved->thresholds);
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         if (saved->file.site_known & SITE_BIT(part))
-            site_shared_set(part, buf_str(&saved->file.site[part]), str_or(saved->file.user, ""));
-    source_open(source, &saved->config, NULL, store);
+            site_read(&saved->site, part, buf_str(&saved->file.site[part]), str_or(saved->file.user, ""));
+    struct source *source = saved->source = source_new(&saved->config, NULL, &saved->store);
     source->job_file = &saved->file;
+    source->site = &saved->site;
+    source->snapshot = saved->live.job ? &saved->live.live : NULL;
     VEC_EACH (each, &saved->file.jobs) {
         struct job *job = *each;
         struct recording_summary *summary = recording_load(&saved->config, job);
         recorded_take(job, recorded_observed(job, summary, &saved->config));
         recording_summary_free(summary);
         reword_cause(source, job);
-        job_store_add(store, job_copy(job));
+        job_store_add(&saved->store, job_copy(job));
     }
     return NULL;
 }
 
 void saved_job_close(struct saved_job *saved)
 {
+    source_free(saved->source);
+    job_store_free(&saved->store);
     snapshot_free(&saved->live);
+    site_free(&saved->site);
     job_file_free(&saved->file);
     config_free(&saved->thresholds);
 }

@@ -4,7 +4,7 @@
 
 #include "analysis/verdict.h"
 #include "source/site_watch.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "util/str.h"
 
 #define FIRST_SLICE_S (4 * DAY)
@@ -69,7 +69,7 @@ static void slice_done(void *context, const struct query_result *result)
     history->status = result->status;
     history->error = result->message ? xstrdup(result->message) : NULL;
     tally_end(&history->tally);
-    savings_end(&history->savings, site_shared(), history->source->config);
+    savings_end(&history->savings, history->source->site, history->source->config);
 }
 
 static void ask_before(struct usage_history *history, struct usage_slice *slice, int64_t until)
@@ -77,7 +77,8 @@ static void ask_before(struct usage_history *history, struct usage_slice *slice,
     history->filter.until = until;
     history->filter.since = MAX_OF(until - history->next_span_s, history->tally.since);
     *slice = (struct usage_slice){.history = history, .filter = history->filter};
-    slice->query = sacct_jobs(history->source->slurm, &slice->filter, take_job, slice_done, slice);
+    slice->query =
+        runs_load(history->source->slurm, RUNS_ACCOUNTED, &slice->filter, take_job, slice_done, slice);
 }
 
 /* Once sacct prints, slurmdbd is free again, so a large slice need not be over before the next is asked. */

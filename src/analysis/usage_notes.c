@@ -22,7 +22,7 @@ static bool hides_accounts(const struct site *site)
 
 void usage_notes_on_budgets(struct usage_report *report)
 {
-    const struct site *site = site_shared();
+    const struct site *site = report->source->site;
     const struct feed *limits = &report->site.parts[SITE_LIMITS].feed;
     bool has_qos = false;
     VEC_EACH (balance, &report->balances)
@@ -61,7 +61,7 @@ static void note_hidden_members(struct usage_report *report)
         note(report, "locked",
              _("This site has switched off the figures of other users, so only the jobs of %s are counted."),
              report->choice.user);
-    else if (site_hides_jobs(site_shared()) && !report->history.saw_others &&
+    else if (site_hides_jobs(report->source->site) && !report->history.saw_others &&
              (wants_others || report->balances.len))
         note(report, "private-jobs", "%s",
              _("This site keeps other users' jobs private (PrivateData=jobs), so only yours are counted."));
@@ -70,7 +70,7 @@ static void note_hidden_members(struct usage_report *report)
 void usage_notes_on_jobs(struct usage_report *report)
 {
     const struct usage_history *history = &report->history;
-    const struct limits *limits = &site_shared()->limits;
+    const struct limits *limits = &report->source->site->limits;
     const char *account = report->choice.account;
     if (!report->accounted || history->status == QUERY_NO_ACCOUNTING) {
         report->knows_budgets = true;

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "source/site_watch.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "util/buf.h"
 #include "util/str.h"
 
@@ -23,7 +23,7 @@ static void take_job(void *context, struct job *job)
         if (balance_is_of_qos(balance))
             round = str_eq_caseless(job->qos, balance->name) ? BY_QOS : BY_PARTITION;
         if ((int)round == pace->round)
-            balance_spend(balance, site_shared(), job, pace->source->slurm->user, pace->now);
+            balance_spend(balance, pace->source->site, job, pace->source->slurm->user, pace->now);
     }
     job_free(job);
 }
@@ -41,7 +41,7 @@ static void add_names(const struct usage_pace *pace, const struct balance *balan
         add_name(names, balance->name);
     VEC_EACH (account, &balance->accounts)
         add_name(names, *account);
-    VEC_EACH (partition, &site_shared()->partitions)
+    VEC_EACH (partition, &pace->source->site->partitions)
         if (pace->round == BY_PARTITION && str_eq_caseless(partition->qos, balance->name))
             add_name(names, partition->name);
 }
@@ -69,7 +69,7 @@ static struct query *ask(struct usage_pace *pace)
     const char **const fields[ROUND_COUNT] = {&filter.account, &filter.qos, &filter.partition};
     *fields[pace->round] = list.data;
     struct query *query =
-        list.len ? sacct_jobs(pace->source->slurm, &filter, take_job, round_done, pace) : NULL;
+        list.len ? runs_load(pace->source->slurm, RUNS_ACCOUNTED, &filter, take_job, round_done, pace) : NULL;
     buf_free(&list);
     map_free(&names);
     return query;
@@ -80,7 +80,7 @@ void usage_pace_start(struct usage_pace *pace)
     for (; pace->round < ROUND_COUNT && !pace->error; pace->round++)
         if ((pace->query = ask(pace)))
             return;
-    const struct site *site = site_shared();
+    const struct site *site = pace->source->site;
     VEC_EACH (balance, pace->balances) {
         bool visible =
             !site_hides_jobs(site) || balance->saw_others || str_eq(balance->user, pace->source->slurm->user);

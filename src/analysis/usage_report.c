@@ -2,6 +2,7 @@
 
 #include "analysis/usage_notes.h"
 #include "source/slurm/queue.h"
+#include "source/slurm/runs.h"
 #include "util/buf.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -36,7 +37,7 @@ static void ask_rights(struct usage_report *report)
 {
     static const enum queue_info_part parts[] = {QUEUE_INFO_GROUPS, QUEUE_INFO_GRANTS, QUEUE_INFO_SHARES};
     struct source *source = report->source;
-    const struct site *site = site_shared();
+    const struct site *site = report->source->site;
     struct queue_info_subject subject = {.user = report->choice.user,
                                          .cluster = site_setting(site, "ClusterName")};
     bool has_shares = site_setting_has(site, "PriorityType", "multifactor");
@@ -63,7 +64,7 @@ static void queue_done(void *context, const struct query_result *result)
     request_done(&report->requests[QUEUE_INFO_QUEUE], result);
     VEC_EACH (balance, &report->balances)
         if (result->status == QUERY_OK)
-            balance_commit(balance, site_shared(), &report->queue);
+            balance_commit(balance, report->source->site, &report->queue);
     jobs_free(&report->queue);
 }
 
@@ -72,14 +73,14 @@ static void ask_balances(struct usage_report *report)
     struct source *source = report->source;
     const struct usage_choice *choice = &report->choice;
     if (report->site.parts[SITE_LIMITS].feed.answered_at)
-        balances_of_user(&report->balances, site_shared(), &report->queue_info, choice->user,
+        balances_of_user(&report->balances, report->source->site, &report->queue_info, choice->user,
                          choice->account);
     if (!report->balances.len)
         return;
     feeds_charge(source->feeds, queue_cost(source->slurm));
-    report->requests[QUEUE_INFO_QUEUE].query =
-        queue_jobs(source->slurm, &(struct job_filter){.user = report->locked ? choice->user : NULL},
-                   take_queued, queue_done, report);
+    report->requests[QUEUE_INFO_QUEUE].query = runs_load(
+        source->slurm, RUNS_QUEUED, &(struct job_filter){.user = report->locked ? choice->user : NULL},
+        take_queued, queue_done, report);
     report->pace = (struct usage_pace){.source = source,
                                        .balances = &report->balances,
                                        .user = choice->user,
@@ -94,7 +95,7 @@ static char *choose_accounts(const struct usage_report *report)
     const struct usage_choice *choice = &report->choice;
     struct strings names = {0};
     if (choice->account) {
-        limits_accounts_under(&site_shared()->limits, choice->account, &names);
+        limits_accounts_under(&report->source->site->limits, choice->account, &names);
     } else if (choice->members == MEMBERS_OF_ACCOUNTS && !report->locked) {
         VEC_EACH (grant, &report->queue_info.grants)
             strings_add(&names, grant->account);
@@ -124,7 +125,7 @@ static void keep_chosen_shares(struct usage_report *report)
 {
     const char *account = report->choice.account;
     for (size_t i = report->queue_info.shares.len; account && i-- > 0;) {
-        if (limits_is_under(&site_shared()->limits, report->queue_info.shares.at[i].account, account))
+        if (limits_is_under(&report->source->site->limits, report->queue_info.shares.at[i].account, account))
             continue;
         free(report->queue_info.shares.at[i].account);
         VEC_REMOVE(&report->queue_info.shares, i);
@@ -143,7 +144,7 @@ static bool is_waiting(const struct usage_report *report)
 
 bool usage_report_update(struct usage_report *report)
 {
-    const struct site *site = site_shared();
+    const struct site *site = report->source->site;
     for (; report->stage != USAGE_DONE && !is_waiting(report); report->stage++) {
         if (report->stage == USAGE_SITE) {
             report->accounted =

@@ -1,11 +1,10 @@
 #include "analysis/verdict.h"
 
-#include "source/site_watch.h"
 #include "util/str.h"
 
 void verdict_facts(const struct source *source, const struct job *job, struct job_facts *out)
 {
-    job_facts_of(job, site_shared(), source->config, out);
+    job_facts_of(job, source->site, source->config, out);
 }
 
 void verdict_of_job(const struct source *source, const struct job *job, struct verdict *out)

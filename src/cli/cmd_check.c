@@ -7,8 +7,8 @@
 #include "show/draw/widgets.h"
 #include "show/export/json.h"
 #include "show/export/usage_export.h"
-#include "source/slurm/queue.h"
 #include "source/slurm/queue_info.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/site.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -31,37 +31,27 @@ static char *read_file(const char *path)
 }
 
 /* Returns NULL, or why the cluster's part of the check is left out. */
-static char *ask_cluster(const struct invocation *call, const char *user, struct site *site,
+static char *ask_cluster(const struct invocation *call, const char *user, const struct site *site,
                          struct queue_info *queue_info)
 {
     if (cli_option(call, "offline"))
         return xstrdup(_("--offline was given."));
-    char *error = site_load(call->slurm, site, SITE_BIT(SITE_PARTITIONS), user);
+    char *error = site_load(call->slurm, SITE_BIT(SITE_PARTITIONS), user);
     if (error)
         return error;
-    error = site_load(call->slurm, site, SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_NODES), user);
+    error = site_load(call->slurm, SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_NODES), user);
     bool accounted = site_setting_has(site, "AccountingStorageType", "slurmdbd");
-    char *later = accounted ? site_load(call->slurm, site, SITE_BIT(SITE_LIMITS), user) : NULL;
+    char *later = accounted ? site_load(call->slurm, SITE_BIT(SITE_LIMITS), user) : NULL;
     if (error)
         free(later);
     else
         error = later;
     if (accounted) /* without them, what they could lift is only a warning */
-        free(site_load(call->slurm, site, SITE_BIT(SITE_QOS_RULES), user));
+        free(site_load(call->slurm, SITE_BIT(SITE_QOS_RULES), user));
     queue_info_load(call->slurm, queue_info,
                     1U << QUEUE_INFO_GROUPS | (accounted ? 1U << QUEUE_INFO_GRANTS : 0),
                     &(struct queue_info_subject){.user = user, .cluster = site_setting(site, "ClusterName")});
     return error;
-}
-
-struct queue_answer {
-    struct outcome outcome;
-    struct jobs jobs;
-};
-
-static void take_queued(void *context, struct job *job)
-{
-    jobs_add(&((struct queue_answer *)context)->jobs, job);
 }
 
 /* The queue is asked for only where there is a budget that its jobs could spend. */
@@ -69,22 +59,18 @@ static struct job_cost find_cost(const struct invocation *call, const char *scri
                                  const struct check_setup *setup, struct findings *findings)
 {
     struct balances balances = {0};
-    struct queue_answer queue = {0};
+    struct runs_answer queue = {0};
     struct directives directives;
     balances_of_user(&balances, setup->site, setup->queue_info, setup->user, NULL);
-    if (balances.len)
-        queue_jobs(call->slurm,
-                   &(struct job_filter){.user = call->config.site_all_users ? NULL : setup->user},
-                   take_queued, outcome_set, &queue);
-    bool has_queue = balances.len && outcome_wait(&queue.outcome);
+    struct job_filter whose = {.user = call->config.site_all_users ? NULL : setup->user};
+    bool has_queue = balances.len && runs_wait(call->slurm, RUNS_QUEUED, &whose, &queue);
     directives_read(&directives, script, site_version(setup->site));
     struct job_cost cost = script_cost(
         &directives,
         &(struct cost_setup){setup->site, setup->queue_info, has_queue ? &queue.jobs : NULL, setup->user},
         findings);
     directives_free(&directives);
-    jobs_free(&queue.jobs);
-    free(queue.outcome.message);
+    runs_answer_clear(&queue);
     balances_free(&balances);
     return cost;
 }
@@ -178,25 +164,25 @@ static int run(struct invocation *call)
                    ? cli_fail(_("%s is larger than 4 MiB, the most that Slurm takes by default."), path)
                    : cli_fail(_("Cannot read %s: %s."), path, strerror(failure));
     }
-    struct site site = {0};
+    const struct site *site = call->source->site;
     struct queue_info queue_info = {0};
     const char *user = str_or(call->scope.user, call->slurm->user);
-    char *unchecked = ask_cluster(call, user, &site, &queue_info);
-    struct check_setup setup = {.site = &site,
+    char *unchecked = ask_cluster(call, user, site, &queue_info);
+    struct check_setup setup = {.site = site,
                                 .queue_info = &queue_info,
                                 .user = user,
                                 .lacks = check_host_lacks,
                                 .parse = check_host_parse,
                                 .on_cluster =
-                                    site_knows(&site, SITE_PARTITIONS) && str_eq(user, call->slurm->user),
+                                    site_knows(site, SITE_PARTITIONS) && str_eq(user, call->slurm->user),
                                 .read_file = read_file};
     struct findings findings = {0};
     struct resource_request request;
     check_script(buf_str(&script), script.len, &setup, &findings, &request);
     struct job_cost cost = find_cost(call, buf_str(&script), &setup, &findings);
     findings_drop(&findings, call->config.findings_ignore);
-    const struct partition *partition = site_partition(&site, request.partitions);
-    request.exclusive = request.exclusive || site_whole_nodes(&site, partition);
+    const struct partition *partition = site_partition(site, request.partitions);
+    request.exclusive = request.exclusive || site_whole_nodes(site, partition);
     if (call->json)
         write_json(call, &findings, &request, &cost, !unchecked);
     else
@@ -205,7 +191,6 @@ static int run(struct invocation *call)
     findings_free(&findings);
     free(unchecked);
     queue_info_free(&queue_info);
-    site_free(&site);
     buf_free(&script);
     return status;
 }

@@ -1,8 +1,7 @@
 #include "cli/from.h"
-#include "cli/job_search.h"
 #include "cli/scope.h"
 #include "monitor/dismissed.h"
-#include "monitor/live.h"
+#include "source/slurm/runs.h"
 #include "ui/history.h"
 #include "util/i18n.h"
 #include "util/paths.h"
@@ -18,7 +17,10 @@ static int print_instead(struct invocation *call)
 }
 
 struct opening {
-    struct job_search search;
+    char *id;
+    struct query *query;
+    struct jobs jobs;
+    struct outcome outcome;
     struct app *app;
     bool waited;
 };
@@ -34,18 +36,31 @@ static bool is_ended_array(const struct jobs *jobs)
     return several;
 }
 
-static void open_named_job(void *context)
+static void open_named_job(const struct opening *opening)
 {
-    const struct opening *opening = context;
-    if (opening->search.error) {
-        app_notify(opening->app, STYLE_WARNING, "%s", opening->search.error);
-    } else {
-        app_clear_notice(opening->app);
-        if (is_ended_array(&opening->search.jobs))
-            history_open_array(opening->app, &opening->search.jobs);
-        else
-            app_open_job(opening->app, opening->search.jobs.at[0], NULL);
+    if (opening->outcome.message) {
+        app_notify(opening->app, STYLE_WARNING, "%s", opening->outcome.message);
+        return;
     }
+    app_clear_notice(opening->app);
+    if (is_ended_array(&opening->jobs))
+        history_open_array(opening->app, &opening->jobs);
+    else
+        app_open_job(opening->app, opening->jobs.at[0], NULL);
+}
+
+static void take_job(void *opening, struct job *job)
+{
+    jobs_add(&((struct opening *)opening)->jobs, job);
+}
+
+static void search_done(void *context, const struct query_result *result)
+{
+    struct opening *opening = context;
+    opening->query = NULL;
+    outcome_set(&opening->outcome, result);
+    if (opening->app)
+        open_named_job(opening);
 }
 
 static void stop_waiting(void *context)
@@ -60,7 +75,7 @@ static void wait_briefly(struct opening *opening)
     enum { PATIENCE_MS = 2000 };
     struct timer patience = {0};
     timer_start(&patience, PATIENCE_MS, stop_waiting, opening);
-    while (!opening->search.done && !opening->waited)
+    while (!opening->outcome.done && !opening->waited)
         loop_step();
     timer_stop(&patience);
 }
@@ -83,18 +98,15 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
     name_own_command(call, &own_command);
     setup->own_command = &own_command;
     dismissed_load();
-    setup->monitor = monitor_new(
-        &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
+    setup->monitor = monitor_new(call->source, &call->scope);
     opening->app = app_new(setup);
     app_open_screens(opening->app);
-    opening->search.on_done = open_named_job;
-    opening->search.context = opening;
-    if (opening->search.done)
+    if (opening->outcome.done)
         open_named_job(opening);
-    else if (opening->search.id)
-        app_notify(opening->app, STYLE_INFO, _("Job %s opens as soon as Slurm answers."), opening->search.id);
+    else if (opening->id)
+        app_notify(opening->app, STYLE_INFO, _("Job %s opens as soon as Slurm answers."), opening->id);
     int status = app_run(opening->app);
-    live_stop_all();
+    opening->app = NULL;
     monitor_free(setup->monitor);
     dismissed_free();
     strings_free(&own_command);
@@ -108,15 +120,19 @@ static int show_cluster(struct invocation *call, struct app_setup *setup)
     if (scope_read_list(call) != EXIT_DONE)
         return EXIT_USAGE;
     if (call->arguments.len) {
-        char *id = cli_job_id(call->arguments.at[0]);
-        if (!id)
+        opening.id = cli_job_id(call->arguments.at[0]);
+        if (!opening.id)
             return EXIT_USAGE;
-        job_search_start(&opening.search, call->slurm, id);
+        opening.query = runs_load(call->slurm, RUNS_LATEST, &(struct job_filter){.ids = opening.id}, take_job,
+                                  search_done, &opening);
         wait_briefly(&opening);
     }
-    bool failed = opening.search.done && opening.search.error;
-    int status = failed ? cli_fail("%s", opening.search.error) : run_dashboard(call, setup, &opening);
-    job_search_clear(&opening.search);
+    bool failed = opening.outcome.done && opening.outcome.message;
+    int status = failed ? cli_fail("%s", opening.outcome.message) : run_dashboard(call, setup, &opening);
+    query_cancel(opening.query);
+    jobs_free(&opening.jobs);
+    free(opening.outcome.message);
+    free(opening.id);
     return status;
 }
 

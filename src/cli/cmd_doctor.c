@@ -5,10 +5,8 @@
 #include "show/export/json.h"
 #include "show/export/mail.h"
 #include "source/recording/store.h"
-#include "source/slurm/job_records.h"
 #include "source/slurm/probe.h"
-#include "source/slurm/queue.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/site.h"
 #include "source/slurm/usage.h"
 #include "util/child.h"
@@ -27,8 +25,8 @@ struct visit {
     struct invocation *call;
     struct findings checks;
     const char *name; /* of the check under way */
-    struct site site;
-    struct jobs jobs;
+    const struct site *site;
+    struct runs_answer queue;
     bool reachable, has_slurm, has_accounting;
 };
 
@@ -39,7 +37,6 @@ struct answer {
     struct outcome outcome;
     char *version;
     bool has_banner;
-    struct jobs *jobs;
 };
 
 /* "slurm 24.11.5", "slurm-wlm 22.05.8", or the number alone. */
@@ -63,15 +60,6 @@ static void keep_version(void *context, const struct query_result *result)
     answer->has_banner = lines.len > 1;
     strings_free(&lines);
     outcome_set(context, result);
-}
-
-static void keep_job(void *context, struct job *job)
-{
-    struct jobs *jobs = ((struct answer *)context)->jobs;
-    if (jobs)
-        jobs_add(jobs, job);
-    else
-        job_free(job);
 }
 
 static void answer_clear(struct answer *answer)
@@ -166,21 +154,19 @@ static void check_commands(struct visit *visit)
 static void check_controller(struct visit *visit)
 {
     struct slurm *slurm = visit->call->slurm;
-    struct answer answer = {.jobs = &visit->jobs};
     int64_t start_ms = clock_ms();
-    queue_jobs(slurm, &(struct job_filter){.user = slurm->user}, keep_job, outcome_set, &answer);
-    visit->reachable = outcome_wait(&answer.outcome);
+    visit->reachable =
+        runs_wait(slurm, RUNS_QUEUED, &(struct job_filter){.user = slurm->user}, &visit->queue);
     long long taken_ms = clock_ms() - start_ms;
-    char *error = visit->reachable ? site_load(slurm, &visit->site, SITE_BIT(SITE_CONFIG), NULL) : NULL;
+    char *error = visit->reachable ? site_load(slurm, SITE_BIT(SITE_CONFIG), NULL) : NULL;
     if (!visit->reachable)
-        SAY(visit, CRITICAL, "%s", answer.outcome.message);
+        SAY(visit, CRITICAL, "%s", visit->queue.outcome.message);
     else if (error)
         SAY(visit, WARNING, "%s", error);
     else
         SAY(visit, NONE, _("Cluster %s, Slurm %s, answers in %lld ms."),
-            str_or(site_setting(&visit->site, "ClusterName"), "-"),
-            str_or(site_setting(&visit->site, "SLURM_VERSION"), "-"), taken_ms);
-    answer_clear(&answer);
+            str_or(site_setting(visit->site, "ClusterName"), "-"),
+            str_or(site_setting(visit->site, "SLURM_VERSION"), "-"), taken_ms);
     free(error);
 }
 
@@ -219,12 +205,11 @@ static void check_source(struct visit *visit)
 static void check_accounting(struct visit *visit)
 {
     struct slurm *slurm = visit->call->slurm;
-    struct answer answer = {0};
+    struct runs_answer answer = {0};
     int64_t back_s = MAX_OF((int64_t)visit->call->config.advice_recent, MINUTE);
     struct job_filter filter = {.user = slurm->user, .name = "sjtop-doctor", .since = clock_now() - back_s};
     int64_t start_ms = clock_ms();
-    sacct_jobs(slurm, &filter, keep_job, outcome_set, &answer);
-    visit->has_accounting = outcome_wait(&answer.outcome);
+    visit->has_accounting = runs_wait(slurm, RUNS_ACCOUNTED, &filter, &answer);
     if (!visit->has_accounting)
         SAY(visit, WARNING, "%s", answer.outcome.message);
     else if (slurm->widest_window_s)
@@ -237,26 +222,26 @@ static void check_accounting(struct visit *visit)
             format_span((clock_ms() - start_ms) / 1000).text);
     else
         SAY(visit, NONE, "%s", _("sacct answers, so finished jobs have reports."));
-    answer_clear(&answer);
+    runs_answer_clear(&answer);
 }
 
 static void check_statistics(struct visit *visit)
 {
-    const char *type = site_setting(&visit->site, "JobAcctGatherType");
+    const char *type = site_setting(visit->site, "JobAcctGatherType");
     if (!type || strstr(type, "none"))
         SAY(visit, WARNING, "%s",
             _("Slurm gathers no usage here, so only the live view and sjtop record can measure a job. "
               "Administrators can set JobAcctGatherType=jobacct_gather/cgroup."));
     else
         SAY(visit, NONE, "%s, JobAcctGatherFrequency=%s, %s, %s", type,
-            str_or(site_setting(&visit->site, "JobAcctGatherFrequency"), "-"),
-            str_or(site_setting(&visit->site, "ProctrackType"), "-"),
-            str_or(site_setting(&visit->site, "TaskPlugin"), "task/none"));
+            str_or(site_setting(visit->site, "JobAcctGatherFrequency"), "-"),
+            str_or(site_setting(visit->site, "ProctrackType"), "-"),
+            str_or(site_setting(visit->site, "TaskPlugin"), "task/none"));
 }
 
 static void check_privacy(struct visit *visit)
 {
-    const char *hidden = site_setting(&visit->site, "PrivateData");
+    const char *hidden = site_setting(visit->site, "PrivateData");
     if (!hidden || str_eq(hidden, "none"))
         SAY(visit, NONE, "%s", _("The controller hides nothing."));
     else
@@ -309,7 +294,7 @@ static void try_probe(struct visit *visit, const struct job *job)
 static struct job *smallest_running(const struct visit *visit)
 {
     struct job *smallest = NULL;
-    VEC_EACH (job, &visit->jobs)
+    VEC_EACH (job, &visit->queue.jobs)
         if ((*job)->state == STATE_RUNNING && (!smallest || (*job)->node_count < smallest->node_count))
             smallest = *job;
     return smallest;
@@ -321,10 +306,9 @@ static void check_sampling(struct visit *visit)
     const struct job *smallest = smallest_running(visit);
     if (smallest && visit->has_accounting &&
         !usage_fallback(slurm)) { /* only a reply shows whether it can be read */
-        struct job_records records = {0};
-        job_records_fetch(slurm, smallest->id, true, &records);
-        jobs_free(&records.jobs);
-        free(records.remark);
+        struct runs_answer sampled = {0};
+        runs_wait(slurm, RUNS_SAMPLED, &(struct job_filter){.ids = smallest->id}, &sampled);
+        runs_answer_clear(&sampled);
     }
     const char *fallback =
         visit->has_accounting ? usage_fallback(slurm) : _("accounting does not name the steps");
@@ -388,7 +372,7 @@ static void check_recordings(struct visit *visit)
     char *directory = store_directory(config);
     unsigned long files = (unsigned long)usage.files;
     char *own = directory && config->site_record
-                    ? xasprintf("%s/%s", directory, str_or(site_setting(&visit->site, "ClusterName"), ""))
+                    ? xasprintf("%s/%s", directory, str_or(site_setting(visit->site, "ClusterName"), ""))
                     : NULL;
     int error = own ? try_writing(own) : 0;
     if (!config->site_record)
@@ -473,12 +457,12 @@ static void print_result(const struct invocation *call, const struct check *chec
 
 static int run(struct invocation *call)
 {
-    struct visit visit = {.call = call};
+    struct visit visit = {.call = call, .site = call->source->site};
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
         visit.name = check->name;
         const bool met[] = {[NEEDS_NOTHING] = true,
                             [NEEDS_SLURM] = visit.has_slurm,
-                            [NEEDS_SETTINGS] = site_knows(&visit.site, SITE_CONFIG)};
+                            [NEEDS_SETTINGS] = site_knows(visit.site, SITE_CONFIG)};
         if (met[check->peak])
             check->run(&visit);
         else
@@ -490,8 +474,7 @@ static int run(struct invocation *call)
         write_json(&visit.checks);
     int status = findings_worst(&visit.checks) == SEVERITY_CRITICAL ? EXIT_FAILED : EXIT_DONE;
     findings_free(&visit.checks);
-    jobs_free(&visit.jobs);
-    site_free(&visit.site);
+    runs_answer_clear(&visit.queue);
     return status;
 }
 

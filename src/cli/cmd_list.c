@@ -82,7 +82,7 @@ static void mention_gaps(const struct invocation *call, struct monitor *monitor)
     const char *error = monitor_usage_feed(monitor)->error;
     if (refusal && totals->running)
         cli_warn(_("%s Use sjtop live JOB, which measures it safely."), refusal);
-    else if (error && !site_settings_are_fresh(call->slurm))
+    else if (error && !site_is_fresh(call->slurm, SITE_CONFIG))
         cli_warn(_("Usage was not checked, since the cluster's settings could not be read. %s"), error);
     else if ((int64_t)tried < totals->checkable && !call->json && asks_nodes)
         cli_warn(_("Usage is known for %zu of %lld running jobs; use sjtop report JOB for another."), tried,
@@ -97,8 +97,7 @@ static void mention_gaps(const struct invocation *call, struct monitor *monitor)
 
 static int list(const struct invocation *call)
 {
-    struct monitor *monitor = monitor_new(
-        &(struct monitor_setup){.config = &call->config, .slurm = call->slurm, .scope = call->scope});
+    struct monitor *monitor = monitor_new(call->source, &call->scope);
     bool only_ids = cli_option(call, "ids") != NULL;
     monitor_settle(monitor, !only_ids);
     const char *error = monitor_queue_feed(monitor)->error;
@@ -125,6 +124,10 @@ static int list(const struct invocation *call)
             status = write_text(call, monitor, &rows);
         if (!only_ids)
             mention_gaps(call, monitor);
+        size_t unreadable = 0;
+        VEC_EACH (entry, monitor_entries(monitor))
+            unreadable += (*entry)->job->files == FACT_FAILED;
+        status = cli_warn_unreadable(unreadable) ? EXIT_FAILED : status;
         job_rows_free(&rows);
     }
     monitor_free(monitor);

@@ -101,30 +101,27 @@ static void print(const struct invocation *call, const struct site *site, const 
 
 static int run(struct invocation *call)
 {
-    struct site site = {0};
+    const struct site *site = call->source->site;
     struct queue_info queue_info = {0};
     struct node_refs nodes = {0};
-    char *error = site_load(call->slurm, &site,
+    char *error = site_load(call->slurm,
                             SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) |
                                 SITE_BIT(SITE_RESERVATIONS),
                             NULL);
     int status = EXIT_DONE;
-    if (error && !site_knows(&site, SITE_NODES) &&
-        (call->arguments.len || !site_knows(&site, SITE_PARTITIONS)))
+    if (error && !site_knows(site, SITE_NODES) && (call->arguments.len || !site_knows(site, SITE_PARTITIONS)))
         status = cli_fail("%s", error);
     else if (error)
         cli_warn(_("Part of the answer is missing. %s"), error);
-    status = status == EXIT_DONE ? choose(call, &site, &nodes) : status;
+    status = status == EXIT_DONE ? choose(call, site, &nodes) : status;
     if (status == EXIT_DONE && call->arguments.len && !cli_option(call, "long"))
         queue_info_load(call->slurm, &queue_info, 1U << QUEUE_INFO_QUEUE,
                         &(struct queue_info_subject){.user = call->slurm->user});
     if (status == EXIT_DONE)
-        print(call, &site, &nodes,
-              queue_info_knows(&queue_info, QUEUE_INFO_QUEUE) ? &queue_info.queue : NULL);
+        print(call, site, &nodes, queue_info_knows(&queue_info, QUEUE_INFO_QUEUE) ? &queue_info.queue : NULL);
     free(error);
     VEC_FREE(&nodes);
     queue_info_free(&queue_info);
-    site_free(&site);
     return status;
 }
 

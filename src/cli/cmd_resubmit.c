@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "show/export/job_set_json.h"
 #include "show/export/usage_export.h"
-#include "source/slurm/job_records.h"
+#include "source/slurm/runs.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/quote.h"
@@ -110,7 +110,6 @@ static int wait_for_turn(const struct job *job)
 
 static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs, const char *id)
 {
-    struct source source;
     struct resubmit resubmit = {.with_advice = cli_option(call, "advice"),
                                 .all_tasks = cli_option(call, "all-tasks"),
                                 .again = cli_option(call, "again")};
@@ -118,8 +117,7 @@ static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs,
         strings_add(&resubmit.extra, call->arguments.at[i]);
     enum id_kind kind = jobs->at[0]->key.kind;
     int lock = cli_option(call, "yes") && !cli_option(call, "dry-run") ? wait_for_turn(jobs->at[0]) : -1;
-    source_open(&source, &call->config, call->slurm, NULL);
-    resubmit_start(&resubmit, &source, jobs,
+    resubmit_start(&resubmit, call->source, jobs,
                    (kind == ID_TASK || kind == ID_RANGE) && parse_count(id) == jobs->at[0]->key.base);
     while (!resubmit_update(&resubmit))
         loop_step();
@@ -131,7 +129,6 @@ static int resubmit_jobs(const struct invocation *call, const struct jobs *jobs,
     if (call->json && (status == EXIT_DONE || resubmit.id))
         write_json(call, &resubmit);
     resubmit_clear(&resubmit);
-    source_close(&source);
     if (lock >= 0)
         close(lock);
     return status;
@@ -146,12 +143,10 @@ static int run(struct invocation *call)
     char *id = cli_job_id(call->arguments.at[0]);
     if (!id)
         return EXIT_USAGE;
-    struct job_records records = {0};
-    job_records_fetch(call->slurm, id, false, &records);
-    int status = records.incomplete || !records.jobs.len ? cli_fail("%s", str_or(records.remark, id))
-                                                         : resubmit_jobs(call, &records.jobs, id);
-    jobs_free(&records.jobs);
-    free(records.remark);
+    struct runs_answer answer = {0};
+    bool found = runs_wait(call->slurm, RUNS_ALL, &(struct job_filter){.ids = id}, &answer);
+    int status = found ? resubmit_jobs(call, &answer.jobs, id) : cli_fail("%s", answer.outcome.message);
+    runs_answer_clear(&answer);
     free(id);
     return status;
 }

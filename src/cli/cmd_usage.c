@@ -75,17 +75,14 @@ static int run(struct invocation *call)
         status = check_formats(call);
     if (status != EXIT_DONE)
         return status;
-    struct source source;
     struct progress progress;
-    source_open(&source, &call->config, call->slurm, NULL);
-    struct usage_report *report = usage_report_new(&source, &choice);
+    struct usage_report *report = usage_report_new(call->source, &choice);
     progress_start(&progress, _("Waiting for accounting:"), &report->history.jobs);
     while (!usage_report_update(report))
         loop_step();
     progress_end(&progress);
     status = report->error ? cli_fail("%s", report->error) : write_report(call, report);
     usage_report_free(report);
-    source_close(&source);
     return status;
 }
 

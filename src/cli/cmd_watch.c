@@ -247,8 +247,7 @@ static void stop(void *watch)
 static int keep_watch(struct watch *watch, const struct strings *ids, const struct jobs *jobs)
 {
     const struct invocation *call = watch->call;
-    watch->monitor = monitor_new(&(struct monitor_setup){
-        .config = &call->config, .slurm = call->slurm, .scope = call->scope, .without_list = ids->len > 0});
+    watch->monitor = monitor_new(call->source, ids->len ? NULL : &call->scope);
     struct event_watch *event_watch = event_watch_new(watch->monitor, ids->len ? ids : NULL);
     VEC_EACH (job, jobs)
         monitor_hold(watch->monitor, *job);

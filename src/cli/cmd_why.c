@@ -10,12 +10,12 @@
 #include "util/loop.h"
 #include "util/str.h"
 
-static void ask(const struct invocation *call, const struct job *job, struct site *site,
+static void ask(const struct invocation *call, const struct job *job, const struct site *site,
                 struct queue_info *queue_info)
 {
-    char *error = site_load(call->slurm, site, SITE_BIT(SITE_CONFIG), job->user);
+    char *error = site_load(call->slurm, SITE_BIT(SITE_CONFIG), job->user);
     if (!error)
-        error = site_load(call->slurm, site, why_site_parts(job, site) & ~SITE_BIT(SITE_CONFIG), job->user);
+        error = site_load(call->slurm, why_site_parts(job, site) & ~SITE_BIT(SITE_CONFIG), job->user);
     if (error)
         cli_warn(_("Part of the answer is missing. %s"), error);
     free(error);
@@ -41,15 +41,14 @@ static void print(const struct invocation *call, const struct why *why)
 
 static int why_waiting(const struct invocation *call, const struct job *job)
 {
-    struct site site = {0};
+    const struct site *site = call->source->site;
     struct queue_info queue_info = {0};
-    ask(call, job, &site, &queue_info);
+    ask(call, job, site, &queue_info);
     struct why why;
-    why_explain(&why, job, &site, &queue_info, &call->config, clock_now());
+    why_explain(&why, job, site, &queue_info, &call->config, clock_now());
     print(call, &why);
     why_free(&why);
     queue_info_free(&queue_info);
-    site_free(&site);
     return EXIT_DONE;
 }
 
@@ -70,7 +69,8 @@ static int why_saved(const struct invocation *call)
                 job = file->jobs.at[i];
         if (job && job_phase(job) == PHASE_WAITING) {
             struct why why;
-            why_explain(&why, job, site_shared(), &file->queue_info, &report.call->config, file->saved_at);
+            why_explain(&why, job, report.source->site, &file->queue_info, &report.call->config,
+                        file->saved_at);
             print(call, &why);
             why_free(&why);
         } else if (job) {

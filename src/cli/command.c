@@ -1,6 +1,6 @@
 #include "cli/command.h"
 
-#include "cli/job_search.h"
+#include "source/slurm/runs.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 #include "util/str.h"
@@ -56,6 +56,15 @@ void cli_warn(const char *format, ...)
     COMPLAIN(format);
 }
 
+bool cli_warn_unreadable(size_t count)
+{
+    if (count)
+        cli_warn(ngettext("The log of %zu job could not be read: the reader hung or was killed.",
+                          "The logs of %zu jobs could not be read: the reader hung or was killed.", count),
+                 count);
+    return count > 0;
+}
+
 int cli_one_format(const struct invocation *call, const char *const *formats, size_t count)
 {
     const char *chosen = NULL;
@@ -94,16 +103,13 @@ int cli_find_jobs(const struct invocation *call, const char *argument, struct jo
     char *id = cli_job_id(argument);
     if (!id)
         return EXIT_USAGE;
-    struct job_search search;
-    job_search_start(&search, call->slurm, id);
-    loop_until(&search.done);
-    int status = search.error ? cli_fail("%s", search.error) : EXIT_DONE;
-    if (status == EXIT_DONE) {
-        VEC_EACH (job, &search.jobs)
-            jobs_add(jobs, *job);
-        search.jobs.len = 0;
-    }
-    job_search_clear(&search);
+    struct runs_answer answer = {0};
+    bool found = runs_wait(call->slurm, RUNS_LATEST, &(struct job_filter){.ids = id}, &answer);
+    int status = found ? EXIT_DONE : cli_fail("%s", answer.outcome.message);
+    for (size_t i = 0; found && i < answer.jobs.len; i++)
+        jobs_add(jobs, job_copy(answer.jobs.at[i]));
+    runs_answer_clear(&answer);
+    free(id);
     return status;
 }
 

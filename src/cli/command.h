@@ -4,8 +4,8 @@
 
 #include "model/job.h"
 #include "show/draw/page.h"
-#include "source/slurm/client.h"
 #include "source/slurm/filter.h"
+#include "source/source.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FINDINGS };
 
@@ -27,6 +27,7 @@ struct invocation {
     struct config config;
     char *config_error; /* only a command that survives_bad_config sees one */
     struct slurm *slurm;
+    struct source *source;   /* that cluster */
     struct job_filter scope; /* from -u, --all and -p: the caller's own jobs by default */
     bool json, color, ascii;
 };
@@ -51,6 +52,9 @@ const char *cli_option(const struct invocation *call, const char *name);
 int cli_fail(const char *format, ...) PRINTF_LIKE(1, 2);
 int cli_misuse(const char *format, ...) PRINTF_LIKE(1, 2);
 void cli_warn(const char *format, ...) PRINTF_LIKE(1, 2);
+
+/* Says that the files of COUNT jobs could not be read, and returns whether there were any. */
+bool cli_warn_unreadable(size_t count);
 
 /* Asks on the terminal, unless --yes was given. */
 bool cli_agrees(const struct invocation *call, const char *question);

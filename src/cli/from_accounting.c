@@ -1,6 +1,5 @@
 #include "cli/from.h"
 #include "cli/report.h"
-#include "monitor/live.h"
 #include "ui/history.h"
 #include "util/str.h"
 
@@ -36,22 +35,15 @@ static int browse(struct report *report, struct app_setup *setup)
 
     if (report->saved_job)
         setup->config = &report->saved_job->config;
-    setup->monitor =
-        monitor_new(&(struct monitor_setup){.config = setup->config, .saved = &report->saved_jobs});
-    monitor_source(setup->monitor)->job_file = report->source.job_file;
-    if (report->saved_job && report->saved_job->live.job)
-        live_show_saved(&report->saved_job->live.live);
+    setup->monitor = monitor_new(report->source, NULL);
     struct app *app = app_new(setup);
-    const struct analysis *analysis = monitor_source(setup->monitor)->of_saved = report->analysis;
-    report->source.of_saved = report->analysis;
+    const struct analysis *analysis = report->source->of_saved = report->analysis;
     history_open_saved(app, &report->filter, note);
     for (size_t i = 0; analysis->set.chosen == 1 && i < analysis->store->len; i++)
         if (analysis->set.members[i].chosen)
             app_open_job(app, job_store_get(analysis->store, i), NULL);
     int status = app_run(app);
-    live_stop_all();
-    live_show_saved(NULL);
-    report->source.of_saved = NULL;
+    report->source->of_saved = NULL;
     monitor_free(setup->monitor);
     free(note);
     return status;

@@ -1,7 +1,6 @@
 #include "cli/from.h"
 
 #include "cli/live_print.h"
-#include "monitor/live.h"
 #include "util/i18n.h"
 #include "util/units.h"
 #include "wire/snapshot.h"
@@ -25,14 +24,14 @@ bool from_is_snapshot(const char *path)
 
 static int browse(const struct snapshot *snapshot, struct app_setup *setup)
 {
-    setup->monitor = monitor_new(&(struct monitor_setup){.config = setup->config});
-    live_show_saved(&snapshot->live);
+    struct source *source = source_new(setup->config, NULL, NULL);
+    source->snapshot = &snapshot->live;
+    setup->monitor = monitor_new(source, NULL);
     struct app *app = app_new(setup);
     app_open_job(app, snapshot->job, &view_live);
     int status = app_run(app);
-    live_stop_all();
-    live_show_saved(NULL);
     monitor_free(setup->monitor);
+    source_free(source);
     return status;
 }
 

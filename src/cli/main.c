@@ -48,6 +48,7 @@ static int apply_common_options(struct invocation *call)
     call->json = cli_option(call, "json") != NULL;
     call->ascii = cli_option(call, "ascii") || call->config.ui_ascii;
     call->slurm = slurm_new(&call->config, source, cli_option(call, "cluster"));
+    call->source = source_new(&call->config, call->slurm, NULL);
     return scope_read_common(call);
 }
 
@@ -87,6 +88,7 @@ int main(int argc, char **argv)
         status = run(&call);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = cli_fail(_("Cannot write the output: %s."), strerror(errno));
+    source_free(call.source);
     child_wait_all(PATIENCE_AT_EXIT_MS);
 
     slurm_free(call.slurm);

@@ -77,8 +77,8 @@ static int record(const struct invocation *call, struct jobs *jobs)
     if (cli_option(call, "foreground"))
         loop_on_signal(SIGINT, set_flag, &stopped);
     struct config config = call->config;
-    struct monitor *monitor =
-        monitor_new(&(struct monitor_setup){.config = &config, .slurm = call->slurm, .without_list = true});
+    struct source *source = source_new(&config, call->slurm, NULL);
+    struct monitor *monitor = monitor_new(source, NULL);
     struct followed followed[MOST_JOBS] = {{0}};
     for (size_t i = 0; i < jobs->len; i++)
         followed[i].entry = monitor_hold(monitor, jobs->at[i]);
@@ -104,6 +104,7 @@ static int record(const struct invocation *call, struct jobs *jobs)
     for (size_t i = 0; i < jobs->len; i++)
         recorder_stop(followed[i].recorder);
     monitor_free(monitor);
+    source_free(source);
     return sampled ? EXIT_DONE : cli_fail(_("Nothing was recorded."));
 }
 

@@ -2,9 +2,7 @@
 #include "cli/report.h"
 
 #include "cli/progress.h"
-#include "source/slurm/job_records.h"
 #include "source/slurm/usage.h"
-#include "util/intern.h"
 #include "util/str.h"
 
 #include <errno.h>
@@ -27,16 +25,16 @@ static int read_up_to(int fd, struct buf *text, size_t wanted)
 static int open_job_file(struct report *report, const char *name, struct buf *text)
 {
     report->saved_job = xmalloc(sizeof *report->saved_job);
-    const char *trouble =
-        saved_job_open(report->saved_job, text, &report->call->config, &report->source, &report->saved_jobs);
+    const char *trouble = saved_job_open(report->saved_job, text, &report->call->config);
     if (trouble)
         return cli_fail("%s: %s", name, trouble);
+    report->source = report->saved_job->source;
     report->saved_call = *report->call;
     report->saved_call.config = report->saved_job->config;
     report->call = &report->saved_call;
     if (!report->ids)
         report->filter.ids = report->ids = xstrdup(str_or(report->saved_job->file.ids, "0"));
-    report->analysis = analysis_new(&report->source, &report->filter, DEPTH_ADVICE);
+    report->analysis = analysis_new(report->source, &report->filter, DEPTH_ADVICE);
     analysis_wait(report->analysis);
     return report->analysis->set.chosen ? EXIT_DONE : cli_fail(_("%s holds no job %s."), name, report->ids);
 }
@@ -99,47 +97,12 @@ int report_read_file(struct report *report, const char *path)
             ngettext("%s: %zu more line has such a fault.", "%s: %zu more lines have such faults.", more),
             name, more);
     report->incomplete = saved->problem_count > 0;
-    source_open(&report->source, &report->call->config, NULL, &report->saved_jobs);
-    report->analysis = analysis_new(&report->source, &report->filter, DEPTH_ADVICE);
+    report->source = source_new(&report->call->config, NULL, &report->saved_jobs);
+    report->analysis = analysis_new(report->source, &report->filter, DEPTH_ADVICE);
     analysis_wait(report->analysis);
     if (report->ids && !report->analysis->set.chosen)
         return cli_fail(_("%s holds no job %s."), name, report->ids);
     return report->incomplete && !report->saved_jobs.len ? EXIT_FAILED : EXIT_DONE;
-}
-
-static int fetch_named(struct report *report, enum analysis_depth depth, const char *script)
-{
-    report->analysis = analysis_new(&report->source, &report->filter, depth);
-    struct job_records records = {0};
-    job_records_fetch(report->call->slurm, report->ids, depth > DEPTH_RECORDS, &records);
-    if (records.remark)
-        cli_warn("%s", records.remark);
-    else if (records.jobs.len && records.jobs.at[0]->state == STATE_RUNNING &&
-             usage_refusal(report->call->slurm))
-        cli_warn(_("%s Use sjtop live JOB, which measures it safely."), usage_refusal(report->call->slurm));
-    report->incomplete = records.incomplete;
-    if (report->incomplete)
-        report->analysis->depth = MIN_OF(depth, DEPTH_FINDINGS);
-    VEC_EACH (job, &records.jobs) {
-        intern_set(&(*job)->script, script);
-        analysis_add(report->analysis, *job);
-    }
-    int status = records.jobs.len ? EXIT_DONE : EXIT_FAILED;
-    VEC_FREE(&records.jobs);
-    free(records.remark);
-    return status;
-}
-
-static void fetch_window(struct report *report, enum analysis_depth depth)
-{
-    /* States and names are chosen afterwards, since the jobs that they leave out still bound the advice. */
-    struct job_filter window = report->filter;
-    struct job_filter shown = report->filter;
-    window.states = window.name = NULL;
-    window.ended_only = false;
-    shown.user = shown.partition = shown.account = NULL; /* sacct takes numbers too */
-    report->analysis = analysis_new(&report->source, &shown, depth);
-    analysis_fetch(report->analysis, &window);
 }
 
 int report_fetch(struct report *report, enum analysis_depth depth, const char *script)
@@ -147,34 +110,45 @@ int report_fetch(struct report *report, enum analysis_depth depth, const char *s
     static const size_t none;
     struct progress progress;
     progress_start(&progress, _("Waiting for accounting:"), &none);
-    source_open(&report->source, &report->call->config, report->call->slurm, NULL);
-    int status = EXIT_DONE;
-    if (report->ids)
-        status = fetch_named(report, depth, script);
-    else
-        fetch_window(report, depth);
-    struct analysis *analysis = report->analysis;
+    report->source = report->call->source;
+    /* States and names are chosen afterwards, since the jobs that they leave out still bound the advice. */
+    struct job_filter window = report->ids ? (struct job_filter){.ids = report->ids} : report->filter;
+    struct job_filter shown = report->filter;
+    window.states = window.name = NULL;
+    window.ended_only = false;
+    if (!report->ids)
+        shown.user = shown.partition = shown.account = NULL; /* sacct takes numbers too */
+    struct analysis *analysis = report->analysis = analysis_new(report->source, &shown, depth);
+    analysis->script = script;
+    analysis_fetch(analysis, &window);
     progress.jobs = &analysis->store->len;
     analysis_wait(analysis);
     progress_end(&progress);
-    if (analysis->error)
+    report->incomplete = analysis->incomplete;
+    if (analysis->incomplete && (!report->ids || !analysis->asked_len))
         return cli_fail("%s", analysis->error);
+    const char *refusal = usage_refusal(report->call->slurm);
+    if (analysis->error)
+        cli_warn("%s", analysis->error);
+    else if (refusal && report->ids && job_store_view(analysis->store, 0)->state == STATE_RUNNING)
+        cli_warn(_("%s Use sjtop live JOB, which measures it safely."), refusal);
     if (analysis->runs_error)
         cli_warn(_("Nothing is cut, since its other runs could not be looked at. %s"), analysis->runs_error);
     const char *trouble = site_watch_error(&analysis->site);
     if (trouble && analysis->asked_runs &&
-        !(site_knows(site_shared(), SITE_PARTITIONS) && site_knows(site_shared(), SITE_LIMITS)))
+        !(site_knows(report->source->site, SITE_PARTITIONS) && site_knows(report->source->site, SITE_LIMITS)))
         cli_warn(_("The advice is not checked against all of the site's limits. %s"), trouble);
+    report->incomplete |= cli_warn_unreadable(analysis->unreadable);
     if (analysis->unread)
         cli_warn(_("Scripts and recordings were read for the newest %d jobs only."), FILES_MOST_JOBS);
-    return status;
+    return EXIT_DONE;
 }
 
 void report_free(struct report *report)
 {
     analysis_free(report->analysis);
-    if (report->source.feeds)
-        source_close(&report->source);
+    if (report->is_saved)
+        source_free(report->source);
     job_store_free(&report->saved_jobs);
     saved_outcome_free(&report->saved);
     if (report->saved_job)

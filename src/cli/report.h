@@ -16,7 +16,7 @@ struct report {
     struct job_filter filter;
     char *ids;
     struct job_store saved_jobs;
-    struct source source;
+    struct source *source;
     struct analysis *analysis;
     struct saved_job *saved_job;  /* for a job file */
     struct invocation saved_call; /* the call, with that file's thresholds */

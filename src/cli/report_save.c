@@ -44,12 +44,12 @@ static bool wait_for_text(struct text_query *query)
     return good;
 }
 
-static void gather_site(struct saving *saving, struct site *site)
+static void gather_site(struct saving *saving)
 {
     for (enum site_part part = 0; part < SITE_PART_COUNT;
          part++) { /* one by one: some depend on the release */
         struct text_query query = {.text = &saving->file.site[part]};
-        site_ask(saving->report->call->slurm, site, part, saving->file.user, take_text, &query);
+        site_ask(saving->report->call->slurm, part, saving->file.user, take_text, &query);
         saving->file.site_known |= wait_for_text(&query) ? SITE_BIT(part) : 0;
     }
 }
@@ -96,7 +96,7 @@ static void gather_logs(struct saving *saving)
             const struct job *job = saving->file.jobs.at[i];
             bool has_failed = job->log && (job->log->cause || job->log->no_cause);
             /* A log whose filesystem hung has no date, and would hang this too. */
-            if (has_failed != failed || !job->nodes || !source_owns(&saving->report->source, job) ||
+            if (has_failed != failed || !job->nodes || !source_owns(saving->report->source, job) ||
                 (job->log && job->log->written_at <= 0))
                 continue;
             if (saving->logs == MOST_SAVED_LOGS) {
@@ -169,8 +169,7 @@ static void gather(struct saving *saving, const struct jobs *known)
         gather_details(saving, job_copy(job_store_get(analysis->store, i)),
                        i < analysis->asked_len ? known : &(struct jobs){0});
     config_write_thresholds(&saving->report->call->config, &file->thresholds);
-    struct site site = {0};
-    gather_site(saving, &site);
+    gather_site(saving);
     gather_script(saving, file->jobs.at[0]);
     gather_logs(saving);
     VEC_EACH (job, &file->jobs) {
@@ -178,11 +177,10 @@ static void gather(struct saving *saving, const struct jobs *known)
             gather_recordings(saving, *job);
         if (job_phase(*job) == PHASE_WAITING && !file->queue_info.known &&
             job < file->jobs.at + file->asked_len)
-            gather_queue(saving, *job, &site);
+            gather_queue(saving, *job, saving->report->source->site);
     }
     if (known->len == 1 && known->at[0]->state == STATE_RUNNING)
         gather_live(saving, known->at[0]);
-    site_free(&site);
 }
 
 static void list_contents(const struct saving *saving, struct strings *items)

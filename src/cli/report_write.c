@@ -24,7 +24,7 @@ static void draw_saved_wait(const struct report *report, const struct job *job, 
 {
     const struct job_file *file = &report->saved_job->file;
     struct why why;
-    why_explain(&why, job, site_shared(), &file->queue_info, &report->call->config, file->saved_at);
+    why_explain(&why, job, report->source->site, &file->queue_info, &report->call->config, file->saved_at);
     why_page(page, &why, file->user);
     why_free(&why);
 }

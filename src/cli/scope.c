@@ -46,24 +46,23 @@ static int check_partitions(const struct invocation *call)
     if (!call->scope.partition || command == &command_nodes || command == &command_check ||
         cli_option(call, "from"))
         return EXIT_DONE;
-    struct site site = {0};
+    const struct site *site = call->source->site;
     int64_t timeout_ms = call->slurm->timeout_ms;
     call->slurm->timeout_ms = MIN_OF(timeout_ms, PATIENCE_MS);
-    free(site_load(call->slurm, &site, SITE_BIT(SITE_PARTITIONS), NULL));
+    free(site_load(call->slurm, SITE_BIT(SITE_PARTITIONS), NULL));
     call->slurm->timeout_ms = timeout_ms;
     struct strings names = {0};
     strings_split(&names, call->scope.partition, ",");
     int status = EXIT_DONE;
     VEC_EACH (name, &names) {
-        if (!site_knows(&site, SITE_PARTITIONS) || site_partition(&site, *name))
+        if (!site_knows(site, SITE_PARTITIONS) || site_partition(site, *name))
             continue;
-        char *message = no_such_partition(&site, *name);
+        char *message = no_such_partition(site, *name);
         cli_warn("%s", message);
         free(message);
         status = cli_option(call, "since") || call->arguments.len ? EXIT_DONE : EXIT_FAILED;
     }
     strings_free(&names);
-    site_free(&site);
     return status;
 }
 

@@ -56,16 +56,14 @@ void watcher_await_figures(const struct watcher *watcher)
 void watcher_open(struct watcher *watcher, const struct invocation *call, const struct job *job)
 {
     *watcher = (struct watcher){.call = call};
-    watcher->monitor = monitor_new(&(struct monitor_setup){
-        .config = &call->config, .slurm = call->slurm, .scope = call->scope, .without_list = true});
+    watcher->monitor = monitor_new(call->source, NULL);
     watcher->entry = monitor_hold(watcher->monitor, job);
     monitor_focus(watcher->monitor, watcher->entry);
-    watcher->live = live_open(watcher->monitor, watcher->entry);
+    watcher->live = live_open(watcher->entry);
 }
 
 void watcher_close(struct watcher *watcher)
 {
-    live_stop_all();
     monitor_release(watcher->monitor, watcher->entry);
     monitor_free(watcher->monitor);
 }

@@ -97,20 +97,6 @@ void job_set_tres(struct job *job, const char *tres)
         job->mem_alloc_bytes = memory;
 }
 
-void job_link_runs(struct job *earlier, struct job *later)
-{
-    bool same_run = earlier->state == later->state && earlier->start == later->start &&
-                    earlier->elapsed_s == later->elapsed_s;
-    if (earlier->cluster != later->cluster || earlier->name != later->name || earlier->user != later->user ||
-        same_run)
-        return;
-    earlier->ran_again = later->ran_before = true;
-    earlier->checkpoints |= earlier->state == STATE_TIMEOUT ||
-                            (earlier->state == STATE_REQUEUED &&
-                             percent_of((double)earlier->elapsed_s, (double)earlier->limit_s) > 75);
-    later->checkpoints |= earlier->checkpoints;
-}
-
 static int worth(const struct job_detail *detail)
 {
     return !detail ? 0 : detail->from_accounting ? 1 : detail->brief ? 2 : 3;
@@ -173,9 +159,9 @@ void job_take_files(struct job *job, const struct job *old)
     intern_set(&job->script_path, old->script_path);
     log_verdict_free(job->log);
     job->log = log_verdict_share(old->log);
+    job->files = old->files;
 #define X(flag) job->flag |= old->flag
-    X(files_loading), X(files_read), X(script_changed), X(log_skipped), X(ran_before), X(checkpoints),
-        X(resized), X(exclusive);
+    X(script_changed), X(ran_before), X(checkpoints), X(resized), X(exclusive);
     X(idles_on_purpose), X(stops_near_limit), X(ends_by_cancel), X(leaves_background_work), X(starts_ranks),
         X(got_own_signal);
 #undef X

@@ -5,6 +5,7 @@
 #define SJTOP_MODEL_JOB_H
 
 #include "model/detail.h"
+#include "model/fact.h"
 #include "model/job_id.h"
 #include "model/log_verdict.h"
 #include "model/observed.h"
@@ -35,19 +36,19 @@ struct job {
     struct job_id key;
     uint32_t raw_id; /* the number that srun and sstat take; 0 if unknown */
     enum job_state state;
+    bool from_controller;
     bool accounted; /* this is accounting's record; otherwise an ended job's figures are not in yet */
     bool damaged;   /* a row or cell of its saved record could not be read */
-    bool ran_before, ran_again;     /* it was requeued */
-    bool checkpoints;               /* one of its runs was requeued close to the time limit */
-    bool files_loading, files_read; /* its script and recording; with neither, they are out of reach */
-    bool script_changed;            /* since it was submitted */
-    bool log_skipped;               /* it is one of too many to read */
-    bool did_same_work;             /* as the waiting job among whose earlier runs it is */
+    bool ran_before, ran_again; /* it was requeued */
+    bool checkpoints;           /* one of its runs was requeued close to the time limit */
+    bool script_changed;        /* since it was submitted */
+    bool did_same_work;         /* as the waiting job among whose earlier runs it is */
     bool resized;
     /* What its script and command line show. */
     bool exclusive; /* it asked for whole nodes */
     bool idles_on_purpose, stops_near_limit, ends_by_cancel, leaves_background_work, starts_ranks;
     bool got_own_signal; /* it ended on the warning that its --signal asked for */
+    int16_t files;       /* an enum fact_state, of its script, recording and log */
     int16_t exit_code, exit_signal;
     int32_t cpus, node_count, tasks, gpus;
     int32_t req_cpus; /* fewer than cpus on two-thread cores and whole nodes */
@@ -90,9 +91,6 @@ enum job_phase job_phase(const struct job *job);
 bool job_is_stub(const struct job *job);
 /* Sets tres and, where the list has them, the CPUs, nodes, GPUs and memory. */
 void job_set_tres(struct job *job, const char *tres);
-
-/* Notes on both that LATER is the next run of EARLIER, unless it is another job or the same run. */
-void job_link_runs(struct job *earlier, struct job *later);
 
 /* Takes a share of DETAIL, which may be NULL, where it says more than the job's. A submit line is kept either
  * way. */

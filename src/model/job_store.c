@@ -1,5 +1,6 @@
 #include "model/job_store.h"
 
+#include "model/run.h"
 #include "util/intern.h"
 #include "util/units.h"
 
@@ -136,10 +137,10 @@ static void follow_run(struct job_store *store, uint64_t *record, struct job *jo
 {
     struct job *earlier = shown_of(store);
     load(record, earlier);
-    if (job->start > 0 && job->start < earlier->start)
-        job_link_runs(job, earlier);
-    else
-        job_link_runs(earlier, job);
+    earlier->id = id_of(record);
+    run_link(earlier, job);
+    if (!job->ran_before)
+        run_link(job, earlier);
     struct head head = head_of(record);
     head.ran_again = earlier->ran_again;
     head.checkpoints = earlier->checkpoints;
@@ -170,7 +171,8 @@ const struct job *job_store_view(struct job_store *store, size_t index)
             __builtin_prefetch((const char *)store->records.at[index + 2] + 64 * line);
     load(store->records.at[index], job);
     job->id = id_of(store->records.at[index]);
-    job->files_loading = index < store->loading_len && store->loading[index];
+    if (index < store->loading_len && store->loading[index])
+        job->files = FACT_LOADING;
     return job;
 }
 

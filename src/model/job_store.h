@@ -12,7 +12,7 @@ struct job_store {
     VEC(uint64_t *) blocks;
     uint64_t *free_at, *free_end;
     struct map requeued; /* the last run of each job that may run again */
-    const bool *loading; /* NULL, or for each of the first loading_len jobs its files_loading; borrowed */
+    const bool *loading; /* NULL, or for each of the first loading_len jobs whether its files are; borrowed */
     size_t loading_len;
     struct job *shown;
     const char *shown_id;

@@ -50,6 +50,8 @@ char *excerpt_file_trouble(const struct excerpt_file *file)
         return xasprintf(_("The log %s is not an ordinary file."), path);
     case EXCERPT_BINARY:
         return xasprintf(_("The log %s is not plain text."), path);
+    case EXCERPT_READER_KILLED:
+        return xstrdup(_("The log could not be read: the process that read it was killed, twice."));
     case EXCERPT_HUNG:
         return xstrdup(_("The filesystem that holds its log did not answer."));
     default:

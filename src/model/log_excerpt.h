@@ -15,7 +15,8 @@ enum excerpt_status {
     EXCERPT_UNREADABLE,
     EXCERPT_NOT_A_FILE,
     EXCERPT_BINARY,
-    EXCERPT_HUNG, /* for the caller to set, when the reader did not return */
+    EXCERPT_HUNG,          /* for the caller to set, when the reader did not return */
+    EXCERPT_READER_KILLED, /* for the caller to set too */
 };
 
 struct excerpt_file {

@@ -13,6 +13,7 @@ static void unlink_members(struct partition *partition)
 void site_forget(struct site *site, enum site_part part)
 {
     site->known &= ~SITE_BIT(part);
+    site->revision++;
     if (part == SITE_CONFIG) {
         VEC_EACH (setting, &site->settings) {
             free(setting->key);

@@ -19,6 +19,8 @@ enum site_part {
 };
 /* A set of parts is the sum of these. */
 #define SITE_BIT(part) (1U << (part))
+/* The parts that findings rest on. */
+#define SITE_FOR_FINDINGS (SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES))
 
 struct site_setting {
     char *key, *value;
@@ -31,8 +33,9 @@ struct qos_rules {
 };
 
 struct site {
-    unsigned known;   /* the parts that have arrived */
-    unsigned awaited; /* the parts that findings rest on, until they have arrived or failed to */
+    unsigned known;    /* the parts that have arrived */
+    unsigned awaited;  /* the parts that findings rest on, until they have arrived or failed to */
+    uint64_t revision; /* grows whenever a part is replaced, or fails to arrive */
     VEC(struct site_setting) settings;
     VEC(struct partition) partitions;
     VEC(struct node) nodes;

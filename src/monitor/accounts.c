@@ -1,6 +1,6 @@
 /* Asks accounting for the jobs that ended before sjtop looked, and then only for those that it sees end. */
 #include "monitor/state.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "util/buf.h"
 #include "util/units.h"
 
@@ -16,11 +16,11 @@ static bool lacks_record(const struct entry *entry)
 static void take_record(void *context, struct job *job)
 {
     struct monitor *monitor = context;
-    const struct entry *entry = monitor_find(monitor, job->id);
-    if (!monitor->catching_up || scope_takes(monitor, job) || (entry && entry->in_scope))
-        entries_take_accounted(monitor, job);
-    else
+    struct entry *entry = monitor_find(monitor, job->id);
+    if (monitor->catching_up && !scope_takes(monitor, job) && !(entry && entry->in_scope))
         job_free(job);
+    else if ((entry = entries_take(monitor, job)))
+        entry->in_scope |= monitor->catching_up;
 }
 
 static void accounts_done(void *context, const struct query_result *result)
@@ -65,7 +65,8 @@ static struct query *ask_accounts(void *context)
     }
     struct query *query = NULL;
     if (monitor->catching_up || lacking)
-        query = sacct_jobs(monitor->source.slurm, &filter, take_record, accounts_done, monitor);
+        query =
+            runs_load(monitor->source->slurm, RUNS_ACCOUNTED, &filter, take_record, accounts_done, monitor);
     buf_free(&ids);
     return query;
 }
@@ -91,5 +92,5 @@ void accounts_start(struct monitor *monitor)
     monitor->accounting_wait_ms = FIRST_WAIT_MS;
     monitor->catch_up_since =
         monitor->keep_ended_s && !monitor->without_list ? clock_now() - monitor->keep_ended_s : 0;
-    feed_start(monitor->source.feeds, &monitor->accounting);
+    feed_start(monitor->source->feeds, &monitor->accounting);
 }

@@ -1,5 +1,6 @@
 #include "analysis/verdict.h"
 #include "judge/waiting/reason.h"
+#include "model/run.h"
 #include "monitor/dismissed.h"
 #include "monitor/state.h"
 #include "util/intern.h"
@@ -52,6 +53,7 @@ static void file_under_id(struct monitor *monitor, struct entry *entry, const ch
 struct entry *entries_add(struct monitor *monitor, struct job *job)
 {
     struct entry *entry = xcalloc(1, sizeof *entry);
+    entry->monitor = monitor;
     entry->job = job;
     entry->seen_at = clock_now();
     file_under_id(monitor, entry, job->id);
@@ -75,7 +77,7 @@ void entries_changed(struct monitor *monitor, struct entry *entry, enum job_stat
 {
     struct verdict verdict;
     files_note(monitor, entry);
-    verdict_of_job(&monitor->source, entry->job, &verdict);
+    verdict_of_job(monitor->source, entry->job, &verdict);
     const struct assessment *assessment = &verdict.assessment;
     entry->cpu_pct = (float)assessment->figures.cpu_pct;
     entry->mem_pct = (float)assessment->figures.mem_pct;
@@ -91,7 +93,7 @@ void entries_changed(struct monitor *monitor, struct entry *entry, enum job_stat
     bool ended_task =
         entry->job->key.kind == ID_TASK && entry->job->accounted; /* its array is judged as a whole */
     if ((entry->waits_for & NEEDS_SITE) || ended_task)
-        site_watch_start(&monitor->site, &monitor->source, SITE_FOR_FINDINGS, NULL);
+        site_watch_start(&monitor->site, monitor->source, SITE_FOR_FINDINGS, NULL);
     if (entry->files_due_ms && entry->files_due_ms <= clock_ms())
         files_check(monitor, 0);
     entry->revision++;
@@ -109,46 +111,19 @@ void monitor_reassess(struct monitor *monitor, struct entry *entry)
     entries_changed(monitor, entry, entry->job->state);
 }
 
-#define SWAP(a, b) \
-    do { \
-        __typeof__(a) swapped = (a); \
-        (a) = (b); \
-        (b) = swapped; \
-    } while (0)
-
-static bool same_run(const struct job *a, const struct job *b)
+/* The entry's job keeps its address. Frees NEXT. */
+static void begin_next_run(struct entry *entry, struct job *next)
 {
-    return job_phase(a) != PHASE_WAITING && job_phase(b) != PHASE_WAITING &&
-           (a->start == b->start || (a->submit == b->submit && a->submit != UNKNOWN));
-}
-
-/* The entry's job keeps its address, and what was learnt about it elsewhere. Frees FRESH. */
-static void replace(struct entry *entry, struct job *fresh)
-{
-    struct job *job = entry->job;
-    bool keep_usage = same_run(job, fresh);
-    SWAP(*job, *fresh);
-    SWAP(job->detail, fresh->detail);
-    job_take_detail(job, fresh->detail);
-    if (keep_usage) {
-        SWAP(job->observed, fresh->observed);
-        job_take_files(job, fresh);
-    } else if (fresh->accounted && job->start > fresh->start) {
-        job_link_runs(fresh, job);
-    }
-    if (keep_usage && !job->accounted) {
-        SWAP(job->steps, fresh->steps);
-        SWAP(job->req_mem, fresh->req_mem);
-        job->sampled_at = fresh->sampled_at;
-    }
-    if (!job->raw_id)
-        job->raw_id = fresh->raw_id;
-    if (!keep_usage) {
-        entry->tried_ms = 0;
-        entry->files_stage = 0;
-    }
-    entry->seen_at = clock_now();
-    job_free(fresh);
+    struct job last = *entry->job;
+    *entry->job = *next;
+    *next = last;
+    if (last.accounted)
+        run_link(next, entry->job);
+    if (run_compare(next, entry->job) != RUN_OTHER_JOB && !entry->job->detail)
+        job_take_detail(entry->job, last.detail);
+    entry->tried_ms = 0;
+    entry->files_stage = 0;
+    job_free(next);
 }
 
 static struct entry *entry_for(struct monitor *monitor, const struct job *job)
@@ -166,81 +141,47 @@ static struct entry *entry_for(struct monitor *monitor, const struct job *job)
     return entry;
 }
 
-struct entry *entries_take_queued(struct monitor *monitor, struct job *job)
+/* Whether a record from accounting is to be taken in. ENTRY has its id, or is NULL. */
+static bool is_news(const struct monitor *monitor, const struct entry *entry, const struct job *record)
 {
-    bool ended = job_phase(job) == PHASE_ENDED;
-    job->accounted = ended && !job->nodes; /* it never ran, so there is nothing to wait for */
-    struct entry *entry = entry_for(monitor, job);
-    enum job_state before = entry ? entry->job->state : STATE_UNKNOWN;
-    if (entry && ended && entry->job->accounted && job_phase(entry->job) == PHASE_ENDED &&
-        same_run(entry->job, job)) {
-        SWAP(entry->job->name, job->name);
-        job_take_detail(entry->job, job->detail);
-        job_free(job);
-    } else {
-        if (entry)
-            replace(entry, job);
-        else
-            entry = entries_add(monitor, job);
-        entry->queued = true;
-        entries_changed(monitor, entry, before);
-    }
-    entry->queued = true;
-    entry->round = monitor->round;
-    return entry;
+    bool has_steps = record->steps.len || !record->nodes || clock_now() - record->end > STEPS_MAY_LAG_S;
+    bool is_whole = run_is_final(record) && has_steps;
+    if (!entry)
+        return is_whole && monitor->catching_up;
+    bool same = run_compare(record, entry->job) == RUN_SAME;
+    if (entry->queued && job_phase(entry->job) != PHASE_ENDED) /* it ends when the controller says so */
+        return same && job_phase(entry->job) == PHASE_RUNNING && job_phase(record) == PHASE_RUNNING;
+    return is_whole && (same || record->submit >= entry->job->submit);
 }
 
-static bool is_final(const struct job *record)
+struct entry *entries_take(struct monitor *monitor, struct job *job)
 {
-    if (job_phase(record) != PHASE_ENDED)
-        return false;
-    bool steps_ended = !job_is_stub(record) && (record->steps.len || !record->nodes);
-    VEC_EACH (step, &record->steps)
-        steps_ended &= state_phase(step->state) == PHASE_ENDED || step_is_probe(step);
-    return steps_ended || clock_now() - record->end > STEPS_MAY_LAG_S;
-}
-
-void entries_take_accounted(struct monitor *monitor, struct job *job)
-{
-    struct entry *entry = monitor_find(monitor, job->id);
+    bool queued = job->from_controller;
+    struct entry *entry = queued ? entry_for(monitor, job) : monitor_find(monitor, job->id);
     enum job_state before = entry ? entry->job->state : STATE_UNKNOWN;
-    bool active = entry && entry->queued && job_phase(entry->job) != PHASE_ENDED;
-    bool earlier_run = entry && job->submit < entry->job->submit && !same_run(job, entry->job);
-    if (earlier_run && !entry->job->ran_before) {
-        job_link_runs(job, entry->job);
-        monitor_reassess(monitor, entry);
-    }
-    if (active || earlier_run || !is_final(job) || (!entry && !monitor->catching_up)) {
+    if (!queued && !is_news(monitor, entry, job)) {
+        if (entry && !entry->job->ran_before && run_compare(job, entry->job) == RUN_EARLIER) {
+            run_link(job, entry->job);
+            monitor_reassess(monitor, entry);
+        }
         job_free(job);
-        return;
+        return NULL;
     }
-    /* The controller's name is the true one: a database in Latin-1 turns other scripts into question marks.
-     */
-    if (entry && entry->job->name && same_run(job, entry->job))
-        intern_set(&job->name, entry->job->name);
-    if (entry)
-        replace(entry, job);
+    bool was_final = entry && entry->job->accounted && job_phase(entry->job) == PHASE_ENDED;
+    bool same = entry && run_compare(job, entry->job) == RUN_SAME;
+    if (same)
+        run_merge(entry->job, job);
+    else if (entry)
+        begin_next_run(entry, job);
     else
         entry = entries_add(monitor, job);
-    entry->in_scope |= monitor->catching_up;
-    entries_changed(monitor, entry, before);
-}
-
-void entries_take_steps(struct entry *entry, struct job *record)
-{
-    struct job *job = entry->job;
-    if (job_phase(job) != PHASE_RUNNING || !same_run(job, record))
-        return;
-    /* A step that still runs has no figures in accounting, so it keeps its last sample. */
-    VEC_EACH (step, &record->steps) {
-        struct step *known = steps_find(&job->steps, step->id);
-        if (known && known->sampled && state_phase(step->state) != PHASE_ENDED) {
-            SWAP(*step, *known);
-            SWAP(step->name, known->name);
-        }
-    }
-    SWAP(job->steps, record->steps);
-    intern_set(&job->req_mem, record->req_mem);
+    if (queued || !entry->job->from_controller)
+        entry->seen_at = clock_now();
+    entry->queued |= queued;
+    entry->round = queued ? monitor->round : entry->round;
+    if (!queued || !same || !was_final || entry->job->state != before)
+        entries_changed(monitor, entry, before);
+    return entry;
 }
 
 void entries_note_gone(struct monitor *monitor, struct entry *entry)

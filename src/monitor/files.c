@@ -1,6 +1,7 @@
 /* Keeps the entries' scripts, recordings and logs loaded: once for a job that has ended, and now and then for
  * one that runs. */
 #include "analysis/verdict.h"
+#include "model/run.h"
 #include "monitor/state.h"
 
 enum {
@@ -8,10 +9,6 @@ enum {
     REST_PER_READ = 50,  /* huge recordings never take over a fiftieth of the time */
     YOUNG_REST_MS = 3000,
 };
-
-/* There is one monitor. Its quota is for the jobs that come at once, so it is renewed whenever none is left
- * to read. */
-static struct log_quota quota;
 
 enum files_stage { FILES_NONE, FILES_RUNNING, FILES_ENDED, FILES_ACCOUNTED };
 
@@ -27,14 +24,16 @@ static enum files_stage stage_of(const struct job *job)
 void files_note(struct monitor *monitor, struct entry *entry)
 {
     struct job *job = entry->job;
-    enum files_stage stage = monitor->source.slurm ? stage_of(job) : FILES_NONE;
+    enum files_stage stage = monitor->source->slurm ? stage_of(job) : FILES_NONE;
     if (stage == entry->files_stage)
         return;
     /* A job that comes from an analysis brings its files along. */
-    job->files_loading = stage != FILES_NONE && (entry->files_stage != FILES_NONE || !job->files_read);
-    entry->files_due_ms = job->files_loading || stage == FILES_RUNNING ? clock_ms() : 0;
+    bool wanted = stage != FILES_NONE && (entry->files_stage != FILES_NONE || job->files != FACT_PRESENT);
+    if (wanted || job->files == FACT_LOADING)
+        job->files = wanted ? FACT_LOADING : FACT_ABSENT;
+    entry->files_due_ms = wanted || stage == FILES_RUNNING ? clock_ms() : 0;
     entry->files_stage = (uint8_t)stage;
-    entry->own = source_owns(&monitor->source, job);
+    entry->own = source_owns(monitor->source, job);
     observed_free(entry->recorded);
     entry->recorded = NULL;
 }
@@ -49,15 +48,20 @@ void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_
 
 bool entry_is_loading(const struct entry *entry)
 {
-    return entry->waits_for || (entry->job->files_loading && entry->own);
+    return entry->waits_for || (entry->job->files == FACT_LOADING && entry->own);
 }
 
-static bool is_due(const struct monitor *monitor, const struct entry *entry, int64_t now_ms)
+static bool is_due(const struct entry *entry, int64_t now_ms)
 {
-    if (!entry->files_due_ms || entry->files_due_ms > now_ms)
-        return false;
-    bool has_room = monitor->files_loaded < FILES_MOST_JOBS || job_phase(entry->job) == PHASE_RUNNING;
-    return entry->holds || (has_room && (entry->own || (entry->waits_for & NEEDS_FILES)));
+    return entry->files_due_ms && entry->files_due_ms <= now_ms &&
+           (entry->holds || entry->own || (entry->waits_for & NEEDS_FILES));
+}
+
+/* Past so many at once, ended jobs are judged by their records alone, until one is opened. */
+static bool is_skipped(const struct monitor *monitor, const struct entry *entry)
+{
+    return monitor->files_loaded >= FILES_MOST_JOBS && !entry->holds && !entry_is_shown(entry) &&
+           job_phase(entry->job) != PHASE_RUNNING;
 }
 
 static int newest_first(const void *a, const void *b)
@@ -77,12 +81,12 @@ static void files_done(void *context)
 {
     struct monitor *monitor = context;
     int64_t now_ms = clock_ms();
-    int64_t rest_ms = MAX_OF((int64_t)(monitor->source.config->refresh_usage * 1000),
+    int64_t rest_ms = MAX_OF((int64_t)(monitor->source->config->refresh_usage * 1000),
                              MIN_OF(REST_PER_READ * (now_ms - monitor->files_asked_ms), 10 * MINUTE * 1000));
     for (size_t i = 0; i < monitor->loading.len; i++) {
         struct entry *entry = monitor->loading.at[i];
         const struct job *found = monitor->loader.jobs.at[i];
-        if (stage_of(found) != entry->files_stage || found->start != entry->job->start)
+        if (stage_of(found) != entry->files_stage || run_compare(found, entry->job) != RUN_SAME)
             continue;
         file_loader_give(&monitor->loader, i, entry->job);
         bool goes_on = entry->files_stage == FILES_RUNNING && entry->own;
@@ -112,10 +116,16 @@ static void load_next(void *context)
     struct entries *shown = &monitor->loading;
     VEC_EACH (each, &monitor->entries) {
         struct entry *entry = *each;
-        if (!is_due(monitor, entry, now_ms))
+        if (!is_due(entry, now_ms))
             continue;
+        if (is_skipped(monitor, entry)) {
+            entry->job->files = FACT_SKIPPED;
+            entry->files_due_ms = 0;
+            monitor_reassess(monitor, entry);
+            continue;
+        }
         VEC_PUSH(&due, entry);
-        if (entry->job->files_loading && (entry->holds || entry_is_shown(entry)))
+        if (entry->job->files == FACT_LOADING && (entry->holds || entry_is_shown(entry)))
             VEC_PUSH(shown, entry);
     }
     if (!shown->len || due.len <= FILES_BATCH / 5) {
@@ -130,12 +140,14 @@ static void load_next(void *context)
         bool is_looked_at = (*entry)->holds++ && !monitor->without_list;
         (*entry)->files_due_ms = 0;
         file_loader_add(&monitor->loader, (*entry)->job,
-                        is_looked_at ? FILES_LOG : log_quota_take(&quota, (*entry)->job));
+                        is_looked_at ? FILES_LOG : log_quota_take(&monitor->logs, (*entry)->job));
     }
-    if (shown->len)
-        file_loader_start(&monitor->loader, &monitor->source, files_done, monitor);
-    else
-        quota = (struct log_quota){0};
+    if (shown->len) {
+        file_loader_start(&monitor->loader, monitor->source, files_done, monitor);
+    } else {
+        monitor->logs = (struct log_quota){0};
+        monitor->files_loaded = 0;
+    }
 }
 
 void files_check(struct monitor *monitor, int64_t delay_ms)

@@ -1,7 +1,8 @@
 /* Fetches the detail of the job that the user looks at: from the controller while it knows the job, else from
  * accounting. */
+#include "model/run.h"
 #include "monitor/state.h"
-#include "source/slurm/queue.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/stored.h"
 #include "util/units.h"
 
@@ -17,7 +18,7 @@ static void take_detail(void *context, struct job *job)
     struct monitor *monitor = context;
     struct job *focus = monitor->focus->job;
     if (monitor_find(monitor, job->id) == monitor->focus &&
-        (job->submit == focus->submit || monitor->focus->queued)) {
+        (run_compare(job, focus) == RUN_SAME || monitor->focus->queued)) {
         job_take_detail(focus, job->detail);
         monitor->focus->revision++;
     }
@@ -31,7 +32,7 @@ static void queue_done(void *context, const struct query_result *result)
         feed_done(&monitor->detail, result);
     else
         monitor->detail.query =
-            stored_detail(monitor->source.slurm, &monitor->focus->job, 1, stored_done, monitor);
+            stored_detail(monitor->source->slurm, &monitor->focus->job, 1, stored_done, monitor);
 }
 
 static struct query *ask_detail(void *context)
@@ -40,18 +41,18 @@ static struct query *ask_detail(void *context)
     struct monitor *monitor = context;
     struct job *job = monitor->focus->job;
     if (!monitor->focus->queued && job->end > 0 && clock_now() - job->end > LONG_FORGOTTEN_S)
-        return stored_detail(monitor->source.slurm, &job, 1, stored_done, monitor);
-    return queue_jobs(monitor->source.slurm, &(struct job_filter){.ids = job->id}, take_detail, queue_done,
-                      monitor);
+        return stored_detail(monitor->source->slurm, &job, 1, stored_done, monitor);
+    return runs_load(monitor->source->slurm, RUNS_QUEUED, &(struct job_filter){.ids = job->id}, take_detail,
+                     queue_done, monitor);
 }
 
 void focus_fetch(struct monitor *monitor)
 {
-    if (!monitor->source.slurm)
+    if (!monitor->source->slurm)
         return;
     monitor->detail.ask = ask_detail;
     monitor->detail.context = monitor;
-    feed_start(monitor->source.feeds, &monitor->detail);
+    feed_start(monitor->source->feeds, &monitor->detail);
 }
 
 void monitor_focus(struct monitor *monitor, struct entry *entry)

@@ -2,6 +2,7 @@
 
 #include "analysis/job_files.h"
 #include "judge/findings/context.h"
+#include "monitor/state.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -18,9 +19,6 @@ enum {
     IDLE_SLOWDOWN = 5,
 };
 
-static VEC(struct live *) sessions;
-static const struct live_snapshot *saved;
-
 double live_now(void)
 {
     struct timespec now;
@@ -30,12 +28,12 @@ double live_now(void)
 
 static const struct live_series *series_of(const struct live *live)
 {
-    return saved ? saved->series : &live->series;
+    return live->saved ? live->saved->series : &live->series;
 }
 
 bool live_lists_every_node(const struct live *live)
 {
-    return saved || live->series.nodes.len <= FEW_NODES;
+    return live->saved || live->series.nodes.len <= FEW_NODES;
 }
 
 struct probe_order live_order(const struct live *live)
@@ -64,7 +62,7 @@ static void judge(void *context)
         return;
     double now = live_now();
     live->judged_ms = clock_ms();
-    live->series.enforced = memory_enforced_at(site_shared());
+    live->series.enforced = memory_enforced_at(monitor_source(live->monitor)->site);
     live_series_tick(&live->series, now);
     if (!job->observed)
         job->observed = observed_new();
@@ -155,11 +153,9 @@ static void end_run(struct live *live)
 
 static void free_session(struct live *live)
 {
-    for (size_t i = 0; i < sessions.len; i++)
-        if (sessions.at[i] == live)
-            VEC_REMOVE(&sessions, i);
-    if (!sessions.len)
-        VEC_FREE(&sessions);
+    for (size_t i = 0; i < live->monitor->sessions.len; i++)
+        if (live->monitor->sessions.at[i] == live)
+            VEC_REMOVE(&live->monitor->sessions, i);
     end_run(live);
     timer_stop(&live->tick);
     site_watch_stop(&live->settings);
@@ -200,11 +196,11 @@ static void tick(void *context)
     timer_start(&live->tick, about_to_start ? ROUND_MS : clock_next_second_ms() - clock_ms(), tick, live);
 }
 
-static void drop_oldest_lingering(void)
+static void drop_oldest_lingering(const struct monitor *monitor)
 {
     struct live *oldest = NULL;
     int lingering = 0;
-    VEC_EACH (each, &sessions) {
+    VEC_EACH (each, &monitor->sessions) {
         if ((*each)->views)
             continue;
         lingering++;
@@ -215,20 +211,22 @@ static void drop_oldest_lingering(void)
         free_session(oldest);
 }
 
-struct live *live_open(struct monitor *monitor, struct entry *entry)
+struct live *live_open(struct entry *entry)
 {
-    VEC_EACH (each, &sessions) {
+    struct monitor *monitor = entry->monitor;
+    VEC_EACH (each, &monitor->sessions) {
         if ((*each)->entry == entry) {
             (*each)->views++;
             return *each;
         }
     }
-    drop_oldest_lingering();
+    drop_oldest_lingering(monitor);
     struct live *live = xcalloc(1, sizeof *live);
     live->monitor = monitor;
+    live->saved = monitor->source->snapshot;
     live->entry = monitor_hold(monitor, entry->job);
     live->views = 1;
-    VEC_PUSH(&sessions, live);
+    VEC_PUSH(&monitor->sessions, live);
     if (monitor_slurm(monitor))
         tick(live);
     return live;
@@ -244,26 +242,17 @@ void live_close(struct live *live)
         free_session(live);
 }
 
-void live_stop_all(void)
+void live_stop_all(struct monitor *monitor)
 {
-    while (sessions.len)
-        free_session(sessions.at[0]);
-}
-
-void live_show_saved(const struct live_snapshot *live)
-{
-    saved = live;
-}
-
-bool live_is_saved(void)
-{
-    return saved != NULL;
+    while (monitor->sessions.len)
+        free_session(monitor->sessions.at[0]);
+    VEC_FREE(&monitor->sessions);
 }
 
 struct live_snapshot live_snapshot_of(struct live *live)
 {
-    if (saved)
-        return *saved;
+    if (live->saved)
+        return *live->saved;
     const struct job *job = live->entry->job;
     if (live->assessed_revision != live->entry->revision + 1) {
         live->assessed_revision = live->entry->revision + 1;
@@ -284,12 +273,12 @@ struct live_snapshot live_snapshot_of(struct live *live)
 struct activity live_activity(const struct live *live)
 {
     return activity_of(series_of(live), live->entry->job, monitor_config(live->monitor),
-                       saved ? saved->now : live_now());
+                       live->saved ? live->saved->now : live_now());
 }
 
 bool live_is_starting(const struct live *live)
 {
-    if (saved || live->fallback.level == LEVEL_OUTSIDE)
+    if (live->saved || live->fallback.level == LEVEL_OUTSIDE)
         return false;
     if (live->run_start != live->entry->job->start) /* a requeued job's next run */
         return true;
@@ -313,7 +302,7 @@ void live_look_at(struct live *live, size_t node, enum live_detail detail)
     live->node = node;
     live->detail = detail;
     /* Soon, not at once: a held key passes over many nodes. */
-    if (!saved)
+    if (!live->saved)
         timer_start(&live->tick, 3 * ROUND_MS, tick, live);
 }
 

@@ -13,10 +13,8 @@ enum live_detail { DETAIL_NONE, DETAIL_PROCESSES, DETAIL_THREADS };
 struct live;
 
 /* Each open is paired with a close. */
-struct live *live_open(struct monitor *monitor, struct entry *entry);
+struct live *live_open(struct entry *entry);
 void live_close(struct live *live);
-/* Ends every session at once. Call it before the monitor is freed. */
-void live_stop_all(void);
 
 /* What to show. It holds until the loop next runs. */
 struct live_snapshot live_snapshot_of(struct live *live);
@@ -35,9 +33,5 @@ bool live_is_short_of_memory(const struct job *job, const struct config *config)
 const char *live_question(const struct live *live);
 /* Without a question, this agrees to all that might be asked. */
 void live_agree(struct live *live);
-
-/* Shows LIVE, which must outlive every view, for any job that is opened from now on. */
-void live_show_saved(const struct live_snapshot *live);
-bool live_is_saved(void);
 
 #endif

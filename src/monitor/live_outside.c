@@ -81,7 +81,7 @@ static void copy_loads(struct live *live)
         site_watch_start(&live->loads, monitor_source(live->monitor), SITE_BIT(SITE_NODES), NULL);
     live->shows_loads = true;
     VEC_EACH (node, &live->series.nodes) {
-        const struct node *known = site_node(site_shared(), node->name);
+        const struct node *known = site_node(monitor_source(live->monitor)->site, node->name);
         node->load = known ? known->load : NAN;
         node->all_cpus = known ? known->cpus : UNKNOWN;
     }

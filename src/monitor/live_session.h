@@ -36,6 +36,7 @@ struct probe_fallback {
 struct live {
     struct monitor *monitor;
     struct entry *entry;
+    const struct live_snapshot *saved; /* what it shows instead, or NULL */
     int views;
     int64_t opened_ms, closed_ms, judged_ms;
     int64_t run_start; /* tells a requeued job's runs apart */

@@ -1,4 +1,5 @@
 #include "analysis/verdict.h"
+#include "model/run.h"
 #include "monitor/state.h"
 #include "util/intern.h"
 #include "util/units.h"
@@ -11,22 +12,24 @@ static void reassess_all(void *context)
             monitor_reassess(monitor, monitor->entries.at[i]);
 }
 
-struct monitor *monitor_new(const struct monitor_setup *setup)
+struct monitor *monitor_new(struct source *source, const struct job_filter *scope)
 {
     struct monitor *monitor = xcalloc(1, sizeof *monitor);
-    source_open(&monitor->source, setup->config, setup->slurm, setup->saved);
+    monitor->source = source;
     monitor->site.once = true;
     monitor->revision = 1;
-    monitor->without_list = setup->without_list;
-    monitor->scope = (struct job_filter){.user = intern(setup->scope.user),
-                                         .partition = intern(setup->scope.partition),
-                                         .ids = intern(setup->scope.ids),
-                                         .account = intern(setup->scope.account),
-                                         .states = intern(setup->scope.states),
-                                         .since = setup->scope.since};
-    monitor->keep_ended_s = setup->scope.since ? MAX_OF(clock_now() - setup->scope.since, 1) : 0;
-    if (monitor->source.slurm) {
-        site_shared_listen(reassess_all, monitor);
+    monitor->without_list = !scope;
+    scope = scope ? scope : &monitor->scope;
+    monitor->scope = (struct job_filter){.user = intern(scope->user),
+                                         .partition = intern(scope->partition),
+                                         .ids = intern(scope->ids),
+                                         .account = intern(scope->account),
+                                         .states = intern(scope->states),
+                                         .since = scope->since};
+    monitor->keep_ended_s = scope->since ? MAX_OF(clock_now() - scope->since, 1) : 0;
+    if (source->slurm) {
+        source->slurm->site_state.on_known = reassess_all;
+        source->slurm->site_state.context = monitor;
         refresh_start(monitor);
         accounts_start(monitor);
         sampler_start(monitor);
@@ -38,10 +41,15 @@ void monitor_free(struct monitor *monitor)
 {
     if (!monitor)
         return;
-    site_shared_listen(NULL, NULL);
+    live_stop_all(monitor);
+    if (monitor->source->slurm)
+        monitor->source->slurm->site_state.on_known = NULL;
     site_watch_stop(&monitor->site);
     files_stop(monitor);
-    source_close(&monitor->source);
+    struct feed *const feeds[] = {&monitor->queue, &monitor->follow, &monitor->accounting,
+                                  &monitor->usage, &monitor->steps,  &monitor->detail};
+    for (size_t i = 0; i < COUNT_OF(feeds); i++)
+        feed_stop(feeds[i]);
     sampler_stop(monitor);
     entries_sweep(monitor, true);
     VEC_FREE(&monitor->entries);
@@ -57,22 +65,22 @@ void monitor_free(struct monitor *monitor)
 
 const struct config *monitor_config(const struct monitor *monitor)
 {
-    return monitor->source.config;
+    return monitor->source->config;
 }
 
 struct slurm *monitor_slurm(const struct monitor *monitor)
 {
-    return monitor->source.slurm;
+    return monitor->source->slurm;
 }
 
-struct source *monitor_source(struct monitor *monitor)
+struct source *monitor_source(const struct monitor *monitor)
 {
-    return &monitor->source;
+    return monitor->source;
 }
 
 struct feeds *monitor_feeds(struct monitor *monitor)
 {
-    return monitor->source.feeds;
+    return monitor->source->feeds;
 }
 
 const struct entries *monitor_entries(const struct monitor *monitor)
@@ -88,15 +96,15 @@ uint64_t monitor_revision(const struct monitor *monitor)
 struct entry *monitor_hold(struct monitor *monitor, const struct job *job)
 {
     struct entry *entry = monitor_find(monitor, job->id);
-    if (entry && entry->job != job && job->accounted && job->start != entry->job->start)
-        entry = NULL; /* an earlier run, or the same number on another cluster */
+    if (entry && !job->from_controller && run_compare(job, entry->job) != RUN_SAME)
+        entry = NULL;
     if (!entry) {
         entry = entries_add(monitor, job_copy(job));
-        entry->queued = monitor->source.slurm && job_phase(job) != PHASE_ENDED;
+        entry->queued = monitor->source->slurm && job_phase(job) != PHASE_ENDED;
         entries_changed(monitor, entry, STATE_UNKNOWN);
         accounts_check(monitor);
     }
-    if (entry->job->log_skipped && !monitor->without_list)
+    if (entry->job->files >= FACT_SKIPPED && !monitor->without_list)
         monitor_reread(monitor, entry, 0);
     entry->holds++;
     return entry;
@@ -153,9 +161,9 @@ void monitor_refresh(struct monitor *monitor)
 
 void monitor_note_key(struct monitor *monitor)
 {
-    bool was_idle = (double)monitor_idle_ms(monitor) > monitor->source.config->refresh_idle_after * 1000;
+    bool was_idle = (double)monitor_idle_ms(monitor) > monitor->source->config->refresh_idle_after * 1000;
     monitor->key_ms = clock_ms();
-    if (was_idle && monitor->source.slurm) {
+    if (was_idle && monitor->source->slurm) {
         refresh_set_pace(monitor);
         monitor_refresh(monitor);
     }
@@ -229,7 +237,7 @@ struct entry *monitor_failed_child(const struct monitor *monitor, const struct e
     const struct job *job = driver->job;
     struct job_facts facts;
     struct entry *found = NULL;
-    verdict_facts(&monitor->source, job, &facts);
+    verdict_facts(monitor->source, job, &facts);
     if (driver->ending != ENDING_FAILED || !facts.context.idles_on_purpose)
         return NULL;
     VEC_EACH (entry, &monitor->entries) {

@@ -8,7 +8,10 @@
 #include "source/slurm/filter.h"
 #include "source/source.h"
 
+struct monitor;
+
 struct entry {
+    struct monitor *monitor;
     struct job *job;
     /* Of the job's assessment, what a list needs. */
     const char *note; /* the worst finding in a few words, or NULL */
@@ -35,21 +38,14 @@ struct entries {
     VEC_OF(struct entry *);
 };
 
-struct monitor_setup {
-    const struct config *config;
-    struct slurm *slurm;     /* NULL for saved data: nothing is asked */
-    struct job_filter scope; /* copied; with since, jobs that ended after it as well */
-    bool without_list;       /* follow only the jobs that are held */
-    struct job_store *saved; /* borrowed; may be NULL */
-};
-
-struct monitor;
-
-struct monitor *monitor_new(const struct monitor_setup *setup);
+/* SOURCE must outlive it, and has one monitor at a time. SCOPE is copied; with its since, the list has the
+ * jobs that ended after that as well. Without a scope there is no list, and only the held jobs are followed.
+ */
+struct monitor *monitor_new(struct source *source, const struct job_filter *scope);
 void monitor_free(struct monitor *monitor);
 const struct config *monitor_config(const struct monitor *monitor);
 struct slurm *monitor_slurm(const struct monitor *monitor);
-struct source *monitor_source(struct monitor *monitor);
+struct source *monitor_source(const struct monitor *monitor);
 /* The budget that every other query must share. */
 struct feeds *monitor_feeds(struct monitor *monitor);
 

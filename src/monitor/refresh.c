@@ -2,6 +2,7 @@
 #include "judge/groups/job_set.h"
 #include "monitor/state.h"
 #include "source/slurm/queue.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/sstat.h"
 #include "util/buf.h"
 #include "util/str.h"
@@ -20,9 +21,9 @@ enum {
 
 void refresh_set_pace(struct monitor *monitor)
 {
-    const struct config *config = monitor->source.config;
+    const struct config *config = monitor->source->config;
     bool idle = (double)monitor_idle_ms(monitor) > config->refresh_idle_after * 1000;
-    int cost = queue_cost(monitor->source.slurm);
+    int cost = queue_cost(monitor->source->slurm);
     /* squeue costs twice what the bridge does, so it is asked half as often. */
     double every_s = fmax(config->refresh_jobs, idle ? 60.0 / IDLE_PER_MINUTE : 0) * cost;
     int for_list = (int)ceil(60 / every_s) * cost;
@@ -31,7 +32,7 @@ void refresh_set_pace(struct monitor *monitor)
         fmax(1, fmax(DEFAULT_LIST_S / config->refresh_jobs, DEFAULT_USAGE_S / config->refresh_usage));
     bool needs_more = monitor_totals(monitor)->running > FEW_JOBS && !sampler_asks_nodes(monitor);
     int others = needs_more ? OTHERS_WITH_MANY_JOBS : OTHERS_WITH_FEW_JOBS;
-    feeds_set_allowance(monitor->source.feeds, for_list + (idle ? 0 : (int)(others * haste)), for_list);
+    feeds_set_allowance(monitor->source->feeds, for_list + (idle ? 0 : (int)(others * haste)), for_list);
     monitor->queue.cost = monitor->follow.cost = monitor->detail.cost = cost;
     monitor->queue.interval_ms = monitor->follow.interval_ms = (int64_t)(every_s * 1000);
 }
@@ -52,7 +53,7 @@ static void take_listed(void *context, struct job *job)
 {
     bool in_scope = scope_takes(context, job);
     if (in_scope || monitor_find(context, job->id))
-        entries_take_queued(context, job)->in_scope = in_scope;
+        entries_take(context, job)->in_scope = in_scope;
     else
         job_free(job);
 }
@@ -92,14 +93,14 @@ static struct query *ask_list(void *context)
     struct job_filter filter = {
         .user = monitor->scope.user, .partition = monitor->scope.partition, .ids = monitor->scope.ids};
     monitor->round++;
-    return queue_jobs(monitor->source.slurm, &filter, take_listed, list_done, monitor);
+    return runs_load(monitor->source->slurm, RUNS_QUEUED, &filter, take_listed, list_done, monitor);
 }
 
 static void take_followed(void *context, struct job *job)
 {
     struct monitor *monitor = context;
     if (monitor->without_list || monitor_find(monitor, job->id) || job->raw_id == job->key.base)
-        entries_take_queued(monitor, job)->followed = true;
+        entries_take(monitor, job)->followed = true;
     else
         job_free(job);
 }
@@ -128,7 +129,8 @@ static struct query *ask_followed(void *context)
     }
     struct job_filter filter = {.ids = ids.data};
     struct query *query =
-        ids.len ? queue_jobs(monitor->source.slurm, &filter, take_followed, follow_done, monitor) : NULL;
+        ids.len ? runs_load(monitor->source->slurm, RUNS_QUEUED, &filter, take_followed, follow_done, monitor)
+                : NULL;
     buf_free(&ids);
     return query;
 }
@@ -140,6 +142,6 @@ void refresh_start(struct monitor *monitor)
         .ask = ask_followed, .context = monitor, .rank = monitor->without_list ? RANK_LIST : RANK_VIEW};
     refresh_set_pace(monitor);
     if (!monitor->without_list)
-        feed_start(monitor->source.feeds, &monitor->queue);
-    feed_start(monitor->source.feeds, &monitor->follow);
+        feed_start(monitor->source->feeds, &monitor->queue);
+    feed_start(monitor->source->feeds, &monitor->follow);
 }

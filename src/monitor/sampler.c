@@ -1,7 +1,8 @@
 /* Samples the user's running jobs in rounds. Where the nodes can be asked a round has all the jobs that are
  * due, and where sstat stands in it has one. */
+#include "model/run.h"
 #include "monitor/state.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/sstat.h"
 #include "source/slurm/usage.h"
 #include "util/str.h"
@@ -27,7 +28,7 @@ enum {
 
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job)
 {
-    const struct slurm *slurm = monitor->source.slurm;
+    const struct slurm *slurm = monitor->source->slurm;
     return slurm && !slurm->cluster && !usage_refusal(slurm) && job->state == STATE_RUNNING && job->raw_id &&
            (str_eq(job->user, slurm->user) || geteuid() == 0);
 }
@@ -39,7 +40,7 @@ static bool knows_steps(const struct monitor *monitor)
 
 bool sampler_asks_nodes(const struct monitor *monitor)
 {
-    return !usage_fallback(monitor->source.slurm) && knows_steps(monitor);
+    return !usage_fallback(monitor->source->slurm) && knows_steps(monitor);
 }
 
 static bool is_recorded(const struct entry *entry)
@@ -50,7 +51,7 @@ static bool is_recorded(const struct entry *entry)
 
 static double interval_ms(const struct monitor *monitor, const struct entry *entry, bool from_nodes)
 {
-    const struct config *config = monitor->source.config;
+    const struct config *config = monitor->source->config;
     const struct job *job = entry->job;
     int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, LONGEST_STRETCH);
     double every_s = config->refresh_usage;
@@ -162,10 +163,10 @@ void sampler_stop(struct monitor *monitor)
 static void take_steps(void *context, size_t index, struct job *record)
 {
     struct monitor *monitor = context;
-    struct entry *entry = monitor->sampling.at[index];
+    struct job *job = monitor->sampling.at[index]->job;
     monitor->steps_failures = 0;
-    entry->job->resized |= record->resized && record->start == entry->job->start;
-    entries_take_steps(entry, record);
+    if (run_compare(record, job) == RUN_SAME && job->from_controller)
+        run_merge(job, job_copy(record));
 }
 
 static void rest_from_steps(void *context)
@@ -183,7 +184,7 @@ static bool may_sstat(void *context, size_t index)
         return monitor->settling_rpcs >= 0;
     }
     bool urgent = monitor->user_waits && index == 0;
-    return monitor->sstat_paid || feeds_try_charge(monitor->source.feeds, SSTAT_COST, urgent);
+    return monitor->sstat_paid || feeds_try_charge(monitor->source->feeds, SSTAT_COST, urgent);
 }
 
 static void job_sampled(void *context, size_t index)
@@ -214,7 +215,7 @@ static void round_done(void *context, const struct query_result *result)
 
 static bool must_wait(const struct monitor *monitor)
 {
-    const struct config *config = monitor->source.config;
+    const struct config *config = monitor->source->config;
     if (monitor->user_waits || monitor->settling || !monitor->round_ms)
         return false;
     return (double)monitor_idle_ms(monitor) > config->refresh_idle_after * 1000 ||
@@ -246,7 +247,7 @@ static struct query *ask_usage(void *context)
                               .on_no_steps = rest_from_steps,
                               .on_done = round_done,
                               .context = monitor};
-    struct query *query = usage_sample(monitor->source.slurm, &spec);
+    struct query *query = usage_sample(monitor->source->slurm, &spec);
     VEC_FREE(&jobs);
     return query;
 }
@@ -264,14 +265,12 @@ void sampler_settle(struct monitor *monitor, int rpcs)
             loop_step();
 }
 
-static void take_others_steps(void *context, struct job *job)
+static void take_others_steps(void *monitor, struct job *job)
 {
-    struct monitor *monitor = context;
-    if (monitor->focus && job->id == monitor->focus->job->id) {
-        entries_take_steps(monitor->focus, job);
-        monitor_reassess(monitor, monitor->focus);
-    }
-    job_free(job);
+    if (job_phase(job) == PHASE_RUNNING)
+        entries_take(monitor, job);
+    else
+        job_free(job);
 }
 
 static void others_steps_done(void *context, const struct query_result *result)
@@ -286,8 +285,8 @@ static struct query *ask_others_steps(void *context)
     const struct job *job = monitor->focus ? monitor->focus->job : NULL;
     if (!job || job_phase(job) != PHASE_RUNNING || monitor_can_sample(monitor, job))
         return NULL;
-    return sacct_jobs(monitor->source.slurm, &(struct job_filter){.ids = job->id}, take_others_steps,
-                      others_steps_done, monitor);
+    return runs_load(monitor->source->slurm, RUNS_ACCOUNTED, &(struct job_filter){.ids = job->id},
+                     take_others_steps, others_steps_done, monitor);
 }
 
 void sampler_focus(struct monitor *monitor)
@@ -310,6 +309,6 @@ void sampler_start(struct monitor *monitor)
     set_cost(monitor);
     monitor->steps =
         (struct feed){.ask = ask_others_steps, .context = monitor, .interval_ms = OTHERS_STEPS_MS};
-    feed_start(monitor->source.feeds, &monitor->usage);
-    feed_start(monitor->source.feeds, &monitor->steps);
+    feed_start(monitor->source->feeds, &monitor->usage);
+    feed_start(monitor->source->feeds, &monitor->steps);
 }

@@ -49,7 +49,7 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
         script->feed = (struct feed){.ask = ask_slurm, .context = script, .cost = !is_old};
         feed_start(monitor_feeds(monitor), &script->feed);
     }
-    if (script->source != SCRIPT_FROM_DISK || script->text || entry->job->files_loading)
+    if (script->source != SCRIPT_FROM_DISK || script->text || entry->job->files == FACT_LOADING)
         return;
     if (entry->job->script)
         script->text = xstrdup(entry->job->script);

@@ -21,7 +21,7 @@ void monitor_settle(struct monitor *monitor, bool with_usage)
         loop_step();
     int left = BUDGET_BURST - monitor->queue.cost;
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
-        left -= SITE_FOR_FINDINGS & SITE_BIT(part) ? site_cost(monitor->source.slurm, part) : 0;
+        left -= SITE_FOR_FINDINGS & SITE_BIT(part) ? site_cost(monitor->source->slurm, part) : 0;
     if (with_usage)
         sampler_settle(monitor, left);
     for (size_t i = 0; with_usage && i < monitor->entries.len; i++)

@@ -9,7 +9,7 @@
 #include "util/map.h"
 
 struct monitor {
-    struct source source;
+    struct source *source;
     struct job_filter scope; /* its strings are interned */
     int64_t keep_ended_s;    /* 0: only while the controller has them */
     bool without_list;
@@ -46,6 +46,8 @@ struct monitor {
     size_t jobs_to_sample; /* as of the last round */
     struct feed steps;
 
+    struct log_quota
+        logs; /* for the jobs that come at once, so it is renewed whenever none is left to read */
     struct file_loader loader;
     struct entries loading; /* beside the loader's jobs, and held */
     struct timer files_timer;
@@ -55,19 +57,17 @@ struct monitor {
 
     struct feed detail;
     struct entry *focus;
+    VEC(struct live *) sessions;
 };
 
-/* Take JOB from the controller or from accounting. The first returns its entry. */
-struct entry *entries_take_queued(struct monitor *monitor, struct job *job);
-void entries_take_accounted(struct monitor *monitor, struct job *job);
+/* Takes JOB, from the controller or from accounting. Returns its entry, or NULL if it was of no use. */
+struct entry *entries_take(struct monitor *monitor, struct job *job);
 struct entry *entries_add(struct monitor *monitor, struct job *job);
 /* For a job that the controller no longer lists. */
 void entries_note_gone(struct monitor *monitor, struct entry *entry);
 void entries_changed(struct monitor *monitor, struct entry *entry, enum job_state before);
 /* Frees the entries that nobody needs any more, or with ALL every one. */
 void entries_sweep(struct monitor *monitor, bool all);
-/* Takes what ENTRY's job lacks from a record of it in accounting, while it still runs. */
-void entries_take_steps(struct entry *entry, struct job *record);
 
 /* By its account and state: Slurm has seen to the rest of the scope. */
 bool scope_takes(const struct monitor *monitor, const struct job *job);
@@ -92,5 +92,7 @@ void files_check(struct monitor *monitor, int64_t delay_ms);
 void files_stop(struct monitor *monitor);
 
 void focus_fetch(struct monitor *monitor);
+/* Ends every live session at once. */
+void live_stop_all(struct monitor *monitor);
 
 #endif

@@ -1,4 +1,4 @@
-/* The process's one site, kept across views, and the feeds that keep its parts fresh while a view is open.
+/* The feeds that keep parts of a cluster's site fresh while a view is open.
  * A watch lives in its view, zeroed at first, and must be stopped before the view goes away. */
 #ifndef SJTOP_SOURCE_SITE_WATCH_H
 #define SJTOP_SOURCE_SITE_WATCH_H
@@ -12,25 +12,12 @@ struct site_watch {
         struct feed feed; /* its error says why the part is missing or old */
         struct site_watch *watch;
         enum site_part part;
+        bool forced; /* it is asked for although it is fresh */
     } parts[SITE_PART_COUNT];
     struct slurm *slurm;
     char *user;
     bool once; /* set it first: each part is asked for until it has come, and not for long at a time */
 };
-
-/* The parts that findings rest on. */
-#define SITE_FOR_FINDINGS (SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES))
-
-/* Never NULL. Any answer may replace a part, so keep no pointer into it from one draw to the next. */
-const struct site *site_shared(void);
-/* Notes that there is a cluster, so that findings wait for its parts. */
-void site_shared_await(void);
-/* Calls LISTENER, which may be NULL, whenever a part that findings rest on first arrives or fails to. */
-void site_shared_listen(loop_callback *listener, void *context);
-/* Grows whenever a part is replaced. */
-uint64_t site_shared_revision(void);
-/* When PART last arrived, in epoch seconds; 0 if it never has. */
-int64_t site_shared_at(enum site_part part);
 
 /* PARTS is a sum of SITE_BITs; one that is still fresh costs nothing. USER, whose limits are wanted, may be
  * NULL for the caller. With saved data nothing is asked. Call it again to add parts. */
@@ -43,8 +30,5 @@ bool site_watch_settled(const struct site_watch *watch);
 /* Why a watched part is missing, or NULL. */
 const char *site_watch_error(const struct site_watch *watch);
 void site_watch_stop(struct site_watch *watch);
-
-/* Takes PART from TEXT, as a job file has it. */
-void site_shared_set(enum site_part part, const char *text, const char *user);
 
 #endif

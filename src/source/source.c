@@ -1,19 +1,21 @@
 #include "source/source.h"
 
-#include "source/site_watch.h"
 #include "util/str.h"
 
-void source_open(struct source *source, const struct config *config, struct slurm *slurm,
-                 struct job_store *saved)
+struct source *source_new(const struct config *config, struct slurm *slurm, struct job_store *saved)
 {
+    static const struct site unknown;
+    struct source *source = xmalloc(sizeof *source);
     *source = (struct source){.config = config, .slurm = slurm, .saved = saved, .feeds = feeds_new()};
-    if (slurm)
-        site_shared_await();
+    source->site = slurm ? &slurm->site : &unknown;
+    return source;
 }
 
-void source_close(struct source *source)
+void source_free(struct source *source)
 {
-    feeds_free(source->feeds);
+    if (source)
+        feeds_free(source->feeds);
+    free(source);
 }
 
 bool source_owns(const struct source *source, const struct job *job)

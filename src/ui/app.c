@@ -32,6 +32,11 @@ struct monitor *app_monitor(const struct app *app)
     return app->setup.monitor;
 }
 
+struct source *app_source(const struct app *app)
+{
+    return monitor_source(app_monitor(app));
+}
+
 struct slurm *app_slurm(const struct app *app)
 {
     return monitor_slurm(app->setup.monitor);

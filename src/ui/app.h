@@ -20,6 +20,7 @@ int app_run(struct app *app);
 
 const struct config *app_config(const struct app *app);
 struct monitor *app_monitor(const struct app *app);
+struct source *app_source(const struct app *app);
 /* NULL when a saved file is on show. */
 struct slurm *app_slurm(const struct app *app);
 

@@ -5,6 +5,7 @@
 #include "source/script_file.h"
 #include "source/slurm/action.h"
 #include "source/slurm/queue.h"
+#include "source/slurm/runs.h"
 #include "ui/foreground.h"
 #include "ui/stack.h"
 #include "util/i18n.h"
@@ -72,7 +73,8 @@ static int check_edited(void *context)
     struct findings findings = {0};
     int error = buf_read_file(&text, fix->edited->script_path, LARGEST_SCRIPT);
     check_script(buf_str(&text), text.len,
-                 &(struct check_setup){.site = site_shared(), .user = fix->edited->user, .job = fix->edited},
+                 &(struct check_setup){
+                     .site = app_source(fix->app)->site, .user = fix->edited->user, .job = fix->edited},
                  &findings, NULL);
     findings_drop(&findings, app_config(fix->app)->findings_ignore);
     findings_sort(&findings);
@@ -129,8 +131,8 @@ static const char *why_no_script(const struct app *app, const struct job *job)
 {
     if (!str_eq(job->user, app_slurm(app)->user))
         return _("Slurm shows a script only to its owner.");
-    return job->files_loading ? _("Looking for the script...")
-                              : _("Its script is not on the disk where it was submitted.");
+    return job->files == FACT_LOADING ? _("Looking for the script...")
+                                      : _("Its script is not on the disk where it was submitted.");
 }
 
 void app_edit_script(struct app *app, const struct job *job)
@@ -285,7 +287,7 @@ void app_resubmit(struct app *app, const struct jobs *jobs, bool whole_array)
     if (!may_change(app))
         return;
     resubmit_clear(&app->fix->resubmit);
-    resubmit_start(&app->fix->resubmit, monitor_source(app_monitor(app)), jobs, whole_array);
+    resubmit_start(&app->fix->resubmit, app_source(app), jobs, whole_array);
     begin_stage(app->fix, PREPARING);
 }
 
@@ -318,7 +320,7 @@ static void run_if_waiting(void *context, const struct query_result *result)
             str_or(result->message, _("The job has started meanwhile, so its time limit was left alone.")));
         return;
     }
-    feeds_charge(monitor_feeds(app_monitor(fix->app)), 1);
+    feeds_charge(app_source(fix->app)->feeds, 1);
     fix->query = action_run(app_slurm(fix->app), &fix->suggestion, suggestion_done, fix);
 }
 
@@ -340,9 +342,9 @@ static void run_suggestion(void *context)
         return;
     }
     fix->has_started = false;
-    feeds_charge(monitor_feeds(app_monitor(fix->app)), queue_cost(app_slurm(fix->app)));
-    fix->query =
-        queue_jobs(app_slurm(fix->app), &(struct job_filter){.ids = id}, take_current, run_if_waiting, fix);
+    feeds_charge(app_source(fix->app)->feeds, queue_cost(app_slurm(fix->app)));
+    fix->query = runs_load(app_slurm(fix->app), RUNS_QUEUED, &(struct job_filter){.ids = id}, take_current,
+                           run_if_waiting, fix);
 }
 
 void app_run_suggestion(struct app *app, const struct strings *argv)

@@ -123,10 +123,10 @@ static void report_requeue(void *context)
 static void carry_out(void *context)
 {
     struct job_actions *actions = context;
-    feeds_charge(monitor_feeds(app_monitor(actions->app)), (int)MIN_OF(actions->request.ids.len, MOST_NAMED));
+    feeds_charge(app_source(actions->app)->feeds, (int)MIN_OF(actions->request.ids.len, MOST_NAMED));
     if (actions->request.change == CHANGE_REQUEUE)
-        requeue_start(&actions->requeue, monitor_source(app_monitor(actions->app)), &actions->request,
-                      report_requeue, actions);
+        requeue_start(&actions->requeue, app_source(actions->app), &actions->request, report_requeue,
+                      actions);
     else
         actions->query = action_start(app_slurm(actions->app), &actions->request, report, actions);
     app_notify(actions->app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
@@ -254,7 +254,7 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
     VEC_SORT(&fit, by_id);
     requeue_clear(&actions->requeue);
     for (size_t i = 0; i < fit.len && actions->request.change == CHANGE_REQUEUE; i++)
-        requeue_add(&actions->requeue, monitor_source(app_monitor(actions->app)), fit.at[i]->job);
+        requeue_add(&actions->requeue, app_source(actions->app), fit.at[i]->job);
     VEC_EACH (entry, monitor_entries(app_monitor(actions->app)))
         requeue_consider(&actions->requeue, (*entry)->job);
     unsigned long groups = 0;

@@ -42,7 +42,7 @@ static void claimed(void *context, const char *refusal)
         strings_add(&program, str_or(getenv("SHELL"), "/bin/sh"));
     action_terminal_command(slurm, job, terminal->nodes.at[terminal->chosen], &program, &argv);
     slurm_plain_environment(&environment);
-    feeds_charge(monitor_feeds(app_monitor(terminal->app)), SRUN_COST);
+    feeds_charge(app_source(terminal->app)->feeds, SRUN_COST);
 
     terminal_lend();
     if (!terminal->htop) {

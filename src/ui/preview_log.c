@@ -19,7 +19,7 @@ static void read_end(void *context)
 void preview_log_update(struct preview_log *log, const struct monitor *monitor, const struct entry *entry)
 {
     const struct job *job = entry && (entry->own || job_saved_files(entry->job)) && entry->job->detail &&
-                                    entry->job->nodes && !entry->job->files_loading
+                                    entry->job->nodes && entry->job->files != FACT_LOADING
                                 ? entry->job
                                 : NULL;
     if (log->job &&

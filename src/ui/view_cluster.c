@@ -36,7 +36,7 @@ static void *open_view(struct app *app, struct entry *entry)
     (void)entry;
     struct cluster *view = xcalloc(1, sizeof *view);
     view->app = app;
-    site_watch_start(&view->site, monitor_source(app_monitor(app)),
+    site_watch_start(&view->site, app_source(app),
                      SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) |
                          SITE_BIT(SITE_RESERVATIONS),
                      NULL);
@@ -46,7 +46,7 @@ static void *open_view(struct app *app, struct entry *entry)
 static void draw_status(const struct cluster *view, struct page *page, const char *title)
 {
     const char *error = view->site.parts[SITE_NODES].feed.error;
-    int64_t arrived = site_shared_at(SITE_NODES);
+    int64_t arrived = app_slurm(view->app) ? app_slurm(view->app)->site_state.arrived[SITE_NODES] : 0;
     page_put(page, STYLE_HEADING, title);
     if (arrived)
         page_printf(page, STYLE_DIM, _("  as of %s ago"), format_span(MAX_OF(clock_now() - arrived, 0)).text);
@@ -72,7 +72,7 @@ static void select_row(const struct cursor *cursor, struct page *page)
 
 static void draw_below(struct cluster *view, struct page *page, const struct partition *partition)
 {
-    const struct site *site = site_shared();
+    const struct site *site = app_source(view->app)->site;
     page_newline(page);
     draw_status(view, page, partition->name);
     nodes_limits(page, site, partition);
@@ -90,7 +90,7 @@ static void draw_below(struct cluster *view, struct page *page, const struct par
 
 static void draw_partitions(struct cluster *view, struct page *page)
 {
-    const struct site *site = site_shared();
+    const struct site *site = app_source(view->app)->site;
     const char *wanted = monitor_scope(app_monitor(view->app))->partition;
     VEC(const struct partition *) listed = {0};
     VEC_EACH (partition, &site->partitions)
@@ -127,7 +127,7 @@ static bool matches(const struct node *node, const char *filter)
 
 static void draw_nodes(struct cluster *view, struct page *page)
 {
-    const struct site *site = site_shared();
+    const struct site *site = app_source(view->app)->site;
     const struct partition *partition = site_partition(site, view->partition);
     struct node_refs listed = {0};
     if (partition)
@@ -151,7 +151,7 @@ static void draw_nodes(struct cluster *view, struct page *page)
 static void draw(void *self, struct page *page)
 {
     struct cluster *view = self;
-    const struct node *node = site_node(site_shared(), view->node);
+    const struct node *node = site_node(app_source(view->app)->site, view->node);
     const struct queue_info *queue_info = &view->queue_watch.queue_info;
     if (!app_slurm(view->app))
         page_wrap(page, STYLE_DIM, _("A saved file says nothing of the cluster."));
@@ -160,7 +160,7 @@ static void draw(void *self, struct page *page)
     else if (view->level == LEVEL_NODES || !node)
         draw_nodes(view, page);
     else
-        node_page(page, site_shared(), node,
+        node_page(page, app_source(view->app)->site, node,
                   queue_info_knows(queue_info, QUEUE_INFO_QUEUE) ? &queue_info->queue : NULL, clock_now());
 }
 

@@ -60,10 +60,10 @@ static void update(void *self)
         analysis_free(view->analysis);
         view->analysis = NULL;
     }
-    bool settled = job_phase(job) == PHASE_ENDED && job->accounted && !job->files_loading;
-    if (!view->analysis && (settled || !app_slurm(view->app)) && (!live_is_saved() || job_saved_files(job))) {
-        view->analysis =
-            analysis_of_jobs(monitor_source(app_monitor(view->app)), &(struct jobs){&job, 1, 1}, false);
+    bool settled = job_phase(job) == PHASE_ENDED && job->accounted && job->files != FACT_LOADING;
+    if (!view->analysis && (settled || !app_slurm(view->app)) &&
+        (!app_source(view->app)->snapshot || job_saved_files(job))) {
+        view->analysis = analysis_of_jobs(app_source(view->app), &(struct jobs){&job, 1, 1}, false);
         view->analysed_start = job->start;
         view->index = SIZE_MAX;
     }
@@ -84,7 +84,7 @@ static void draw(void *self, struct page *page)
     if (advised)
         analysis_verdict(view->analysis, view->index, &verdict);
     else
-        verdict_of_job(monitor_source(app_monitor(view->app)), job, &verdict);
+        verdict_of_job(app_source(view->app), job, &verdict);
     if (job_page_cause(page, &verdict.facts, &verdict.assessment)) {
         if (view->tail.lines.len && !verdict.assessment.cause)
             log_text_draw_tail(page, &view->tail, job);

@@ -127,7 +127,7 @@ static void fetch(struct history *history)
     forget_rows(history);
     analysis_free(history->analysis);
     struct job_filter shown = filter_of(history);
-    history->analysis = analysis_new(monitor_source(app_monitor(history->app)), &shown, DEPTH_FINDINGS);
+    history->analysis = analysis_new(app_source(history->app), &shown, DEPTH_FINDINGS);
     history->revision = 0;
     struct job_filter filter = {.user = history->fields[FIELD_USER],
                                 .account = history->fields[FIELD_ACCOUNT],
@@ -360,7 +360,7 @@ void history_open_saved(struct app *app, const struct job_filter *filter, const 
 {
     struct history *history = xcalloc(1, sizeof *history);
     history->app = app;
-    history->analysis = monitor_source(app_monitor(app))->of_saved;
+    history->analysis = app_source(app)->of_saved;
     history->note = note;
     history->ids = filter->ids;
     history->fields[FIELD_USER] = intern(filter->user);

@@ -20,7 +20,7 @@ struct live_view {
 
 static bool applies(const struct app *app, const struct job *job)
 {
-    return job_phase(job) == PHASE_RUNNING && (app_slurm(app) || live_is_saved());
+    return job_phase(job) == PHASE_RUNNING && (app_slurm(app) || app_source(app)->snapshot);
 }
 
 static void *open_view(struct app *app, struct entry *entry)
@@ -28,7 +28,7 @@ static void *open_view(struct app *app, struct entry *entry)
     struct live_view *view = xcalloc(1, sizeof *view);
     view->app = app;
     view->entry = entry;
-    view->live = live_open(app_monitor(app), entry);
+    view->live = live_open(entry);
     view->layout.selected = live_node(view->live);
     view->layout.chosen = view->layout.selected > 0;
     return view;
@@ -53,7 +53,7 @@ static void draw(void *self, struct page *page)
 {
     struct live_view *view = self;
     struct live_snapshot live = live_snapshot_of(view->live);
-    if (live_is_saved()) {
+    if (app_source(view->app)->snapshot) {
         page_put(page, STYLE_PLAIN, " ");
         page_printf(page, STYLE_DIM, _("A snapshot from %s"), format_time((int64_t)live.now).text);
         page_newline(page);
@@ -62,7 +62,8 @@ static void draw(void *self, struct page *page)
         page_put(page, STYLE_PLAIN, " ");
         page_wrap(page, STYLE_BOLD, _("Press P to start the probe all the same."));
     }
-    struct activity activity = live_is_saved() ? (struct activity){0} : live_activity(view->live);
+    struct activity activity =
+        app_source(view->app)->snapshot ? (struct activity){0} : live_activity(view->live);
     bool has_room =
         live_picture(page, &live, &view->layout, str_eq(activity.name, "unknown") ? NULL : activity.sentence,
                      &view->log.window);

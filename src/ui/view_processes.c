@@ -45,7 +45,7 @@ static void *open_view(struct app *app, struct entry *entry)
 {
     struct process_view *view = xcalloc(1, sizeof *view);
     view->app = app;
-    view->live = live_open(app_monitor(app), entry);
+    view->live = live_open(entry);
     look_at(view, live_node(view->live));
     return view;
 }

@@ -42,8 +42,8 @@ static void study(struct script_tab *tab, const char *text)
 {
     const struct job *job = tab->entry->job;
     check_script(text, strlen(text),
-                 &(struct check_setup){.site = site_shared(), .user = job->user, .job = job}, &tab->findings,
-                 NULL);
+                 &(struct check_setup){.site = app_source(tab->app)->site, .user = job->user, .job = job},
+                 &tab->findings, NULL);
     findings_drop(&tab->findings, app_config(tab->app)->findings_ignore);
     while (*text && tab->lines.len < MOST_LINES) {
         size_t len = strcspn(text, "\n");

@@ -55,8 +55,10 @@ static void ask(struct waiting *view)
         if (family != REASON_TURN)
             queue_watch_refresh(&view->queue_watch, QUEUE_INFO_QUEUE);
     }
-    site_watch_start(&view->site, monitor_source(monitor), why_site_parts(job, site_shared()), job->user);
-    queue_watch_start(&view->queue_watch, monitor, why_queue_info_parts(job, site_shared()), job);
+    site_watch_start(&view->site, monitor_source(monitor), why_site_parts(job, app_source(view->app)->site),
+                     job->user);
+    queue_watch_start(&view->queue_watch, monitor, why_queue_info_parts(job, app_source(view->app)->site),
+                      job);
 }
 
 static void *open_view(struct app *app, struct entry *entry)
@@ -64,7 +66,7 @@ static void *open_view(struct app *app, struct entry *entry)
     struct waiting *view = xcalloc(1, sizeof *view);
     view->app = app;
     view->entry = entry;
-    view->file = monitor_source(app_monitor(app))->job_file;
+    view->file = app_source(app)->job_file;
     ask(view);
     return view;
 }
@@ -95,12 +97,13 @@ static void update(void *self)
     struct waiting *view = self;
     const struct job *job = view->entry->job;
     ask(view);
-    uint64_t revision = site_shared_revision() + view->queue_watch.revision + view->entry->revision;
+    uint64_t revision =
+        app_source(view->app)->site->revision + view->queue_watch.revision + view->entry->revision;
     int64_t now = view->file ? view->file->saved_at : clock_now();
     if (!view->why.job || revision != view->revision || job->detail != view->detail ||
         now - view->why.now >= EXPLAIN_EVERY_S) {
         why_free(&view->why);
-        why_explain(&view->why, job, site_shared(),
+        why_explain(&view->why, job, app_source(view->app)->site,
                     view->file ? &view->file->queue_info : &view->queue_watch.queue_info,
                     app_config(view->app), now);
         view->revision = revision;

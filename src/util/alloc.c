@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static void (*failure_hook)(void);
 
@@ -40,6 +41,12 @@ void *xrealloc(void *old, size_t count, size_t size)
     if (__builtin_mul_overflow(count, size, &bytes))
         return checked(NULL);
     return checked(realloc(old, bytes ? bytes : 1));
+}
+
+void *xshare(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return checked(memory == MAP_FAILED ? NULL : memory);
 }
 
 char *xstrdup(const char *text)

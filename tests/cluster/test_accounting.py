@@ -55,19 +55,18 @@ def test_a_slow_sacct_is_waited_for_and_asked_once(cluster, sjtop, scratch):
     assert (scratch / "calls").read_text() == "\n"
 
 
-def test_other_runs_are_asked_for_once_beside_the_record_and_only_where_advice_is_likely(cluster, sjtop, scratch, load):
-    job = cluster.sbatch(f"{load} --busy 1 --cpu 1.5", "-c4", "-t10", "-J", "asked-early")
+def test_other_runs_are_asked_for_once_and_only_for_advice(cluster, sjtop, scratch, load):
+    job = cluster.sbatch(f"{load} --busy 1 --cpu 1.5", "-c4", "-t10", "-J", "asked-once")
     cluster.wait_accounted(job)
     calls = scratch / "calls"
     note = f'echo "$*" >>{calls}'
     sjtop.json("report", job, env=wrapped(cluster, scratch, "sacct", note))
     assert "--name=" not in calls.read_text(), "it ran for less than min_runtime"
 
-    hold_record = f'[[ $* != *--jobs=*--starttime* ]] || until grep -q -e --name= {calls}; do sleep 0.05; done'
-    env = wrapped(cluster, scratch, "sacct", f"{note}; {hold_record}")
+    env = wrapped(cluster, scratch, "sacct", note)
     [report] = sjtop.json("report", job, env=env, config="[findings]\nmin_runtime = 1s")["jobs"]
     assert "--cpus-per-task=1" in str(report["advice"])
-    assert calls.read_text().count("--name=asked-early") == 1
+    assert calls.read_text().count("--name=asked-once") == 1
 
 
 def test_the_list_asks_for_its_newest_days_first(cluster, sjtop, scratch):

@@ -38,7 +38,7 @@ static void say_all(const struct saved_job *saved, struct source *source)
         job_page_gauges(&page, verdict.facts.job, &verdict.assessment);
         job_page_advice(&page, &verdict.facts, &verdict.sizing);
         job_page_steps(&page, verdict.facts.job);
-        why_explain(&why, verdict.facts.job, site_shared(), &saved->file.queue_info, &saved->config,
+        why_explain(&why, verdict.facts.job, source->site, &saved->file.queue_info, &saved->config,
                     saved->file.saved_at);
         if (job_phase(why.job) == PHASE_WAITING)
             why_page(&page, &why, saved->file.user);
@@ -71,17 +71,12 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct buf text = {0};
     struct config config;
     struct saved_job saved;
-    struct source source;
-    struct job_store store = {0};
     config_init(&config);
     buf_add(&lines, data, size);
     write_as_script(&lines);
     add_checksums(&text, buf_str(&lines));
-    if (!saved_job_open(&saved, &text, &config, &source, &store)) {
-        say_all(&saved, &source);
-        source_close(&source);
-    }
-    job_store_free(&store);
+    if (!saved_job_open(&saved, &text, &config))
+        say_all(&saved, saved.source);
     saved_job_close(&saved);
     config_free(&config);
     buf_free(&text);

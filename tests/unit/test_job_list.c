@@ -32,7 +32,7 @@ static struct entry *add(const char *id, const char *name, enum job_state state,
 static int set_up(__attribute__((unused)) void **state)
 {
     config_init(&config);
-    monitor = monitor_new(&(struct monitor_setup){.config = &config});
+    monitor = monitor_new(source_new(&config, NULL, NULL), NULL);
     add("9", "done", STATE_COMPLETED, 80);
     add("10", "計算の名前がとても長いジョブです\033[2J", STATE_PENDING, NAN);
     add("11_1", "sweep", STATE_RUNNING, 40);
@@ -44,7 +44,9 @@ static int set_up(__attribute__((unused)) void **state)
 
 static int tear_down(__attribute__((unused)) void **state)
 {
+    struct source *source = monitor_source(monitor);
     monitor_free(monitor);
+    source_free(source);
     config_free(&config);
     return 0;
 }

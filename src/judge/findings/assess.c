@@ -61,7 +61,8 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
     WHERE_##accounting(out->verdicts[RULE_##name] = (uint8_t)judge_##name(out);)
     JOB_FINDINGS(X)
 #undef X
-    unsigned loading = (job->files_loading ? NEEDS_FILES : 0) | (out->context.site_loading ? NEEDS_SITE : 0);
+    unsigned loading =
+        (job->files == FACT_LOADING ? NEEDS_FILES : 0) | (out->context.site_loading ? NEEDS_SITE : 0);
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (out->verdicts[rule] || sampled_finding(job, rule))
             settle(out, rule, loading);
@@ -77,7 +78,7 @@ struct cause *assess_cause(const struct job_facts *facts)
 {
     const struct job *job = facts->job;
     bool goes_on = facts->ending == ENDING_NONE && job_phase(job) != PHASE_ENDED;
-    if (job->files_loading || facts->ending == ENDING_DONE ||
+    if (job->files == FACT_LOADING || facts->ending == ENDING_DONE ||
         (goes_on && !facts->verdicts[RULE_crashed_running] && !facts->verdicts[RULE_failed]))
         return NULL;
     struct cause *cause = job->log ? cause_copy(job->log->cause)

@@ -186,7 +186,7 @@ void array_summary_of(const struct job_set *set, const struct group *group, stru
         struct job_facts facts;
         job_set_facts(set, i, &facts);
         const struct efficiency *figures = &facts.figures;
-        out->logs_unread += facts.job->log_skipped;
+        out->logs_unread += facts.job->files == FACT_SKIPPED;
         if (facts.job->nodes && (facts.ending == ENDING_FAILED || facts.ending == ENDING_DONE))
             VEC_PUSH(&places, ((struct place){facts.job->nodes, facts.ending == ENDING_FAILED}));
         if (ending_needs_redoing(facts.ending)) {

@@ -206,7 +206,7 @@ void job_page_findings(struct page *page, const struct job_facts *facts, const s
             page_newline(page);
         page_wrapf(page, STYLE_DIM, _("Under-use is judged only after %s of running."),
                    format_span((int64_t)facts->config->findings_min_runtime).text);
-    } else if (assessment->waits_for || facts->job->files_loading) {
+    } else if (assessment->waits_for || facts->job->files == FACT_LOADING) {
         page_wrap(page, STYLE_DIM, _("checking..."));
     } else if (!assessment->findings.len && !figures->cpu_doubt) {
         page_wrap(page, STYLE_GOOD, _("Nothing is amiss."));

@@ -67,7 +67,7 @@ static int move_logs(void *context)
 {
     const struct log_mover *mover = context;
     for (size_t i = 0; i < mover->jobs.len; i++)
-        if (!(mover->is_spared && mover->is_spared(mover->jobs.at[i])) &&
+        if (!(mover->is_spared && mover->is_spared(mover->jobs.at[i], mover->site)) &&
             !(move_log(mover, i, false) && move_log(mover, i, true)))
             return 1;
     return 0;

@@ -4,6 +4,7 @@
 #define SJTOP_SOURCE_LOGS_LOG_MOVE_H
 
 #include "model/job.h"
+#include "model/site.h"
 #include "util/child.h"
 #include "util/loop.h"
 
@@ -16,8 +17,10 @@ struct log_move {
 struct log_mover {
     /* For the owner to set. Each job's detail names the files; one that several share goes to the latest. */
     struct jobs jobs;
-    bool requeues;                      /* they run again under the same ids */
-    bool (*is_spared)(struct job *job); /* optional; it is asked in the child, and may read files */
+    bool requeues; /* they run again under the same ids */
+    /* Optional. It is asked in the child, and may read files. */
+    bool (*is_spared)(struct job *job, const struct site *site);
+    const struct site *site;
 
     VEC(struct log_move) moves;
     char *error; /* why not all were moved, or NULL */

@@ -110,6 +110,8 @@ static void open_job(struct reader *reader, const struct checked_line *line)
 static void read_record(struct job *job, const struct checked_line *line)
 {
     bool unlimited = job->limit_s == UNLIMITED;
+    if (strstr(line->words, " log_skipped=1")) /* as version 1 says it */
+        job->files = FACT_SKIPPED;
     line_read(line, saved_record_fields, job);
     job->limit_s = unlimited ? UNLIMITED : job->limit_s;
 }
@@ -176,8 +178,8 @@ static void open_log(struct reader *reader, struct saved_files *files, const str
     line_read(line, saved_log_fields, &head);
     free(log->path);
     log->path = head.path ? head.path : xstrdup("-");
-    log->status =
-        head.status >= 0 && head.status <= EXCERPT_HUNG ? (enum excerpt_status)head.status : EXCERPT_UNNAMED;
+    log->status = head.status >= 0 && head.status <= EXCERPT_READER_KILLED ? (enum excerpt_status)head.status
+                                                                           : EXCERPT_UNNAMED;
     log->error = (int)MIN_OF(head.error, INT16_MAX);
     log->mtime = head.mtime;
     log->tail_line = head.tail_line;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "model/run.h"
 #include "source/slurm/sacct_cell.h"
 #include "util/alloc.h"
 #include "util/intern.h"
@@ -115,18 +116,11 @@ static bool is_unfinished(const struct job *job)
     return job_phase(job) == PHASE_WAITING || job_phase(job) == PHASE_RUNNING;
 }
 
-/* Within one table, rows that differ are other runs. A later table may show the same run further on. */
-static bool is_same_run(const struct job *earlier, const struct job *later, bool in_later_table)
+/* Within one table, rows that differ are kept apart. A later table may show the same run further on. */
+static bool repeats(const struct job *earlier, const struct job *later, bool in_later_table)
 {
-    if (!str_eq(earlier->id, later->id) || texts_differ(earlier->cluster, later->cluster) ||
-        texts_differ(earlier->user, later->user) || texts_differ(earlier->name, later->name) ||
-        differ(earlier->submit, later->submit) || differ(earlier->start, later->start))
-        return false;
-    bool states_differ =
-        earlier->state != later->state && earlier->state != STATE_UNKNOWN && later->state != STATE_UNKNOWN;
-    return (in_later_table && is_unfinished(earlier)) ||
-           (!states_differ && !differ(earlier->end, later->end) &&
-            !differ(earlier->elapsed_s, later->elapsed_s));
+    return run_compare(earlier, later) == RUN_SAME && !texts_differ(earlier->name, later->name) &&
+           ((in_later_table && is_unfinished(earlier)) || !run_outcomes_differ(earlier, later));
 }
 
 static void fill_job(struct job *into, const struct job *from)
@@ -182,7 +176,7 @@ void merge_job(struct job_index *index, struct job_store *store, struct job *job
     for (uint32_t at = *bucket; at && left-- > 0; at = index->jobs.at[at - 1].before) {
         const struct indexed_job *entry = &index->jobs.at[at - 1];
         const struct job *earlier = entry->hash == hash ? job_store_get(store, at - 1) : NULL;
-        if (!earlier || !is_same_run(earlier, job, entry->table != table))
+        if (!earlier || !repeats(earlier, job, entry->table != table))
             continue;
         /* The figures of a run that has gone on since are out of date. */
         if (!is_unfinished(earlier) || job->state == STATE_UNKNOWN || job->state == earlier->state)

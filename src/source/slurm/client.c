@@ -46,6 +46,7 @@ struct slurm *slurm_new(const struct config *config, const char *source, const c
     slurm->cluster = cluster ? xstrdup(cluster) : NULL;
     slurm->timeout_ms = (int64_t)(config->slurm_timeout * 1000);
     slurm->may_ask_nodes = config->site_ask_nodes;
+    slurm->site.awaited = SITE_FOR_FINDINGS;
     set_environment(slurm);
     /* Another cluster's controller is found through slurmdbd, which only the commands know how to do. */
     if (!str_eq(source, "cli") && !cluster) {
@@ -63,7 +64,9 @@ void slurm_free(struct slurm *slurm)
         return;
     free(slurm->bridge);
     free(slurm->detail_columns);
-    free(slurm->settings.text);
+    free(slurm->site_state.settings);
+    free(slurm->probing.aliases);
+    site_free(&slurm->site);
     free(slurm->cluster);
     free(slurm->user);
     strings_free(&slurm->environment);

@@ -1,8 +1,10 @@
-/* How Slurm is reached: which source, which cluster, and the environment that its commands get. */
+/* One cluster: how its Slurm is reached, and what has been learnt of it. */
 #ifndef SJTOP_SOURCE_SLURM_CLIENT_H
 #define SJTOP_SOURCE_SLURM_CLIENT_H
 
+#include "model/site.h"
 #include "util/config.h"
+#include "util/loop.h"
 #include "util/vec.h"
 
 struct slurm {
@@ -11,18 +13,30 @@ struct slurm {
     const char *fallback; /* why the commands stand in, translated; NULL if they do not, or by choice */
     bool bridge_failed;
     bool may_ask_nodes, nodes_unreadable;
-    int64_t widest_window_s; /* that accounting has not refused; 0 until it refuses one */
-    int accounting_timeouts; /* each doubles the patience with it */
-    char *detail_columns;    /* those of stored.c that this sacct has; NULL until it has been asked */
-    char *cluster;           /* -M, or NULL */
-    char *user;              /* who runs sjtop */
-    int64_t timeout_ms;      /* how long a query may go without a row */
-    struct {
-        char *text; /* what `scontrol show config` last said, or NULL */
-        int64_t at_ms;
-        bool asking, poll_may_kill;
-    } settings;                 /* kept by site.c */
+    int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
+    int accounting_timeouts;    /* each doubles the patience with it */
+    char *detail_columns;       /* those of stored.c that this sacct has; NULL until it has been asked */
+    char *cluster;              /* -M, or NULL */
+    char *user;                 /* who runs sjtop */
+    int64_t timeout_ms;         /* how long a query may go without a row */
     struct strings environment; /* cleaned of all that would change a command's output or target */
+
+    /* Any answer may replace a part of the site, so keep no pointer into it from one draw to the next. */
+    struct site site;
+    struct {
+        int64_t arrived[SITE_PART_COUNT]; /* in epoch seconds; 0 if it never has */
+        char *settings;                   /* what `scontrol show config` last said, or NULL */
+        char limits_user[128];
+        bool asking_settings, poll_may_kill;
+        loop_callback *on_known; /* optional: called once the parts that findings rest on are in, or failed */
+        void *context;
+    } site_state;
+    struct {
+        int64_t srun_version;           /* as 2205; srun is never newer than the controller */
+        char *aliases;                  /* the nodes that are this host; NULL until asked */
+        uint32_t job_of_like_nodes;     /* the last whose nodes are not known to have another architecture */
+        uint32_t job_that_takes_copies; /* the last whose nodes are not known to refuse a copy of the probe */
+    } probing;
 };
 
 /* SOURCE is "auto", "libslurm" or "cli". */

@@ -36,15 +36,6 @@ struct probe {
     bool claimed, on_all_nodes, sampled, reading, stopped;
 };
 
-/* As 2205. srun is never newer than the controller, so its version errs on the safe side. */
-static int64_t srun_version;
-/* The nodes that are this host; NULL until asked. */
-static char *aliases;
-/* The last job whose nodes are not known to have another architecture, for all that Slurm says. */
-static uint32_t job_of_like_nodes;
-/* The last job whose nodes are not known to refuse a copy, after a trial. */
-static uint32_t job_that_takes_copies;
-
 char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
                       int64_t node_count)
 {
@@ -229,7 +220,7 @@ static void version_known(void *context, const struct child_result *result)
     char *end = NULL;
     long year = strtol(text + strcspn(text, "0123456789"), &end, 10);
     if (result->status == 0 && year > 0 && year < 100 && *end == '.') {
-        srun_version = year * 100 + strtol(end + 1, NULL, 10) % 100;
+        probe->slurm->probing.srun_version = year * 100 + strtol(end + 1, NULL, 10) % 100;
         proceed(probe);
         return;
     }
@@ -243,8 +234,8 @@ static void aliases_known(void *context, const struct child_result *result)
 {
     struct probe *probe = context;
     probe->child = NULL;
-    free(aliases);
-    aliases = xstrdup(result->status == 0 ? buf_str(&probe->answer) : "");
+    free(probe->slurm->probing.aliases);
+    probe->slurm->probing.aliases = xstrdup(result->status == 0 ? buf_str(&probe->answer) : "");
     proceed(probe);
 }
 
@@ -256,7 +247,7 @@ static void node_known(void *context, const struct query_result *result)
         probe->refusal =
             xstrdup(_("The job's nodes have another CPU architecture than this build of sjtop."));
     else
-        job_of_like_nodes = probe->raw_id;
+        probe->slurm->probing.job_of_like_nodes = probe->raw_id;
     proceed(probe);
 }
 
@@ -294,7 +285,8 @@ static void step_claimed(void *context, const char *refusal)
     probe->claimed = !refusal;
     if (refusal)
         probe->refusal = xstrdup(refusal);
-    if (step_share_slurmd_is_unprivileged())
+    const char *slurmd_user = site_setting(&probe->slurm->site, "SlurmdUser");
+    if (slurmd_user && !str_ends(slurmd_user, "(0)")) /* only root can write the files of --bcast */
         route_note_failure(probe->raw_id, ROUTE_BY_COPY);
     proceed(probe);
 }
@@ -312,7 +304,7 @@ static void copy_tried(void *context, const struct child_result *result)
     if (route_copy_failed(result->errors))
         route_note_failure(probe->raw_id, ROUTE_BY_COPY);
     else
-        job_that_takes_copies = probe->raw_id;
+        probe->slurm->probing.job_that_takes_copies = probe->raw_id;
     proceed(probe);
 }
 
@@ -323,7 +315,7 @@ static void try_copy(struct probe *probe)
     probe->trial_file = xstrdup("/tmp/sjtop-trial.XXXXXX");
     int fd = mkstemp(probe->trial_file);
     if (fd < 0 || write(fd, "\n", 1) != 1)
-        job_that_takes_copies = probe->raw_id; /* for all that can be learnt */
+        probe->slurm->probing.job_that_takes_copies = probe->raw_id; /* for all that can be learnt */
     if (fd >= 0)
         close(fd);
     struct strings argv = {0};
@@ -352,10 +344,10 @@ static void choose_route(struct probe *probe)
     if (!may_copy && !may_use_path)
         finish(probe, PROBE_UNUSABLE,
                xstrdup(_("The probe cannot run on the job's nodes. Build sjtop on one of them.")));
-    else if (!aliases)
+    else if (!probe->slurm->probing.aliases)
         ask(probe, "scontrol show aliases", aliases_known);
-    else if (probe->first_node && job_of_like_nodes != probe->raw_id &&
-             (remote || !route_stays_here(probe->first_node, aliases)))
+    else if (probe->first_node && probe->slurm->probing.job_of_like_nodes != probe->raw_id &&
+             (remote || !route_stays_here(probe->first_node, probe->slurm->probing.aliases)))
         ask_about_node(probe);
     else if (!probe->claimed)
         probe->claim =
@@ -366,9 +358,10 @@ static void choose_route(struct probe *probe)
                                                        .on_cost = charge,
                                                        .context = probe});
     else if (!may_copy || (may_use_path && !remote &&
-                           (route_is_on_network(probe->path) || route_stays_here(probe->nodes, aliases))))
+                           (route_is_on_network(probe->path) ||
+                            route_stays_here(probe->nodes, probe->slurm->probing.aliases))))
         launch(probe, ROUTE_BY_PATH);
-    else if (probe->on_all_nodes && !remote && job_that_takes_copies != probe->raw_id)
+    else if (probe->on_all_nodes && !remote && probe->slurm->probing.job_that_takes_copies != probe->raw_id)
         try_copy(probe);
     else
         launch(probe, ROUTE_BY_COPY);
@@ -383,9 +376,9 @@ static void proceed(void *context)
         finish(probe, PROBE_UNUSABLE, xstrdup(_("sjtop-probe is not installed. Run make install again.")));
     else if (probe->spec.here)
         launch(probe, ROUTE_BY_PATH);
-    else if (probe->spec.despite_old_slurm || srun_version >= FIRST_GOOD_VERSION)
+    else if (probe->spec.despite_old_slurm || probe->slurm->probing.srun_version >= FIRST_GOOD_VERSION)
         choose_route(probe);
-    else if (!srun_version)
+    else if (!probe->slurm->probing.srun_version)
         ask(probe, "srun --version", version_known);
     else
         finish(probe, PROBE_OLD_SLURM,

@@ -132,7 +132,9 @@ static void read_summary(struct job *job, char *const *cells)
     job->start = parse_time(cells[AT_start]);
     job->elapsed_s = parse_limit(cells[AT_used]);
     job->limit_s = parse_limit(cells[AT_limit]);
+    job->from_controller = true;
     if (phase == PHASE_ENDED) {
+        job->accounted = !job->nodes; /* it never ran, so there is nothing to wait for */
         job->end = parse_time(cells[AT_end]);
         read_exit(job, cells[AT_exit_code]);
     }

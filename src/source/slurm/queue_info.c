@@ -3,7 +3,7 @@
 #include "model/tres.h"
 #include "source/slurm/earlier_runs.h"
 #include "source/slurm/queue.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "util/buf.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -198,7 +198,8 @@ static struct query *ask_for_jobs(struct slurm *slurm, struct queue_info_request
         return job->name ? earlier_runs_ask(slurm, job, take_job, take_end, request) : NULL;
     char *ids = awaited_ids(job->dependency);
     struct query *query =
-        *ids ? sacct_jobs(slurm, &(struct job_filter){.ids = ids}, take_job, take_end, request) : NULL;
+        *ids ? runs_load(slurm, RUNS_ACCOUNTED, &(struct job_filter){.ids = ids}, take_job, take_end, request)
+             : NULL;
     free(ids);
     return query;
 }
@@ -213,7 +214,7 @@ struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *req
              str_or(slurm->cluster, ""));
     request->raw_id = subject->job ? subject->job->raw_id : 0;
     if (part == QUEUE_INFO_QUEUE)
-        return queue_jobs(slurm, &(struct job_filter){0}, take_job, take_end, request);
+        return runs_load(slurm, RUNS_QUEUED, &(struct job_filter){0}, take_job, take_end, request);
     if (part == QUEUE_INFO_EARLIER || part == QUEUE_INFO_AWAITED)
         return subject->job ? ask_for_jobs(slurm, request, subject->job) : NULL;
     struct query_spec spec = {.on_done = take_end, .context = request};

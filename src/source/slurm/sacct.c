@@ -1,9 +1,9 @@
 #include "source/slurm/sacct.h"
 
+#include "model/run.h"
 #include "source/slurm/sacct_row.h"
 #include "util/buf.h"
 #include "util/loop.h"
-#include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -31,9 +31,7 @@ struct request {
     int64_t span_s, asked_ms;
     bool by_id, newest_first, has_rows;
     int too_slow;
-    /* The runs that later slices may hold too. */
-    struct strings given;
-    struct map given_before;
+    struct run_table given; /* the runs that later slices may hold too */
 
     job_sink *on_job;
     query_done *on_done;
@@ -55,16 +53,9 @@ static bool reaches_next_slice(const struct request *request, const struct job *
 static bool is_repeat(void *context, const struct job *job)
 {
     struct request *request = context;
-    bool reaches = reaches_next_slice(request, job);
-    if (!reaches && !request->given_before.len)
-        return false;
-    /* The id of an array's waiting tasks changes as they start. */
-    char *key = xasprintf("%s %.*s %" PRId64, str_or(job->cluster, ""), (int)strcspn(job->id, "["), job->id,
-                          job->submit);
-    bool repeated = map_get(&request->given_before, key) != NULL;
-    if (reaches && !repeated)
-        strings_add(&request->given, key);
-    free(key);
+    bool repeated = request->given.jobs.len && run_table_find(&request->given, job);
+    if (!repeated && reaches_next_slice(request, job))
+        run_table_add(&request->given, job_copy(job));
     return repeated;
 }
 
@@ -101,8 +92,6 @@ static void ask_slice(struct request *request);
 
 static void move_on(struct request *request)
 {
-    VEC_EACH (key, &request->given)
-        map_put(&request->given_before, *key, *key);
     if (request->newest_first)
         request->until = request->from;
     else
@@ -179,8 +168,7 @@ static void release(void *context)
     sacct_rows_discard(&request->rows);
     strings_free(&request->ranges);
     strings_free(&request->command);
-    strings_free(&request->given);
-    map_free(&request->given_before);
+    run_table_free(&request->given);
     free(request);
 }
 

@@ -4,26 +4,27 @@
 #include "util/alloc.h"
 #include "util/loop.h"
 #include "util/str.h"
+#include "util/units.h"
 
-enum { SETTINGS_FRESH_MS = 25 * 60 * 1000, SETTINGS_RECHECK_MS = 5 };
+enum { SETTINGS_RECHECK_MS = 5 };
 
 static const struct {
     const char *entity;
     bool bridged;
     int command_cost;
+    int64_t fresh_s; /* how long an answer serves */
 } sources[SITE_PART_COUNT] = {
-    [SITE_CONFIG] = {"config", false, 2}, /* it pings the controller too */
-    [SITE_PARTITIONS] = {"partitions", true, 1},
-    [SITE_NODES] = {"nodes", true, 2}, /* it loads the partitions too */
-    [SITE_RESERVATIONS] = {"reservations", true, 1},
-    [SITE_LIMITS] = {"assoc_mgr", false, 1},
-    [SITE_QOS_RULES] = {"qos", false, 0}, /* from slurmdbd */
+    [SITE_CONFIG] = {"config", false, 2, HOUR}, /* it pings the controller too */
+    [SITE_PARTITIONS] = {"partitions", true, 1, 10 * MINUTE},
+    [SITE_NODES] = {"nodes", true, 2, MINUTE}, /* it loads the partitions too */
+    [SITE_RESERVATIONS] = {"reservations", true, 1, 5 * MINUTE},
+    [SITE_LIMITS] = {"assoc_mgr", false, 1, 2 * MINUTE},
+    [SITE_QOS_RULES] = {"qos", false, 0, 10 * MINUTE}, /* from slurmdbd */
 };
 
 struct request {
     struct slurm *slurm;
     struct query *whole, *command;
-    struct site *site;
     enum site_part part;
     char *user;
     bool with_limit_factor, asks_settings;
@@ -34,6 +35,28 @@ struct request {
 
 static void ask_qos_rules(struct request *request, bool with_limit_factor);
 
+static void take_part(const struct request *request, const struct query_result *result)
+{
+    struct slurm *slurm = request->slurm;
+    enum site_part part = request->part;
+    bool is_news = !site_knows(&slurm->site, part) && (SITE_FOR_FINDINGS & SITE_BIT(part));
+    slurm->site.awaited &= ~SITE_BIT(part);
+    slurm->site.revision++;
+    if (result->status == QUERY_OK) {
+        site_read(&slurm->site, part, result->output, request->user);
+        slurm->site_state.arrived[part] = clock_now();
+    }
+    if (result->status == QUERY_OK && part == SITE_LIMITS)
+        str_copy(slurm->site_state.limits_user, sizeof slurm->site_state.limits_user, request->user);
+    if (result->status == QUERY_OK && part == SITE_CONFIG) {
+        free(slurm->site_state.settings);
+        slurm->site_state.settings = xstrdup(result->output);
+        slurm->site_state.poll_may_kill = site_poll_may_kill(&slurm->site);
+    }
+    if (is_news && !slurm->site.awaited && slurm->site_state.on_known)
+        slurm->site_state.on_known(slurm->site_state.context);
+}
+
 static void take_end(void *context, const struct query_result *result)
 {
     struct request *request = context;
@@ -43,15 +66,7 @@ static void take_end(void *context, const struct query_result *result)
         ask_qos_rules(request, false);
         return;
     }
-    if (result->status == QUERY_OK)
-        site_read(request->site, request->part, result->output, request->user);
-    if (result->status == QUERY_OK && request->asks_settings) {
-        struct slurm *slurm = request->slurm;
-        free(slurm->settings.text);
-        slurm->settings.text = xstrdup(result->output);
-        slurm->settings.at_ms = clock_ms();
-        slurm->settings.poll_may_kill = site_poll_may_kill(request->site);
-    }
+    take_part(request, result);
     request->on_done(request->context, result);
     query_cancel(request->whole);
 }
@@ -62,7 +77,7 @@ static void release(void *context)
     query_cancel(request->command);
     timer_stop(&request->timer);
     if (request->asks_settings)
-        request->slurm->settings.asking = false;
+        request->slurm->site_state.asking_settings = false;
     free(request->user);
     free(request);
 }
@@ -95,9 +110,15 @@ static void ask_controller(struct request *request)
     request->command = query_start(request->slurm, &spec);
 }
 
-bool site_settings_are_fresh(const struct slurm *slurm)
+int64_t site_interval_s(enum site_part part)
 {
-    return slurm->settings.text && clock_ms() - slurm->settings.at_ms < SETTINGS_FRESH_MS;
+    return sources[part].fresh_s;
+}
+
+/* Half, so that a feed that comes back after its interval never finds its own answer still fresh. */
+bool site_is_fresh(const struct slurm *slurm, enum site_part part)
+{
+    return clock_now() - slurm->site_state.arrived[part] < sources[part].fresh_s / 2;
 }
 
 /* Findings, sampling and the probe each need the settings, and one answer serves them all. */
@@ -105,22 +126,23 @@ static void share_settings(void *context)
 {
     struct request *request = context;
     struct slurm *slurm = request->slurm;
-    if (site_settings_are_fresh(slurm)) {
-        take_end(request, &(struct query_result){QUERY_OK, NULL, "", slurm->settings.text});
-    } else if (slurm->settings.asking) {
+    if (site_is_fresh(slurm, SITE_CONFIG)) {
+        request->on_done(request->context,
+                         &(struct query_result){QUERY_OK, NULL, "", slurm->site_state.settings});
+        query_cancel(request->whole);
+    } else if (slurm->site_state.asking_settings) {
         timer_start(&request->timer, SETTINGS_RECHECK_MS, share_settings, request);
     } else {
-        slurm->settings.asking = request->asks_settings = true;
+        slurm->site_state.asking_settings = request->asks_settings = true;
         ask_controller(request);
     }
 }
 
-struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
-                       query_done *on_done, void *context)
+struct query *site_ask(struct slurm *slurm, enum site_part part, const char *user, query_done *on_done,
+                       void *context)
 {
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){.slurm = slurm,
-                                .site = site,
                                 .part = part,
                                 .user = xstrdup(str_or(user, slurm->user)),
                                 .on_done = on_done,
@@ -129,7 +151,7 @@ struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part pa
         ask_qos_rules(request, true);
     else if (part != SITE_CONFIG)
         ask_controller(request);
-    else if (site_settings_are_fresh(slurm)) /* no callback may run before this returns */
+    else if (site_is_fresh(slurm, SITE_CONFIG)) /* no callback may run before this returns */
         timer_start(&request->timer, 0, share_settings, request);
     else
         share_settings(request);
@@ -141,12 +163,12 @@ int site_cost(const struct slurm *slurm, enum site_part part)
     return slurm->bridge && sources[part].bridged ? 1 : sources[part].command_cost;
 }
 
-char *site_load(struct slurm *slurm, struct site *site, unsigned parts, const char *user)
+char *site_load(struct slurm *slurm, unsigned parts, const char *user)
 {
     struct outcome outcomes[SITE_PART_COUNT] = {0};
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         if (parts & SITE_BIT(part))
-            site_ask(slurm, site, part, user, outcome_set, &outcomes[part]);
+            site_ask(slurm, part, user, outcome_set, &outcomes[part]);
     char *error = NULL;
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++) {
         if ((parts & SITE_BIT(part)) && !outcome_wait(&outcomes[part]) && !error)

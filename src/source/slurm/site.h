@@ -6,16 +6,17 @@
 #include "model/site.h"
 #include "source/slurm/query.h"
 
-/* On success, just before ON_DONE, replaces that part of SITE, which must outlive the query. The limits are
+/* On success, just before ON_DONE, replaces that part of the cluster's site. The limits are
  * those of every account and QOS, and of USER's associations (NULL for the caller). */
-struct query *site_ask(struct slurm *slurm, struct site *site, enum site_part part, const char *user,
-                       query_done *on_done, void *context);
-/* Whether the settings came so recently that asking for them again costs nothing. */
-bool site_settings_are_fresh(const struct slurm *slurm);
+struct query *site_ask(struct slurm *slurm, enum site_part part, const char *user, query_done *on_done,
+                       void *context);
+/* How often PART is worth asking for, and whether its last answer is recent enough to spare a request. */
+int64_t site_interval_s(enum site_part part);
+bool site_is_fresh(const struct slurm *slurm, enum site_part part);
 /* The controller RPCs that one such query costs. */
 int site_cost(const struct slurm *slurm, enum site_part part);
 /* For text commands: asks for PARTS, a sum of SITE_BITs, all at once, and waits. Returns NULL, or why the
  * first part that failed did, for the caller to free; the other parts are there all the same. */
-char *site_load(struct slurm *slurm, struct site *site, unsigned parts, const char *user);
+char *site_load(struct slurm *slurm, unsigned parts, const char *user);
 
 #endif

@@ -9,7 +9,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "source/site_watch.h"
 #include "source/slurm/site.h"
 #include "util/child.h"
 #include "util/i18n.h"
@@ -30,16 +29,12 @@ enum outcome_of_count { COUNT_GRANTED, COUNT_FAILED, COUNT_SPENT };
 
 struct step_claim {
     struct step_claim_spec spec;
-    struct site site;
     struct query *query;
     struct child *child;
     struct timer timer;
     int64_t max_steps, allowed;
     bool in_tmp; /* the home directory is unwritable or slow */
 };
-
-static int64_t known_max_steps;
-static bool slurmd_is_unprivileged;
 
 struct step_account step_account_of(const struct job *job)
 {
@@ -113,7 +108,6 @@ void step_claim_cancel(struct step_claim *claim)
     query_cancel(claim->query);
     child_abandon(claim->child);
     timer_stop(&claim->timer);
-    site_free(&claim->site);
     free(claim);
 }
 
@@ -151,7 +145,8 @@ static void counted(void *context, const struct child_result *result)
 static void count(void *context)
 {
     struct step_claim *claim = context;
-    claim->max_steps = known_max_steps > 0 ? known_max_steps : DEFAULT_MAX_STEPS;
+    int64_t setting = parse_count(site_setting(&claim->spec.slurm->site, "MaxStepCount"));
+    claim->max_steps = setting > 0 ? setting : DEFAULT_MAX_STEPS;
     int64_t share = MIN_OF(claim->max_steps / SHARE_DIVISOR, LARGEST_SHARE);
     claim->allowed = claim->spec.may_use_reserve ? share : share - share / 4;
     if (!share || claim->spec.account.all >= claim->max_steps - claim->max_steps / SHARE_DIVISOR)
@@ -163,22 +158,11 @@ static void count(void *context)
             .run = count_step, .deadline_ms = HOME_PATIENCE_MS, .on_exit = counted, .context = claim});
 }
 
-static void learn(const struct site *site)
-{
-    if (!site_knows(site, SITE_CONFIG))
-        return;
-    const char *user = site_setting(site, "SlurmdUser");
-    int64_t max_steps = parse_count(site_setting(site, "MaxStepCount"));
-    known_max_steps = max_steps > 0 ? max_steps : DEFAULT_MAX_STEPS;
-    slurmd_is_unprivileged = user && !str_ends(user, "(0)");
-}
-
 static void settings_known(void *context, const struct query_result *result)
 {
     (void)result;
     struct step_claim *claim = context;
     claim->query = NULL;
-    learn(&claim->site);
     count(claim);
 }
 
@@ -186,18 +170,12 @@ struct step_claim *step_claim_start(const struct step_claim_spec *spec)
 {
     struct step_claim *claim = xmalloc(sizeof *claim);
     *claim = (struct step_claim){.spec = *spec};
-    learn(site_shared());
-    if (known_max_steps) {
+    if (site_knows(&spec->slurm->site, SITE_CONFIG)) {
         timer_start(&claim->timer, 0, count, claim);
         return claim;
     }
-    claim->query = site_ask(spec->slurm, &claim->site, SITE_CONFIG, NULL, settings_known, claim);
+    claim->query = site_ask(spec->slurm, SITE_CONFIG, NULL, settings_known, claim);
     if (spec->on_cost)
         spec->on_cost(spec->context, site_cost(spec->slurm, SITE_CONFIG));
     return claim;
-}
-
-bool step_share_slurmd_is_unprivileged(void)
-{
-    return slurmd_is_unprivileged;
 }

@@ -31,7 +31,5 @@ struct step_account step_account_of(const struct job *job);
 struct step_claim *step_claim_start(const struct step_claim_spec *spec);
 /* Takes NULL. */
 void step_claim_cancel(struct step_claim *claim);
-/* Whether a claim has learnt that slurmd is not root, and so cannot write the files of srun --bcast. */
-bool step_share_slurmd_is_unprivileged(void);
 
 #endif

@@ -1,7 +1,7 @@
 #include "source/slurm/usage.h"
 
 #include "source/slurm/node_usage.h"
-#include "source/slurm/sacct.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/site.h"
 #include "source/slurm/sstat.h"
 #include "util/buf.h"
@@ -25,7 +25,6 @@ struct request {
     struct jobs jobs;       /* borrowed */
     struct member *members; /* beside the jobs */
     struct query *whole, *part, *settings;
-    struct site site;
     bool awaits_settings; /* and nothing else */
     struct timer timer;
     size_t sstats;
@@ -34,7 +33,7 @@ struct request {
 
 const char *usage_refusal(const struct slurm *slurm)
 {
-    if (!slurm || !slurm->settings.poll_may_kill)
+    if (!slurm || !slurm->site_state.poll_may_kill)
         return NULL;
     return _("Asking Slurm for a running job's usage could kill it here (OverMemoryKill).");
 }
@@ -181,8 +180,9 @@ static void ask_steps(struct request *request)
     struct buf ids = {0};
     VEC_EACH (job, &request->jobs)
         buf_join(&ids, ",", (*job)->id);
-    request->part = sacct_jobs(request->slurm, &(struct job_filter){.ids = ids.data, .without_qos = true},
-                               take_record, steps_done, request);
+    request->part =
+        runs_load(request->slurm, RUNS_ACCOUNTED, &(struct job_filter){.ids = ids.data, .without_qos = true},
+                  take_record, steps_done, request);
     buf_free(&ids);
     timer_start(&request->timer, STEPS_PATIENCE_MS + STEPS_PATIENCE_MS_A_JOB * (int64_t)request->jobs.len,
                 give_up_on_steps, request);
@@ -193,7 +193,6 @@ static void release(void *context)
     struct request *request = context;
     query_cancel(request->part);
     query_cancel(request->settings);
-    site_free(&request->site);
     for (size_t i = 0; i < request->jobs.len; i++)
         query_cancel(request->members[i].sstat);
     timer_stop(&request->timer);
@@ -212,8 +211,8 @@ struct query *usage_sample(struct slurm *slurm, const struct usage_spec *spec)
         jobs_add(&request->jobs, spec->jobs[i]);
         request->members[i] = (struct member){.request = request, .has_steps = !spec->on_record};
     }
-    if (spec->count && !site_settings_are_fresh(slurm))
-        request->settings = site_ask(slurm, &request->site, SITE_CONFIG, NULL, settings_done, request);
+    if (spec->count && !site_is_fresh(slurm, SITE_CONFIG))
+        request->settings = site_ask(slurm, SITE_CONFIG, NULL, settings_done, request);
     if (spec->on_record && spec->count && !spec->skips_accounting)
         ask_steps(request);
     else
