@@ -100,10 +100,10 @@ static void plan_files(struct analysis *analysis, size_t first)
 {
     struct job_store *store = analysis->store;
     size_t wanted = analysis->source->slurm && analysis->depth > DEPTH_RECORDS ? store->len - first : 0;
-    if (wanted > FILES_MOST_JOBS && !first)
-        analysis->unread = wanted - FILES_MOST_JOBS;
+    if (wanted > FILES_MAX_JOBS && !first)
+        analysis->unread = wanted - FILES_MAX_JOBS;
     for (size_t i = analysis->loading.len; wanted && i < store->len; i++) {
-        const struct job *job = store->len - i <= FILES_MOST_JOBS ? job_store_view(store, i) : NULL;
+        const struct job *job = store->len - i <= FILES_MAX_JOBS ? job_store_view(store, i) : NULL;
         VEC_PUSH(&analysis->loading,
                  job && job->files != FACT_PRESENT && job->nodes && job_phase(job) != PHASE_WAITING);
         if (analysis->loading.at[i])
@@ -213,20 +213,20 @@ static bool advance(struct analysis *analysis)
     case STAGE_FILES_OF_RUNS:
         return load_files(analysis);
     default:
-        return site_watch_settled(&analysis->site);
+        return site_watch_is_done(&analysis->site);
     }
 }
 
 void analysis_update(struct analysis *analysis)
 {
-    enum { REST_PER_BUILD = 10 };
+    enum { PAUSE_PER_BUILD = 10 };
     bool was_done = analysis->stage == STAGE_DONE;
     while (analysis->stage != STAGE_DONE && advance(analysis))
         analysis->stage++;
     bool done = analysis->stage == STAGE_DONE;
     analysis->changed |= analysis->site_revision != analysis->source->site->revision;
     if (analysis->stage != STAGE_RECORDS && analysis->changed &&
-        (done || clock_ms() - analysis->built_ms >= REST_PER_BUILD * analysis->build_cost_ms))
+        (done || clock_ms() - analysis->built_ms >= PAUSE_PER_BUILD * analysis->build_cost_ms))
         build(analysis);
     analysis->revision += done && !was_done;
 }

@@ -26,7 +26,7 @@ struct analysis {
     enum analysis_stage stage;
     uint64_t revision;        /* grows whenever the set is built again */
     char *error, *runs_error; /* why its jobs, or their other runs, could not be fetched; or NULL */
-    size_t unread;            /* jobs past FILES_MOST_JOBS */
+    size_t unread;            /* jobs past FILES_MAX_JOBS */
     size_t unreadable;        /* jobs whose files are FACT_FAILED */
     bool incomplete;    /* some of its jobs could not be fetched; an error without this is only a remark */
     const char *script; /* set it first: unless NULL, it stands in for the jobs' own */

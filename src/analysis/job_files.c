@@ -15,7 +15,7 @@
 #include <stdio.h>
 #include <sys/mman.h>
 
-enum { SACCT_PATIENCE_MS = 4000, READ_PATIENCE_MS = 5000, MOST_HANGS = 2, MAX_DEATHS = 10 };
+enum { SACCT_TIMEOUT_MS = 4000, READ_TIMEOUT_MS = 5000, MAX_HANGS = 2, MAX_DEATHS = 10 };
 
 enum file_depth log_quota_take(struct log_quota *quota, const struct job *job)
 {
@@ -25,7 +25,7 @@ enum file_depth log_quota_take(struct log_quota *quota, const struct job *job)
     if (quota->array != job->key.base)
         quota->of_array[0] = quota->of_array[1] = 0;
     quota->array = job->key.base;
-    if (quota->all[kind] >= MOST_LOGS || quota->of_array[kind] >= MOST_ARRAY_LOGS)
+    if (quota->all[kind] >= MAX_LOGS || quota->of_array[kind] >= MAX_ARRAY_LOGS)
         return FILES_SCRIPT;
     quota->all[kind]++;
     quota->of_array[kind]++;
@@ -183,7 +183,7 @@ static void files_done(void *context, const struct child_result *result)
         job->files = FACT_PRESENT;
     }
     /* A job whose reader died gets a second try. One that hung would only hang again. */
-    bool gives_up = result->timed_out ? ++loader->hangs >= MOST_HANGS : ++loader->deaths >= MAX_DEATHS;
+    bool gives_up = result->timed_out ? ++loader->hangs >= MAX_HANGS : ++loader->deaths >= MAX_DEATHS;
     bool skips = result->timed_out || loader->retried == loader->read + 1;
     loader->retried = loader->read + 1;
     for (; loader->read < loader->jobs.len && (gives_up || skips); loader->read++, skips = false)
@@ -197,7 +197,7 @@ static void files_done(void *context, const struct child_result *result)
 static void start_child(struct file_loader *loader)
 {
     loader->child = child_start(&(struct child_spec){.run = read_files,
-                                                     .deadline_ms = READ_PATIENCE_MS,
+                                                     .deadline_ms = READ_TIMEOUT_MS,
                                                      .keeps_output = true,
                                                      .on_exit = files_done,
                                                      .context = loader});
@@ -208,7 +208,7 @@ static void details_done(void *context, const struct query_result *result)
     struct file_loader *loader = context;
     loader->query = NULL;
     loader->source->lacks_accounting |= result->status == QUERY_NO_ACCOUNTING;
-    timer_stop(&loader->patience);
+    timer_stop(&loader->timeout);
     for (size_t i = 0; i < loader->jobs.len; i++) {
         struct job *job = loader->jobs.at[i];
         if (follows_sibling(loader, i) && loader->jobs.at[i - 1]->detail) {
@@ -243,7 +243,7 @@ void file_loader_start(struct file_loader *loader, struct source *source, loop_c
     }
     if (unread.len)
         loader->query = stored_detail(source->slurm, unread.at, unread.len, details_done, loader);
-    timer_start(&loader->patience, unread.len ? SACCT_PATIENCE_MS + 20 * (int64_t)unread.len : 0,
+    timer_start(&loader->timeout, unread.len ? SACCT_TIMEOUT_MS + 20 * (int64_t)unread.len : 0,
                 give_up_on_details, loader);
     VEC_FREE(&unread);
 }
@@ -275,7 +275,7 @@ void file_loader_clear(struct file_loader *loader)
 {
     query_cancel(loader->query);
     child_abandon(loader->child);
-    timer_stop(&loader->patience);
+    timer_stop(&loader->timeout);
     if (loader->written)
         munmap(loader->written, sizeof *loader->written);
     jobs_free(&loader->jobs);

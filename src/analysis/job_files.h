@@ -10,9 +10,9 @@
 
 enum {
     FILES_BATCH = 500,
-    FILES_MOST_JOBS = 20000, /* of one list; the older ones are judged by their records alone */
-    MOST_LOGS = 2000,        /* of the ended jobs of one list, and as many again of those that failed */
-    MOST_ARRAY_LOGS = 200,   /* likewise, of one array */
+    FILES_MAX_JOBS = 20000, /* of one list; the older ones are judged by their records alone */
+    MAX_LOGS = 2000,        /* of the ended jobs of one list, and as many again of those that failed */
+    MAX_ARRAY_LOGS = 200,   /* likewise, of one array */
 };
 
 /* How many logs of ended jobs one list has had read: of those that completed, and of the others. Zeroed at
@@ -37,7 +37,7 @@ struct file_loader {
     int hangs, deaths;
     struct query *query;
     struct child *child;
-    struct timer patience;
+    struct timer timeout;
     loop_callback *on_done;
     void *context;
 };

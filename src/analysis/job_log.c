@@ -129,7 +129,7 @@ struct log_verdict *job_log_read(const struct source *source, const struct job *
     struct log_excerpt excerpt = {0};
     bool went_well = job_phase(job) == PHASE_RUNNING || job->state == STATE_COMPLETED;
     if (job->detail)
-        log_read_job(job, went_well ? LOG_DEPTH_GLANCE : LOG_DEPTH_FULL, &excerpt);
+        log_read_job(job, went_well ? LOG_DEPTH_ENDS : LOG_DEPTH_FULL, &excerpt);
     struct log_verdict *log = job_log_judge(source, job, &excerpt);
     log_excerpt_free(&excerpt);
     return log;

@@ -4,7 +4,7 @@
 #include "util/str.h"
 
 /* With more than these, asking for all of a user's jobs is the cheaper query. */
-enum { MOST_NAMES = 100, MOST_ARRAYS = 1000 };
+enum { MAX_NAMES = 100, MAX_ARRAYS = 1000 };
 
 static void take_task(void *context, struct job *job)
 {
@@ -48,7 +48,7 @@ static void ask_tasks(struct analysis *analysis)
 {
     const struct groups *arrays = &analysis->set.groups[GROUP_ARRAY];
     struct buf ids = {0};
-    for (size_t i = 0; i < MIN_OF(arrays->len, (size_t)MOST_ARRAYS); i++) {
+    for (size_t i = 0; i < MIN_OF(arrays->len, (size_t)MAX_ARRAYS); i++) {
         struct label base = format_count(arrays->at[i]->base);
         if (arrays->at[i]->first != NO_JOB &&
             (analysis->whole_arrays || !str_listed(str_or(analysis->shown.ids, ""), base.text)))
@@ -75,15 +75,15 @@ static void want_runs_of(const struct job *job, const struct config *config, str
     char stem[STEM_SIZE];
     bool in_workflow = job_name_stem(job->name, stem) && job->end > 0;
     struct buf key = {0};
-    bool has_namesakes = job_name_key(job, MATCH_RUNS, &key);
+    bool has_own_name = job_name_key(job, MATCH_RUNS, &key);
     buf_free(&key);
-    if (!job->user || !has_namesakes || (!in_workflow && config->advice_recent <= 0))
+    if (!job->user || !has_own_name || (!in_workflow && config->advice_recent <= 0))
         return;
     filter->user = filter->since == INT64_MAX || filter->user == job->user ? job->user : NULL;
     filter->since = MIN_OF(filter->since, in_workflow ? (job->end / DAY - 1) * DAY : wanted->recent_since);
     filter->until = MAX_OF(filter->until, in_workflow ? (job->end / DAY + 2) * DAY : clock_now() + HOUR);
     /* sacct reads these as separators. */
-    wanted->any_name |= in_workflow || strpbrk(job->name, ",\"'\\ ") || wanted->named >= MOST_NAMES;
+    wanted->any_name |= in_workflow || strpbrk(job->name, ",\"'\\ ") || wanted->named >= MAX_NAMES;
     if (!wanted->any_name && !str_listed(buf_str(&wanted->names), job->name)) {
         buf_join(&wanted->names, ",", job->name);
         wanted->named++;

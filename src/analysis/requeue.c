@@ -126,7 +126,7 @@ static void logs_moved(void *context)
 static void await_site(void *context)
 {
     struct requeue *requeue = context;
-    if (site_watch_settled(&requeue->site))
+    if (site_watch_is_done(&requeue->site))
         log_mover_start(&requeue->mover, logs_moved, requeue);
     else
         timer_start(&requeue->timer, SITE_POLL_MS, await_site, requeue);

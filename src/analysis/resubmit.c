@@ -208,7 +208,7 @@ bool resubmit_update(struct resubmit *resubmit)
     if (resubmit->analysis->stage != STAGE_DONE)
         return false;
     site_watch_start(&resubmit->analysis->site, resubmit->source, SITE_FOR_FINDINGS, NULL);
-    if (!site_watch_settled(&resubmit->analysis->site))
+    if (!site_watch_is_done(&resubmit->analysis->site))
         return false;
     resubmit->facts.job = job_copy(job_store_get(resubmit->analysis->store, subject_of(resubmit)));
     if (source_owns(resubmit->source, resubmit->facts.job))

@@ -59,8 +59,8 @@ static void take_job(void *context, struct job *job)
                                             [FETCH_QUEUE] = &facts->queue,
                                             [FETCH_LATER_JOBS] = &facts->others};
     /* Slurm uses its numbers again. */
-    bool is_stranger = facts->stage != FETCH_AWAITED && !str_eq(job->user, facts->job->user);
-    if (is_stranger || job_is_stub(job) ||
+    bool is_other_user = facts->stage != FETCH_AWAITED && !str_eq(job->user, facts->job->user);
+    if (is_other_user || job_is_stub(job) ||
         (facts->stage == FETCH_LATER_JOBS &&
          (job_phase(job) != PHASE_ENDED || !job->nodes || !copy_may_be(facts->job, job))))
         job_free(job);

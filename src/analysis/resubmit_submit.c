@@ -217,10 +217,10 @@ void resubmit_point_waiting(struct resubmit *resubmit)
 
 char *resubmit_waiting_question(const struct resubmit *resubmit)
 {
-    enum { MOST_NAMED = 10 };
+    enum { MAX_NAMED = 10 };
     struct buf ids = {0};
-    for (size_t i = 0; i < MIN_OF(resubmit->waiting.len, (size_t)MOST_NAMED + 1); i++)
-        buf_join(&ids, ", ", i < MOST_NAMED ? resubmit->waiting.at[i] : "...");
+    for (size_t i = 0; i < MIN_OF(resubmit->waiting.len, (size_t)MAX_NAMED + 1); i++)
+        buf_join(&ids, ", ", i < MAX_NAMED ? resubmit->waiting.at[i] : "...");
     char *question =
         xasprintf(ngettext("Job %s waits for the old job to succeed. Have it wait for job %s instead?",
                            "Jobs %s wait for the old job to succeed. Have them wait for job %s instead?",

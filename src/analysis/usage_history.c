@@ -8,8 +8,8 @@
 #include "util/str.h"
 
 #define FIRST_SLICE_S (4 * DAY)
-#define USUAL_LONGEST_SLICE_S (31 * DAY)
-enum { JOBS_IN_A_SLICE = 15000, MOST_GROWTH = 4, MANY_JOBS = 1000 };
+#define USUAL_MAX_SLICE_S (31 * DAY)
+enum { JOBS_IN_A_SLICE = 15000, MAX_GROWTH = 4, MANY_JOBS = 1000 };
 
 static void ask_more(struct usage_history *history);
 
@@ -37,9 +37,8 @@ static void take_job(void *context, struct job *job)
 static int64_t span_after(const struct usage_slice *slice)
 {
     const struct job_filter *filter = &slice->filter;
-    double growth = fmin(JOBS_IN_A_SLICE / fmax((double)slice->jobs, 1), MOST_GROWTH);
-    int64_t longest_s =
-        MAX_OF(USUAL_LONGEST_SLICE_S, (slice->history->tally.until - filter->since) / MOST_GROWTH);
+    double growth = fmin(JOBS_IN_A_SLICE / fmax((double)slice->jobs, 1), MAX_GROWTH);
+    int64_t longest_s = MAX_OF(USUAL_MAX_SLICE_S, (slice->history->tally.until - filter->since) / MAX_GROWTH);
     int64_t span_s = (int64_t)((double)(filter->until - filter->since) * growth);
     /* Jobs that wait come with every slice, however short. */
     return MIN_OF(MAX_OF(span_s, DAY), longest_s);

@@ -139,7 +139,7 @@ static bool is_waiting(const struct usage_report *report)
     for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++)
         waits |= report->requests[i].query != NULL;
     return waits || (report->stage < USAGE_JOBS &&
-                     (!site_watch_settled(&report->site) || !(limits->answered_at || limits->error)));
+                     (!site_watch_is_done(&report->site) || !(limits->answered_at || limits->error)));
 }
 
 bool usage_report_update(struct usage_report *report)

@@ -85,7 +85,7 @@ struct row_verdict row_verdict_of_group(const struct group *group, const struct 
     group_judge(group, config, &findings);
     struct row_verdict row = row_of(&findings, !group->totals.unfinished && waste_of(&group->totals) < 1,
                                     spending_pct(&group->totals.spent[RESOURCE_CPU]),
-                                    group->most_mem_pct > 0 ? group->most_mem_pct : NAN);
+                                    group->max_mem_pct > 0 ? group->max_mem_pct : NAN);
     findings_free(&findings);
     return row;
 }

@@ -1,6 +1,6 @@
-/* The query "usage PATIENCE_MS JOB STEP NODES ...", which asks the nodes as sstat does, but not the
+/* The query "usage TIMEOUT_MS JOB STEP NODES ...", which asks the nodes as sstat does, but not the
  * controller. Steps on the same nodes are asked one after another, in a thread of their own. So no node gets
- * a flood, and a dead one holds up only its own steps. The query ends after PATIENCE_MS without an answer. */
+ * a flood, and a dead one holds up only its own steps. The query ends after TIMEOUT_MS without an answer. */
 #include "bridge/bridge.h"
 #include "util/map.h"
 #include "util/str.h"
@@ -135,12 +135,12 @@ static uint32_t step_number(const char *step)
     return str_eq(step, "interactive") ? SLURM_INTERACTIVE_STEP : (uint32_t)parse_count(step);
 }
 
-static bool await_answer(int64_t patience_ms)
+static bool await_answer(int64_t timeout_ms)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
-    int64_t ns = until.tv_nsec + patience_ms % 1000 * 1000000;
-    until.tv_sec += patience_ms / 1000 + ns / 1000000000;
+    int64_t ns = until.tv_nsec + timeout_ms % 1000 * 1000000;
+    until.tv_sec += timeout_ms / 1000 + ns / 1000000000;
     until.tv_nsec = ns % 1000000000;
     return sem_timedwait(&answers, &until) == 0;
 }
@@ -157,8 +157,8 @@ int bridge_usage(char *const *arguments)
 {
     static struct map by_nodes; /* both last as long as the threads may */
     static VEC(struct asks *) groups;
-    int64_t patience_ms = parse_count(arguments[1]);
-    if (patience_ms < 0)
+    int64_t timeout_ms = parse_count(arguments[1]);
+    if (timeout_ms < 0)
         return 2;
 #define X(column) bridge_text(#column);
     NODE_USAGE_COLUMNS(X)
@@ -191,7 +191,7 @@ int bridge_usage(char *const *arguments)
             ask_in_turn(*group);
         usleep(START_EVERY_US); /* munge signs each message */
     }
-    while (count && await_answer(patience_ms))
+    while (count && await_answer(timeout_ms))
         count--;
     flockfile(stdout); /* so that a late answer leaves no half row */
     return EXIT_SUCCESS;

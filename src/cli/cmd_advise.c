@@ -22,7 +22,7 @@ struct patch {
 static int read_script(struct patch *patch, const char *path)
 {
     struct buf text = {0};
-    int error = buf_read_file(&text, path, LARGEST_SCRIPT);
+    int error = buf_read_file(&text, path, MAX_SCRIPT);
     bool is_script = strlen(buf_str(&text)) == text.len && str_starts(buf_str(&text), "#!");
     patch->script = buf_take(&text);
     patch->path = xstrdup(path);
@@ -180,7 +180,7 @@ const struct command command_advise = {
     .name = "advise",
     .usage = N_("JOB [SCRIPT]"),
     .summary = N_("a unified diff that right-sizes the batch script"),
-    .least_arguments = 1,
-    .most_arguments = 2,
+    .min_arguments = 1,
+    .max_arguments = 2,
     .run = run,
 };

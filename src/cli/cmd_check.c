@@ -17,14 +17,13 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#define LARGEST_SCRIPT (4 * MIB) /* Slurm's default max_script_size */
+#define MAX_SCRIPT (4 * MIB) /* Slurm's default max_script_size */
 
 static char *read_file(const char *path)
 {
     struct stat status;
     struct buf text = {0};
-    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
-        buf_read_file(&text, path, LARGEST_SCRIPT) == 0)
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && buf_read_file(&text, path, MAX_SCRIPT) == 0)
         return buf_take(&text);
     buf_free(&text);
     return NULL;
@@ -157,7 +156,7 @@ static int run(struct invocation *call)
 {
     const char *path = call->arguments.at[0];
     struct buf script = {0};
-    int failure = buf_read_file(&script, str_eq(path, "-") ? "/dev/stdin" : path, LARGEST_SCRIPT);
+    int failure = buf_read_file(&script, str_eq(path, "-") ? "/dev/stdin" : path, MAX_SCRIPT);
     if (failure) {
         buf_free(&script);
         return failure == EFBIG
@@ -205,7 +204,7 @@ const struct command command_check = {
     .usage = N_("SCRIPT"),
     .summary = N_("find mistakes in a batch script, before submitting it"),
     .options = options,
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .run = run,
 };

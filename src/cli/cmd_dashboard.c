@@ -72,12 +72,12 @@ static void stop_waiting(void *context)
  * opening. */
 static void wait_briefly(struct opening *opening)
 {
-    enum { PATIENCE_MS = 2000 };
-    struct timer patience = {0};
-    timer_start(&patience, PATIENCE_MS, stop_waiting, opening);
+    enum { TIMEOUT_MS = 2000 };
+    struct timer timeout = {0};
+    timer_start(&timeout, TIMEOUT_MS, stop_waiting, opening);
     while (!opening->outcome.done && !opening->waited)
         loop_step();
-    timer_stop(&patience);
+    timer_stop(&timeout);
 }
 
 static void name_own_command(const struct invocation *call, struct strings *argv)
@@ -165,6 +165,6 @@ const struct command command_dashboard = {
     .usage = N_("[JOB]"),
     .summary = N_("the dashboard, opened on JOB if given"),
     .options = options,
-    .most_arguments = 1,
+    .max_arguments = 1,
     .run = run,
 };

@@ -21,7 +21,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
-struct visit {
+struct doctor {
     struct invocation *call;
     struct findings checks;
     const char *name; /* of the check under way */
@@ -30,8 +30,8 @@ struct visit {
     bool reachable, has_slurm, has_accounting;
 };
 
-#define SAY(visit, severity, ...) \
-    findings_add(&(visit)->checks, (visit)->name, SEVERITY_##severity, __VA_ARGS__)
+#define SAY(doctor, severity, ...) \
+    findings_add(&(doctor)->checks, (doctor)->name, SEVERITY_##severity, __VA_ARGS__)
 
 struct answer {
     struct outcome outcome;
@@ -76,50 +76,50 @@ static bool ask_version(struct slurm *slurm, const char *program, struct answer 
     return outcome_wait(&answer->outcome);
 }
 
-static void check_program(struct visit *visit)
+static void check_program(struct doctor *doctor)
 {
     struct utsname system = {0};
     uname(&system);
     char *self = path_of_self();
-    SAY(visit, NONE, "%s, %s, %s %s %s", PACKAGE_STRING, str_or(self, "-"), system.sysname, system.release,
+    SAY(doctor, NONE, "%s, %s, %s %s %s", PACKAGE_STRING, str_or(self, "-"), system.sysname, system.release,
         system.machine);
     free(self);
 }
 
-static void check_terminal(struct visit *visit)
+static void check_terminal(struct doctor *doctor)
 {
     const char *type = str_or(getenv("TERM"), "-");
     if (text_is_utf8())
-        SAY(visit, NONE, "TERM=%s, UTF-8", type);
+        SAY(doctor, NONE, "TERM=%s, UTF-8", type);
     else
-        SAY(visit, INFO,
+        SAY(doctor, INFO,
             _("TERM=%s, without UTF-8: graphs use ASCII and accents show as ?. Set LANG=C.UTF-8 to have "
               "both."),
             type);
 }
 
-static void check_config(struct visit *visit)
+static void check_config(struct doctor *doctor)
 {
     char *site = path_of_site_config();
     char *user = path_in_config("sjtop.conf");
-    const char *const paths[] = {site, user, cli_option(visit->call, "config")};
+    const char *const paths[] = {site, user, cli_option(doctor->call, "config")};
     struct buf found = {0};
     for (size_t i = 0; i < COUNT_OF(paths); i++)
         if (paths[i] && access(paths[i], R_OK) == 0)
             buf_join(&found, ", ", paths[i]);
-    if (visit->call->config_error)
-        SAY(visit, CRITICAL, "%s", visit->call->config_error);
+    if (doctor->call->config_error)
+        SAY(doctor, CRITICAL, "%s", doctor->call->config_error);
     else if (found.len)
-        SAY(visit, NONE, "%s", buf_str(&found));
+        SAY(doctor, NONE, "%s", buf_str(&found));
     else
-        SAY(visit, NONE, _("The defaults; your own settings would go in %s."),
+        SAY(doctor, NONE, _("The defaults; your own settings would go in %s."),
             str_or(user, "~/.config/sjtop/sjtop.conf"));
     buf_free(&found);
     free(site);
     free(user);
 }
 
-static void check_commands(struct visit *visit)
+static void check_commands(struct doctor *doctor)
 {
     static const char *const names[] = {"squeue",   "sacct",   "sstat", "srun",
                                         "scontrol", "scancel", "sprio", "sshare"};
@@ -131,51 +131,51 @@ static void check_commands(struct visit *visit)
         free(path);
     }
     struct answer version = {0};
-    visit->has_slurm = ask_version(visit->call->slurm, "squeue", &version);
-    if (!visit->has_slurm)
-        SAY(visit, CRITICAL, "%s", version.outcome.message);
+    doctor->has_slurm = ask_version(doctor->call->slurm, "squeue", &version);
+    if (!doctor->has_slurm)
+        SAY(doctor, CRITICAL, "%s", version.outcome.message);
     else if (!version.version)
-        SAY(visit, WARNING, "%s",
+        SAY(doctor, WARNING, "%s",
             _("squeue --version names no release of Slurm; check that no wrapper on PATH replaces it."));
     else if (missing.len)
-        SAY(visit, WARNING, _("%s, but PATH lacks %s; add Slurm's bin directory to it."), version.version,
+        SAY(doctor, WARNING, _("%s, but PATH lacks %s; add Slurm's bin directory to it."), version.version,
             buf_str(&missing));
     else if (version.has_banner)
-        SAY(visit, INFO,
+        SAY(doctor, INFO,
             _("%s, behind a wrapper that prints more. If sjtop cannot read a command's output, put Slurm's "
               "own bin directory first on PATH."),
             version.version);
     else
-        SAY(visit, NONE, "%s", version.version);
+        SAY(doctor, NONE, "%s", version.version);
     answer_clear(&version);
     buf_free(&missing);
 }
 
-static void check_controller(struct visit *visit)
+static void check_controller(struct doctor *doctor)
 {
-    struct slurm *slurm = visit->call->slurm;
+    struct slurm *slurm = doctor->call->slurm;
     int64_t start_ms = clock_ms();
-    visit->reachable =
-        runs_wait(slurm, RUNS_QUEUED, &(struct job_filter){.user = slurm->user}, &visit->queue);
+    doctor->reachable =
+        runs_wait(slurm, RUNS_QUEUED, &(struct job_filter){.user = slurm->user}, &doctor->queue);
     long long taken_ms = clock_ms() - start_ms;
-    char *error = visit->reachable ? site_load(slurm, SITE_BIT(SITE_CONFIG), NULL) : NULL;
-    if (!visit->reachable)
-        SAY(visit, CRITICAL, "%s", visit->queue.outcome.message);
+    char *error = doctor->reachable ? site_load(slurm, SITE_BIT(SITE_CONFIG), NULL) : NULL;
+    if (!doctor->reachable)
+        SAY(doctor, CRITICAL, "%s", doctor->queue.outcome.message);
     else if (error)
-        SAY(visit, WARNING, "%s", error);
+        SAY(doctor, WARNING, "%s", error);
     else
-        SAY(visit, NONE, _("Cluster %s, Slurm %s, answers in %lld ms."),
-            str_or(site_setting(visit->site, "ClusterName"), "-"),
-            str_or(site_setting(visit->site, "SLURM_VERSION"), "-"), taken_ms);
+        SAY(doctor, NONE, _("Cluster %s, Slurm %s, answers in %lld ms."),
+            str_or(site_setting(doctor->site, "ClusterName"), "-"),
+            str_or(site_setting(doctor->site, "SLURM_VERSION"), "-"), taken_ms);
     free(error);
 }
 
-static void say_what_libslurm_gains(struct visit *visit)
+static void say_what_libslurm_gains(struct doctor *doctor)
 {
     char *adder = path_of_helper("sjtop-add-libslurm");
     char *how = adder ? xasprintf(_("Where there are Slurm's headers and a compiler, %s adds it."), adder)
                       : xstrdup(_("Configure with --with-slurm=PREFIX to build it."));
-    SAY(visit, INFO,
+    SAY(doctor, INFO,
         _("Slurm's commands, as sjtop was built without libslurm. All works. With sjtop-slurm the list would "
           "refresh twice as often, and the figures of running jobs would come from their nodes, all at once "
           "and at no cost to the controller. %s"),
@@ -184,68 +184,68 @@ static void say_what_libslurm_gains(struct visit *visit)
     free(adder);
 }
 
-static void check_source(struct visit *visit)
+static void check_source(struct doctor *doctor)
 {
-    struct slurm *slurm = visit->call->slurm;
+    struct slurm *slurm = doctor->call->slurm;
     struct answer version = {0};
     if (slurm->bridge && ask_version(slurm, slurm->bridge, &version))
-        SAY(visit, NONE, _("libslurm %s, through %s."), str_or(version.version, "-"), slurm->bridge);
+        SAY(doctor, NONE, _("libslurm %s, through %s."), str_or(version.version, "-"), slurm->bridge);
     else if (slurm->bridge)
-        SAY(visit, WARNING, "%s", version.outcome.message);
+        SAY(doctor, WARNING, "%s", version.outcome.message);
     else if (slurm->bridge_failed)
-        SAY(visit, WARNING, _("Using Slurm's commands: %s."), slurm->fallback);
+        SAY(doctor, WARNING, _("Using Slurm's commands: %s."), slurm->fallback);
     else if (slurm->fallback)
-        say_what_libslurm_gains(visit);
+        say_what_libslurm_gains(doctor);
     else
-        SAY(visit, NONE, "%s", _("Slurm's commands, as you asked."));
+        SAY(doctor, NONE, "%s", _("Slurm's commands, as you asked."));
     answer_clear(&version);
 }
 
 /* It asks as advice does: far back, for the runs of one name. */
-static void check_accounting(struct visit *visit)
+static void check_accounting(struct doctor *doctor)
 {
-    struct slurm *slurm = visit->call->slurm;
+    struct slurm *slurm = doctor->call->slurm;
     struct runs_answer answer = {0};
-    int64_t back_s = MAX_OF((int64_t)visit->call->config.advice_recent, MINUTE);
+    int64_t back_s = MAX_OF((int64_t)doctor->call->config.advice_recent, MINUTE);
     struct job_filter filter = {.user = slurm->user, .name = "sjtop-doctor", .since = clock_now() - back_s};
     int64_t start_ms = clock_ms();
-    visit->has_accounting = runs_wait(slurm, RUNS_ACCOUNTED, &filter, &answer);
-    if (!visit->has_accounting)
-        SAY(visit, WARNING, "%s", answer.outcome.message);
+    doctor->has_accounting = runs_wait(slurm, RUNS_ACCOUNTED, &filter, &answer);
+    if (!doctor->has_accounting)
+        SAY(doctor, WARNING, "%s", answer.outcome.message);
     else if (slurm->widest_window_s)
-        SAY(visit, INFO,
+        SAY(doctor, INFO,
             _("This site limits how much of its accounting can be read at once (MaxQueryTimeRange), so sjtop "
               "reads %s at a time, and reports take longer."),
             format_span(slurm->widest_window_s).text);
     else if (clock_ms() - start_ms > slurm->timeout_ms / 2)
-        SAY(visit, INFO, _("sacct answers, but took %s, so reports will be slow."),
+        SAY(doctor, INFO, _("sacct answers, but took %s, so reports will be slow."),
             format_span((clock_ms() - start_ms) / 1000).text);
     else
-        SAY(visit, NONE, "%s", _("sacct answers, so finished jobs have reports."));
+        SAY(doctor, NONE, "%s", _("sacct answers, so finished jobs have reports."));
     runs_answer_clear(&answer);
 }
 
-static void check_statistics(struct visit *visit)
+static void check_statistics(struct doctor *doctor)
 {
-    const char *type = site_setting(visit->site, "JobAcctGatherType");
+    const char *type = site_setting(doctor->site, "JobAcctGatherType");
     if (!type || strstr(type, "none"))
-        SAY(visit, WARNING, "%s",
+        SAY(doctor, WARNING, "%s",
             _("Slurm gathers no usage here, so only the live view and sjtop record can measure a job. "
               "Administrators can set JobAcctGatherType=jobacct_gather/cgroup."));
     else
-        SAY(visit, NONE, "%s, JobAcctGatherFrequency=%s, %s, %s", type,
-            str_or(site_setting(visit->site, "JobAcctGatherFrequency"), "-"),
-            str_or(site_setting(visit->site, "ProctrackType"), "-"),
-            str_or(site_setting(visit->site, "TaskPlugin"), "task/none"));
+        SAY(doctor, NONE, "%s, JobAcctGatherFrequency=%s, %s, %s", type,
+            str_or(site_setting(doctor->site, "JobAcctGatherFrequency"), "-"),
+            str_or(site_setting(doctor->site, "ProctrackType"), "-"),
+            str_or(site_setting(doctor->site, "TaskPlugin"), "task/none"));
 }
 
-static void check_privacy(struct visit *visit)
+static void check_privacy(struct doctor *doctor)
 {
-    const char *hidden = site_setting(visit->site, "PrivateData");
+    const char *hidden = site_setting(doctor->site, "PrivateData");
     if (!hidden || str_eq(hidden, "none"))
-        SAY(visit, NONE, "%s", _("The controller hides nothing."));
+        SAY(doctor, NONE, "%s", _("The controller hides nothing."));
     else
-        SAY(visit, INFO,
+        SAY(doctor, INFO,
             _("PrivateData=%s: sjtop shows your own jobs in full, and leaves out what this hides. Only "
               "administrators can change it."),
             hidden);
@@ -273,7 +273,7 @@ static void facts_ended(void *context, enum probe_end end, const char *why)
     facts->done = true;
 }
 
-static void try_probe(struct visit *visit, const struct job *job)
+static void try_probe(struct doctor *doctor, const struct job *job)
 {
     struct job_facts facts = {0};
     struct probe_spec spec = {.job = job,
@@ -281,66 +281,66 @@ static void try_probe(struct visit *visit, const struct job *job)
                               .on_sample = facts_sampled,
                               .on_end = facts_ended,
                               .context = &facts};
-    facts.probe = probe_start(visit->call->slurm, &visit->call->config, &spec);
+    facts.probe = probe_start(doctor->call->slurm, &doctor->call->config, &spec);
     loop_until(&facts.done);
     if (facts.why_not)
-        SAY(visit, WARNING, _("Tried in job %s; the live view will use sstat instead. %s"), job->id,
+        SAY(doctor, WARNING, _("Tried in job %s; the live view will use sstat instead. %s"), job->id,
             facts.why_not);
     else
-        SAY(visit, NONE, _("It ran on %s, inside job %s."), job->nodes, job->id);
+        SAY(doctor, NONE, _("It ran on %s, inside job %s."), job->nodes, job->id);
     free(facts.why_not);
 }
 
-static struct job *smallest_running(const struct visit *visit)
+static struct job *smallest_running(const struct doctor *doctor)
 {
     struct job *smallest = NULL;
-    VEC_EACH (job, &visit->queue.jobs)
+    VEC_EACH (job, &doctor->queue.jobs)
         if ((*job)->state == STATE_RUNNING && (!smallest || (*job)->node_count < smallest->node_count))
             smallest = *job;
     return smallest;
 }
 
-static void check_sampling(struct visit *visit)
+static void check_sampling(struct doctor *doctor)
 {
-    struct slurm *slurm = visit->call->slurm;
-    const struct job *smallest = smallest_running(visit);
-    if (smallest && visit->has_accounting &&
+    struct slurm *slurm = doctor->call->slurm;
+    const struct job *smallest = smallest_running(doctor);
+    if (smallest && doctor->has_accounting &&
         !usage_fallback(slurm)) { /* only a reply shows whether it can be read */
         struct runs_answer sampled = {0};
         runs_wait(slurm, RUNS_SAMPLED, &(struct job_filter){.ids = smallest->id}, &sampled);
         runs_answer_clear(&sampled);
     }
     const char *fallback =
-        visit->has_accounting ? usage_fallback(slurm) : _("accounting does not name the steps");
+        doctor->has_accounting ? usage_fallback(slurm) : _("accounting does not name the steps");
     if (usage_refusal(slurm))
-        SAY(visit, INFO,
+        SAY(doctor, INFO,
             _("%s So a job has figures only while it is open or recorded. Administrators can enforce memory "
               "with cgroups, or set JobAcctGatherFrequency=task=5."),
             usage_refusal(slurm));
     else if (fallback)
-        SAY(visit, INFO, _("Running jobs are checked a few at a time through sstat, because %s."), fallback);
+        SAY(doctor, INFO, _("Running jobs are checked a few at a time through sstat, because %s."), fallback);
     else
-        SAY(visit, NONE, "%s", _("Running jobs are checked all at once, by asking their nodes."));
+        SAY(doctor, NONE, "%s", _("Running jobs are checked all at once, by asking their nodes."));
 }
 
-static void check_probe(struct visit *visit)
+static void check_probe(struct doctor *doctor)
 {
-    struct job *smallest = smallest_running(visit);
+    struct job *smallest = smallest_running(doctor);
     char *path = path_of_helper("sjtop-probe");
-    if (smallest && path && visit->call->config.site_probe)
-        cli_sample_memory(visit->call, smallest);
-    if (!visit->call->config.site_probe)
-        SAY(visit, INFO, "%s", _("This site has switched the probe off, so the live view uses sstat."));
+    if (smallest && path && doctor->call->config.site_probe)
+        cli_sample_memory(doctor->call, smallest);
+    if (!doctor->call->config.site_probe)
+        SAY(doctor, INFO, "%s", _("This site has switched the probe off, so the live view uses sstat."));
     else if (!path)
-        SAY(visit, WARNING, "%s",
+        SAY(doctor, WARNING, "%s",
             _("sjtop-probe is missing, so the live view uses sstat; run make install again."));
-    else if (smallest && live_is_short_of_memory(smallest, &visit->call->config))
-        SAY(visit, INFO, _("%s is there, but not tried: job %s is almost out of memory."), path,
+    else if (smallest && live_is_short_of_memory(smallest, &doctor->call->config))
+        SAY(doctor, INFO, _("%s is there, but not tried: job %s is almost out of memory."), path,
             smallest->id);
     else if (smallest)
-        try_probe(visit, smallest);
+        try_probe(doctor, smallest);
     else
-        SAY(visit, INFO,
+        SAY(doctor, INFO,
             _("%s is there, but not tried: run sjtop doctor again while a job of yours is running."), path);
     free(path);
 }
@@ -365,27 +365,27 @@ static int try_writing(const char *directory)
     return error;
 }
 
-static void check_recordings(struct visit *visit)
+static void check_recordings(struct doctor *doctor)
 {
-    const struct config *config = &visit->call->config;
+    const struct config *config = &doctor->call->config;
     struct store_usage usage = store_measure(config);
     char *directory = store_directory(config);
     unsigned long files = (unsigned long)usage.files;
     char *own = directory && config->site_record
-                    ? xasprintf("%s/%s", directory, str_or(site_setting(visit->site, "ClusterName"), ""))
+                    ? xasprintf("%s/%s", directory, str_or(site_setting(doctor->site, "ClusterName"), ""))
                     : NULL;
     int error = own ? try_writing(own) : 0;
     if (!config->site_record)
-        SAY(visit, INFO, "%s", _("This site has switched recording off."));
+        SAY(doctor, INFO, "%s", _("This site has switched recording off."));
     else if (!directory)
-        SAY(visit, WARNING, "%s", _("There is no home directory to keep recordings in; set [history] dir."));
+        SAY(doctor, WARNING, "%s", _("There is no home directory to keep recordings in; set [history] dir."));
     else if (error)
-        SAY(visit, WARNING,
+        SAY(doctor, WARNING,
             _("Cannot write in %s: %s. Nothing is recorded until that is mended, or [history] dir "
               "names another place."),
             own, strerror(error));
     else
-        SAY(visit, NONE,
+        SAY(doctor, NONE,
             ngettext("%s in %lu file, under %s. [history] max_size and max_age set limits.",
                      "%s in %lu files, under %s. [history] max_size and max_age set limits.", files),
             format_size(usage.bytes).text, files, str_or(directory, "-"));
@@ -393,13 +393,13 @@ static void check_recordings(struct visit *visit)
     free(directory);
 }
 
-static void check_mail(struct visit *visit)
+static void check_mail(struct doctor *doctor)
 {
-    char *fault = mail_check(&visit->call->config, "user");
+    char *fault = mail_check(&doctor->call->config, "user");
     if (fault)
-        SAY(visit, INFO, "%s", fault);
+        SAY(doctor, INFO, "%s", fault);
     else
-        SAY(visit, NONE, "%s", visit->call->config.mail_command);
+        SAY(doctor, NONE, "%s", doctor->call->config.mail_command);
     free(fault);
 }
 
@@ -408,7 +408,7 @@ enum peak_use { NEEDS_NOTHING, NEEDS_SLURM, NEEDS_SETTINGS };
 static const struct check {
     const char *name, *title;
     enum peak_use peak;
-    void (*run)(struct visit *visit);
+    void (*run)(struct doctor *doctor);
 } checks[] = {
     {"sjtop", N_("Program"), NEEDS_NOTHING, check_program},
     {"terminal", N_("Terminal"), NEEDS_NOTHING, check_terminal},
@@ -457,24 +457,24 @@ static void print_result(const struct invocation *call, const struct check *chec
 
 static int run(struct invocation *call)
 {
-    struct visit visit = {.call = call, .site = call->source->site};
+    struct doctor doctor = {.call = call, .site = call->source->site};
     for (const struct check *check = checks; check < checks + COUNT_OF(checks); check++) {
-        visit.name = check->name;
+        doctor.name = check->name;
         const bool met[] = {[NEEDS_NOTHING] = true,
-                            [NEEDS_SLURM] = visit.has_slurm,
-                            [NEEDS_SETTINGS] = site_knows(visit.site, SITE_CONFIG)};
+                            [NEEDS_SLURM] = doctor.has_slurm,
+                            [NEEDS_SETTINGS] = site_knows(doctor.site, SITE_CONFIG)};
         if (met[check->peak])
-            check->run(&visit);
+            check->run(&doctor);
         else
-            SAY(&visit, INFO, "%s", _("Not checked, because of the fault above."));
+            SAY(&doctor, INFO, "%s", _("Not checked, because of the fault above."));
         if (!call->json)
-            print_result(call, check, &visit.checks.at[visit.checks.len - 1]);
+            print_result(call, check, &doctor.checks.at[doctor.checks.len - 1]);
     }
     if (call->json)
-        write_json(&visit.checks);
-    int status = findings_worst(&visit.checks) == SEVERITY_CRITICAL ? EXIT_FAILED : EXIT_DONE;
-    findings_free(&visit.checks);
-    runs_answer_clear(&visit.queue);
+        write_json(&doctor.checks);
+    int status = findings_worst(&doctor.checks) == SEVERITY_CRITICAL ? EXIT_FAILED : EXIT_DONE;
+    findings_free(&doctor.checks);
+    runs_answer_clear(&doctor.queue);
     return status;
 }
 

@@ -81,6 +81,6 @@ const struct command command_link = {.name = "link",
                                      .usage = N_("JOB"),
                                      .summary = N_("the job's address on the site's Grafana"),
                                      .options = options,
-                                     .least_arguments = 1,
-                                     .most_arguments = 1,
+                                     .min_arguments = 1,
+                                     .max_arguments = 1,
                                      .run = run};

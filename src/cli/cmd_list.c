@@ -99,7 +99,7 @@ static int list(const struct invocation *call)
 {
     struct monitor *monitor = monitor_new(call->source, &call->scope);
     bool only_ids = cli_option(call, "ids") != NULL;
-    monitor_settle(monitor, !only_ids);
+    monitor_load_once(monitor, !only_ids);
     const char *error = monitor_queue_feed(monitor)->error;
     int status = error ? cli_fail("%s", error) : EXIT_DONE;
     if (!error) {

@@ -133,7 +133,7 @@ const struct command command_live = {
     .usage = N_("JOB"),
     .summary = N_("a running job's use of each node and core, now"),
     .options = options,
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .run = run,
 };

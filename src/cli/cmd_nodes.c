@@ -136,6 +136,6 @@ const struct command command_nodes = {
     .usage = N_("[NODE]"),
     .summary = N_("partitions and nodes, and what is free now"),
     .options = options,
-    .most_arguments = 1,
+    .max_arguments = 1,
     .run = run,
 };

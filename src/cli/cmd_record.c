@@ -13,7 +13,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { MAIL_PATIENCE_MS = 3000 };
+enum { MAIL_TIMEOUT_MS = 3000 };
 
 static bool detached;
 
@@ -73,7 +73,7 @@ static bool detach(bool awaits_mail)
             dup2(told[1], STDOUT_FILENO);
         close(told[1]);
         if (pid > 0)
-            poll(&(struct pollfd){.fd = told[0], .events = POLLIN}, 1, MAIL_PATIENCE_MS);
+            poll(&(struct pollfd){.fd = told[0], .events = POLLIN}, 1, MAIL_TIMEOUT_MS);
         close(told[0]);
     }
     return !pid;
@@ -88,7 +88,7 @@ static const char *command_word(char *const *argv)
     return *word;
 }
 
-bool record_hush(char *const *argv)
+bool record_silence_output(char *const *argv)
 {
     if (!argv[0] || !str_eq(command_word(argv), "record") || str_empty(getenv("SLURM_JOB_ID")) ||
         isatty(STDERR_FILENO))
@@ -169,6 +169,6 @@ const struct command command_record = {.name = "record",
                                        .summary =
                                            N_("keep a job's graphs; one line at the top of a batch script"),
                                        .options = options,
-                                       .most_arguments = 1,
+                                       .max_arguments = 1,
                                        .survives_bad_config = true,
                                        .run = run};

@@ -63,6 +63,6 @@ const struct command command_report = {
     .usage = N_("JOB... | --since WHEN | --from FILE"),
     .summary = N_("efficiency, findings and advice"),
     .options = options,
-    .most_arguments = SIZE_MAX,
+    .max_arguments = SIZE_MAX,
     .run = run,
 };

@@ -165,7 +165,7 @@ const struct command command_resubmit = {
     .usage = N_("JOB [-- SBATCH OPTION...]"),
     .summary = N_("submit a job again, or the tasks of an array that did not complete"),
     .options = options,
-    .least_arguments = 1,
-    .most_arguments = SIZE_MAX,
+    .min_arguments = 1,
+    .max_arguments = SIZE_MAX,
     .run = run,
 };

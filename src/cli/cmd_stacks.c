@@ -64,7 +64,7 @@ const struct command command_stacks = {
     .usage = N_("JOB"),
     .summary = N_("where each rank of a running job is, the odd one first"),
     .options = options,
-    .least_arguments = 1,
-    .most_arguments = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .run = run,
 };

@@ -62,7 +62,7 @@ static void print_event(const struct watch *watch, const struct event *event)
     fflush(stdout);
 }
 
-struct errand {
+struct command_result {
     bool done;
     int status;
     char *words;
@@ -75,22 +75,23 @@ static void pass_on(void *context, const char *bytes, size_t len)
     fflush(stdout);
 }
 
-static void errand_done(void *context, const struct child_result *result)
+static void command_done(void *context, const struct child_result *result)
 {
-    *(struct errand *)context = (struct errand){true, result->status, failure_last_words(result->errors)};
+    *(struct command_result *)context =
+        (struct command_result){true, result->status, failure_last_words(result->errors)};
 }
 
 /* TIMEOUT_MS may be 0 for none. The caller frees its words. */
-static struct errand run_errand(const struct strings *argv, bool shows_output, int64_t timeout_ms)
+static struct command_result run_and_wait(const struct strings *argv, bool shows_output, int64_t timeout_ms)
 {
-    struct errand errand = {0};
+    struct command_result command_result = {0};
     child_start(&(struct child_spec){.argv = argv->at,
                                      .deadline_ms = timeout_ms,
                                      .on_output = shows_output ? pass_on : NULL,
-                                     .on_exit = errand_done,
-                                     .context = &errand});
-    loop_until(&errand.done);
-    return errand;
+                                     .on_exit = command_done,
+                                     .context = &command_result});
+    loop_until(&command_result.done);
+    return command_result;
 }
 
 static void put_in_environment(const struct event *event)
@@ -126,14 +127,15 @@ static void exec_event(struct watch *watch, const struct event *event)
     struct strings argv = {0};
     char *error = watch_exec_split(watch->exec, &argv);
     /* No timeout: a silent command may be copying the job's results. */
-    struct errand errand = argv.len ? run_errand(&argv, !watch->call->json, 0) : (struct errand){0};
-    if (error || errand.status) {
+    struct command_result command_result =
+        argv.len ? run_and_wait(&argv, !watch->call->json, 0) : (struct command_result){0};
+    if (error || command_result.status) {
         cli_warn(_("The --exec command failed for job %s (%s)."), event->id,
-                 str_or(error, str_or(errand.words, "-")));
+                 str_or(error, str_or(command_result.words, "-")));
         watch->failed = true;
     }
     free(error);
-    free(errand.words);
+    free(command_result.words);
     strings_free(&argv);
 }
 
@@ -146,11 +148,11 @@ static bool mail_report(const struct watch *watch, const struct event *event)
     for (size_t i = 0; i < COUNT_OF(passed_on); i++)
         if (cli_option(watch->call, passed_on[i]))
             strings_addf(&argv, "--%s=%s", passed_on[i], cli_option(watch->call, passed_on[i]));
-    struct errand errand = run_errand(&argv, false, MAIL_TIMEOUT_MS);
-    free(errand.words);
+    struct command_result command_result = run_and_wait(&argv, false, MAIL_TIMEOUT_MS);
+    free(command_result.words);
     free(self);
     strings_free(&argv);
-    return errand.status == 0;
+    return command_result.status == 0;
 }
 
 /* At its end a job's mail is its whole report, or where that cannot be had, the event alone. */
@@ -302,5 +304,5 @@ const struct command command_watch = {.name = "watch",
                                       .summary =
                                           N_("tell when jobs begin, end or need a look, with no screen"),
                                       .options = options,
-                                      .most_arguments = SIZE_MAX,
+                                      .max_arguments = SIZE_MAX,
                                       .run = run};

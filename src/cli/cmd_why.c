@@ -116,6 +116,6 @@ const struct command command_why = {
     .usage = N_("JOB | --log FILE"),
     .summary = N_("why a job waits, what holds it up, or why it failed"),
     .options = options,
-    .most_arguments = 1,
+    .max_arguments = 1,
     .run = run,
 };

@@ -37,7 +37,7 @@ struct command {
     const char *usage;                 /* N_(): its arguments, such as "JOB [SCRIPT]"; NULL for none */
     const char *summary;               /* N_() */
     const struct option_spec *options; /* beside the common ones, ended by a zeroed one; may be NULL */
-    size_t least_arguments, most_arguments;
+    size_t min_arguments, max_arguments;
     bool survives_bad_config;
     int (*run)(struct invocation *call);
 };

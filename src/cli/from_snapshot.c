@@ -8,7 +8,7 @@
 #include <errno.h>
 #include <sys/stat.h>
 
-#define LARGEST_SNAPSHOT (256 * MIB)
+#define MAX_SNAPSHOT (256 * MIB)
 
 bool from_is_snapshot(const char *path)
 {
@@ -39,7 +39,7 @@ int from_snapshot(struct invocation *call, const char *path, struct app_setup *s
 {
     struct buf file = {0};
     struct snapshot snapshot = {0};
-    int error = buf_read_file(&file, path, (size_t)LARGEST_SNAPSHOT);
+    int error = buf_read_file(&file, path, (size_t)MAX_SNAPSHOT);
     const char *trouble = error == EFBIG ? _("A snapshot may be 256 MiB at most.")
                           : error        ? strerror(error)
                                          : snapshot_read(&snapshot, &file);

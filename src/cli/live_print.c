@@ -8,7 +8,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MOST_PROCESSES = 20 };
+enum { MAX_PROCESSES = 20 };
 
 static void draw_processes(struct page *page, const struct live_snapshot *live)
 {
@@ -19,11 +19,11 @@ static void draw_processes(struct page *page, const struct live_snapshot *live)
         page_newline(page);
         process_rows_titles(page, &rows, &choice);
     }
-    for (size_t i = 0; i < MIN_OF(rows.len, MOST_PROCESSES); i++)
+    for (size_t i = 0; i < MIN_OF(rows.len, MAX_PROCESSES); i++)
         process_rows_draw(page, live, &rows, i);
-    if (rows.len > MOST_PROCESSES)
+    if (rows.len > MAX_PROCESSES)
         page_wrapf(page, STYLE_DIM, _("These are the busiest %d of %zu processes; --json lists them all."),
-                   MOST_PROCESSES, rows.len);
+                   MAX_PROCESSES, rows.len);
     VEC_FREE(&rows);
 }
 

@@ -12,7 +12,7 @@
 #include <locale.h>
 #include <unistd.h>
 
-enum { PATIENCE_AT_EXIT_MS = 1500 };
+enum { TIMEOUT_AT_EXIT_MS = 1500 };
 
 static void set_locale(void)
 {
@@ -79,7 +79,7 @@ static int run(struct invocation *call)
 int main(int argc, char **argv)
 {
     fill_standard_descriptors();
-    bool hushed = record_hush(argv);
+    bool silenced = record_silence_output(argv);
     set_locale();
     struct invocation call = {0};
     config_init(&call.config);
@@ -89,12 +89,12 @@ int main(int argc, char **argv)
     if (fflush(stdout) != 0 || ferror(stdout))
         status = cli_fail(_("Cannot write the output: %s."), strerror(errno));
     source_free(call.source);
-    child_wait_all(PATIENCE_AT_EXIT_MS);
+    child_wait_all(TIMEOUT_AT_EXIT_MS);
 
     slurm_free(call.slurm);
     free(call.config_error);
     config_free(&call.config);
     strings_free(&call.arguments);
     VEC_FREE(&call.options);
-    return hushed ? EXIT_DONE : status;
+    return silenced ? EXIT_DONE : status;
 }

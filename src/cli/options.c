@@ -171,8 +171,8 @@ static size_t take_job_options(struct invocation *call)
 static bool count_fits(const struct invocation *call, size_t jobs)
 {
     const struct command *command = call->command;
-    size_t most = command->most_arguments ? command->most_arguments : jobs;
-    return call->arguments.len >= command->least_arguments && call->arguments.len <= most &&
+    size_t most = command->max_arguments ? command->max_arguments : jobs;
+    return call->arguments.len >= command->min_arguments && call->arguments.len <= most &&
            jobs <= command_job_count(command);
 }
 

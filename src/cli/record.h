@@ -8,7 +8,7 @@
 /* For main, before anything can go wrong. True when this is `sjtop record` in a batch script: stderr is then
  * shut, and the exit status must be 0, since not even a mistyped option may end a job under `set -e`. It
  * returns in a detached process, so that the script waits for no config file in a slow home directory. */
-bool record_hush(char *const *argv);
+bool record_silence_output(char *const *argv);
 
 /* Records the job that this process is in. */
 int record_own_job(const struct invocation *call);

@@ -16,7 +16,7 @@
 #include <unistd.h>
 
 /* Each is an srun on the login node. */
-enum { MOST_JOBS = 16, SLOWER_WHILE_RECORDING = 6 };
+enum { MAX_JOBS = 16, SLOWER_WHILE_RECORDING = 6 };
 
 struct followed {
     struct entry *entry;
@@ -56,8 +56,8 @@ static void set_flag(void *flag)
 static size_t drop_recorded(const struct invocation *call, struct jobs *jobs, bool take)
 {
     for (size_t i = jobs->len; i-- > 0;) {
-        if (take ? store_take_duty(&call->config, jobs->at[i], DUTY_RECORD)
-                 : !store_duty_is_taken(&call->config, jobs->at[i], DUTY_RECORD))
+        if (take ? store_take_role(&call->config, jobs->at[i], ROLE_RECORD)
+                 : !store_role_is_taken(&call->config, jobs->at[i], ROLE_RECORD))
             continue;
         job_free(jobs->at[i]);
         VEC_REMOVE(jobs, i);
@@ -70,7 +70,7 @@ static int record(const struct invocation *call, struct jobs *jobs)
     static bool stopped;
     record_release_script();
     if (cli_option(call, "mail"))
-        store_take_duty(&call->config, jobs->at[0], DUTY_MAIL);
+        store_take_role(&call->config, jobs->at[0], ROLE_MAIL);
     if (!drop_recorded(call, jobs, true))
         return EXIT_DONE;
     loop_on_signal(SIGTERM, set_flag, &stopped);
@@ -79,7 +79,7 @@ static int record(const struct invocation *call, struct jobs *jobs)
     struct config config = call->config;
     struct source *source = source_new(&config, call->slurm, NULL);
     struct monitor *monitor = monitor_new(source, NULL);
-    struct followed followed[MOST_JOBS] = {{0}};
+    struct followed followed[MAX_JOBS] = {{0}};
     for (size_t i = 0; i < jobs->len; i++)
         followed[i].entry = monitor_hold(monitor, jobs->at[i]);
     store_prune_if_due(&call->config, clock_now());
@@ -114,11 +114,11 @@ static char *refusal(const struct invocation *call, const struct jobs *jobs, con
     if (!jobs->len)
         return xasprintf(_("Job %s has ended, so there is nothing left to record."), argument);
     VEC_EACH (each, jobs) {
-        if ((*each)->key.kind == ID_RANGE || jobs->len > MOST_JOBS)
+        if ((*each)->key.kind == ID_RANGE || jobs->len > MAX_JOBS)
             return xasprintf(
                 _("From outside, an array can be recorded only as up to %d tasks that have started. "
                   "Name one, or put \"sjtop record\" in its script."),
-                MOST_JOBS);
+                MAX_JOBS);
         struct job running = **each;
         running.state = STATE_RUNNING;
         char *why = probe_forbidden(call->slurm, &call->config, &running, running.node_count);
@@ -155,7 +155,7 @@ int record_named_job(const struct invocation *call, const char *argument)
         job_free(jobs.at[--jobs.len]);
     char *id = cli_job_id(argument);
     char *error = refusal(call, &jobs, id);
-    if (!error && cli_option(call, "mail") && !store_duty_is_taken(&call->config, jobs.at[0], DUTY_MAIL))
+    if (!error && cli_option(call, "mail") && !store_role_is_taken(&call->config, jobs.at[0], ROLE_MAIL))
         error = record_order_mail(call, jobs.at[0], !strchr(id, '_'));
     if (error) {
         status = cli_fail("%s", error);

@@ -12,7 +12,7 @@
 #include <signal.h>
 #include <unistd.h>
 
-enum { CHECK_MS = 500, MOST_COMPONENTS = 128, MOST_ANCESTORS = 64 };
+enum { CHECK_MS = 500, MAX_COMPONENTS = 128, MAX_ANCESTORS = 64 };
 
 struct session {
     VEC(struct recorder *) recorders;
@@ -47,7 +47,7 @@ static struct process_facts facts_of(pid_t pid)
 static pid_t find_script(void)
 {
     pid_t pid = getpid();
-    for (int i = 0; i < MOST_ANCESTORS && pid > 1; i++) {
+    for (int i = 0; i < MAX_ANCESTORS && pid > 1; i++) {
         pid_t parent = facts_of(pid).parent;
         if (parent > 0 && facts_of(parent).is_stepd)
             return pid;
@@ -156,8 +156,8 @@ static int record(const struct invocation *call, const struct jobs *jobs, pid_t 
     loop_on_signal(SIGTERM, terminated, &session);
     if (!orders_mail(call))
         record_release_script();
-    bool mails = orders_mail(call) && store_take_duty(&call->config, jobs->at[0], DUTY_MAIL);
-    if (!store_take_duty(&call->config, jobs->at[0], DUTY_RECORD)) {
+    bool mails = orders_mail(call) && store_take_role(&call->config, jobs->at[0], ROLE_MAIL);
+    if (!store_take_role(&call->config, jobs->at[0], ROLE_RECORD)) {
         free(mails ? record_order_mail(call, jobs->at[0], true) : NULL);
         cli_warn(_("Job %s is being recorded already."), jobs->at[0]->id);
         return EXIT_DONE;
@@ -198,7 +198,7 @@ int record_own_job(const struct invocation *call)
         script = parent;
 
     struct jobs jobs = {0};
-    int64_t components = MIN_OF(parse_count(getenv("SLURM_HET_SIZE")), MOST_COMPONENTS);
+    int64_t components = MIN_OF(parse_count(getenv("SLURM_HET_SIZE")), MAX_COMPONENTS);
     for (int64_t i = 0; i < MAX_OF(components, 1); i++) {
         struct job *job = job_from_environment(call, components > 0 ? i : UNKNOWN);
         if (job)

@@ -140,7 +140,7 @@ int report_fetch(struct report *report, enum analysis_depth depth, const char *s
         cli_warn(_("The advice is not checked against all of the site's limits. %s"), trouble);
     report->incomplete |= cli_warn_unreadable(analysis->unreadable);
     if (analysis->unread)
-        cli_warn(_("Scripts and recordings were read for the newest %d jobs only."), FILES_MOST_JOBS);
+        cli_warn(_("Scripts and recordings were read for the newest %d jobs only."), FILES_MAX_JOBS);
     return EXIT_DONE;
 }
 

@@ -9,7 +9,7 @@
 #include "source/saved/sacct_saved.h"
 
 /* Up to this many jobs and arrays each get a full report; more get a summary. */
-enum { REPORT_MOST_IN_FULL = 10 };
+enum { REPORT_MAX_IN_FULL = 10 };
 
 struct report {
     const struct invocation *call;

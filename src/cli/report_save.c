@@ -15,8 +15,8 @@
 #include "util/intern.h"
 #include "util/str.h"
 
-enum { MOST_SAVED_LOGS = 50, MOST_QUEUED = 20000 };
-#define MOST_RECORDING_BYTES (64 * MIB)
+enum { MAX_SAVED_LOGS = 50, MAX_QUEUED = 20000 };
+#define MAX_RECORDING_BYTES (64 * MIB)
 
 struct saving {
     struct report *report;
@@ -75,7 +75,7 @@ static void gather_recordings(struct saving *saving, const struct job *job)
     store_find(&saving->report->call->config, job, &paths);
     VEC_EACH (path, &paths) {
         struct buf bytes = {0};
-        if (buf_read_file(&bytes, *path, MOST_RECORDING_BYTES - saving->recording_bytes) != 0) {
+        if (buf_read_file(&bytes, *path, MAX_RECORDING_BYTES - saving->recording_bytes) != 0) {
             saving->recordings_left_out++;
             buf_free(&bytes);
             continue;
@@ -99,7 +99,7 @@ static void gather_logs(struct saving *saving)
             if (has_failed != failed || !job->nodes || !source_owns(saving->report->source, job) ||
                 (job->log && job->log->written_at <= 0))
                 continue;
-            if (saving->logs == MOST_SAVED_LOGS) {
+            if (saving->logs == MAX_SAVED_LOGS) {
                 saving->logs_left_out++;
                 continue;
             }
@@ -116,7 +116,7 @@ static void gather_queue(struct saving *saving, const struct job *job, const str
     struct queue_info *queue_info = &saving->file.queue_info;
     queue_info_load(saving->report->call->slurm, queue_info, why_queue_info_parts(job, site),
                     &(struct queue_info_subject){.user = saving->file.user, .job = job});
-    if (queue_info->queue.len > MOST_QUEUED)
+    if (queue_info->queue.len > MAX_QUEUED)
         queue_info_forget(queue_info, QUEUE_INFO_QUEUE);
     VEC_EACH (each, &queue_info->queue) {
         if ((*each)->user == job->user)

@@ -13,7 +13,7 @@
 #include "show/pages/why_page.h"
 #include "util/str.h"
 
-enum { MOST_NAMES = 10, MOST_WORKFLOWS = 20, MOST_ROWS = 500 };
+enum { MAX_NAMES = 10, MAX_WORKFLOWS = 20, MAX_ROWS = 500 };
 
 static bool is_folded(const struct report *report, const struct group *group)
 {
@@ -66,7 +66,7 @@ static void draw_workflows(const struct report *report, const struct groups *nam
 {
     size_t shown = 0;
     VEC_EACH (group, names) {
-        if (!is_folded(report, *group) || shown++ >= MOST_WORKFLOWS)
+        if (!is_folded(report, *group) || shown++ >= MAX_WORKFLOWS)
             continue;
         page_newline(page);
         draw_group(report, *group, page);
@@ -81,20 +81,20 @@ static void draw_summary(const struct report *report, const struct job_set_rows 
     job_set_rank_names(set, RESOURCE_CPU, &names);
     widget_heading(page, _("Names that leave the most unused"));
     job_set_page_name_titles(page);
-    for (size_t i = 0; i < MIN_OF(names.len, (size_t)MOST_NAMES); i++)
+    for (size_t i = 0; i < MIN_OF(names.len, (size_t)MAX_NAMES); i++)
         job_set_page_name(page, set, names.at[i]);
     widget_heading(page, _("Jobs, the newest first"));
     job_set_page_job_titles(page);
-    for (size_t i = 0; i < MIN_OF(rows->len, (size_t)MOST_ROWS); i++) {
+    for (size_t i = 0; i < MIN_OF(rows->len, (size_t)MAX_ROWS); i++) {
         struct job_set_row row;
         job_set_row_of(set, rows->at[i], true, &row);
         job_set_page_job(page, &row);
         job_set_row_free(&row);
     }
-    if (rows->len > MOST_ROWS)
+    if (rows->len > MAX_ROWS)
         page_wrapf(page, STYLE_INFO,
                    _("The totals count every job; --csv and --json also list the %zu rows left out here."),
-                   rows->len - MOST_ROWS);
+                   rows->len - MAX_ROWS);
     page_wrap(page, STYLE_DIM, _("Name a job or an array for its full report and advice."));
     draw_workflows(report, &names, page);
     VEC_FREE(&names);
@@ -135,7 +135,7 @@ static void draw_text(struct report *report, bool with_recording, struct page *p
         page_wrap(page, STYLE_PLAIN,
                   report->is_saved && !report->analysis->store->len ? _("The input has a header but no jobs.")
                                                                     : _("No finished job matches."));
-    else if (rows.len > REPORT_MOST_IN_FULL || (!report->ids && !report->is_saved))
+    else if (rows.len > REPORT_MAX_IN_FULL || (!report->ids && !report->is_saved))
         draw_summary(report, &rows, page);
     else
         for (size_t i = rows.len; i-- > 0;) {

@@ -41,14 +41,14 @@ static char *no_such_partition(const struct site *site, const char *name)
 /* Slurm takes a partition that does not exist for one without jobs. Accounting may know one that is gone. */
 static int check_partitions(const struct invocation *call)
 {
-    enum { PATIENCE_MS = 2000 };
+    enum { TIMEOUT_MS = 2000 };
     const struct command *command = call->command;
     if (!call->scope.partition || command == &command_nodes || command == &command_check ||
         cli_option(call, "from"))
         return EXIT_DONE;
     const struct site *site = call->source->site;
     int64_t timeout_ms = call->slurm->timeout_ms;
-    call->slurm->timeout_ms = MIN_OF(timeout_ms, PATIENCE_MS);
+    call->slurm->timeout_ms = MIN_OF(timeout_ms, TIMEOUT_MS);
     free(site_load(call->slurm, SITE_BIT(SITE_PARTITIONS), NULL));
     call->slurm->timeout_ms = timeout_ms;
     struct strings names = {0};

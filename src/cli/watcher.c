@@ -5,9 +5,9 @@
 #include "util/loop.h"
 
 enum {
-    GLANCE_MS = 50,
+    POLL_MS = 50,
     LATE_NODES_MS = 5000, /* how long the other nodes get, once one has answered */
-    OUTSIDE_PATIENCE_MS = 10000,
+    OUTSIDE_TIMEOUT_MS = 10000,
 };
 
 static void set_flag(void *flag)
@@ -41,16 +41,16 @@ static bool outside_has_answered(const struct watcher *watcher, const struct liv
 
 void watcher_await_figures(const struct watcher *watcher)
 {
-    for (int64_t waited_ms = 0; watcher_goes_on(watcher); watcher_pause(watcher, GLANCE_MS)) {
+    for (int64_t waited_ms = 0; watcher_goes_on(watcher); watcher_pause(watcher, POLL_MS)) {
         struct live_snapshot live = live_snapshot_of(watcher->live);
         bool probe = live.source == FROM_PROBE;
         if (probe ? !live_is_starting(watcher->live) : outside_has_answered(watcher, &live))
             break;
-        waited_ms += !probe || live.series->first_at > 0 ? GLANCE_MS : 0;
-        if (waited_ms > (probe ? LATE_NODES_MS : OUTSIDE_PATIENCE_MS))
+        waited_ms += !probe || live.series->first_at > 0 ? POLL_MS : 0;
+        if (waited_ms > (probe ? LATE_NODES_MS : OUTSIDE_TIMEOUT_MS))
             break;
     }
-    watcher_pause(watcher, 2 * GLANCE_MS); /* for the verdict on the last sample */
+    watcher_pause(watcher, 2 * POLL_MS); /* for the verdict on the last sample */
 }
 
 void watcher_open(struct watcher *watcher, const struct invocation *call, const struct job *job)

@@ -37,7 +37,7 @@ int why_log(const struct invocation *call)
     struct log_excerpt excerpt = {0};
     int status = EXIT_DONE;
     int error = script_path ? buf_read_file(&script, str_eq(script_path, "-") ? "/dev/stdin" : script_path,
-                                            LARGEST_SCRIPT)
+                                            MAX_SCRIPT)
                             : 0;
     if (!error)
         log_read_named(log_path, &excerpt);

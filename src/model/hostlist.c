@@ -4,22 +4,22 @@
 
 #include <ctype.h>
 
-enum { LONGEST_NAME = 255, MOST_DIGITS = 9 };
+enum { MAX_NAME = 255, MAX_DIGITS = 9 };
 
 static bool take_number(const char **at, long *number, int *width)
 {
     *width = (int)strspn(*at, "0123456789");
     *number = strtol(*at, NULL, 10);
     *at += *width;
-    return *width > 0 && *width <= MOST_DIGITS;
+    return *width > 0 && *width <= MAX_DIGITS;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): one level a bracket, and LONGEST_NAME bounds those */
+/* NOLINTNEXTLINE(misc-no-recursion): one level a bracket, and MAX_NAME bounds those */
 static bool expand_name(struct buf *stem, const char *at, const char *end, struct strings *names)
 {
     const char *bracket = memchr(at, '[', (size_t)(end - at));
     buf_add(stem, at, (size_t)((bracket ? bracket : end) - at));
-    if (stem->len > LONGEST_NAME || names->len >= HOSTLIST_MOST)
+    if (stem->len > MAX_NAME || names->len >= HOSTLIST_MOST)
         return false;
     if (!bracket) {
         strings_add(names, buf_str(stem));
@@ -66,7 +66,7 @@ bool hostlist_expand(const char *list, struct strings *names)
 static size_t stem_len(const char *name)
 {
     size_t len = strlen(name);
-    for (int i = 0; i < MOST_DIGITS && len && isdigit((unsigned char)name[len - 1]); i++)
+    for (int i = 0; i < MAX_DIGITS && len && isdigit((unsigned char)name[len - 1]); i++)
         len--;
     return len;
 }

@@ -18,7 +18,7 @@ enum {
     JOB_WORDS = sizeof(struct job) / WORD,
     STEP_WORDS = sizeof(struct step) / WORD,
     BLOCK_WORDS = 1 << 15,
-    LONGEST_ID = 1 << 16,
+    MAX_ID = 1 << 16,
 };
 
 _Static_assert(sizeof(struct head) == WORD && JOB_WORDS <= 64 && STEP_WORDS <= 64, "a mask is one word");
@@ -76,7 +76,7 @@ static uint64_t *keep_record(struct job_store *store, struct job *job)
 {
     if (!blank.made)
         make_blanks();
-    size_t id_len = strnlen(job->id, LONGEST_ID);
+    size_t id_len = strnlen(job->id, MAX_ID);
     struct head head = {(uint32_t)job->steps.len, (uint16_t)(id_len / WORD + 1), job->ran_again,
                         job->checkpoints};
     size_t most = 2 + (size_t)head.id_words + JOB_WORDS + job->steps.len * (1 + STEP_WORDS);

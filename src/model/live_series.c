@@ -237,15 +237,15 @@ static double weighted(double a, double a_s, double b, double b_s)
 
 void live_series_add_point(struct live_series *series, struct series_point point)
 {
-    if (series->points.len == SERIES_MOST_POINTS) {
+    if (series->points.len == SERIES_MAX_POINTS) {
         /* Merging only up to an even share of the time keeps the start as sharp as the middle. */
         double most_s =
-            4 * (point.at - series->points.at[0].at + series->points.at[0].span_s) / SERIES_MOST_POINTS;
+            4 * (point.at - series->points.at[0].at + series->points.at[0].span_s) / SERIES_MAX_POINTS;
         size_t kept = 0;
         for (size_t i = 1; i < series->points.len; i++) {
             struct series_point a = series->points.at[kept];
             struct series_point b = series->points.at[i];
-            if (b.at - a.at + a.span_s > most_s && kept < SERIES_MOST_POINTS * 3 / 4)
+            if (b.at - a.at + a.span_s > most_s && kept < SERIES_MAX_POINTS * 3 / 4)
                 series->points.at[++kept] = b;
             else
                 series->points.at[kept] = (struct series_point){

@@ -7,7 +7,7 @@
 #include "model/sample.h"
 #include "util/map.h"
 
-enum { SERIES_MOST_POINTS = 512, SERIES_MEMORY_MARKS = 32 };
+enum { SERIES_MAX_POINTS = 512, SERIES_MEMORY_MARKS = 32 };
 
 struct core_stats {
     float mean, variance; /* of its percentage, since watching began */

@@ -5,14 +5,14 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { LONGEST_LINE = 2000, MOST_HEAD_LINES = 1500, MOST_TAIL_LINES = 6000 };
+enum { MAX_LINE = 2000, MAX_HEAD_LINES = 1500, MAX_TAIL_LINES = 6000 };
 
 void excerpt_file_set(struct excerpt_file *file, const char *path, const char *bytes, size_t len)
 {
     *file = (struct excerpt_file){
         .path = xstrdup(path), .size = (int64_t)len, .mtime = UNKNOWN, .tail_line = UNKNOWN};
     buf_add(&file->head, bytes, len);
-    excerpt_file_settle(file);
+    excerpt_file_finish(file);
 }
 
 /* Runs of NULs do not count: a network filesystem leaves them in a log that several nodes write. */
@@ -30,7 +30,7 @@ static bool is_binary(const struct buf *part)
     return odd * 20 > all && (odd > 4 || odd == all);
 }
 
-void excerpt_file_settle(struct excerpt_file *file)
+void excerpt_file_finish(struct excerpt_file *file)
 {
     bool binary = is_binary(&file->head) && (!file->tail.len || is_binary(&file->tail));
     file->status = binary ? EXCERPT_BINARY : EXCERPT_READ;
@@ -88,7 +88,7 @@ static char *text_of(const char *raw, size_t len)
         raw++;
         len--;
     }
-    len = MIN_OF(len, LONGEST_LINE);
+    len = MIN_OF(len, MAX_LINE);
     while (len && (unsigned char)raw[len - 1] <= ' ')
         len--;
     size_t plain = 0;
@@ -151,11 +151,11 @@ void excerpt_lines_of(const struct excerpt_file *file, struct excerpt_lines *lin
     *lines = (struct excerpt_lines){0};
     if (file->status != EXCERPT_READ)
         return;
-    split(lines, &file->head, (struct excerpt_line){.number = 1}, MOST_HEAD_LINES,
-          file->tail.len ? 0 : MOST_TAIL_LINES);
+    split(lines, &file->head, (struct excerpt_line){.number = 1}, MAX_HEAD_LINES,
+          file->tail.len ? 0 : MAX_TAIL_LINES);
     struct excerpt_line start = {
         .offset = file->size - (int64_t)file->tail.len, .number = file->tail_line, .after_gap = true};
-    split(lines, &file->tail, start, 0, MOST_TAIL_LINES);
+    split(lines, &file->tail, start, 0, MAX_TAIL_LINES);
     if (lines->len && str_after_bom(lines->at[0].text) != lines->at[0].text)
         memmove(lines->at[0].text, lines->at[0].text + 3, strlen(lines->at[0].text) - 2);
 }

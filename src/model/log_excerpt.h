@@ -55,7 +55,7 @@ void excerpt_file_set(struct excerpt_file *file, const char *path, const char *b
 #define EXCERPT_GAP "\n[...]\n"
 
 /* Sets the status of a file whose head and tail were filled in: read, or binary. */
-void excerpt_file_settle(struct excerpt_file *file);
+void excerpt_file_finish(struct excerpt_file *file);
 /* A sentence on why it gives no text, which the caller frees; NULL if it was read. */
 char *excerpt_file_trouble(const struct excerpt_file *file);
 /* When either log was last written to, or UNKNOWN. */

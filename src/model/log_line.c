@@ -3,7 +3,7 @@
 #include "util/buf.h"
 #include "util/text.h"
 
-enum { ESCAPE = 033, TAB_STOP = 8, MOST_PARAMETERS = 32 };
+enum { ESCAPE = 033, TAB_STOP = 8, MAX_PARAMETERS = 32 };
 
 static bool within(char byte, int low, int high)
 {
@@ -64,15 +64,15 @@ static uint8_t extended_colour(const unsigned *codes)
 
 static void set_pen(struct log_pen *pen, const char *at, const char *end)
 {
-    unsigned codes[MOST_PARAMETERS + 4] = {0};
+    unsigned codes[MAX_PARAMETERS + 4] = {0};
     size_t count = 1;
-    for (; at < end && count <= MOST_PARAMETERS; at++) {
+    for (; at < end && count <= MAX_PARAMETERS; at++) {
         if (within(*at, '0', '9'))
             codes[count - 1] = (codes[count - 1] * 10 + (unsigned)(*at - '0')) % 1000;
         else
             count++;
     }
-    for (size_t i = 0; i < count && i < MOST_PARAMETERS; i++) {
+    for (size_t i = 0; i < count && i < MAX_PARAMETERS; i++) {
         unsigned code = codes[i];
         if (code == 0 || code == 1 || code == 22)
             pen->bold = code == 1;

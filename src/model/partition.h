@@ -41,8 +41,8 @@ struct partition {
     int64_t min_nodes, max_nodes, max_cpus_per_node;
     int64_t total_nodes, total_cpus, tier;
     struct mem_rule default_mem, max_mem;
-    struct node_refs members;                /* into the site's nodes; empty until those are known */
-    int64_t most_node_bytes, most_node_cpus; /* among the members; 0 without any */
+    struct node_refs members;              /* into the site's nodes; empty until those are known */
+    int64_t max_node_bytes, max_node_cpus; /* among the members; 0 without any */
 };
 
 #define RESERVATION_STRINGS(X) \

@@ -12,9 +12,9 @@ enum {
     SAMPLE_NAME_SIZE = 65,
     SAMPLE_STEP_SIZE = 16,
     SAMPLE_COMMAND_SIZE = 200,
-    SAMPLE_MOST_CORES = 8192,
-    SAMPLE_MOST_GPUS = 64,
-    SAMPLE_MOST_PROCESSES = 4096,
+    SAMPLE_MAX_CORES = 8192,
+    SAMPLE_MAX_GPUS = 64,
+    SAMPLE_MAX_PROCESSES = 4096,
 };
 
 /* The figures that go from the probe to JSON, a row each. A row makes the member, its unknown start, its word

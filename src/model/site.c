@@ -7,7 +7,7 @@
 static void unlink_members(struct partition *partition)
 {
     VEC_FREE(&partition->members);
-    partition->most_node_bytes = partition->most_node_cpus = 0;
+    partition->max_node_bytes = partition->max_node_cpus = 0;
 }
 
 void site_forget(struct site *site, enum site_part part)
@@ -67,8 +67,8 @@ void site_link(struct site *site)
             if (!node)
                 continue;
             VEC_PUSH(&partition->members, node);
-            partition->most_node_bytes = MAX_OF(partition->most_node_bytes, node->mem_bytes);
-            partition->most_node_cpus = MAX_OF(partition->most_node_cpus, node->cpus);
+            partition->max_node_bytes = MAX_OF(partition->max_node_bytes, node->mem_bytes);
+            partition->max_node_cpus = MAX_OF(partition->max_node_cpus, node->cpus);
         }
         strings_free(&names);
     }
@@ -95,7 +95,7 @@ bool site_setting_has(const struct site *site, const char *key, const char *text
 
 bool site_poll_may_kill(const struct site *site)
 {
-    enum { LONGEST_SAFE_INTERVAL_S = 5 };
+    enum { MAX_SAFE_INTERVAL_S = 5 };
     if (site_version(site) == UNKNOWN)
         return true;
     /* "30", or "energy=10,task=30"; 0 is never. Slurm refuses a job's --acctg-freq if it is longer. */
@@ -103,7 +103,7 @@ bool site_poll_may_kill(const struct site *site)
     const char *of_tasks = strcasestr(intervals, "task=");
     long interval_s = strtol(of_tasks ? of_tasks + strlen("task=") : intervals, NULL, 10);
     return site_setting_has(site, "JobAcctGatherParams", "OverMemoryKill") &&
-           (interval_s <= 0 || interval_s > LONGEST_SAFE_INTERVAL_S);
+           (interval_s <= 0 || interval_s > MAX_SAFE_INTERVAL_S);
 }
 
 int site_version(const struct site *site)

@@ -37,7 +37,7 @@ void stack_add_frame(struct stack *stack, const char *name)
         strings_free(&stack->frames);
     else
         str_copy(text, sizeof text, name);
-    if (*text && stack->frames.len < STACK_MOST_FRAMES)
+    if (*text && stack->frames.len < STACK_MAX_FRAMES)
         strings_add(&stack->frames, text);
 }
 

@@ -5,7 +5,7 @@
 
 #include "model/sample.h"
 
-enum { STACK_MOST_FRAMES = 40, STACK_TEXT_SIZE = 200 };
+enum { STACK_MAX_FRAMES = 40, STACK_TEXT_SIZE = 200 };
 
 /* Why a process has no frames. The numbers go over the wire. */
 enum stack_trouble {

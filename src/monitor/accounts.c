@@ -4,7 +4,7 @@
 #include "util/buf.h"
 #include "util/units.h"
 
-enum { MOST_IDS = 200, FIRST_WAIT_MS = 500, LONGEST_WAIT_MS = 30000 };
+enum { MAX_IDS = 200, FIRST_WAIT_MS = 500, MAX_WAIT_MS = 30000 };
 
 static bool lacks_record(const struct entry *entry)
 {
@@ -36,7 +36,7 @@ static void accounts_done(void *context, const struct query_result *result)
         monitor->catch_up_since = 0;
     monitor->catching_up = false;
     feed_ask_in(&monitor->accounting, monitor->accounting_wait_ms);
-    monitor->accounting_wait_ms = MIN_OF(monitor->accounting_wait_ms * 2, LONGEST_WAIT_MS);
+    monitor->accounting_wait_ms = MIN_OF(monitor->accounting_wait_ms * 2, MAX_WAIT_MS);
 }
 
 static struct query *ask_accounts(void *context)
@@ -48,11 +48,11 @@ static struct query *ask_accounts(void *context)
     VEC_EACH (entry, &monitor->entries) {
         if (!lacks_record(*entry))
             continue;
-        if (lacking++ < MOST_IDS || (*entry)->holds)
+        if (lacking++ < MAX_IDS || (*entry)->holds)
             buf_join(&ids, ",", (*entry)->job->id);
         oldest = MIN_OF(oldest, (*entry)->job->end > 0 ? (*entry)->job->end : (*entry)->seen_at);
     }
-    if (lacking > MOST_IDS && !monitor->catch_up_since && !monitor->without_list)
+    if (lacking > MAX_IDS && !monitor->catch_up_since && !monitor->without_list)
         monitor->catch_up_since = oldest - 1;
 
     monitor->catching_up = monitor->catch_up_since != 0;

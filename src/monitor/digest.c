@@ -45,10 +45,10 @@ static struct task_fate *fate_of(struct digest *digest, const char *key)
     return fate;
 }
 
-void digest_see(struct digest *digest, const struct sighting *sighting, bool recalled)
+void digest_see(struct digest *digest, const struct observation *observation, bool recalled)
 {
-    const struct job *job = sighting->job;
-    const struct findings *findings = sighting->findings;
+    const struct job *job = observation->job;
+    const struct findings *findings = observation->findings;
     bool is_range = job->key.kind == ID_RANGE;
     bool over = state_is_over(job->state);
     /* The last task to start takes over the record of the waiting ones. */
@@ -65,12 +65,12 @@ void digest_see(struct digest *digest, const struct sighting *sighting, bool rec
     struct task_fate *fate = fate_of(digest, is_range && !over ? WAITING_KEY : key);
     if (recalled && job->end < fate->end)
         return;
-    set_state(digest, fate, job->state, over && (sighting->final || is_range));
+    set_state(digest, fate, job->state, over && (observation->final || is_range));
     fate->index = job->key.index;
     fate->is_range = is_range;
     fate->count = job_id_count(job->id);
     fate->end = job->end;
-    fate->ending = sighting->ending;
+    fate->ending = observation->ending;
     free(fate->id);
     fate->id = xstrdup(job->id);
     fate->codes.len = 0;

@@ -15,7 +15,7 @@ struct digest {
 
 /* Takes a task or a range of them. A later look replaces an earlier one, but a RECALLED one only an earlier
  * run. */
-void digest_see(struct digest *digest, const struct sighting *sighting, bool recalled);
+void digest_see(struct digest *digest, const struct observation *observation, bool recalled);
 /* EVENT has its id and name, and gets the rest. */
 void digest_tell(struct digest *digest, struct event *event);
 void digest_free(struct digest *digest);

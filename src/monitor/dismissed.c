@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { KEPT_S = 90 * DAY, MOST_OUTDATED = 1000, WRITE_PATIENCE_MS = 10000 };
+enum { KEPT_S = 90 * DAY, MAX_OUTDATED = 1000, WRITE_TIMEOUT_MS = 10000 };
 
 static const char file_name[] = "dismissed";
 
@@ -81,7 +81,7 @@ bool dismissed_has(const struct job *job)
  * has grown. */
 static int save(void *added)
 {
-    bool anew = all.outdated > MOST_OUTDATED;
+    bool anew = all.outdated > MAX_OUTDATED;
     if (anew) /* for what other dashboards have added since this one started */
         dismissed_load();
     struct buf text = {0};
@@ -98,8 +98,8 @@ static int save(void *added)
 void dismissed_add(const char *cluster, const char *key, int64_t time)
 {
     struct mark *mark = note(xasprintf("%s %s", str_or(cluster, "-"), key), time);
-    child_start(&(struct child_spec){.run = save, .context = mark, .deadline_ms = WRITE_PATIENCE_MS});
-    all.outdated = all.outdated > MOST_OUTDATED ? 0 : all.outdated;
+    child_start(&(struct child_spec){.run = save, .context = mark, .deadline_ms = WRITE_TIMEOUT_MS});
+    all.outdated = all.outdated > MAX_OUTDATED ? 0 : all.outdated;
 }
 
 void dismissed_free(void)

@@ -32,32 +32,32 @@ static bool is_wanted(const struct event_watch *event_watch, const struct entry 
 static void see(struct event_watch *event_watch, const struct entry *entry)
 {
     const struct job *job = entry->job;
-    struct sighting sighting = {.job = job,
-                                .now = clock_now(),
-                                .final = (job->accounted || event_watch->lacks_accounting) &&
-                                         !entry_is_loading(entry)};
-    if (!is_wanted(event_watch, entry, &sighting.alone))
+    struct observation observation = {.job = job,
+                                      .now = clock_now(),
+                                      .final = (job->accounted || event_watch->lacks_accounting) &&
+                                               !entry_is_loading(entry)};
+    if (!is_wanted(event_watch, entry, &observation.alone))
         return;
     struct verdict verdict;
     verdict_of_job(monitor_source(event_watch->monitor), job, &verdict);
-    sighting.findings = &verdict.assessment.findings;
-    sighting.ending = verdict.facts.ending;
-    sighting.elapsed_s = entry_elapsed(entry, sighting.now);
+    observation.findings = &verdict.assessment.findings;
+    observation.ending = verdict.facts.ending;
+    observation.elapsed_s = entry_elapsed(entry, observation.now);
     /* A task that still waits within its array's range is told under its own id. */
-    if (sighting.alone && job->key.kind == ID_RANGE) {
+    if (observation.alone && job->key.kind == ID_RANGE) {
         VEC_EACH (id, event_watch->ids) {
             struct job *task = job_id_selects(*id, job->id) ? job_new(*id) : NULL;
             if (task && job->state != STATE_UNKNOWN) {
                 task->name = intern_share(job->name);
                 task->state = job->state;
                 task->elapsed_s = 0;
-                sighting.job = task;
-                events_see(event_watch->events, &sighting);
+                observation.job = task;
+                events_see(event_watch->events, &observation);
             }
             job_free(task);
         }
     } else {
-        events_see(event_watch->events, &sighting);
+        events_see(event_watch->events, &observation);
     }
     verdict_free(&verdict);
 }
@@ -95,10 +95,10 @@ static bool finish_recall(struct event_watch *event_watch)
         struct verdict verdict;
         analysis_verdict(analysis, i, &verdict);
         if (!verdict.facts.job->ran_again)
-            events_recall(event_watch->events, &(struct sighting){.job = verdict.facts.job,
-                                                                  .findings = &verdict.assessment.findings,
-                                                                  .final = true,
-                                                                  .ending = verdict.facts.ending});
+            events_recall(event_watch->events, &(struct observation){.job = verdict.facts.job,
+                                                                     .findings = &verdict.assessment.findings,
+                                                                     .final = true,
+                                                                     .ending = verdict.facts.ending});
         verdict_free(&verdict);
     }
     analysis_free(analysis);

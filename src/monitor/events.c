@@ -7,9 +7,9 @@
 #include "util/units.h"
 
 enum {
-    ACCOUNTING_PATIENCE_S = 45,
-    SETTLE_S = 2,    /* the rest of one answer about an array's tasks may still be on its way */
-    FORGET_S = 3600, /* long after the controller, which would otherwise bring it back as news */
+    ACCOUNTING_TIMEOUT_S = 45,
+    ARRAY_DELAY_S = 2, /* the rest of one answer about an array's tasks may still be on its way */
+    FORGET_S = 3600,   /* long after the controller, which would otherwise bring it back as news */
 };
 
 static const struct {
@@ -75,26 +75,26 @@ static struct event *tell(struct events *events, const struct subject *subject, 
     return &events->due.at[events->due.len - 1];
 }
 
-static void see_running(struct events *events, struct subject *subject, const struct sighting *sighting)
+static void see_running(struct events *events, struct subject *subject, const struct observation *observation)
 {
-    const struct job *job = sighting->job;
+    const struct job *job = observation->job;
     size_t passed = 0;
-    double used_pct = percent_of((double)sighting->elapsed_s, (double)job->limit_s);
+    double used_pct = percent_of((double)observation->elapsed_s, (double)job->limit_s);
     while (passed < COUNT_OF(marks) && used_pct >= marks[passed].pct)
         passed++;
     /* Only the highest is told, and not one that was passed before anyone looked. */
     if (passed > subject->marks_passed) {
         int64_t mark_s = job->limit_s * marks[passed - 1].pct / 100;
-        if (sighting->now - sighting->elapsed_s + mark_s >= events->since)
+        if (observation->now - observation->elapsed_s + mark_s >= events->since)
             tell(events, subject, marks[passed - 1].kind, job,
                  xasprintf(_("Job %s (%s) has used %d%% of its time limit; %s are left."), subject->id,
                            subject->name, marks[passed - 1].pct,
-                           format_span(MAX_OF(job->limit_s - sighting->elapsed_s, 0)).text));
+                           format_span(MAX_OF(job->limit_s - observation->elapsed_s, 0)).text));
     }
     subject->marks_passed = passed; /* a longer limit arms them again */
 
-    for (size_t i = 0; sighting->findings && i < sighting->findings->len; i++) {
-        const struct finding *finding = &sighting->findings->at[i];
+    for (size_t i = 0; observation->findings && i < observation->findings->len; i++) {
+        const struct finding *finding = &observation->findings->at[i];
         if (finding->severity < SEVERITY_WARNING || str_listed(buf_str(&subject->codes), finding->code))
             continue;
         buf_join(&subject->codes, " ", finding->code);
@@ -106,12 +106,12 @@ static void see_running(struct events *events, struct subject *subject, const st
     }
 }
 
-static void see_end(struct subject *subject, const struct sighting *sighting)
+static void see_end(struct subject *subject, const struct observation *observation)
 {
-    const struct job *job = sighting->job;
+    const struct job *job = observation->job;
     event_free(&subject->end);
     struct event *end = &subject->end;
-    *end = event_on(subject, sighting->ending == ENDING_FAILED ? EVENT_FAIL : EVENT_END, job->state);
+    *end = event_on(subject, observation->ending == ENDING_FAILED ? EVENT_FAIL : EVENT_END, job->state);
     end->exit_code = job->exit_code;
     end->exit_signal = job->exit_signal;
     if (job->state == STATE_UNKNOWN)
@@ -121,16 +121,16 @@ static void see_end(struct subject *subject, const struct sighting *sighting)
         end->headline = xasprintf(_("Job %s (%s) has ended as %s after %s."), end->id, end->name,
                                   state_name(job->state), format_span(job->elapsed_s).text);
     struct buf details = {0};
-    for (size_t i = 0; sighting->findings && i < sighting->findings->len; i++)
-        if (sighting->findings->at[i].severity >= SEVERITY_WARNING)
-            buf_printf(&details, "%s\n", sighting->findings->at[i].message);
+    for (size_t i = 0; observation->findings && i < observation->findings->len; i++)
+        if (observation->findings->at[i].severity >= SEVERITY_WARNING)
+            buf_printf(&details, "%s\n", observation->findings->at[i].message);
     end->details = buf_take(&details);
-    subject->final = sighting->final;
+    subject->final = observation->final;
 }
 
-static void see_job(struct events *events, struct subject *subject, const struct sighting *sighting)
+static void see_job(struct events *events, struct subject *subject, const struct observation *observation)
 {
-    const struct job *job = sighting->job;
+    const struct job *job = observation->job;
     bool over = state_is_over(job->state);
     bool running = job_phase(job) == PHASE_RUNNING;
     /* Requeueing sets a new submit time, which gives it away even when the wait went unseen. */
@@ -153,11 +153,11 @@ static void see_job(struct events *events, struct subject *subject, const struct
                  xasprintf(_("Job %s (%s) has begun on %.200s."), subject->id, subject->name, job->nodes));
     }
     if (job->state == STATE_RUNNING)
-        see_running(events, subject, sighting);
+        see_running(events, subject, observation);
     if (over && !subject->told)
-        see_end(subject, sighting);
+        see_end(subject, observation);
     if (over && !subject->over)
-        subject->changed_at = sighting->now;
+        subject->changed_at = observation->now;
     subject->told &= over;
     subject->over = over;
 }
@@ -167,10 +167,10 @@ static bool is_in_array(const struct job *job)
     return job->key.kind == ID_TASK || job->key.kind == ID_RANGE;
 }
 
-void events_see(struct events *events, const struct sighting *sighting)
+void events_see(struct events *events, const struct observation *observation)
 {
-    const struct job *job = sighting->job;
-    bool is_array = is_in_array(job) && !sighting->alone;
+    const struct job *job = observation->job;
+    bool is_array = is_in_array(job) && !observation->alone;
     struct label base = format_count(job->key.base);
     char id[sizeof events->subjects.at[0]->id];
     str_copy(id, sizeof id, is_array ? base.text : job->id);
@@ -186,14 +186,14 @@ void events_see(struct events *events, const struct sighting *sighting)
     bool is_news = !state_is_over(job->state) || job->end >= events->since || events->every_end;
     if (!is_array) {
         subject->told &= subject->over || !is_news;
-        see_job(events, subject, sighting);
+        see_job(events, subject, observation);
         return;
     }
     size_t known = subject->digest.fates.len;
     size_t unfinished = subject->digest.unfinished;
-    digest_see(&subject->digest, sighting, false);
+    digest_see(&subject->digest, observation, false);
     if (known != subject->digest.fates.len || unfinished != subject->digest.unfinished) {
-        subject->changed_at = sighting->now;
+        subject->changed_at = observation->now;
         subject->told &= !is_news;
     }
     subject->over = !subject->digest.unfinished;
@@ -201,17 +201,17 @@ void events_see(struct events *events, const struct sighting *sighting)
     subject->final = !subject->digest.unaccounted;
 }
 
-static bool is_ripe(const struct subject *subject, int64_t now)
+static bool is_ready_to_report(const struct subject *subject, int64_t now)
 {
-    int64_t wait_s = subject->is_array ? SETTLE_S : 0;
+    int64_t wait_s = subject->is_array ? ARRAY_DELAY_S : 0;
     return subject->over && !subject->told &&
-           now - subject->changed_at >= (subject->final ? wait_s : ACCOUNTING_PATIENCE_S);
+           now - subject->changed_at >= (subject->final ? wait_s : ACCOUNTING_TIMEOUT_S);
 }
 
 uint32_t events_ending_array(struct events *events, int64_t now)
 {
     VEC_EACH (each, &events->subjects) {
-        if ((*each)->is_array && !(*each)->recalled && is_ripe(*each, now)) {
+        if ((*each)->is_array && !(*each)->recalled && is_ready_to_report(*each, now)) {
             (*each)->recalled = true;
             return (uint32_t)parse_count((*each)->id);
         }
@@ -219,12 +219,12 @@ uint32_t events_ending_array(struct events *events, int64_t now)
     return 0;
 }
 
-void events_recall(struct events *events, const struct sighting *sighting)
+void events_recall(struct events *events, const struct observation *observation)
 {
-    const struct job *job = sighting->job;
+    const struct job *job = observation->job;
     struct subject *subject = map_get(&events->by_id, format_count(job->key.base).text);
     if (subject && subject->is_array && subject->over && is_in_array(job) && state_is_over(job->state))
-        digest_see(&subject->digest, sighting, true);
+        digest_see(&subject->digest, observation, true);
 }
 
 static void subject_free(struct subject *subject)
@@ -241,7 +241,7 @@ bool events_take(struct events *events, int64_t now, struct event *event)
     size_t kept = 0;
     VEC_EACH (each, &events->subjects) {
         struct subject *subject = *each;
-        if (is_ripe(subject, now)) {
+        if (is_ready_to_report(subject, now)) {
             if (subject->is_array) {
                 subject->end = event_on(subject, EVENT_DIGEST, STATE_UNKNOWN);
                 digest_tell(&subject->digest, &subject->end);

@@ -37,7 +37,7 @@ struct event {
 };
 
 /* One look at a job. */
-struct sighting {
+struct observation {
     const struct job *job;
     int64_t elapsed_s, now;
     const struct findings *findings; /* may be NULL */
@@ -51,7 +51,7 @@ struct events;
 /* What happened before SINCE is no news, but with EVERY_END a job's end is. */
 struct events *events_new(int64_t since, bool every_end);
 void events_free(struct events *events);
-void events_see(struct events *events, const struct sighting *sighting);
+void events_see(struct events *events, const struct observation *observation);
 /* Moves the next event that is due into EVENT, for the caller to free. An end waits a little for accounting.
  */
 bool events_take(struct events *events, int64_t now, struct event *event);
@@ -61,7 +61,7 @@ bool events_are_over(const struct events *events);
 /* The controller forgets tasks. This names, once, an array whose digest is about to be due, or gives 0, so
  * that accounting's ended records of it can be given to events_recall. */
 uint32_t events_ending_array(struct events *events, int64_t now);
-void events_recall(struct events *events, const struct sighting *sighting);
+void events_recall(struct events *events, const struct observation *observation);
 
 const char *event_kind_name(enum event_kind kind);
 void event_free(struct event *event);

@@ -6,8 +6,8 @@
 
 enum {
     AFTER_PAINT_MS = 20, /* the rows go on screen first, and say which of them are */
-    REST_PER_READ = 50,  /* huge recordings never take over a fiftieth of the time */
-    YOUNG_REST_MS = 3000,
+    PAUSE_PER_READ = 50, /* huge recordings never take over a fiftieth of the time */
+    YOUNG_PAUSE_MS = 3000,
 };
 
 enum files_stage { FILES_NONE, FILES_RUNNING, FILES_ENDED, FILES_ACCOUNTED };
@@ -60,7 +60,7 @@ static bool is_due(const struct entry *entry, int64_t now_ms)
 /* Past so many at once, ended jobs are judged by their records alone, until one is opened. */
 static bool is_skipped(const struct monitor *monitor, const struct entry *entry)
 {
-    return monitor->files_loaded >= FILES_MOST_JOBS && !entry->holds && !entry_is_shown(entry) &&
+    return monitor->files_loaded >= FILES_MAX_JOBS && !entry->holds && !entry_is_shown(entry) &&
            job_phase(entry->job) != PHASE_RUNNING;
 }
 
@@ -81,8 +81,9 @@ static void files_done(void *context)
 {
     struct monitor *monitor = context;
     int64_t now_ms = clock_ms();
-    int64_t rest_ms = MAX_OF((int64_t)(monitor->source->config->refresh_usage * 1000),
-                             MIN_OF(REST_PER_READ * (now_ms - monitor->files_asked_ms), 10 * MINUTE * 1000));
+    int64_t pause_ms =
+        MAX_OF((int64_t)(monitor->source->config->refresh_usage * 1000),
+               MIN_OF(PAUSE_PER_READ * (now_ms - monitor->files_asked_ms), 10 * MINUTE * 1000));
     for (size_t i = 0; i < monitor->loading.len; i++) {
         struct entry *entry = monitor->loading.at[i];
         const struct job *found = monitor->loader.jobs.at[i];
@@ -96,9 +97,9 @@ static void files_done(void *context)
          * end does. */
         int64_t age_ms = 1000 * (clock_now() - (goes_on ? found->start : found->end));
         if (goes_on && !entry->files_due_ms)
-            entry->files_due_ms = now_ms + MIN_OF(rest_ms, MAX_OF(age_ms, YOUNG_REST_MS));
-        else if (found->log && found->log->no_cause && age_ms < YOUNG_REST_MS)
-            monitor_reread(monitor, entry, YOUNG_REST_MS);
+            entry->files_due_ms = now_ms + MIN_OF(pause_ms, MAX_OF(age_ms, YOUNG_PAUSE_MS));
+        else if (found->log && found->log->no_cause && age_ms < YOUNG_PAUSE_MS)
+            monitor_reread(monitor, entry, YOUNG_PAUSE_MS);
         monitor->files_loaded += entry->files_stage == FILES_ACCOUNTED;
         monitor_reassess(monitor, entry);
     }

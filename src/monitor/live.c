@@ -11,8 +11,8 @@
 
 enum {
     ROUND_MS = 50, /* a round's samples come close together, and are judged as one */
-    WRITER_PATIENCE_MS = 1000,
-    MOST_LINGERING = 3,
+    WRITER_TIMEOUT_MS = 1000,
+    MAX_LINGERING = 3,
     FEW_NODES = 8,
     NODES_A_SECOND = 100,
     CPUS_A_SECOND = 12800,
@@ -138,7 +138,7 @@ static void end_run(struct live *live)
         live_conclude(&live->judge, job_phase(job) == PHASE_ENDED, &job->observed->findings);
         job->observed->cpu_now_pct = NAN;
         job->observed->mem_bytes = UNKNOWN;
-        monitor_reread(live->monitor, live->entry, WRITER_PATIENCE_MS);
+        monitor_reread(live->monitor, live->entry, WRITER_TIMEOUT_MS);
         monitor_reassess(live->monitor, live->entry);
     }
     live_judge_free(&live->judge);
@@ -192,7 +192,7 @@ static void tick(void *context)
             judge(live);
     }
     bool about_to_start = live->run_start && live->views && live_is_starting(live) && !live->fallback.step &&
-                          clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
+                          clock_ms() - live->opened_ms < SSTAT_TIMEOUT_MS;
     timer_start(&live->tick, about_to_start ? ROUND_MS : clock_next_second_ms() - clock_ms(), tick, live);
 }
 
@@ -207,7 +207,7 @@ static void drop_oldest_lingering(const struct monitor *monitor)
         if (!oldest || (*each)->closed_ms < oldest->closed_ms)
             oldest = *each;
     }
-    if (oldest && lingering > MOST_LINGERING)
+    if (oldest && lingering > MAX_LINGERING)
         free_session(oldest);
 }
 

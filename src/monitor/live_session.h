@@ -13,7 +13,7 @@
 
 /* How long a step may wait to learn whether the job has the memory for it: enough for a slow sacct and
  * then sstat. */
-enum { SSTAT_PATIENCE_MS = 10000 };
+enum { SSTAT_TIMEOUT_MS = 10000 };
 
 enum probe_level { LEVEL_ALL_NODES, LEVEL_ONE_NODE, LEVEL_OUTSIDE };
 

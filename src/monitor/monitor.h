@@ -100,7 +100,7 @@ struct entry *monitor_failed_child(const struct monitor *monitor, const struct e
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job);
 /* For a command that asks once: serves the loop until the list is in, with as much usage as the opening burst
  * buys. */
-void monitor_settle(struct monitor *monitor, bool with_usage);
+void monitor_load_once(struct monitor *monitor, bool with_usage);
 
 /* For their ages and errors. */
 const struct feed *monitor_queue_feed(const struct monitor *monitor);

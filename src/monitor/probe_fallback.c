@@ -8,12 +8,12 @@
 
 enum {
     SSTAT_FRESH_S = 150,
-    FIRST_SAMPLE_PATIENCE_MS = 45000,
+    FIRST_SAMPLE_TIMEOUT_MS = 45000,
     NODE_CHANGE_MS = 10000, /* each step costs RPCs and leaves a row in accounting */
     FIRST_RETRY_MS = 15000,
-    MOST_DOUBLINGS = 6,
-    MOST_PATCHES = 5,
-    MOST_END_COST = 6,
+    MAX_DOUBLINGS = 6,
+    MAX_PATCHES = 5,
+    MAX_END_COST = 6,
     IDLE_STOP = 3, /* times [refresh] idle_after */
 };
 
@@ -30,7 +30,7 @@ static void charge(void *context, int cost)
 static void drop(struct live *live, struct probe **probe, int64_t nodes)
 {
     if (*probe)
-        charge(live, (int)MIN_OF(nodes, MOST_END_COST));
+        charge(live, (int)MIN_OF(nodes, MAX_END_COST));
     probe_stop(*probe);
     *probe = NULL;
 }
@@ -58,7 +58,7 @@ static void stay_outside(struct live *live, const char *reason, int64_t retry_ms
 
 static int64_t back_off(struct probe_fallback *fallback, int64_t first_ms)
 {
-    int doublings = MIN_OF(fallback->failures, MOST_DOUBLINGS);
+    int doublings = MIN_OF(fallback->failures, MAX_DOUBLINGS);
     fallback->failures++;
     return clock_ms() + (first_ms << doublings);
 }
@@ -86,7 +86,7 @@ static void step_ended(void *context, enum probe_end end, const char *why)
     probe_fallback_stop(live);
     if (end == PROBE_ENDED) {
         /* Most often the job has ended, and the controller is asked before another step is tried. */
-        charge(live, (int)MIN_OF(fallback->step_nodes, MOST_END_COST));
+        charge(live, (int)MIN_OF(fallback->step_nodes, MAX_END_COST));
         if (clock_ms() - fallback->started_ms > 10 * MINUTE * 1000)
             fallback->failures = 0;
         fallback->lost_at = clock_now();
@@ -162,7 +162,7 @@ static void patch_silent_nodes(struct live *live)
         fallback->patch_ms = 0;
     } else if (!fallback->patch_ms) {
         fallback->patch_ms = clock_ms() + (FIRST_RETRY_MS / 3 << 2 * fallback->patches);
-    } else if (clock_ms() >= fallback->patch_ms && fallback->patches < MOST_PATCHES) {
+    } else if (clock_ms() >= fallback->patch_ms && fallback->patches < MAX_PATCHES) {
         struct buf list = {0};
         hostlist_fold(&names, &list);
         drop(live, &fallback->patch, fallback->patch_nodes);
@@ -196,7 +196,7 @@ static bool awaits_sstat(const struct live *live)
 {
     const struct feed *usage = monitor_usage_feed(live->monitor);
     return clock_now() - live->entry->job->sampled_at > SSTAT_FRESH_S && !usage->error &&
-           (usage->query || usage->urgent) && clock_ms() - live->opened_ms < SSTAT_PATIENCE_MS;
+           (usage->query || usage->urgent) && clock_ms() - live->opened_ms < SSTAT_TIMEOUT_MS;
 }
 
 static void try_step(struct live *live)
@@ -237,7 +237,7 @@ static void tend_step(struct live *live)
 {
     struct probe_fallback *fallback = &live->fallback;
     int64_t age_ms = clock_ms() - fallback->started_ms;
-    if (!fallback->sampled && age_ms > FIRST_SAMPLE_PATIENCE_MS) {
+    if (!fallback->sampled && age_ms > FIRST_SAMPLE_TIMEOUT_MS) {
         stay_outside(live, _("The probe's step does not answer."), back_off(fallback, 4 * FIRST_RETRY_MS));
     } else if (fallback->level == LEVEL_ONE_NODE && fallback->step_node != live->node &&
                age_ms > NODE_CHANGE_MS) {

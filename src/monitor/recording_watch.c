@@ -4,7 +4,7 @@
 
 /* A running job's summary is read again at its pace, but a huge one never takes over a fiftieth of the time.
  */
-enum { CHECK_MS = 1000, LEAST_REST_MS = 10000, REST_PER_LOAD = 50 };
+enum { CHECK_MS = 1000, MIN_PAUSE_MS = 10000, PAUSE_PER_LOAD = 50 };
 
 struct recording_watch {
     struct monitor *monitor;
@@ -22,7 +22,7 @@ static void loaded(void *context, struct recording_summary *summary)
     struct recording_watch *recording = context;
     recording->loader = NULL;
     recording->due_ms =
-        clock_ms() + MAX_OF(LEAST_REST_MS, REST_PER_LOAD * (clock_ms() - recording->asked_ms));
+        clock_ms() + MAX_OF(MIN_PAUSE_MS, PAUSE_PER_LOAD * (clock_ms() - recording->asked_ms));
     recording_summary_free(recording->summary);
     recording->summary = summary;
     if (summary && recording->phase == PHASE_RUNNING)

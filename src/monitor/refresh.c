@@ -28,11 +28,11 @@ void refresh_set_pace(struct monitor *monitor)
     double every_s = fmax(config->refresh_jobs, idle ? 60.0 / IDLE_PER_MINUTE : 0) * cost;
     int for_list = (int)ceil(60 / every_s) * cost;
     /* The allowance is for the default intervals: whoever shortens them gets more in proportion. */
-    double haste =
+    double speedup =
         fmax(1, fmax(DEFAULT_LIST_S / config->refresh_jobs, DEFAULT_USAGE_S / config->refresh_usage));
     bool needs_more = monitor_totals(monitor)->running > FEW_JOBS && !sampler_asks_nodes(monitor);
     int others = needs_more ? OTHERS_WITH_MANY_JOBS : OTHERS_WITH_FEW_JOBS;
-    feeds_set_allowance(monitor->source->feeds, for_list + (idle ? 0 : (int)(others * haste)), for_list);
+    feeds_set_allowance(monitor->source->feeds, for_list + (idle ? 0 : (int)(others * speedup)), for_list);
     monitor->queue.cost = monitor->follow.cost = monitor->detail.cost = cost;
     monitor->queue.interval_ms = monitor->follow.interval_ms = (int64_t)(every_s * 1000);
 }

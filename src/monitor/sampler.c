@@ -14,15 +14,15 @@ enum {
     PAUSE_MS = 1,
     YOUNGEST_S = 3,       /* before that a sample shows only the start-up, and the next is a minute away */
     NODES_A_STRETCH = 64, /* a sample contacts every node: each 64 add one interval, */
-    LONGEST_STRETCH = 10,
+    MAX_STRETCH = 10,
     PROBED_STRETCH = 5, /* while the probe or a recording has better figures of every node */
     OPEN_STRETCH = 5,   /* of the live interval, for the open job while it has no probe */
     MANY_JOBS = 100,
     UNSEEN_STRETCH = 3, /* for jobs off screen among many; half due, they join every other round */
     ROUNDS_AN_INTERVAL = 12,
-    YOUNG_S = 30,          /* accounting may not have the job yet, so it is tried again in the next round */
-    STEPS_REST_MS = 60000, /* doubled each time that accounting fails again, */
-    MOST_REST_DOUBLINGS = 4,
+    YOUNG_S = 30,           /* accounting may not have the job yet, so it is tried again in the next round */
+    STEPS_PAUSE_MS = 60000, /* doubled each time that accounting fails again, */
+    MAX_PAUSE_DOUBLINGS = 4,
     OTHERS_STEPS_MS = 30000,
 };
 
@@ -35,7 +35,7 @@ bool monitor_can_sample(const struct monitor *monitor, const struct job *job)
 
 static bool knows_steps(const struct monitor *monitor)
 {
-    return monitor->accounting.status != QUERY_NO_ACCOUNTING && clock_ms() >= monitor->steps_rest_until_ms;
+    return monitor->accounting.status != QUERY_NO_ACCOUNTING && clock_ms() >= monitor->steps_paused_until_ms;
 }
 
 bool sampler_asks_nodes(const struct monitor *monitor)
@@ -53,7 +53,7 @@ static double interval_ms(const struct monitor *monitor, const struct entry *ent
 {
     const struct config *config = monitor->source->config;
     const struct job *job = entry->job;
-    int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, LONGEST_STRETCH);
+    int stretch = MIN_OF(1 + job->node_count / NODES_A_STRETCH, MAX_STRETCH);
     double every_s = config->refresh_usage;
     if (observed_is_live(job->observed) || (is_recorded(entry) && entry != monitor->focus))
         stretch = MAX_OF(stretch, PROBED_STRETCH);
@@ -74,9 +74,9 @@ static bool is_due(const struct monitor *monitor, const struct entry *entry, dou
     if (!monitor_can_sample(monitor, entry->job) || !(entry->in_scope || entry->holds))
         return false;
     if (!entry->tried_ms)
-        return monitor->settling || entry_elapsed(entry, clock_now()) >= YOUNGEST_S;
-    return !monitor->settling && (double)(clock_ms() - entry->tried_ms) >=
-                                     share * interval_ms(monitor, entry, sampler_asks_nodes(monitor));
+        return monitor->loads_once || entry_elapsed(entry, clock_now()) >= YOUNGEST_S;
+    return !monitor->loads_once && (double)(clock_ms() - entry->tried_ms) >=
+                                       share * interval_ms(monitor, entry, sampler_asks_nodes(monitor));
 }
 
 struct candidate {
@@ -114,15 +114,15 @@ static int by_need(const void *a, const void *b)
 /* A minute's worth can be saved up. The job that overdraws it is still asked, and later ones wait longer. */
 static int64_t messages_left(const struct monitor *monitor)
 {
-    if (monitor->settling)
-        return monitor->settling_messages;
+    if (monitor->loads_once)
+        return monitor->once_messages;
     int64_t owed_ms = MAX_OF(monitor->messages_paid_ms - clock_ms(), 0);
     return USAGE_MESSAGES_A_MINUTE - owed_ms * USAGE_MESSAGES_A_MINUTE / (MINUTE * 1000);
 }
 
 static void count_messages(struct monitor *monitor, int64_t messages)
 {
-    monitor->settling_messages -= messages;
+    monitor->once_messages -= messages;
     monitor->messages_paid_ms =
         MAX_OF(monitor->messages_paid_ms, clock_ms()) + messages * MINUTE * 1000 / USAGE_MESSAGES_A_MINUTE;
 }
@@ -144,7 +144,7 @@ static void choose_round(struct monitor *monitor, bool from_nodes)
             VEC_PUSH(&due, candidate_of(monitor, *entry));
     VEC_SORT(&due, by_need);
     int64_t left = messages_left(monitor);
-    for (size_t i = 0; i < MIN_OF(due.len, from_nodes ? (size_t)USAGE_MOST_JOBS : 1) && left > 0; i++) {
+    for (size_t i = 0; i < MIN_OF(due.len, from_nodes ? (size_t)USAGE_MAX_JOBS : 1) && left > 0; i++) {
         struct entry *entry = due.at[i].entry;
         left -= usage_messages(entry->job);
         entry->holds++;
@@ -169,19 +169,19 @@ static void take_steps(void *context, size_t index, struct job *record)
         run_merge(job, job_copy(record));
 }
 
-static void rest_from_steps(void *context)
+static void pause_step_queries(void *context)
 {
     struct monitor *monitor = context;
-    monitor->steps_rest_until_ms = clock_ms() + ((int64_t)STEPS_REST_MS << monitor->steps_failures);
-    monitor->steps_failures = MIN_OF(monitor->steps_failures + 1, MOST_REST_DOUBLINGS);
+    monitor->steps_paused_until_ms = clock_ms() + ((int64_t)STEPS_PAUSE_MS << monitor->steps_failures);
+    monitor->steps_failures = MIN_OF(monitor->steps_failures + 1, MAX_PAUSE_DOUBLINGS);
 }
 
 static bool may_sstat(void *context, size_t index)
 {
     struct monitor *monitor = context;
-    if (monitor->settling) {
-        monitor->settling_rpcs -= SSTAT_COST;
-        return monitor->settling_rpcs >= 0;
+    if (monitor->loads_once) {
+        monitor->once_rpcs -= SSTAT_COST;
+        return monitor->once_rpcs >= 0;
     }
     bool urgent = monitor->user_waits && index == 0;
     return monitor->sstat_paid || feeds_try_charge(monitor->source->feeds, SSTAT_COST, urgent);
@@ -216,7 +216,7 @@ static void round_done(void *context, const struct query_result *result)
 static bool must_wait(const struct monitor *monitor)
 {
     const struct config *config = monitor->source->config;
-    if (monitor->user_waits || monitor->settling || !monitor->round_ms)
+    if (monitor->user_waits || monitor->loads_once || !monitor->round_ms)
         return false;
     return (double)monitor_idle_ms(monitor) > config->refresh_idle_after * 1000 ||
            (double)(clock_ms() - monitor->round_ms) < config->refresh_usage * 1000 / ROUNDS_AN_INTERVAL;
@@ -244,7 +244,7 @@ static struct query *ask_usage(void *context)
                               .skips_accounting = !knows_steps(monitor),
                               .may_sstat = may_sstat,
                               .on_job = job_sampled,
-                              .on_no_steps = rest_from_steps,
+                              .on_no_steps = pause_step_queries,
                               .on_done = round_done,
                               .context = monitor};
     struct query *query = usage_sample(monitor->source->slurm, &spec);
@@ -252,14 +252,14 @@ static struct query *ask_usage(void *context)
     return query;
 }
 
-void sampler_settle(struct monitor *monitor, int rpcs)
+void sampler_run_once(struct monitor *monitor, int rpcs)
 {
     struct feed *feed = &monitor->usage;
-    monitor->settling_rpcs = rpcs;
-    monitor->settling_messages = USAGE_MESSAGES_A_COMMAND;
+    monitor->once_rpcs = rpcs;
+    monitor->once_messages = USAGE_MESSAGES_A_COMMAND;
     if (monitor->accounting.error)
-        rest_from_steps(monitor);
-    while ((sampler_asks_nodes(monitor) || monitor->settling_rpcs >= SSTAT_COST) &&
+        pause_step_queries(monitor);
+    while ((sampler_asks_nodes(monitor) || monitor->once_rpcs >= SSTAT_COST) &&
            feed->status != QUERY_UNREACHABLE && (feed->query = ask_usage(monitor)))
         while (feed->query)
             loop_step();

@@ -9,7 +9,7 @@
 #include "util/units.h"
 #include "wire/stacks.h"
 
-enum { START_PATIENCE_MS = 45000, HOUR_MS = 3600000 };
+enum { START_TIMEOUT_MS = 45000, HOUR_MS = 3600000 };
 
 static const char *const troubles[TROUBLE_COUNT] = {
     [TROUBLE_NO_TOOL] = N_("The node has no py-spy, eu-stack or gdb on your PATH."),
@@ -148,7 +148,7 @@ void stack_look_start(struct stack_look *look, struct slurm *slurm, const struct
                                                    .on_end = probe_ended,
                                                    .on_step = charge,
                                                    .context = look});
-    timer_start(&look->deadline, START_PATIENCE_MS + (ORDER_ATTACH_ROUNDS + 1) * order.attach_ms, give_up,
+    timer_start(&look->deadline, START_TIMEOUT_MS + (ORDER_ATTACH_ROUNDS + 1) * order.attach_ms, give_up,
                 look);
 }
 

@@ -37,12 +37,12 @@ struct monitor {
     struct entries sampling; /* held while their queries run */
     bool sstat_paid;         /* the round is one job, whose sstat the feed has paid for */
     bool user_waits;         /* for this round, which may so use the reserve */
-    int64_t round_ms, steps_rest_until_ms;
+    int64_t round_ms, steps_paused_until_ms;
     int steps_failures;       /* of accounting, to name the steps */
     int64_t messages_paid_ms; /* when the messages sent to nodes so far will have been earned */
-    bool settling;
-    int settling_rpcs; /* what is left for sstat */
-    int64_t settling_messages;
+    bool loads_once;
+    int once_rpcs; /* what is left for sstat */
+    int64_t once_messages;
     size_t jobs_to_sample; /* as of the last round */
     struct feed steps;
 
@@ -81,7 +81,7 @@ void sampler_start(struct monitor *monitor);
 /* Whether samples come from the nodes, at no cost to the controller. */
 bool sampler_asks_nodes(const struct monitor *monitor);
 /* Samples each job once, as far as RPCS and the cap on messages go, and waits. */
-void sampler_settle(struct monitor *monitor, int rpcs);
+void sampler_run_once(struct monitor *monitor, int rpcs);
 void sampler_focus(struct monitor *monitor);
 void sampler_stop(struct monitor *monitor);
 /* Whether its row was drawn just now. */

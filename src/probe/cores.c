@@ -11,11 +11,11 @@
 
 void cores_open(struct cores *cores, const struct cgroup *cgroup, int64_t cpus)
 {
-    int *ids = xcalloc(SAMPLE_MOST_CORES, sizeof *ids);
-    size_t count = cgroup_cpus(cgroup, ids, SAMPLE_MOST_CORES);
+    int *ids = xcalloc(SAMPLE_MAX_CORES, sizeof *ids);
+    size_t count = cgroup_cpus(cgroup, ids, SAMPLE_MAX_CORES);
     *cores = (struct cores){.pinned = count > 0};
     if (!cores->pinned)
-        count = (size_t)MIN_OF(MAX_OF(cpus, 1), SAMPLE_MOST_CORES);
+        count = (size_t)MIN_OF(MAX_OF(cpus, 1), SAMPLE_MAX_CORES);
     for (size_t i = 0; i < count; i++) {
         struct core *core = VEC_ADD(&cores->list);
         core->id = core->physical = cores->pinned ? ids[i] : (int)i;
@@ -104,7 +104,7 @@ static void list_work(const struct tasks *tasks, double span, struct works *work
     /* Threads and processes that have ended ran somewhere, on one core at a time. */
     double left = (double)ticks_sum(rest) / span;
     double user_share = left > 0 ? (double)rest.user / (double)ticks_sum(rest) : 0;
-    for (int i = 0; i < left && i < SAMPLE_MOST_CORES; i++) {
+    for (int i = 0; i < left && i < SAMPLE_MAX_CORES; i++) {
         double part = MIN_OF(left - i, 1);
         VEC_PUSH(works, ((struct work){UNKNOWN, {part * user_share, part * (1 - user_share)}}));
     }

@@ -17,7 +17,7 @@
 #include "wire/sample.h"
 
 enum {
-    MOST_AT_ONCE = 8,
+    MAX_AT_ONCE = 8,
     TRIES_WITHOUT_PAUSE = 5, /* a process that runs on may change under the reader */
     NOT_STARTED = 64,        /* as an exit status, with the trouble added */
 };
@@ -217,7 +217,7 @@ void debuggers_attach(struct stacks *stacks, const struct attach_limits *limits)
         if (fit)
             VEC_PUSH(&attempts, ((struct attempt){.session = &session, .stack = stack}));
     }
-    session.most_running = MIN_OF(MAX_OF(limits->cpus, 1), (int64_t)MIN_OF(attempts.len, MOST_AT_ONCE));
+    session.most_running = MIN_OF(MAX_OF(limits->cpus, 1), (int64_t)MIN_OF(attempts.len, MAX_AT_ONCE));
     /* The rest is left for the job to grow into, and for a debugger's growth between two checks. */
     session.limits.spare_bytes -= limits->spare_bytes / 4;
     for (;;) {

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { CHUNK = 4096, LONGEST_FILE = 1 << 20 };
+enum { CHUNK = 4096, MAX_FILE = 1 << 20 };
 
 static int root_fd = -1;
 static VEC(char) content;
@@ -46,7 +46,7 @@ PRINTF_LIKE(3, 0) static char *read_file(int directory, bool once, const char *f
         VEC_RESERVE(&content, content.len + CHUNK + 1);
         got = read(fd, content.at + content.len, content.cap - content.len - 1);
         content.len += got > 0 ? (size_t)got : 0;
-    } while (got > 0 && !once && content.len < LONGEST_FILE);
+    } while (got > 0 && !once && content.len < MAX_FILE);
     close(fd);
     content.at[content.len] = '\0';
     return got < 0 ? NULL : content.at;

@@ -110,7 +110,7 @@ static const char *gpu_numbers(const struct tasks *tasks)
 
 struct gpus *gpus_open(const struct tasks *tasks)
 {
-    int ids[SAMPLE_MOST_GPUS];
+    int ids[SAMPLE_MAX_GPUS];
     size_t count = text_numbers(gpu_numbers(tasks), ids, COUNT_OF(ids));
     if (!count)
         return NULL;

@@ -14,7 +14,7 @@
 #include "util/child.h"
 #include "util/loop.h"
 
-enum { GLANCE_MS = 20, SETTLE_GLANCES = 3 };
+enum { POLL_MS = 20, STOP_POLLS = 3 };
 
 static _Noreturn void become_debugger(char *const *argv)
 {
@@ -66,7 +66,7 @@ int guard_run(void *spec)
     bool cut_short = false;
     bool too_large = false;
     for (int64_t end_ms = clock_ms() + guard->deadline_ms; waitpid(debugger, &status, WNOHANG) == 0;) {
-        bool orphaned = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, GLANCE_MS) > 0;
+        bool orphaned = poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, POLL_MS) > 0;
         too_large = resident_bytes(debugger) > guard->most_bytes;
         if (orphaned || too_large || clock_ms() >= end_ms) {
             kill(-debugger, SIGKILL);
@@ -81,8 +81,8 @@ int guard_run(void *spec)
     /* SIGCONT also takes back a SIGSTOP that is still on its way. A job that handles it gets none needlessly.
      */
     bool needs_waking = cut_short || WIFSIGNALED(status);
-    for (int i = 0; i < SETTLE_GLANCES && guard->target && !needs_waking; i++) {
-        poll(NULL, 0, GLANCE_MS);
+    for (int i = 0; i < STOP_POLLS && guard->target && !needs_waking; i++) {
+        poll(NULL, 0, POLL_MS);
         needs_waking = is_stopped(guard->target);
     }
     if (needs_waking)

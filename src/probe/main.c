@@ -19,9 +19,9 @@ enum {
     FIRST_SPAN_MS = 400, /* soon enough to feel instant, and long enough for 10 ms clock ticks */
     DEFAULT_INTERVAL_MS = 2000,
     SHORTEST_INTERVAL_MS = 100,
-    LONGEST_INTERVAL_MS = 3600000,
-    PATIENCE_S = 60, /* if srun is killed, stdin never ends: only the orders stop coming */
-    LONGEST_ORDER = 4096,
+    MAX_INTERVAL_MS = 3600000,
+    TIMEOUT_S = 60, /* if srun is killed, stdin never ends: only the orders stop coming */
+    MAX_ORDER = 4096,
 };
 
 /* The file that srun --bcast made, until it is removed. */
@@ -37,12 +37,12 @@ static void remove_copy(void)
 /* The guards of debuggers notice their closed pipes, and must be done before Slurm kills what is left. */
 static void leave_now(void)
 {
-    enum { MOST_DESCRIPTORS = 256, GLANCE_MS = 20, MOST_GLANCES = 250 };
+    enum { MAX_DESCRIPTORS = 256, POLL_MS = 20, MAX_POLLS = 250 };
     remove_copy();
-    for (int fd = STDERR_FILENO + 1; fd < MOST_DESCRIPTORS; fd++)
+    for (int fd = STDERR_FILENO + 1; fd < MAX_DESCRIPTORS; fd++)
         close(fd);
-    for (int i = 0; i < MOST_GLANCES && waitpid(-1, NULL, WNOHANG) >= 0; i++)
-        poll(NULL, 0, GLANCE_MS);
+    for (int i = 0; i < MAX_POLLS && waitpid(-1, NULL, WNOHANG) >= 0; i++)
+        poll(NULL, 0, POLL_MS);
     _exit(0);
 }
 
@@ -66,20 +66,20 @@ static void set_signals(void)
 /* False at the end of the input. */
 static bool read_orders(struct buf *pending, struct probe_order *order)
 {
-    char bytes[LONGEST_ORDER];
+    char bytes[MAX_ORDER];
     ssize_t got = read(STDIN_FILENO, bytes, sizeof bytes);
     if (got <= 0)
         return got < 0 && (errno == EINTR || errno == EAGAIN);
-    alarm(PATIENCE_S);
+    alarm(TIMEOUT_S);
     buf_add(pending, bytes, (size_t)got);
     for (char *end; (end = memchr(pending->data, '\n', pending->len));) {
         *end = '\0';
         order_read(pending->data, order);
         buf_drop(pending, (size_t)(end - pending->data) + 1);
     }
-    if (pending->len > LONGEST_ORDER)
+    if (pending->len > MAX_ORDER)
         buf_truncate(pending, 0);
-    order->interval_ms = MIN_OF(MAX_OF(order->interval_ms, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+    order->interval_ms = MIN_OF(MAX_OF(order->interval_ms, SHORTEST_INTERVAL_MS), MAX_INTERVAL_MS);
     return true;
 }
 
@@ -148,7 +148,7 @@ int main(int argc, char **argv)
                    : NULL;
     prctl(PR_SET_NAME, PROBE_STEP_NAME);
     alloc_on_failure(leave_now);
-    alarm(PATIENCE_S);
+    alarm(TIMEOUT_S);
     int64_t now_ms = clock_ms();
     struct sampler *sampler = argc == 1 ? sampler_new("/", now_ms) : NULL;
     if (!sampler) {

@@ -8,7 +8,7 @@
 #include <limits.h>
 
 enum { NVML_UNCORRECTED = 1, NVML_VOLATILE = 0 };
-enum { NVML_SUCCESS = 0, NVML_GPU_IS_LOST = 15, NVML_NAME_SIZE = 96, MOST_CLIENTS = 256 };
+enum { NVML_SUCCESS = 0, NVML_GPU_IS_LOST = 15, NVML_NAME_SIZE = 96, MAX_CLIENTS = 256 };
 
 struct nvml_rates {
     unsigned gpu, memory;
@@ -130,13 +130,13 @@ static double watts(int (*read)(void *device, unsigned *milliwatts), void *devic
 int64_t nvml_mark_clients(const struct nvml *nvml, void *device, int64_t gpu, const struct tasks *tasks,
                           struct sample *sample)
 {
-    struct nvml_client clients[MOST_CLIENTS] = {0};
-    unsigned count = MOST_CLIENTS / 2; /* some drivers write longer records than they declare */
+    struct nvml_client clients[MAX_CLIENTS] = {0};
+    unsigned count = MAX_CLIENTS / 2; /* some drivers write longer records than they declare */
     if (!nvml->clients || nvml->clients(device, &count, clients) != NVML_SUCCESS)
         return UNKNOWN;
     /* In a container the driver's process ids are not ours, so no match does not mean no use. */
     int64_t own_bytes = count ? UNKNOWN : 0;
-    for (size_t i = 0; i < MIN_OF(count, MOST_CLIENTS); i++) {
+    for (size_t i = 0; i < MIN_OF(count, MAX_CLIENTS); i++) {
         struct nvml_client client = {0};
         memcpy(&client, (const char *)clients + i * nvml->client_size, nvml->client_size);
         if (client.used_memory != ULLONG_MAX &&

@@ -11,24 +11,24 @@
 /* Shares of the span. A thread that ran for nearly all of it cannot have waited, and is not read. */
 #define RAN_THROUGHOUT 0.9
 #define WAITED_MUCH 0.2
-enum { LEAST_READ = 128, LEAST_READ_A_CPU = 4 }; /* threads, where only some of a process's are */
+enum { MIN_READ = 128, MIN_READ_A_CPU = 4 }; /* threads, where only some of a process's are */
 
 /* The threads that waited much. */
 struct waiters {
     double wanted, waited; /* in CPUs */
     size_t core_count, job_cores;
     bool unbound; /* they may use as many cores as the job may, so no more of them need be read */
-    bool cores[SAMPLE_MOST_CORES]; /* on which any of them may run */
+    bool cores[SAMPLE_MAX_CORES]; /* on which any of them may run */
 };
 
 /* Returns how many cores the status file allows, and adds them to WAITERS if that is not NULL. */
 static size_t allowed_cores(const char *status, struct waiters *waiters)
 {
     static const char key[] = "Cpus_allowed_list:\t";
-    static int ids[SAMPLE_MOST_CORES];
+    static int ids[SAMPLE_MAX_CORES];
     const char *list = status ? strstr(status, key) : NULL;
     size_t count = list ? text_numbers(list + strlen(key), ids, COUNT_OF(ids)) : 0;
-    for (size_t i = 0; waiters && i < count && ids[i] < SAMPLE_MOST_CORES; i++) {
+    for (size_t i = 0; waiters && i < count && ids[i] < SAMPLE_MAX_CORES; i++) {
         waiters->core_count += !waiters->cores[ids[i]];
         waiters->cores[ids[i]] = true;
     }
@@ -67,7 +67,7 @@ static uint32_t one_in_of(const struct task *task, int64_t cpus)
     VEC_EACH (thread, &task->threads)
         awake += is_awake(thread);
     uint32_t one_in = 1;
-    while (awake / (2 * (int64_t)one_in) >= MAX_OF(LEAST_READ, LEAST_READ_A_CPU * cpus))
+    while (awake / (2 * (int64_t)one_in) >= MAX_OF(MIN_READ, MIN_READ_A_CPU * cpus))
         one_in *= 2;
     return one_in;
 }

@@ -150,7 +150,7 @@ static void summarize_ranks(const struct sampler *sampler, double span, struct r
 static void add_row(const struct sampler *sampler, const struct task *task, const struct thread *thread,
                     double span, struct sample *sample)
 {
-    if (sample->processes.len >= SAMPLE_MOST_PROCESSES)
+    if (sample->processes.len >= SAMPLE_MAX_PROCESSES)
         return;
     struct process *row = sample_add_process(sample);
     row->pid = task->whole.id;

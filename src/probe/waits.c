@@ -161,7 +161,7 @@ static bool helps_a_rank(const struct tasks *tasks, const struct task *task)
 void waits_list(const struct tasks *tasks, struct stacks *stacks)
 {
     VEC_EACH (task, &tasks->members) {
-        if (stacks->len >= SAMPLE_MOST_PROCESSES || task->whole.state == 'Z' ||
+        if (stacks->len >= SAMPLE_MAX_PROCESSES || task->whole.state == 'Z' ||
             only_starts_others(tasks, task) || helps_a_rank(tasks, task))
             continue;
         struct stack stack = {.pid = task->whole.id, .rank = task->rank, .state = {task->whole.state}};

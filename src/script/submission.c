@@ -160,7 +160,7 @@ void submission_of(const struct job *job, const char *script, struct submission 
         take_command_line(out, job->detail->submit_line);
     out->idles_on_purpose |= job->detail && purpose_is_interactive(job->detail->submit_line);
     out->known = (out->known || from_script) && matches_record(out, job);
-    submission_settle_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
+    submission_set_counts(out, as_count(nodes_of(out, job)), as_count(tasks_of(out, job)));
     /* Until 21.08 accounting marked the form. */
     const char *form = job->req_mem && *job->req_mem != '0' ? job->req_mem + strlen(job->req_mem) - 1 : "";
     if (!out->mem_form && (out->known || from_script))

@@ -136,7 +136,7 @@ void submission_scan_commands(struct submission *submission, const char *body)
     strings_free(&scan.names);
 }
 
-void submission_settle_counts(struct submission *submission, int32_t nodes, int32_t tasks)
+void submission_set_counts(struct submission *submission, int32_t nodes, int32_t tasks)
 {
     int32_t each = MAX_OF(submission->cpus_per_task, 1);
     const struct {

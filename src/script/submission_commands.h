@@ -7,6 +7,6 @@
 /* Looks inside quotes and here-documents too, since a launcher may stand there. */
 void submission_scan_commands(struct submission *submission, const char *body);
 /* After the last scan: counts that could not be read become those that the job asked for. */
-void submission_settle_counts(struct submission *submission, int32_t nodes, int32_t tasks);
+void submission_set_counts(struct submission *submission, int32_t nodes, int32_t tasks);
 
 #endif

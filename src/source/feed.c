@@ -4,7 +4,7 @@
 #include "util/alloc.h"
 #include "util/units.h"
 
-enum { NEVER = 0, FIRST_RETRY_MS = 2000, LONGEST_RETRY_MS = 30000 };
+enum { NEVER = 0, FIRST_RETRY_MS = 2000, MAX_RETRY_MS = 30000 };
 
 struct feeds {
     struct budget budget;
@@ -162,9 +162,9 @@ bool feed_done(struct feed *feed, const struct query_result *result)
     /* What a site has switched off or hidden will not come back while sjtop runs. */
     bool final = result->status == QUERY_NO_ACCOUNTING || result->status == QUERY_DENIED;
     if (!worked && !final) {
-        int64_t retry_ms = MIN_OF((int64_t)FIRST_RETRY_MS << (feed->failures - 1), LONGEST_RETRY_MS);
+        int64_t retry_ms = MIN_OF((int64_t)FIRST_RETRY_MS << (feed->failures - 1), MAX_RETRY_MS);
         feed->due_ms = NEVER;
-        feed_ask_in(feed, MAX_OF(retry_ms, MIN_OF(feed->interval_ms, LONGEST_RETRY_MS)));
+        feed_ask_in(feed, MAX_OF(retry_ms, MIN_OF(feed->interval_ms, MAX_RETRY_MS)));
     } else if (feed->interval_ms && (worked || feed->rank != RANK_VIEW)) {
         /* From the question, so that the rhythm holds; but a slow controller is never asked back to back. */
         int64_t taken_ms = clock_ms() - feed->asked_ms;

@@ -10,8 +10,8 @@ char *script_file_text(const char *path)
 {
     struct stat about;
     struct buf text = {0};
-    if (stat(path, &about) == 0 && S_ISREG(about.st_mode) &&
-        buf_read_file(&text, path, LARGEST_SCRIPT) == 0 && str_starts(text.data, "#!"))
+    if (stat(path, &about) == 0 && S_ISREG(about.st_mode) && buf_read_file(&text, path, MAX_SCRIPT) == 0 &&
+        str_starts(text.data, "#!"))
         return buf_take(&text);
     buf_free(&text);
     return NULL;

@@ -4,7 +4,7 @@
 
 #include "model/job.h"
 
-enum { LARGEST_SCRIPT = 4 << 20 }; /* sbatch takes no more by default */
+enum { MAX_SCRIPT = 4 << 20 }; /* sbatch takes no more by default */
 
 /* The text of the file at PATH if it is a batch script, else NULL. The caller frees it. */
 char *script_file_text(const char *path);

@@ -17,9 +17,9 @@ static struct query *ask(void *context)
     if (!own->forced && site_is_fresh(slurm, own->part))
         return NULL;
     /* The site only refines a verdict, so a controller that is down must not hold that up. */
-    enum { PATIENCE_MS = 5000 };
+    enum { TIMEOUT_MS = 5000 };
     int64_t timeout_ms = slurm->timeout_ms;
-    slurm->timeout_ms = own->watch->once ? MIN_OF(timeout_ms, PATIENCE_MS) : timeout_ms;
+    slurm->timeout_ms = own->watch->once ? MIN_OF(timeout_ms, TIMEOUT_MS) : timeout_ms;
     struct query *query = site_ask(slurm, own->part, own->watch->user, take_answer, own);
     slurm->timeout_ms = timeout_ms;
     return query;
@@ -58,7 +58,7 @@ void site_watch_refresh(struct site_watch *watch, enum site_part part)
     feed_refresh(&watch->parts[part].feed);
 }
 
-bool site_watch_settled(const struct site_watch *watch)
+bool site_watch_is_done(const struct site_watch *watch)
 {
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         if (watch->parts[part].watch && !site_knows(&watch->slurm->site, part) &&

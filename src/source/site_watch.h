@@ -26,7 +26,7 @@ void site_watch_start(struct site_watch *watch, const struct source *source, uns
 /* Asks for PART again as soon as the budget allows, if it is watched. */
 void site_watch_refresh(struct site_watch *watch, enum site_part part);
 /* Whether each watched part has arrived, or failed. */
-bool site_watch_settled(const struct site_watch *watch);
+bool site_watch_is_done(const struct site_watch *watch);
 /* Why a watched part is missing, or NULL. */
 const char *site_watch_error(const struct site_watch *watch);
 void site_watch_stop(struct site_watch *watch);

@@ -10,7 +10,7 @@
 
 #include <signal.h>
 
-enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3, RESTING_AFTER_MS = 10000, RESTING_TICK_MS = 2000 };
+enum { BETWEEN_PAINTS_MS = 50, WHEEL_LINES = 3, IDLE_AFTER_MS = 10000, IDLE_TICK_MS = 2000 };
 
 struct app *app_new(const struct app_setup *setup)
 {
@@ -103,7 +103,7 @@ static void scroll_page(struct level *level, int action)
 }
 
 /* Of several, the first that failed says most. */
-static const struct job *most_telling(const struct entries *targets)
+static const struct job *first_failed(const struct entries *targets)
 {
     VEC_EACH (entry, targets)
         if ((*entry)->ending == ENDING_FAILED)
@@ -160,7 +160,7 @@ static void act_on_targets(struct app *app, int action, const struct entries *ta
     if (action == ACTION_LOG && level->entry)
         stack_show_view(app, &view_output);
     else if (action == ACTION_LOG)
-        app_open_job(app, most_telling(targets), &view_output);
+        app_open_job(app, first_failed(targets), &view_output);
     else if (action == ACTION_COPY)
         copy_from(app, targets);
     else if (action == ACTION_FAILED_CHILD &&
@@ -168,9 +168,9 @@ static void act_on_targets(struct app *app, int action, const struct entries *ta
         app_open_job(app, child->job, NULL);
     else if (action == ACTION_SAVE && app_slurm(app))
         save_begin(&app->save,
-                   array_of(targets) ? format_count(array_of(targets)).text : most_telling(targets)->id);
+                   array_of(targets) ? format_count(array_of(targets)).text : first_failed(targets)->id);
     else if (action == ACTION_EDIT)
-        app_edit_script(app, most_telling(targets));
+        app_edit_script(app, first_failed(targets));
     else if (action == ACTION_RESUBMIT)
         resubmit_targets(app, targets);
     else if (action >= ACTION_CANCEL)
@@ -252,7 +252,7 @@ static void click(struct app *app, const struct key *key)
 
 static void show_nth_tab(struct app *app, int64_t number)
 {
-    for (size_t tab = 0; tab < MOST_TABS && number; tab++)
+    for (size_t tab = 0; tab < MAX_TABS && number; tab++)
         if (stack_has_tab(app, stack_top(app), tab) && !--number)
             stack_show_tab(app, tab);
 }
@@ -314,19 +314,19 @@ static void quit(void *context, int signal)
 }
 
 /* Painting after every piece of news would be half of sjtop's cost, so at rest it waits for the tick. */
-static bool is_resting(struct app *app)
+static bool is_idle(struct app *app)
 {
     const struct level *level = stack_top(app);
-    return monitor_idle_ms(app->setup.monitor) > RESTING_AFTER_MS &&
-           !level->tabs[level->current]->never_rests &&
-           app_config(app)->refresh_live * 1000 >= RESTING_TICK_MS;
+    return monitor_idle_ms(app->setup.monitor) > IDLE_AFTER_MS &&
+           !level->tabs[level->current]->paints_at_once &&
+           app_config(app)->refresh_live * 1000 >= IDLE_TICK_MS;
 }
 
 /* On the second, so that every clock on the screen moves in one paint. */
 static void tick(void *context)
 {
     struct app *app = context;
-    int64_t due_ms = clock_next_second_ms() + (is_resting(app) ? RESTING_TICK_MS - 1000 : 0);
+    int64_t due_ms = clock_next_second_ms() + (is_idle(app) ? IDLE_TICK_MS - 1000 : 0);
     timer_start(&app->tick, due_ms - clock_ms(), tick, app);
     app->paint_due = true;
 }
@@ -343,7 +343,7 @@ static void serve(struct app *app)
         loop_step();
         if (event_watch_rings(event_watch))
             terminal_bell();
-        if (!app->paint_due && is_resting(app) && !terminal_wants_paint())
+        if (!app->paint_due && is_idle(app) && !terminal_wants_paint())
             continue;
         int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();
         bool first_rows = !app->painted_jobs && monitor_entries(app->setup.monitor)->len;

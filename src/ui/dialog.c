@@ -5,7 +5,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { LONGEST_TEXT = 500 };
+enum { MAX_TEXT = 500 };
 
 void dialog_close(struct dialog *dialog)
 {
@@ -27,7 +27,7 @@ void app_prompt(struct app *app, const char *label, const char *text, bool as_ty
 {
     struct dialog *dialog = begin(app, DIALOG_PROMPT, label, context);
     buf_puts(&dialog->text, str_or(text, ""));
-    dialog->max_len = dialog->text.len + LONGEST_TEXT;
+    dialog->max_len = dialog->text.len + MAX_TEXT;
     dialog->as_typed = as_typed;
     dialog->on_text = on_text;
 }

@@ -15,7 +15,7 @@
 
 #include <stdio.h>
 
-enum { GLANCE_MS = 50, PATIENCE_MS = 5000 };
+enum { POLL_MS = 50, TIMEOUT_MS = 5000 };
 
 enum stage { PREPARING, SUBMITTING, POINTING };
 
@@ -41,7 +41,7 @@ struct fix *fix_new(struct app *app)
 
 void fix_free(struct fix *fix)
 {
-    for (int64_t until_ms = clock_ms() + PATIENCE_MS;
+    for (int64_t until_ms = clock_ms() + TIMEOUT_MS;
          (fix->resubmit.busy || fix->query) && clock_ms() < until_ms;)
         loop_step();
     timer_stop(&fix->timer);
@@ -71,7 +71,7 @@ static int check_edited(void *context)
     const struct fix *fix = context;
     struct buf text = {0};
     struct findings findings = {0};
-    int error = buf_read_file(&text, fix->edited->script_path, LARGEST_SCRIPT);
+    int error = buf_read_file(&text, fix->edited->script_path, MAX_SCRIPT);
     check_script(buf_str(&text), text.len,
                  &(struct check_setup){
                      .site = app_source(fix->app)->site, .user = fix->edited->user, .job = fix->edited},
@@ -106,7 +106,7 @@ static void after_editor(void *context)
 {
     struct fix *fix = context;
     fix->checker = child_start(&(struct child_spec){.run = check_edited,
-                                                    .deadline_ms = PATIENCE_MS,
+                                                    .deadline_ms = TIMEOUT_MS,
                                                     .keeps_output = true,
                                                     .on_exit = checked,
                                                     .context = fix});
@@ -275,7 +275,7 @@ static void follow(void *context)
 {
     struct fix *fix = context;
     if (fix->stage == PREPARING ? !resubmit_update(&fix->resubmit) : fix->resubmit.busy)
-        timer_start(&fix->timer, GLANCE_MS, follow, fix);
+        timer_start(&fix->timer, POLL_MS, follow, fix);
     else if (fix->stage != PREPARING)
         tell_outcome(fix);
     else if (!fix->app->dialog.kind) /* a "y" that is meant for another question must not submit a job */

@@ -119,7 +119,7 @@ static void add_size(struct parts *parts, const struct job *job)
 
 void header_draw_job(const struct entry *entry, struct page *page)
 {
-    enum { SHORTEST_METER = 8, LONGEST_METER = 22 };
+    enum { SHORTEST_METER = 8, MAX_METER = 22 };
     const struct job *job = entry->job;
     struct parts parts = {0};
     struct buf name = {0};
@@ -143,7 +143,7 @@ void header_draw_job(const struct entry *entry, struct page *page)
     if (started && limited && room >= SHORTEST_METER) {
         struct meter_part used = {percent_of((double)elapsed, (double)job->limit_s), STYLE_INFO};
         page_put(page, STYLE_PLAIN, " ");
-        widget_meter(page, MIN_OF(room, LONGEST_METER), &used, 1, "");
+        widget_meter(page, MIN_OF(room, MAX_METER), &used, 1, "");
     }
     page_newline(page);
 }

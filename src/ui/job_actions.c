@@ -10,7 +10,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MOST_NAMED = 12, LONGEST_INDEXES = 120, PATIENCE_AT_EXIT_MS = 15000 };
+enum { MAX_NAMED = 12, MAX_INDEXES = 120, TIMEOUT_AT_EXIT_MS = 15000 };
 #define IN(phase) (1U << (phase))
 
 static const struct kind {
@@ -81,11 +81,11 @@ static void give_up(void *context)
 
 void job_actions_free(struct job_actions *actions)
 {
-    struct timer patience = {0};
-    timer_start(&patience, PATIENCE_AT_EXIT_MS, give_up, actions);
+    struct timer timeout = {0};
+    timer_start(&timeout, TIMEOUT_AT_EXIT_MS, give_up, actions);
     while (actions->query || actions->requeue.busy)
         loop_step();
-    timer_stop(&patience);
+    timer_stop(&timeout);
     requeue_clear(&actions->requeue);
     foreground_abandon();
     node_terminal_clear(&actions->terminal);
@@ -123,7 +123,7 @@ static void report_requeue(void *context)
 static void carry_out(void *context)
 {
     struct job_actions *actions = context;
-    feeds_charge(app_source(actions->app)->feeds, (int)MIN_OF(actions->request.ids.len, MOST_NAMED));
+    feeds_charge(app_source(actions->app)->feeds, (int)MIN_OF(actions->request.ids.len, MAX_NAMED));
     if (actions->request.change == CHANGE_REQUEUE)
         requeue_start(&actions->requeue, app_source(actions->app), &actions->request, report_requeue,
                       actions);
@@ -209,16 +209,16 @@ static char *add_group(struct job_actions *actions, struct entry *const *entries
         char *id = job_id_plain(entries[i]->job->id);
         const char *index = id + strcspn(id, "_");
         index += strspn(index, "_[");
-        if (i < MOST_NAMED)
+        if (i < MAX_NAMED)
             buf_printf(&indexes, "%s%.*s", i ? "," : "", (int)strcspn(index, "]"), index);
         if (!whole)
             strings_add(&actions->request.ids, id);
         tasks += (unsigned long)job_id_count(id);
         free(id);
     }
-    bool cut = count > MOST_NAMED || indexes.len > LONGEST_INDEXES;
-    if (indexes.len > LONGEST_INDEXES)
-        buf_truncate(&indexes, (size_t)((char *)memrchr(indexes.data, ',', LONGEST_INDEXES) - indexes.data));
+    bool cut = count > MAX_NAMED || indexes.len > MAX_INDEXES;
+    if (indexes.len > MAX_INDEXES)
+        buf_truncate(&indexes, (size_t)((char *)memrchr(indexes.data, ',', MAX_INDEXES) - indexes.data));
     buf_puts(&indexes, cut ? ",..." : "");
     if (whole)
         strings_addf(&actions->request.ids, "%u", job->key.base);
@@ -262,14 +262,14 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
         while (end < fit.len && same_array(fit.at[end]->job, fit.at[first]->job))
             end++;
         char *words = add_group(actions, fit.at + first, end - first);
-        if (groups++ < MOST_NAMED)
+        if (groups++ < MAX_NAMED)
             buf_join(&actions->named, ", ", words);
         free(words);
     }
-    if (groups > MOST_NAMED)
+    if (groups > MAX_NAMED)
         buf_printf(&actions->named,
-                   ngettext(" and %lu more tagged job", " and %lu more tagged jobs", groups - MOST_NAMED),
-                   groups - MOST_NAMED);
+                   ngettext(" and %lu more tagged job", " and %lu more tagged jobs", groups - MAX_NAMED),
+                   groups - MAX_NAMED);
     VEC_FREE(&fit);
 }
 

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { REST_MS = 150, LINES = 70 };
+enum { PAUSE_MS = 150, LINES = 70 };
 
 static void read_end(void *context)
 {
@@ -31,7 +31,7 @@ void preview_log_update(struct preview_log *log, const struct monitor *monitor, 
         (double)monitor_idle_ms(monitor) < 60000 ? fmin(config->refresh_jobs, 3) : config->refresh_usage;
     if (job && !log->job) {
         log->job = job_copy(job);
-        timer_start(&log->rest, REST_MS, read_end, log);
+        timer_start(&log->rest, PAUSE_MS, read_end, log);
     } else if (job && job->state == STATE_RUNNING && !log->rest.due_ms && !log->window.asked_ms &&
                (double)(clock_ms() - log->read_ms) >= every_s * 1000) {
         read_end(log);

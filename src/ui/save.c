@@ -23,7 +23,7 @@ static void saved(void *context, const struct child_result *result)
 
 static void start(void *context, const char *path)
 {
-    enum { PATIENCE_MS = 120000 };
+    enum { TIMEOUT_MS = 120000 };
     struct save *save = context;
     if (!*path)
         return;
@@ -32,11 +32,8 @@ static void start(void *context, const char *path)
     VEC_EACH (word, save->app->setup.own_command)
         strings_add(&argv, *word);
     strings_add_all(&argv, "report", save->id, "--save", whole, NULL);
-    save->child = child_start(&(struct child_spec){.argv = argv.at,
-                                                   .deadline_ms = PATIENCE_MS,
-                                                   .keeps_output = true,
-                                                   .on_exit = saved,
-                                                   .context = save});
+    save->child = child_start(&(struct child_spec){
+        .argv = argv.at, .deadline_ms = TIMEOUT_MS, .keeps_output = true, .on_exit = saved, .context = save});
     app_notify(save->app, STYLE_INFO, _("Saving job %s..."), save->id);
     strings_free(&argv);
     free(whole);

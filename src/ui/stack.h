@@ -8,12 +8,12 @@
 #include "ui/paste_guard.h"
 #include "ui/save.h"
 
-enum { MOST_TABS = 8 };
+enum { MAX_TABS = 8 };
 
 struct level {
-    const struct view *tabs[MOST_TABS];
-    void *selves[MOST_TABS];
-    bool open[MOST_TABS];
+    const struct view *tabs[MAX_TABS];
+    void *selves[MAX_TABS];
+    bool open[MAX_TABS];
     size_t count, current;
     struct entry *entry; /* NULL unless it is a job */
     enum job_phase phase;

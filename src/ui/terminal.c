@@ -27,7 +27,7 @@
 
 enum {
     ESCAPE_WAIT_MS = 25,
-    MOST_KEYS_AT_ONCE = 256,
+    MAX_KEYS_AT_ONCE = 256,
     BURST_GAP_MS = 3,
     PASTE_TIMEOUT_MS = 2000,          /* of silence, which ends a paste whose closing mark was lost */
     KEY_PASTE_BEGIN = KEY_MAX + 1000, /* curses numbers terminfo's extra keys from KEY_MAX */
@@ -42,7 +42,7 @@ static struct {
     volatile sig_atomic_t ours;
     bool wants_paint;
     struct termios settings;
-    char farewell[256]; /* what a crash writes, prepared while it is safe to ask terminfo */
+    char reset_sequence[256]; /* what a crash writes, prepared while it is safe to ask terminfo */
     struct sigaction before_crash[COUNT_OF(crashes)];
 } terminal;
 
@@ -171,7 +171,7 @@ static void read_keys(void *unused)
         return;
     }
     /* A key that was read ahead would not wake the loop again, so it never waits for the next turn. */
-    for (int count = 0; terminal.ours && (count < MOST_KEYS_AT_ONCE ? read_ahead() : *keyboard.next.name);
+    for (int count = 0; terminal.ours && (count < MAX_KEYS_AT_ONCE ? read_ahead() : *keyboard.next.name);
          count++) {
         struct key key = keyboard.next;
         keyboard.next = (struct key){0};
@@ -250,7 +250,7 @@ static void quit(void *number)
 static void crash(int signal)
 {
     if (terminal.ours) {
-        ssize_t written = write(STDOUT_FILENO, terminal.farewell, strlen(terminal.farewell));
+        ssize_t written = write(STDOUT_FILENO, terminal.reset_sequence, strlen(terminal.reset_sequence));
         (void)written;
         tcsetattr(STDIN_FILENO, TCSANOW, &terminal.settings);
     }
@@ -262,14 +262,14 @@ static void crash(int signal)
 static void prepare_for_crash(void)
 {
     static char capabilities[][8] = {"sgr0", "op", "cnorm", "rmkx", "rmcup"};
-    struct buf farewell = {0};
-    buf_puts(&farewell, BRACKETED_PASTE_OFF);
+    struct buf reset_sequence = {0};
+    buf_puts(&reset_sequence, BRACKETED_PASTE_OFF);
     if (has_mouse())
-        buf_puts(&farewell, "\033[?1006;1000l");
+        buf_puts(&reset_sequence, "\033[?1006;1000l");
     for (size_t i = 0; i < COUNT_OF(capabilities); i++)
-        buf_puts(&farewell, str_or(tigetstr(capabilities[i]), ""));
-    str_copy(terminal.farewell, sizeof terminal.farewell, buf_str(&farewell));
-    buf_free(&farewell);
+        buf_puts(&reset_sequence, str_or(tigetstr(capabilities[i]), ""));
+    str_copy(terminal.reset_sequence, sizeof terminal.reset_sequence, buf_str(&reset_sequence));
+    buf_free(&reset_sequence);
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
         sigaction(crashes[i], &(struct sigaction){.sa_handler = crash}, &terminal.before_crash[i]);
     alloc_on_failure(terminal_close);

@@ -35,7 +35,7 @@ struct view {
     bool indented; /* its page starts in the second column, like the header: it has no marks for the first */
     /* Whether Esc leads somewhere within the view. May be NULL. */
     bool (*goes_back)(const void *self);
-    bool never_rests; /* its news is painted at once, even while nobody is at the keys */
+    bool paints_at_once; /* its news is painted at once, even while nobody is at the keys */
 };
 
 /* All the state that a simple tab needs: its open is tab_open, and its close is free. */

@@ -151,7 +151,7 @@ static bool take_click(struct array_view *view, size_t line)
     return true;
 }
 
-static void mend(const struct array_view *view, int action)
+static void edit_or_resubmit(const struct array_view *view, int action)
 {
     const struct array_report *report = &view->report;
     bool on_cause = view->selected < report->summary.causes.len;
@@ -184,7 +184,7 @@ static bool act(void *self, const struct input *input)
     if (input->action == ACTION_OPEN || input->action == OUTPUT)
         open_selected(view, input->action == OUTPUT);
     else if (input->action >= EDIT && offers(view, input->action))
-        mend(view, input->action);
+        edit_or_resubmit(view, input->action);
     else if (input->action == ALL_JOBS)
         open_jobs(view, NULL);
     else if (input->action == ACTION_DOWN && view->selected + 1 < choices_in(view))

@@ -60,8 +60,8 @@ static void update(void *self)
         analysis_free(view->analysis);
         view->analysis = NULL;
     }
-    bool settled = job_phase(job) == PHASE_ENDED && job->accounted && job->files != FACT_LOADING;
-    if (!view->analysis && (settled || !app_slurm(view->app)) &&
+    bool is_final = job_phase(job) == PHASE_ENDED && job->accounted && job->files != FACT_LOADING;
+    if (!view->analysis && (is_final || !app_slurm(view->app)) &&
         (!app_source(view->app)->snapshot || job_saved_files(job))) {
         view->analysis = analysis_of_jobs(app_source(view->app), &(struct jobs){&job, 1, 1}, false);
         view->analysed_start = job->start;

@@ -27,12 +27,12 @@ enum {
     DISMISS_ALL
 };
 enum {
-    SETTLING_MS = 1500,
+    OPENING_MS = 1500,
     MEASURED_ROWS = 200,
     PREVIEW_FROM_HEIGHT = 14,
     BESIDE_FROM_WIDTH = 160,
     ROOMY_PREVIEW_LINES = 12,
-    MOST_KEPT_PREVIEW_LINES = 18
+    MAX_KEPT_PREVIEW_LINES = 18
 };
 
 struct list {
@@ -198,7 +198,7 @@ static void update(void *self)
     update_rows(list);
     /* While the opening answers still reorder the list, the cursor keeps to the first row rather than to a
      * job. */
-    if (list->has_selection || clock_ms() - list->opened_ms > SETTLING_MS)
+    if (list->has_selection || clock_ms() - list->opened_ms > OPENING_MS)
         note_selection(list);
     preview_log_update(&list->log, list->monitor,
                        list->shows_log && current_row(list) ? current_row(list)->entry : NULL);
@@ -240,8 +240,8 @@ static void draw_table(struct list *list, struct page *page)
 static int preview_height(const struct list *list, int height)
 {
     int spare = height - (int)MIN_OF(sections_height(&list->sections), (size_t)height) - 2;
-    int least = height >= 3 * ROOMY_PREVIEW_LINES - 6 ? MIN_OF(height / 3, MOST_KEPT_PREVIEW_LINES)
-                                                      : JOB_PREVIEW_LEAST_LINES;
+    int least = height >= 3 * ROOMY_PREVIEW_LINES - 6 ? MIN_OF(height / 3, MAX_KEPT_PREVIEW_LINES)
+                                                      : JOB_PREVIEW_MIN_LINES;
     return height < PREVIEW_FROM_HEIGHT ? 0 : MAX_OF(spare, least);
 }
 

@@ -8,7 +8,7 @@
 #include "util/units.h"
 
 enum { SEARCH = ACTION_OWN, NEXT_MATCH, PREVIOUS_MATCH, WRAP, STREAM, PAGER, FOLLOW };
-enum { POLL_MS = 1000, IDLE_POLL_MS = 10000, LEAST_AROUND = 150, SHIFT_COLUMNS = 16, LINES_BEFORE_CAUSE = 8 };
+enum { POLL_MS = 1000, IDLE_POLL_MS = 10000, MIN_AROUND = 150, SHIFT_COLUMNS = 16, LINES_BEFORE_CAUSE = 8 };
 
 /* A row on screen: a line of the window, and one of the rows that it wraps into. */
 struct place {
@@ -56,7 +56,7 @@ static void read_log(struct output *output, int64_t anchor, const char *needle, 
 {
     timer_stop(&output->poll);
     output->searching = needle != NULL;
-    struct log_request request = {output->errors, anchor, MAX_OF(3 * output->height, LEAST_AROUND), needle,
+    struct log_request request = {output->errors, anchor, MAX_OF(3 * output->height, MIN_AROUND), needle,
                                   backward};
     log_window_read(&output->window, output->entry->job, &request, after_read, output);
 }
@@ -336,5 +336,5 @@ const struct view view_output = {
     .draw = draw,
     .act = act,
     .close = close_output,
-    .never_rests = true,
+    .paints_at_once = true,
 };

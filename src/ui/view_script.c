@@ -8,7 +8,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 
-enum { MOST_LINES = 2000, TEXT_AT = 5 };
+enum { MAX_LINES = 2000, TEXT_AT = 5 };
 
 struct script_tab {
     struct app *app;
@@ -45,7 +45,7 @@ static void study(struct script_tab *tab, const char *text)
                  &(struct check_setup){.site = app_source(tab->app)->site, .user = job->user, .job = job},
                  &tab->findings, NULL);
     findings_drop(&tab->findings, app_config(tab->app)->findings_ignore);
-    while (*text && tab->lines.len < MOST_LINES) {
+    while (*text && tab->lines.len < MAX_LINES) {
         size_t len = strcspn(text, "\n");
         log_line_parse(VEC_ADD(&tab->lines), text, len, &(struct log_pen){.colour = LOG_NO_COLOUR});
         text += len + (text[len] == '\n');
@@ -125,7 +125,7 @@ static void draw(void *self, struct page *page)
         draw_findings(tab, i + 1, page);
     }
     if (tab->is_cut)
-        page_wrapf(page, STYLE_INFO, _("Only the first %d lines are shown."), MOST_LINES);
+        page_wrapf(page, STYLE_INFO, _("Only the first %d lines are shown."), MAX_LINES);
 }
 
 const struct view view_script = {.title = N_("Script"),

@@ -280,11 +280,11 @@ static void set_flag(void *flag)
     *(bool *)flag = true;
 }
 
-void child_wait_all(int64_t patience_ms)
+void child_wait_all(int64_t timeout_ms)
 {
     bool expired = false;
     struct timer timer = {0};
-    timer_start(&timer, patience_ms, set_flag, &expired);
+    timer_start(&timer, timeout_ms, set_flag, &expired);
     while (children.len && !expired)
         loop_step();
     timer_stop(&timer);

@@ -45,8 +45,8 @@ bool child_write(struct child *child, const void *bytes, size_t len);
 void child_close_input(struct child *child);
 /* No more callbacks. The child is killed, or with never_kill has its stdin closed. Takes NULL. */
 void child_abandon(struct child *child);
-/* Serves the loop until every child is gone, or for PATIENCE_MS. For just before exit. */
-void child_wait_all(int64_t patience_ms);
+/* Serves the loop until every child is gone, or for TIMEOUT_MS. For just before exit. */
+void child_wait_all(int64_t timeout_ms);
 
 /* For a forked process: default signal handling, and no descriptor above stderr. */
 void child_reset_inherited(void);

@@ -7,7 +7,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MOST_RULES = 200, LONGEST_PATTERN = 500 };
+enum { MAX_RULES = 200, MAX_PATTERN = 500 };
 
 #define X(name, text) " " text
 static const char codes[] = CAUSE_CODES(X);
@@ -55,7 +55,7 @@ static char *check_value(const struct rule_key *key, const char *value, bool is_
         long count = strtol(++at, NULL, 10);
         repeats *= MAX_OF(MIN_OF(count, 10000), 1);
     }
-    int groups = *value && strlen(value) <= LONGEST_PATTERN && repeats < 10000 ? pattern_groups(value) : -1;
+    int groups = *value && strlen(value) <= MAX_PATTERN && repeats < 10000 ? pattern_groups(value) : -1;
     if (groups < 0)
         return xasprintf(_("%s cannot be \"%s\"; write %s."), key->name, value,
                          _("a regular expression as for grep -E, of up to 500 characters"));
@@ -83,8 +83,8 @@ char *config_rule_set(struct config *config, const char *section, const char *na
     VEC_EACH (each, rules)
         if (str_eq(each->section, section))
             rule = each;
-    if (!rule && rules->len == MOST_RULES)
-        return xasprintf(_("there can be only %d sections of this kind; remove some."), MOST_RULES);
+    if (!rule && rules->len == MAX_RULES)
+        return xasprintf(_("there can be only %d sections of this kind; remove some."), MAX_RULES);
     if (!rule) {
         rule = VEC_ADD(rules);
         rule->section = xstrdup(section);

@@ -154,7 +154,7 @@ static int compare_indexes(const void *a, const void *b)
 
 void patterns_aim(struct patterns *set, const char *text)
 {
-    size_t len = strnlen(text, PATTERN_LONGEST_TEXT);
+    size_t len = strnlen(text, PATTERN_MAX_TEXT);
     for (size_t i = 0; i < len; i++)
         set->lower[i] = lower_of(set->text[i] = text[i]);
     set->lower[len] = set->text[len] = '\0';

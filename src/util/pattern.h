@@ -10,7 +10,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { PATTERN_BUCKETS = 4096, PATTERN_GROUPS = 10, PATTERN_LONGEST_TEXT = 800 };
+enum { PATTERN_BUCKETS = 4096, PATTERN_GROUPS = 10, PATTERN_MAX_TEXT = 800 };
 
 /* One of the alternatives of a pattern, which only a | outside parentheses separates. */
 struct pattern_branch {
@@ -29,7 +29,7 @@ struct patterns {
     VEC(struct pattern_branch) branches;
     size_t buckets[PATTERN_BUCKETS + 1]; /* the last is for those with no words */
     uint64_t texts;
-    char text[PATTERN_LONGEST_TEXT + 1], lower[PATTERN_LONGEST_TEXT + 1];
+    char text[PATTERN_MAX_TEXT + 1], lower[PATTERN_MAX_TEXT + 1];
     VEC(size_t) likely; /* the branches that may match the text, in their order */
 };
 

@@ -11,7 +11,7 @@
 
 /* Far above any real figure, and low enough to be summed over every node without overflow. */
 #define LARGEST ((int64_t)1 << 46)
-#define LARGEST_SMALL (1 << 26)
+#define MAX_SMALL (1 << 26)
 
 static uint32_t hash(const char *bytes, size_t len)
 {
@@ -168,7 +168,7 @@ static void read_field(const struct field *field, char *text, void *value)
         if (field->size == sizeof(int16_t))
             *(int16_t *)value = (int16_t)(count > INT16_MAX ? UNKNOWN : count);
         else
-            *(int32_t *)value = (int32_t)(count > LARGEST_SMALL ? UNKNOWN : count);
+            *(int32_t *)value = (int32_t)(count > MAX_SMALL ? UNKNOWN : count);
         break;
     case FIELD_FLAG:
         *(bool *)value = count > 0;

@@ -4,7 +4,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { CORES_A_LINE = 48, CORE_DIGITS = 14, LONGEST_LINE = 8192, MOST_NODES = 65536 };
+enum { CORES_A_LINE = 48, CORE_DIGITS = 14, MAX_LINE = 8192, MAX_NODES = 65536 };
 
 #define NODE_FIELD(type, member, key, ...) FIELD(key, type, sample, member),
 #define GPU_FIELD(type, member, key, ...) FIELD(key, type, gpu_use, member),
@@ -107,7 +107,7 @@ struct sample_reader *sample_reader_new(sample_sink *on_sample, sample_other_lin
 {
     struct sample_reader *reader = xmalloc(sizeof *reader);
     *reader = (struct sample_reader){
-        .on_sample = on_sample, .on_other = on_other, .context = context, .longest_line = LONGEST_LINE};
+        .on_sample = on_sample, .on_other = on_other, .context = context, .longest_line = MAX_LINE};
     return reader;
 }
 
@@ -132,7 +132,7 @@ static void begin(struct sample_reader *reader, const struct checked_line *line)
 {
     if (parse_count(line->words) != SAMPLE_VERSION) {
         reader->met_other_version = true;
-    } else if (*line->name && strlen(line->name) < SAMPLE_NAME_SIZE && reader->partials.len < MOST_NODES) {
+    } else if (*line->name && strlen(line->name) < SAMPLE_NAME_SIZE && reader->partials.len < MAX_NODES) {
         struct partial *partial = xcalloc(1, sizeof *partial);
         sample_init(&partial->sample, line->name);
         map_put(&reader->partials, partial->sample.node, partial);
@@ -142,7 +142,7 @@ static void begin(struct sample_reader *reader, const struct checked_line *line)
 static bool read_cores(struct sample *sample, const char *digits)
 {
     size_t len = strspn(digits, "0123456789abcdef");
-    if (digits[len] || len % CORE_DIGITS || sample->cores.len + len / CORE_DIGITS > SAMPLE_MOST_CORES)
+    if (digits[len] || len % CORE_DIGITS || sample->cores.len + len / CORE_DIGITS > SAMPLE_MAX_CORES)
         return false;
     for (; *digits; digits += CORE_DIGITS) {
         uint64_t bits = 0;
@@ -163,9 +163,9 @@ static bool read_part(struct sample *sample, const struct checked_line *line)
         return read_cores(sample, line->words);
     if (line->kind == 'S') {
         line_read(line, figure_fields, sample);
-    } else if (line->kind == 'G' && sample->gpus.len < SAMPLE_MOST_GPUS) {
+    } else if (line->kind == 'G' && sample->gpus.len < SAMPLE_MAX_GPUS) {
         line_read(line, gpu_fields, sample_add_gpu(sample));
-    } else if (line->kind == 'P' && sample->processes.len < SAMPLE_MOST_PROCESSES) {
+    } else if (line->kind == 'P' && sample->processes.len < SAMPLE_MAX_PROCESSES) {
         struct process *process = sample_add_process(sample);
         process->command = xstrdup("");
         line_read(line, process_fields, process);
@@ -175,7 +175,7 @@ static bool read_part(struct sample *sample, const struct checked_line *line)
 
 static bool is_plausible(const struct sample *sample)
 {
-    return sample->at >= 0 && sample->span_ms > 0 && sample->cpus > 0 && sample->cpus <= SAMPLE_MOST_CORES &&
+    return sample->at >= 0 && sample->span_ms > 0 && sample->cpus > 0 && sample->cpus <= SAMPLE_MAX_CORES &&
            sample->cores.len && sample->cpus_busy >= 0;
 }
 

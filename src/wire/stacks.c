@@ -60,7 +60,7 @@ static void read_stack(struct stacks *stacks, const struct checked_line *line)
 
 bool stacks_read(struct stacks *stacks, const struct checked_line *line)
 {
-    if (line->kind == 'k' && stacks->len < SAMPLE_MOST_PROCESSES) {
+    if (line->kind == 'k' && stacks->len < SAMPLE_MAX_PROCESSES) {
         read_stack(stacks, line);
     } else if (line->kind == 'f' && stacks->len) {
         struct frame_line frame = {""};

@@ -116,7 +116,7 @@ bool table_reader_feed(struct table_reader *reader, const char *bytes, size_t le
             deliver(reader, at);
         buf_drop(&reader->pending, (size_t)(at - reader->pending.data));
     }
-    reader->broken |= reader->pending.len > TABLE_LONGEST_RECORD;
+    reader->broken |= reader->pending.len > TABLE_MAX_RECORD;
     return !reader->broken;
 }
 

@@ -9,7 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { TABLE_SEPARATOR_SIZE = 12, TABLE_LONGEST_RECORD = 16 << 20 };
+enum { TABLE_SEPARATOR_SIZE = 12, TABLE_MAX_RECORD = 16 << 20 };
 
 /* CELLS has an entry for each wanted column, NULL where the table lacks it. They last only for the call. */
 typedef void table_row(void *context, char *const *cells);

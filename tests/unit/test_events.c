@@ -39,9 +39,9 @@ static void see(struct look look)
     struct config config = {.findings_ignore = (char[]){""}};
     struct job_facts facts;
     job_facts_of(job, NULL, &config, &facts);
-    struct sighting sighting = {job,        job->elapsed_s,         look.now,    &findings,
-                                look.alone, !look.lacks_accounting, facts.ending};
-    (look.recalled ? events_recall : events_see)(events, &sighting);
+    struct observation observation = {job,        job->elapsed_s,         look.now,    &findings,
+                                      look.alone, !look.lacks_accounting, facts.ending};
+    (look.recalled ? events_recall : events_see)(events, &observation);
     findings_free(&findings);
     job_free(job);
 }

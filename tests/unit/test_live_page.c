@@ -151,7 +151,7 @@ TEST(means_and_graphs_cover_all_that_was_watched)
     assert_int_equal(lroundf(core->mean), 50);
     assert_int_equal(lroundf(sqrtf(core->variance)), 30);
     const struct series_point *first = stage.series.points.at;
-    assert_in_range(stage.series.points.len, SERIES_MOST_POINTS / 4, SERIES_MOST_POINTS);
+    assert_in_range(stage.series.points.len, SERIES_MAX_POINTS / 4, SERIES_MAX_POINTS);
     assert_int_equal(llround(first->at - first->span_s), STAGE_START);
     assert_in_range(llround(first->span_s), 2, 400);
     assert_in_range(llround(first->cpu_pct), 49, 51);

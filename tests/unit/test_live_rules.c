@@ -69,7 +69,7 @@ SCRIPT(crowded)
 }
 
 /* THREADS that each get only PCT of a core. */
-static void crowd(struct sample *sample, int threads, int pct)
+static void short_group(struct sample *sample, int threads, int pct)
 {
     sample_work(sample, threads, pct);
     sample->cpus_waiting = threads - sample->cpus_busy;
@@ -79,12 +79,12 @@ static void crowd(struct sample *sample, int threads, int pct)
 SCRIPT(one_node_crowded_out)
 {
     if (node)
-        crowd(sample, CORES, 2);
+        short_group(sample, CORES, 2);
 }
 
 SCRIPT(serial_and_crowded)
 {
-    crowd(sample, node == 0, 3);
+    short_group(sample, node == 0, 3);
 }
 
 SCRIPT(gpu_at_its_power_cap)

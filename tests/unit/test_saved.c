@@ -249,7 +249,7 @@ TEST(a_huge_line_is_refused_before_its_end)
     memset(block, 'x', sizeof block);
     size_t fed = 0;
     while (saved_reader_feed(reader, block, sizeof block))
-        assert_true((fed += sizeof block) <= SAVED_LONGEST_LINE);
+        assert_true((fed += sizeof block) <= SAVED_MAX_LINE);
     saved_reader_end(reader, &outcome);
     assert_non_null(strstr(outcome.refusal, "Line 1 is longer than 1 MiB"));
     saved_outcome_free(&outcome);

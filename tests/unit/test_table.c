@@ -61,9 +61,9 @@ TEST(an_endless_record_is_refused)
     struct table_reader *reader =
         table_reader_new(&(struct table_spec){"~Q", columns, 2, false, note_row, NULL});
     size_t fed = 0;
-    while (fed <= TABLE_LONGEST_RECORD && table_reader_feed(reader, block, sizeof block))
+    while (fed <= TABLE_MAX_RECORD && table_reader_feed(reader, block, sizeof block))
         fed += sizeof block;
-    assert_int_equal(fed, TABLE_LONGEST_RECORD);
+    assert_int_equal(fed, TABLE_MAX_RECORD);
     table_reader_free(reader);
 }
 

@@ -5,7 +5,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MOST_DIRECTIVES = 2000 };
+enum { MAX_DIRECTIVES = 2000 };
 
 struct finding *checker_report(struct checker *checker, int line, const char *code, enum severity severity,
                                const char *format, ...)
@@ -76,10 +76,10 @@ static bool check_format(struct checker *checker, size_t len)
                        _("The script is empty, and sbatch refuses it."));
         return false;
     }
-    if (checker->directives.len > MOST_DIRECTIVES) {
+    if (checker->directives.len > MAX_DIRECTIVES) {
         checker_report(checker, 1, code, SEVERITY_WARNING,
                        _("The script has more than %d directives, too many for sjtop to check."),
-                       MOST_DIRECTIVES);
+                       MAX_DIRECTIVES);
         return false;
     }
     bool marked = str_after_bom(script) != script;

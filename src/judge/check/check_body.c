@@ -16,7 +16,7 @@ static const char self_starters[] =
     "g16 qchem molpro molcas pymolcas rungms dscf ridft jobex amsjob fluent cfx5solve starccm+ abaqus ansys "
     "comsol lsdyna matlab julia Rscript R gmx namd2 namd3 spark-submit flux hq launcher paramrun pylauncher";
 
-enum { LARGEST_RANK_FILE = 60000 }; /* srun's limit */
+enum { MAX_RANK_FILE = 60000 }; /* srun's limit */
 
 bool command_prints(const struct shell_command *command)
 {
@@ -30,12 +30,12 @@ bool command_submits(const struct shell_command *command)
 
 bool command_works(const struct shell_command *command)
 {
-    static const char chores[] =
+    static const char housekeeping[] =
         "cd pushd popd export set unset source . conda mamba micromamba spack mkdir cp mv rm ln "
         "ls cat pwd date hostname ulimit touch tar unzip rsync sleep exit wait true env "
         "for case done fi esac } then else do [ [[ test nvidia-smi scontrol seff sacct";
     const char *program = *shell_program(command);
-    return !command_prints(command) && !strchr(program, '=') && !str_listed(chores, program);
+    return !command_prints(command) && !strchr(program, '=') && !str_listed(housekeeping, program);
 }
 
 static const char *hidden_start(const struct shell_command *command)
@@ -115,7 +115,7 @@ static bool may_fill_one_node(const struct checker *checker)
         VEC_EACH (word, &command->words)
             may |= parse_count(*word) == checker->request.tasks;
     }
-    return may && checker->request.most_nodes == 1;
+    return may && checker->request.max_nodes == 1;
 }
 
 static void check_tasks(struct checker *checker, const struct body *body)
@@ -234,7 +234,7 @@ static void check_ranks(struct checker *checker, const struct body *body, const 
     int64_t tasks = launch->program ? step_tasks(checker, launch) : UNKNOWN;
     char *text = tasks > 0 && tasks <= MIB ? read_configuration(checker, body, srun, name) : NULL;
     bool *named = xcalloc(text ? (size_t)tasks : 1, sizeof *named);
-    int64_t beyond = text && strlen(text) <= LARGEST_RANK_FILE ? mark_ranks(text, named, tasks) : -2;
+    int64_t beyond = text && strlen(text) <= MAX_RANK_FILE ? mark_ranks(text, named, tasks) : -2;
     const bool *missing = text ? memchr(named, false, (size_t)tasks) : NULL;
     const char *code = "multi-prog-ranks";
     if (beyond == -2)

@@ -54,12 +54,12 @@ static void check_tasks_on_nodes(struct checker *checker)
 {
     const struct resource_request *request = &checker->request;
     int64_t each = sbatch_count(directives_value(&checker->directives, "ntasks-per-node"));
-    if (each > 0 && request->most_nodes != UNLIMITED &&
-        (request->tasks + each - 1) / each > request->most_nodes)
+    if (each > 0 && request->max_nodes != UNLIMITED &&
+        (request->tasks + each - 1) / each > request->max_nodes)
         checker_report(
             checker, checker_line(checker, "ntasks-per-node"), "bad-value", SEVERITY_WARNING,
             _("--nodes and --ntasks-per-node make room for %s of the %s tasks. Make the three agree."),
-            format_count(each * request->most_nodes).text, format_count(request->tasks).text);
+            format_count(each * request->max_nodes).text, format_count(request->tasks).text);
 }
 
 void check_clashes(struct checker *checker)

@@ -45,11 +45,11 @@ static void check_step_size(struct checker *checker, int line, const struct laun
     }
     if (checker->setup->job || checker_line(checker, "overcommit"))
         return;
-    if (nodes > request->most_nodes)
+    if (nodes > request->max_nodes)
         checker_report(
             checker, line, "bad-value", SEVERITY_WARNING,
             _("srun asks for %s nodes, and the job has %s. Leave the count out, or raise --nodes."),
-            format_count(nodes).text, format_count(request->most_nodes).text);
+            format_count(nodes).text, format_count(request->max_nodes).text);
     else if (tasks > request->cpus)
         checker_report(
             checker, line, "bad-value",

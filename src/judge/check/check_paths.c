@@ -14,7 +14,7 @@ static const char never_sought[] =
     "conda "
     "mamba micromamba spack activate deactivate workon nvidia-smi rocm-smi amd-smi";
 
-enum { MOST_LOOKUPS = 200 };
+enum { MAX_LOOKUPS = 200 };
 
 struct walk {
     struct checker *checker;
@@ -71,7 +71,7 @@ static bool report_if_missing(struct walk *walk, enum sought sought, const char 
     VEC_EACH (told, &walk->told)
         if (str_eq(*told, name))
             return true;
-    if (walk->lookups++ >= MOST_LOOKUPS || !walk->checker->setup->lacks(sought, name))
+    if (walk->lookups++ >= MAX_LOOKUPS || !walk->checker->setup->lacks(sought, name))
         return false;
     strings_add(&walk->told, name);
     struct finding *finding =

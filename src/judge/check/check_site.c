@@ -55,7 +55,7 @@ static const char *options_of(const struct job_limit *job_limit)
 }
 
 /* Fills in the account and QOS that Slurm would choose, and returns why it would refuse them. */
-static struct refusal settle_account(const struct checker *checker, const struct partition *partition,
+static struct refusal choose_account(const struct checker *checker, const struct partition *partition,
                                      struct resource_request *request)
 {
     const struct site *site = checker->setup->site;
@@ -63,7 +63,7 @@ static struct refusal settle_account(const struct checker *checker, const struct
     const struct holder *association =
         limits_association(&site->limits, request->user, request->account, partition->name);
     bool names_qos = request->qos != NULL;
-    const struct grant *grant = job_limits_settle(request, site, partition, queue_info);
+    const struct grant *grant = job_limits_apply_defaults(request, site, partition, queue_info);
     if (!grant && request->account && !association && queue_info_knows(queue_info, QUEUE_INFO_GRANTS) &&
         queue_info->grants.len && site_setting_has(site, "AccountingStorageEnforce", "associations"))
         return (struct refusal){
@@ -84,7 +84,7 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
     int64_t least_time = sbatch_seconds(directives_value(&checker->directives, "time-min"));
     if (least_time > 0)
         request.time_s = MIN_OF(least_time, request.time_s);
-    struct refusal refusal = settle_account(checker, partition, &request);
+    struct refusal refusal = choose_account(checker, partition, &request);
     if (refusal.text)
         return refusal;
     refusal = (struct refusal){partition_bars_user(site, partition, &request, checker->setup->queue_info),

@@ -7,7 +7,7 @@
 
 #include <ctype.h>
 
-enum { BRIEF_WIDTH = 40, LONGEST_QUOTE = 600 };
+enum { BRIEF_WIDTH = 40, MAX_QUOTE = 600 };
 
 /* A copy of MOST characters at most, with "..." for the rest. */
 static char *shortened(const char *text, size_t most)
@@ -92,7 +92,7 @@ void cause_quote(struct cause *cause, const struct marked_log *log, const struct
             break;
     }
     struct evidence quote = {.file = xstrdup(str_or(log->file->path, "-")),
-                             .text = shortened(line->line->text, LONGEST_QUOTE),
+                             .text = shortened(line->line->text, MAX_QUOTE),
                              .line = line->line->number,
                              .offset = line->line->offset,
                              .in_stderr = in_stderr,

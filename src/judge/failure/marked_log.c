@@ -8,7 +8,7 @@
 #include <ctype.h>
 
 /* Past this many tries, which no real log needs, the lines farthest from the end stay unmarked. */
-enum { MOST_TRIES = 6000, FIRST_LINES = 100, REMEMBERED = 1024 };
+enum { MAX_TRIES = 6000, FIRST_LINES = 100, REMEMBERED = 1024 };
 
 static struct patterns *known_forms(void)
 {
@@ -76,7 +76,7 @@ static void mark(struct marker *marker, struct marked_line *line)
         line->role = like->role;
         line->problem = like->problem;
         line->pattern = like->pattern;
-    } else if (marker->tries < MOST_TRIES) {
+    } else if (marker->tries < MAX_TRIES) {
         match_forms(marker, line);
         marker->seen[shape % REMEMBERED].shape = shape;
         marker->seen[shape % REMEMBERED].line = line;

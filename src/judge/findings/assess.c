@@ -22,7 +22,7 @@ static const struct finding *sampled_finding(const struct job *job, enum rule ru
                                       : NULL;
 }
 
-static void settle(struct job_facts *facts, enum rule rule, unsigned loading)
+static void adjust_verdict(struct job_facts *facts, enum rule rule, unsigned loading)
 {
     const struct finding_kind *kind = &finding_kinds[rule];
     const struct job *job = facts->job;
@@ -65,7 +65,7 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
         (job->files == FACT_LOADING ? NEEDS_FILES : 0) | (out->context.site_loading ? NEEDS_SITE : 0);
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (out->verdicts[rule] || sampled_finding(job, rule))
-            settle(out, rule, loading);
+            adjust_verdict(out, rule, loading);
     /* Processes that had to wait for their CPUs do not show how many they would use. */
     if (out->verdicts[RULE_cpu_starved])
         out->verdicts[RULE_cpu_serial] = out->verdicts[RULE_cpu_low] = SEVERITY_NONE;

@@ -8,9 +8,9 @@
 #include <signal.h>
 
 /* No machine has more; a counter that says so has overflowed. */
-#define MOST_CORES_A_NODE 2048.0
-#define MOST_BYTES_A_TASK (64 * KIB * GIB)
-#define MOST_CPU_S 1e12
+#define MAX_CORES_A_NODE 2048.0
+#define MAX_BYTES_A_TASK (64 * KIB * GIB)
+#define MAX_CPU_S 1e12
 
 static const double enough_coverage = 0.8;
 
@@ -21,8 +21,8 @@ static bool is_extern(const struct step *step)
 
 static bool is_possible_cpu(double seconds, int64_t elapsed_s, int32_t cpus, int32_t nodes)
 {
-    double cores = MAX_OF(MOST_CORES_A_NODE * MAX_OF(nodes, 1), 2.0 * cpus);
-    return seconds < MOST_CPU_S && (elapsed_s < 0 || cpus <= 0 || seconds <= cores * ((double)elapsed_s + 1));
+    double cores = MAX_OF(MAX_CORES_A_NODE * MAX_OF(nodes, 1), 2.0 * cpus);
+    return seconds < MAX_CPU_S && (elapsed_s < 0 || cpus <= 0 || seconds <= cores * ((double)elapsed_s + 1));
 }
 
 static double possible_cpu(const struct step *step, double seconds)
@@ -44,14 +44,14 @@ double step_cpu_s(const struct step *step)
 
 static int64_t task_mem_bytes(const struct step *step)
 {
-    return step->max_rss_bytes < MOST_BYTES_A_TASK ? step->max_rss_bytes : UNKNOWN;
+    return step->max_rss_bytes < MAX_BYTES_A_TASK ? step->max_rss_bytes : UNKNOWN;
 }
 
 int64_t step_mem_bytes(const struct step *step)
 {
     double tasks = MAX_OF(step->tasks, 1);
     int64_t task = task_mem_bytes(step);
-    if (step->mem_total_bytes > 0 && (double)step->mem_total_bytes < tasks * MOST_BYTES_A_TASK)
+    if (step->mem_total_bytes > 0 && (double)step->mem_total_bytes < tasks * MAX_BYTES_A_TASK)
         return step->sampled ? MAX_OF(step->mem_total_bytes, task) : step->mem_total_bytes;
     return task > 0 && (double)task * tasks < 1e18 ? task * (int64_t)tasks : UNKNOWN;
 }
@@ -433,9 +433,9 @@ void efficiency_of(const struct job *job, const struct context *context, struct 
         return;
     out->time_pct = percent_of((double)job->elapsed_s, (double)job->limit_s);
     /* Until a job ends, accounting has only its finished steps, which may be any small part of the work. */
-    bool settled = out->basis == BASIS_FINAL || out->basis == BASIS_CUT_SHORT;
-    if (settled || job->sampled_at > 0) {
-        measure_cpu(job, !settled, out);
+    bool is_final = out->basis == BASIS_FINAL || out->basis == BASIS_CUT_SHORT;
+    if (is_final || job->sampled_at > 0) {
+        measure_cpu(job, !is_final, out);
         measure_memory(job, out);
         if (job->gpus > 0)
             measure_gpus(job, out);

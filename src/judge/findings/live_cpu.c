@@ -59,7 +59,7 @@ static bool has_long_been_so(const struct live_facts *facts)
     return true;
 }
 
-static double patience_with_idling(const struct live_facts *facts)
+static double window_with_idling(const struct live_facts *facts)
 {
     if (live_facts_is_moving_data(facts))
         return facts->long_window_s;
@@ -170,12 +170,12 @@ double live_rule_cores_idle(const struct live_facts *facts, struct finding *find
     }
     buf_free(&names);
     VEC_FREE(&ids);
-    return holds ? patience_with_idling(facts) : DOES_NOT_HOLD;
+    return holds ? window_with_idling(facts) : DOES_NOT_HOLD;
 }
 
 double live_rule_nodes_idle(const struct live_facts *facts, struct finding *finding)
 {
-    enum { LONGEST_NAMES = 60 };
+    enum { MAX_NAMES = 60 };
     size_t idle = count_idle_nodes(facts);
     if (!idle || idle == facts->nodes.len)
         return DOES_NOT_HOLD;
@@ -189,8 +189,8 @@ double live_rule_nodes_idle(const struct live_facts *facts, struct finding *find
         }
     }
     hostlist_fold(&names, &folded);
-    if (folded.len > LONGEST_NAMES) {
-        buf_truncate(&folded, LONGEST_NAMES);
+    if (folded.len > MAX_NAMES) {
+        buf_truncate(&folded, MAX_NAMES);
         buf_puts(&folded, "...");
     }
     finding_say(finding, ngettext("%zu of %zu nodes is idle (%s).", "%zu of %zu nodes are idle (%s).", idle),
@@ -201,7 +201,7 @@ double live_rule_nodes_idle(const struct live_facts *facts, struct finding *find
     finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle), idle);
     strings_free(&names);
     buf_free(&folded);
-    return patience_with_idling(facts);
+    return window_with_idling(facts);
 }
 
 double live_rule_cpu_oversubscribed(const struct live_facts *facts, struct finding *finding)
@@ -258,7 +258,7 @@ static bool is_uneven(const struct live_facts *facts, const struct spread *sprea
 
 double live_rule_imbalance(const struct live_facts *facts, struct finding *finding)
 {
-    enum { LEAST_GAP_PCT = 10 };
+    enum { MIN_GAP_PCT = 10 };
     struct cpu_demand worst;
     if (live_facts_is_starved(facts, &worst))
         return DOES_NOT_HOLD;
@@ -274,13 +274,13 @@ double live_rule_imbalance(const struct live_facts *facts, struct finding *findi
                    summary->count);
         spread_add(&nodes, node, pct, pct, !live_facts_node_is_idle(facts, node));
     }
-    if (ranks.where && is_uneven(facts, &ranks, LEAST_GAP_PCT)) {
+    if (ranks.where && is_uneven(facts, &ranks, MIN_GAP_PCT)) {
         finding_say(finding, _("Rank %lld on %s uses %.0f%% of a CPU, and the mean rank %.0f%%."),
                     (long long)ranks.where->last.ranks.busiest, ranks.where->name, ranks.most,
                     spread_mean(&ranks));
         finding_say(finding, "%s",
                     _("The others wait for it: divide the work more evenly, or use fewer tasks."));
-    } else if (nodes.where && is_uneven(facts, &nodes, LEAST_GAP_PCT)) {
+    } else if (nodes.where && is_uneven(facts, &nodes, MIN_GAP_PCT)) {
         finding_say(finding, _("Node %s is %.0f%% busy, and the mean node %.0f%%."), nodes.where->name,
                     nodes.most, spread_mean(&nodes));
         finding_say(finding, "%s", _("Spread the tasks evenly, as with --ntasks-per-node."));

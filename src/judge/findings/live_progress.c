@@ -38,7 +38,7 @@ static struct gpu_totals count_gpus(const struct live_facts *facts, double idle_
     struct gpu_totals totals = {0};
     VEC_EACH (each, &facts->nodes) {
         const struct node_series *node = *each;
-        int ids[SAMPLE_MOST_GPUS];
+        int ids[SAMPLE_MAX_GPUS];
         size_t idle = 0;
         for (size_t i = 0; i < MIN_OF(node->gpus.len, COUNT_OF(ids)); i++) {
             totals.sum_pct += node->gpus.at[i];

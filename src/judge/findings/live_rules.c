@@ -4,7 +4,7 @@
 #include "util/units.h"
 
 enum live_memory { KEPT_NEVER, KEPT_IF_USUAL, KEPT_AT_THE_END, KEPT_ALWAYS };
-enum { LONGEST_LIST = 48 };
+enum { MAX_LIST = 48 };
 
 static const struct {
     enum live_memory memory;
@@ -44,12 +44,12 @@ void name_parts(struct buf *list, const char *node, const int *ids, size_t count
 {
     if (!count || str_ends(buf_str(list), "..."))
         return;
-    buf_join(list, "; ", list->len > LONGEST_LIST ? "..." : node);
+    buf_join(list, "; ", list->len > MAX_LIST ? "..." : node);
     for (size_t i = 0; i < count && !str_ends(buf_str(list), "..."); i++) {
         size_t first = i;
         while (i + 1 < count && ids[i + 1] == ids[i] + 1)
             i++;
-        if (first && list->len > LONGEST_LIST)
+        if (first && list->len > MAX_LIST)
             buf_puts(list, ",...");
         else if (i > first)
             buf_printf(list, "%s%d-%d", first ? "," : ": ", ids[first], ids[i]);

@@ -11,7 +11,7 @@
 enum {
     ENOUGH_COVERAGE_PCT = 80, /* of the run, to speak of the run */
     WORKING_PCT = 25,         /* this much CPU use now ends a stall that the recording still shows */
-    MOST_NODES_NAMED = 3,
+    MAX_NODES_NAMED = 3,
 };
 
 static struct cpu_demand demand_of(const struct recorded_node *node)
@@ -122,14 +122,14 @@ static void judge_cores(const struct recording_summary *summary, const struct co
         beside_work |= here && !node_is_idle(node, config);
         all += node->cores.len;
         idle += here;
-        if (here && nodes++ < MOST_NODES_NAMED)
+        if (here && nodes++ < MAX_NODES_NAMED)
             name_idle_cores(node, config, &names);
     }
     if (beside_work) {
         struct finding *finding = findings_raise(findings, RULE_cores_idle);
         if (percent_of((double)idle, (double)all) < config->findings_cores_idle_share)
             finding->severity = SEVERITY_INFO;
-        buf_puts(&names, nodes > MOST_NODES_NAMED ? "; ..." : "");
+        buf_puts(&names, nodes > MAX_NODES_NAMED ? "; ..." : "");
         finding_say(finding,
                     ngettext("%zu of %zu cores was idle over the whole recording (%s).",
                              "%zu of %zu cores were idle over the whole recording (%s).", idle),

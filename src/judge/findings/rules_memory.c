@@ -71,9 +71,9 @@ static bool can_judge_gpus(const struct job_facts *facts)
 {
     const struct job *job = facts->job;
     /* sstat gives the use of one moment, and a GPU may rest for a moment. */
-    bool settled =
+    bool is_final =
         facts->figures.gpu_is_mean || facts->figures.gpu_untouched || job_phase(job) == PHASE_ENDED;
-    return job->gpus > 0 && settled && facts_ran_long(facts) && !job->damaged;
+    return job->gpus > 0 && is_final && facts_ran_long(facts) && !job->damaged;
 }
 
 enum severity judge_gpu_idle(const struct job_facts *facts)

@@ -6,18 +6,18 @@
 
 #include <math.h>
 
-#define LEAST_LOST_CPUS 0.4
-#define LEAST_SHARE 0.2 /* cores are measured in whole percent */
+#define MIN_LOST_CPUS 0.4
+#define MIN_SHARE 0.2 /* cores are measured in whole percent */
 
 double starved_pct(const struct cpu_demand *demand)
 {
     double lost = fmin(demand->waiting, demand->cpus - demand->busy);
-    return demand->waiting > 0 && lost >= LEAST_LOST_CPUS ? percent_of(lost, lost + demand->busy) : 0;
+    return demand->waiting > 0 && lost >= MIN_LOST_CPUS ? percent_of(lost, lost + demand->busy) : 0;
 }
 
 double starved_idle_pct(const struct cpu_demand *demand, double idle_pct)
 {
-    return idle_pct * fmax(1 - starved_pct(demand) / 100, LEAST_SHARE);
+    return idle_pct * fmax(1 - starved_pct(demand) / 100, MIN_SHARE);
 }
 
 bool starved_by_binding(const struct cpu_demand *demand)

@@ -32,7 +32,7 @@ static void find_outliers(const struct readings *sorted, enum task_figure measur
     double median = out->spreads[measure].median;
     double quartiles = sorted->at[(count - 1) * 3 / 4].value - sorted->at[(count + 2) / 4].value;
     double gap = fmax(fmax(3 * quartiles, median / 2), least_gap[measure]);
-    for (size_t i = 0; i < MOST_OUTLIERS; i++) {
+    for (size_t i = 0; i < MAX_OUTLIERS; i++) {
         /* A task that left its CPUs idle is the odd one; for memory and time it is the one that took most. */
         struct reading reading = sorted->at[measure == TASK_CPU ? i : count - 1 - i];
         if (fabs(reading.value - median) > gap && (reading.value < median) == (measure == TASK_CPU))

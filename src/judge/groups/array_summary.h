@@ -6,7 +6,7 @@
 #include "judge/groups/job_set.h"
 
 enum task_figure { TASK_CPU, TASK_MEM, TASK_TIME, TASK_COUNT };
-enum { SPREAD_BINS = 10, MOST_OUTLIERS = 3 };
+enum { SPREAD_BINS = 10, MAX_OUTLIERS = 3 };
 
 /* CPU in percent, memory in bytes, time in seconds. */
 struct histogram {

@@ -45,11 +45,11 @@ static int example_rank(const struct job_facts *facts)
 
 static void count_cause(struct group *group, const char *words)
 {
-    enum { MOST_CAUSES = 32 };
+    enum { MAX_CAUSES = 32 };
     size_t i = 0;
     while (i < group->causes.len && !str_eq(group->causes.at[i].words, words))
         i++;
-    if (i == MOST_CAUSES)
+    if (i == MAX_CAUSES)
         return;
     if (i == group->causes.len)
         VEC_PUSH(&group->causes, ((struct cause_count){xstrdup(words), 0}));
@@ -62,7 +62,7 @@ void group_add(struct group *group, uint32_t index, const struct job_facts *fact
     usage_totals_add(&group->totals, facts);
     group->mixed_names |= group->name != job->name;
     group->mixed_requests |= group->cpus != job->cpus || group->mem_bytes != job->mem_alloc_bytes;
-    group->most_mem_pct = fmax(group->most_mem_pct, facts->figures.mem_pct);
+    group->max_mem_pct = fmax(group->max_mem_pct, facts->figures.mem_pct);
     group->waits_for |= facts->waits_for;
     for (size_t i = 0; i < COUNT_OF(counted) && !job->ran_again; i++) {
         enum severity severity = facts->verdicts[counted[i].rule];

@@ -35,8 +35,8 @@ struct group {
         char *words;
         uint32_t jobs;
     })
-    causes;              /* that the logs of its failed jobs show */
-    double most_mem_pct; /* 0 if none was measured */
+    causes;             /* that the logs of its failed jobs show */
+    double max_mem_pct; /* 0 if none was measured */
     struct {
         uint32_t jobs;
         enum severity worst;

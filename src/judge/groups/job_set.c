@@ -7,7 +7,7 @@
 #include <fnmatch.h>
 
 /* Bounds the memory that a million different names can take. Jobs beyond it stand alone. */
-enum { MOST_GROUPS = 60000 };
+enum { MAX_GROUPS = 60000 };
 
 static bool is_listed(const char *list, const char *word)
 {
@@ -95,7 +95,7 @@ static uint32_t group_for(struct job_set *set, enum group_kind kind, const struc
 {
     uint32_t number = find_group(set, kind, key);
     struct groups *groups = &set->groups[kind];
-    if (number || groups->len >= MOST_GROUPS)
+    if (number || groups->len >= MAX_GROUPS)
         return number;
     struct group *group = xmalloc(sizeof *group);
     *group = (struct group){
@@ -245,7 +245,7 @@ void job_set_facts(const struct job_set *set, size_t index, struct job_facts *ou
 }
 
 /* Its array or workflow, if the job is one of too many short ones there. */
-static const struct group *crowd_of(const struct job_set *set, size_t index, const struct job *job)
+static const struct group *short_group_of(const struct job_set *set, size_t index, const struct job *job)
 {
     const struct group *group = job_set_group(set, index, GROUP_ARRAY);
     group = group ? group : job_set_group(set, index, GROUP_NAME);
@@ -257,9 +257,9 @@ void job_set_assess(const struct job_set *set, size_t index, const struct job_fa
                     struct assessment *out)
 {
     assess_explain(facts, out);
-    const struct group *crowd = crowd_of(set, index, facts->job);
-    if (crowd) {
-        group_judge_length(crowd, set->config, &out->findings);
+    const struct group *short_group = short_group_of(set, index, facts->job);
+    if (short_group) {
+        group_judge_length(short_group, set->config, &out->findings);
         findings_sort(&out->findings);
     }
 }
@@ -270,7 +270,7 @@ void job_set_codes(const struct job_set *set, size_t index, const struct job_fac
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (facts->verdicts[rule])
             buf_join(out, " ", finding_kinds[rule].code);
-    if (crowd_of(set, index, facts->job))
+    if (short_group_of(set, index, facts->job))
         buf_join(out, " ", finding_kinds[RULE_many_short_jobs].code);
 }
 
@@ -305,7 +305,7 @@ void job_set_size(const struct job_set *set, size_t index, const struct job_fact
     else if (name && name->engine)
         peak_use_cover(&peak, &name->peak);
     peak.unfinished += set->runs_missing || (!array && job->key.kind == ID_TASK) || !name ||
-                       (!script && set->groups[GROUP_SCRIPT].len >= MOST_GROUPS);
+                       (!script && set->groups[GROUP_SCRIPT].len >= MAX_GROUPS);
     struct submission submission;
     submission_of(job, job->script, &submission);
     sizing_of(facts, &peak, &submission, set->site, out);

@@ -54,7 +54,7 @@ struct group *job_set_group(const struct job_set *set, size_t index, enum group_
 bool job_set_has_group_for(const struct job_set *set, const struct job *job, enum group_kind kind);
 /* The array or workflow that the job is shown as part of, or NULL. */
 struct group *job_set_fold(const struct job_set *set, size_t index);
-/* Its job is a glance at the job store, and lasts until the next call on either. */
+/* Its job is borrowed from the job store, and lasts until the next call on either. */
 void job_set_facts(const struct job_set *set, size_t index, struct job_facts *out);
 /* FACTS is of the job at INDEX. This adds the findings on its group. */
 void job_set_assess(const struct job_set *set, size_t index, const struct job_facts *facts,

@@ -62,7 +62,7 @@ static int64_t needed_of(const struct collector *from, const struct kind *kind, 
         return request->tres ? 0 : MAX_OF(request->array_tasks, 1);
     int64_t amount = tres ? requested_amount(request, tres, from->site, from->partition) : 1;
     if (kind->scope == SCOPE_NODE) /* a script that leaves the count open may get more nodes */
-        return request->tres || request->most_nodes != UNLIMITED || request->tasks == 1
+        return request->tres || request->max_nodes != UNLIMITED || request->tasks == 1
                    ? amount / request->nodes
                    : UNKNOWN;
     if (kind->measure == MEASURE_AMOUNT || kind->measure == MEASURE_LEAST)
@@ -283,8 +283,9 @@ const char *limit_owner_name(enum limit_owner owner)
     return names[owner];
 }
 
-const struct grant *job_limits_settle(struct resource_request *request, const struct site *site,
-                                      const struct partition *partition, const struct queue_info *queue_info)
+const struct grant *job_limits_apply_defaults(struct resource_request *request, const struct site *site,
+                                              const struct partition *partition,
+                                              const struct queue_info *queue_info)
 {
     const struct holder *association =
         limits_association(&site->limits, request->user, request->account, partition->name);

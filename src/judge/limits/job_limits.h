@@ -52,7 +52,8 @@ const char *limit_owner_name(enum limit_owner owner);
 
 /* Fills in the account and the QOS that Slurm would choose, where they are known. Gives the association as
  * accounting has it, or NULL. QUEUE_INFO may be NULL. */
-const struct grant *job_limits_settle(struct resource_request *request, const struct site *site,
-                                      const struct partition *partition, const struct queue_info *queue_info);
+const struct grant *job_limits_apply_defaults(struct resource_request *request, const struct site *site,
+                                              const struct partition *partition,
+                                              const struct queue_info *queue_info);
 
 #endif

@@ -44,7 +44,7 @@ struct partition named_nodes_left(const struct site *site, const struct partitio
     /* Where the job needs more nodes than it names, Slurm adds others. It has counted those of a submitted
      * job. */
     bool only_those =
-        required.len && (request->tres ? request->nodes : request->most_nodes) <= (int64_t)required.len;
+        required.len && (request->tres ? request->nodes : request->max_nodes) <= (int64_t)required.len;
 
     struct partition left = *partition;
     left.members = (struct node_refs){0};

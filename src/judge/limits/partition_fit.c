@@ -117,12 +117,12 @@ static int most_first(const void *a, const void *b)
     return COMPARE(*(const int64_t *)b, *(const int64_t *)a);
 }
 
-static int64_t best_sum(int64_t *counts, size_t len, int64_t most_nodes)
+static int64_t best_sum(int64_t *counts, size_t len, int64_t max_nodes)
 {
     if (len)
         qsort(counts, len, sizeof *counts, most_first);
     int64_t sum = 0;
-    for (size_t i = 0; i < len && (int64_t)i < most_nodes; i++)
+    for (size_t i = 0; i < len && (int64_t)i < max_nodes; i++)
         sum += counts[i];
     return sum;
 }
@@ -149,9 +149,9 @@ static struct total add_up(const struct partition *partition, const struct resou
             VEC_PUSH(&supply.gpus, gpus);
         }
     }
-    int64_t most_nodes = MIN_OF(request->most_nodes, partition->max_nodes);
-    struct total total = {(int64_t)supply.cpus.len, best_sum(supply.cpus.at, supply.cpus.len, most_nodes),
-                          best_sum(supply.gpus.at, supply.gpus.len, most_nodes)};
+    int64_t max_nodes = MIN_OF(request->max_nodes, partition->max_nodes);
+    struct total total = {(int64_t)supply.cpus.len, best_sum(supply.cpus.at, supply.cpus.len, max_nodes),
+                          best_sum(supply.gpus.at, supply.gpus.len, max_nodes)};
     VEC_FREE(&supply.cpus);
     VEC_FREE(&supply.gpus);
     return total;
@@ -192,7 +192,7 @@ static char *refuse_node(const struct partition *partition, const struct resourc
         return xasprintf(_("CPUs on one node: the job needs %s, and partition %s has at most %s."),
                          format_count(request->node_cpus).text, name, format_count(cpus).text);
     *option = "mem mem-per-cpu mem-per-gpu";
-    int64_t on_node = request->most_nodes == 1 ? MIN_OF(request->cpus, cpus) : request->node_cpus;
+    int64_t on_node = request->max_nodes == 1 ? MIN_OF(request->cpus, cpus) : request->node_cpus;
     int64_t needed =
         MAX_OF(request->mem.per_node_bytes, MIN_OF(request->mem.per_cpu_bytes, GIB << 16) * on_node);
     if (needed > mem)
@@ -239,7 +239,7 @@ char *partition_refusal(const struct site *site, const struct partition *partiti
     if (request->nodes > lifted.max_nodes)
         return xasprintf(_("Nodes: the job asks for %s, and partition %s allows a job at most %s."),
                          format_count(request->nodes).text, name, format_count(partition->max_nodes).text);
-    if ((request->tres ? request->nodes : request->most_nodes) < partition->min_nodes &&
+    if ((request->tres ? request->nodes : request->max_nodes) < partition->min_nodes &&
         !site_qos_has(site, request->qos, "PartitionMinNodes"))
         return xasprintf(_("Nodes: the job asks for %s, and partition %s requires at least %s."),
                          format_count(request->nodes).text, name, format_count(partition->min_nodes).text);
@@ -291,7 +291,7 @@ bool partition_has_room(const struct site *site, const struct partition *partiti
 {
     /* Slurm does not show whether a job's node count is its most as well as its least. */
     struct resource_request strict = *request;
-    strict.most_nodes = request->nodes;
+    strict.max_nodes = request->nodes;
     strict.exclusive = request->exclusive || site_whole_nodes(site, partition);
     return str_eq(partition->state, "UP") && !is_intricate(request->features) && !request->required_nodes &&
            !request->reservation && suffices(add_up(partition, &strict, true, NULL), &strict) &&

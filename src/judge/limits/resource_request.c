@@ -43,7 +43,7 @@ static void read_layout(struct resource_request *request, const struct directive
     int64_t nodes = sbatch_least_nodes(range);
     int64_t tasks = count_of(directives, "ntasks");
     int64_t per_node = count_of(directives, "ntasks-per-node");
-    request->most_nodes = nodes > 0 && !strpbrk(range, "-,") ? nodes : UNLIMITED;
+    request->max_nodes = nodes > 0 && !strpbrk(range, "-,") ? nodes : UNLIMITED;
     if (nodes <= 0)
         nodes = tasks > 0 && per_node > 0 ? (tasks + per_node - 1) / per_node : 1;
     request->tasks = tasks > 0 ? tasks : times(nodes, MAX_OF(per_node, 1));
@@ -136,7 +136,7 @@ void resource_request_of_job(struct resource_request *request, const struct job 
         .required_nodes = detail->required_nodes,
         .tres = job->tres,
         .nodes = MAX_OF(job->node_count, 1),
-        .most_nodes = UNLIMITED,
+        .max_nodes = UNLIMITED,
         .tasks = job->tasks,
         .cpus_per_task = parse_count(detail->cpus_per_task),
         .cpus = MAX_OF(job->cpus, 1),

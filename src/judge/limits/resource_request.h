@@ -11,7 +11,7 @@ struct resource_request {
     const char *user, *account, *qos, *features, *reservation, *required_nodes, *excluded_nodes;
     const char *tres; /* Slurm's own count, for a job */
     char partitions[256], gpu_type[64];
-    int64_t nodes, most_nodes; /* most_nodes is UNLIMITED where Slurm may choose */
+    int64_t nodes, max_nodes; /* max_nodes is UNLIMITED where Slurm may choose */
     int64_t tasks, cpus_per_task, cpus, gpus;
     int64_t node_cpus, node_gpus; /* the least on each node */
     struct mem_rule mem;          /* as asked for */

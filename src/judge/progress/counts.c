@@ -8,7 +8,7 @@
 #include <ctype.h>
 #include <stdio.h>
 
-enum { MOST_SERIES = 64, FIRST_LINES = 300, LAST_LINES = 700 };
+enum { MAX_SERIES = 64, FIRST_LINES = 300, LAST_LINES = 700 };
 
 /* The groups are the count and the total, or a percentage. The first that matches a line reads it. */
 static const struct {
@@ -90,7 +90,7 @@ static struct series *note(struct reader *reader, struct series seen, const char
     for (size_t i = reader->first_series; i < reader->list->len; i++)
         if (reader->list->at[i].key == seen.key)
             series = &reader->list->at[i];
-    if (!series && reader->list->len >= reader->first_series + MOST_SERIES)
+    if (!series && reader->list->len >= reader->first_series + MAX_SERIES)
         return NULL;
     if (!series) {
         series = VEC_ADD(reader->list);

@@ -6,7 +6,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { LEAST_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200, LOOP_LINES = 20 };
+enum { MIN_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200, LOOP_LINES = 20 };
 
 /* The seconds that are left after the last count, and the fewest that they can well be. */
 struct estimate {
@@ -74,10 +74,10 @@ static struct estimate by_looks(const struct series *series, const struct progre
     const struct progress_mark *last = &history->marks[history->count - 1];
     double left = series->total - series->done;
     double span = (double)(last->at - first->at);
-    double overall = span >= LEAST_SPAN_S ? left * span / (last->done - first->done) : NAN;
+    double overall = span >= MIN_SPAN_S ? left * span / (last->done - first->done) : NAN;
     double lately = left * (double)(last->at - last[-1].at) / (last->done - last[-1].done);
-    bool settled = last - first >= 2 && span >= CLEAR_SPAN_S;
-    return (struct estimate){overall, settled ? 0.9 * MIN_OF(overall, lately) : NAN};
+    bool is_clear = last - first >= 2 && span >= CLEAR_SPAN_S;
+    return (struct estimate){overall, is_clear ? 0.9 * MIN_OF(overall, lately) : NAN};
 }
 
 static struct estimate by_start(const struct series *series, const struct job *job)
@@ -85,12 +85,12 @@ static struct estimate by_start(const struct series *series, const struct job *j
     double span = (double)(series->mtime - job->start);
     bool from_zero =
         series->from_start && series->first <= MAX_OF(1, 0.02 * series->total) && !job->ran_before;
-    if (!from_zero || span < LEAST_SPAN_S || series->done < MAX_OF(3, 0.02 * series->total))
+    if (!from_zero || span < MIN_SPAN_S || series->done < MAX_OF(3, 0.02 * series->total))
         return (struct estimate){NAN, NAN};
     double likely = span * (series->total - series->done) / series->done;
     /* A silent start counts as work here, so half of the time is allowed for one. */
-    bool settled = span >= CLEAR_SPAN_S && series->done >= 0.1 * series->total;
-    return (struct estimate){likely, settled ? likely / 2 : NAN};
+    bool is_clear = span >= CLEAR_SPAN_S && series->done >= 0.1 * series->total;
+    return (struct estimate){likely, is_clear ? likely / 2 : NAN};
 }
 
 static void estimate_end(const struct job *job, const struct series *series, int64_t now,
@@ -171,7 +171,7 @@ struct job_progress progress_of(const struct job *job, const struct log_excerpt 
                             : NULL;
     struct series_list list = {0};
     int64_t newest = UNKNOWN;
-    int64_t recent = MAX_OF(job->elapsed_s / 10, LEAST_SPAN_S);
+    int64_t recent = MAX_OF(job->elapsed_s / 10, MIN_SPAN_S);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         if (!failure_log_is_of(job, files[i]))
             continue;

@@ -6,7 +6,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 
-enum { LONGEST_LINE = 65535 }; /* accounting's column holds no more */
+enum { MAX_LINE = 65535 }; /* accounting's column holds no more */
 
 void doubt_raise(char **first, char *doubt)
 {
@@ -28,8 +28,7 @@ static char *find_refusal(const struct job *job)
     if (!batch)
         return xasprintf(_("Only a job that sbatch submitted can be submitted again. This one came from: %s"),
                          text);
-    return strlen(text) >= LONGEST_LINE ? xstrdup(_("Its command was too long for Slurm to keep whole."))
-                                        : NULL;
+    return strlen(text) >= MAX_LINE ? xstrdup(_("Its command was too long for Slurm to keep whole.")) : NULL;
 }
 
 static char *say_gone(const char *script, const char *directory)

@@ -159,7 +159,7 @@ static enum agreement compare_shape(const struct job_record *record, const struc
     resource_request_of_script(&asked, &request->options, record->site);
     if (job->resized)
         return AGREEMENT_UNKNOWN;
-    if (job->node_count > 0 && (job->node_count < asked.nodes || job->node_count > asked.most_nodes))
+    if (job->node_count > 0 && (job->node_count < asked.nodes || job->node_count > asked.max_nodes))
         return AGREEMENT_OTHER;
     if (remembered && remembered->tasks > 0 && find_any(&request->options, "ntasks") &&
         remembered->tasks != asked.tasks)
@@ -202,8 +202,8 @@ static enum agreement compare_memory(const struct job_record *record, const stru
                : !partition || has_gpu_defaults(record, &asked)))
         return AGREEMENT_UNKNOWN;
     if (each <= 0) /* with no default, a job gets all of a node's */
-        return total / MAX_OF(job->node_count, 1) < partition->most_node_bytes ? AGREEMENT_OTHER
-                                                                               : AGREEMENT_UNKNOWN;
+        return total / MAX_OF(job->node_count, 1) < partition->max_node_bytes ? AGREEMENT_OTHER
+                                                                              : AGREEMENT_UNKNOWN;
     int64_t count = total % each ? 0 : total / each;
     return same_if(parse_size(detail_of(record)->min_memory, MIB) == each ||
                    (rule.per_cpu_bytes > 0 ? count && (count == job->req_cpus || count == job->cpus)
@@ -232,7 +232,7 @@ static enum agreement compare_exclusive(const struct job_record *record, const s
     resource_request_of_job(&got, record->remembered ? record->remembered : job);
     /* Accounting shows it only by whole nodes, and far more CPUs than two threads of a core explain. */
     got.exclusive |= job->req_cpus > 0 && job->cpus > 2 * (job->req_cpus + got.nodes) &&
-                     job->cpus == got.nodes * partition->most_node_cpus;
+                     job->cpus == got.nodes * partition->max_node_cpus;
     return got.exclusive || record->remembered ? same_if(got.exclusive == (given != NULL))
                                                : AGREEMENT_UNKNOWN;
 }

@@ -167,10 +167,10 @@ void size_limits_of(const struct job *job, const struct site *site, const struct
     struct mem_rule most = site_max_mem(site, partition);
     lower(&out->limit_s, site_max_time(site, partition, job->qos));
     lower(&out->node_bytes, most.per_node_bytes);
-    lower(&out->node_bytes, partition->most_node_bytes);
+    lower(&out->node_bytes, partition->max_node_bytes);
     lower(&out->cpu_bytes, most.per_cpu_bytes);
     lower(&out->node_cpus, partition->max_cpus_per_node);
-    lower(&out->node_cpus, partition->most_node_cpus);
+    lower(&out->node_cpus, partition->max_node_cpus);
     if (!site_qos_has(site, job->qos, "PartitionMinNodes"))
         out->min_nodes = MAX_OF(partition->min_nodes, 1);
     take_job_limits(job, site, partition, shape, out);

@@ -3,7 +3,7 @@
 #include "judge/sizing/size_limits.h"
 #include "util/str.h"
 
-/* Advice in the making. CPUs are settled first, since memory and time depend on them. */
+/* Advice in the making. CPUs are decided first, since memory and time depend on them. */
 struct plan {
     const struct job_facts *facts;
     const struct job *job;
@@ -403,7 +403,7 @@ void sizing_of(const struct job_facts *facts, const struct peak_use *peak,
         return;
     unsigned obstacle = why_not_shrink(facts, peak);
     plan.may_shrink = !obstacle;
-    /* A limit on the whole job leaves each node, or each minute, a share that depends on what is settled. */
+    /* A limit on the whole job leaves each node, or each minute, a share that depends on what is decided. */
     static void (*const stages[])(struct plan * plan) = {plan_cpus, plan_memory, plan_time};
     for (size_t i = 0; i < COUNT_OF(stages); i++) {
         struct shape so_far = out->after;

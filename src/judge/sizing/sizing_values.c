@@ -5,8 +5,8 @@
 #include <stdio.h>
 
 /* Slurm's own processes and the kernel's tables count against the limit too. */
-#define LEAST_SPARE_BYTES (24 * MIB)
-#define LEAST_BYTES (64 * MIB)
+#define MIN_SPARE_BYTES (24 * MIB)
+#define MIN_BYTES (64 * MIB)
 
 static int64_t round_up(double value, int64_t step)
 {
@@ -23,8 +23,8 @@ int64_t sizing_round_memory(double bytes)
 
 int64_t sizing_memory_for(const struct config *config, double bytes)
 {
-    double spare = fmax(bytes * config->advice_mem_margin / 100, LEAST_SPARE_BYTES);
-    return sizing_round_memory(fmax(bytes + spare, LEAST_BYTES));
+    double spare = fmax(bytes * config->advice_mem_margin / 100, MIN_SPARE_BYTES);
+    return sizing_round_memory(fmax(bytes + spare, MIN_BYTES));
 }
 
 int64_t sizing_time_for(const struct config *config, double seconds)

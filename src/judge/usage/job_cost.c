@@ -46,7 +46,7 @@ struct resource_request job_cost_granted(const struct resource_request *request,
     }
     granted.cpus = (granted.cpus + threads - 1) / threads * threads;
     if (granted.exclusive) {
-        int64_t node_cpus = partition->most_node_cpus;
+        int64_t node_cpus = partition->max_node_cpus;
         granted.nodes = MAX_OF(granted.nodes, (granted.cpus + node_cpus - 1) / MAX_OF(node_cpus, 1));
         granted.cpus = MAX_OF(granted.cpus, on_all_nodes(&granted, node_cpus));
         granted.gpus = MAX_OF(granted.gpus, on_all_nodes(&granted, node_gpu_count));
@@ -57,7 +57,7 @@ struct resource_request job_cost_granted(const struct resource_request *request,
             granted.mem.per_node_bytes = 0;
     }
     if (granted.mem.per_node_bytes == 0)
-        granted.mem_bytes = on_all_nodes(&granted, partition->most_node_bytes);
+        granted.mem_bytes = on_all_nodes(&granted, partition->max_node_bytes);
     return granted;
 }
 

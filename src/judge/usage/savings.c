@@ -10,7 +10,7 @@
 #include "util/intern.h"
 #include "util/str.h"
 
-enum { MOST_NAMES = 5000, MOST_REQUESTS = 8, MOST_SIZED_NAMES = 200, LEAST_SAVED_PCT = 5 };
+enum { MAX_NAMES = 5000, MAX_REQUESTS = 8, MAX_SIZED_NAMES = 200, MIN_SAVED_PCT = 5 };
 
 /* The completed runs of a name that asked for the same. */
 struct like_runs {
@@ -74,8 +74,8 @@ static struct named_jobs *named_for(struct savings *savings, const struct job *j
         buf_free(&key);
         return named;
     }
-    if (savings->names.len >= MOST_NAMES)
-        keep_dearest(savings, MOST_NAMES / 2);
+    if (savings->names.len >= MAX_NAMES)
+        keep_dearest(savings, MAX_NAMES / 2);
     named = xcalloc(1, sizeof *named);
     char stem[STEM_SIZE];
     job_name_stem(job->name, stem);
@@ -115,7 +115,7 @@ static struct job *add_run(struct named_jobs *named, struct job *job, double bil
         runs->latest = job->end > latest->end ? job : latest;
         return runs->latest == job ? latest : job;
     }
-    if (named->requests.len >= MOST_REQUESTS)
+    if (named->requests.len >= MAX_REQUESTS)
         return job;
     VEC_PUSH(&named->requests, ((struct like_runs){job, 1, billing_s}));
     return NULL;
@@ -161,7 +161,7 @@ static void size_requests(struct named_jobs *named, const struct site *site, con
         sizing_of(&facts, &peak, &submission, site, &sizing);
         double pct = isnan(sizing.saved_bill_pct) ? 100 - percent_of(sizing.after.cpus, job->cpus)
                                                   : sizing.saved_bill_pct;
-        if (!sizing_changes(&sizing) || !(pct >= LEAST_SAVED_PCT))
+        if (!sizing_changes(&sizing) || !(pct >= MIN_SAVED_PCT))
             continue;
         double saved = runs->billing_s * pct / 100;
         waste->jobs += runs->jobs;
@@ -238,7 +238,7 @@ static void take_best(struct savings *savings)
 void savings_end(struct savings *savings, const struct site *site, const struct config *config)
 {
     VEC_SORT(&savings->names, by_bill);
-    for (size_t i = 0; i < MIN_OF(savings->names.len, (size_t)MOST_SIZED_NAMES); i++)
+    for (size_t i = 0; i < MIN_OF(savings->names.len, (size_t)MAX_SIZED_NAMES); i++)
         size_requests(savings->names.at[i], site, config);
     for (size_t i = 0; i < SAVINGS_SHOWN; i++)
         take_best(savings);

@@ -109,7 +109,7 @@ struct job_cost script_cost(const struct directives *directives, const struct co
         const struct partition *partition = names.len ? site_partition(site, names.at[i]) : NULL;
         struct resource_request request = asked;
         if (partition)
-            job_limits_settle(&request, site, partition, setup->queue_info);
+            job_limits_apply_defaults(&request, site, partition, setup->queue_info);
         struct resource_request granted = job_cost_granted(&request, site, partition);
         job_cost_raise(&cost, &granted, site, partition);
         struct finding shortfall =

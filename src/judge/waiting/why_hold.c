@@ -3,7 +3,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 
-enum { DEEPEST_CHAIN = 10, LONGEST_CHAIN = 40 };
+enum { DEEPEST_CHAIN = 10, MAX_CHAIN = 40 };
 
 static const struct job *find_job(const struct jobs *jobs, const char *id, const struct job *found)
 {
@@ -16,7 +16,7 @@ static const struct job *find_job(const struct jobs *jobs, const char *id, const
     return found;
 }
 
-static const struct job *find_namesake(const struct why *why, const struct job *of)
+static const struct job *find_same_name(const struct why *why, const struct job *of)
 {
     VEC_EACH (job, &why->queue_info->queue)
         if (str_eq((*job)->name, of->name) && str_eq((*job)->user, of->user) &&
@@ -33,7 +33,7 @@ static struct awaited read_link(const struct why *why, const struct job *of, con
     size_t len = strcspn(item, ":(");
     str_copy(link.type, MIN_OF(sizeof link.type, len + 1), item);
     if (item[len] != ':') {
-        link.job = find_namesake(why, of);
+        link.job = find_same_name(why, of);
         str_copy(link.id, sizeof link.id, link.job ? link.job->id : "-");
         return link;
     }
@@ -71,7 +71,7 @@ static void follow(struct why *why, const struct job *of, int depth,
     strings_split(&items, str_or(of->dependency, ""), ",?");
     needed = needed && !strchr(str_or(of->dependency, ""), '?');
     VEC_EACH (item, &items) {
-        if (why->chain.len == LONGEST_CHAIN)
+        if (why->chain.len == MAX_CHAIN)
             break;
         struct awaited link = read_link(why, of, *item, depth);
         bool seen = false;
@@ -137,8 +137,8 @@ void why_dependency(struct why *why)
             why_say(why, _("It waits for %s from when job %s starts or is cancelled."),
                     format_span(link->delay_s).text, link->id);
     }
-    if (why->chain.len == LONGEST_CHAIN)
-        why_say(why, _("Only the first %d jobs of its chain are shown."), LONGEST_CHAIN);
+    if (why->chain.len == MAX_CHAIN)
+        why_say(why, _("Only the first %d jobs of its chain are shown."), MAX_CHAIN);
     if (why->reason.outlook == OUTLOOK_NEVER)
         suggest_dropping(why);
 }

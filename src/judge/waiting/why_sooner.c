@@ -6,7 +6,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 
-enum { MOST_PARTITIONS = 3, LEAST_RUNS = 2 };
+enum { MAX_PARTITIONS = 3, MIN_RUNS = 2 };
 
 /* A safe limit by the runs of the same script and size, or UNKNOWN. Any run of its name can raise it. */
 static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *runs)
@@ -21,7 +21,7 @@ static int64_t time_by_history(const struct why *why, int64_t *longest, size_t *
         *runs += (*run)->did_same_work && (*run)->state == STATE_COMPLETED &&
                  (*run)->cpus <= 2 * why->request.cpus && (*run)->gpus <= why->request.gpus;
     }
-    return *runs >= LEAST_RUNS ? sizing_time_for(why->config, (double)*longest) : UNKNOWN;
+    return *runs >= MIN_RUNS ? sizing_time_for(why->config, (double)*longest) : UNKNOWN;
 }
 
 static bool has_no_time(const struct why *why)
@@ -192,7 +192,7 @@ static void suggest_partitions(struct why *why, int64_t enough_s)
         !why->job->detail || !queue_info_knows(why->queue_info, QUEUE_INFO_QUEUE) ||
         !queue_info_knows(why->queue_info, QUEUE_INFO_EXCLUDED) || why->job->key.kind == ID_HET)
         return;
-    int left = MOST_PARTITIONS;
+    int left = MAX_PARTITIONS;
     VEC_EACH (partition, &why->site->partitions) {
         struct resource_request request = why->request;
         int64_t max_time_s = site_max_time(why->site, partition, request.qos);

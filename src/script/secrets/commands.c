@@ -46,7 +46,7 @@ static const struct rule rules[] = {
     {"kinit sudo gh", NULL, "", "", ONLY_INPUT, 0},
 };
 
-enum { MAX_WORDS = 64, LONGEST_COMMAND = 2048 };
+enum { MAX_WORDS = 64, MAX_COMMAND = 2048 };
 
 struct word {
     const char *start; /* in the text */
@@ -63,7 +63,7 @@ struct command_words {
 static void read_words(struct command_words *words, const char *text)
 {
     size_t len = 0;
-    while (len < LONGEST_COMMAND && text[len] &&
+    while (len < MAX_COMMAND && text[len] &&
            (text[len] != '\n' || text[len - 1] == '\\' || (len > 1 && str_starts(text + len - 2, "\\\r"))))
         len++;
     char *line = xstrndup(text, len);
@@ -164,7 +164,7 @@ static bool reads_password(const char *command)
     static const char *const readers[] = {"password-stdin", "token-stdin", "with-token", "passphrase-fd",
                                           "sudo -S",        "kinit",       "iinit",      " login",
                                           "chpasswd",       "passwd "};
-    struct span line = {command, strnlen(command, LONGEST_COMMAND)};
+    struct span line = {command, strnlen(command, MAX_COMMAND)};
     const char *end = memchr(line.at, '\n', line.len);
     line.len = end ? (size_t)(end - line.at) : line.len;
     for (size_t i = 0; i < COUNT_OF(readers); i++)

@@ -67,8 +67,8 @@ static void take_webhook(struct scan *scan, struct span address)
 
 static void take_private_key(struct scan *scan, const char *heading)
 {
-    enum { LONGEST_KEY = 16384 };
-    struct span rest = {heading, strnlen(heading, LONGEST_KEY)};
+    enum { MAX_KEY = 16384 };
+    struct span rest = {heading, strnlen(heading, MAX_KEY)};
     const char *body = memmem(rest.at, rest.len, "-----", 5);
     if (!body || !span_holds((struct span){heading, (size_t)(body - heading)}, "PRIVATE"))
         return;

@@ -167,10 +167,10 @@ static bool is_code(struct span name, struct span value, bool spaced)
 /* As in "invalid token: expired" and "password: Permission denied". */
 static bool is_prose(struct span value, enum certainty certainty)
 {
-    enum { LONGEST_WORD = 13 };
+    enum { MAX_WORD = 13 };
     size_t len = value.len - (value.len && is_one_of(value.at[value.len - 1], ".:!"));
     struct span word = {value.at, len};
-    if (len > LONGEST_WORD || span_count(word, isalpha) < len || span_count(word, isupper) > 1)
+    if (len > MAX_WORD || span_count(word, isalpha) < len || span_count(word, isupper) > 1)
         return false;
     const char *next = skip_gap(value.at + value.len);
     return (certainty < SURELY_SECRET && len < 8) || is_alnum(*next) ||

@@ -120,9 +120,9 @@ static enum certainty part_certainty(struct span part, struct span before, bool 
 
 enum certainty name_certainty(struct span name)
 {
-    enum { LONGEST_NAME = 80 };
+    enum { MAX_NAME = 80 };
     bool in_capitals = !span_count(name, islower);
-    if (name.len > LONGEST_NAME || (in_capitals && span_listed(name, "pwd oldpwd")))
+    if (name.len > MAX_NAME || (in_capitals && span_listed(name, "pwd oldpwd")))
         return NOT_SECRET;
     enum certainty certainty = NOT_SECRET;
     struct span before = {name.at, 0};

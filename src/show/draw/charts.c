@@ -57,8 +57,7 @@ static void add_io(struct charts *charts, enum series series, const char *title,
     SUMMARIZE(chart, _("%s in all, up to %s/s"), format_bytes(total).text, format_bytes(peak).text);
 }
 
-size_t charts_of(const struct recording_summary *summary, const struct job *job,
-                 struct chart out[MOST_CHARTS])
+size_t charts_of(const struct recording_summary *summary, const struct job *job, struct chart out[MAX_CHARTS])
 {
     struct charts charts = {.summary = summary, .at = out};
     long long cpus = 0;

@@ -7,7 +7,7 @@
 #include "show/draw/page.h"
 #include "source/recording/recording_summary.h"
 
-enum { MOST_CHARTS = 6 };
+enum { MAX_CHARTS = 6 };
 
 struct chart {
     const char *title; /* translated */
@@ -22,7 +22,7 @@ struct chart {
 
 /* Those for which the summary has figures. */
 size_t charts_of(const struct recording_summary *summary, const struct job *job,
-                 struct chart out[MOST_CHARTS]);
+                 struct chart out[MAX_CHARTS]);
 /* The job's run time at FRACTION of the graphs' width. */
 struct label charts_time_at(const struct recording_summary *summary, const struct job *job, double fraction);
 /* A sentence on how much of the run was recorded. The caller frees it. */

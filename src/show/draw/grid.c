@@ -4,7 +4,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { GAP = 2, LEAST_SHRUNK = 10, HIDDEN = -GAP };
+enum { GAP = 2, MIN_SHRUNK = 10, HIDDEN = -GAP };
 
 void grid_column(struct grid *grid, const char *title, unsigned flags)
 {
@@ -32,7 +32,7 @@ void grid_printf(struct grid *grid, enum style style, const char *format, ...)
 
 static int spare_in(const struct grid_column *column)
 {
-    return column->flags & GRID_SHRINK ? MAX_OF(column->width - LEAST_SHRUNK, 0) : 0;
+    return column->flags & GRID_SHRINK ? MAX_OF(column->width - MIN_SHRUNK, 0) : 0;
 }
 
 static void fit(struct grid *grid, int width)

@@ -14,8 +14,8 @@ enum {
     LABEL_HEIGHT = 14,
     HEAT_HEIGHT = 400,
     SHADES = 5,
-    MOST_DETAILED_CORES = 8192,
-    MOST_OPEN_NODES = 2,
+    MAX_DETAILED_CORES = 8192,
+    MAX_OPEN_NODES = 2,
 };
 
 struct sheet {
@@ -279,7 +279,7 @@ void html_recording(struct buf *out, const struct recording_summary *summary, co
     char *coverage = charts_coverage(summary, job);
     html_element(out, "p class=dim", coverage);
     free(coverage);
-    struct chart charts[MOST_CHARTS];
+    struct chart charts[MAX_CHARTS];
     size_t count = charts_of(summary, job, charts);
     for (size_t i = 0; i < count; i++)
         put_chart(&sheet, &charts[i]);
@@ -288,8 +288,8 @@ void html_recording(struct buf *out, const struct recording_summary *summary, co
     if (summary->nodes.len > 1)
         put_heat_map(&sheet, NULL);
     size_t shown = 0;
-    for (size_t cores = 0; shown < summary->nodes.len && cores < MOST_DETAILED_CORES; shown++) {
-        put_node(&sheet, &summary->nodes.at[shown], shown < MOST_OPEN_NODES);
+    for (size_t cores = 0; shown < summary->nodes.len && cores < MAX_DETAILED_CORES; shown++) {
+        put_node(&sheet, &summary->nodes.at[shown], shown < MAX_OPEN_NODES);
         cores += summary->nodes.at[shown].cores.len;
     }
     if (shown < summary->nodes.len)

@@ -10,7 +10,7 @@
 #include "util/str.h"
 
 /* These keep a mail about a large array within what mail servers take. */
-enum { MOST_SECTIONS = 20, MOST_ROWS = 5000, LARGEST_LOG = 4 << 20, LARGEST_SECTIONS = 4 << 20 };
+enum { MAX_SECTIONS = 20, MAX_ROWS = 5000, MAX_LOG_BYTES = 4 << 20, MAX_SECTION_BYTES = 4 << 20 };
 
 static void put_facts(struct buf *out, const struct job *job)
 {
@@ -128,7 +128,7 @@ static void put_row(struct buf *out, const struct job *job, const struct assessm
 
 static bool has_room(const struct html_report *html_report)
 {
-    return html_report->jobs < MOST_SECTIONS && html_report->sections.len < LARGEST_SECTIONS;
+    return html_report->jobs < MAX_SECTIONS && html_report->sections.len < MAX_SECTION_BYTES;
 }
 
 void html_report_add(struct html_report *html_report, const struct job *job,
@@ -161,12 +161,12 @@ void html_report_add(struct html_report *html_report, const struct job *job,
         buf_puts(out, "</section>\n");
         html_report->detailed++;
     }
-    if (html_report->jobs < MOST_ROWS)
+    if (html_report->jobs < MAX_ROWS)
         put_row(&html_report->rows, job, assessment);
-    if (html_report->log.len < LARGEST_LOG) {
+    if (html_report->log.len < MAX_LOG_BYTES) {
         recording_log(&html_report->log, summary, job, config);
         buf_puts(&html_report->log,
-                 html_report->log.len < LARGEST_LOG ? "" : "# Any further jobs are left out.\n");
+                 html_report->log.len < MAX_LOG_BYTES ? "" : "# Any further jobs are left out.\n");
     }
     html_report->jobs++;
     html_report->troubled += findings_worst(&assessment->findings) >= SEVERITY_WARNING;
@@ -196,7 +196,7 @@ static void put_page(struct buf *out, const struct html_report *html_report, con
         if (html_report->detailed < html_report->jobs)
             html_elementf(&body, "p class=dim",
                           _("Jobs in the table: %zu. Shown in full below: the first %zu."),
-                          MIN_OF(html_report->jobs, MOST_ROWS), html_report->detailed);
+                          MIN_OF(html_report->jobs, MAX_ROWS), html_report->detailed);
         buf_puts(&body, "</section>\n");
     }
     buf_puts(&body, buf_str(&html_report->sections));

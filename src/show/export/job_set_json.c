@@ -2,7 +2,7 @@
 
 #include "show/export/cause_json.h"
 
-enum { MOST_NAMES = 100 };
+enum { MAX_NAMES = 100 };
 
 void strings_json(struct json *json, const char *key, const struct strings *list)
 {
@@ -49,7 +49,7 @@ void job_set_json_keys(struct json *json, const struct job_set *set)
     struct groups names;
     job_set_rank_names(set, RESOURCE_CPU, &names);
     json_array(json, "names");
-    for (size_t i = 0; i < MIN_OF(names.len, (size_t)MOST_NAMES); i++) {
+    for (size_t i = 0; i < MIN_OF(names.len, (size_t)MAX_NAMES); i++) {
         json_object(json, NULL);
         put_title(json, names.at[i]);
         put_usage_totals(json, &names.at[i]->totals);

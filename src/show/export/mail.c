@@ -17,11 +17,11 @@
 #include <unistd.h>
 
 enum {
-    LONGEST_ADDRESS = 254,
-    LONGEST_SUBJECT = 300,
+    MAX_ADDRESS = 254,
+    MAX_SUBJECT = 300,
     WORD_BYTES = 39, /* with its frame, an encoded word of this many fits a header's line */
     LINE_BYTES = 57,
-    PATIENCE_MS = 60000,
+    TIMEOUT_MS = 60000,
 };
 
 /* Neither encoding that is used here can write "=_". */
@@ -32,8 +32,7 @@ enum {
 static bool is_address(const char *text)
 {
     const char *at = strchr(text, '@');
-    if (*text == '-' || at == text || (at && (!at[1] || strchr(at + 1, '@'))) ||
-        strlen(text) > LONGEST_ADDRESS)
+    if (*text == '-' || at == text || (at && (!at[1] || strchr(at + 1, '@'))) || strlen(text) > MAX_ADDRESS)
         return false;
     for (; *text; text++)
         if (!isascii(*text) || !(isalnum((unsigned char)*text) || strchr("@._+-='", *text)))
@@ -67,9 +66,9 @@ static void put_addresses(struct buf *out, const char *header, const char *addre
 static void put_subject(struct buf *out, const char *subject)
 {
     struct buf clean = {0};
-    text_take(&clean, &subject, LONGEST_SUBJECT);
+    text_take(&clean, &subject, MAX_SUBJECT);
     const char *text = buf_str(&clean);
-    bool plain = clean.len < 3 * (size_t)LONGEST_SUBJECT && !strstr(text, "=?");
+    bool plain = clean.len < 3 * (size_t)MAX_SUBJECT && !strstr(text, "=?");
     for (const char *at = text; *at; at++)
         plain &= isascii(*at) != 0;
     buf_puts(out, "Subject:");
@@ -221,7 +220,7 @@ char *mail_send(const struct config *config, const struct mail *mail)
         struct buf message = {0};
         mail_write(&message, mail, config->mail_from, clock_now());
         struct child *child = child_start(&(struct child_spec){.argv = argv.at,
-                                                               .deadline_ms = PATIENCE_MS,
+                                                               .deadline_ms = TIMEOUT_MS,
                                                                .with_input = true,
                                                                .on_exit = delivered,
                                                                .context = &delivery});

@@ -7,7 +7,7 @@
 #include "util/str.h"
 #include "util/text.h"
 
-enum { MOST_NODES = 4, MOST_CAUSES = 12, MOST_CAUSES_IN_FULL = 4 };
+enum { MAX_NODES = 4, MAX_CAUSES = 12, MAX_CAUSES_IN_FULL = 4 };
 
 static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")};
 
@@ -80,9 +80,9 @@ void array_page_cause(struct page *page, const struct failure_group *cause)
     page_cell(page, STYLE_WARNING, MIN_OF(MAX_OF(page->width / 3, 19), 40), ALIGN_LEFT, cause->words);
     page_put(page, STYLE_PLAIN, " ");
     struct buf rest = {0};
-    for (size_t i = 0; i < MIN_OF(cause->nodes.len, (size_t)MOST_NODES); i++)
+    for (size_t i = 0; i < MIN_OF(cause->nodes.len, (size_t)MAX_NODES); i++)
         buf_printf(&rest, "%s%s (%zu)", i ? ", " : "", cause->nodes.at[i].node, cause->nodes.at[i].count);
-    if (cause->nodes.len > MOST_NODES)
+    if (cause->nodes.len > MAX_NODES)
         buf_puts(&rest, ", ...");
     if (cause->tasks) {
         buf_join(&rest, "; ", "");
@@ -144,7 +144,7 @@ void array_page_cause_notes(struct page *page, const struct array_summary *summa
         page_wrapf(page, STYLE_DIM,
                    _("The logs of %zu jobs were not read: of an array, sjtop reads those of %d tasks that "
                      "completed and of as many others."),
-                   summary->logs_unread, MOST_ARRAY_LOGS);
+                   summary->logs_unread, MAX_ARRAY_LOGS);
 }
 
 void array_page_bottom(struct page *page, const struct array_report *report)
@@ -172,12 +172,12 @@ void array_page(struct page *page, const struct array_report *report)
     array_page_top(page, report);
     if (summary->causes.len)
         widget_heading(page, _("Failures, by cause and node"));
-    for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MOST_CAUSES); i++)
+    for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MAX_CAUSES); i++)
         array_page_cause(page, &summary->causes.at[i]);
-    if (summary->causes.len > MOST_CAUSES)
+    if (summary->causes.len > MAX_CAUSES)
         page_wrap(page, STYLE_DIM, _("The rarer causes are in --json."));
     array_page_cause_notes(page, summary);
-    for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MOST_CAUSES_IN_FULL); i++)
+    for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MAX_CAUSES_IN_FULL); i++)
         array_page_example(page, report, &summary->causes.at[i]);
     if (summary->outliers.len)
         widget_heading(page, _("Outliers"));

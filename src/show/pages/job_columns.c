@@ -99,10 +99,10 @@ void fold_describe(const struct fold *fold, struct buf *words)
 
 FILL(state)
 {
-    enum { LONGEST_NAME = 10 };
+    enum { MAX_NAME = 10 };
     enum job_state state = row->entry->job->state;
     cell->style = job_row_is_dismissed(row) ? STYLE_DIM : state_style(state);
-    cell->text = strlen(state_name(state)) <= LONGEST_NAME ? state_name(state) : state_short_name(state);
+    cell->text = strlen(state_name(state)) <= MAX_NAME ? state_name(state) : state_short_name(state);
     if (state == STATE_OUT_OF_MEMORY)
         cell->text = "OUT_OF_MEM";
     if (!row->fold)

@@ -11,7 +11,7 @@
 
 #include <inttypes.h>
 
-enum { MOST_STEPS = 12 };
+enum { MAX_STEPS = 12 };
 
 void job_page_title(struct page *page, const struct job *job)
 {
@@ -354,7 +354,7 @@ void job_page_steps(struct page *page, const struct job *job)
             grid_column(&grid, _("CPU TIME"), GRID_RIGHT);
             grid_column(&grid, _("MEMORY"), GRID_RIGHT);
         }
-        if (shown < MOST_STEPS || (step->state != STATE_COMPLETED && shown < (size_t)2 * MOST_STEPS)) {
+        if (shown < MAX_STEPS || (step->state != STATE_COMPLETED && shown < (size_t)2 * MAX_STEPS)) {
             add_step(&grid, step);
             shown++;
         }

@@ -144,7 +144,7 @@ static void draw_log(const struct log_window *log, struct page *page)
 void job_preview_draw(const struct job_row *row, const struct list_context *context,
                       const struct log_window *log, struct page *page)
 {
-    bool brief = page->height <= JOB_PREVIEW_LEAST_LINES + 1;
+    bool brief = page->height <= JOB_PREVIEW_MIN_LINES + 1;
     struct page text;
     page_init(&text, page->width - 1 - (brief ? (int)strlen("...") : 1), page->height - 1, page->ascii);
     if (row->fold) {

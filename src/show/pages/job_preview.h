@@ -6,7 +6,7 @@
 #include "show/pages/job_columns.h"
 #include "source/logs/log_window.h"
 
-enum { JOB_PREVIEW_LEAST_LINES = 3 };
+enum { JOB_PREVIEW_MIN_LINES = 3 };
 
 /* PAGE is empty and has a height. LOG, the end of the log of ROW's job, may be NULL. */
 void job_preview_draw(const struct job_row *row, const struct list_context *context,

@@ -5,7 +5,7 @@
 #include "util/i18n.h"
 #include "util/units.h"
 
-struct tenants {
+struct core_users {
     int64_t threads, mem_bytes;
     const struct process *busiest; /* the process of its busiest thread */
 };
@@ -50,9 +50,9 @@ static void list_workers(const struct sample *sample, struct workers *workers)
 }
 
 /* Beside the sample's cores; the caller frees it. */
-static struct tenants *find_tenants(const struct sample *sample)
+static struct core_users *find_core_users(const struct sample *sample)
 {
-    struct tenants *tenants = xcalloc(sample->cores.len + 1, sizeof *tenants);
+    struct core_users *core_users = xcalloc(sample->cores.len + 1, sizeof *core_users);
     struct workers workers = {0};
     list_workers(sample, &workers);
     for (size_t i = 0; i < workers.len; i++) {
@@ -62,19 +62,19 @@ static struct tenants *find_tenants(const struct sample *sample)
             at = worker->row->cpu_pct > 0 ? i % sample->cores.len : sample->cores.len;
         while (sample->pinned && at < sample->cores.len && sample->cores.at[at].id != worker->row->core)
             at++;
-        tenants[at].threads++;
-        tenants[at].mem_bytes += worker->mem_bytes;
-        if (!tenants[at].busiest)
-            tenants[at].busiest = worker->process;
+        core_users[at].threads++;
+        core_users[at].mem_bytes += worker->mem_bytes;
+        if (!core_users[at].busiest)
+            core_users[at].busiest = worker->process;
     }
     VEC_FREE(&workers);
-    return tenants;
+    return core_users;
 }
 
 static void draw_cores(struct page *page, const struct node_series *node)
 {
     const struct sample *sample = &node->last;
-    struct tenants *tenants = find_tenants(sample);
+    struct core_users *core_users = find_core_users(sample);
     struct grid grid = {0};
     const char *const titles[] = {sample->pinned ? _("CORE") : _("SLOT"),
                                   _("USER"),
@@ -97,12 +97,13 @@ static void draw_cores(struct page *page, const struct node_series *node)
         grid_put(&grid, STYLE_PLAIN, format_pct(stats->mean).text);
         grid_put(&grid, STYLE_PLAIN, format_pct(sqrtf(stats->variance)).text);
         bool listed = sample->processes.len || !sample->process_count;
-        grid_put(&grid, STYLE_PLAIN, format_count(listed ? tenants[i].threads : UNKNOWN).text);
-        grid_put(&grid, STYLE_PLAIN, tenants[i].threads ? format_size_short(tenants[i].mem_bytes).text : "");
-        grid_put(&grid, STYLE_PLAIN, tenants[i].busiest ? tenants[i].busiest->command : "");
+        grid_put(&grid, STYLE_PLAIN, format_count(listed ? core_users[i].threads : UNKNOWN).text);
+        grid_put(&grid, STYLE_PLAIN,
+                 core_users[i].threads ? format_size_short(core_users[i].mem_bytes).text : "");
+        grid_put(&grid, STYLE_PLAIN, core_users[i].busiest ? core_users[i].busiest->command : "");
     }
     grid_draw(&grid, page);
-    free(tenants);
+    free(core_users);
 }
 
 static void put_rates(struct page *page, const char *label, int64_t in, int64_t out)

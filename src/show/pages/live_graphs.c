@@ -10,7 +10,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { LABEL_WIDTH = 5, SCALE_WIDTH = 6, LEVELS = 8, MOST_COLUMNS = 512, NARROWEST_PANEL = 24 };
+enum { LABEL_WIDTH = 5, SCALE_WIDTH = 6, LEVELS = 8, MAX_COLUMNS = 512, NARROWEST_PANEL = 24 };
 
 enum gauge { GAUGE_CPU, GAUGE_MEM, GAUGE_GPU };
 
@@ -42,7 +42,7 @@ static double seen_seconds(const struct live_series *series)
 
 static void resample(const struct live_series *series, size_t offset, int width, double *columns)
 {
-    double weights[MOST_COLUMNS] = {0};
+    double weights[MAX_COLUMNS] = {0};
     double column_s = fmax(seen_seconds(series), 0.1) / MAX_OF(width, 1);
     memset(columns, 0, (size_t)width * sizeof *columns);
     VEC_EACH (point, &series->points) {
@@ -99,8 +99,8 @@ static bool has_graphs(const struct page *page, const struct live_snapshot *live
 static void draw_beside(struct page *page, const struct live_snapshot *live, const struct series_totals *sum,
                         enum gauge gauge, int rows)
 {
-    int width = MIN_OF(MAX_OF(page->width - LABEL_WIDTH - live_meter_width(page) - 3, 0), MOST_COLUMNS);
-    double columns[MOST_COLUMNS];
+    int width = MIN_OF(MAX_OF(page->width - LABEL_WIDTH - live_meter_width(page) - 3, 0), MAX_COLUMNS);
+    double columns[MAX_COLUMNS];
     resample(live->series, gauges[gauge].offset, width, columns);
     for (int row = rows - 1; row >= 0; row--) {
         if (row == rows - 1)
@@ -141,9 +141,9 @@ static void draw_time_axis(struct page *page, const struct live_series *series, 
 static void draw_panel(struct page *page, const struct live_snapshot *live, const struct series_totals *sum,
                        enum gauge gauge)
 {
-    int width = MIN_OF(page->width - SCALE_WIDTH - 2, MOST_COLUMNS);
+    int width = MIN_OF(page->width - SCALE_WIDTH - 2, MAX_COLUMNS);
     int rows = page->height - 2;
-    double columns[MOST_COLUMNS];
+    double columns[MAX_COLUMNS];
     resample(live->series, gauges[gauge].offset, width, columns);
     draw_meter(page, gauge, page->width - LABEL_WIDTH - 1, sum);
     page_newline(page);

@@ -7,7 +7,7 @@
 #include "util/units.h"
 
 enum {
-    MOST_PRINTED_BARS = 256,
+    MAX_PRINTED_BARS = 256,
     TALLEST_GRAPH = 14,
     FINDING_LINES = 5,
     MAP_INDENT = 1,
@@ -72,7 +72,7 @@ static int nodes_height(const struct page *page, const struct live_series *serie
 static enum live_level choose_level(const struct page *page, const struct live_series *series, int lines)
 {
     if (!page->height)
-        return series->job_cpus <= MOST_PRINTED_BARS ? LEVEL_BARS : LEVEL_CELLS;
+        return series->job_cpus <= MAX_PRINTED_BARS ? LEVEL_BARS : LEVEL_CELLS;
     for (enum live_level level = LEVEL_BARS; level < LEVEL_NODES; level++)
         if ((int)series->nodes.len <= lines && nodes_height(page, series, level) <= lines)
             return level;
@@ -228,7 +228,7 @@ int live_page_height(const struct page *page, const struct live_snapshot *live)
 {
     struct page least;
     struct live_layout layout = {0};
-    if (live->series->job_cpus > MOST_PRINTED_BARS * 16 && live->source == FROM_PROBE)
+    if (live->series->job_cpus > MAX_PRINTED_BARS * 16 && live->source == FROM_PROBE)
         return page->height;
     page_init(&least, page->width, 0, page->ascii);
     live_page(&least, live, &layout);

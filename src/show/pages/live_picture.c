@@ -9,7 +9,7 @@
 #include "show/pages/process_rows.h"
 #include "util/str.h"
 
-enum { BESIDE_WIDTH = 160, LEAST_PART = 3 /* a blank line, a title and a row */ };
+enum { BESIDE_WIDTH = 160, MIN_PART = 3 /* a blank line, a title and a row */ };
 
 static void draw_verdict(struct page *page, const struct live_snapshot *live, const char *activity,
                          bool with_last_line)
@@ -39,7 +39,7 @@ static void draw_verdict(struct page *page, const struct live_snapshot *live, co
 static void draw_processes(struct page *page, const struct live_snapshot *live,
                            const struct process_rows *rows, const struct process_choice *choice, int lines)
 {
-    if (lines < LEAST_PART || !rows->len)
+    if (lines < MIN_PART || !rows->len)
         return;
     page_newline(page);
     process_rows_titles(page, rows, choice);
@@ -49,7 +49,7 @@ static void draw_processes(struct page *page, const struct live_snapshot *live,
 
 static void draw_log(struct page *page, const struct log_window *log)
 {
-    if (page_lines_left(page) < LEAST_PART || !log || !log->lines.len)
+    if (page_lines_left(page) < MIN_PART || !log || !log->lines.len)
         return;
     page_newline(page);
     page_printf(page, STYLE_HEADING, " %s", _("The end of its log"));
@@ -78,7 +78,7 @@ static void draw_beside(struct page *page, const struct live_snapshot *live, con
 /* Of SPARE lines, those for a part with so many ROWS that may take a SHARE of them. */
 static int lines_for(size_t rows, int spare, double share)
 {
-    int lines = rows ? MIN_OF((int)MIN_OF(rows, 1000) + 2, MAX_OF((int)(spare * share), LEAST_PART)) : 0;
+    int lines = rows ? MIN_OF((int)MIN_OF(rows, 1000) + 2, MAX_OF((int)(spare * share), MIN_PART)) : 0;
     return lines <= spare ? lines : 0;
 }
 
@@ -93,7 +93,7 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
     int needed = live_page_height(page, live);
     if (page_lines_left(page) > needed || height > 12)
         draw_verdict(page, live, page_lines_left(page) > needed + 1 ? activity : NULL,
-                     page_lines_left(page) > needed && page_lines_left(page) - needed < 3 * LEAST_PART);
+                     page_lines_left(page) > needed && page_lines_left(page) - needed < 3 * MIN_PART);
     int spare = MAX_OF(page_lines_left(page) - needed - 1, 0);
     struct process_choice choice = {.sort = BY_CPU};
     struct process_rows rows = {0};
@@ -103,7 +103,7 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
     int for_processes =
         lines_for(beside ? MAX_OF(rows.len, log_rows) : rows.len, spare, beside || !log_rows ? 0.55 : 0.33);
     int for_log =
-        beside || spare - for_processes < LEAST_PART ? 0 : lines_for(log_rows, spare - for_processes, 0.55);
+        beside || spare - for_processes < MIN_PART ? 0 : lines_for(log_rows, spare - for_processes, 0.55);
 
     page->height -= for_processes + for_log;
     live_page(page, live, layout);
@@ -115,5 +115,5 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
         draw_log(page, log);
     }
     VEC_FREE(&rows);
-    return spare >= LEAST_PART;
+    return spare >= MIN_PART;
 }

@@ -12,7 +12,7 @@ enum {
     IO_ROWS = 2,
     SPREAD_WIDTH = 9,
     FEWEST_COLUMNS = 10,
-    MOST_CORE_ROWS = 256,
+    MAX_CORE_ROWS = 256,
 };
 
 struct canvas {
@@ -113,7 +113,7 @@ static void draw_cores(const struct canvas *canvas, const struct recorded_node *
     page_newline(page);
     for (size_t i = 0; i < node->cores.len; i++) {
         const struct recorded_core *core = &node->cores.at[i];
-        double heat[SUMMARY_MOST_COLUMNS];
+        double heat[SUMMARY_MAX_COLUMNS];
         for (size_t column = 0; column < columns; column++) {
             uint8_t pct = node->heat.at[i * columns + column];
             heat[column] = pct == SUMMARY_NO_HEAT ? NAN : (double)pct;
@@ -150,7 +150,7 @@ static void draw_heat_map(const struct canvas *canvas)
         cores += node->cores.len;
         pinned &= node->pinned;
     }
-    bool by_core = cores <= MOST_CORE_ROWS;
+    bool by_core = cores <= MAX_CORE_ROWS;
     widget_heading(page, by_core ? _("Each core over time, with its mean and deviation")
                                  : _("Each node over time"));
     VEC_EACH (node, &canvas->summary->nodes)
@@ -202,7 +202,7 @@ void recording_draw(struct page *page, const struct recording_summary *summary, 
     struct canvas canvas = {.page = page, .summary = summary, .job = job, .config = config};
     bool is_long = recording_is_long(summary);
     canvas.width = MAX_OF(page->width - MARGIN - 1 - text_width(_("limit")), FEWEST_COLUMNS);
-    struct chart charts[MOST_CHARTS];
+    struct chart charts[MAX_CHARTS];
     size_t count = charts_of(summary, job, charts);
     for (size_t i = 0; i < count; i++)
         draw_chart(&canvas, &charts[i]);

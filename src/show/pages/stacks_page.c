@@ -9,7 +9,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { VALUES_AT = 12, MOST_PIDS = 4 };
+enum { VALUES_AT = 12, MAX_PIDS = 4 };
 
 static void draw_field(struct page *page, const char *label, struct buf *value)
 {
@@ -28,7 +28,7 @@ static void draw_members(struct page *page, const struct stack_group *group)
     VEC_EACH (member, &group->members) {
         if (group->members.len > 1 && (*member)->rank >= 0)
             ranges_add(&ranks, format_count((*member)->rank).text);
-        if (group->members.len <= MOST_PIDS)
+        if (group->members.len <= MAX_PIDS)
             buf_join(&processes, ", ", format_count((*member)->pid).text);
     }
     if (group->members.len > 1)

@@ -10,13 +10,13 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define LONGEST_PIPE GIB
+#define MAX_PIPE GIB
 
 static const struct reach {
     size_t head, tail;
     int64_t counted; /* up to this size a file is read through, to number its last lines */
 } reaches[] = {
-    [LOG_DEPTH_GLANCE] = {16 * KIB, 64 * KIB, 80 * KIB},
+    [LOG_DEPTH_ENDS] = {16 * KIB, 64 * KIB, 80 * KIB},
     [LOG_DEPTH_FULL] = {64 * KIB, 256 * KIB, 4 * MIB},
 };
 
@@ -60,7 +60,7 @@ static int read_to(struct excerpt_file *file, int fd, int64_t end, const struct 
 
 static int read_open(struct excerpt_file *file, int fd, const struct stat *about, const struct reach *reach)
 {
-    int64_t end = S_ISREG(about->st_mode) ? about->st_size : LONGEST_PIPE;
+    int64_t end = S_ISREG(about->st_mode) ? about->st_size : MAX_PIPE;
     file->tail_line = 1;
     int error = read_to(file, fd, MIN_OF(end, (int64_t)reach->head), reach);
     if (S_ISREG(about->st_mode) && end > reach->counted &&
@@ -100,7 +100,7 @@ static void read_file(struct excerpt_file *file, const char *path, enum log_dept
     if (error)
         file->status = error == ENOENT || error == ENOTDIR ? EXCERPT_MISSING : EXCERPT_UNREADABLE;
     else
-        excerpt_file_settle(file);
+        excerpt_file_finish(file);
 }
 
 static const char *value_of(const struct shell_command *command, const char *options)
@@ -136,7 +136,7 @@ static void read_program_files(const struct job *job, struct log_excerpt *excerp
     }
     if (name && !doubts && !strpbrk(name, "$`*")) {
         char *path = *name == '/' ? xstrdup(name) : xasprintf("%s/%s", job->detail->work_dir, name);
-        read_file(file, path, LOG_DEPTH_GLANCE, false);
+        read_file(file, path, LOG_DEPTH_ENDS, false);
         free(path);
     }
     free(name);

@@ -7,8 +7,8 @@
 #include "model/log_excerpt.h"
 
 enum log_depth {
-    LOG_DEPTH_GLANCE, /* 16 KiB and 64 KiB: for a running job, again and again */
-    LOG_DEPTH_FULL,   /* 64 KiB and 256 KiB, with the lines counted in a file of up to 4 MiB */
+    LOG_DEPTH_ENDS, /* 16 KiB and 64 KiB: for a running job, again and again */
+    LOG_DEPTH_FULL, /* 64 KiB and 256 KiB, with the lines counted in a file of up to 4 MiB */
 };
 
 /* JOB needs its detail, which names the logs. With its script, the files of GROMACS and LAMMPS are read too.

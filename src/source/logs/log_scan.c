@@ -50,7 +50,7 @@ static int64_t find_start(int fd, int64_t anchor, int lines)
 static void gather(struct buf *line, const char *bytes, size_t len)
 {
     buf_add(line, bytes, len);
-    if (line->len <= (size_t)4 * LOG_LONGEST_LINE)
+    if (line->len <= (size_t)4 * LOG_MAX_LINE)
         return;
     /* A progress bar can run to gigabytes without a newline; only its end matters. A plain line keeps its
      * start. */
@@ -59,7 +59,7 @@ static void gather(struct buf *line, const char *bytes, size_t len)
     log_line_last_state(&raw, &kept);
     bool redrawn = raw + kept < line->data + line->len;
     buf_drop(line, (size_t)(raw - line->data));
-    buf_truncate(line, MIN_OF(kept, (size_t)2 * LOG_LONGEST_LINE));
+    buf_truncate(line, MIN_OF(kept, (size_t)2 * LOG_MAX_LINE));
     if (redrawn)
         buf_putc(line, '\r');
 }
@@ -69,7 +69,7 @@ static void emit(struct buf *line, int64_t offset, log_scan_line *on_line, void 
     const char *raw = buf_str(line);
     size_t len = line->len;
     log_line_last_state(&raw, &len);
-    on_line(context, offset, raw, MIN_OF(len, LOG_LONGEST_LINE), len > LOG_LONGEST_LINE);
+    on_line(context, offset, raw, MIN_OF(len, LOG_MAX_LINE), len > LOG_MAX_LINE);
     buf_truncate(line, 0);
 }
 

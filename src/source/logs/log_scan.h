@@ -8,7 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum { LOG_LONGEST_LINE = 8192 }; /* bytes kept of a line; the pager has the rest */
+enum { LOG_MAX_LINE = 8192 }; /* bytes kept of a line; the pager has the rest */
 
 typedef void log_scan_line(void *context, int64_t offset, const char *raw, size_t len, bool cut);
 

@@ -4,7 +4,7 @@
 #include "util/units.h"
 
 /* The last lines can reach the login node a moment after the job's end does. */
-enum { LINES_READ = 60, LINES_SHOWN = 5, MOST_TRIES = 3, BETWEEN_TRIES_MS = 2000 };
+enum { LINES_READ = 60, LINES_SHOWN = 5, MAX_TRIES = 3, BETWEEN_TRIES_MS = 2000 };
 
 static bool looks_like_error(const char *text)
 {
@@ -48,7 +48,7 @@ void log_tail_update(struct log_tail *tail, const struct job *job)
         log_tail_close(tail);
         return;
     }
-    if (!job->detail || tail->window.asked_ms || tail->tries >= MOST_TRIES ||
+    if (!job->detail || tail->window.asked_ms || tail->tries >= MAX_TRIES ||
         (tail->tries && clock_ms() - tail->tried_ms < BETWEEN_TRIES_MS))
         return;
     tail->tries++;

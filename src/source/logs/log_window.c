@@ -22,7 +22,7 @@ struct piece {
     size_t len;
 };
 
-struct errand {
+struct read_task {
     const struct log_window *window;
     const struct job *job;
     const struct log_request *request;
@@ -75,9 +75,9 @@ static void read_saved(const struct saved_files *files, const struct log_request
     fclose(copy);
 }
 
-static void read_file(const struct errand *errand, const char *path, struct log_facts *facts)
+static void read_file(const struct read_task *read_task, const char *path, struct log_facts *facts)
 {
-    const struct log_request *request = errand->request;
+    const struct log_request *request = read_task->request;
     struct stat about;
     /* Merely opening a FIFO would wake its writer, and closing it would then kill the job with SIGPIPE. */
     if (stat(path, &about) == 0 && !S_ISREG(about.st_mode)) {
@@ -95,8 +95,8 @@ static void read_file(const struct errand *errand, const char *path, struct log_
     facts->inode = about.st_ino;
     facts->modified_ns = (uint64_t)about.st_mtim.tv_sec * 1000000000U + (uint64_t)about.st_mtim.tv_nsec;
 
-    const struct log_facts *before = &errand->window->facts;
-    const struct log_request *last = &errand->window->request;
+    const struct log_facts *before = &read_task->window->facts;
+    const struct log_request *last = &read_task->window->request;
     facts->unchanged = !request->needle && request->anchor == last->anchor &&
                        request->around == last->around && before->status == LOG_READ && before->match < 0 &&
                        before->size == facts->size && before->inode == facts->inode &&
@@ -105,22 +105,22 @@ static void read_file(const struct errand *errand, const char *path, struct log_
     close(fd);
 }
 
-static int run_errand(void *context)
+static int run_and_wait(void *context)
 {
-    const struct errand *errand = context;
-    const struct log_window *window = errand->window;
+    const struct read_task *read_task = context;
+    const struct log_window *window = read_task->window;
     struct log_facts facts;
     memset(&facts, 0, sizeof facts);
     facts.status = LOG_UNNAMED;
     facts.match = -1;
-    bool known = window->facts.status == LOG_READ && window->request.errors == errand->request->errors;
-    if (job_saved_files(errand->job)) {
-        read_saved(job_saved_files(errand->job), errand->request, &facts);
+    bool known = window->facts.status == LOG_READ && window->request.errors == read_task->request->errors;
+    if (job_saved_files(read_task->job)) {
+        read_saved(job_saved_files(read_task->job), read_task->request, &facts);
     } else {
-        char *path = known ? xstrdup(window->path) : log_find(errand->job, errand->request->errors);
+        char *path = known ? xstrdup(window->path) : log_find(read_task->job, read_task->request->errors);
         send_piece(NULL, 0, str_or(path, ""), strlen(str_or(path, "")), false);
         if (path)
-            read_file(errand, path, &facts);
+            read_file(read_task, path, &facts);
         free(path);
     }
     fwrite(&facts, sizeof facts, 1, stdout);
@@ -186,8 +186,8 @@ void log_window_read(struct log_window *window, const struct job *job, const str
     window->on_read = on_read;
     window->context = context;
     /* No deadline: a read that hangs is better waited for than joined by more. */
-    window->child = child_start(&(struct child_spec){.run = run_errand,
-                                                     .run_context = &(struct errand){window, job, request},
+    window->child = child_start(&(struct child_spec){.run = run_and_wait,
+                                                     .run_context = &(struct read_task){window, job, request},
                                                      .keeps_output = true,
                                                      .on_exit = take_answer,
                                                      .context = window});

@@ -38,7 +38,7 @@ struct stretch {
 struct node_sums {
     struct recorded_node node;
     struct mean cpu, waiting, waiting_bound, throttled;
-    struct mean series[SERIES_COUNT][SUMMARY_MOST_COLUMNS]; /* a peak has the weight 1 */
+    struct mean series[SERIES_COUNT][SUMMARY_MAX_COLUMNS]; /* a peak has the weight 1 */
     VEC(struct core_sums) cores;
     VEC(struct gpu_sums) gpus;
     VEC(struct stretch) covered;
@@ -133,7 +133,7 @@ static struct core_sums *core_of(struct node_sums *sums, const struct layout *la
         if (core->layout.id == wanted->id)
             return core;
     }
-    if (sums->cores.len == SAMPLE_MOST_CORES)
+    if (sums->cores.len == SAMPLE_MAX_CORES)
         return NULL;
     struct core_sums *core = VEC_ADD(&sums->cores);
     core->layout = *wanted;
@@ -158,7 +158,7 @@ static struct gpu_sums *gpu_of(struct node_sums *sums, const struct layout *layo
 /* The columns that a stretch touches, and its milliseconds in each. */
 struct shares {
     size_t first, count;
-    double ms[SUMMARY_MOST_COLUMNS];
+    double ms[SUMMARY_MAX_COLUMNS];
 };
 
 static void share_out(const struct recording_summary *summary, struct stretch time, struct shares *shares)
@@ -292,7 +292,7 @@ static void finish_series(const struct fold *fold, enum series series)
     struct recording_summary *summary = fold->summary;
     bool by_cpus = series == SERIES_CPU || series == SERIES_CPU_PEAK;
     bool is_mean = by_cpus || series == SERIES_GPU;
-    struct mean columns[SUMMARY_MOST_COLUMNS] = {{0}};
+    struct mean columns[SUMMARY_MAX_COLUMNS] = {{0}};
     double most = 0;
     for (size_t column = 0; column < summary->columns; column++) {
         VEC_EACH (sums, &fold->nodes) {

@@ -9,7 +9,7 @@
 
 #define RECORDING_MAGIC "sjtop recording "
 
-enum { RECORDING_VERSION = 1, RECORDING_LONGEST_RECORD = 1 << 20 };
+enum { RECORDING_VERSION = 1, RECORDING_MAX_RECORD = 1 << 20 };
 
 enum record_type { RECORD_RUN = 'R', RECORD_LAYOUT = 'L', RECORD_SLICE = 'S', RECORD_NOTE = 'N' };
 enum { RUN_CLUSTER = 1, RUN_JOB, RUN_START, RUN_WRITER };

@@ -3,10 +3,10 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { CHECKSUM_SIZE = 4, LONGEST_LENGTH = 3, LONGEST_NOTE = 1024 };
+enum { CHECKSUM_SIZE = 4, MAX_LENGTH = 3, MAX_NOTE = 1024 };
 
 /* Far beyond any real figure, and small enough that sums over nodes cannot overflow. */
-#define LARGEST_NUMBER ((uint64_t)1 << 52)
+#define MAX_NUMBER ((uint64_t)1 << 52)
 
 struct bytes {
     const uint8_t *at, *end;
@@ -33,7 +33,7 @@ static uint64_t take_varint(struct bytes *bytes)
 static int64_t take_number(struct bytes *bytes)
 {
     uint64_t value = take_varint(bytes);
-    return value > LARGEST_NUMBER ? UNKNOWN : (int64_t)value - 1;
+    return value > MAX_NUMBER ? UNKNOWN : (int64_t)value - 1;
 }
 
 static struct measure take_measure(struct bytes *bytes)
@@ -73,12 +73,12 @@ static void take_layout_field(struct layout *layout, uint64_t tag, struct bytes 
         *numbers[tag] = take_number(value);
     if (tag == LAYOUT_NAME)
         take_text(value, layout->name, sizeof layout->name);
-    while (tag == LAYOUT_CORES && value->at < value->end && layout->cores.len < SAMPLE_MOST_CORES) {
+    while (tag == LAYOUT_CORES && value->at < value->end && layout->cores.len < SAMPLE_MAX_CORES) {
         struct core_layout *core = VEC_ADD(&layout->cores);
         core->id = take_number(value);
         core->physical = take_number(value);
     }
-    if (tag == LAYOUT_GPU && layout->gpus.len < SAMPLE_MOST_GPUS) {
+    if (tag == LAYOUT_GPU && layout->gpus.len < SAMPLE_MAX_GPUS) {
         struct gpu_layout *gpu = VEC_ADD(&layout->gpus);
         gpu->id = take_number(value);
         gpu->mem_total_bytes = take_number(value);
@@ -153,7 +153,7 @@ static void take_note(const struct reading *reading, struct bytes *fields)
 {
     struct bytes value;
     for (uint64_t tag = 0; (tag = take_field(fields, &value));) {
-        char text[LONGEST_NOTE];
+        char text[MAX_NOTE];
         take_text(&value, text, sizeof text);
         if (tag == NOTE_TEXT && reading->visitor->on_note)
             reading->visitor->on_note(reading->visitor->context, text);
@@ -173,13 +173,13 @@ int64_t recording_version(FILE *file)
 static bool read_record(FILE *file, uint8_t *record, struct bytes *fields)
 {
     size_t head = fread(record, 1, 2, file);
-    while (head >= 2 && head <= LONGEST_LENGTH && record[head - 1] >= 0x80 &&
+    while (head >= 2 && head <= MAX_LENGTH && record[head - 1] >= 0x80 &&
            fread(record + head, 1, 1, file) == 1)
         head++;
     if (head < 2 || record[head - 1] >= 0x80)
         return false;
     uint64_t len = take_varint(&(struct bytes){record + 1, record + head});
-    if (len > RECORDING_LONGEST_RECORD ||
+    if (len > RECORDING_MAX_RECORD ||
         fread(record + head, 1, len + CHECKSUM_SIZE, file) != len + CHECKSUM_SIZE)
         return false;
     *fields = (struct bytes){record + head, record + head + len};
@@ -192,7 +192,7 @@ static bool read_record(FILE *file, uint8_t *record, struct bytes *fields)
 enum recording_end recording_read(FILE *file, const struct recording_visitor *visitor)
 {
     struct reading reading = {.visitor = visitor};
-    uint8_t *record = xmalloc(1 + LONGEST_LENGTH + RECORDING_LONGEST_RECORD + CHECKSUM_SIZE);
+    uint8_t *record = xmalloc(1 + MAX_LENGTH + RECORDING_MAX_RECORD + CHECKSUM_SIZE);
     struct bytes fields;
     while (read_record(file, record, &fields)) {
         if (record[0] == RECORD_LAYOUT)

@@ -11,9 +11,9 @@
 enum {
     SECOND_TRY_MS = 1000, /* while nothing is recorded yet */
     FIRST_RETRY_MS = 5000,
-    MOST_RETRIES = 8, /* each waits twice as long as the last: about 20 minutes in all */
+    MAX_RETRIES = 8, /* each waits twice as long as the last: about 20 minutes in all */
     STEADY_MS = 600000,
-    MOST_NODES_WITH_PROCESSES = 4, /* for each core's memory; a wide job's would flood srun */
+    MAX_NODES_WITH_PROCESSES = 4, /* for each core's memory; a wide job's would flood srun */
 };
 
 struct recorder {
@@ -67,7 +67,7 @@ static struct probe_order current_order(const struct recorder *recorder)
     int64_t floor_ms = (int64_t)(recorder->setup.config->site_min_refresh * 1000);
     int64_t wanted_ms = slicer_sample_interval_ms(clock_ms() - recorder->started_ms);
     struct probe_order order = {.interval_ms = MAX_OF(wanted_ms, floor_ms)};
-    if (recorder->here || recorder->job->node_count <= MOST_NODES_WITH_PROCESSES)
+    if (recorder->here || recorder->job->node_count <= MAX_NODES_WITH_PROCESSES)
         str_copy(order.processes_of, sizeof order.processes_of, ORDER_EVERY_NODE);
     return order;
 }
@@ -100,7 +100,7 @@ static void probe_ended(void *context, enum probe_end end, const char *why)
         recorder->retries = 0;
     /* A step that once worked is lost when the job ends, but also when it is suspended or signalled. */
     bool may_pass = end == PROBE_ENDED || (end == PROBE_REFUSED && (recorder->sampled || !recorder->retries));
-    if (may_pass && recorder->retries < MOST_RETRIES) {
+    if (may_pass && recorder->retries < MAX_RETRIES) {
         int64_t pause_ms = recorder->sampled ? (int64_t)FIRST_RETRY_MS << recorder->retries : SECOND_TRY_MS;
         recorder->retries++;
         timer_start(&recorder->retry, pause_ms, launch, recorder);

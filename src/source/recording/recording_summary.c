@@ -8,7 +8,7 @@
 #include <errno.h>
 
 /* Very wide jobs get fewer columns, which keeps their heat map to about this many cells. */
-enum { MOST_HEAT_CELLS = 2000000, FEWEST_COLUMNS = 24, MOST_NOTES = 8 };
+enum { MAX_HEAT_CELLS = 2000000, FEWEST_COLUMNS = 24, MAX_NOTES = 8 };
 
 /* What a first pass finds out, so that the second knows its columns and where the last hours begin. */
 struct job_set {
@@ -23,7 +23,7 @@ static void add_note(void *context, const char *text)
     VEC_EACH (note, notes)
         if (str_eq(*note, text))
             return;
-    if (notes->len < MOST_NOTES)
+    if (notes->len < MAX_NOTES)
         strings_add(notes, text);
 }
 
@@ -84,9 +84,8 @@ struct recording_summary *recording_summary_of(const struct strings *paths, cons
         free(trouble);
     }
     summary->first_ms = MIN_OF(summary->first_ms, summary->last_ms);
-    size_t seconds =
-        (size_t)MIN_OF((summary->last_ms - summary->first_ms + 500) / 1000, SUMMARY_MOST_COLUMNS);
-    size_t affordable = MAX_OF(MOST_HEAT_CELLS / (set.most_cores + 1), FEWEST_COLUMNS);
+    size_t seconds = (size_t)MIN_OF((summary->last_ms - summary->first_ms + 500) / 1000, SUMMARY_MAX_COLUMNS);
+    size_t affordable = MAX_OF(MAX_HEAT_CELLS / (set.most_cores + 1), FEWEST_COLUMNS);
     summary->columns = summary->last_ms ? MIN_OF(MAX_OF(seconds, 1), affordable) : 0;
 
     struct fold *fold = fold_new(summary);

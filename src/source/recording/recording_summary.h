@@ -8,7 +8,7 @@
 #include "util/buf.h"
 #include "util/units.h"
 
-enum { SUMMARY_MOST_COLUMNS = 240, SUMMARY_RECENT_HOURS = 3, SUMMARY_NO_HEAT = 255 };
+enum { SUMMARY_MAX_COLUMNS = 240, SUMMARY_RECENT_HOURS = 3, SUMMARY_NO_HEAT = 255 };
 
 enum series {
     SERIES_CPU, /* percent of the CPUs */
@@ -46,7 +46,7 @@ struct recorded_node {
     double cpu_pct, mem_peak_bytes, mem_limit_bytes;
     double cpus_waiting, cpus_waiting_bound, gpus_throttled; /* means */
     double mem_resident_bytes, gpu_faults;                   /* peaks */
-    double cpu[SUMMARY_MOST_COLUMNS], mem[SUMMARY_MOST_COLUMNS];
+    double cpu[SUMMARY_MAX_COLUMNS], mem[SUMMARY_MAX_COLUMNS];
     VEC(struct recorded_core) cores;
     VEC(struct recorded_gpu) gpus;
     VEC(uint8_t) heat; /* a row of the summary's columns for each core: percent, or SUMMARY_NO_HEAT */
@@ -57,7 +57,7 @@ struct recording_summary {
     int64_t covered_ms;        /* of the node that was recorded longest */
     int64_t active_until_ms;   /* after this no node used CPU, GPU or I/O to speak of */
     size_t columns;            /* 0 when nothing was recorded: then the notes say why */
-    double series[SERIES_COUNT][SUMMARY_MOST_COLUMNS];
+    double series[SERIES_COUNT][SUMMARY_MAX_COLUMNS];
     double cpu_pct, gpu_pct, read_bytes, write_bytes;
     double mem_peak_bytes, mem_node_peak_bytes;
     double mem_limit_bytes; /* of the recorded nodes, if each has one */

@@ -176,7 +176,7 @@ static void add_core_memory(struct live_series *series, const struct sample *sam
                 core++;
         } else if (process->cpu_pct >= WORKING_PCT) {
             core = next_slot % sample->cores.len;
-            next_slot += (size_t)fmin(fmax(round(process->cpu_pct / 100), 1), SAMPLE_MOST_CORES);
+            next_slot += (size_t)fmin(fmax(round(process->cpu_pct / 100), 1), SAMPLE_MAX_CORES);
         }
         if (core < sample->cores.len)
             series->cores.at[core].mem_byte_ms += (double)process->mem_bytes * (double)sample->span_ms;

@@ -15,7 +15,7 @@
 
 enum {
     CLOCK_SLACK_S = 5, /* between the controller's clock and a node's */
-    MOST_UNWRITTEN = 1 << 20,
+    MAX_UNWRITTEN = 1 << 20,
     IN_USE_S = 600, /* a file that was written this recently may belong to a running job */
 };
 
@@ -182,7 +182,7 @@ int store_file_append(struct store_file *file, const void *bytes, size_t len)
     if (!file->path)
         return ENOENT;
     /* Nothing is skipped, since later slices need earlier layouts: the file just ends here. */
-    file->abandoned |= file->unwritten.len > MOST_UNWRITTEN;
+    file->abandoned |= file->unwritten.len > MAX_UNWRITTEN;
     if (!file->abandoned)
         buf_add(&file->unwritten, bytes, len);
     int error = file->fd < 0 ? create(file) : 0;
@@ -205,8 +205,8 @@ void store_file_close(struct store_file *file)
     *file = (struct store_file){.fd = -1};
 }
 
-/* A duty is a lock on one byte of the cluster's file, so a recorder that is killed leaves nothing behind. */
-static int lock_duty(const struct config *config, const struct job *job, enum store_duty duty, int command,
+/* A role is a lock on one byte of the cluster's file, so a recorder that is killed leaves nothing behind. */
+static int lock_role(const struct config *config, const struct job *job, enum store_role role, int command,
                      struct flock *lock)
 {
     static int fd = -1; /* never closed, which would drop every lock */
@@ -219,21 +219,21 @@ static int lock_duty(const struct config *config, const struct job *job, enum st
         buf_free(&path);
     }
     free(directory);
-    *lock = (struct flock){.l_type = F_WRLCK, .l_start = (off_t)job->raw_id * DUTY_COUNT + duty, .l_len = 1};
+    *lock = (struct flock){.l_type = F_WRLCK, .l_start = (off_t)job->raw_id * ROLE_COUNT + role, .l_len = 1};
     return fcntl(fd, command, lock) == 0 ? 0 : errno;
 }
 
-bool store_take_duty(const struct config *config, const struct job *job, enum store_duty duty)
+bool store_take_role(const struct config *config, const struct job *job, enum store_role role)
 {
     struct flock lock;
-    int error = lock_duty(config, job, duty, F_SETLK, &lock);
+    int error = lock_role(config, job, role, F_SETLK, &lock);
     return error != EAGAIN && error != EACCES;
 }
 
-bool store_duty_is_taken(const struct config *config, const struct job *job, enum store_duty duty)
+bool store_role_is_taken(const struct config *config, const struct job *job, enum store_role role)
 {
     struct flock lock;
-    return lock_duty(config, job, duty, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
+    return lock_role(config, job, role, F_GETLK, &lock) == 0 && lock.l_type != F_UNLCK;
 }
 
 struct store_usage store_measure(const struct config *config)

@@ -34,12 +34,12 @@ int store_file_append(struct store_file *file, const void *bytes, size_t len);
 void store_file_close(struct store_file *file);
 
 /* What only one process may do for a job. */
-enum store_duty { DUTY_RECORD, DUTY_MAIL, DUTY_COUNT };
+enum store_role { ROLE_RECORD, ROLE_MAIL, ROLE_COUNT };
 
-/* Takes that duty for as long as this process lives; a fork does not inherit it. False if another process,
+/* Takes that role for as long as this process lives; a fork does not inherit it. False if another process,
  * on any node, has it. Where the filesystem has no locks, all get it. */
-bool store_take_duty(const struct config *config, const struct job *job, enum store_duty duty);
-bool store_duty_is_taken(const struct config *config, const struct job *job, enum store_duty duty);
+bool store_take_role(const struct config *config, const struct job *job, enum store_role role);
+bool store_role_is_taken(const struct config *config, const struct job *job, enum store_role role);
 
 struct store_usage {
     int64_t files, bytes;

@@ -29,7 +29,7 @@ static void bound(int64_t *seconds)
 }
 
 /* Gives a cause all that its users rely on. */
-static void settle_cause(struct cause *cause)
+static void repair_cause(struct cause *cause)
 {
     char **const texts[] = {&cause->brief, &cause->group, &cause->message, &cause->remedy};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
@@ -45,7 +45,7 @@ static void settle_cause(struct cause *cause)
     cause->script_line = cause->script_text ? MAX_OF(cause->script_line, 0) : 0;
 }
 
-static void settle_log(struct excerpt_file *log)
+static void repair_log(struct excerpt_file *log)
 {
     log->size = (int64_t)(log->head.len + (log->tail.len ? strlen(EXCERPT_GAP) + log->tail.len : 0));
     bound(&log->mtime);
@@ -69,10 +69,10 @@ static void close_job(struct reader *reader)
         if (!job->script_path && job->script)
             intern_set(&job->script_path, "-");
         if (job->log && job->log->cause)
-            settle_cause(job->log->cause);
+            repair_cause(job->log->cause);
         if (job_saved_files(job)) {
-            settle_log(&job->detail->saved->logs.out);
-            settle_log(&job->detail->saved->logs.err);
+            repair_log(&job->detail->saved->logs.out);
+            repair_log(&job->detail->saved->logs.err);
         }
     }
     buf_free(&reader->script);

@@ -43,7 +43,7 @@ static int64_t surely_after(const struct job *job)
     return first_end + HOUR;
 }
 
-void clock_mend(struct job *job)
+void clock_correct(struct job *job)
 {
     int64_t sure = surely_after(job);
     const struct step *last_across = NULL;

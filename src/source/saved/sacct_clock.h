@@ -8,6 +8,6 @@
 /* For a job whose times were read from dates: whether the clocks went back while it ran. */
 bool clock_went_back(const struct job *job);
 /* Gives its steps the times that they would have had if the clocks had been left alone. Call it once. */
-void clock_mend(struct job *job);
+void clock_correct(struct job *job);
 
 #endif

@@ -6,7 +6,7 @@
 #include <ctype.h>
 #include <strings.h>
 
-enum { LONGEST_HEADER = 16384, LONGEST_TITLE = 40, TAB_WIDTH = 8 };
+enum { MAX_HEADER = 16384, MAX_TITLE = 40, TAB_WIDTH = 8 };
 
 static const struct {
     const char *title;
@@ -22,10 +22,10 @@ static bool is_word(char byte)
 }
 
 /* "Job ID" and "job_id" are JobID too, and a width may follow: "JobID%20". */
-static void normalize(const char *title, size_t len, char plain[LONGEST_TITLE])
+static void normalize(const char *title, size_t len, char plain[MAX_TITLE])
 {
     size_t used = 0;
-    for (size_t i = 0; i < len && title[i] != '%' && used + 1 < LONGEST_TITLE; i++)
+    for (size_t i = 0; i < len && title[i] != '%' && used + 1 < MAX_TITLE; i++)
         if (!strchr(" _-*", title[i]) && !(title[i] & 0x80))
             plain[used++] = (char)tolower((unsigned char)title[i]);
     plain[used] = '\0';
@@ -60,7 +60,7 @@ static enum sacct_column column_of(const char *plain, bool may_be_cut)
 
 static struct layout_field field_for(const char *title, size_t len, bool may_be_cut)
 {
-    char plain[LONGEST_TITLE];
+    char plain[MAX_TITLE];
     normalize(title, len, plain);
     return (struct layout_field){.column = column_of(plain, may_be_cut),
                                  .is_free = *plain && str_listed(free_titles, plain),
@@ -202,8 +202,7 @@ bool sacct_layout_take_header(struct sacct_layout *layout, const char *line)
 {
     const char *start;
     const char *end;
-    if (strnlen(line, LONGEST_HEADER) == LONGEST_HEADER || !find_id_title(line, &start, &end) ||
-        has_value(end))
+    if (strnlen(line, MAX_HEADER) == MAX_HEADER || !find_id_title(line, &start, &end) || has_value(end))
         return false;
     struct sacct_layout found = {0};
     find_delimiter(line, start, end, &found);

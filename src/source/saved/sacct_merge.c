@@ -10,7 +10,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { BUCKETS = 1 << 18, FEW_STEPS = 16, MOST_RUNS_SEARCHED = 64 };
+enum { BUCKETS = 1 << 18, FEW_STEPS = 16, MAX_RUNS_SEARCHED = 64 };
 
 struct indexed_job {
     uint32_t hash, table;
@@ -172,7 +172,7 @@ void merge_job(struct job_index *index, struct job_store *store, struct job *job
     uint32_t hash = job->key.base + job->key.index * 40503U;
     uint32_t *bucket = &index->buckets[hash % BUCKETS];
     merge_steps(job);
-    int left = str_ends(job->id, "+") ? 0 : MOST_RUNS_SEARCHED; /* ids that were cut alike are other jobs */
+    int left = str_ends(job->id, "+") ? 0 : MAX_RUNS_SEARCHED; /* ids that were cut alike are other jobs */
     for (uint32_t at = *bucket; at && left-- > 0; at = index->jobs.at[at - 1].before) {
         const struct indexed_job *entry = &index->jobs.at[at - 1];
         const struct job *earlier = entry->hash == hash ? job_store_get(store, at - 1) : NULL;

@@ -10,7 +10,7 @@
 
 #include <strings.h>
 
-enum { MOST_LINES_A_ROW = 20, MOST_IDS_IN_COMMAND = 20 };
+enum { MAX_LINES_A_ROW = 20, MAX_IDS_IN_COMMAND = 20 };
 
 /* Output that users take for sacct's table, by how one of its lines begins. */
 static const struct other_format {
@@ -67,7 +67,7 @@ struct saved_reader *saved_reader_new(struct job_store *store)
 
 PRINTF_LIKE(2, 3) static void note_problem(struct saved_reader *reader, const char *format, ...)
 {
-    if (reader->outcome.problem_count++ >= SAVED_MOST_PROBLEMS)
+    if (reader->outcome.problem_count++ >= SAVED_MAX_PROBLEMS)
         return;
     va_list args;
     va_start(args, format);
@@ -107,7 +107,7 @@ static void reject_line(struct saved_reader *reader, const char *line, size_t nu
 {
     const struct sacct_layout *layout = &reader->layout;
     if (!looks_like_row(layout, line)) {
-        if (!is_prompt(line) && reader->outcome.remarks.len < SAVED_MOST_PROBLEMS)
+        if (!is_prompt(line) && reader->outcome.remarks.len < SAVED_MAX_PROBLEMS)
             strings_addf(&reader->outcome.remarks, _("Line %zu is no row of the table, and was skipped."),
                          number);
         return;
@@ -238,13 +238,13 @@ static void take_table_line(struct saved_reader *reader, const char *line, size_
     if (!has_open_row(reader) && sacct_is_foreign_header(line)) {
         release_held(reader);
         reader->in_foreign_table = true;
-        if (reader->outcome.remarks.len < SAVED_MOST_PROBLEMS)
+        if (reader->outcome.remarks.len < SAVED_MAX_PROBLEMS)
             strings_addf(&reader->outcome.remarks,
                          _("Line %zu begins a table without a JobID column, which was skipped."),
                          reader->line);
         return;
     }
-    if (split != SPLIT_TOO_FEW || reader->held.len == MOST_LINES_A_ROW ||
+    if (split != SPLIT_TOO_FEW || reader->held.len == MAX_LINES_A_ROW ||
         reader->held_line + reader->held.len != reader->line)
         release_held(reader);
     if (split != SPLIT_TOO_FEW) {
@@ -259,7 +259,7 @@ static void take_table_line(struct saved_reader *reader, const char *line, size_
 }
 
 /* A table that was copied from a web page is padded with no-break spaces. Returns the new length. */
-static size_t mend_spaces(char *line, size_t len)
+static size_t replace_odd_spaces(char *line, size_t len)
 {
     char *to = memchr(line, '\xC2', len);
     for (const char *from = to; to && from < line + len; from++) {
@@ -291,7 +291,7 @@ static void take_line(struct saved_reader *reader, char *line, size_t len)
     reader->line++;
     while (len && line[len - 1] == '\r')
         len--;
-    line[len = mend_spaces(line, len)] = '\0';
+    line[len = replace_odd_spaces(line, len)] = '\0';
     size_t skip =
         *line == *byte_order_mark && str_starts(line, byte_order_mark) ? strlen(byte_order_mark) : 0;
     while (line[skip] == '>') /* quoted in a mail */
@@ -362,12 +362,12 @@ bool saved_reader_feed(struct saved_reader *reader, const char *bytes, size_t le
     for (char *stop; reader->line_end &&
                      (stop = memchr(start + searched, reader->line_end, (size_t)(end - start) - searched));
          searched = 0) {
-        if (stop - start > SAVED_LONGEST_LINE)
+        if (stop - start > SAVED_MAX_LINE)
             break;
         take_line(reader, start, (size_t)(stop - start));
         start = stop + 1;
     }
-    if (end - start > SAVED_LONGEST_LINE) {
+    if (end - start > SAVED_MAX_LINE) {
         if (!reader->layout.header)
             note_other_format(reader, start);
         reader->outcome.refusal =
@@ -426,13 +426,13 @@ static void review_jobs(struct saved_reader *reader)
             continue;
         struct job *job = job_copy(job_store_get(reader->store, i));
         job->damaged |= lacks_rows;
-        if (lacks_rows && reader->outcome.remarks.len < SAVED_MOST_PROBLEMS)
+        if (lacks_rows && reader->outcome.remarks.len < SAVED_MAX_PROBLEMS)
             strings_addf(&reader->outcome.remarks,
                          _("Job %s used more CPU time than the steps that are listed, so rows are missing "
                            "and it is not judged. Save all of sacct's lines."),
                          job->id);
         if (went_back)
-            clock_mend(job);
+            clock_correct(job);
         job_store_replace(reader->store, i, job);
     }
 }
@@ -444,7 +444,7 @@ void saved_reader_end(struct saved_reader *reader, struct saved_outcome *out)
         take_line(reader, reader->pending.data, reader->pending.len);
     release_held(reader);
     sacct_rows_end(&reader->rows);
-    size_t homeless = strays_settle(&reader->strays, reader->store);
+    size_t homeless = strays_attach(&reader->strays, reader->store);
     job_index_free(&reader->index);
     review_jobs(reader);
     if (homeless && !outcome->problem_count) /* a row that was skipped is named already */
@@ -483,14 +483,14 @@ char *saved_full_command(struct job_store *store)
 {
     struct buf ids = {0};
     size_t count = 0;
-    for (size_t i = 0; i < store->len && count <= MOST_IDS_IN_COMMAND; i++) {
+    for (size_t i = 0; i < store->len && count <= MAX_IDS_IN_COMMAND; i++) {
         struct label base = format_count(job_store_get(store, i)->key.base);
         if (!str_listed(buf_str(&ids), base.text)) {
             buf_join(&ids, ",", base.text);
             count++;
         }
     }
-    bool few = count && count <= MOST_IDS_IN_COMMAND;
+    bool few = count && count <= MAX_IDS_IN_COMMAND;
     char *command = command_for(few ? buf_str(&ids) : "");
     buf_free(&ids);
     return command;

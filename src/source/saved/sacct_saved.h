@@ -5,7 +5,7 @@
 #include "model/job_store.h"
 #include "source/slurm/sacct_row.h"
 
-enum { SAVED_LONGEST_LINE = 1 << 20, SAVED_MOST_PROBLEMS = 10 };
+enum { SAVED_MAX_LINE = 1 << 20, SAVED_MAX_PROBLEMS = 10 };
 
 /* What reading found besides the jobs. It owns its strings, which are translated sentences. */
 struct saved_outcome {

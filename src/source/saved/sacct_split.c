@@ -105,9 +105,9 @@ bool sacct_layout_cut(struct sacct_layout *layout, const char *line, size_t len)
 
 /* The fields that hold a delimiter, in order, once for each that they hold; or one field that holds them all.
  */
-enum { MOST_SPREAD = 4, MOST_TRIALS = 4000 };
+enum { MAX_SPREAD = 4, MAX_TRIALS = 4000 };
 struct holders {
-    size_t fields[MOST_SPREAD];
+    size_t fields[MAX_SPREAD];
     size_t count, each;
 };
 
@@ -206,11 +206,11 @@ static int count_times(const char *const *cells)
     return count;
 }
 
-/* NOLINTNEXTLINE(misc-no-recursion): at most MOST_SPREAD deep */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MAX_SPREAD deep */
 static void try_holders(const struct sacct_layout *layout, struct search *search, size_t depth, size_t first)
 {
     if (depth < search->facts.count) {
-        for (size_t i = first; i < layout->fields.len && search->trials <= MOST_TRIALS; i++) {
+        for (size_t i = first; i < layout->fields.len && search->trials <= MAX_TRIALS; i++) {
             search->facts.fields[depth] = i;
             if (layout->fields.at[i].is_free ||
                 (layout->fields.at[i].column == SACCT_NODES && *layout->delimiter == ','))
@@ -241,11 +241,11 @@ static enum split absorb_extra(struct sacct_layout *layout, const char *line, co
     size_t extra = layout->pieces.len - layout->fields.len;
     struct search search = {.facts = {.count = 1, .each = extra}, .cells = cells};
     try_holders(layout, &search, 0, 0);
-    if (!search.found.count && extra > 1 && extra <= MOST_SPREAD) {
+    if (!search.found.count && extra > 1 && extra <= MAX_SPREAD) {
         search.facts = (struct holders){.count = extra, .each = 1};
         try_holders(layout, &search, 0, 0);
     }
-    search.ambiguous |= search.trials > MOST_TRIALS;
+    search.ambiguous |= search.trials > MAX_TRIALS;
     if (search.ambiguous || !search.found.count)
         return search.ambiguous ? SPLIT_AMBIGUOUS : SPLIT_TOO_MANY;
     for (size_t i = 0; i < search.found.count; i++)

@@ -55,7 +55,7 @@ static void make_up(struct job *job)
         job->elapsed_s = batch->elapsed_s;
 }
 
-size_t strays_settle(struct strays *strays, struct job_store *store)
+size_t strays_attach(struct strays *strays, struct job_store *store)
 {
     if (!strays->len)
         return 0;

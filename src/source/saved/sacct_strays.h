@@ -1,5 +1,5 @@
 /* Steps that did not follow their job in saved output, as after sorting in a spreadsheet. A zeroed list is
- * empty; it owns its steps until they are settled. */
+ * empty; it owns its steps until they are attached. */
 #ifndef SJTOP_SOURCE_SAVED_SACCT_STRAYS_H
 #define SJTOP_SOURCE_SAVED_SACCT_STRAYS_H
 
@@ -12,6 +12,6 @@ struct strays {
 /* Takes JOB, which has nothing but steps. POSITION is how many jobs came before it. */
 void strays_add(struct strays *strays, struct job *job, size_t position);
 /* Gives the steps to their jobs and empties STRAYS. Returns how many jobs had to be made up from steps. */
-size_t strays_settle(struct strays *strays, struct job_store *store);
+size_t strays_attach(struct strays *strays, struct job_store *store);
 
 #endif

@@ -37,21 +37,21 @@ struct query *action_run(struct slurm *slurm, const struct strings *argv, query_
 
 char *action_refusal(const struct query_result *result)
 {
-    enum { MOST_LINES = 3 };
+    enum { MAX_LINES = 3 };
     struct strings lines = {0};
     struct buf words = {0};
     strings_split(&lines, result->errors, "\n");
     int kept = 0;
     VEC_EACH (line, &lines) {
         bool is_chatter = str_starts(*line, "scancel: ") && !strstr(*line, "error: ");
-        if (is_chatter || kept++ >= MOST_LINES)
+        if (is_chatter || kept++ >= MAX_LINES)
             continue;
         char *refusal = failure_last_words(*line);
         buf_join(&words, "; ", refusal);
         free(refusal);
     }
     strings_free(&lines);
-    if (kept > MOST_LINES)
+    if (kept > MAX_LINES)
         buf_puts(&words, "; ...");
     if (!words.len && result->message)
         buf_puts(&words, result->message);

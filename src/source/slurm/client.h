@@ -14,7 +14,7 @@ struct slurm {
     bool bridge_failed;
     bool may_ask_nodes, nodes_unreadable;
     int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
-    int accounting_timeouts;    /* each doubles the patience with it */
+    int accounting_timeouts;    /* each doubles the next timeout */
     char *detail_columns;       /* those of stored.c that this sacct has; NULL until it has been asked */
     char *cluster;              /* -M, or NULL */
     char *user;                 /* who runs sjtop */

@@ -11,7 +11,7 @@
 #include <stdio.h>
 #include <sys/stat.h>
 
-enum { WINDOW_DAYS = 30, MOST_COMPARED = 200, FILE_TIMEOUT_MS = 3000 };
+enum { WINDOW_DAYS = 30, MAX_COMPARED = 200, FILE_TIMEOUT_MS = 3000 };
 
 struct request {
     struct slurm *slurm;
@@ -101,7 +101,7 @@ static void runs_done(void *context, const struct query_result *result)
     }
     struct jobs compared = {0};
     jobs_add(&compared, request->job);
-    for (size_t i = request->runs.len; i-- > 0 && compared.len <= MOST_COMPARED;)
+    for (size_t i = request->runs.len; i-- > 0 && compared.len <= MAX_COMPARED;)
         if (request->runs.at[i]->state == STATE_COMPLETED)
             jobs_add(&compared, request->runs.at[i]);
     if (compared.len > 1)

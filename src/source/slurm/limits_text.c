@@ -5,7 +5,7 @@
 #include "util/units.h"
 
 /* Some releases print a factor that is not set as 4294967295. */
-enum { LARGEST_FACTOR = 1000000 };
+enum { MAX_FACTOR = 1000000 };
 
 /* In a QOS, "Account Limits" and "User Limits" each list names, with the limits and use of each below it. */
 enum section { SECTION_OWN, SECTION_ACCOUNTS, SECTION_USERS };
@@ -133,7 +133,7 @@ static double factor_in(const char *text)
         return NAN;
     char *end = NULL;
     double factor = strtod(text, &end);
-    return factor >= 0 && factor <= LARGEST_FACTOR && !*end ? factor : NAN;
+    return factor >= 0 && factor <= MAX_FACTOR && !*end ? factor : NAN;
 }
 
 void qos_rules_read(struct site *site, char *line)

@@ -11,7 +11,7 @@
 enum { NODE_USAGE_COLUMNS(AS_INDEX) };
 static const char *const columns[] = {NODE_USAGE_COLUMNS(AS_NAME)};
 
-enum { PATIENCE_SHARE = 10, PATIENCE_MS_A_NODE = 4, BRIEF_SHARE = 20 };
+enum { TIMEOUT_SHARE = 10, TIMEOUT_MS_A_NODE = 4, BRIEF_SHARE = 20 };
 
 /* One job's asks follow each other from FIRST, in the order of its samples. */
 struct member {
@@ -25,7 +25,7 @@ struct request {
     struct slurm *slurm;
     VEC(struct member) members;
     VEC(size_t) member_of; /* for each ask */
-    node_usage_settled *on_job;
+    node_usage_job_done *on_job;
     query_done *on_done;
     void *context;
 };
@@ -103,7 +103,7 @@ static bool is_missed(const struct job *job, const struct step *sample)
     return !step || step_is_frame(step) || now - step->start > (now - job->start) / BRIEF_SHARE;
 }
 
-static void settle(struct request *request, struct member *member)
+static void finish_member(struct request *request, struct member *member)
 {
     struct job *job = member->job;
     if (member->for_sstat && !member->silent)
@@ -137,7 +137,7 @@ static void take_row(void *context, char *const *cells)
     else
         member->for_sstat |= outcome != NODES_ANSWERED || !sample->by_node.len;
     if (member->awaited && !--member->awaited)
-        settle(request, member);
+        finish_member(request, member);
 }
 
 static void take_end(void *context, const struct query_result *result)
@@ -175,7 +175,7 @@ static void add_job(struct request *request, struct job *job, struct strings *ar
     VEC_PUSH(&request->members, member);
 }
 
-struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_usage_settled *on_job,
+struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_usage_job_done *on_job,
                              query_done *on_done, void *context)
 {
     struct request *request = xmalloc(sizeof *request);
@@ -183,9 +183,9 @@ struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_
     int32_t widest = 0;
     VEC_EACH (job, jobs)
         widest = MAX_OF(widest, (*job)->node_count);
-    int64_t patience_ms = slurm->timeout_ms / PATIENCE_SHARE + (int64_t)widest * PATIENCE_MS_A_NODE;
+    int64_t timeout_ms = slurm->timeout_ms / TIMEOUT_SHARE + (int64_t)widest * TIMEOUT_MS_A_NODE;
     struct query_spec spec = query_table(columns, COUNT_OF(columns));
-    strings_add_all(&spec.bridge, "usage", format_count(patience_ms).text, NULL);
+    strings_add_all(&spec.bridge, "usage", format_count(timeout_ms).text, NULL);
     VEC_EACH (job, jobs)
         if (can_ask(*job))
             add_job(request, *job, &spec.bridge);
@@ -194,7 +194,7 @@ struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_
         release(request);
         return NULL;
     }
-    spec.timeout_ms = slurm->timeout_ms + patience_ms;
+    spec.timeout_ms = slurm->timeout_ms + timeout_ms;
     spec.on_row = take_row;
     spec.on_done = take_end;
     spec.context = request;

@@ -15,7 +15,7 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, LONGEST_ANSWER = 65536 };
+enum { HEARTBEAT_MS = 15000, FIRST_GOOD_VERSION = 2205, MAX_ANSWER = 65536 };
 
 struct probe {
     struct probe_spec spec;
@@ -208,7 +208,7 @@ static void launch(struct probe *probe, enum route route)
 static void take_answer(void *context, const char *bytes, size_t len)
 {
     struct probe *probe = context;
-    if (probe->answer.len < LONGEST_ANSWER)
+    if (probe->answer.len < MAX_ANSWER)
         buf_add(&probe->answer, bytes, len);
 }
 

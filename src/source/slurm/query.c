@@ -9,10 +9,10 @@
 
 #include <unistd.h>
 
-#define MOST_TEXT (256 * MIB)
+#define MAX_TEXT (256 * MIB)
 
 /* sacct is silent until slurmdbd has gathered the whole answer, which can take minutes. */
-enum { MOST_PATIENT_TIMEOUTS = 20, MOST_DOUBLINGS = 3 };
+enum { MAX_SLOW_TIMEOUTS = 20, MAX_DOUBLINGS = 3 };
 
 struct query {
     struct slurm *slurm;
@@ -23,7 +23,7 @@ struct query {
     struct buf text;
     struct timer timer; /* the deadline, or the refusal */
     char *refused_because;
-    struct query *ping; /* asks whether slurmdbd is up, while a patient query is silent */
+    struct query *ping; /* asks whether slurmdbd is up, while a slow query is silent */
     bool ping_answered;
     int64_t silent_since_ms;
 };
@@ -92,13 +92,13 @@ static void expire(void *context)
 {
     struct query *query = context;
     bool is_slow = query->ping_answered;
-    if (is_slow && clock_ms() - query->silent_since_ms < query->slurm->timeout_ms * MOST_PATIENT_TIMEOUTS) {
+    if (is_slow && clock_ms() - query->silent_since_ms < query->slurm->timeout_ms * MAX_SLOW_TIMEOUTS) {
         await_row(query);
         return;
     }
     child_abandon(query->child);
     query->child = NULL;
-    query->slurm->accounting_timeouts += query->spec.patient && !is_slow;
+    query->slurm->accounting_timeouts += query->spec.may_be_slow && !is_slow;
     if (is_slow)
         conclude(query, QUERY_TOO_SLOW,
                  xasprintf(_("Accounting is up, but gave no answer in %s; ask for fewer jobs, or raise "
@@ -112,8 +112,8 @@ static void expire(void *context)
 static int64_t timeout_of(const struct query *query)
 {
     const struct slurm *slurm = query->slurm;
-    if (query->spec.patient)
-        return slurm->timeout_ms << MIN_OF(slurm->accounting_timeouts, MOST_DOUBLINGS);
+    if (query->spec.may_be_slow)
+        return slurm->timeout_ms << MIN_OF(slurm->accounting_timeouts, MAX_DOUBLINGS);
     return query->spec.timeout_ms ? query->spec.timeout_ms : slurm->timeout_ms;
 }
 
@@ -137,7 +137,7 @@ static void start_ping(void *context)
 static void await_row(struct query *query)
 {
     query->ping_answered = false;
-    if (query->spec.patient)
+    if (query->spec.may_be_slow)
         timer_start(&query->timer, timeout_of(query) / 2, start_ping, query);
     else
         timer_start(&query->timer, timeout_of(query), expire, query);
@@ -157,7 +157,7 @@ static void take_output(void *context, const char *bytes, size_t len)
     size_t rows_before = query->reader ? table_reader_rows(query->reader) : 0;
     if (!query->reader)
         buf_add(&query->text, bytes, len);
-    if (query->reader ? !table_reader_feed(query->reader, bytes, len) : query->text.len > MOST_TEXT)
+    if (query->reader ? !table_reader_feed(query->reader, bytes, len) : query->text.len > MAX_TEXT)
         conclude_unreadable(query);
     else if (query->reader && table_reader_rows(query->reader) > rows_before)
         restart_deadline(query);

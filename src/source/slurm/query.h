@@ -15,7 +15,7 @@ enum query_status {
     QUERY_UNREACHABLE,   /* a daemon is down or slow: worth trying again */
     QUERY_DENIED,
     QUERY_TOO_WIDE, /* accounting refuses so long a window, or so large an answer */
-    QUERY_TOO_SLOW, /* accounting is up, but this query outlasted all patience */
+    QUERY_TOO_SLOW, /* accounting is up, but this query outlasted every timeout */
     QUERY_FAILED,
 };
 
@@ -38,7 +38,7 @@ struct query_spec {
     char separator[TABLE_SEPARATOR_SIZE]; /* random; overwrite it for a command that has only '|' */
     bool has_header;                      /* whether the command writes one */
     int64_t timeout_ms;                   /* 0 for the configured one */
-    bool patient; /* for sacct: it may stay silent far longer, for as long as slurmdbd answers others */
+    bool may_be_slow; /* for sacct: it may stay silent far longer, for as long as slurmdbd answers others */
     table_row *on_row;
     query_done *on_done;
     void *context;

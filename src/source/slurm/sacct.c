@@ -11,9 +11,9 @@
 
 enum {
     FIRST_SLICE_S = 26 * HOUR, /* of the newest first: the last day takes one query */
-    LEAST_SLICE_S = MINUTE,
-    MOST_SLICES = 1000,
-    MOST_TOO_SLOW = 2,
+    MIN_SLICE_S = MINUTE,
+    MAX_SLICES = 1000,
+    MAX_TOO_SLOW = 2,
 };
 
 struct request {
@@ -111,8 +111,8 @@ static bool narrow(struct request *request, enum query_status status)
         return false;
     request->too_slow += status == QUERY_TOO_SLOW;
     request->span_s = status == QUERY_TOO_SLOW ? tried_s / 8 : (tried_s + 1) / 2;
-    if (request->span_s < LEAST_SLICE_S || request->too_slow > MOST_TOO_SLOW ||
-        (request->until - request->since) / request->span_s > MOST_SLICES)
+    if (request->span_s < MIN_SLICE_S || request->too_slow > MAX_TOO_SLOW ||
+        (request->until - request->since) / request->span_s > MAX_SLICES)
         return false;
     request->slurm->widest_window_s = request->span_s;
     return true;
@@ -140,7 +140,7 @@ static void ask_slice(struct request *request)
 {
     int64_t span_s = MIN_OF(request->span_s, request->until - request->since);
     int64_t widest_s = request->slurm->widest_window_s;
-    if (widest_s && !request->by_id && (request->until - request->since) / widest_s <= MOST_SLICES)
+    if (widest_s && !request->by_id && (request->until - request->since) / widest_s <= MAX_SLICES)
         span_s = MIN_OF(span_s, widest_s);
     request->from = request->newest_first ? request->until - span_s : request->since;
     request->to = request->from + span_s;
@@ -154,7 +154,7 @@ static void ask_slice(struct request *request)
     /* "uts" keeps time zones out of it. */
     strings_addf(&spec.command, "--starttime=uts%" PRId64, request->from);
     strings_addf(&spec.command, "--endtime=uts%" PRId64, request->to);
-    spec.patient = true;
+    spec.may_be_slow = true;
     spec.context = request;
     spec.on_row = take_row;
     spec.on_done = slice_done;

@@ -44,7 +44,7 @@ char *sluid_find_job(struct slurm *slurm, const char *sluid, char **error)
         strings_add_all(&spec.command, "sacct", "--allusers", "--allocations", "--duplicates", "--noheader",
                         "--parsable", "--format=JobID", NULL);
         strings_addf(&spec.command, "--delimiter=%s", spec.separator);
-        spec.patient = true;
+        spec.may_be_slow = true;
         ask(slurm, &spec, sluid, &accounted);
     }
     char *id = queued.id ? queued.id : accounted.id;

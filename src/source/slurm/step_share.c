@@ -19,8 +19,8 @@
 enum {
     DEFAULT_MAX_STEPS = 40000,
     SHARE_DIVISOR = 10,
-    LARGEST_SHARE = 400,
-    HOME_PATIENCE_MS = 5000,
+    MAX_SHARE = 400,
+    HOME_TIMEOUT_MS = 5000,
     KEPT_DAYS = 90,
 };
 
@@ -147,7 +147,7 @@ static void count(void *context)
     struct step_claim *claim = context;
     int64_t setting = parse_count(site_setting(&claim->spec.slurm->site, "MaxStepCount"));
     claim->max_steps = setting > 0 ? setting : DEFAULT_MAX_STEPS;
-    int64_t share = MIN_OF(claim->max_steps / SHARE_DIVISOR, LARGEST_SHARE);
+    int64_t share = MIN_OF(claim->max_steps / SHARE_DIVISOR, MAX_SHARE);
     claim->allowed = claim->spec.may_use_reserve ? share : share - share / 4;
     if (!share || claim->spec.account.all >= claim->max_steps - claim->max_steps / SHARE_DIVISOR)
         finish(claim,
@@ -155,7 +155,7 @@ static void count(void *context)
                          (long long)claim->max_steps));
     else
         claim->child = child_start(&(struct child_spec){
-            .run = count_step, .deadline_ms = HOME_PATIENCE_MS, .on_exit = counted, .context = claim});
+            .run = count_step, .deadline_ms = HOME_TIMEOUT_MS, .on_exit = counted, .context = claim});
 }
 
 static void settings_known(void *context, const struct query_result *result)

@@ -110,7 +110,7 @@ static void ask_rows(struct request *request)
     strings_addf(&spec.command, "--format=%s", request->slurm->detail_columns);
     strings_addf(&spec.command, "--delimiter=%s", spec.separator);
     add_jobs(request->slurm, (const struct job *const *)request->jobs.at, request->jobs.len, &spec.command);
-    spec.has_header = spec.patient = true;
+    spec.has_header = spec.may_be_slow = true;
     spec.on_row = take_row;
     spec.on_done = take_end;
     spec.context = request;
@@ -174,7 +174,7 @@ struct query *stored_script(struct slurm *slurm, const struct job *job, bool fro
     } else {
         strings_add_all(&spec.command, "sacct", "--allusers", "--batch-script", NULL);
         add_jobs(slurm, &job, 1, &spec.command);
-        spec.patient = true;
+        spec.may_be_slow = true;
     }
     return query_start(slurm, &spec);
 }

@@ -11,7 +11,7 @@
 #include "util/units.h"
 
 /* Where slurmdbd is frozen or behind a firewall, sacct hangs; sstat does not need it. */
-enum { STEPS_PATIENCE_MS = 4000, STEPS_PATIENCE_MS_A_JOB = 40, SSTAT_PATIENCE_SHARE = 3 };
+enum { STEPS_TIMEOUT_MS = 4000, STEPS_TIMEOUT_MS_A_JOB = 40, SSTAT_TIMEOUT_SHARE = 3 };
 
 struct member {
     struct request *request;
@@ -98,7 +98,7 @@ static void ask_sstat(void *context)
     if (!request->sstats)
         finish(request);
     else if (request->jobs.len > 1) /* one that hangs must not keep the others from their next sample */
-        timer_start(&request->timer, request->slurm->timeout_ms / SSTAT_PATIENCE_SHARE, finish, request);
+        timer_start(&request->timer, request->slurm->timeout_ms / SSTAT_TIMEOUT_SHARE, finish, request);
 }
 
 static void nodes_answered(void *context, const struct job *job)
@@ -184,7 +184,7 @@ static void ask_steps(struct request *request)
         runs_load(request->slurm, RUNS_ACCOUNTED, &(struct job_filter){.ids = ids.data, .without_qos = true},
                   take_record, steps_done, request);
     buf_free(&ids);
-    timer_start(&request->timer, STEPS_PATIENCE_MS + STEPS_PATIENCE_MS_A_JOB * (int64_t)request->jobs.len,
+    timer_start(&request->timer, STEPS_TIMEOUT_MS + STEPS_TIMEOUT_MS_A_JOB * (int64_t)request->jobs.len,
                 give_up_on_steps, request);
 }
 

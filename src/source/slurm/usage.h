@@ -8,7 +8,7 @@
 #include "source/slurm/query.h"
 
 enum {
-    USAGE_MOST_JOBS = 250,          /* in one query: sacct takes only so many ids */
+    USAGE_MAX_JOBS = 250,           /* in one query: sacct takes only so many ids */
     USAGE_MESSAGES_A_MINUTE = 1000, /* to the nodes, from one dashboard */
     USAGE_MESSAGES_A_COMMAND = 5000,
 };

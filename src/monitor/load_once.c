@@ -8,9 +8,9 @@ static bool has_answered(const struct feed *feed)
     return !feed->query && (feed->answered_at || feed->error);
 }
 
-void monitor_settle(struct monitor *monitor, bool with_usage)
+void monitor_load_once(struct monitor *monitor, bool with_usage)
 {
-    monitor->settling = true;
+    monitor->loads_once = true;
     feed_stop(&monitor->usage);
     while (!has_answered(&monitor->queue))
         loop_step();
@@ -23,9 +23,9 @@ void monitor_settle(struct monitor *monitor, bool with_usage)
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         left -= SITE_FOR_FINDINGS & SITE_BIT(part) ? site_cost(monitor->source->slurm, part) : 0;
     if (with_usage)
-        sampler_settle(monitor, left);
+        sampler_run_once(monitor, left);
     for (size_t i = 0; with_usage && i < monitor->entries.len; i++)
         while (entry_is_loading(monitor->entries.at[i]) &&
-               (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_settled(&monitor->site)))
+               (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_is_done(&monitor->site)))
             loop_step();
 }
