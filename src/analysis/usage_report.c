@@ -38,8 +38,6 @@ static void ask_rights(struct usage_report *report)
     static const enum queue_info_part parts[] = {QUEUE_INFO_GROUPS, QUEUE_INFO_GRANTS, QUEUE_INFO_SHARES};
     struct source *source = report->source;
     const struct site *site = report->source->site;
-    struct queue_info_subject subject = {.user = report->choice.user,
-                                         .cluster = site_setting(site, "ClusterName")};
     bool has_shares = site_setting_has(site, "PriorityType", "multifactor");
     site_watch_start(&report->site, source, SITE_BIT(SITE_QOS_RULES), NULL);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
@@ -49,7 +47,7 @@ static void ask_rights(struct usage_report *report)
         own->request = (struct queue_info_request){
             .queue_info = &report->queue_info, .part = parts[i], .on_done = request_done, .context = own};
         feeds_charge(source->feeds, queue_info_cost(source->slurm, parts[i]));
-        own->query = queue_info_ask(source->slurm, &own->request, &subject);
+        own->query = queue_info_ask(source->slurm, &own->request, report->choice.user, NULL);
     }
 }
 
@@ -172,7 +170,7 @@ void usage_report_free(struct usage_report *report)
     site_watch_stop(&report->site);
     for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++) {
         query_cancel(report->requests[i].query);
-        queue_info_request_clear(&report->requests[i].request);
+        queue_info_free(&report->requests[i].request.fresh);
         free(report->requests[i].error);
     }
     usage_pace_clear(&report->pace);

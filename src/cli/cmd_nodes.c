@@ -3,8 +3,7 @@
 #include "model/hostlist.h"
 #include "show/draw/widgets.h"
 #include "show/pages/nodes_page.h"
-#include "source/slurm/queue_info.h"
-#include "source/slurm/site.h"
+#include "source/site_watch.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 #include "util/str.h"
@@ -102,12 +101,10 @@ static void print(const struct invocation *call, const struct site *site, const 
 static int run(struct invocation *call)
 {
     const struct site *site = call->source->site;
-    struct queue_info queue_info = {0};
+    struct site_watch facts = {.for_command = true};
     struct node_refs nodes = {0};
-    char *error = site_load(call->slurm,
-                            SITE_BIT(SITE_CONFIG) | SITE_BIT(SITE_PARTITIONS) | SITE_BIT(SITE_NODES) |
-                                SITE_BIT(SITE_RESERVATIONS),
-                            NULL);
+    site_watch_start(&facts, call->source, SITE_FOR_FINDINGS | SITE_BIT(SITE_RESERVATIONS), NULL);
+    const char *error = site_watch_wait(&facts);
     int status = EXIT_DONE;
     if (error && !site_knows(site, SITE_NODES) && (call->arguments.len || !site_knows(site, SITE_PARTITIONS)))
         status = cli_fail("%s", error);
@@ -115,13 +112,13 @@ static int run(struct invocation *call)
         cli_warn(_("Part of the answer is missing. %s"), error);
     status = status == EXIT_DONE ? choose(call, site, &nodes) : status;
     if (status == EXIT_DONE && call->arguments.len && !cli_option(call, "long"))
-        queue_info_load(call->slurm, &queue_info, 1U << QUEUE_INFO_QUEUE,
-                        &(struct queue_info_subject){.user = call->slurm->user});
+        site_watch_queue(&facts, call->source, 1U << QUEUE_INFO_QUEUE, NULL);
+    site_watch_wait(&facts);
     if (status == EXIT_DONE)
-        print(call, site, &nodes, queue_info_knows(&queue_info, QUEUE_INFO_QUEUE) ? &queue_info.queue : NULL);
-    free(error);
+        print(call, site, &nodes,
+              queue_info_knows(&facts.queue_info, QUEUE_INFO_QUEUE) ? &facts.queue_info.queue : NULL);
     VEC_FREE(&nodes);
-    queue_info_free(&queue_info);
+    site_watch_stop(&facts);
     return status;
 }
 

@@ -1,54 +1,32 @@
+#include "analysis/waiting.h"
 #include "cli/command.h"
 #include "cli/report.h"
 #include "cli/why_log.h"
 #include "cli/why_started.h"
 #include "show/export/cause_json.h"
 #include "show/pages/why_page.h"
-#include "source/slurm/queue_info.h"
-#include "source/slurm/site.h"
 #include "util/i18n.h"
-#include "util/loop.h"
 #include "util/str.h"
 
-static void ask(const struct invocation *call, const struct job *job, const struct site *site,
-                struct queue_info *queue_info)
+static int why_waiting(const struct invocation *call, const struct source *source, const struct job *job)
 {
-    char *error = site_load(call->slurm, SITE_BIT(SITE_CONFIG), job->user);
-    if (!error)
-        error = site_load(call->slurm, why_site_parts(job, site) & ~SITE_BIT(SITE_CONFIG), job->user);
-    if (error)
-        cli_warn(_("Part of the answer is missing. %s"), error);
-    free(error);
-    struct queue_info_subject subject = {.user = str_or(job->user, call->slurm->user), .job = job};
-    queue_info_load(call->slurm, queue_info, why_queue_info_parts(job, site), &subject);
-}
-
-static void print(const struct invocation *call, const struct why *why)
-{
+    struct waiting waiting;
+    waiting_load(&waiting, source, job);
+    if (site_watch_error(&waiting.facts))
+        cli_warn(_("Part of the answer is missing. %s"), site_watch_error(&waiting.facts));
     if (call->json) {
         struct json json = json_begin(stdout);
-        why_json(&json, why);
+        why_json(&json, &waiting.why);
         cause_json(&json, NULL);
         json_end_object(&json);
-        return;
+    } else {
+        struct page page;
+        cli_page(call, &page);
+        page_wrapf(&page, STYLE_HEADING, _("Job %s %s"), job->id, str_or(job->name, ""));
+        why_page(&page, &waiting.why, call->slurm->user);
+        cli_print(call, &page);
     }
-    struct page page;
-    cli_page(call, &page);
-    page_wrapf(&page, STYLE_HEADING, _("Job %s %s"), why->job->id, str_or(why->job->name, ""));
-    why_page(&page, why, call->slurm->user);
-    cli_print(call, &page);
-}
-
-static int why_waiting(const struct invocation *call, const struct job *job)
-{
-    const struct site *site = call->source->site;
-    struct queue_info queue_info = {0};
-    ask(call, job, site, &queue_info);
-    struct why why;
-    why_explain(&why, job, site, &queue_info, &call->config, clock_now());
-    print(call, &why);
-    why_free(&why);
-    queue_info_free(&queue_info);
+    waiting_clear(&waiting);
     return EXIT_DONE;
 }
 
@@ -67,15 +45,10 @@ static int why_saved(const struct invocation *call)
             if (report.analysis->set.members[i].chosen &&
                 (!job || job_phase(file->jobs.at[i]) == PHASE_WAITING))
                 job = file->jobs.at[i];
-        if (job && job_phase(job) == PHASE_WAITING) {
-            struct why why;
-            why_explain(&why, job, report.source->site, &file->queue_info, &report.call->config,
-                        file->saved_at);
-            print(call, &why);
-            why_free(&why);
-        } else if (job) {
+        if (job && job_phase(job) == PHASE_WAITING)
+            why_waiting(call, report.source, job);
+        else if (job)
             why_print_started(&report, job, &(struct activity){0});
-        }
     }
     report_free(&report);
     return status;
@@ -99,7 +72,7 @@ static int run(struct invocation *call)
     VEC_EACH (each, &jobs)
         if (job_phase(job) != PHASE_WAITING && job_phase(*each) == PHASE_WAITING)
             job = *each;
-    status = job_phase(job) == PHASE_WAITING ? why_waiting(call, job) : why_started(call, job);
+    status = job_phase(job) == PHASE_WAITING ? why_waiting(call, call->source, job) : why_started(call, job);
     jobs_free(&jobs);
     return status;
 }

@@ -2,13 +2,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/waiting.h"
 #include "cli/report.h"
 #include "cli/watcher.h"
-#include "judge/waiting/why.h"
 #include "show/export/job_set_json.h"
 #include "source/logs/log_read.h"
 #include "source/recording/store.h"
-#include "source/slurm/queue_info.h"
 #include "source/slurm/site.h"
 #include "source/slurm/stored.h"
 #include "util/file_write.h"
@@ -111,11 +110,14 @@ static void gather_logs(struct saving *saving)
 }
 
 /* Of other people's jobs, only what they hold or ask for bears on this one. */
-static void gather_queue(struct saving *saving, const struct job *job, const struct site *site)
+static void gather_queue(struct saving *saving, const struct job *job)
 {
     struct queue_info *queue_info = &saving->file.queue_info;
-    queue_info_load(saving->report->call->slurm, queue_info, why_queue_info_parts(job, site),
-                    &(struct queue_info_subject){.user = saving->file.user, .job = job});
+    struct waiting waiting;
+    waiting_load(&waiting, saving->report->source, job);
+    *queue_info = waiting.facts.queue_info;
+    waiting.facts.queue_info = (struct queue_info){0};
+    waiting_clear(&waiting);
     if (queue_info->queue.len > MAX_QUEUED)
         queue_info_forget(queue_info, QUEUE_INFO_QUEUE);
     VEC_EACH (each, &queue_info->queue) {
@@ -177,7 +179,7 @@ static void gather(struct saving *saving, const struct jobs *known)
             gather_recordings(saving, *job);
         if (job_phase(*job) == PHASE_WAITING && !file->queue_info.known &&
             job < file->jobs.at + file->asked_len)
-            gather_queue(saving, *job, saving->report->source->site);
+            gather_queue(saving, *job);
     }
     if (known->len == 1 && known->at[0]->state == STATE_RUNNING)
         gather_live(saving, known->at[0]);

@@ -1,4 +1,5 @@
 /* Writes a report in the format that was asked for. */
+#include "analysis/waiting.h"
 #include "cli/report.h"
 
 #include "show/draw/widgets.h"
@@ -22,11 +23,10 @@ static bool is_folded(const struct report *report, const struct group *group)
 
 static void draw_saved_wait(const struct report *report, const struct job *job, struct page *page)
 {
-    const struct job_file *file = &report->saved_job->file;
-    struct why why;
-    why_explain(&why, job, report->source->site, &file->queue_info, &report->call->config, file->saved_at);
-    why_page(page, &why, file->user);
-    why_free(&why);
+    struct waiting waiting;
+    waiting_load(&waiting, report->source, job);
+    why_page(page, &waiting.why, waiting.viewer);
+    waiting_clear(&waiting);
 }
 
 static void draw_job(const struct report *report, size_t index, bool with_recording, struct page *page)

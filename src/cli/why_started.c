@@ -1,5 +1,6 @@
 #include "cli/why_started.h"
 
+#include "analysis/waiting.h"
 #include "cli/watcher.h"
 #include "show/draw/widgets.h"
 #include "show/export/cause_json.h"
@@ -18,10 +19,10 @@ struct answer {
 static void write_json(const struct invocation *call, const struct answer *answer)
 {
     const struct job *job = answer->verdict.facts.job;
-    struct why why;
-    why_explain(&why, job, &(struct site){0}, &(struct queue_info){0}, &call->config, clock_now());
+    struct waiting waiting;
+    waiting_load(&waiting, call->source, job);
     struct json json = json_begin(stdout);
-    why_json(&json, &why);
+    why_json(&json, &waiting.why);
     cause_json(&json, answer->verdict.assessment.cause);
     json_string(&json, "no_cause", job->log ? job->log->no_cause : NULL);
     json_string(&json, "activity", answer->activity.name);
@@ -29,7 +30,7 @@ static void write_json(const struct invocation *call, const struct answer *answe
     job_json_progress(&json, job);
     json_findings(&json, &answer->verdict.assessment.findings);
     json_end_object(&json);
-    why_free(&why);
+    waiting_clear(&waiting);
 }
 
 static void write_page(const struct invocation *call, const struct answer *answer)

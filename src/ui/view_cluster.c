@@ -1,7 +1,6 @@
 /* Three levels: the partitions, one partition's nodes, and one node. They are kept by name, since every
  * answer replaces the site's records. */
 #include "judge/limits/capacity.h"
-#include "monitor/queue_watch.h"
 #include "show/draw/widgets.h"
 #include "show/pages/nodes_page.h"
 #include "source/site_watch.h"
@@ -17,7 +16,7 @@ enum { ACTION_ONLY_FREE = ACTION_OWN, ACTION_FILTER };
 struct cluster {
     struct app *app;
     struct site_watch site;
-    struct queue_watch queue_watch; /* the whole queue, only while a node is on show */
+    struct site_watch queue; /* the whole queue, only while a node is on show */
     enum level level;
     struct cursor partition_cursor, node_cursor;
     char partition[128], node[128], filter[128];
@@ -152,7 +151,7 @@ static void draw(void *self, struct page *page)
 {
     struct cluster *view = self;
     const struct node *node = site_node(app_source(view->app)->site, view->node);
-    const struct queue_info *queue_info = &view->queue_watch.queue_info;
+    const struct queue_info *queue_info = &view->queue.queue_info;
     if (!app_slurm(view->app))
         page_wrap(page, STYLE_DIM, _("A saved file says nothing of the cluster."));
     else if (view->level == LEVEL_PARTITIONS)
@@ -167,10 +166,9 @@ static void draw(void *self, struct page *page)
 static void go_to(struct cluster *view, enum level level)
 {
     view->level = level;
-    queue_watch_stop(&view->queue_watch);
-    view->queue_watch = (struct queue_watch){0};
+    site_watch_stop(&view->queue);
     if (level == LEVEL_NODE)
-        queue_watch_start(&view->queue_watch, app_monitor(view->app), 1U << QUEUE_INFO_QUEUE, NULL);
+        site_watch_queue(&view->queue, app_source(view->app), 1U << QUEUE_INFO_QUEUE, NULL);
     if (level == LEVEL_PARTITIONS) {
         view->node_cursor = (struct cursor){0};
         view->only_free = false;
@@ -191,7 +189,7 @@ static bool act(void *self, const struct input *input)
     if (input->action == ACTION_REFRESH) {
         for (enum site_part part = SITE_PARTITIONS; part < SITE_PART_COUNT; part++)
             site_watch_refresh(&view->site, part);
-        queue_watch_refresh(&view->queue_watch, QUEUE_INFO_QUEUE);
+        site_watch_refresh(&view->queue, WATCH_QUEUE);
         return false;
     }
     if (input->action == ACTION_BACK && view->level != LEVEL_PARTITIONS) {
@@ -218,7 +216,7 @@ static bool goes_back(const void *self)
 static void close_view(void *self)
 {
     struct cluster *view = self;
-    queue_watch_stop(&view->queue_watch);
+    site_watch_stop(&view->queue);
     site_watch_stop(&view->site);
     free(view);
 }

@@ -1,9 +1,8 @@
 /* A job's batch script, with what `sjtop check` finds in it under the lines concerned. */
-#include "judge/check/check.h"
+#include "analysis/script_check.h"
 #include "model/log_line.h"
 #include "monitor/script_text.h"
 #include "show/draw/widgets.h"
-#include "source/site_watch.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -16,7 +15,7 @@ struct script_tab {
     struct script_text script;
     VEC(struct log_line) lines;
     bool is_cut;
-    struct findings findings;
+    struct script_check check;
 };
 
 static void *open_tab(struct app *app, struct entry *entry)
@@ -34,17 +33,15 @@ static void close_tab(void *self)
     VEC_EACH (line, &tab->lines)
         log_line_clear(line);
     VEC_FREE(&tab->lines);
-    findings_free(&tab->findings);
+    script_check_clear(&tab->check);
     free(tab);
 }
 
 static void study(struct script_tab *tab, const char *text)
 {
     const struct job *job = tab->entry->job;
-    check_script(text, strlen(text),
-                 &(struct check_setup){.site = app_source(tab->app)->site, .user = job->user, .job = job},
-                 &tab->findings, NULL);
-    findings_drop(&tab->findings, app_config(tab->app)->findings_ignore);
+    tab->check = (struct script_check){
+        .source = app_source(tab->app), .text = text, .len = strlen(text), .user = job->user, .job = job};
     while (*text && tab->lines.len < MAX_LINES) {
         size_t len = strcspn(text, "\n");
         log_line_parse(VEC_ADD(&tab->lines), text, len, &(struct log_pen){.colour = LOG_NO_COLOUR});
@@ -73,7 +70,7 @@ static void draw_source(const struct script_tab *tab, struct page *page)
 
 static void draw_findings(const struct script_tab *tab, size_t line, struct page *page)
 {
-    VEC_EACH (finding, &tab->findings) {
+    VEC_EACH (finding, &tab->check.findings) {
         if ((size_t)finding->line == line) {
             page_pad(page, TEXT_AT - 1);
             widget_finding(page, finding);
@@ -103,8 +100,10 @@ static void update(void *self)
 {
     struct script_tab *tab = self;
     script_text_update(&tab->script, app_monitor(tab->app), tab->entry);
-    if (tab->script.text && !tab->lines.len)
+    if (tab->script.text && !tab->check.text)
         study(tab, tab->script.text);
+    if (tab->check.text)
+        script_check_update(&tab->check);
 }
 
 static void draw(void *self, struct page *page)

@@ -18,8 +18,8 @@ struct check_setup {
     /* These get paths as the script has them, after its --chdir, and may block. */
     bool (*lacks)(enum sought sought, const char *name); /* true only if it surely does; ~ is the home */
     char *(*read_file)(const char *path);                /* the text, to be freed, or NULL */
-    /* NULL, or the shell's first complaint about SCRIPT, to be freed, with its line in *LINE. */
-    char *(*parse)(const char *script, int *line);
+    const char *complaint;                               /* bash's first about the script's syntax */
+    int complaint_line;
     bool on_cluster; /* so the files here are those that the job will see */
 };
 

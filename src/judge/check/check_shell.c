@@ -51,12 +51,11 @@ static bool is_reached(const struct checker *checker, int line)
 
 static void check_syntax(struct checker *checker)
 {
-    int line = 0;
-    char *complaint = checker->setup->parse ? checker->setup->parse(checker->script, &line) : NULL;
+    int line = checker->setup->complaint_line;
+    const char *complaint = checker->setup->complaint;
     if (complaint && is_reached(checker, line))
         checker_report(checker, line, "script-syntax", SEVERITY_CRITICAL,
                        _("The shell cannot read the script from here on. bash says: %s"), complaint);
-    free(complaint);
 }
 
 /* Lines that the shell reads, but not as they were meant. */

@@ -144,37 +144,33 @@ static void take_end(void *context, const struct query_result *result)
     request->on_done(request->context, result);
 }
 
-void queue_info_request_clear(struct queue_info_request *request)
-{
-    queue_info_free(&request->fresh);
-}
-
-static void write_command(const struct slurm *slurm, enum queue_info_part part,
-                          const struct queue_info_subject *subject, struct strings *argv)
+static void write_command(const struct slurm *slurm, enum queue_info_part part, const char *user,
+                          const struct job *job, struct strings *argv)
 {
     if (part == QUEUE_INFO_GROUPS) {
-        strings_add_all(argv, "id", "-Gn", "--", subject->user, NULL);
+        strings_add_all(argv, "id", "-Gn", "--", user, NULL);
     } else if (part == QUEUE_INFO_GRANTS) {
         strings_add_all(argv, "sacctmgr", "--noheader", "--parsable2", "show", "associations",
                         "format=Account,Partition,QOS,DefaultQOS", NULL);
-        strings_addf(argv, "users=%s", subject->user);
-        if (subject->cluster)
-            strings_addf(argv, "clusters=%s", subject->cluster);
+        strings_addf(argv, "users=%s", user);
+        const char *cluster = site_setting(&slurm->site, "ClusterName");
+        if (cluster)
+            strings_addf(argv, "clusters=%s", cluster);
     } else if (part == QUEUE_INFO_EXCLUDED) {
         /* Before Slurm 24.05 the --Format that the job's other details come through has no such column. */
         strings_add_all(argv, "squeue", "--all", "--noheader", "--format=%A|%x", NULL);
-        strings_addf(argv, "--jobs=%u", subject->job ? subject->job->raw_id : 0);
+        strings_addf(argv, "--jobs=%u", job ? job->raw_id : 0);
         slurm_add_cluster_or_local(slurm, argv);
     } else if (part == QUEUE_INFO_FACTORS) {
 #define X(name, key, letter) "|%" letter
         strings_add_all(argv, "sprio", "--noheader", "--format=%i|%r|%Y" PRIORITY_FACTORS(X), NULL);
 #undef X
-        strings_addf(argv, "--jobs=%u", subject->job ? subject->job->raw_id : 0);
+        strings_addf(argv, "--jobs=%u", job ? job->raw_id : 0);
         slurm_add_cluster_or_local(slurm, argv);
     } else {
         strings_add_all(argv, "sshare", "--noheader", "--parsable2",
                         "--format=Account,User,FairShare,NormShares,EffectvUsage", NULL);
-        strings_addf(argv, "--users=%s", subject->user);
+        strings_addf(argv, "--users=%s", user);
         slurm_add_cluster(slurm, argv);
     }
 }
@@ -204,21 +200,21 @@ static struct query *ask_for_jobs(struct slurm *slurm, struct queue_info_request
     return query;
 }
 
-struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *request,
-                             const struct queue_info_subject *subject)
+struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *request, const char *user,
+                             const struct job *job)
 {
     enum queue_info_part part = request->part;
-    queue_info_request_clear(request);
-    str_copy(request->user, sizeof request->user, subject->user);
+    queue_info_free(&request->fresh);
+    str_copy(request->user, sizeof request->user, user);
     str_copy(request->queue_info->other_cluster, sizeof request->queue_info->other_cluster,
              str_or(slurm->cluster, ""));
-    request->raw_id = subject->job ? subject->job->raw_id : 0;
+    request->raw_id = job ? job->raw_id : 0;
     if (part == QUEUE_INFO_QUEUE)
         return runs_load(slurm, RUNS_QUEUED, &(struct job_filter){0}, take_job, take_end, request);
     if (part == QUEUE_INFO_EARLIER || part == QUEUE_INFO_AWAITED)
-        return subject->job ? ask_for_jobs(slurm, request, subject->job) : NULL;
+        return job ? ask_for_jobs(slurm, request, job) : NULL;
     struct query_spec spec = {.on_done = take_end, .context = request};
-    write_command(slurm, part, subject, &spec.command);
+    write_command(slurm, part, user, job, &spec.command);
     return query_start(slurm, &spec);
 }
 
@@ -227,22 +223,4 @@ int queue_info_cost(const struct slurm *slurm, enum queue_info_part part)
     if (part == QUEUE_INFO_QUEUE)
         return queue_cost(slurm);
     return part == QUEUE_INFO_FACTORS || part == QUEUE_INFO_EXCLUDED ? 2 : part == QUEUE_INFO_SHARES;
-}
-
-void queue_info_load(struct slurm *slurm, struct queue_info *queue_info, unsigned parts,
-                     const struct queue_info_subject *subject)
-{
-    struct outcome outcomes[QUEUE_INFO_PART_COUNT] = {0};
-    struct queue_info_request requests[QUEUE_INFO_PART_COUNT];
-    for (enum queue_info_part part = 0; part < QUEUE_INFO_PART_COUNT; part++) {
-        requests[part] = (struct queue_info_request){
-            .queue_info = queue_info, .part = part, .on_done = outcome_set, .context = &outcomes[part]};
-        if (!(parts & (1U << part)) || !queue_info_ask(slurm, &requests[part], subject))
-            outcomes[part].done = true;
-    }
-    for (enum queue_info_part part = 0; part < QUEUE_INFO_PART_COUNT; part++) {
-        outcome_wait(&outcomes[part]);
-        free(outcomes[part].message);
-        queue_info_request_clear(&requests[part]);
-    }
 }

@@ -6,13 +6,7 @@
 #include "model/queue_info.h"
 #include "source/slurm/query.h"
 
-struct queue_info_subject {
-    const char *user;
-    const char *cluster;   /* its name in accounting; NULL for any */
-    const struct job *job; /* may be NULL for the groups and the grants */
-};
-
-/* Lives in its owner, who fills in the first four, keeps it while a query is out, and clears it at the end.
+/* Lives in its owner, who fills in the first four, keeps it while a query is out, and frees FRESH at the end.
  */
 struct queue_info_request {
     struct queue_info *queue_info;
@@ -26,15 +20,10 @@ struct queue_info_request {
 };
 
 /* On success, just before on_done, replaces that part of the queue info. Returns NULL, and never calls back,
- * if there is nothing to ask. */
-struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *request,
-                             const struct queue_info_subject *subject);
-void queue_info_request_clear(struct queue_info_request *request);
+ * if there is nothing to ask. JOB may be NULL for the groups, the grants and the queue. */
+struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *request, const char *user,
+                             const struct job *job);
 /* The controller RPCs that one such query costs. */
 int queue_info_cost(const struct slurm *slurm, enum queue_info_part part);
-/* For text commands: asks for PARTS, a sum of 1 << part, all at once, and waits. A part that fails stays
- * unknown. */
-void queue_info_load(struct slurm *slurm, struct queue_info *queue_info, unsigned parts,
-                     const struct queue_info_subject *subject);
 
 #endif

@@ -1,18 +1,15 @@
-#include "cli/check_host.h"
+#include "analysis/check_host.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
+#include "source/script_file.h"
 #include "util/buf.h"
-#include "util/child.h"
-#include "util/loop.h"
 #include "util/paths.h"
 #include "util/str.h"
 #include "util/units.h"
-
-enum { PARSE_DEADLINE_MS = 10000 };
 
 static bool lacks_path(const char *name, bool is_directory)
 {
@@ -93,55 +90,12 @@ bool check_host_lacks(enum sought sought, const char *name)
                                         : lacks_path(name, sought == SOUGHT_DIRECTORY);
 }
 
-struct parse {
-    bool done;
-    char *complaint;
-    int line;
-};
-
-/* bash writes "bash: line 4: syntax error near ...", after any warnings. */
-static void take_complaint(void *context, const struct child_result *result)
+char *check_host_read(const char *path)
 {
-    struct parse *parse = context;
-    struct strings lines = {0};
-    if (result->status > 0 && result->status < CHILD_CANNOT_RUN)
-        strings_split(&lines, str_or(result->errors, ""), "\n");
-    VEC_EACH (line, &lines) {
-        char *rest = strstr(*line, ": line ");
-        long number = rest ? strtol(rest + strlen(": line "), &rest, 10) : 0;
-        if (!parse->complaint && number > 0 && str_starts(rest, ": ") && !str_starts(rest, ": warning")) {
-            parse->complaint = xstrdup(rest + 2);
-            parse->line = (int)number;
-        }
-    }
-    strings_free(&lines);
-    parse->done = true;
-}
-
-char *check_host_parse(const char *script, int *line)
-{
-    char *bash = path_find_program("bash");
-    if (!bash)
-        return NULL;
-    /* With -n, a shopt in the script takes no effect. The bare environment keeps BASH_ENV from being run. */
-    struct strings argv = {0};
-    struct strings envp = {0};
-    strings_add_all(&argv, bash, "--norc", "-n", "-O", "extglob", NULL);
-    strings_add(&envp, "LC_ALL=C");
-    struct parse parse = {0};
-    struct child *child = child_start(&(struct child_spec){.argv = argv.at,
-                                                           .envp = envp.at,
-                                                           .deadline_ms = PARSE_DEADLINE_MS,
-                                                           .with_input = true,
-                                                           .keeps_output = true,
-                                                           .on_exit = take_complaint,
-                                                           .context = &parse});
-    child_write(child, script, strlen(script));
-    child_close_input(child);
-    loop_until(&parse.done);
-    strings_free(&envp);
-    strings_free(&argv);
-    free(bash);
-    *line = parse.line;
-    return parse.complaint;
+    struct stat status;
+    struct buf text = {0};
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) && buf_read_file(&text, path, MAX_SCRIPT) == 0)
+        return buf_take(&text);
+    buf_free(&text);
+    return NULL;
 }

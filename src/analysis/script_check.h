@@ -1,0 +1,40 @@
+/* The check of a batch script, with the facts that it needs and what the script would cost. It never blocks
+ * for a JOB. It lives in its owner, who fills in the first part, updates it until it is done, and clears it.
+ */
+#ifndef SJTOP_ANALYSIS_SCRIPT_CHECK_H
+#define SJTOP_ANALYSIS_SCRIPT_CHECK_H
+
+#include "judge/limits/resource_request.h"
+#include "judge/usage/job_cost.h"
+#include "model/finding.h"
+#include "source/site_watch.h"
+
+struct script_check {
+    const struct source *source;
+    const char *text; /* LEN bytes and a NUL; these are borrowed */
+    size_t len;
+    const char *user;      /* who would submit it */
+    const struct job *job; /* that it was submitted as, or NULL; then nothing is asked, and no file is read */
+    bool offline;          /* the cluster is not asked */
+
+    struct findings findings; /* in the order of their lines, without those that the config ignores */
+    struct resource_request request;
+    struct job_cost cost;
+    const char *unchecked; /* why the cluster's part was left out, or NULL */
+
+    enum { CHECK_NEW, CHECK_SITE, CHECK_QUEUE, CHECK_DONE } stage;
+    struct site_watch facts;
+    struct child *bash;
+    char *complaint;
+    int complaint_line;
+    struct query *query;
+    struct jobs queue;
+    bool has_queue;
+};
+
+/* Takes in what has arrived, and asks for what comes next. Returns whether it is done. */
+bool script_check_update(struct script_check *check);
+/* At any stage. */
+void script_check_clear(struct script_check *check);
+
+#endif
