@@ -85,7 +85,7 @@ static void name_own_command(const struct invocation *call, struct strings *argv
     char *self = path_of_self();
     strings_add(argv, str_or(self, "sjtop"));
     VEC_EACH (option, &call->options)
-        if (str_listed("cluster source config", option->name))
+        if (str_listed("source config", option->name))
             strings_addf(argv, "--%s=%s", option->name, option->value);
     free(self);
 }
@@ -98,7 +98,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
     name_own_command(call, &own_command);
     setup->own_command = &own_command;
     dismissed_load();
-    setup->monitor = monitor_new(call->source, &call->scope);
+    VEC_EACH (source, &call->clusters)
+        VEC_PUSH(&setup->monitors, monitor_new(*source, &call->scope));
     opening->app = app_new(setup);
     app_open_screens(opening->app);
     if (opening->outcome.done)
@@ -107,7 +108,7 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
         app_notify(opening->app, STYLE_INFO, _("Job %s opens as soon as Slurm answers."), opening->id);
     int status = app_run(opening->app);
     opening->app = NULL;
-    monitor_free(setup->monitor);
+    monitors_free(&setup->monitors);
     dismissed_free();
     strings_free(&own_command);
     setup->own_command = NULL;

@@ -5,7 +5,7 @@
 #include "model/job.h"
 #include "show/draw/page.h"
 #include "source/slurm/filter.h"
-#include "source/source.h"
+#include "source/clusters.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FINDINGS };
 
@@ -26,8 +26,9 @@ struct invocation {
     VEC(struct given_option) options;
     struct config config;
     char *config_error; /* only a command that survives_bad_config sees one */
-    struct slurm *slurm;
-    struct source *source;   /* that cluster */
+    struct clusters clusters;
+    struct source *source; /* the one of them that the command is about, unless it lists them all */
+    struct slurm *slurm; /* that source's */
     struct job_filter scope; /* from -u, --all and -p: the caller's own jobs by default */
     bool json, color, ascii;
 };

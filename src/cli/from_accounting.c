@@ -35,7 +35,7 @@ static int browse(struct report *report, struct app_setup *setup)
 
     if (report->saved_job)
         setup->config = &report->saved_job->config;
-    setup->monitor = monitor_new(report->source, NULL);
+    VEC_PUSH(&setup->monitors, monitor_new(report->source, NULL));
     struct app *app = app_new(setup);
     const struct analysis *analysis = report->source->of_saved = report->analysis;
     history_open_saved(app, &report->filter, note);
@@ -44,7 +44,7 @@ static int browse(struct report *report, struct app_setup *setup)
             app_open_job(app, job_store_get(analysis->store, i), NULL);
     int status = app_run(app);
     report->source->of_saved = NULL;
-    monitor_free(setup->monitor);
+    monitors_free(&setup->monitors);
     free(note);
     return status;
 }

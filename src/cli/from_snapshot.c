@@ -26,11 +26,11 @@ static int browse(const struct snapshot *snapshot, struct app_setup *setup)
 {
     struct source *source = source_new(setup->config, NULL, NULL);
     source->snapshot = &snapshot->live;
-    setup->monitor = monitor_new(source, NULL);
+    VEC_PUSH(&setup->monitors, monitor_new(source, NULL));
     struct app *app = app_new(setup);
     app_open_job(app, snapshot->job, &view_live);
     int status = app_run(app);
-    monitor_free(setup->monitor);
+    monitors_free(&setup->monitors);
     source_free(source);
     return status;
 }

@@ -47,9 +47,8 @@ static int apply_common_options(struct invocation *call)
     call->color = str_eq(color, "auto") ? colorful : str_eq(color, "always");
     call->json = cli_option(call, "json") != NULL;
     call->ascii = cli_option(call, "ascii") || call->config.ui_ascii;
-    call->slurm = slurm_new(&call->config, source, cli_option(call, "cluster"));
-    call->source = source_new(&call->config, call->slurm, NULL);
-    return scope_read_common(call);
+    int status = scope_open_clusters(call, source);
+    return status == EXIT_DONE ? scope_read_common(call) : status;
 }
 
 static int run(struct invocation *call)
@@ -88,10 +87,9 @@ int main(int argc, char **argv)
         status = run(&call);
     if (fflush(stdout) != 0 || ferror(stdout))
         status = cli_fail(_("Cannot write the output: %s."), strerror(errno));
-    source_free(call.source);
+    clusters_close(&call.clusters);
     child_wait_all(TIMEOUT_AT_EXIT_MS);
 
-    slurm_free(call.slurm);
     free(call.config_error);
     config_free(&call.config);
     strings_free(&call.arguments);

@@ -19,7 +19,7 @@ static const struct option_spec common_options[] = {
     {"job", 'j', N_("JOB"), N_("another way to name jobs; commas separate several")},
     {"all", 'a', NULL, N_("every user's jobs")},
     {"partition", 'p', N_("PARTITION"), N_("only that partition")},
-    {"cluster", 'M', N_("CLUSTER"), N_("another cluster of the site")},
+    {"cluster", 'M', N_("CLUSTER"), N_("another cluster of the site; a,b or all for several")},
     {"source", 0, "libslurm|cli", N_("ask Slurm through its library or its commands")},
     {"config", 0, N_("FILE"), N_("read these settings last")},
     {"color", 0, "auto|always|never", N_("when to use colour")},

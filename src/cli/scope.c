@@ -7,6 +7,51 @@
 #include "util/loop.h"
 #include "util/str.h"
 
+#include <unistd.h>
+
+static void choose_cluster(struct invocation *call, struct source *source)
+{
+    call->source = source;
+    call->slurm = source->slurm;
+}
+
+int scope_open_clusters(struct invocation *call, const char *kind)
+{
+    /* A job that records itself is on the local cluster, whatever it inherited. */
+    bool is_local = cli_option(call, "from") || cli_option(call, "log") || cli_option(call, "offline") ||
+                    (call->command == &command_record && !call->arguments.len);
+    const char *names = str_or(cli_option(call, "cluster"), getenv("SLURM_CLUSTERS"));
+    char *error = clusters_open(&call->clusters, &call->config, kind, is_local || str_empty(names) ? NULL : names);
+    choose_cluster(call, call->clusters.at[0]);
+    int status = error ? cli_fail("%s", error) : EXIT_DONE;
+    free(error);
+    return status;
+}
+
+/* Only the list shows several clusters. Other commands go to the one that has their job. */
+static int narrow_clusters(struct invocation *call)
+{
+    bool lists = call->command == &command_list || call->command == &command_dashboard;
+    bool has_job = call->arguments.len && command_job_count(call->command);
+    if (call->clusters.len < 2 || (lists && !cli_option(call, "ids") && (call->command == &command_list || !has_job)))
+        return EXIT_DONE;
+    char *ids = NULL;
+    char *error = NULL;
+    int status = has_job ? scope_read_ids(call, MIN_OF(call->arguments.len, command_job_count(call->command)), &ids) : EXIT_DONE;
+    struct source *source = ids ? clusters_find_job(&call->clusters, ids, call->command == &command_resubmit, &error) : NULL;
+    if (source)
+        choose_cluster(call, source);
+    else if (error)
+        status = cli_fail("%s", error);
+    else if (status == EXIT_DONE && cli_option(call, "cluster"))
+        status = cli_misuse(_("This takes one cluster; name it with -M."));
+    else if (status == EXIT_DONE && isatty(STDERR_FILENO))
+        cli_warn(_("This is for cluster %s; name another with -M."), call->slurm->name);
+    free(ids);
+    free(error);
+    return status;
+}
+
 static int resolve_sluids(struct invocation *call)
 {
     size_t count =
@@ -43,7 +88,7 @@ static int check_partitions(const struct invocation *call)
 {
     enum { TIMEOUT_MS = 2000 };
     const struct command *command = call->command;
-    if (!call->scope.partition || command == &command_nodes || command == &command_check ||
+    if (!call->scope.partition || call->clusters.len > 1 || command == &command_nodes || command == &command_check ||
         cli_option(call, "from"))
         return EXIT_DONE;
     const struct site *site = call->source->site;
@@ -81,6 +126,7 @@ int scope_read_common(struct invocation *call)
     call->scope.user = everyone ? NULL : str_or(user, call->slurm->user);
     call->scope.partition = cli_option(call, "partition");
     int status = resolve_sluids(call);
+    status = status == EXIT_DONE ? narrow_clusters(call) : status;
     return status == EXIT_DONE ? check_partitions(call) : status;
 }
 

@@ -4,6 +4,8 @@
 
 #include "cli/command.h"
 
+/* Opens the clusters that -M or SLURM_CLUSTERS name, or the local one. KIND is the value of --source. */
+int scope_open_clusters(struct invocation *call, const char *kind);
 /* Sets the user and the partition of CALL's scope, and puts job ids in place of the arguments that hold a
  * SLUID. */
 int scope_read_common(struct invocation *call);

@@ -2,21 +2,16 @@
 #include "monitor/state.h"
 #include "source/budget.h"
 #include "source/slurm/site.h"
+#include "source/clusters.h"
+#include "util/i18n.h"
 
 static bool has_answered(const struct feed *feed)
 {
     return !feed->query && (feed->answered_at || feed->error);
 }
 
-void monitor_load_once(struct monitor *monitor, bool with_usage)
+static void load_rest(struct monitor *monitor, bool with_usage)
 {
-    monitor->loads_once = true;
-    feed_stop(&monitor->usage);
-    while (!has_answered(&monitor->queue))
-        loop_step();
-    if (monitor->queue.error)
-        return;
-    feed_stop(&monitor->queue);
     while (monitor->catch_up_since && !monitor->accounting.error)
         loop_step();
     int left = BUDGET_BURST - monitor->queue.cost;
@@ -28,4 +23,45 @@ void monitor_load_once(struct monitor *monitor, bool with_usage)
         while (entry_is_loading(monitor->entries.at[i]) &&
                (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_is_done(&monitor->site)))
             loop_step();
+}
+
+static void give_up_on_late_ones(void *context)
+{
+    const struct monitors *monitors = context;
+    VEC_EACH (monitor, monitors) {
+        struct feed *queue = &(*monitor)->queue;
+        if (!has_answered(queue)) {
+            feed_stop(queue);
+            queue->error = xstrdup(_("The Slurm controller is slow to answer."));
+        }
+    }
+}
+
+void monitors_load_once(const struct monitors *monitors, bool with_usage)
+{
+    struct timer late = {0};
+    VEC_EACH (monitor, monitors) {
+        (*monitor)->loads_once = true;
+        feed_stop(&(*monitor)->usage);
+    }
+    for (size_t waiting = monitors->len; waiting;) {
+        loop_step();
+        waiting = 0;
+        VEC_EACH (monitor, monitors) {
+            struct feed *queue = &(*monitor)->queue;
+            waiting += !has_answered(queue);
+            if (!has_answered(queue) || !queue->feeds)
+                continue;
+            char *error = queue->error; /* stopping it would drop that */
+            queue->error = NULL;
+            feed_stop(queue);
+            queue->error = error;
+            if (!error && !late.due_ms)
+                timer_start(&late, CLUSTERS_LATE_MS, give_up_on_late_ones, (void *)monitors);
+        }
+    }
+    timer_stop(&late);
+    VEC_EACH (monitor, monitors)
+        if (!(*monitor)->queue.error)
+            load_rest(*monitor, with_usage);
 }

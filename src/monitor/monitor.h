@@ -96,11 +96,24 @@ const struct totals *monitor_totals(struct monitor *monitor);
  * NULL. */
 struct entry *monitor_failed_child(const struct monitor *monitor, const struct entry *driver);
 
+/* One for each cluster on show. The list owns them. */
+struct monitors {
+    VEC_OF(struct monitor *);
+};
+
+/* These do for each what the functions above do for one, and add up the results. */
+void monitors_free(struct monitors *monitors);
+void monitors_note_key(const struct monitors *monitors);
+uint64_t monitors_revision(const struct monitors *monitors);
+struct totals monitors_totals(const struct monitors *monitors);
+/* That of JOB's cluster. */
+struct monitor *monitors_of_job(const struct monitors *monitors, const struct job *job);
+
 /* Whether sstat would tell this user about the job. */
 bool monitor_can_sample(const struct monitor *monitor, const struct job *job);
 /* For a command that asks once: serves the loop until the list is in, with as much usage as the opening burst
  * buys. */
-void monitor_load_once(struct monitor *monitor, bool with_usage);
+void monitors_load_once(const struct monitors *monitors, bool with_usage);
 
 /* For their ages and errors. */
 const struct feed *monitor_queue_feed(const struct monitor *monitor);

@@ -27,9 +27,19 @@ const struct config *app_config(const struct app *app)
     return app->setup.config;
 }
 
+const struct monitors *app_monitors(const struct app *app)
+{
+    return &app->setup.monitors;
+}
+
+struct monitor *app_monitor_of(const struct app *app, const struct job *job)
+{
+    return monitors_of_job(app_monitors(app), job);
+}
+
 struct monitor *app_monitor(const struct app *app)
 {
-    return app->setup.monitor;
+    return app->levels.len ? stack_top(app)->monitor : app->setup.monitors.at[0];
 }
 
 struct source *app_source(const struct app *app)
@@ -39,7 +49,7 @@ struct source *app_source(const struct app *app)
 
 struct slurm *app_slurm(const struct app *app)
 {
-    return monitor_slurm(app->setup.monitor);
+    return monitor_slurm(app_monitor(app));
 }
 
 bool app_may_act(const struct app *app)
@@ -77,6 +87,14 @@ bool app_refuses_key(struct app *app)
     return true;
 }
 
+static bool has_jobs(const struct app *app)
+{
+    VEC_EACH (monitor, app_monitors(app))
+        if (monitor_entries(*monitor)->len)
+            return true;
+    return false;
+}
+
 static void paint(void *context)
 {
     struct app *app = context;
@@ -88,7 +106,7 @@ static void paint(void *context)
     frame_paint(app);
     app->painted_ms = clock_ms();
     app->just_painted = true;
-    app->painted_jobs = monitor_entries(app->setup.monitor)->len > 0;
+    app->painted_jobs = has_jobs(app);
 }
 
 static void scroll_page(struct level *level, int action)
@@ -116,7 +134,7 @@ static uint32_t array_of(const struct entries *targets)
 {
     const struct job *job = targets->at[0]->job;
     bool one_array =
-        job->key.kind != ID_PLAIN && job->key.base == targets->at[targets->len - 1]->job->key.base;
+        job->key.kind != ID_PLAIN && targets->at[0]->monitor == targets->at[targets->len - 1]->monitor && job->key.base == targets->at[targets->len - 1]->job->key.base;
     return one_array && (targets->len > 1 || job->key.kind == ID_RANGE) ? job->key.base : 0;
 }
 
@@ -141,7 +159,7 @@ static void resubmit_targets(struct app *app, const struct entries *targets)
     struct jobs jobs = {0};
     bool one = true;
     VEC_EACH (entry, targets) {
-        one &= (*entry)->job->key.base == targets->at[0]->job->key.base;
+        one &= (*entry)->monitor == targets->at[0]->monitor && (*entry)->job->key.base == targets->at[0]->job->key.base;
         jobs_add(&jobs, (*entry)->job);
     }
     /* Tagged tasks stand for themselves, and an array's row for all of it. */
@@ -164,10 +182,10 @@ static void act_on_targets(struct app *app, int action, const struct entries *ta
     else if (action == ACTION_COPY)
         copy_from(app, targets);
     else if (action == ACTION_FAILED_CHILD &&
-             (child = monitor_failed_child(app->setup.monitor, targets->at[0])))
+             (child = monitor_failed_child(targets->at[0]->monitor, targets->at[0])))
         app_open_job(app, child->job, NULL);
     else if (action == ACTION_SAVE && app_slurm(app))
-        save_begin(&app->save,
+        save_begin(&app->save, monitor_slurm(app_monitor_of(app, first_failed(targets))),
                    array_of(targets) ? format_count(array_of(targets)).text : first_failed(targets)->id);
     else if (action == ACTION_EDIT)
         app_edit_script(app, first_failed(targets));
@@ -219,7 +237,12 @@ static void act(struct app *app, const struct input *input)
         break;
     case ACTION_REFRESH:
         terminal_repaint_all();
-        monitor_refresh(app->setup.monitor);
+        VEC_EACH (monitor, app_monitors(app))
+            monitor_refresh(*monitor);
+        break;
+    case ACTION_NEXT_CLUSTER:
+        if (stack_shows_one_of_several(app))
+            stack_next_cluster(app);
         break;
     case ACTION_QUIT:
         app->done = true;
@@ -288,7 +311,7 @@ static void take_key(void *context, const struct key *key)
         paint(app);
     paste_guard_take(&app->paste_guard, key);
     app->key_pending = true;
-    monitor_note_key(app->setup.monitor);
+    monitors_note_key(app_monitors(app));
     tick(app);
     app_clear_notice(app);
     if (app->done)
@@ -317,7 +340,7 @@ static void quit(void *context, int signal)
 static bool is_idle(struct app *app)
 {
     const struct level *level = stack_top(app);
-    return monitor_idle_ms(app->setup.monitor) > IDLE_AFTER_MS &&
+    return monitor_idle_ms(app_monitor(app)) > IDLE_AFTER_MS &&
            !level->tabs[level->current]->paints_at_once &&
            app_config(app)->refresh_live * 1000 >= IDLE_TICK_MS;
 }
@@ -333,26 +356,31 @@ static void tick(void *context)
 
 static void serve(struct app *app)
 {
-    monitor_note_key(app->setup.monitor);
-    struct event_watch *event_watch =
-        app_config(app)->ui_bell && app_slurm(app) ? event_watch_new(app->setup.monitor, NULL) : NULL;
+    monitors_note_key(app_monitors(app));
+    VEC(struct event_watch *) watches = {0};
+    VEC_EACH (monitor, app_monitors(app))
+        if (app_config(app)->ui_bell && app_slurm(app))
+            VEC_PUSH(&watches, event_watch_new(*monitor, NULL));
     tick(app);
     paint(app);
     while (!app->done) {
         app->just_painted = false;
         loop_step();
-        if (event_watch_rings(event_watch))
+        VEC_EACH (watch, &watches)
+        if (event_watch_rings(*watch))
             terminal_bell();
         if (!app->paint_due && is_idle(app) && !terminal_wants_paint())
             continue;
         int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();
-        bool first_rows = !app->painted_jobs && monitor_entries(app->setup.monitor)->len;
+        bool first_rows = !app->painted_jobs && has_jobs(app);
         if (app->key_pending || first_rows || wait_ms <= 0)
             paint(app);
         else if (!app->just_painted && !app->repaint.due_ms)
             timer_start(&app->repaint, wait_ms, paint, app);
     }
-    event_watch_free(event_watch);
+    VEC_EACH (watch, &watches)
+        event_watch_free(*watch);
+    VEC_FREE(&watches);
     timer_stop(&app->tick);
     timer_stop(&app->repaint);
 }
@@ -360,7 +388,8 @@ static void serve(struct app *app)
 int app_run(struct app *app)
 {
     const struct config *config = app->setup.config;
-    feeds_serve(monitor_feeds(app->setup.monitor)); /* Slurm can work while curses starts */
+    VEC_EACH (monitor, app_monitors(app))
+        feeds_serve(monitor_feeds(*monitor)); /* Slurm can work while curses starts */
     char *error = terminal_open(
         &(struct terminal_setup){config->ui_theme, app->setup.color, config->ui_mouse, take_key, quit, app});
     if (!error)

@@ -6,9 +6,9 @@
 
 struct app_setup {
     const struct config *config;
-    struct monitor *monitor;
+    struct monitors monitors;
     const char *file;                  /* the saved file on show, instead of a cluster */
-    const struct strings *own_command; /* starts another sjtop on the same cluster, with the same settings */
+    const struct strings *own_command; /* starts another sjtop with the same settings */
     bool readonly, ascii, color;
 };
 
@@ -19,6 +19,10 @@ struct app *app_new(const struct app_setup *setup);
 int app_run(struct app *app);
 
 const struct config *app_config(const struct app *app);
+const struct monitors *app_monitors(const struct app *app);
+/* That of JOB's cluster. Whatever acts on a job takes this, and keeps it. */
+struct monitor *app_monitor_of(const struct app *app, const struct job *job);
+/* These three are of the cluster on top: the open job's, or the one that the screens show. */
 struct monitor *app_monitor(const struct app *app);
 struct source *app_source(const struct app *app);
 /* NULL when a saved file is on show. */

@@ -21,6 +21,7 @@ enum stage { PREPARING, SUBMITTING, POINTING };
 
 struct fix {
     struct app *app;
+    struct monitor *monitor; /* of the job that is being submitted again or changed */
     struct job *edited;
     struct child *checker;
     struct resubmit resubmit;
@@ -74,7 +75,7 @@ static int check_edited(void *context)
     int error = buf_read_file(&text, fix->edited->script_path, MAX_SCRIPT);
     check_script(buf_str(&text), text.len,
                  &(struct check_setup){
-                     .site = app_source(fix->app)->site, .user = fix->edited->user, .job = fix->edited},
+                     .site = monitor_source(app_monitor_of(fix->app, fix->edited))->site, .user = fix->edited->user, .job = fix->edited},
                  &findings, NULL);
     findings_drop(&findings, app_config(fix->app)->findings_ignore);
     findings_sort(&findings);
@@ -254,7 +255,7 @@ static void tell_outcome(struct fix *fix)
     const struct resubmit *resubmit = &fix->resubmit;
     char *submitted = xasprintf(_("Submitted job %s."), str_or(resubmit->id, "-"));
     char *moved = log_mover_describe(&resubmit->mover);
-    monitor_refresh(app_monitor(fix->app));
+    monitor_refresh(fix->monitor);
     if (resubmit->error)
         app_notify(fix->app, STYLE_WARNING, "%s", resubmit->error);
     else if (fix->stage == POINTING)
@@ -287,7 +288,8 @@ void app_resubmit(struct app *app, const struct jobs *jobs, bool whole_array)
     if (!may_change(app))
         return;
     resubmit_clear(&app->fix->resubmit);
-    resubmit_start(&app->fix->resubmit, app_source(app), jobs, whole_array);
+    app->fix->monitor = app_monitor_of(app, jobs->at[0]);
+    resubmit_start(&app->fix->resubmit, monitor_source(app->fix->monitor), jobs, whole_array);
     begin_stage(app->fix, PREPARING);
 }
 
@@ -301,7 +303,7 @@ static void suggestion_done(void *context, const struct query_result *result)
     else
         app_notify(fix->app, STYLE_GOOD, "%s", _("Slurm has made the change."));
     free(refusal);
-    monitor_refresh(app_monitor(fix->app));
+    monitor_refresh(fix->monitor);
 }
 
 static void take_current(void *context, struct job *job)
@@ -320,8 +322,8 @@ static void run_if_waiting(void *context, const struct query_result *result)
             str_or(result->message, _("The job has started meanwhile, so its time limit was left alone.")));
         return;
     }
-    feeds_charge(app_source(fix->app)->feeds, 1);
-    fix->query = action_run(app_slurm(fix->app), &fix->suggestion, suggestion_done, fix);
+    feeds_charge(monitor_feeds(fix->monitor), 1);
+    fix->query = action_run(monitor_slurm(fix->monitor), &fix->suggestion, suggestion_done, fix);
 }
 
 static const char *value_in(const struct strings *argv, const char *key)
@@ -342,8 +344,8 @@ static void run_suggestion(void *context)
         return;
     }
     fix->has_started = false;
-    feeds_charge(app_source(fix->app)->feeds, queue_cost(app_slurm(fix->app)));
-    fix->query = runs_load(app_slurm(fix->app), RUNS_QUEUED, &(struct job_filter){.ids = id}, take_current,
+    feeds_charge(monitor_feeds(fix->monitor), queue_cost(monitor_slurm(fix->monitor)));
+    fix->query = runs_load(monitor_slurm(fix->monitor), RUNS_QUEUED, &(struct job_filter){.ids = id}, take_current,
                            run_if_waiting, fix);
 }
 
@@ -353,6 +355,7 @@ void app_run_suggestion(struct app *app, const struct strings *argv)
         return;
     struct strings lines = {0};
     char *command = quote_command(argv);
+    app->fix->monitor = app_monitor(app);
     strings_free(&app->fix->suggestion);
     VEC_EACH (word, argv)
         strings_add(&app->fix->suggestion, *word);

@@ -15,7 +15,7 @@ static void come_back(void *context, const struct child_result *result)
     struct app *app = context;
     running = NULL;
     terminal_reclaim();
-    monitor_note_key(app_monitor(app));
+    monitors_note_key(app_monitors(app));
     struct strings lines = {0};
     strings_split(&lines, result->errors, "\r\n");
     /* srun reports a shell's exit status as an error, which it is not. */

@@ -33,7 +33,7 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
                  ((struct hotspot){(int)page->lines.len, from, page->column, ACTION_NONE, tab}));
     }
     const struct slurm *slurm = app_slurm(app);
-    int64_t answered_at = monitor_queue_feed(app->setup.monitor)->answered_at;
+    int64_t answered_at = monitor_queue_feed(app_monitor(app))->answered_at;
     /* These two show the probe's samples, which are newer than the queue's answer. */
     bool sampled = level->entry && (level->tabs[level->current] == &view_live ||
                                     level->tabs[level->current] == &view_processes);
@@ -94,14 +94,16 @@ static void paint_levels(struct app *app)
     struct page foot;
     page_init(&head, terminal_width(), height, app->setup.ascii);
     page_init(&foot, terminal_width(), height - 3, app->setup.ascii);
+    struct monitor *own = level->monitor;
+    struct monitors shown = level->entry || stack_shows_one_of_several(app) ? (struct monitors){&own, 1, 1} : app->setup.monitors;
     if (level->entry)
         header_draw_job(level->entry, &head);
     else
-        header_draw_totals(&app->setup, &head);
+        header_draw_totals(&app->setup, &shown, &head);
     draw_tabs(app, level, &head);
-    header_draw_trouble(&app->setup, &head);
+    header_draw_trouble(&shown, &head);
     if (level->tabs[level->current] == &view_jobs)
-        header_draw_no_usage(&app->setup, &head);
+        header_draw_no_usage(&shown, &head);
     if (app->notice) {
         page_put(&foot, STYLE_PLAIN, " ");
         page_wrap(&foot, app->notice_style, app->notice);

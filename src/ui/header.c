@@ -50,10 +50,8 @@ static void draw_parts(struct parts *parts, struct page *page, int width)
     VEC_FREE(parts);
 }
 
-static void add_totals(struct parts *parts, struct monitor *monitor)
+static void add_totals(struct parts *parts, const struct totals *totals, const struct config *config)
 {
-    const struct totals *totals = monitor_totals(monitor);
-    const struct config *config = monitor_config(monitor);
     unsigned long troubled = (unsigned long)totals->troubled;
     unsigned long ended = (unsigned long)totals->ended;
     add(parts, 8, totals->running ? STYLE_GOOD : STYLE_PLAIN,
@@ -75,28 +73,35 @@ static void add_totals(struct parts *parts, struct monitor *monitor)
             (long long)totals->checkable);
 }
 
-void header_draw_totals(const struct app_setup *setup, struct page *page)
+void header_draw_totals(const struct app_setup *setup, const struct monitors *monitors, struct page *page)
 {
     struct parts parts = {0};
     add(&parts, 2, STYLE_HEADING, "sjtop");
     if (setup->file) {
         add(&parts, 9, STYLE_BOLD, "%s", setup->file);
     } else {
-        const struct job_filter *scope = monitor_scope(setup->monitor);
-        const struct entries *entries = monitor_entries(setup->monitor);
-        const char *cluster =
-            entries->len ? entries->at[0]->job->cluster : monitor_slurm(setup->monitor)->cluster;
-        bool own = str_eq(scope->user, monitor_slurm(setup->monitor)->user);
-        add(&parts, own ? 4 : 10, STYLE_BOLD, "%s%s%s", str_or(scope->user, _("all users")),
-            cluster ? "@" : "", str_or(cluster, ""));
+        const struct job_filter *scope = monitor_scope(monitors->at[0]);
+        struct buf clusters = {0};
+        bool answered = false;
+        VEC_EACH (monitor, monitors) {
+            const struct entries *entries = monitor_entries(*monitor);
+            const char *name = str_or(monitor_slurm(*monitor)->name, entries->len ? entries->at[0]->job->cluster : NULL);
+            if (name)
+                buf_join(&clusters, ",", name);
+            answered |= monitor_queue_feed(*monitor)->answered_at != 0;
+        }
+        bool is_usual = str_eq(scope->user, monitor_slurm(monitors->at[0])->user) && monitors->len == setup->monitors.len;
+        add(&parts, is_usual ? 4 : 10, STYLE_BOLD, "%s%s%s", str_or(scope->user, _("all users")), clusters.len ? "@" : "", buf_str(&clusters));
+        buf_free(&clusters);
         if (scope->partition)
             add(&parts, 5, STYLE_BOLD, "-p %s", scope->partition);
         if (scope->account)
             add(&parts, 5, STYLE_BOLD, "-A %s", scope->account);
         if (scope->states)
             add(&parts, 5, STYLE_BOLD, "-t %s", scope->states);
-        if (monitor_queue_feed(setup->monitor)->answered_at)
-            add_totals(&parts, setup->monitor);
+        struct totals totals = monitors_totals(monitors);
+        if (answered)
+            add_totals(&parts, &totals, setup->config);
     }
     draw_parts(&parts, page, page->width);
     page_newline(page);
@@ -128,6 +133,8 @@ void header_draw_job(const struct entry *entry, struct page *page)
     add(&parts, 9, STYLE_HEADING, "%s", job->id);
     add(&parts, 7, STYLE_BOLD, "%s%s", buf_str(&name), *rest ? "..." : "");
     buf_free(&name);
+    if (monitor_slurm(entry->monitor) && monitor_slurm(entry->monitor)->name)
+        add(&parts, 9, STYLE_BOLD, "@%s", monitor_slurm(entry->monitor)->name);
     add(&parts, 8, state_style(job->state), "%s", state_name(job->state));
     add_size(&parts, job);
     int64_t elapsed = entry_elapsed(entry, clock_now());
@@ -148,26 +155,32 @@ void header_draw_job(const struct entry *entry, struct page *page)
     page_newline(page);
 }
 
-void header_draw_no_usage(const struct app_setup *setup, struct page *page)
+void header_draw_no_usage(const struct monitors *monitors, struct page *page)
 {
-    const char *refusal = usage_refusal(monitor_slurm(setup->monitor));
-    if (!refusal || !monitor_totals(setup->monitor)->running)
+    const char *refusal = usage_refusal(monitor_slurm(monitors->at[0])); /* only the local one is asked */
+    if (!refusal || !monitor_totals(monitors->at[0])->running)
         return;
     page_put(page, STYLE_PLAIN, " ");
     page_wrapf(page, STYLE_DIM, _("%s Open a job to measure it safely."), refusal);
 }
 
-void header_draw_trouble(const struct app_setup *setup, struct page *page)
+void header_draw_trouble(const struct monitors *monitors, struct page *page)
 {
     enum { SLOW_MS = 3000 };
-    const struct feed *queue = monitor_queue_feed(setup->monitor);
-    int64_t waited_ms = queue->query ? clock_ms() - queue->asked_ms : 0;
-    const char *trouble = queue->error;
-    if (!trouble && waited_ms > SLOW_MS)
-        trouble = _("The Slurm controller is slow to answer.");
-    if (!trouble || !queue->answered_at)
-        return;
-    page_put(page, STYLE_WARNING, " ! ");
-    page_wrapf(page, STYLE_WARNING, _("This is from %s ago. %s"),
-               format_span(clock_now() - queue->answered_at).text, trouble);
+    VEC_EACH (monitor, monitors) {
+        const struct feed *queue = monitor_queue_feed(*monitor);
+        int64_t waited_ms = queue->query ? clock_ms() - queue->asked_ms : 0;
+        const char *trouble = queue->error;
+        if (!trouble && waited_ms > SLOW_MS)
+            trouble = _("The Slurm controller is slow to answer.");
+        if (!trouble || (!queue->answered_at && monitors->len == 1))
+            continue;
+        page_put(page, STYLE_WARNING, " ! ");
+        if (monitors->len > 1)
+            page_printf(page, STYLE_WARNING, "%s: ", monitor_slurm(*monitor)->name);
+        if (queue->answered_at)
+            page_wrapf(page, STYLE_WARNING, _("This is from %s ago. %s"), format_span(clock_now() - queue->answered_at).text, trouble);
+        else
+            page_wrap(page, STYLE_WARNING, trouble);
+    }
 }

@@ -57,6 +57,8 @@ static const struct {
 
 struct job_actions {
     struct app *app;
+    struct monitor *monitor; /* of the request's jobs */
+    struct entries later; /* tagged jobs on other clusters, which get a question of their own; held */
     struct action_request request;
     struct buf named; /* the request's jobs, in words */
     struct query *query;
@@ -71,6 +73,13 @@ struct job_actions *job_actions_new(struct app *app)
     return actions;
 }
 
+static void release_entries(struct entries *entries)
+{
+    VEC_EACH (entry, entries)
+        monitor_release((*entry)->monitor, *entry);
+    VEC_FREE(entries);
+}
+
 static void give_up(void *context)
 {
     struct job_actions *actions = context;
@@ -82,6 +91,7 @@ static void give_up(void *context)
 void job_actions_free(struct job_actions *actions)
 {
     struct timer timeout = {0};
+    release_entries(&actions->later);
     timer_start(&timeout, TIMEOUT_AT_EXIT_MS, give_up, actions);
     while (actions->query || actions->requeue.busy)
         loop_step();
@@ -92,6 +102,15 @@ void job_actions_free(struct job_actions *actions)
     strings_free(&actions->request.ids);
     buf_free(&actions->named);
     free(actions);
+}
+
+static void ask_next_cluster(struct job_actions *actions)
+{
+    struct entries later = actions->later;
+    actions->later = (struct entries){0};
+    monitor_refresh(actions->monitor);
+    job_actions_begin(actions, kinds[actions->request.change].action, &later, NULL);
+    release_entries(&later);
 }
 
 static void report(void *context, const struct query_result *result)
@@ -105,7 +124,7 @@ static void report(void *context, const struct query_result *result)
         app_notify(actions->app, STYLE_GOOD, _(kinds[actions->request.change].done),
                    buf_str(&actions->named));
     free(refusal);
-    monitor_refresh(app_monitor(actions->app));
+    ask_next_cluster(actions);
 }
 
 static void report_requeue(void *context)
@@ -117,18 +136,18 @@ static void report_requeue(void *context)
                str_or(actions->requeue.error, done), str_or(moved, ""));
     free(moved);
     free(done);
-    monitor_refresh(app_monitor(actions->app));
+    ask_next_cluster(actions);
 }
 
 static void carry_out(void *context)
 {
     struct job_actions *actions = context;
-    feeds_charge(app_source(actions->app)->feeds, (int)MIN_OF(actions->request.ids.len, MAX_NAMED));
+    feeds_charge(monitor_source(actions->monitor)->feeds, (int)MIN_OF(actions->request.ids.len, MAX_NAMED));
     if (actions->request.change == CHANGE_REQUEUE)
-        requeue_start(&actions->requeue, app_source(actions->app), &actions->request, report_requeue,
+        requeue_start(&actions->requeue, monitor_source(actions->monitor), &actions->request, report_requeue,
                       actions);
     else
-        actions->query = action_start(app_slurm(actions->app), &actions->request, report, actions);
+        actions->query = action_start(monitor_slurm(actions->monitor), &actions->request, report, actions);
     app_notify(actions->app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
 }
 
@@ -189,7 +208,7 @@ static bool same_array(const struct job *a, const struct job *b)
 /* Whether COUNT entries are all that is left of JOB's array, so that its own id names exactly them. */
 static bool is_whole_array(const struct job_actions *actions, const struct job *job, size_t count)
 {
-    const struct monitor *monitor = app_monitor(actions->app);
+    const struct monitor *monitor = actions->monitor;
     if (actions->request.change != CHANGE_CANCEL || monitor_scope(monitor)->partition ||
         monitor_scope(monitor)->states || monitor_scope(monitor)->account || count < 2)
         return false;
@@ -248,14 +267,21 @@ static int by_id(const void *a, const void *b)
 static void prepare(struct job_actions *actions, const struct entries *targets)
 {
     struct entries fit = {0};
-    VEC_EACH (entry, targets)
-        if (fits(&kinds[actions->request.change], *entry))
+    release_entries(&actions->later);
+    VEC_EACH (entry, targets) {
+        if (!fits(&kinds[actions->request.change], *entry))
+            continue;
+        if (!fit.len || (*entry)->monitor == fit.at[0]->monitor)
             VEC_PUSH(&fit, *entry);
+        else
+            VEC_PUSH(&actions->later, monitor_hold((*entry)->monitor, (*entry)->job));
+    }
+    actions->monitor = (fit.len ? fit.at[0] : targets->at[0])->monitor;
     VEC_SORT(&fit, by_id);
     requeue_clear(&actions->requeue);
     for (size_t i = 0; i < fit.len && actions->request.change == CHANGE_REQUEUE; i++)
-        requeue_add(&actions->requeue, app_source(actions->app), fit.at[i]->job);
-    VEC_EACH (entry, monitor_entries(app_monitor(actions->app)))
+        requeue_add(&actions->requeue, monitor_source(actions->monitor), fit.at[i]->job);
+    VEC_EACH (entry, monitor_entries(actions->monitor))
         requeue_consider(&actions->requeue, (*entry)->job);
     unsigned long groups = 0;
     for (size_t first = 0, end = 1; first < fit.len; first = end++) {
@@ -270,6 +296,8 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
         buf_printf(&actions->named,
                    ngettext(" and %lu more tagged job", " and %lu more tagged jobs", groups - MAX_NAMED),
                    groups - MAX_NAMED);
+    if (app_monitors(actions->app)->len > 1)
+        buf_printf(&actions->named, _(" on cluster %s"), monitor_slurm(actions->monitor)->name);
     VEC_FREE(&fit);
 }
 

@@ -18,6 +18,7 @@ const struct binding common_bindings[] = {
     {"Left", ACTION_LEFT, NULL, NULL},
     {"Right", ACTION_RIGHT, NULL, NULL},
     {"r Ctrl-L", ACTION_REFRESH, NULL, N_("ask Slurm again now")},
+    {"M", ACTION_NEXT_CLUSTER, N_("Next cluster"), N_("with several clusters, show the next on History, Cluster and Usage")},
     {"Esc Backspace", ACTION_BACK, N_("Back"), N_("go back")},
     {"F10 q", ACTION_QUIT, N_("Quit"), N_("quit")},
     {0},

@@ -12,10 +12,11 @@ static const char file_name[] = "list.conf";
 void list_settings_reset_table(struct list_settings *settings)
 {
     bool own = str_eq(monitor_scope(app_monitor(settings->app))->user, app_slurm(settings->app)->user);
-    char *error = job_table_init(&settings->table, settings->columns, !own);
+    bool several = app_monitors(settings->app)->len > 1;
+    char *error = job_table_init(&settings->table, settings->columns, !own, several);
     if (error) {
         app_notify(settings->app, STYLE_WARNING, "%s", error);
-        free(job_table_init(&settings->table, "", !own));
+        free(job_table_init(&settings->table, "", !own, several));
     }
     free(error);
 }

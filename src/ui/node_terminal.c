@@ -14,7 +14,7 @@ enum { SRUN_COST = 3 };
 void node_terminal_clear(struct node_terminal *terminal)
 {
     if (terminal->entry)
-        monitor_release(app_monitor(terminal->app), terminal->entry);
+        monitor_release(terminal->entry->monitor, terminal->entry);
     terminal->entry = NULL;
     step_claim_cancel(terminal->claim);
     terminal->claim = NULL;
@@ -31,7 +31,7 @@ static void claimed(void *context, const char *refusal)
         node_terminal_clear(terminal);
         return;
     }
-    const struct slurm *slurm = app_slurm(terminal->app);
+    const struct slurm *slurm = monitor_slurm(terminal->entry->monitor);
     const struct job *job = terminal->entry->job;
     struct strings program = {0};
     struct strings argv = {0};
@@ -42,7 +42,7 @@ static void claimed(void *context, const char *refusal)
         strings_add(&program, str_or(getenv("SHELL"), "/bin/sh"));
     action_terminal_command(slurm, job, terminal->nodes.at[terminal->chosen], &program, &argv);
     slurm_plain_environment(&environment);
-    feeds_charge(app_source(terminal->app)->feeds, SRUN_COST);
+    feeds_charge(monitor_feeds(terminal->entry->monitor), SRUN_COST);
 
     terminal_lend();
     if (!terminal->htop) {
@@ -64,7 +64,7 @@ static void start(void *context, size_t index)
     struct node_terminal *terminal = context;
     terminal->chosen = index;
     terminal->claim =
-        step_claim_start(&(struct step_claim_spec){.slurm = app_slurm(terminal->app),
+        step_claim_start(&(struct step_claim_spec){.slurm = monitor_slurm(terminal->entry->monitor),
                                                    .account = step_account_of(terminal->entry->job),
                                                    .may_use_reserve = true,
                                                    .on_done = claimed,
@@ -105,7 +105,7 @@ void node_terminal_open(struct node_terminal *terminal, const struct entries *ta
     const struct entry *entry = node_terminal_target(terminal->app, targets);
     if (!entry)
         return;
-    terminal->entry = monitor_hold(app_monitor(terminal->app), entry->job);
+    terminal->entry = monitor_hold(entry->monitor, entry->job);
     terminal->htop = htop;
     hostlist_expand(node ? node : entry->job->nodes, &terminal->nodes);
     if (terminal->nodes.len == 1)

@@ -1,5 +1,7 @@
 #include "ui/preview_log.h"
 
+#include "model/run.h"
+
 #include <math.h>
 
 enum { PAUSE_MS = 150, LINES = 70 };
@@ -16,23 +18,25 @@ static void read_end(void *context)
         NULL, NULL);
 }
 
-void preview_log_update(struct preview_log *log, const struct monitor *monitor, const struct entry *entry)
+void preview_log_update(struct preview_log *log, const struct entry *entry)
 {
     const struct job *job = entry && (entry->own || job_saved_files(entry->job)) && entry->job->detail &&
                                     entry->job->nodes && entry->job->files != FACT_LOADING
                                 ? entry->job
                                 : NULL;
     if (log->job &&
-        !(job && job->id == log->job->id && job->start == log->job->start && job->state == log->job->state))
+        !(job && run_compare(job, log->job) == RUN_SAME && job->state == log->job->state))
         preview_log_close(log);
-    const struct config *config = monitor_config(monitor);
+    if (!job)
+        return;
+    const struct config *config = monitor_config(entry->monitor);
     /* Nobody follows a log through a list that they have left alone for a minute. */
     double every_s =
-        (double)monitor_idle_ms(monitor) < 60000 ? fmin(config->refresh_jobs, 3) : config->refresh_usage;
-    if (job && !log->job) {
+        (double)monitor_idle_ms(entry->monitor) < 60000 ? fmin(config->refresh_jobs, 3) : config->refresh_usage;
+    if (!log->job) {
         log->job = job_copy(job);
         timer_start(&log->rest, PAUSE_MS, read_end, log);
-    } else if (job && job->state == STATE_RUNNING && !log->rest.due_ms && !log->window.asked_ms &&
+    } else if (job->state == STATE_RUNNING && !log->rest.due_ms && !log->window.asked_ms &&
                (double)(clock_ms() - log->read_ms) >= every_s * 1000) {
         read_end(log);
     }

@@ -15,7 +15,7 @@ struct preview_log {
 };
 
 /* Call it before each draw. ENTRY is NULL when no log is wanted. */
-void preview_log_update(struct preview_log *log, const struct monitor *monitor, const struct entry *entry);
+void preview_log_update(struct preview_log *log, const struct entry *entry);
 void preview_log_close(struct preview_log *log);
 
 #endif

@@ -31,6 +31,8 @@ static void start(void *context, const char *path)
     char *whole = path_expand_home(path);
     VEC_EACH (word, save->app->setup.own_command)
         strings_add(&argv, *word);
+    if (save->slurm->name)
+        strings_addf(&argv, "--cluster=%s", save->slurm->name);
     strings_add_all(&argv, "report", save->id, "--save", whole, NULL);
     save->child = child_start(&(struct child_spec){
         .argv = argv.at, .deadline_ms = TIMEOUT_MS, .keeps_output = true, .on_exit = saved, .context = save});
@@ -39,13 +41,14 @@ static void start(void *context, const char *path)
     free(whole);
 }
 
-void save_begin(struct save *save, const char *id)
+void save_begin(struct save *save, const struct slurm *slurm, const char *id)
 {
     if (save->child) {
         app_notify(save->app, STYLE_INFO, _("Saving job %s..."), save->id);
         return;
     }
     free(save->id);
+    save->slurm = slurm;
     save->id = xstrdup(id);
     char *name = xasprintf("job-%s.sjtop", id);
     app_prompt(save->app, _("Save all that is known of it as:"), name, false, start, save);

@@ -6,12 +6,13 @@
 
 struct save {
     struct app *app;
+    const struct slurm *slurm;
     char *id;
     struct child *child;
 };
 
 /* Asks for the file's name. ID is a job's or an array's. */
-void save_begin(struct save *save, const char *id);
+void save_begin(struct save *save, const struct slurm *slurm, const char *id);
 /* A file that is being written is waited for, since it was asked for. */
 void save_end(struct save *save);
 

@@ -65,12 +65,15 @@ static void focus_top_job(struct app *app)
     struct entry *entry = NULL;
     VEC_EACH (level, &app->levels)
         entry = level->entry ? level->entry : entry;
-    monitor_focus(app->setup.monitor, entry);
+    VEC_EACH (monitor, &app->setup.monitors)
+        monitor_focus(*monitor, entry && entry->monitor == *monitor ? entry : NULL);
 }
 
 static struct level *push(struct app *app, const struct view *const *tabs, size_t count)
 {
+    struct monitor *monitor = app_monitor(app);
     struct level *level = VEC_ADD(&app->levels);
+    level->monitor = monitor;
     for (level->count = 0; level->count < count; level->count++)
         level->tabs[level->count] = tabs[level->count];
     return level;
@@ -82,7 +85,7 @@ void stack_pop(struct app *app)
     for (size_t tab = 0; tab < level->count; tab++)
         close_tab(app, level, tab);
     if (level->entry)
-        monitor_release(app->setup.monitor, level->entry);
+        monitor_release(level->monitor, level->entry);
     free(level->node);
     app->levels.len--;
     focus_top_job(app);
@@ -92,6 +95,26 @@ void app_open_screens(struct app *app)
 {
     push(app, screens, COUNT_OF(screens));
     stack_show_tab(app, 0);
+}
+
+void stack_next_cluster(struct app *app)
+{
+    struct level *level = stack_top(app);
+    const struct monitors *monitors = app_monitors(app);
+    for (size_t tab = 0; tab < level->count; tab++)
+        if (level->tabs[tab] != &view_jobs)
+            close_tab(app, level, tab);
+    size_t at = 0;
+    while (monitors->at[at] != level->monitor)
+        at++;
+    level->monitor = monitors->at[(at + 1) % monitors->len];
+    stack_show_tab(app, level->current);
+}
+
+bool stack_shows_one_of_several(const struct app *app)
+{
+    const struct level *level = stack_top(app);
+    return app->setup.monitors.len > 1 && app->levels.len == 1 && level->tabs[level->current] != &view_jobs;
 }
 
 /* The first of WANTED, the one for the job's phase, and the last tab, which every job has. */
@@ -113,7 +136,8 @@ static void show_fitting_tab(struct app *app, const struct view *wanted)
 void app_open_job(struct app *app, const struct job *job, const struct view *tab)
 {
     struct level *level = push(app, job_tabs, COUNT_OF(job_tabs));
-    level->entry = monitor_hold(app->setup.monitor, job);
+    level->monitor = app_monitor_of(app, job);
+    level->entry = monitor_hold(level->monitor, job);
     level->phase = job_phase(level->entry->job);
     focus_top_job(app);
     show_fitting_tab(app, tab);

@@ -15,6 +15,7 @@ struct level {
     void *selves[MAX_TABS];
     bool open[MAX_TABS];
     size_t count, current;
+    struct monitor *monitor;
     struct entry *entry; /* NULL unless it is a job */
     enum job_phase phase;
     char *node;
@@ -54,6 +55,10 @@ void stack_show_tab(struct app *app, size_t tab);
 void stack_show_view(struct app *app, const struct view *view);
 /* DIRECTION is 1 or -1. */
 void stack_step_tab(struct app *app, int direction);
+/* Whether the screen on top shows one cluster, and there are others. */
+bool stack_shows_one_of_several(const struct app *app);
+/* Has the screens show the next cluster. */
+void stack_next_cluster(struct app *app);
 /* Moves a job's level to the tab that fits, once the job has started or ended. */
 void stack_follow_job(struct app *app);
 /* The jobs that a key would act on: the one that is open, or those of the view. */

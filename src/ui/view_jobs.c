@@ -37,7 +37,7 @@ enum {
 
 struct list {
     struct app *app;
-    struct monitor *monitor;
+    const struct monitors *monitors;
     struct list_settings settings;
     struct job_rows rows;
     uint64_t revision; /* of the monitor, when the rows were built */
@@ -46,6 +46,7 @@ struct list {
     struct preview_log log;
     bool shows_log;
     int width, titles_line; /* of the table, as last drawn */
+    const struct monitor *selected_in;
     struct job_id selected; /* what the cursor is on, so that it stays there when the rows change */
     uint32_t selected_key;  /* of the fold that it is, or is in */
     bool has_selection, selected_fold;
@@ -61,7 +62,7 @@ static void *open_list(struct app *app, struct entry *entry)
     struct list *list = xcalloc(1, sizeof *list);
     list->app = app;
     list->opened_ms = clock_ms();
-    list->monitor = app_monitor(app);
+    list->monitors = app_monitors(app);
     list_settings_load(&list->settings, app);
     return list;
 }
@@ -70,7 +71,7 @@ static void untag_all(struct list *list)
 {
     VEC_EACH (entry, &list->tagged) {
         (*entry)->tagged = false;
-        monitor_release(list->monitor, *entry);
+        monitor_release((*entry)->monitor, *entry);
     }
     VEC_FREE(&list->tagged);
 }
@@ -90,11 +91,10 @@ static void close_list(void *self)
 
 static struct row_options options_of(const struct list *list)
 {
-    return (struct row_options){.source = monitor_source(list->monitor),
-                                .filter = list->filter,
+    return (struct row_options){                                .filter = list->filter,
                                 .sort = list->settings.sort,
                                 .reverse = list->settings.reverse,
-                                .active_only = !monitor_scope(list->monitor)->since,
+                                .active_only = !monitor_scope(list->monitors->at[0])->since,
                                 .workflows = true,
                                 .open = &list->open};
 }
@@ -110,6 +110,7 @@ static void note_selection(struct list *list)
     if (!row)
         return;
     list->has_selection = true;
+    list->selected_in = row->entry->monitor;
     list->selected = row->entry->job->key;
     list->selected_fold = row->fold;
     list->selected_key = entry_fold_key(row->entry, true);
@@ -122,7 +123,7 @@ static void find_selection(struct list *list)
     for (size_t i = 0; i < list->rows.len && best < 2; i++) {
         const struct job_row *row = &list->rows.at[i];
         const struct job_id *id = &row->entry->job->key;
-        if (id->base != list->selected.base && !(row->fold && row->fold->key == list->selected_key))
+        if (row->entry->monitor != list->selected_in || (id->base != list->selected.base && !(row->fold && row->fold->key == list->selected_key)))
             continue;
         bool same_job =
             id->kind == list->selected.kind && (id->index == list->selected.index || id->kind == ID_RANGE);
@@ -135,14 +136,14 @@ static void find_selection(struct list *list)
 
 static void update_rows(struct list *list)
 {
-    if (list->revision == monitor_revision(list->monitor) && !list->settings.changed)
+    if (list->revision == monitors_revision(list->monitors) && !list->settings.changed)
         return;
-    list->revision = monitor_revision(list->monitor);
+    list->revision = monitors_revision(list->monitors);
     list->settings.changed = false;
     struct row_options options = options_of(list);
-    job_rows_build(&list->rows, monitor_entries(list->monitor), &options);
-    struct list_context context = {list->monitor, clock_now()};
-    job_table_measure(&list->settings.table, list->rows.at, MIN_OF(list->rows.len, MEASURED_ROWS), &context);
+    job_rows_build(&list->rows, list->monitors, &options);
+    int64_t now = clock_now();
+    job_table_measure(&list->settings.table, list->rows.at, MIN_OF(list->rows.len, MEASURED_ROWS), now);
     sections_find(&list->sections, &list->rows, !options.sort && !options.reverse);
     list->cursor.count = list->rows.len;
     list->cursor.at = MIN_OF(list->cursor.at, list->rows.len ? list->rows.len - 1 : 0);
@@ -150,10 +151,19 @@ static void update_rows(struct list *list)
         find_selection(list);
 }
 
+/* The header speaks of a cluster that is in trouble, so the list goes by one that is not. */
+static const struct monitor *best_monitor(const struct list *list)
+{
+    VEC_EACH (monitor, list->monitors)
+        if (monitor_queue_feed(*monitor)->answered_at)
+            return *monitor;
+    return list->monitors->at[0];
+}
+
 static void draw_empty(const struct list *list, struct page *page)
 {
-    const struct feed *queue = monitor_queue_feed(list->monitor);
-    const struct job_filter *scope = monitor_scope(list->monitor);
+    const struct feed *queue = monitor_queue_feed(best_monitor(list));
+    const struct job_filter *scope = monitor_scope(list->monitors->at[0]);
     page_newline(page);
     page_pad(page, 2);
     if (!queue->answered_at && queue->error) {
@@ -176,14 +186,14 @@ static void draw_empty(const struct list *list, struct page *page)
 
 static void draw_status(const struct list *list, struct page *page)
 {
-    const struct feed *accounting = monitor_accounting_feed(list->monitor);
+    const struct feed *accounting = monitor_accounting_feed(best_monitor(list));
     unsigned long tagged = list->tagged.len;
     if (!str_empty(list->filter))
         page_printf(page, STYLE_INFO, _(" Filter: %s (Esc clears it) "), list->filter);
     if (tagged)
         page_printf(page, STYLE_WARNING,
                     ngettext(" %lu tagged (T untags) ", " %lu tagged (T untags) ", tagged), tagged);
-    if (!page->column && accounting->error && monitor_queue_feed(list->monitor)->answered_at)
+    if (!page->column && accounting->error && monitor_queue_feed(best_monitor(list))->answered_at)
         page_put(page, STYLE_DIM,
                  accounting->status == QUERY_NO_ACCOUNTING
                      ? _(" Accounting is off here: only jobs that end while sjtop runs are listed.")
@@ -200,7 +210,7 @@ static void update(void *self)
      * job. */
     if (list->has_selection || clock_ms() - list->opened_ms > OPENING_MS)
         note_selection(list);
-    preview_log_update(&list->log, list->monitor,
+    preview_log_update(&list->log,
                        list->shows_log && current_row(list) ? current_row(list)->entry : NULL);
 }
 
@@ -208,7 +218,7 @@ static void draw_table(struct list *list, struct page *page)
 {
     struct job_table *table = &list->settings.table;
     struct sections *sections = &list->sections;
-    struct list_context context = {list->monitor, clock_now()};
+    int64_t now = clock_now();
     struct row_options options = options_of(list);
     draw_status(list, page);
     list->width = page->width;
@@ -217,7 +227,7 @@ static void draw_table(struct list *list, struct page *page)
     list->cursor.rows = 1;
     for (const struct section_place *place = sections->places; place < sections->places + SECTION_COUNT;
          place++) {
-        job_table_measure(table, list->rows.at + place->first + place->top, place->shown, &context);
+        job_table_measure(table, list->rows.at + place->first + place->top, place->shown, now);
         list->cursor.rows = MAX_OF(list->cursor.rows, place->shown);
     }
     job_table_fit(table, page);
@@ -228,7 +238,7 @@ static void draw_table(struct list *list, struct page *page)
         for (size_t i = place->first + place->top; i < place->first + place->top + place->shown; i++) {
             const struct job_row *row = &list->rows.at[i];
             monitor_note_shown(row->entry);
-            job_table_draw_row(table, row, row->entry->tagged, &context, page);
+            job_table_draw_row(table, row, row->entry->tagged, now, page);
             if (i == list->cursor.at)
                 page_select_line(page);
         }
@@ -263,7 +273,7 @@ static void draw(void *self, struct page *page)
     list->shows_log = preview.height >= ROOMY_PREVIEW_LINES - 2;
     draw_table(list, &table);
     if (preview.height)
-        job_preview_draw(current_row(list), &(struct list_context){list->monitor, clock_now()},
+        job_preview_draw(current_row(list), clock_now(),
                          &list->log.window, &preview);
     if (beside)
         page_side_by_side(page, &table, &preview);
@@ -298,7 +308,7 @@ static void toggle_tag(struct list *list, const struct job_row *row)
     bool tag = !row->entry->tagged;
     VEC_EACH (entry, &members) {
         if (tag && !(*entry)->tagged)
-            VEC_PUSH(&list->tagged, monitor_hold(list->monitor, (*entry)->job));
+            VEC_PUSH(&list->tagged, monitor_hold((*entry)->monitor, (*entry)->job));
         (*entry)->tagged = tag;
     }
     size_t kept = 0;
@@ -306,7 +316,7 @@ static void toggle_tag(struct list *list, const struct job_row *row)
         if ((*entry)->tagged)
             list->tagged.at[kept++] = *entry;
         else
-            monitor_release(list->monitor, *entry);
+            monitor_release((*entry)->monitor, *entry);
     }
     list->tagged.len = kept;
     VEC_FREE(&members);
@@ -378,7 +388,8 @@ static void take_user(void *self, const char *text)
                    _("This site has switched off the list of all users' jobs."));
     } else {
         untag_all(list);
-        monitor_set_user(list->monitor, everyone ? NULL : user);
+        VEC_EACH (monitor, list->monitors)
+            monitor_set_user(*monitor, everyone ? NULL : user);
         list_settings_reset_table(&list->settings);
     }
     free(copy);
@@ -398,7 +409,8 @@ static void dismiss(struct list *list, bool all)
     struct entries members = {0};
     targets(list, &members);
     if (all)
-        dismissed_add(job->cluster, "*", clock_now());
+        VEC_EACH (monitor, list->monitors)
+            dismissed_add(str_or(monitor_slurm(*monitor)->name, job->cluster), "*", clock_now());
     else if (row->fold && !row->fold->title && !list->tagged.len)
         dismissed_add(job->cluster, format_count(job->key.base).text, clock_now());
     else
@@ -406,9 +418,10 @@ static void dismiss(struct list *list, bool all)
             if (job_phase((*entry)->job) == PHASE_ENDED && (*entry)->severity >= SEVERITY_WARNING)
                 dismissed_add((*entry)->job->cluster, (*entry)->job->id, clock_now());
     VEC_FREE(&members);
-    VEC_EACH (entry, monitor_entries(list->monitor))
+    VEC_EACH (monitor, list->monitors)
+    VEC_EACH (entry, monitor_entries(*monitor))
         if ((*entry)->severity >= SEVERITY_WARNING && job_phase((*entry)->job) == PHASE_ENDED)
-            monitor_reassess(list->monitor, *entry);
+            monitor_reassess((*entry)->monitor, *entry);
     /* The cursor stays where it is, and so comes to the next that needs a look. */
     list->has_selection = false;
     list->settings.changed = true;

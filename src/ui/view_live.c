@@ -46,7 +46,7 @@ static void close_view(void *self)
 static void update(void *self)
 {
     struct live_view *view = self;
-    preview_log_update(&view->log, app_monitor(view->app), view->entry);
+    preview_log_update(&view->log, view->entry);
 }
 
 static void draw(void *self, struct page *page)

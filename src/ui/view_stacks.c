@@ -20,7 +20,7 @@ struct stacks_view {
 
 static void charge(void *self, int cost)
 {
-    feeds_charge(monitor_feeds(app_monitor(((struct stacks_view *)self)->app)), cost);
+    feeds_charge(monitor_feeds(((struct stacks_view *)self)->entry->monitor), cost);
 }
 
 static void start(struct stacks_view *view, bool agreed)
@@ -30,7 +30,7 @@ static void start(struct stacks_view *view, bool agreed)
     stack_look_clear(&view->look);
     view->look.on_cost = charge;
     view->look.context = view;
-    stack_look_start(&view->look, app_slurm(view->app), app_config(view->app), view->entry->job, agreed);
+    stack_look_start(&view->look, monitor_slurm(view->entry->monitor), app_config(view->app), view->entry->job, agreed);
 }
 
 static void attach(void *self)
@@ -85,7 +85,7 @@ static void close_view(void *self)
 {
     struct stacks_view *view = self;
     stack_look_clear(&view->look);
-    monitor_release(app_monitor(view->app), view->entry);
+    monitor_release(view->entry->monitor, view->entry);
     free(view);
 }
 
@@ -108,7 +108,7 @@ void view_stacks_open(struct app *app, const struct entries *targets)
     if (!entry)
         return;
     struct stacks_view *view = xmalloc(sizeof *view);
-    *view = (struct stacks_view){.app = app, .entry = monitor_hold(app_monitor(app), entry->job)};
+    *view = (struct stacks_view){.app = app, .entry = monitor_hold(entry->monitor, entry->job)};
     app_open_view(app, &view_stacks, view);
     ask(view);
 }

@@ -3,6 +3,7 @@
 cluster      the file's shared Cluster. After each test its daemons are healed and the test's jobs are
              gone from the queue, but they stay in accounting: pick out your own jobs by id.
 new_cluster  new_cluster(conf="Key=value\\n...", accounting=True) starts a private Cluster
+two_clusters the private Clusters lab and two, on one slurmdbd, whose jobs get the same numbers
 sjtop        sjtop("list") gives a Result, sjtop.json("list") the parsed object. It talks to the
              shared cluster if the test uses that fixture, else to the first from new_cluster.
 screen       screen("123", size=(80, 24)) gives a Screen with sjtop on it
@@ -17,6 +18,7 @@ A sanitizer report from any process that `sjtop` or `screen` started fails the t
 import contextlib
 import os
 import pwd
+import re
 import shutil
 import signal
 import tempfile
@@ -116,6 +118,13 @@ def new_cluster(sjtop, workdir):
             return started
 
         yield start
+
+
+@pytest.fixture
+def two_clusters(new_cluster):
+    here = new_cluster()
+    shared = re.findall(r"^(?:AuthInfo|FirstJobId|AccountingStorage(?!Enforce)).*\n", here.conf.read_text(), re.MULTILINE)
+    return here, new_cluster("ClusterName=two\n" + "".join(shared), accounting=False)
 
 
 @pytest.fixture

@@ -181,10 +181,8 @@ def test_an_edit_to_the_script_counts_and_the_environment_still_does(cluster, sj
     assert (record["Partition"], record["TimeLimit"], record["NumCPUs"]) == ("debug", "8:00", "3")
 
 
-def test_a_job_goes_back_to_its_own_cluster(new_cluster, sjtop):
-    here = new_cluster()
-    shared = re.findall(r"^(?:AuthInfo|AccountingStorage(?!Enforce)).*\n", here.conf.read_text(), re.MULTILINE)
-    two = new_cluster("ClusterName=two\n" + "".join(shared), accounting=False)
+def test_a_job_goes_back_to_its_own_cluster(two_clusters, sjtop):
+    here, two = two_clusters
     jobs = Jobs(two, sjtop)
     job = jobs.submit("d.sh")
     jobs.settle([job], False)

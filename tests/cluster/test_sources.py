@@ -20,7 +20,6 @@ HOSTILE = {
     "SACCT_FORMAT": "JobName",
     "SLURM_TIME_FORMAT": "relative",
     "SLURM_BITSTR_LEN": "8",
-    "SLURM_CLUSTERS": "elsewhere",
     "LD_BIND_NOW": "1",
 }
 STEADY = "id cluster name user account partition state nodes node_count cpus gpus submit limit_s mem_alloc_bytes".split()

@@ -55,8 +55,7 @@ static char *order(struct row_options options)
 {
     struct job_rows rows = {0};
     struct buf ids = {0};
-    options.source = monitor_source(monitor);
-    job_rows_build(&rows, monitor_entries(monitor), &options);
+    job_rows_build(&rows, &(struct monitors){&monitor, 1, 1}, &options);
     VEC_EACH (row, &rows)
         buf_join(&ids, " ", row->fold ? "array" : row->entry->job->id);
     job_rows_free(&rows);
@@ -100,22 +99,20 @@ TEST(the_list_fits_every_width)
 {
     struct job_rows rows = {0};
     struct row_options options = {0};
-    struct list_context context = {monitor, 0};
-    options.source = monitor_source(monitor);
-    job_rows_build(&rows, monitor_entries(monitor), &options);
+    job_rows_build(&rows, &(struct monitors){&monitor, 1, 1}, &options);
     for (int width = 20; width <= 250; width++) {
         struct job_table table;
         struct page page;
         page_init(&page, width, 24, false);
-        assert_null(job_table_init(&table, "", true));
-        job_table_measure(&table, rows.at, rows.len, &context);
+        assert_null(job_table_init(&table, "", true, false));
+        job_table_measure(&table, rows.at, rows.len, 0);
         job_table_fit(&table, &page);
         int needed = 3 - table.gap;
         for (size_t i = 0; i < table.count; i++)
             needed += table.placed[i].width ? table.placed[i].width + table.placed[i].bar + table.gap : 0;
         assert_in_range(needed, 1, width);
         VEC_EACH (row, &rows)
-            job_table_draw_row(&table, row, false, &context, &page);
+            job_table_draw_row(&table, row, false, 0, &page);
         assert_null(strchr(page.text.data, '\033'));
         assert_true(width < 80 || strstr(page.text.data, "1 running, 97 waiting, 1 done"));
         page_free(&page);

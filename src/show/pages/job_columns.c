@@ -30,7 +30,7 @@ static struct sort_key size_key(double size)
 
 #define FILL(name) \
     static void fill_##name(const struct job_row *row, \
-                            __attribute__((unused)) const struct list_context *context, struct cell *cell)
+                            __attribute__((unused)) int64_t now, struct cell *cell)
 #define SORT_KEY(name, value) \
     static struct sort_key key_##name(const struct job_row *row) \
     { \
@@ -56,6 +56,7 @@ FILL(name)
     cell->keeps_end = true;
 }
 SORT_KEY(name, text_key(job->name))
+TEXT_COLUMN(cluster)
 TEXT_COLUMN(user)
 TEXT_COLUMN(partition)
 TEXT_COLUMN(account)
@@ -119,13 +120,13 @@ SORT_KEY(state, ((struct sort_key){.number = job->state}))
 FILL(time)
 {
     const struct job *job = row->entry->job;
-    int64_t elapsed = job_phase(job) == PHASE_WAITING ? UNKNOWN : entry_elapsed(row->entry, context->now);
+    int64_t elapsed = job_phase(job) == PHASE_WAITING ? UNKNOWN : entry_elapsed(row->entry, now);
     if (elapsed > MINUTE) /* seconds would only cost columns, and a repaint */
         elapsed -= elapsed % MINUTE;
     print(cell, "%s/%s", format_span(elapsed).text,
           format_span(job->limit_s == UNLIMITED ? UNKNOWN : job->limit_s).text);
     if (job->state == STATE_RUNNING && percent_of((double)elapsed, (double)job->limit_s) >
-                                           monitor_config(context->monitor)->findings_time_near_limit)
+                                           monitor_config(row->entry->monitor)->findings_time_near_limit)
         cell->style = STYLE_WARNING;
 }
 SORT_KEY(time, size_key(job_phase(job) == PHASE_WAITING ? NAN : (double)job->elapsed_s))
@@ -170,7 +171,7 @@ SORT_KEY(reserved, size_key((double)job->mem_alloc_bytes))
 
 FILL(submitted)
 {
-    print(cell, "%s", format_time_near(row->entry->job->submit, context->now).text);
+    print(cell, "%s", format_time_near(row->entry->job->submit, now).text);
 }
 SORT_KEY(submitted, size_key((double)job->submit))
 
@@ -178,13 +179,14 @@ FILL(age)
 {
     int64_t at = row->entry->measured_at;
     cell->style = STYLE_DIM;
-    print(cell, "%s", format_span(at > 0 ? MAX_OF(context->now - at, 0) : UNKNOWN).text);
+    print(cell, "%s", format_span(at > 0 ? MAX_OF(now - at, 0) : UNKNOWN).text);
 }
 SORT_KEY(age, size_key((double)row->entry->measured_at))
 
 /* A job without figures must never read as a healthy one. */
-static const char *note_without_finding(const struct entry *entry, const struct monitor *monitor)
+static const char *note_without_finding(const struct entry *entry)
 {
+    const struct monitor *monitor = entry->monitor;
     const struct job *job = entry->job;
     bool measured = !isnan(entry->cpu_pct);
     if (entry->waits_for || (measured && entry_is_loading(entry)))
@@ -210,14 +212,14 @@ FILL(note)
     const struct job_progress *progress = row->fold ? NULL : job_progress(entry->job);
     if (row->fold && row->fold->ends_in_s > 0 && job_row_severity(row) < SEVERITY_WARNING) {
         print(cell, _("ends about %s"),
-              format_time_near(context->now + row->fold->ends_in_s, context->now).text);
+              format_time_near(now + row->fold->ends_in_s, now).text);
     } else if (progress && !isnan(progress->pct) && job_row_severity(row) < SEVERITY_WARNING) {
         int64_t end = job_expected_end(entry->job);
         if (job_expects_overrun(entry->job))
             print(cell, _("%s done, may time out"), format_pct(floor(progress->pct)).text);
-        else if (end >= context->now)
+        else if (end >= now)
             print(cell, _("%s done, ends ~%s"), format_pct(floor(progress->pct)).text,
-                  format_time_near(end, context->now).text);
+                  format_time_near(end, now).text);
         else
             print(cell, _("%s done"), format_pct(floor(progress->pct)).text);
     } else if (!row->fold && entry->job->state == STATE_RUNNING && entry->job->log &&
@@ -231,7 +233,7 @@ FILL(note)
         print(cell, "%s", reason_brief(entry->job->reason).text);
         cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;
     } else {
-        cell->text = note_without_finding(entry, context->monitor);
+        cell->text = note_without_finding(entry);
         cell->style = STYLE_DIM;
     }
 }
@@ -242,6 +244,7 @@ SORT_KEY(note, text_key(str_or(job_row_note(row), job->reason)))
 const struct job_column job_columns[JOB_COLUMN_COUNT] = {
     {"id", N_("JOB"), N_("the job's id; 123_* is a whole array"), SHOWN_ALWAYS, 24, 24, 20, ALIGN_LEFT, false,
      USES(id)},
+    {"cluster", N_("CLUSTER"), N_("the cluster"), SHOWN_WITH_CLUSTERS, 7, 14, 21, ALIGN_LEFT, false, USES(cluster)},
     {"name", N_("NAME"), N_("the job's name"), SHOWN_ALWAYS, 12, 32, 16, ALIGN_LEFT, false, USES(name)},
     {"user", N_("USER"), N_("whose job it is"), SHOWN_WITH_USERS, 7, 14, 14, ALIGN_LEFT, false, USES(user)},
     {"account", N_("ACCOUNT"), N_("the account that pays"), SHOWN_IF_ROOM, 7, 14, 2, ALIGN_LEFT, false,

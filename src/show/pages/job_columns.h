@@ -21,13 +21,8 @@ struct cell {
     char scratch[128];
 };
 
-struct list_context {
-    struct monitor *monitor;
-    int64_t now;
-};
-
 /* When a column shows, unless the user has chosen. */
-enum presence { SHOWN_ALWAYS, SHOWN_IF_ROOM, SHOWN_WITH_GPUS, SHOWN_WITH_USERS, SHOWN_NEVER };
+enum presence { SHOWN_ALWAYS, SHOWN_IF_ROOM, SHOWN_WITH_GPUS, SHOWN_WITH_USERS, SHOWN_WITH_CLUSTERS, SHOWN_NEVER };
 
 struct job_column {
     const char *name;         /* in [ui] columns and sort */
@@ -37,11 +32,11 @@ struct job_column {
     int keep;        /* on a narrow screen the lowest goes first */
     enum align align;
     bool has_bar;
-    void (*fill)(const struct job_row *row, const struct list_context *context, struct cell *cell);
+    void (*fill)(const struct job_row *row, int64_t now, struct cell *cell);
     struct sort_key (*sort_key)(const struct job_row *row);
 };
 
-enum { JOB_COLUMN_COUNT = 18 };
+enum { JOB_COLUMN_COUNT = 19 };
 extern const struct job_column job_columns[JOB_COLUMN_COUNT];
 
 const struct job_column *job_column_named(const char *name);

@@ -65,18 +65,18 @@ static void draw_findings(const struct findings *findings, const struct assessme
     }
 }
 
-static void draw_fold(const struct job_row *row, const struct list_context *context, bool brief,
+static void draw_fold(const struct job_row *row, int64_t now, bool brief,
                       struct page *page)
 {
     struct jobs jobs = {0};
     struct findings findings = {0};
     VEC_EACH (entry, &row->fold->members)
         jobs_add(&jobs, (*entry)->job);
-    verdict_of_jobs(monitor_source(context->monitor), &jobs, &findings);
+    verdict_of_jobs(monitor_source(row->entry->monitor), &jobs, &findings);
     draw_findings(&findings, NULL, brief, page);
     if (row->fold->ends_in_s > 0)
         page_wrapf(page, STYLE_PLAIN, _("At the pace of its tasks so far, it ends about %s."),
-                   format_time_near(context->now + row->fold->ends_in_s, context->now).text);
+                   format_time_near(now + row->fold->ends_in_s, now).text);
     if (!brief && page->lines.len)
         page_newline(page);
     if (!brief)
@@ -85,10 +85,10 @@ static void draw_fold(const struct job_row *row, const struct list_context *cont
     VEC_FREE(&jobs);
 }
 
-static void draw_leads(const struct entry *entry, const struct list_context *context, struct page *page)
+static void draw_leads(const struct entry *entry, struct page *page)
 {
     const struct entry *child =
-        entry->ending == ENDING_FAILED ? monitor_failed_child(context->monitor, entry) : NULL;
+        entry->ending == ENDING_FAILED ? monitor_failed_child(entry->monitor, entry) : NULL;
     if (child)
         page_wrapf(page, STYLE_CRITICAL, _("Its job %s (%s) failed: %s. Press c to open it."), child->job->id,
                    str_or(child->job->name, "-"), str_or(child->note, "-"));
@@ -101,14 +101,14 @@ static void draw_leads(const struct entry *entry, const struct list_context *con
     strings_free(&commands);
 }
 
-static void draw_job(const struct entry *entry, const struct list_context *context, bool brief,
+static void draw_job(const struct entry *entry, int64_t now, bool brief,
                      struct page *page)
 {
     const struct job *job = entry->job;
     struct verdict verdict;
-    verdict_of_job(monitor_source(context->monitor), job, &verdict);
+    verdict_of_job(monitor_source(entry->monitor), job, &verdict);
     const struct cause *cause = verdict.assessment.cause;
-    draw_leads(entry, context, page);
+    draw_leads(entry, page);
     if (job_phase(job) == PHASE_WAITING)
         page_wrap(page, entry->severity ? severity_style(entry->severity) : STYLE_PLAIN,
                   reason_parse(job->reason).meaning);
@@ -125,7 +125,7 @@ static void draw_job(const struct entry *entry, const struct list_context *conte
         page_newline(page);
     const struct job_progress *progress = job_progress(job);
     if (progress && (brief || !isnan(progress->pct))) /* else the end of the log says it */
-        job_page_progress(page, job, context->now);
+        job_page_progress(page, job, now);
     if (has_gauges)
         job_page_gauges(page, job, &verdict.assessment);
     verdict_free(&verdict);
@@ -141,7 +141,7 @@ static void draw_log(const struct log_window *log, struct page *page)
         log_text_draw(page, &log->lines.at[i], &(struct log_look){0}, 0);
 }
 
-void job_preview_draw(const struct job_row *row, const struct list_context *context,
+void job_preview_draw(const struct job_row *row, int64_t now,
                       const struct log_window *log, struct page *page)
 {
     bool brief = page->height <= JOB_PREVIEW_MIN_LINES + 1;
@@ -149,12 +149,12 @@ void job_preview_draw(const struct job_row *row, const struct list_context *cont
     page_init(&text, page->width - 1 - (brief ? (int)strlen("...") : 1), page->height - 1, page->ascii);
     if (row->fold) {
         draw_fold_rule(row, page);
-        draw_fold(row, context, brief, &text);
+        draw_fold(row, now, brief, &text);
     } else {
-        draw_rule(row, context->now, page);
+        draw_rule(row, now, page);
     }
     if (page_lines_left(&text) > 0 && (!row->fold || !brief || !text.lines.len))
-        draw_job(row->entry, context, brief, &text);
+        draw_job(row->entry, now, brief, &text);
     draw_log(log, &text);
     for (size_t i = 0; i < text.lines.len && page_lines_left(page); i++) {
         page_put(page, STYLE_PLAIN, " ");

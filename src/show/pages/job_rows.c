@@ -24,7 +24,7 @@ bool entry_matches(const struct entry *entry, const struct strings *words)
 {
     const struct job *job = entry->job;
     const char *const fields[] = {job->name,  job->id,     state_name(job->state), job->user,  job->partition,
-                                  job->nodes, job->reason, job->account,           entry->note};
+                                  job->nodes, job->reason, job->account, entry->note, job->cluster};
     VEC_EACH (word, words) {
         size_t i = 0;
         while (i < COUNT_OF(fields) && !(fields[i] && strcasestr(fields[i], *word)))
@@ -94,7 +94,10 @@ static void add(struct sortables *list, struct job_row row, const struct row_opt
 
 static int by_id(const void *a, const void *b)
 {
-    return COMPARE(((const struct sortable *)a)->id, ((const struct sortable *)b)->id);
+    const struct sortable *one = a;
+    const struct sortable *other = b;
+    return one->id != other->id ? COMPARE(one->id, other->id)
+                                : strcmp(str_or(one->row.entry->job->cluster, ""), str_or(other->row.entry->job->cluster, ""));
 }
 
 static int by_key(const void *left, const void *right)
@@ -173,7 +176,7 @@ static struct job_row fold_of(const struct sortable *items, size_t count, const 
         warns |= entry->severity >= SEVERITY_WARNING && !entry->dismissed;
         lead = urgency_of(&items[i].row) < urgency_of(lead) ? &items[i].row : lead;
     }
-    fold->verdict = row_verdict_of_jobs(options->source, &jobs);
+    fold->verdict = row_verdict_of_jobs(monitor_source(lead->entry->monitor), &jobs);
     fold->dismissed = !warns && (fold->dismissed || dismissed_has(lead->entry->job));
     fold->ends_in_s = fold->key == lead->entry->job->key.base ? array_remaining_s(&jobs) : UNKNOWN;
     fold->title = lead->entry->job->key.base == fold->key ? NULL : workflow_title(&fold->members);
@@ -189,16 +192,24 @@ static int by_fold(const void *left, const void *right)
     const struct sortable *b = right;
     if (a->fold_key != b->fold_key)
         return COMPARE(a->fold_key, b->fold_key);
-    const char *users[] = {a->row.entry->job->user, b->row.entry->job->user};
-    return users[0] != users[1] ? strcmp(str_or(users[0], ""), str_or(users[1], "")) : by_id(a, b);
+    const struct job *one = a->row.entry->job;
+    const struct job *other = b->row.entry->job;
+    /* Both are interned. */
+    return one->user != other->user ? COMPARE((uintptr_t)one->user, (uintptr_t)other->user)
+                                    : COMPARE((uintptr_t)one->cluster, (uintptr_t)other->cluster);
+}
+
+static int by_fold_and_id(const void *a, const void *b)
+{
+    int order = by_fold(a, b);
+    return order ? order : by_id(a, b);
 }
 
 static void add_folds(struct sortables *top, struct sortables *tasks, const struct row_options *options)
 {
-    VEC_SORT(tasks, by_fold);
+    VEC_SORT(tasks, by_fold_and_id);
     for (size_t first = 0, end = 0; first < tasks->len; first = end) {
-        while (end < tasks->len && tasks->at[end].fold_key == tasks->at[first].fold_key &&
-               tasks->at[end].row.entry->job->user == tasks->at[first].row.entry->job->user)
+        while (end < tasks->len && by_fold(&tasks->at[end], &tasks->at[first]) == 0)
             end++;
         const struct sortable *task = &tasks->at[first];
         bool alone = end - first == 1 && job_id_count(task->row.entry->job->id) == 1;
@@ -220,26 +231,30 @@ static void add_members(struct job_rows *rows, struct job_row row, const struct 
     VEC_FREE(&tasks);
 }
 
-void job_rows_build(struct job_rows *rows, const struct entries *entries, const struct row_options *options)
+static void add_entry(struct sortables *top, struct sortables *tasks, struct entry *entry, const struct strings *words, const struct row_options *options)
+{
+        enum job_phase phase = job_phase(entry->job);
+        bool too_old =
+            phase == PHASE_ENDED &&
+            (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
+        if (!entry->in_scope || too_old || !entry_matches(entry, words))
+            return;
+        uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->workflows);
+        struct sortables *list = key ? tasks : top;
+        add(list, (struct job_row){.entry = entry, .section = (uint8_t)section_of(entry)}, options);
+        list->at[list->len - 1].fold_key = key;
+}
+
+void job_rows_build(struct job_rows *rows, const struct monitors *monitors, const struct row_options *options)
 {
     job_rows_free(rows);
     struct strings words = {0};
     strings_split(&words, options->filter ? options->filter : "", " ");
     struct sortables top = {0};
     struct sortables tasks = {0};
-    VEC_EACH (each, entries) {
-        struct entry *entry = *each;
-        enum job_phase phase = job_phase(entry->job);
-        bool too_old =
-            phase == PHASE_ENDED &&
-            (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
-        if (!entry->in_scope || too_old || !entry_matches(entry, &words))
-            continue;
-        uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->workflows);
-        struct sortables *list = key ? &tasks : &top;
-        add(list, (struct job_row){.entry = entry, .section = (uint8_t)section_of(entry)}, options);
-        list->at[list->len - 1].fold_key = key;
-    }
+    VEC_EACH (monitor, monitors)
+        VEC_EACH (entry, monitor_entries(*monitor))
+            add_entry(&top, &tasks, *entry, &words, options);
     add_folds(&top, &tasks, options);
     sort(&top, options->reverse);
     VEC_RESERVE(rows, top.len);

@@ -34,7 +34,6 @@ struct array_ids {
 };
 
 struct row_options {
-    const struct source *source;
     const char *filter; /* words that must each occur in a job's id, name, user, state, ...; may be NULL */
     const struct job_column *sort; /* NULL: by section, and there what needs a look first */
     bool reverse;
@@ -50,7 +49,7 @@ struct job_rows {
 };
 
 /* Replaces what ROWS held. */
-void job_rows_build(struct job_rows *rows, const struct entries *entries, const struct row_options *options);
+void job_rows_build(struct job_rows *rows, const struct monitors *monitors, const struct row_options *options);
 void job_rows_free(struct job_rows *rows);
 bool entry_matches(const struct entry *entry, const struct strings *words);
 

@@ -21,7 +21,7 @@ static void place(struct job_table *table, const struct job_column *column)
     };
 }
 
-char *job_table_init(struct job_table *table, const char *names, bool several_users)
+char *job_table_init(struct job_table *table, const char *names, bool several_users, bool several_clusters)
 {
     struct strings each = {0};
     strings_split(&each, names, ", ");
@@ -35,20 +35,22 @@ char *job_table_init(struct job_table *table, const char *names, bool several_us
             error = job_column_unknown(*name);
     }
     for (size_t i = 0; !table->chosen && i < JOB_COLUMN_COUNT; i++)
-        if (job_columns[i].presence != SHOWN_NEVER)
+        if (job_columns[i].presence != SHOWN_NEVER && (job_columns[i].presence != SHOWN_WITH_CLUSTERS || several_clusters))
             place(table, &job_columns[i]);
+    if (several_clusters) /* whatever was chosen, since an id alone no longer says which job it is */
+        place(table, job_column_named("cluster"));
     strings_free(&each);
     return error;
 }
 
 static void fill(const struct job_column *column, const struct job_row *row,
-                 const struct list_context *context, struct cell *cell)
+                 int64_t now, struct cell *cell)
 {
     cell->text = NULL;
     cell->style = STYLE_PLAIN;
     cell->pct = NAN;
     cell->keeps_end = cell->spreads = false;
-    column->fill(row, context, cell);
+    column->fill(row, now, cell);
     if (!cell->text || strcmp(cell->text, "-") == 0) {
         cell->text = "-";
         cell->style = STYLE_DIM;
@@ -56,13 +58,13 @@ static void fill(const struct job_column *column, const struct job_row *row,
 }
 
 void job_table_measure(struct job_table *table, const struct job_row *rows, size_t count,
-                       const struct list_context *context)
+                       int64_t now)
 {
     for (size_t i = 0; i < count; i++) {
         table->has_gpus |= rows[i].entry->job->gpus > 0;
         for (struct placed_column *placed = table->placed; placed < table->placed + table->count; placed++) {
             struct cell cell;
-            fill(placed->column, &rows[i], context, &cell);
+            fill(placed->column, &rows[i], now, &cell);
             int width = text_width(cell.text);
             if (cell.spreads) {
                 placed->spread = MAX_OF(placed->spread, width);
@@ -197,7 +199,7 @@ static int spread_over(const struct job_table *table, const struct placed_column
 }
 
 void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,
-                        const struct list_context *context, struct page *page)
+                        int64_t now, struct page *page)
 {
     enum severity severity = job_row_severity(row);
     const char *fold_mark = row->fold && row->fold->open ? "-" : "+";
@@ -212,7 +214,7 @@ void job_table_draw_row(const struct job_table *table, const struct job_row *row
         if (!placed->width)
             continue;
         struct cell cell;
-        fill(placed->column, row, context, &cell);
+        fill(placed->column, row, now, &cell);
         if (placed->bar) {
             widget_bar(page, cell.style, placed->bar - 1, cell.pct);
             page_put(page, STYLE_PLAIN, " ");

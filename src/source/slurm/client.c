@@ -43,7 +43,7 @@ struct slurm *slurm_new(const struct config *config, const char *source, const c
     struct slurm *slurm = xcalloc(1, sizeof *slurm);
     const struct passwd *user = getpwuid(getuid());
     slurm->user = user ? xstrdup(user->pw_name) : xasprintf("%u", (unsigned)getuid());
-    slurm->cluster = cluster ? xstrdup(cluster) : NULL;
+    slurm->name = slurm->cluster = cluster ? xstrdup(cluster) : NULL;
     slurm->timeout_ms = (int64_t)(config->slurm_timeout * 1000);
     slurm->may_ask_nodes = config->site_ask_nodes;
     slurm->site.awaited = SITE_FOR_FINDINGS;
@@ -67,7 +67,7 @@ void slurm_free(struct slurm *slurm)
     free(slurm->site_state.settings);
     free(slurm->probing.aliases);
     site_free(&slurm->site);
-    free(slurm->cluster);
+    free(slurm->name);
     free(slurm->user);
     strings_free(&slurm->environment);
     free(slurm);

@@ -42,7 +42,7 @@ static const char *const columns[] = {SUMMARY(AS_NAME) JOB_DETAILS(AS_NAME)};
 
 struct request {
     struct strings ids;
-    const char *caller;
+    const char *caller, *cluster;
     job_sink *on_job;
     query_done *on_done;
     void *context;
@@ -155,6 +155,8 @@ static void take_row(void *context, char *const *cells)
     if (!job)
         return;
     read_summary(job, cells);
+    if (request->cluster) /* actions find their cluster by it */
+        intern_set(&job->cluster, request->cluster);
     if (!is_wanted(request, job)) {
         job_free(job);
         return;
@@ -196,7 +198,7 @@ struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, j
 {
     struct request *request = xmalloc(sizeof *request);
     *request =
-        (struct request){.caller = slurm->user, .on_job = on_job, .on_done = on_done, .context = context};
+        (struct request){.caller = slurm->user, .cluster = slurm->name, .on_job = on_job, .on_done = on_done, .context = context};
     char *bases = split_ids(filter->ids, &request->ids);
 
     struct query_spec spec = query_table(columns, *bases ? COUNT_OF(columns) : BRIEF_COUNT);

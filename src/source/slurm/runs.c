@@ -91,6 +91,8 @@ static char *explain_gaps(const struct load *load, enum query_status *status)
     }
     bool lacks_state = controller && goes_on && load->wanted == RUNS_LATEST;
     *status = absent || unrecorded || lacks_state ? QUERY_FAILED : QUERY_OK;
+    if (absent && !controller && (!accounting || load->accounting.status == QUERY_NO_ACCOUNTING))
+        *status = QUERY_NO_JOB;
     char *message = NULL;
     if (lacks_state || (absent && (controller || load->accounting.status == QUERY_NO_SLURM)))
         message = xstrdup(str_or(controller, accounting));
