@@ -42,8 +42,8 @@ static bool is_narrowed(const struct job_filter *scope)
 static int write_text(const struct invocation *call, const struct job_rows *rows)
 {
     struct job_table table;
-    char *error =
-        job_table_init(&table, call->config.ui_columns, !str_eq(call->scope.user, call->slurm->user), call->clusters.len > 1);
+    char *error = job_table_init(&table, call->config.ui_columns,
+                                 !str_eq(call->scope.user, call->slurm->user), call->clusters.len > 1);
     int status = error ? cli_fail("%s", error) : EXIT_DONE;
     free(error);
     if (status != EXIT_DONE)
@@ -123,7 +123,8 @@ static int write_list(const struct invocation *call, const struct monitors *moni
     }
     job_rows_build(&rows, monitors, &options);
     if (!rows.len && call->scope.ids && !is_narrowed(&call->scope))
-        status = cli_fail(_("Slurm knows no job %s; check the id with sjtop list --since 7d."), call->scope.ids);
+        status =
+            cli_fail(_("Slurm knows no job %s; check the id with sjtop list --since 7d."), call->scope.ids);
     else if (cli_option(call, "ids"))
         write_ids(&rows);
     else if (call->json)

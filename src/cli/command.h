@@ -4,8 +4,8 @@
 
 #include "model/job.h"
 #include "show/draw/page.h"
-#include "source/slurm/filter.h"
 #include "source/clusters.h"
+#include "source/slurm/filter.h"
 
 enum { EXIT_DONE, EXIT_FAILED, EXIT_USAGE, EXIT_FINDINGS };
 
@@ -27,8 +27,8 @@ struct invocation {
     struct config config;
     char *config_error; /* only a command that survives_bad_config sees one */
     struct clusters clusters;
-    struct source *source; /* the one of them that the command is about, unless it lists them all */
-    struct slurm *slurm; /* that source's */
+    struct source *source;   /* the one of them that the command is about, unless it lists them all */
+    struct slurm *slurm;     /* that source's */
     struct job_filter scope; /* from -u, --all and -p: the caller's own jobs by default */
     bool json, color, ascii;
 };

@@ -21,7 +21,8 @@ int scope_open_clusters(struct invocation *call, const char *kind)
     bool is_local = cli_option(call, "from") || cli_option(call, "log") || cli_option(call, "offline") ||
                     (call->command == &command_record && !call->arguments.len);
     const char *names = str_or(cli_option(call, "cluster"), getenv("SLURM_CLUSTERS"));
-    char *error = clusters_open(&call->clusters, &call->config, kind, is_local || str_empty(names) ? NULL : names);
+    char *error =
+        clusters_open(&call->clusters, &call->config, kind, is_local || str_empty(names) ? NULL : names);
     choose_cluster(call, call->clusters.at[0]);
     int status = error ? cli_fail("%s", error) : EXIT_DONE;
     free(error);
@@ -33,12 +34,16 @@ static int narrow_clusters(struct invocation *call)
 {
     bool lists = call->command == &command_list || call->command == &command_dashboard;
     bool has_job = call->arguments.len && command_job_count(call->command);
-    if (call->clusters.len < 2 || (lists && !cli_option(call, "ids") && (call->command == &command_list || !has_job)))
+    if (call->clusters.len < 2 ||
+        (lists && !cli_option(call, "ids") && (call->command == &command_list || !has_job)))
         return EXIT_DONE;
     char *ids = NULL;
     char *error = NULL;
-    int status = has_job ? scope_read_ids(call, MIN_OF(call->arguments.len, command_job_count(call->command)), &ids) : EXIT_DONE;
-    struct source *source = ids ? clusters_find_job(&call->clusters, ids, call->command == &command_resubmit, &error) : NULL;
+    int status =
+        has_job ? scope_read_ids(call, MIN_OF(call->arguments.len, command_job_count(call->command)), &ids)
+                : EXIT_DONE;
+    struct source *source =
+        ids ? clusters_find_job(&call->clusters, ids, call->command == &command_resubmit, &error) : NULL;
     if (source)
         choose_cluster(call, source);
     else if (error)
@@ -88,8 +93,8 @@ static int check_partitions(const struct invocation *call)
 {
     enum { TIMEOUT_MS = 2000 };
     const struct command *command = call->command;
-    if (!call->scope.partition || call->clusters.len > 1 || command == &command_nodes || command == &command_check ||
-        cli_option(call, "from"))
+    if (!call->scope.partition || call->clusters.len > 1 || command == &command_nodes ||
+        command == &command_check || cli_option(call, "from"))
         return EXIT_DONE;
     const struct site *site = call->source->site;
     int64_t timeout_ms = call->slurm->timeout_ms;

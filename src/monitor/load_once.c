@@ -1,8 +1,8 @@
 /* Fills the table once, for a command that prints it and exits. */
 #include "monitor/state.h"
 #include "source/budget.h"
-#include "source/slurm/site.h"
 #include "source/clusters.h"
+#include "source/slurm/site.h"
 #include "util/i18n.h"
 
 static bool has_answered(const struct feed *feed)

@@ -75,7 +75,8 @@ static const char *ask_local_name(struct slurm *local)
     return site_setting(&local->site, "ClusterName");
 }
 
-char *clusters_open(struct clusters *clusters, const struct config *config, const char *kind, const char *names)
+char *clusters_open(struct clusters *clusters, const struct config *config, const char *kind,
+                    const char *names)
 {
     struct slurm *local = slurm_new(config, kind, NULL);
     struct strings each = {0};
@@ -149,8 +150,9 @@ struct source *clusters_find_job(const struct clusters *clusters, const char *id
         runs_answer_clear(&answers[i]);
     }
     if (!*error && count > 1)
-        *error = best ? xasprintf(_("Several clusters have a job %s (%s); choose one with -M."), id, names.data)
-                      : xasprintf(_("None of the clusters %s has a job %s."), names.data, id);
+        *error =
+            best ? xasprintf(_("Several clusters have a job %s (%s); choose one with -M."), id, names.data)
+                 : xasprintf(_("None of the clusters %s has a job %s."), names.data, id);
     buf_free(&names);
     free(answers);
     return *error ? NULL : found;

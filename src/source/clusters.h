@@ -14,7 +14,8 @@ struct clusters {
 
 /* NAMES is a list with commas, "all", or NULL for the local cluster, which comes first wherever it is named.
  * KIND is as for slurm_new. It serves the loop. Returns NULL, or why it failed, for the caller to free. */
-char *clusters_open(struct clusters *clusters, const struct config *config, const char *kind, const char *names);
+char *clusters_open(struct clusters *clusters, const struct config *config, const char *kind,
+                    const char *names);
 /* The cluster that has job ID, or has it as the caller's own where several do. Otherwise NULL, with why in
  * *ERROR for the caller to free. With MUST_BE_SURE, every cluster has to answer. It serves the loop. */
 struct source *clusters_find_job(const struct clusters *clusters, const char *id, bool must_be_sure,

@@ -133,8 +133,9 @@ static const struct job *first_failed(const struct entries *targets)
 static uint32_t array_of(const struct entries *targets)
 {
     const struct job *job = targets->at[0]->job;
-    bool one_array =
-        job->key.kind != ID_PLAIN && targets->at[0]->monitor == targets->at[targets->len - 1]->monitor && job->key.base == targets->at[targets->len - 1]->job->key.base;
+    bool one_array = job->key.kind != ID_PLAIN &&
+                     targets->at[0]->monitor == targets->at[targets->len - 1]->monitor &&
+                     job->key.base == targets->at[targets->len - 1]->job->key.base;
     return one_array && (targets->len > 1 || job->key.kind == ID_RANGE) ? job->key.base : 0;
 }
 
@@ -159,7 +160,8 @@ static void resubmit_targets(struct app *app, const struct entries *targets)
     struct jobs jobs = {0};
     bool one = true;
     VEC_EACH (entry, targets) {
-        one &= (*entry)->monitor == targets->at[0]->monitor && (*entry)->job->key.base == targets->at[0]->job->key.base;
+        one &= (*entry)->monitor == targets->at[0]->monitor &&
+               (*entry)->job->key.base == targets->at[0]->job->key.base;
         jobs_add(&jobs, (*entry)->job);
     }
     /* Tagged tasks stand for themselves, and an array's row for all of it. */
@@ -367,8 +369,8 @@ static void serve(struct app *app)
         app->just_painted = false;
         loop_step();
         VEC_EACH (watch, &watches)
-        if (event_watch_rings(*watch))
-            terminal_bell();
+            if (event_watch_rings(*watch))
+                terminal_bell();
         if (!app->paint_due && is_idle(app) && !terminal_wants_paint())
             continue;
         int64_t wait_ms = app->painted_ms + BETWEEN_PAINTS_MS - clock_ms();

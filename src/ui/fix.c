@@ -74,8 +74,9 @@ static int check_edited(void *context)
     struct findings findings = {0};
     int error = buf_read_file(&text, fix->edited->script_path, MAX_SCRIPT);
     check_script(buf_str(&text), text.len,
-                 &(struct check_setup){
-                     .site = monitor_source(app_monitor_of(fix->app, fix->edited))->site, .user = fix->edited->user, .job = fix->edited},
+                 &(struct check_setup){.site = monitor_source(app_monitor_of(fix->app, fix->edited))->site,
+                                       .user = fix->edited->user,
+                                       .job = fix->edited},
                  &findings, NULL);
     findings_drop(&findings, app_config(fix->app)->findings_ignore);
     findings_sort(&findings);
@@ -345,8 +346,8 @@ static void run_suggestion(void *context)
     }
     fix->has_started = false;
     feeds_charge(monitor_feeds(fix->monitor), queue_cost(monitor_slurm(fix->monitor)));
-    fix->query = runs_load(monitor_slurm(fix->monitor), RUNS_QUEUED, &(struct job_filter){.ids = id}, take_current,
-                           run_if_waiting, fix);
+    fix->query = runs_load(monitor_slurm(fix->monitor), RUNS_QUEUED, &(struct job_filter){.ids = id},
+                           take_current, run_if_waiting, fix);
 }
 
 void app_run_suggestion(struct app *app, const struct strings *argv)

@@ -95,7 +95,8 @@ static void paint_levels(struct app *app)
     page_init(&head, terminal_width(), height, app->setup.ascii);
     page_init(&foot, terminal_width(), height - 3, app->setup.ascii);
     struct monitor *own = level->monitor;
-    struct monitors shown = level->entry || stack_shows_one_of_several(app) ? (struct monitors){&own, 1, 1} : app->setup.monitors;
+    struct monitors shown =
+        level->entry || stack_shows_one_of_several(app) ? (struct monitors){&own, 1, 1} : app->setup.monitors;
     if (level->entry)
         header_draw_job(level->entry, &head);
     else

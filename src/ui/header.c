@@ -85,13 +85,16 @@ void header_draw_totals(const struct app_setup *setup, const struct monitors *mo
         bool answered = false;
         VEC_EACH (monitor, monitors) {
             const struct entries *entries = monitor_entries(*monitor);
-            const char *name = str_or(monitor_slurm(*monitor)->name, entries->len ? entries->at[0]->job->cluster : NULL);
+            const char *name =
+                str_or(monitor_slurm(*monitor)->name, entries->len ? entries->at[0]->job->cluster : NULL);
             if (name)
                 buf_join(&clusters, ",", name);
             answered |= monitor_queue_feed(*monitor)->answered_at != 0;
         }
-        bool is_usual = str_eq(scope->user, monitor_slurm(monitors->at[0])->user) && monitors->len == setup->monitors.len;
-        add(&parts, is_usual ? 4 : 10, STYLE_BOLD, "%s%s%s", str_or(scope->user, _("all users")), clusters.len ? "@" : "", buf_str(&clusters));
+        bool is_usual =
+            str_eq(scope->user, monitor_slurm(monitors->at[0])->user) && monitors->len == setup->monitors.len;
+        add(&parts, is_usual ? 4 : 10, STYLE_BOLD, "%s%s%s", str_or(scope->user, _("all users")),
+            clusters.len ? "@" : "", buf_str(&clusters));
         buf_free(&clusters);
         if (scope->partition)
             add(&parts, 5, STYLE_BOLD, "-p %s", scope->partition);
@@ -179,7 +182,8 @@ void header_draw_trouble(const struct monitors *monitors, struct page *page)
         if (monitors->len > 1)
             page_printf(page, STYLE_WARNING, "%s: ", monitor_slurm(*monitor)->name);
         if (queue->answered_at)
-            page_wrapf(page, STYLE_WARNING, _("This is from %s ago. %s"), format_span(clock_now() - queue->answered_at).text, trouble);
+            page_wrapf(page, STYLE_WARNING, _("This is from %s ago. %s"),
+                       format_span(clock_now() - queue->answered_at).text, trouble);
         else
             page_wrap(page, STYLE_WARNING, trouble);
     }

@@ -58,7 +58,7 @@ static const struct {
 struct job_actions {
     struct app *app;
     struct monitor *monitor; /* of the request's jobs */
-    struct entries later; /* tagged jobs on other clusters, which get a question of their own; held */
+    struct entries later;    /* tagged jobs on other clusters, which get a question of their own; held */
     struct action_request request;
     struct buf named; /* the request's jobs, in words */
     struct query *query;

@@ -31,9 +31,8 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
                    ? KEEP_JOB + 1
                    : 0;
     case ACTION_FAILED_CHILD:
-        return entry->ending == ENDING_FAILED && monitor_failed_child(entry->monitor, entry)
-                   ? KEEP_JOB + 4
-                   : 0;
+        return entry->ending == ENDING_FAILED && monitor_failed_child(entry->monitor, entry) ? KEEP_JOB + 4
+                                                                                             : 0;
     case ACTION_EDIT:
         if (!job->script_path || phase != PHASE_ENDED ||
             bindings_find(level->tabs[level->current]->bindings, "e"))
@@ -84,7 +83,8 @@ static void gather(struct app *app, struct labels *labels)
     VEC_FREE(&targets);
     bool goes_back = app->levels.len > 1 || (view->goes_back && view->goes_back(self));
     for (const struct binding *common = common_bindings + 1; common->keys; common++)
-        if (common->label && (goes_back || common->action != ACTION_BACK) && (common->action != ACTION_NEXT_CLUSTER || stack_shows_one_of_several(app)))
+        if (common->label && (goes_back || common->action != ACTION_BACK) &&
+            (common->action != ACTION_NEXT_CLUSTER || stack_shows_one_of_several(app)))
             VEC_PUSH(labels, ((struct label_on_bar){common, KEEP_ALWAYS}));
 }
 

@@ -24,15 +24,14 @@ void preview_log_update(struct preview_log *log, const struct entry *entry)
                                     entry->job->nodes && entry->job->files != FACT_LOADING
                                 ? entry->job
                                 : NULL;
-    if (log->job &&
-        !(job && run_compare(job, log->job) == RUN_SAME && job->state == log->job->state))
+    if (log->job && !(job && run_compare(job, log->job) == RUN_SAME && job->state == log->job->state))
         preview_log_close(log);
     if (!job)
         return;
     const struct config *config = monitor_config(entry->monitor);
     /* Nobody follows a log through a list that they have left alone for a minute. */
-    double every_s =
-        (double)monitor_idle_ms(entry->monitor) < 60000 ? fmin(config->refresh_jobs, 3) : config->refresh_usage;
+    double every_s = (double)monitor_idle_ms(entry->monitor) < 60000 ? fmin(config->refresh_jobs, 3)
+                                                                     : config->refresh_usage;
     if (!log->job) {
         log->job = job_copy(job);
         timer_start(&log->rest, PAUSE_MS, read_end, log);

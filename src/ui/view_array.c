@@ -225,7 +225,9 @@ static void open_report(struct app *app, const struct jobs *jobs, enum group_kin
 {
     struct array_view *view = xmalloc(sizeof *view);
     *view = (struct array_view){.app = app, .kind = kind, .member = member};
-    view->analysis = analysis_of_jobs(jobs->len ? monitor_source(app_monitor_of(app, jobs->at[0])) : app_source(app), jobs, kind == GROUP_ARRAY);
+    view->analysis =
+        analysis_of_jobs(jobs->len ? monitor_source(app_monitor_of(app, jobs->at[0])) : app_source(app), jobs,
+                         kind == GROUP_ARRAY);
     update(view);
     app_open_view(app, &view_array, view);
 }

@@ -91,7 +91,7 @@ static void close_list(void *self)
 
 static struct row_options options_of(const struct list *list)
 {
-    return (struct row_options){                                .filter = list->filter,
+    return (struct row_options){.filter = list->filter,
                                 .sort = list->settings.sort,
                                 .reverse = list->settings.reverse,
                                 .active_only = !monitor_scope(list->monitors->at[0])->since,
@@ -123,7 +123,8 @@ static void find_selection(struct list *list)
     for (size_t i = 0; i < list->rows.len && best < 2; i++) {
         const struct job_row *row = &list->rows.at[i];
         const struct job_id *id = &row->entry->job->key;
-        if (row->entry->monitor != list->selected_in || (id->base != list->selected.base && !(row->fold && row->fold->key == list->selected_key)))
+        if (row->entry->monitor != list->selected_in ||
+            (id->base != list->selected.base && !(row->fold && row->fold->key == list->selected_key)))
             continue;
         bool same_job =
             id->kind == list->selected.kind && (id->index == list->selected.index || id->kind == ID_RANGE);
@@ -210,8 +211,7 @@ static void update(void *self)
      * job. */
     if (list->has_selection || clock_ms() - list->opened_ms > OPENING_MS)
         note_selection(list);
-    preview_log_update(&list->log,
-                       list->shows_log && current_row(list) ? current_row(list)->entry : NULL);
+    preview_log_update(&list->log, list->shows_log && current_row(list) ? current_row(list)->entry : NULL);
 }
 
 static void draw_table(struct list *list, struct page *page)
@@ -273,8 +273,7 @@ static void draw(void *self, struct page *page)
     list->shows_log = preview.height >= ROOMY_PREVIEW_LINES - 2;
     draw_table(list, &table);
     if (preview.height)
-        job_preview_draw(current_row(list), clock_now(),
-                         &list->log.window, &preview);
+        job_preview_draw(current_row(list), clock_now(), &list->log.window, &preview);
     if (beside)
         page_side_by_side(page, &table, &preview);
     else
@@ -419,9 +418,9 @@ static void dismiss(struct list *list, bool all)
                 dismissed_add((*entry)->job->cluster, (*entry)->job->id, clock_now());
     VEC_FREE(&members);
     VEC_EACH (monitor, list->monitors)
-    VEC_EACH (entry, monitor_entries(*monitor))
-        if ((*entry)->severity >= SEVERITY_WARNING && job_phase((*entry)->job) == PHASE_ENDED)
-            monitor_reassess((*entry)->monitor, *entry);
+        VEC_EACH (entry, monitor_entries(*monitor))
+            if ((*entry)->severity >= SEVERITY_WARNING && job_phase((*entry)->job) == PHASE_ENDED)
+                monitor_reassess((*entry)->monitor, *entry);
     /* The cursor stays where it is, and so comes to the next that needs a look. */
     list->has_selection = false;
     list->settings.changed = true;

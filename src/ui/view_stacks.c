@@ -30,7 +30,8 @@ static void start(struct stacks_view *view, bool agreed)
     stack_look_clear(&view->look);
     view->look.on_cost = charge;
     view->look.context = view;
-    stack_look_start(&view->look, monitor_slurm(view->entry->monitor), app_config(view->app), view->entry->job, agreed);
+    stack_look_start(&view->look, monitor_slurm(view->entry->monitor), app_config(view->app),
+                     view->entry->job, agreed);
 }
 
 static void attach(void *self)

@@ -70,6 +70,8 @@ def test_an_action_goes_to_the_jobs_own_cluster(two_clusters, screen):
     two.wait_state(array, "CANCELLED")
     assert set(here.state(array).split()) == {"PENDING"}
 
+    for cluster in two_clusters:
+        wait_until(lambda: [row for row in cluster.sacct(job, "Partition") if row["Partition"] and "CANC" in row["State"]], "its record")
     s.keys("2")
     s.wait_for(r"@lab .*\n.*\[History\](.*\n)+.*local")
     s.keys("M")

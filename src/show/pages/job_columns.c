@@ -29,8 +29,7 @@ static struct sort_key size_key(double size)
 }
 
 #define FILL(name) \
-    static void fill_##name(const struct job_row *row, \
-                            __attribute__((unused)) int64_t now, struct cell *cell)
+    static void fill_##name(const struct job_row *row, __attribute__((unused)) int64_t now, struct cell *cell)
 #define SORT_KEY(name, value) \
     static struct sort_key key_##name(const struct job_row *row) \
     { \
@@ -211,8 +210,7 @@ FILL(note)
     const struct entry *entry = row->entry;
     const struct job_progress *progress = row->fold ? NULL : job_progress(entry->job);
     if (row->fold && row->fold->ends_in_s > 0 && job_row_severity(row) < SEVERITY_WARNING) {
-        print(cell, _("ends about %s"),
-              format_time_near(now + row->fold->ends_in_s, now).text);
+        print(cell, _("ends about %s"), format_time_near(now + row->fold->ends_in_s, now).text);
     } else if (progress && !isnan(progress->pct) && job_row_severity(row) < SEVERITY_WARNING) {
         int64_t end = job_expected_end(entry->job);
         if (job_expects_overrun(entry->job))
@@ -244,7 +242,8 @@ SORT_KEY(note, text_key(str_or(job_row_note(row), job->reason)))
 const struct job_column job_columns[JOB_COLUMN_COUNT] = {
     {"id", N_("JOB"), N_("the job's id; 123_* is a whole array"), SHOWN_ALWAYS, 24, 24, 20, ALIGN_LEFT, false,
      USES(id)},
-    {"cluster", N_("CLUSTER"), N_("the cluster"), SHOWN_WITH_CLUSTERS, 7, 14, 21, ALIGN_LEFT, false, USES(cluster)},
+    {"cluster", N_("CLUSTER"), N_("the cluster"), SHOWN_WITH_CLUSTERS, 7, 14, 21, ALIGN_LEFT, false,
+     USES(cluster)},
     {"name", N_("NAME"), N_("the job's name"), SHOWN_ALWAYS, 12, 32, 16, ALIGN_LEFT, false, USES(name)},
     {"user", N_("USER"), N_("whose job it is"), SHOWN_WITH_USERS, 7, 14, 14, ALIGN_LEFT, false, USES(user)},
     {"account", N_("ACCOUNT"), N_("the account that pays"), SHOWN_IF_ROOM, 7, 14, 2, ALIGN_LEFT, false,

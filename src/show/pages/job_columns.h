@@ -22,7 +22,14 @@ struct cell {
 };
 
 /* When a column shows, unless the user has chosen. */
-enum presence { SHOWN_ALWAYS, SHOWN_IF_ROOM, SHOWN_WITH_GPUS, SHOWN_WITH_USERS, SHOWN_WITH_CLUSTERS, SHOWN_NEVER };
+enum presence {
+    SHOWN_ALWAYS,
+    SHOWN_IF_ROOM,
+    SHOWN_WITH_GPUS,
+    SHOWN_WITH_USERS,
+    SHOWN_WITH_CLUSTERS,
+    SHOWN_NEVER
+};
 
 struct job_column {
     const char *name;         /* in [ui] columns and sort */

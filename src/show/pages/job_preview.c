@@ -65,8 +65,7 @@ static void draw_findings(const struct findings *findings, const struct assessme
     }
 }
 
-static void draw_fold(const struct job_row *row, int64_t now, bool brief,
-                      struct page *page)
+static void draw_fold(const struct job_row *row, int64_t now, bool brief, struct page *page)
 {
     struct jobs jobs = {0};
     struct findings findings = {0};
@@ -101,8 +100,7 @@ static void draw_leads(const struct entry *entry, struct page *page)
     strings_free(&commands);
 }
 
-static void draw_job(const struct entry *entry, int64_t now, bool brief,
-                     struct page *page)
+static void draw_job(const struct entry *entry, int64_t now, bool brief, struct page *page)
 {
     const struct job *job = entry->job;
     struct verdict verdict;
@@ -141,8 +139,7 @@ static void draw_log(const struct log_window *log, struct page *page)
         log_text_draw(page, &log->lines.at[i], &(struct log_look){0}, 0);
 }
 
-void job_preview_draw(const struct job_row *row, int64_t now,
-                      const struct log_window *log, struct page *page)
+void job_preview_draw(const struct job_row *row, int64_t now, const struct log_window *log, struct page *page)
 {
     bool brief = page->height <= JOB_PREVIEW_MIN_LINES + 1;
     struct page text;

@@ -9,7 +9,7 @@
 enum { JOB_PREVIEW_MIN_LINES = 3 };
 
 /* PAGE is empty and has a height. LOG, the end of the log of ROW's job, may be NULL. */
-void job_preview_draw(const struct job_row *row, int64_t now,
-                      const struct log_window *log, struct page *page);
+void job_preview_draw(const struct job_row *row, int64_t now, const struct log_window *log,
+                      struct page *page);
 
 #endif

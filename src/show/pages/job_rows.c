@@ -23,8 +23,9 @@ struct sortables {
 bool entry_matches(const struct entry *entry, const struct strings *words)
 {
     const struct job *job = entry->job;
-    const char *const fields[] = {job->name,  job->id,     state_name(job->state), job->user,  job->partition,
-                                  job->nodes, job->reason, job->account, entry->note, job->cluster};
+    const char *const fields[] = {
+        job->name,  job->id,     state_name(job->state), job->user,   job->partition,
+        job->nodes, job->reason, job->account,           entry->note, job->cluster};
     VEC_EACH (word, words) {
         size_t i = 0;
         while (i < COUNT_OF(fields) && !(fields[i] && strcasestr(fields[i], *word)))
@@ -96,8 +97,9 @@ static int by_id(const void *a, const void *b)
 {
     const struct sortable *one = a;
     const struct sortable *other = b;
-    return one->id != other->id ? COMPARE(one->id, other->id)
-                                : strcmp(str_or(one->row.entry->job->cluster, ""), str_or(other->row.entry->job->cluster, ""));
+    return one->id != other->id
+               ? COMPARE(one->id, other->id)
+               : strcmp(str_or(one->row.entry->job->cluster, ""), str_or(other->row.entry->job->cluster, ""));
 }
 
 static int by_key(const void *left, const void *right)
@@ -231,18 +233,18 @@ static void add_members(struct job_rows *rows, struct job_row row, const struct 
     VEC_FREE(&tasks);
 }
 
-static void add_entry(struct sortables *top, struct sortables *tasks, struct entry *entry, const struct strings *words, const struct row_options *options)
+static void add_entry(struct sortables *top, struct sortables *tasks, struct entry *entry,
+                      const struct strings *words, const struct row_options *options)
 {
-        enum job_phase phase = job_phase(entry->job);
-        bool too_old =
-            phase == PHASE_ENDED &&
-            (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
-        if (!entry->in_scope || too_old || !entry_matches(entry, words))
-            return;
-        uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->workflows);
-        struct sortables *list = key ? tasks : top;
-        add(list, (struct job_row){.entry = entry, .section = (uint8_t)section_of(entry)}, options);
-        list->at[list->len - 1].fold_key = key;
+    enum job_phase phase = job_phase(entry->job);
+    bool too_old = phase == PHASE_ENDED &&
+                   (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
+    if (!entry->in_scope || too_old || !entry_matches(entry, words))
+        return;
+    uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->workflows);
+    struct sortables *list = key ? tasks : top;
+    add(list, (struct job_row){.entry = entry, .section = (uint8_t)section_of(entry)}, options);
+    list->at[list->len - 1].fold_key = key;
 }
 
 void job_rows_build(struct job_rows *rows, const struct monitors *monitors, const struct row_options *options)

@@ -49,7 +49,8 @@ struct job_rows {
 };
 
 /* Replaces what ROWS held. */
-void job_rows_build(struct job_rows *rows, const struct monitors *monitors, const struct row_options *options);
+void job_rows_build(struct job_rows *rows, const struct monitors *monitors,
+                    const struct row_options *options);
 void job_rows_free(struct job_rows *rows);
 bool entry_matches(const struct entry *entry, const struct strings *words);
 

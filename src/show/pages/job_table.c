@@ -35,7 +35,8 @@ char *job_table_init(struct job_table *table, const char *names, bool several_us
             error = job_column_unknown(*name);
     }
     for (size_t i = 0; !table->chosen && i < JOB_COLUMN_COUNT; i++)
-        if (job_columns[i].presence != SHOWN_NEVER && (job_columns[i].presence != SHOWN_WITH_CLUSTERS || several_clusters))
+        if (job_columns[i].presence != SHOWN_NEVER &&
+            (job_columns[i].presence != SHOWN_WITH_CLUSTERS || several_clusters))
             place(table, &job_columns[i]);
     if (several_clusters) /* whatever was chosen, since an id alone no longer says which job it is */
         place(table, job_column_named("cluster"));
@@ -43,8 +44,7 @@ char *job_table_init(struct job_table *table, const char *names, bool several_us
     return error;
 }
 
-static void fill(const struct job_column *column, const struct job_row *row,
-                 int64_t now, struct cell *cell)
+static void fill(const struct job_column *column, const struct job_row *row, int64_t now, struct cell *cell)
 {
     cell->text = NULL;
     cell->style = STYLE_PLAIN;
@@ -57,8 +57,7 @@ static void fill(const struct job_column *column, const struct job_row *row,
     }
 }
 
-void job_table_measure(struct job_table *table, const struct job_row *rows, size_t count,
-                       int64_t now)
+void job_table_measure(struct job_table *table, const struct job_row *rows, size_t count, int64_t now)
 {
     for (size_t i = 0; i < count; i++) {
         table->has_gpus |= rows[i].entry->job->gpus > 0;
@@ -198,8 +197,8 @@ static int spread_over(const struct job_table *table, const struct placed_column
     return width;
 }
 
-void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,
-                        int64_t now, struct page *page)
+void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged, int64_t now,
+                        struct page *page)
 {
     enum severity severity = job_row_severity(row);
     const char *fold_mark = row->fold && row->fold->open ? "-" : "+";

@@ -23,14 +23,13 @@ struct job_table {
  * sentence on a name that is not a column, which the caller frees. */
 char *job_table_init(struct job_table *table, const char *names, bool several_users, bool several_clusters);
 /* Widens the columns for these rows. */
-void job_table_measure(struct job_table *table, const struct job_row *rows, size_t count,
-                       int64_t now);
+void job_table_measure(struct job_table *table, const struct job_row *rows, size_t count, int64_t now);
 /* A page for printing gets every column whole. */
 void job_table_fit(struct job_table *table, const struct page *page);
 void job_table_draw_titles(const struct job_table *table, const struct row_options *options,
                            struct page *page);
-void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged,
-                        int64_t now, struct page *page);
+void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged, int64_t now,
+                        struct page *page);
 /* The column at that place on the screen, or NULL. */
 const struct job_column *job_table_column_at(const struct job_table *table, int x);
 

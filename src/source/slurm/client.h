@@ -16,8 +16,8 @@ struct slurm {
     int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
     int accounting_timeouts;    /* each doubles the next timeout */
     char *detail_columns;       /* those of stored.c that this sacct has; NULL until it has been asked */
-    char *name; /* as -M or SLURM_CLUSTERS gave it, or NULL */
-    char *cluster; /* that name where it is not the local cluster, or NULL */
+    char *name;                 /* as -M or SLURM_CLUSTERS gave it, or NULL */
+    char *cluster;              /* that name where it is not the local cluster, or NULL */
     char *user;                 /* who runs sjtop */
     int64_t timeout_ms;         /* how long a query may go without a row */
     struct strings environment; /* cleaned of all that would change a command's output or target */

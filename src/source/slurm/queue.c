@@ -197,8 +197,11 @@ struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, j
                          query_done *on_done, void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request =
-        (struct request){.caller = slurm->user, .cluster = slurm->name, .on_job = on_job, .on_done = on_done, .context = context};
+    *request = (struct request){.caller = slurm->user,
+                                .cluster = slurm->name,
+                                .on_job = on_job,
+                                .on_done = on_done,
+                                .context = context};
     char *bases = split_ids(filter->ids, &request->ids);
 
     struct query_spec spec = query_table(columns, *bases ? COUNT_OF(columns) : BRIEF_COUNT);
