@@ -10,6 +10,8 @@ QUICK = "[refresh]\njobs = 1s"
 def same_id(here, two, *options):
     job = here.sbatch("exec sleep 600", "-Jlocal", *options)
     assert two.sbatch("exec sleep 600", "-Jremote", *options) == job
+    for cluster in here, two:
+        cluster.wait_state(job, "PENDING" if options else "RUNNING")
     return job
 
 
@@ -20,8 +22,6 @@ def listed(sjtop, *args, **options):
 def test_one_list_has_the_jobs_of_each_and_a_command_finds_its_job(two_clusters, sjtop):
     here, two = two_clusters
     job = same_id(here, two)
-    for cluster in two_clusters:
-        cluster.wait_state(job, "RUNNING")
     both = {(job, "lab", "local"), (job, "two", "remote")}
     assert set(listed(sjtop, "-M", "lab,two")) == set(listed(sjtop, "-M", "all")) == both
     assert set(listed(sjtop, env={"SLURM_CLUSTERS": "TWO,lab"})) == both
@@ -46,10 +46,10 @@ def test_one_list_has_the_jobs_of_each_and_a_command_finds_its_job(two_clusters,
 
 def test_an_action_goes_to_the_jobs_own_cluster(two_clusters, screen):
     here, two = two_clusters
-    job = same_id(here, two, "--hold")
+    job = same_id(here, two)
     array = same_id(here, two, "--hold", "--array=1-3")
     s = screen("-M", "all", size=(100, 30), config=QUICK)
-    s.wait_for(rf"{job} +lab +local.*\n.*{job} +two +remote.*\n.*{array}_\S+ +lab .*\n.*{array}_\S+ +two ")
+    s.wait_for(rf"{job} +lab +local.*\n.*{job} +two +remote(.*\n)+.*{array}_\S+ +lab .*\n.*{array}_\S+ +two ")
     s.keys("Down", "Enter")
     s.wait_for(rf"{job} +remote +@two")
     s.keys("Escape")
@@ -58,7 +58,7 @@ def test_an_action_goes_to_the_jobs_own_cluster(two_clusters, screen):
     s.wait_for(rf"Cancel job {job} \(remote\) on cluster two\?")
     s.keys("y")
     two.wait_state(job, "CANCELLED")
-    assert here.state(job) == "PENDING"
+    assert here.state(job) == "RUNNING"
 
     s.wait_for("CANCELLED")
     s.keys("Home", "Space", "Down", "Space", "x")
