@@ -120,7 +120,7 @@ static void begin_run(struct live *live)
 {
     const struct job *job = live->entry->job;
     live->run_start = job->start;
-    live->opened_ms = clock_ms();
+    live->opened_ms = clock_awake_ms();
     live_start_series(&live->series, job, monitor_config(live->monitor));
     live->fallback.served = xcalloc(live->series.nodes.len + 1, sizeof *live->fallback.served);
     outside_start(live);
@@ -192,7 +192,7 @@ static void tick(void *context)
             judge(live);
     }
     bool about_to_start = live->run_start && live->views && live_is_starting(live) && !live->fallback.step &&
-                          clock_ms() - live->opened_ms < SSTAT_TIMEOUT_MS;
+                          clock_awake_ms() - live->opened_ms < SSTAT_TIMEOUT_MS;
     timer_start(&live->tick, about_to_start ? ROUND_MS : clock_next_second_ms() - clock_ms(), tick, live);
 }
 

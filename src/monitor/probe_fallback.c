@@ -87,7 +87,7 @@ static void step_ended(void *context, enum probe_end end, const char *why)
     if (end == PROBE_ENDED) {
         /* Most often the job has ended, and the controller is asked before another step is tried. */
         charge(live, (int)MIN_OF(fallback->step_nodes, MAX_END_COST));
-        if (clock_ms() - fallback->started_ms > 10 * MINUTE * 1000)
+        if (clock_awake_ms() - fallback->started_ms > 10 * MINUTE * 1000)
             fallback->failures = 0;
         fallback->lost_at = clock_now();
         fallback->retry_ms = back_off(fallback, 1000);
@@ -196,7 +196,7 @@ static bool awaits_sstat(const struct live *live)
 {
     const struct feed *usage = monitor_usage_feed(live->monitor);
     return clock_now() - live->entry->job->sampled_at > SSTAT_FRESH_S && !usage->error &&
-           (usage->query || usage->urgent) && clock_ms() - live->opened_ms < SSTAT_TIMEOUT_MS;
+           (usage->query || usage->urgent) && clock_awake_ms() - live->opened_ms < SSTAT_TIMEOUT_MS;
 }
 
 static void try_step(struct live *live)
@@ -226,7 +226,7 @@ static void try_step(struct live *live)
         fallback->sampled = false;
         fallback->step_node = live->node;
         fallback->step_nodes = one ? 1 : job->node_count;
-        fallback->started_ms = clock_ms();
+        fallback->started_ms = clock_awake_ms();
         fallback->step = start(live, one ? live->series.nodes.at[live->node].name : NULL, false);
     }
     free(refusal);
@@ -236,7 +236,7 @@ static void try_step(struct live *live)
 static void tend_step(struct live *live)
 {
     struct probe_fallback *fallback = &live->fallback;
-    int64_t age_ms = clock_ms() - fallback->started_ms;
+    int64_t age_ms = clock_awake_ms() - fallback->started_ms;
     if (!fallback->sampled && age_ms > FIRST_SAMPLE_TIMEOUT_MS) {
         stay_outside(live, _("The probe's step does not answer."), back_off(fallback, 4 * FIRST_RETRY_MS));
     } else if (fallback->level == LEVEL_ONE_NODE && fallback->step_node != live->node &&

@@ -40,7 +40,8 @@ static struct {
     struct terminal_setup setup;
     SCREEN *screen;
     volatile sig_atomic_t ours;
-    bool wants_paint;
+    bool wants_paint, quitting;
+    bool suspended; /* it gave the terminal up for Ctrl-Z, and has yet to take it back */
     struct termios settings;
     char reset_sequence[256]; /* what a crash writes, prepared while it is safe to ask terminfo */
     struct sigaction before_crash[COUNT_OF(crashes)];
@@ -218,40 +219,66 @@ void terminal_reclaim(void)
     curs_set(0);
 }
 
+/* Reading or setting the terminal from there would stop the process. */
+static bool is_in_background(void)
+{
+    pid_t foreground = tcgetpgrp(STDIN_FILENO);
+    return foreground > 0 && foreground != getpgrp();
+}
+
+static void write_reset_sequence(void)
+{
+    ssize_t written = write(STDOUT_FILENO, terminal.reset_sequence, strlen(terminal.reset_sequence));
+    (void)written;
+}
+
 static void suspend(void *unused)
 {
-    bool was_ours = terminal.ours;
+    terminal.suspended |= terminal.ours;
     terminal_lend();
     signal(SIGTSTP, SIG_DFL);
     raise(SIGTSTP);
     loop_on_signal(SIGTSTP, suspend, unused);
-    if (was_ours)
-        terminal_reclaim();
+    raise(SIGCONT); /* without a shell above it, it was not stopped, and nobody else sends this */
 }
 
+/* The shell's kill sends SIGTERM and then SIGCONT, and the loop serves them in that order. */
 static void resume(void *unused)
 {
-    /* After SIGSTOP, which cannot be caught, the shell has put its own settings back. */
-    if (terminal.ours) {
+    if (terminal.quitting || !(terminal.ours || terminal.suspended))
+        return;
+    if (is_in_background()) {
+        raise(SIGTTOU);
+    } else if (terminal.suspended) {
+        terminal.suspended = false;
+        terminal_reclaim();
+    } else { /* after SIGSTOP, which cannot be caught, the shell has put its own settings back */
         reset_prog_mode();
         send_sequence(BRACKETED_PASTE_ON);
+        follow_size(unused);
     }
-    follow_size(unused);
 }
 
 static void quit(void *number)
 {
     int signal = *(const int *)number;
+    bool is_lent = !terminal.ours && !terminal.suspended;
     /* While another program has the terminal, Ctrl-C is meant for that one. */
-    if (terminal.screen && (terminal.ours || (signal != SIGINT && signal != SIGQUIT)))
-        terminal.setup.on_quit(terminal.setup.context, signal);
+    if (!terminal.screen || (is_lent && (signal == SIGINT || signal == SIGQUIT)))
+        return;
+    terminal.quitting = true;
+    if (terminal.ours && is_in_background()) {
+        terminal.ours = false;
+        loop_unwatch(STDIN_FILENO);
+        write_reset_sequence();
+    }
+    terminal.setup.on_quit(terminal.setup.context, signal);
 }
 
 static void crash(int signal)
 {
     if (terminal.ours) {
-        ssize_t written = write(STDOUT_FILENO, terminal.reset_sequence, strlen(terminal.reset_sequence));
-        (void)written;
+        write_reset_sequence();
         tcsetattr(STDIN_FILENO, TCSANOW, &terminal.settings);
     }
     for (size_t i = 0; i < COUNT_OF(crashes); i++)
@@ -298,6 +325,7 @@ char *terminal_open(const struct terminal_setup *setup)
 {
     static int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     terminal.setup = *setup;
+    tcdrain(STDIN_FILENO); /* started with &, it stops here, where a signal still ends it */
     if (tcgetattr(STDIN_FILENO, &terminal.settings) != 0)
         return xstrdup(_("The dashboard needs a terminal for its keys; use sjtop list, or ssh -t."));
     /* Before curses starts, so that it installs no handlers of its own. */

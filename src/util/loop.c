@@ -12,6 +12,11 @@
 #include <time.h>
 #include <unistd.h>
 
+enum {
+    MAX_LATE_MS = 500,      /* a timer that is later than this shows that the process did not run */
+    AFTER_PAUSE_MS = 2000, /* what a timer then has left, if it may have had as much when the pause began */
+};
+
 struct watch {
     int fd; /* -1 once removed: the slot is reclaimed between steps, so that indexes hold during one */
     loop_callback *ready;
@@ -21,6 +26,7 @@ struct watch {
 static VEC(struct watch) watches;
 static VEC(struct pollfd) polled;
 static struct timer *timers; /* soonest first */
+static int64_t last_awake_ms, paused_ms;
 static struct {
     volatile sig_atomic_t pending;
     loop_callback *handle;
@@ -31,8 +37,27 @@ static int signal_pipe[2] = {-1, -1};
 int64_t clock_ms(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(CLOCK_BOOTTIME, &now);
     return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000 + 1;
+}
+
+/* Returns clock_ms. Nothing announces SIGSTOP or a sleep, so they are told by the first timer's lateness. */
+static int64_t postpone_timers_after_pause(void)
+{
+    int64_t now = clock_ms();
+    if (timers && now - MAX_OF(timers->due_ms, last_awake_ms) > MAX_LATE_MS) {
+        int64_t pause_ms = now - MAX_OF(timers->due_ms - AFTER_PAUSE_MS, last_awake_ms);
+        for (struct timer *timer = timers; timer; timer = timer->next)
+            timer->due_ms += pause_ms;
+        paused_ms += pause_ms;
+    }
+    return last_awake_ms = now;
+}
+
+int64_t clock_awake_ms(void)
+{
+    int64_t now = postpone_timers_after_pause();
+    return now - paused_ms;
 }
 
 int64_t clock_now(void)
@@ -45,7 +70,7 @@ int64_t clock_next_second_ms(void)
     enum { LATE_MS = 10 }; /* time() follows a coarser clock */
     struct timespec steady;
     struct timespec wall;
-    clock_gettime(CLOCK_MONOTONIC, &steady);
+    clock_gettime(CLOCK_BOOTTIME, &steady);
     clock_gettime(CLOCK_REALTIME, &wall);
     int64_t now_ns = (int64_t)steady.tv_sec * 1000000000 + steady.tv_nsec;
     return (now_ns - wall.tv_nsec) / 1000000 + 1000 + LATE_MS;
@@ -75,8 +100,8 @@ void timer_stop(struct timer *timer)
 
 void timer_start(struct timer *timer, int64_t delay_ms, loop_callback *fire, void *context)
 {
+    int64_t due_ms = postpone_timers_after_pause() + MAX_OF(delay_ms, 0);
     timer_stop(timer);
-    int64_t due_ms = clock_ms() + MAX_OF(delay_ms, 0);
     struct timer **link = &timers;
     while (*link && (*link)->due_ms <= due_ms)
         link = &(*link)->next;
@@ -129,7 +154,7 @@ void loop_on_signal(int signal, loop_callback *handle, void *context)
 static void fire_timers(void)
 {
     /* Bounded, so that a timer that restarts itself at once cannot starve the keys. */
-    int64_t now = clock_ms();
+    int64_t now = postpone_timers_after_pause();
     for (int fired = 0; fired < 64 && timers && timers->due_ms <= now; fired++) {
         struct timer *timer = timers;
         timer_stop(timer);
@@ -149,7 +174,8 @@ void loop_step(void)
     }
     watches.len = kept;
 
-    int64_t wait_ms = timers ? timers->due_ms - clock_ms() : INT_MAX;
+    int64_t now = postpone_timers_after_pause();
+    int64_t wait_ms = timers ? timers->due_ms - now : INT_MAX;
     if (poll(polled.at, polled.len, (int)MIN_OF(MAX_OF(wait_ms, 0), INT_MAX)) > 0) {
         for (size_t i = 0; i < kept; i++)
             if (polled.at[i].revents && watches.at[i].fd >= 0)

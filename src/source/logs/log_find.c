@@ -4,6 +4,7 @@
 #include "script/directives.h"
 #include "source/script_file.h"
 #include "util/buf.h"
+#include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -13,9 +14,7 @@
 
 #define ANY "\001" /* stands for '*' until the rest of a path has been escaped */
 
-/* The newest regular file that PATH matches, or NULL. */
-static char *newest_match(const char *path, bool (*accept)(const char *path, const struct job *job),
-                          const struct job *job)
+static void list_matches(const char *path, struct strings *matches)
 {
     struct buf pattern = {0};
     for (; *path; path++) {
@@ -23,24 +22,35 @@ static char *newest_match(const char *path, bool (*accept)(const char *path, con
             buf_putc(&pattern, '\\');
         buf_add(&pattern, *path == *ANY ? "*" : path, 1);
     }
-    char *best = NULL;
     glob_t found = {0};
-    if (glob(buf_str(&pattern), 0, NULL, &found) == 0) {
-        time_t newest = 0;
-        for (size_t i = 0; i < found.gl_pathc; i++) {
-            struct stat about;
-            const char *match = found.gl_pathv[i];
-            if ((accept && !accept(match, job)) || stat(match, &about) != 0 || !S_ISREG(about.st_mode) ||
-                about.st_mtime < newest)
-                continue;
-            newest = about.st_mtime;
-            free(best);
-            best = xstrdup(match);
-        }
-    }
+    if (glob(buf_str(&pattern), 0, NULL, &found) == 0)
+        for (size_t i = 0; i < found.gl_pathc; i++)
+            strings_add(matches, found.gl_pathv[i]);
     globfree(&found);
     buf_free(&pattern);
-    return best;
+}
+
+/* The newest regular file among PATHS that was written at SINCE or later, or NULL. Frees PATHS. */
+static char *newest_of(struct strings *paths, int64_t since)
+{
+    const char *best = NULL;
+    VEC_EACH (path, paths) {
+        struct stat about;
+        if (stat(*path, &about) == 0 && S_ISREG(about.st_mode) && about.st_mtime >= since) {
+            since = about.st_mtime;
+            best = *path;
+        }
+    }
+    char *copy = best ? xstrdup(best) : NULL;
+    strings_free(paths);
+    return copy;
+}
+
+static char *newest_match(const char *path, int64_t since)
+{
+    struct strings matches = {0};
+    list_matches(path, &matches);
+    return newest_of(&matches, since);
 }
 
 /* %N is the host's name, which need not be the node's. */
@@ -48,7 +58,7 @@ char *log_find_in_use(const struct job *job, bool errors)
 {
     char *path = log_path_of(job, errors, NULL);
     char *open_path = path && access(path, F_OK) != 0 ? log_path_of(job, errors, ANY) : NULL;
-    char *match = open_path && strstr(open_path, ANY) ? newest_match(open_path, NULL, job) : NULL;
+    char *match = open_path && strstr(open_path, ANY) ? newest_match(open_path, 0) : NULL;
     free(open_path);
     if (!match)
         return path;
@@ -56,48 +66,68 @@ char *log_find_in_use(const struct job *job, bool errors)
     return match;
 }
 
-/* A file from before the start is an earlier run's, or that of an earlier job with the same number. */
-static bool is_of_this_run(const char *path, const struct job *job)
-{
-    enum { CLOCK_SKEW_S = MINUTE };
-    struct stat about;
-    return stat(path, &about) == 0 && about.st_mtime >= job->start - CLOCK_SKEW_S;
-}
-
 static char *named_log(const struct job *job, bool errors)
 {
+    /* A file from before the start is an earlier run's, or that of an earlier job with the same number. */
+    enum { CLOCK_SKEW_S = MINUTE };
     char *path = job->start > 0 && job_phase(job) != PHASE_WAITING ? log_path_of(job, errors, ANY) : NULL;
     enum moved_name last = job->key.kind == ID_TASK ? MOVED_ARRAY : MOVED_JOB;
     char *found = NULL;
     for (enum moved_name name = MOVED_RUN; path && !found && name <= last; name++) {
         char *moved = log_moved_path(job, path, name);
-        found = newest_match(moved, is_of_this_run, job);
+        found = newest_match(moved, job->start - CLOCK_SKEW_S);
         free(moved);
     }
     free(path);
     return found ? found : log_find_in_use(job, errors);
 }
 
-static bool carries_id(const char *path, const struct job *job)
+/* The files that PATTERN matches, as a list of paths for each job id in their names. It is kept until the child ends, because a batch of jobs mostly shares one directory, which can be huge. */
+static const struct map *files_by_id(const char *pattern)
 {
-    char *id = job_id_from_argument(strrchr(path, '/'));
-    bool same =
-        id && (str_eq(id, job->id) || (job->key.kind != ID_PLAIN && !strpbrk(id, "_+") &&
-                                       job->raw_id != job->key.base && parse_count(id) == job->raw_id));
-    free(id);
-    return same;
+    static struct map by_pattern;
+    struct map *by_id = map_get(&by_pattern, pattern);
+    if (by_id)
+        return by_id;
+    by_id = xcalloc(1, sizeof *by_id);
+    map_put(&by_pattern, xstrdup(pattern), by_id);
+    struct strings matches = {0};
+    list_matches(pattern, &matches);
+    VEC_EACH (path, &matches) {
+        char *id = job_id_from_argument(strrchr(*path, '/'));
+        if (id && !map_get(by_id, id))
+            map_put(by_id, xstrdup(id), xcalloc(1, sizeof(struct strings)));
+        if (id)
+            strings_add(map_get(by_id, id), *path);
+        free(id);
+    }
+    strings_free(&matches);
+    return by_id;
+}
+
+static void add_with_ending(const struct strings *paths, const char *ending, struct strings *out)
+{
+    for (size_t i = 0; paths && i < paths->len; i++)
+        if (str_ends(paths->at[i], ending))
+            strings_add(out, paths->at[i]);
 }
 
 static char *log_with_id(const struct job *job, bool errors)
 {
-    static const char *const places[] = {"", ANY "/"};
+    static const char *const places[] = {ANY, ANY "/" ANY};
     const char *const endings[] = {errors ? ".err" : ".out", ".out", ".log", ".txt"};
     char *path = NULL;
-    for (size_t i = 0; !path && i < COUNT_OF(places) * COUNT_OF(endings); i++) {
-        char *pattern = xasprintf("%s/%s" ANY "%s", job->detail->work_dir, places[i / COUNT_OF(endings)],
-                                  endings[i % COUNT_OF(endings)]);
-        path = newest_match(pattern, carries_id, job);
+    for (size_t place = 0; !path && place < COUNT_OF(places); place++) {
+        char *pattern = xasprintf("%s/%s", job->detail->work_dir, places[place]);
+        const struct map *by_id = files_by_id(pattern);
         free(pattern);
+        for (size_t i = 0; !path && i < COUNT_OF(endings); i++) {
+            struct strings paths = {0};
+            add_with_ending(map_get(by_id, job->id), endings[i], &paths);
+            if (job->key.kind != ID_PLAIN && job->raw_id != job->key.base)
+                add_with_ending(map_get(by_id, format_count(job->raw_id).text), endings[i], &paths);
+            path = newest_of(&paths, 0);
+        }
     }
     return path;
 }

@@ -1,7 +1,7 @@
 #include "source/slurm/earlier_runs.h"
 
 #include "script/same_script.h"
-#include "source/slurm/runs.h"
+#include "source/slurm/few_runs.h"
 #include "source/slurm/stored.h"
 #include "util/child.h"
 #include "util/loop.h"
@@ -94,7 +94,7 @@ static void runs_done(void *context, const struct query_result *result)
 {
     struct request *request = context;
     request->part = NULL;
-    if (result->status != QUERY_OK) {
+    if (result->status != QUERY_OK && result->status != QUERY_TOO_MANY) {
         request->on_done(request->context, result);
         query_cancel(request->whole);
         return;
@@ -130,6 +130,6 @@ struct query *earlier_runs_ask(struct slurm *slurm, const struct job *job, job_s
         .slurm = slurm, .job = job_copy(job), .on_job = on_job, .on_done = on_done, .context = context};
     struct job_filter filter = {
         .user = job->user, .name = job->name, .since = clock_now() - WINDOW_DAYS * DAY};
-    request->part = runs_load(slurm, RUNS_ACCOUNTED, &filter, take_run, runs_done, request);
+    request->part = few_runs_load(slurm, &filter, take_run, runs_done, request);
     return request->whole = query_of_parts(release, request);
 }

@@ -92,7 +92,7 @@ static void expire(void *context)
 {
     struct query *query = context;
     bool is_slow = query->ping_answered;
-    if (is_slow && clock_ms() - query->silent_since_ms < query->slurm->timeout_ms * MAX_SLOW_TIMEOUTS) {
+    if (is_slow && clock_awake_ms() - query->silent_since_ms < query->slurm->timeout_ms * MAX_SLOW_TIMEOUTS) {
         await_row(query);
         return;
     }
@@ -103,7 +103,7 @@ static void expire(void *context)
         conclude(query, QUERY_TOO_SLOW,
                  xasprintf(_("Accounting is up, but gave no answer in %s; ask for fewer jobs, or raise "
                              "[slurm] timeout."),
-                           format_span((clock_ms() - query->silent_since_ms) / 1000).text),
+                           format_span((clock_awake_ms() - query->silent_since_ms) / 1000).text),
                  "");
     else
         take_exit(query, &(struct child_result){.status = -1, .timed_out = true, .errors = ""});
@@ -146,7 +146,7 @@ static void await_row(struct query *query)
 /* Only a whole row counts as progress: a wrapper that prints a dot every second must still time out. */
 static void restart_deadline(struct query *query)
 {
-    query->silent_since_ms = clock_ms();
+    query->silent_since_ms = clock_awake_ms();
     await_row(query);
 }
 

@@ -16,6 +16,7 @@ enum query_status {
     QUERY_DENIED,
     QUERY_TOO_WIDE, /* accounting refuses so long a window, or so large an answer */
     QUERY_TOO_SLOW, /* accounting is up, but this query outlasted every timeout */
+    QUERY_TOO_MANY, /* see few_runs.h */
     QUERY_FAILED,
 };
 
