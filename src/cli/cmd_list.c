@@ -1,6 +1,7 @@
 #include "analysis/verdict.h"
 #include "cli/command.h"
 #include "cli/scope.h"
+#include "cli/watcher.h"
 #include "show/export/job_json.h"
 #include "show/pages/job_table.h"
 #include "source/slurm/site.h"
@@ -92,6 +93,7 @@ static void mention_gaps(const struct invocation *call, struct monitor *monitor)
         cli_warn(_("To spare the controller, usage was checked for %zu of %lld running jobs; use sjtop "
                    "report JOB for another."),
                  tried, (long long)totals->checkable);
+    cli_warn_silent_nodes(slurm);
     if (slurm->fallback && slurm->bridge_failed)
         cli_warn(_("Using Slurm's commands: %s."), slurm->fallback);
 }

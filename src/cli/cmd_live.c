@@ -90,6 +90,8 @@ static int watch(struct watcher *watcher, double span_s)
     if (!watcher_goes_on(watcher))
         return cli_not_running(watcher->entry->job);
     int status = show(watcher);
+    if (!live_snapshot_of(watcher->live).reason)
+        cli_warn_silent_nodes(call->slurm);
     if (live_question(watcher->live) && !call->json)
         cli_warn("%s", _("Add --probe to start the probe all the same."));
     return status == EXIT_DONE && cli_option(call, "follow") ? follow(watcher) : status;

@@ -1,4 +1,5 @@
 #include "cli/report.h"
+#include "cli/watcher.h"
 #include "show/export/mail.h"
 
 static int check_usage(const struct invocation *call)
@@ -38,6 +39,7 @@ static int run(struct invocation *call)
     if (status == EXIT_DONE)
         status =
             cli_option(call, "save") ? report_save(&report, cli_option(call, "save")) : report_write(&report);
+    cli_warn_silent_nodes(call->slurm);
     report_free(&report);
     return status;
 }

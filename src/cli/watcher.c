@@ -1,12 +1,13 @@
 #include "cli/watcher.h"
 
+#include "source/slurm/silent_nodes.h"
 #include "source/slurm/usage.h"
 #include "util/i18n.h"
 #include "util/loop.h"
 
 enum {
     POLL_MS = 50,
-    LATE_NODES_MS = 5000, /* how long the other nodes get, once one has answered */
+    SILENT_NODES_TIMEOUT_MS = 300, /* once another has answered, for those that have already been waited for */
     OUTSIDE_TIMEOUT_MS = 10000,
 };
 
@@ -36,19 +37,38 @@ static bool outside_has_answered(const struct watcher *watcher, const struct liv
     if (live->source == FROM_NODES)
         return live->series->nodes.len && live->series->nodes.at[0].all_cpus >= 0;
     return live->job->sampled_at > 0 || live->job->state != STATE_RUNNING ||
-           monitor_usage_feed(watcher->monitor)->error;
+           monitor_usage_feed(watcher->monitor)->error || silent_nodes_include(watcher->call->slurm, live->job->nodes);
+}
+
+static int64_t late_nodes_timeout_ms(const struct slurm *slurm, const struct live_series *series)
+{
+    VEC_EACH (node, &series->nodes)
+        if (node->seen_at <= 0 && !silent_nodes_include(slurm, node->name))
+            return node_timeout_ms(slurm, (int64_t)series->nodes.len);
+    return slurm->site.silent_nodes.len ? SILENT_NODES_TIMEOUT_MS : node_timeout_ms(slurm, 0);
+}
+
+static void note_late_nodes(struct slurm *slurm, const struct live_series *series)
+{
+    VEC_EACH (node, &series->nodes)
+        if (node->seen_at <= 0)
+            silent_nodes_add(slurm, node->name);
 }
 
 void watcher_await_figures(const struct watcher *watcher)
 {
+    struct slurm *slurm = watcher->call->slurm;
     for (int64_t waited_ms = 0; watcher_goes_on(watcher); watcher_pause(watcher, POLL_MS)) {
         struct live_snapshot live = live_snapshot_of(watcher->live);
         bool probe = live.source == FROM_PROBE;
         if (probe ? !live_is_starting(watcher->live) : outside_has_answered(watcher, &live))
             break;
         waited_ms += !probe || live.series->first_at > 0 ? POLL_MS : 0;
-        if (waited_ms > (probe ? LATE_NODES_MS : OUTSIDE_TIMEOUT_MS))
-            break;
+        if (waited_ms <= (probe ? late_nodes_timeout_ms(slurm, live.series) : OUTSIDE_TIMEOUT_MS))
+            continue;
+        if (probe && !live.reason)
+            note_late_nodes(slurm, live.series);
+        break;
     }
     watcher_pause(watcher, 2 * POLL_MS); /* for the verdict on the last sample */
 }
@@ -74,9 +94,10 @@ struct activity cli_job_activity(const struct invocation *call, const struct job
     struct watcher watcher;
     watcher_open(&watcher, call, job);
     watcher_await_figures(&watcher);
-    if (live_snapshot_of(watcher.live).source == FROM_PROBE)
+    char *silence = silent_nodes_sentence(call->slurm);
+    if (!silence && live_snapshot_of(watcher.live).source == FROM_PROBE)
         watcher_pause(&watcher, SECOND_SAMPLE_MS);
-    struct activity activity = live_activity(watcher.live);
+    struct activity activity = silence ? (struct activity){"unknown", silence} : live_activity(watcher.live);
     watcher_close(&watcher);
     return activity;
 }
@@ -100,6 +121,14 @@ void cli_sample_memory(const struct invocation *call, struct job *job)
             .jobs = &job, .count = 1, .may_sstat = may_sstat, .on_done = outcome_set, .context = &usage});
     outcome_wait(&usage);
     free(usage.message);
+}
+
+void cli_warn_silent_nodes(const struct slurm *slurm)
+{
+    char *sentence = silent_nodes_sentence(slurm);
+    if (sentence)
+        cli_warn("%s", sentence);
+    free(sentence);
 }
 
 int cli_not_running(const struct job *job)

@@ -28,6 +28,9 @@ struct activity cli_job_activity(const struct invocation *call, const struct job
  */
 void cli_sample_memory(const struct invocation *call, struct job *job);
 
+/* Names the nodes that gave no answer, if any. */
+void cli_warn_silent_nodes(const struct slurm *slurm);
+
 /* As cli_find_jobs for the command's argument, and the first job is running. */
 int cli_find_running(const struct invocation *call, struct jobs *jobs);
 /* Says what to do instead, and returns the exit status. */

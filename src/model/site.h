@@ -43,6 +43,8 @@ struct site {
     struct limits limits;
     VEC(struct qos_rules) qos_rules;
     struct map nodes_by_name;
+    struct strings silent_nodes; /* see source/slurm/silent_nodes.h */
+    int64_t silent_ms;           /* when one was last added */
 };
 
 void site_free(struct site *site);

@@ -9,6 +9,7 @@ struct event_watch {
     struct monitor *monitor;
     const struct strings *ids;
     struct events *events;
+    int64_t paused_ms; /* how long sjtop had been stopped in all, at the last look */
     struct analysis *recall;
     struct timer tick;
     bool lacks_accounting;
@@ -112,6 +113,10 @@ bool event_watch_next(struct event_watch *event_watch, struct event *event)
         monitor_queue_feed(event_watch->monitor)->query)
         return false;
     int64_t now = clock_now();
+    int64_t paused_ms = clock_ms() - clock_awake_ms();
+    if (paused_ms - event_watch->paused_ms > 1000)
+        events_restart_waits(event_watch->events, now);
+    event_watch->paused_ms = paused_ms;
     uint32_t array = event_watch->lacks_accounting ? 0 : events_ending_array(event_watch->events, now);
     if (array) {
         struct label id = format_count(array);

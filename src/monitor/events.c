@@ -208,6 +208,13 @@ static bool is_ready_to_report(const struct subject *subject, int64_t now)
            now - subject->changed_at >= (subject->final ? wait_s : ACCOUNTING_TIMEOUT_S);
 }
 
+void events_restart_waits(struct events *events, int64_t now)
+{
+    VEC_EACH (each, &events->subjects)
+        if ((*each)->over && !(*each)->told && !(*each)->final)
+            (*each)->changed_at = now;
+}
+
 uint32_t events_ending_array(struct events *events, int64_t now)
 {
     VEC_EACH (each, &events->subjects) {

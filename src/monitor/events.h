@@ -61,6 +61,8 @@ bool events_are_over(const struct events *events);
 /* The controller forgets tasks. This names, once, an array whose digest is about to be due, or gives 0, so
  * that accounting's ended records of it can be given to events_recall. */
 uint32_t events_ending_array(struct events *events, int64_t now);
+/* After sjtop was stopped, the ends that wait for accounting get their whole time again. */
+void events_restart_waits(struct events *events, int64_t now);
 void events_recall(struct events *events, const struct observation *observation);
 
 const char *event_kind_name(enum event_kind kind);

@@ -1,5 +1,5 @@
 /* Samples the user's running jobs in rounds. Where the nodes can be asked a round has all the jobs that are
- * due, and where sstat stands in it has one. */
+ * due, and where sstat stands in it has one, or all that a command may ask about. */
 #include "model/run.h"
 #include "monitor/state.h"
 #include "source/slurm/runs.h"
@@ -144,7 +144,8 @@ static void choose_round(struct monitor *monitor, bool from_nodes)
             VEC_PUSH(&due, candidate_of(monitor, *entry));
     VEC_SORT(&due, by_need);
     int64_t left = messages_left(monitor);
-    for (size_t i = 0; i < MIN_OF(due.len, from_nodes ? (size_t)USAGE_MAX_JOBS : 1) && left > 0; i++) {
+    size_t sstats = monitor->loads_once ? (size_t)(monitor->once_rpcs / SSTAT_COST) : 1;
+    for (size_t i = 0; i < MIN_OF(due.len, from_nodes ? (size_t)USAGE_MAX_JOBS : sstats) && left > 0; i++) {
         struct entry *entry = due.at[i].entry;
         left -= usage_messages(entry->job);
         entry->holds++;
@@ -192,7 +193,7 @@ static void job_sampled(void *context, size_t index)
     struct monitor *monitor = context;
     struct entry *entry = monitor->sampling.at[index];
     /* Where the whole round has fallen back on sstat, those that it did not reach keep their turn. */
-    if (index && !sampler_asks_nodes(monitor) && entry->job->sampled_at <= 0)
+    if (index && !monitor->sstat_paid && !sampler_asks_nodes(monitor) && entry->job->sampled_at <= 0)
         return;
     entry->tried_ms = monitor->round_ms;
     count_messages(monitor, usage_messages(entry->job));
@@ -227,13 +228,14 @@ static struct query *ask_usage(void *context)
     struct monitor *monitor = context;
     bool from_nodes = sampler_asks_nodes(monitor);
     sampler_stop(monitor);
-    monitor->sstat_paid = monitor->usage.cost != 0;
+    monitor->sstat_paid = monitor->usage.cost != 0 || monitor->loads_once;
     set_cost(monitor);
     if (!from_nodes || !must_wait(monitor))
         choose_round(monitor, from_nodes);
     if (!monitor->sampling.len)
         return NULL;
     monitor->sstat_paid &= !from_nodes;
+    bool is_awaited = monitor->loads_once || (monitor->without_list && !monitor->round_ms);
     monitor->round_ms = clock_ms();
     struct jobs jobs = {0};
     VEC_EACH (entry, &monitor->sampling)
@@ -242,7 +244,8 @@ static struct query *ask_usage(void *context)
                               .count = jobs.len,
                               .on_record = take_steps,
                               .skips_accounting = !knows_steps(monitor),
-                              .may_sstat = may_sstat,
+                              .in_background = !is_awaited,
+.may_sstat = may_sstat,
                               .on_job = job_sampled,
                               .on_no_steps = pause_step_queries,
                               .on_done = round_done,

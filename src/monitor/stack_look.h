@@ -10,7 +10,7 @@
 
 struct node_stacks {
     struct stacks stacks;
-    bool whole;
+    bool heard, whole;
 };
 
 struct stack_look {
@@ -25,11 +25,16 @@ struct stack_look {
     struct strings names;
     struct node_stacks *nodes; /* beside the names */
     struct map by_name;
-    size_t answered;
+    size_t heard, answered;
+    struct slurm *slurm;
+    const struct config *config;
+    struct job *job;
+    struct probe_order order;
+    bool awaits_only_heard;
     struct stacks all;
     const char *unattached; /* why no debugger is used */
     struct probe *probe;
-    struct timer deadline;
+    struct timer deadline, late_nodes;
 };
 
 /* What the user must agree to before a debugger is attached, to be freed; NULL where the site forbids that.

@@ -102,6 +102,9 @@ static bool send_sample(struct sampler *sampler, const struct probe_order *order
     sample_write(&out, &sample);
     if (order->stacks > 0 && !sent_stacks) {
         sent_stacks = true;
+        /* The sample goes ahead, to show that this node answers. */
+        buf_drop(&out, fwrite(out.data, 1, out.len, stdout));
+        fflush(stdout);
         loop_watch(STDIN_FILENO, check_input, NULL);
         sampler_write_stacks(sampler, order, &sample, &out);
         loop_unwatch(STDIN_FILENO);

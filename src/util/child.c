@@ -21,7 +21,7 @@ struct child {
     pid_t pid;
     int input, output, error_output;
     struct buf queued, kept, errors;
-    bool closing, exited;
+    bool closing, exited, disowned;
     struct child_result result;
     struct timer deadline, writer;
 };
@@ -275,6 +275,21 @@ void child_abandon(struct child *child)
         kill(child->pid, SIGKILL);
 }
 
+void child_disown(struct child *child)
+{
+    if (child)
+        child->disowned = true;
+    child_abandon(child);
+}
+
+static bool any_is_awaited(void)
+{
+    VEC_EACH (child, &children)
+        if (!(*child)->disowned)
+            return true;
+    return false;
+}
+
 static void set_flag(void *flag)
 {
     *(bool *)flag = true;
@@ -285,7 +300,7 @@ void child_wait_all(int64_t timeout_ms)
     bool expired = false;
     struct timer timer = {0};
     timer_start(&timer, timeout_ms, set_flag, &expired);
-    while (children.len && !expired)
+    while (any_is_awaited() && !expired)
         loop_step();
     timer_stop(&timer);
 }

@@ -45,6 +45,8 @@ bool child_write(struct child *child, const void *bytes, size_t len);
 void child_close_input(struct child *child);
 /* No more callbacks. The child is killed, or with never_kill has its stdin closed. Takes NULL. */
 void child_abandon(struct child *child);
+/* The same, and child_wait_all does not wait for it. */
+void child_disown(struct child *child);
 /* Serves the loop until every child is gone, or for TIMEOUT_MS. For just before exit. */
 void child_wait_all(int64_t timeout_ms);
 

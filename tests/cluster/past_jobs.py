@@ -70,6 +70,25 @@ def add_past_jobs(cluster, jobs):
     return [str(number) for number in range(first, first + len(jobs))]
 
 
+def add_many_runs(cluster, user, count, name, since, until, failed=False, work_dir="/"):
+    """Runs of 10 minutes, evenly over that time, which reserve 4 CPUs and 4 GiB and use a quarter. Returns the last one's id."""
+    first = 500000 + int(sql(cluster, "SELECT COUNT(*) FROM lab_job_table;"))
+    start = f"{since} + (seq - {first}) * {until - since - 600} DIV {count}"
+    ending = "5, 256" if failed else "3, 0"
+    tres, use = f"'{CPU}=4,{MEM}=4096,{NODE}=1,{BILLING}=4'", f"'{CPU}=600000,{MEM}={1 << 30}'"
+    numbers = f"seq_{first}_to_{first + count - 1}"
+    sql(
+        cluster,
+        f"INSERT INTO lab_job_table ({JOB_COLUMNS}, work_dir) SELECT seq, seq, {pwd.getpwnam(user).pw_uid},"
+        f" {association_of(user, 'physics')}, 1, 'physics', '{name}', 'main', 'n1', 1, 4, 4096, 600, {ending},"
+        f" {start}, {start}, {start}, {start} + 600, {tres}, {tres}, '{work_dir}' FROM {numbers};"
+        f"INSERT INTO lab_step_table ({STEP_COLUMNS}) SELECT seq, {BATCH_STEP}, 'batch', 'n1', 1, 1, {ending},"
+        f" {start}, {start} + 600, 600, {tres}, {use}, {use} FROM {numbers};",
+        timeout=300,
+    )
+    return first + count - 1
+
+
 def add_members(cluster, account, *users):
     cluster.sacctmgr("add", "user", ",".join(users), f"account={account}")
     shown = ["scontrol", "show", "assoc_mgr", "flags=assoc"]

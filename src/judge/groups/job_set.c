@@ -304,7 +304,8 @@ void job_set_size(const struct job_set *set, size_t index, const struct job_fact
         cover_days_around(set, job, &peak);
     else if (name && name->engine)
         peak_use_cover(&peak, &name->peak);
-    peak.unfinished += set->runs_missing || (!array && job->key.kind == ID_TASK) || !name ||
+    peak.runs_unseen = set->runs_missing;
+    peak.unfinished += (!array && job->key.kind == ID_TASK) || !name ||
                        (!script && set->groups[GROUP_SCRIPT].len >= MAX_GROUPS);
     struct submission submission;
     submission_of(job, job->script, &submission);

@@ -379,9 +379,9 @@ static unsigned why_not_shrink(const struct job_facts *facts, const struct peak_
     if (facts->figures.basis != BASIS_FINAL || peak->cut_short * 20 > peak->runs || peak->out_of_memory ||
         peak->timed_out || peak->hung)
         return NOTE_BIT(CUT_SHORT);
-    return (double)peak->judged_s < facts->config->findings_min_runtime || peak->judged_s <= 0
-               ? NOTE_BIT(TOO_SHORT)
-               : 0;
+    if ((double)peak->judged_s < facts->config->findings_min_runtime || peak->judged_s <= 0)
+        return NOTE_BIT(TOO_SHORT);
+    return peak->runs_unseen ? NOTE_BIT(RUNS_UNSEEN) : 0;
 }
 
 void sizing_of(const struct job_facts *facts, const struct peak_use *peak,

@@ -1,5 +1,6 @@
 #include "source/slurm/node_usage.h"
 
+#include "source/slurm/silent_nodes.h"
 #include "util/intern.h"
 #include "util/loop.h"
 #include "util/str.h"
@@ -11,7 +12,7 @@
 enum { NODE_USAGE_COLUMNS(AS_INDEX) };
 static const char *const columns[] = {NODE_USAGE_COLUMNS(AS_NAME)};
 
-enum { TIMEOUT_SHARE = 10, TIMEOUT_MS_A_NODE = 4, BRIEF_SHARE = 20 };
+enum { BRIEF_SHARE = 20 };
 
 /* One job's asks follow each other from FIRST, in the order of its samples. */
 struct member {
@@ -25,6 +26,7 @@ struct request {
     struct slurm *slurm;
     VEC(struct member) members;
     VEC(size_t) member_of; /* for each ask */
+    VEC(const char *) silent; /* for each ask: its nodes, interned, until they have answered */
     node_usage_job_done *on_job;
     query_done *on_done;
     void *context;
@@ -132,6 +134,8 @@ static void take_row(void *context, char *const *cells)
     }
     request->slurm->nodes_unreadable |= outcome == NODES_UNREADABLE;
     member->silent |= outcome == NODES_SILENT;
+    if (outcome != NODES_SILENT)
+        intern_set(&request->silent.at[ask], NULL);
     if (outcome == NODES_STEP_ENDED)
         member->for_sstat |= is_missed(member->job, sample);
     else
@@ -140,11 +144,24 @@ static void take_row(void *context, char *const *cells)
         finish_member(request, member);
 }
 
+static void note_silent_nodes(const struct request *request)
+{
+    VEC_EACH (nodes, &request->silent)
+        if (*nodes)
+            silent_nodes_add(request->slurm, *nodes);
+    VEC_EACH (member, &request->members)
+        VEC_EACH (sample, &member->samples)
+            VEC_EACH (node, &sample->by_node)
+                silent_nodes_remove(request->slurm, node->name);
+}
+
 static void take_end(void *context, const struct query_result *result)
 {
     struct request *request = context;
     /* A crash, say. */
     request->slurm->nodes_unreadable |= result->status == QUERY_FAILED;
+    if (result->status == QUERY_OK && !request->slurm->nodes_unreadable)
+        note_silent_nodes(request);
     VEC_EACH (member, &request->members)
         if (member->awaited && !request->slurm->nodes_unreadable)
             request->on_job(request->context, member->job);
@@ -158,6 +175,9 @@ static void release(void *context)
         steps_free(&member->samples);
     VEC_FREE(&request->members);
     VEC_FREE(&request->member_of);
+    VEC_EACH (nodes, &request->silent)
+        intern_release(*nodes);
+    VEC_FREE(&request->silent);
     free(request);
 }
 
@@ -170,6 +190,7 @@ static void add_job(struct request *request, struct job *job, struct strings *ar
         steps_add(&member.samples, step->id);
         strings_add_all(arguments, format_count(job->raw_id).text, step->id, step->nodes, NULL);
         VEC_PUSH(&request->member_of, request->members.len);
+        VEC_PUSH(&request->silent, intern_share(step->nodes));
     }
     member.awaited = member.samples.len;
     VEC_PUSH(&request->members, member);
@@ -183,7 +204,7 @@ struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_
     int32_t widest = 0;
     VEC_EACH (job, jobs)
         widest = MAX_OF(widest, (*job)->node_count);
-    int64_t timeout_ms = slurm->timeout_ms / TIMEOUT_SHARE + (int64_t)widest * TIMEOUT_MS_A_NODE;
+    int64_t timeout_ms = node_timeout_ms(slurm, widest);
     struct query_spec spec = query_table(columns, COUNT_OF(columns));
     strings_add_all(&spec.bridge, "usage", format_count(timeout_ms).text, NULL);
     VEC_EACH (job, jobs)

@@ -4,6 +4,7 @@
 #include "source/slurm/failure.h"
 #include "source/slurm/probe_route.h"
 #include "source/slurm/query.h"
+#include "source/slurm/silent_nodes.h"
 #include "source/slurm/step_share.h"
 #include "util/child.h"
 #include "util/i18n.h"
@@ -33,7 +34,7 @@ struct probe {
     struct sample_reader *reader;
     struct buf answer; /* of the command that is asked first */
     struct timer timer;
-    bool claimed, on_all_nodes, sampled, reading, stopped;
+    bool claimed, on_all_nodes, sampled, reading, stopped, is_silent;
 };
 
 char *probe_forbidden(const struct slurm *slurm, const struct config *config, const struct job *job,
@@ -67,7 +68,11 @@ void probe_stop(struct probe *probe)
 {
     if (!probe)
         return;
-    child_abandon(probe->child);
+    /* srun ends only once it has given up on the silent node. */
+    if (probe->nodes && silent_nodes_include(probe->slurm, probe->nodes))
+        child_disown(probe->child);
+    else
+        child_abandon(probe->child);
     probe->child = NULL;
     query_cancel(probe->query);
     probe->query = NULL;
@@ -129,6 +134,8 @@ static void take_sample(void *context, const struct sample *sample)
 {
     struct probe *probe = context;
     probe->sampled = true;
+    if (!probe->spec.here)
+        silent_nodes_remove(probe->slurm, sample->node);
     if (!probe->stopped)
         probe->spec.on_sample(probe->spec.context, sample);
 }
@@ -372,6 +379,8 @@ static void proceed(void *context)
     struct probe *probe = context;
     if (probe->refusal)
         finish(probe, PROBE_UNUSABLE, xstrdup(probe->refusal));
+    else if (probe->is_silent)
+        finish(probe, PROBE_REFUSED, xasprintf(_("Node %s gave no answer in time."), probe->nodes));
     else if (!probe->path)
         finish(probe, PROBE_UNUSABLE, xstrdup(_("sjtop-probe is not installed. Run make install again.")));
     else if (probe->spec.here)
@@ -430,6 +439,7 @@ struct probe *probe_start(struct slurm *slurm, const struct config *config, cons
         strings_free(&names);
         probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
         probe->nodes = nodes ? xstrdup(nodes) : NULL;
+        probe->is_silent = !spec->despite_silence && spec->job->node_count == 1 && silent_nodes_include(slurm, nodes);
         probe->raw_id = spec->job->raw_id;
         probe->account = step_account_of(spec->job);
         probe->on_all_nodes = node_count == spec->job->node_count;

@@ -229,7 +229,7 @@ static void controller_done(void *context, const struct query_result *result)
 {
     struct load *load = context;
     outcome_set(&load->controller, load->need == NEED_FACTS ? result : &(struct query_result){0});
-    load->lag_until_ms = clock_ms() + LAG_TIMEOUT_MS;
+    load->lag_until_ms = clock_awake_ms() + LAG_TIMEOUT_MS;
     advance(load);
 }
 
@@ -256,7 +256,7 @@ static void advance(struct load *load)
     else if (!load->controller.done && load->need && has_slurm)
         ask_controller(load);
     else if (!latest && !load->accounting.message && accounting_is_behind(load) &&
-             clock_ms() < load->lag_until_ms)
+             clock_awake_ms() < load->lag_until_ms)
         timer_start(&load->timer, LAG_INTERVAL_MS, ask_accounting, load);
     else
         merge(load);

@@ -2,6 +2,7 @@
 
 #include "source/slurm/node_usage.h"
 #include "source/slurm/runs.h"
+#include "source/slurm/silent_nodes.h"
 #include "source/slurm/site.h"
 #include "source/slurm/sstat.h"
 #include "util/buf.h"
@@ -11,7 +12,7 @@
 #include "util/units.h"
 
 /* Where slurmdbd is frozen or behind a firewall, sacct hangs; sstat does not need it. */
-enum { STEPS_TIMEOUT_MS = 4000, STEPS_TIMEOUT_MS_A_JOB = 40, SSTAT_TIMEOUT_SHARE = 3 };
+enum { STEPS_TIMEOUT_MS = 4000, STEPS_TIMEOUT_MS_A_JOB = 40, SSTAT_TIMEOUT_SHARE = 3, SSTAT_TIMEOUT_MS_A_MESSAGE = 20 };
 
 struct member {
     struct request *request;
@@ -28,6 +29,7 @@ struct request {
     bool awaits_settings; /* and nothing else */
     struct timer timer;
     size_t sstats;
+    int64_t began_at;
     struct outcome failure;
 };
 
@@ -85,18 +87,35 @@ static void sstat_done(void *context, const struct query_result *result)
         finish(request);
 }
 
+static void give_up_on_sstat(void *context)
+{
+    struct request *request = context;
+    for (size_t i = 0; i < request->jobs.len; i++)
+        if (request->members[i].sstat)
+            silent_nodes_add(request->slurm, request->jobs.at[i]->nodes);
+    for (size_t i = 0; i < request->jobs.len; i++)
+        VEC_EACH (step, &request->jobs.at[i]->steps)
+            if (step->sampled && node_usage_wants(step) && request->jobs.at[i]->sampled_at >= request->began_at)
+                silent_nodes_remove(request->slurm, step->nodes);
+    finish(request);
+}
+
 static void ask_sstat(void *context)
 {
     struct request *request = context;
+    int64_t messages = 0;
     for (size_t i = 0; i < request->jobs.len; i++) {
         struct member *member = &request->members[i];
         if (!member->finished && request->spec.may_sstat(request->spec.context, i)) {
             member->sstat = sstat_sample(request->slurm, request->jobs.at[i], sstat_done, member);
             request->sstats++;
+            messages += usage_messages(request->jobs.at[i]);
         }
     }
     if (!request->sstats)
         finish(request);
+    else if (!request->spec.in_background)
+        timer_start(&request->timer, node_timeout_ms(request->slurm, 0) + messages * SSTAT_TIMEOUT_MS_A_MESSAGE, give_up_on_sstat, request);
     else if (request->jobs.len > 1) /* one that hangs must not keep the others from their next sample */
         timer_start(&request->timer, request->slurm->timeout_ms / SSTAT_TIMEOUT_SHARE, finish, request);
 }
@@ -126,9 +145,12 @@ static void ask_nodes(void *context)
         finish(request);
         return;
     }
+    for (size_t i = 0; i < request->jobs.len && !request->spec.in_background; i++)
+        if (silent_nodes_include(request->slurm, request->jobs.at[i]->nodes))
+            finish_job(request, i);
     struct jobs known = {0};
     for (size_t i = 0; i < request->jobs.len && !usage_fallback(request->slurm); i++)
-        if (request->members[i].has_steps)
+        if (request->members[i].has_steps && !request->members[i].finished)
             jobs_add(&known, request->jobs.at[i]);
     request->part = node_usage_ask(request->slurm, &known, nodes_answered, nodes_done, request);
     VEC_FREE(&known);
@@ -205,7 +227,7 @@ static void release(void *context)
 struct query *usage_sample(struct slurm *slurm, const struct usage_spec *spec)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){.slurm = slurm, .spec = *spec};
+    *request = (struct request){.slurm = slurm, .spec = *spec, .began_at = clock_now()};
     request->members = xcalloc(spec->count + 1, sizeof *request->members);
     for (size_t i = 0; i < spec->count; i++) {
         jobs_add(&request->jobs, spec->jobs[i]);
