@@ -2,8 +2,8 @@
 
 #include "source/slurm/few_runs.h"
 #include "util/i18n.h"
-#include "util/units.h"
 #include "util/str.h"
+#include "util/units.h"
 
 /* With more than these, asking for all of a user's jobs is the cheaper query. */
 enum { MAX_NAMES = 100, MAX_ARRAYS = 1000 };
@@ -43,7 +43,8 @@ static void runs_done(void *context, const struct query_result *result)
     struct analysis *analysis = context;
     analysis->runs = NULL;
     if (result->status == QUERY_TOO_MANY && !analysis->runs_error)
-        analysis->runs_error = xasprintf(_("There are over %d of that name; sjtop advise JOB reads them all."), MAX_FEW_RUNS);
+        analysis->runs_error =
+            xasprintf(_("There are over %d of that name; sjtop advise JOB reads them all."), MAX_FEW_RUNS);
     note_error(analysis, result);
 }
 
@@ -108,7 +109,8 @@ static void ask_runs(struct analysis *analysis, const struct numbers *advised)
                    !had->partition;
     filter->user = filter->user ? filter->user : had->user;
     /* Whoever asks about many jobs, or for the advice itself, expects to wait. */
-    bool is_quick = analysis->asked_len == 1 && analysis->depth != DEPTH_ALWAYS && filter->name && !analysis->tasks;
+    bool is_quick =
+        analysis->asked_len == 1 && analysis->depth != DEPTH_ALWAYS && filter->name && !analysis->tasks;
     if (filter->since != INT64_MAX && !covered)
         analysis->runs = is_quick ? few_runs_load(slurm, filter, take_run, runs_done, analysis)
                                   : runs_load(slurm, RUNS_ACCOUNTED, filter, take_run, runs_done, analysis);

@@ -7,7 +7,8 @@
 
 enum {
     POLL_MS = 50,
-    SILENT_NODES_TIMEOUT_MS = 300, /* once another has answered, for those that have already been waited for */
+    SILENT_NODES_TIMEOUT_MS =
+        300, /* once another has answered, for those that have already been waited for */
     OUTSIDE_TIMEOUT_MS = 10000,
 };
 
@@ -37,7 +38,8 @@ static bool outside_has_answered(const struct watcher *watcher, const struct liv
     if (live->source == FROM_NODES)
         return live->series->nodes.len && live->series->nodes.at[0].all_cpus >= 0;
     return live->job->sampled_at > 0 || live->job->state != STATE_RUNNING ||
-           monitor_usage_feed(watcher->monitor)->error || silent_nodes_include(watcher->call->slurm, live->job->nodes);
+           monitor_usage_feed(watcher->monitor)->error ||
+           silent_nodes_include(watcher->call->slurm, live->job->nodes);
 }
 
 static int64_t late_nodes_timeout_ms(const struct slurm *slurm, const struct live_series *series)

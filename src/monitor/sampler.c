@@ -245,7 +245,7 @@ static struct query *ask_usage(void *context)
                               .on_record = take_steps,
                               .skips_accounting = !knows_steps(monitor),
                               .in_background = !is_awaited,
-.may_sstat = may_sstat,
+                              .may_sstat = may_sstat,
                               .on_job = job_sampled,
                               .on_no_steps = pause_step_queries,
                               .on_done = round_done,

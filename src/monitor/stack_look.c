@@ -131,7 +131,8 @@ static void take_sample(void *context, const struct sample *sample)
     for (size_t i = 0; only_silent_left && i < look->names.len; i++)
         only_silent_left = look->nodes[i].heard || silent_nodes_include(look->slurm, look->names.at[i]);
     timer_start(&look->late_nodes,
-                only_silent_left ? SILENT_NODES_TIMEOUT_MS : node_timeout_ms(look->slurm, (int64_t)look->names.len),
+                only_silent_left ? SILENT_NODES_TIMEOUT_MS
+                                 : node_timeout_ms(look->slurm, (int64_t)look->names.len),
                 give_up_on_late_nodes, look);
 }
 
@@ -161,18 +162,18 @@ static void start_step(struct stack_look *look, const char *nodes)
     /* On an old Slurm the step holds up the job's next one, but only for this one look. */
     look->probe = probe_start(look->slurm, look->config,
                               &(struct probe_spec){.job = look->job,
-.nodes = nodes,
+                                                   .nodes = nodes,
                                                    .despite_old_slurm = true,
                                                    .despite_silence = true,
-.may_use_reserve = true,
+                                                   .may_use_reserve = true,
                                                    .order = look->order,
                                                    .on_sample = take_sample,
                                                    .on_line = take_line,
                                                    .on_end = probe_ended,
                                                    .on_step = charge,
                                                    .context = look});
-    timer_start(&look->deadline, START_TIMEOUT_MS + (ORDER_ATTACH_ROUNDS + 1) * look->order.attach_ms, give_up,
-                look);
+    timer_start(&look->deadline, START_TIMEOUT_MS + (ORDER_ATTACH_ROUNDS + 1) * look->order.attach_ms,
+                give_up, look);
 }
 
 void stack_look_start(struct stack_look *look, struct slurm *slurm, const struct config *config,
@@ -190,15 +191,16 @@ void stack_look_start(struct stack_look *look, struct slurm *slurm, const struct
         look->unattached = _("This site has switched debuggers off, so the groups are by what /proc shows.");
     else if (!agreed)
         look->unattached = _("No debugger was attached, so the groups are by what /proc shows.");
-    look->order = (struct probe_order){.interval_ms = HOUR_MS,
-                                .stacks = 1,
-                                .attach_ms = look->unattached ? 0 : attach_ms(config),
-                                .mem_limit_bytes =
-                                    MAX_OF(job->mem_alloc_bytes, 0) / MAX_OF(job->node_count, 1)};
+    look->order =
+        (struct probe_order){.interval_ms = HOUR_MS,
+                             .stacks = 1,
+                             .attach_ms = look->unattached ? 0 : attach_ms(config),
+                             .mem_limit_bytes = MAX_OF(job->mem_alloc_bytes, 0) / MAX_OF(job->node_count, 1)};
     look->slurm = slurm;
     look->config = config;
     look->job = job_copy(job);
-    /* A process that is stuck on a filesystem can keep its node from giving figures, and still be looked at. */
+    /* A process that is stuck on a filesystem can keep its node from giving figures, and still be looked at.
+     */
     if (job->node_count == 1 && silent_nodes_include(slurm, job->nodes))
         timer_start(&look->late_nodes, 2 * SILENT_NODES_TIMEOUT_MS, give_up_on_late_nodes, look);
     start_step(look, NULL);

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_LATE_MS = 500,      /* a timer that is later than this shows that the process did not run */
+    MAX_LATE_MS = 500,     /* a timer that is later than this shows that the process did not run */
     AFTER_PAUSE_MS = 2000, /* what a timer then has left, if it may have had as much when the pause began */
 };
 

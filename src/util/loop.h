@@ -10,7 +10,8 @@ typedef void loop_callback(void *context);
 
 /* Milliseconds that only go forward, and are never 0. */
 int64_t clock_ms(void);
-/* The clock for deadlines, which timers follow too. It stands still while the process is stopped or the machine sleeps, since no answer can be read then. */
+/* The clock for deadlines, which timers follow too. It stands still while the process is stopped or the
+ * machine sleeps, since no answer can be read then. */
 int64_t clock_awake_ms(void);
 /* Seconds since the epoch. */
 int64_t clock_now(void);

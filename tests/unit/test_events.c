@@ -87,6 +87,14 @@ TEST(the_past_is_no_news_but_a_job_between_two_looks_is)
     assert_own_string(told(1040), "begin end end");
 }
 
+TEST(time_in_which_sjtop_was_stopped_is_no_wait_for_accounting)
+{
+    SEE(1010, "7", STATE_COMPLETED, 900, .lacks_accounting = true);
+    events_restart_waits(events, 1100);
+    assert_own_string(told(1100), "");
+    assert_own_string(told(1200), "end");
+}
+
 TEST(an_end_waits_for_accounting_but_not_for_ever)
 {
     SEE(1010, "7", STATE_COMPLETED, 900, .lacks_accounting = true);

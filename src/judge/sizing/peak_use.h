@@ -6,7 +6,7 @@
 
 struct peak_use {
     uint32_t runs, cut_short, unfinished;
-    bool runs_unseen; /* there are others that it does not cover */
+    bool runs_unseen;                  /* there are others that it does not cover */
     uint32_t cpu_doubted, mem_doubted; /* runs whose figure is missing or cannot be trusted */
     int32_t tasks;                     /* of the widest step */
     bool side_by_side;                 /* steps ran together, or the widest was not the one that worked */

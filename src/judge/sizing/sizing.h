@@ -11,7 +11,8 @@
 #define SIZING_NOTES(X) \
     X(UNFINISHED, "unfinished", \
       N_("Nothing is cut until all of the work has ended, since the largest part may be yet to come.")) \
-    X(RUNS_UNSEEN, "runs-unseen", N_("Nothing is cut, since its other runs were not all looked at; sjtop advise JOB reads them.")) \
+    X(RUNS_UNSEEN, "runs-unseen", \
+      N_("Nothing is cut, since its other runs were not all looked at; sjtop advise JOB reads them.")) \
     X(CUT_SHORT, "cut-short", N_("Nothing is cut on the evidence of a run that did not reach its end.")) \
     X(TOO_SHORT, "too-short", N_("It ran too briefly to tell what it needs.")) \
     X(NO_WORK, "no-work", \

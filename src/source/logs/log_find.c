@@ -82,7 +82,8 @@ static char *named_log(const struct job *job, bool errors)
     return found ? found : log_find_in_use(job, errors);
 }
 
-/* The files that PATTERN matches, as a list of paths for each job id in their names. It is kept until the child ends, because a batch of jobs mostly shares one directory, which can be huge. */
+/* The files that PATTERN matches, as a list of paths for each job id in their names. It is kept until the
+ * child ends, because a batch of jobs mostly shares one directory, which can be huge. */
 static const struct map *files_by_id(const char *pattern)
 {
     static struct map by_pattern;

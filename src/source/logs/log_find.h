@@ -1,4 +1,5 @@
-/* Finds the file that a job's stdout or stderr goes to. It touches the filesystem, and remembers the directories that it lists, so it belongs in a short-lived child.
+/* Finds the file that a job's stdout or stderr goes to. It touches the filesystem, and remembers the
+ * directories that it lists, so it belongs in a short-lived child.
  */
 #ifndef SJTOP_SOURCE_LOGS_LOG_FIND_H
 #define SJTOP_SOURCE_LOGS_LOG_FIND_H

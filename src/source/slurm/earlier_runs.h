@@ -5,8 +5,9 @@
 #include "model/job.h"
 #include "source/slurm/query.h"
 
-/* Gives the ended runs of JOB's name and user in the last 30 days, or none if there are more than MAX_FEW_RUNS. Those that ran JOB's own script, unedited
- * since, have did_same_work set. JOB need not outlive the call. */
+/* Gives the ended runs of JOB's name and user in the last 30 days, or none if there are more than
+ * MAX_FEW_RUNS. Those that ran JOB's own script, unedited since, have did_same_work set. JOB need not outlive
+ * the call. */
 struct query *earlier_runs_ask(struct slurm *slurm, const struct job *job, job_sink *on_job,
                                query_done *on_done, void *context);
 

@@ -1,4 +1,5 @@
-/* sacct can neither count nor stop after so many, and is silent until it has all. So if it is slow to answer, the runs are counted beside it, without their steps and in growing slices from the newest. */
+/* sacct can neither count nor stop after so many, and is silent until it has all. So if it is slow to answer,
+ * the runs are counted beside it, without their steps and in growing slices from the newest. */
 #include "source/slurm/few_runs.h"
 
 #include "util/intern.h"
@@ -27,7 +28,8 @@ static void finish(struct request *request, const struct query_result *result)
             request->on_job(request->context, *run);
         VEC_FREE(&request->runs);
     }
-    request->on_done(request->context, too_many ? &(struct query_result){QUERY_TOO_MANY, NULL, "", ""} : result);
+    request->on_done(request->context,
+                     too_many ? &(struct query_result){QUERY_TOO_MANY, NULL, "", ""} : result);
     query_cancel(request->whole);
 }
 
@@ -74,7 +76,8 @@ static void count_slice(void *context)
     double growth = fmin(MAX_GROWTH, 1.5 * MAX_FEW_RUNS / (double)MAX_OF(request->counted, 1));
     double back_s = fmax(FIRST_SLICE_S, growth * (double)(request->began_at - request->slice.since));
     request->slice.since = MAX_OF(request->began_at - (int64_t)back_s, request->since);
-    request->count = runs_load(request->slurm, RUNS_ACCOUNTED, &request->slice, count_run, slice_counted, request);
+    request->count =
+        runs_load(request->slurm, RUNS_ACCOUNTED, &request->slice, count_run, slice_counted, request);
 }
 
 static void release(void *context)

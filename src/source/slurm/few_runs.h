@@ -6,7 +6,8 @@
 
 enum { MAX_FEW_RUNS = 2000 };
 
-/* As runs_load of RUNS_ACCOUNTED, for a filter of one user and one name. With more than MAX_FEW_RUNS it gives no job, since a part of them may lack the largest, and ends with QUERY_TOO_MANY, which has no message. */
+/* As runs_load of RUNS_ACCOUNTED, for a filter of one user and one name. With more than MAX_FEW_RUNS it gives
+ * no job, since a part of them may lack the largest, and ends with QUERY_TOO_MANY, which has no message. */
 struct query *few_runs_load(struct slurm *slurm, const struct job_filter *filter, job_sink *on_job,
                             query_done *on_done, void *context);
 

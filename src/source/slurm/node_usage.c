@@ -25,7 +25,7 @@ struct member {
 struct request {
     struct slurm *slurm;
     VEC(struct member) members;
-    VEC(size_t) member_of; /* for each ask */
+    VEC(size_t) member_of;    /* for each ask */
     VEC(const char *) silent; /* for each ask: its nodes, interned, until they have answered */
     node_usage_job_done *on_job;
     query_done *on_done;

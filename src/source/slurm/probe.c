@@ -439,7 +439,8 @@ struct probe *probe_start(struct slurm *slurm, const struct config *config, cons
         strings_free(&names);
         probe->refusal = probe_forbidden(slurm, config, spec->job, node_count);
         probe->nodes = nodes ? xstrdup(nodes) : NULL;
-        probe->is_silent = !spec->despite_silence && spec->job->node_count == 1 && silent_nodes_include(slurm, nodes);
+        probe->is_silent =
+            !spec->despite_silence && spec->job->node_count == 1 && silent_nodes_include(slurm, nodes);
         probe->raw_id = spec->job->raw_id;
         probe->account = step_account_of(spec->job);
         probe->on_all_nodes = node_count == spec->job->node_count;

@@ -25,7 +25,7 @@ struct probe_spec {
     const char *nodes;      /* a folded list of some of the job's nodes; NULL for all */
     bool here;              /* no step: this process is inside the job, and only its node is sampled */
     bool despite_old_slurm; /* the user has agreed to it */
-    bool despite_silence; /* of the job's only node, a moment ago */
+    bool despite_silence;   /* of the job's only node, a moment ago */
     bool may_use_reserve;   /* of sjtop's share of the job's steps: see step_share.h */
     struct probe_order order;
     sample_sink *on_sample; /* may call probe_stop */

@@ -1,4 +1,6 @@
-/* The nodes of a cluster that gave no answer when they were last asked, so that a command waits for each only once and can name it. Slurm does not say which node of a step was silent, so all count until they answer. */
+/* The nodes of a cluster that gave no answer when they were last asked, so that a command waits for each only
+ * once and can name it. Slurm does not say which node of a step was silent, so all count until they answer.
+ */
 #ifndef SJTOP_SOURCE_SLURM_SILENT_NODES_H
 #define SJTOP_SOURCE_SLURM_SILENT_NODES_H
 

@@ -12,7 +12,12 @@
 #include "util/units.h"
 
 /* Where slurmdbd is frozen or behind a firewall, sacct hangs; sstat does not need it. */
-enum { STEPS_TIMEOUT_MS = 4000, STEPS_TIMEOUT_MS_A_JOB = 40, SSTAT_TIMEOUT_SHARE = 3, SSTAT_TIMEOUT_MS_A_MESSAGE = 20 };
+enum {
+    STEPS_TIMEOUT_MS = 4000,
+    STEPS_TIMEOUT_MS_A_JOB = 40,
+    SSTAT_TIMEOUT_SHARE = 3,
+    SSTAT_TIMEOUT_MS_A_MESSAGE = 20
+};
 
 struct member {
     struct request *request;
@@ -95,7 +100,8 @@ static void give_up_on_sstat(void *context)
             silent_nodes_add(request->slurm, request->jobs.at[i]->nodes);
     for (size_t i = 0; i < request->jobs.len; i++)
         VEC_EACH (step, &request->jobs.at[i]->steps)
-            if (step->sampled && node_usage_wants(step) && request->jobs.at[i]->sampled_at >= request->began_at)
+            if (step->sampled && node_usage_wants(step) &&
+                request->jobs.at[i]->sampled_at >= request->began_at)
                 silent_nodes_remove(request->slurm, step->nodes);
     finish(request);
 }
@@ -115,7 +121,9 @@ static void ask_sstat(void *context)
     if (!request->sstats)
         finish(request);
     else if (!request->spec.in_background)
-        timer_start(&request->timer, node_timeout_ms(request->slurm, 0) + messages * SSTAT_TIMEOUT_MS_A_MESSAGE, give_up_on_sstat, request);
+        timer_start(&request->timer,
+                    node_timeout_ms(request->slurm, 0) + messages * SSTAT_TIMEOUT_MS_A_MESSAGE,
+                    give_up_on_sstat, request);
     else if (request->jobs.len > 1) /* one that hangs must not keep the others from their next sample */
         timer_start(&request->timer, request->slurm->timeout_ms / SSTAT_TIMEOUT_SHARE, finish, request);
 }

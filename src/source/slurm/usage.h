@@ -20,7 +20,8 @@ struct usage_spec {
     /* Takes a job's steps from its record in accounting. NULL if the jobs have them already. */
     void (*on_record)(void *context, size_t index, struct job *record);
     bool skips_accounting; /* it is off or down, so the steps are unknown and all is left to sstat */
-    bool in_background; /* nobody waits, so sstat gets longer and nodes that were just silent are asked again */
+    bool in_background; /* nobody waits, so sstat gets longer and nodes that were just silent are asked again
+                         */
     /* Whether SSTAT_COST may be spent on that job now. */
     bool (*may_sstat)(void *context, size_t index);
     /* Called once for each job, as soon as it has its figures or will get none. Optional. */
