@@ -178,6 +178,7 @@ int main(void)
         AFRESH(each_event_of_a_life_is_told_once),
         AFRESH(the_past_is_no_news_but_a_job_between_two_looks_is),
         AFRESH(an_end_waits_for_accounting_but_not_for_ever),
+        AFRESH(time_in_which_sjtop_was_stopped_is_no_wait_for_accounting),
         AFRESH(a_requeue_is_told_whether_or_not_its_wait_was_seen),
         AFRESH(an_array_gets_one_digest),
         AFRESH(a_cancelled_range_counts_its_tasks_and_a_named_task_stands_alone),
