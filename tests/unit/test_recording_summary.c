@@ -163,6 +163,21 @@ TEST(idle_cores_nodes_and_gpus_are_named_and_gpu_use_is_a_mean)
     assessment_free(&assessment);
 }
 
+static void first_node_does_most(struct sample *sample, int64_t at)
+{
+    (void)at;
+    VEC_EACH (core, &sample->cores)
+        core->user = str_eq(sample->node, "cn1") ? 100 : 20;
+}
+
+TEST(the_live_rules_judge_a_recording)
+{
+    free(record((struct plan){first_node_does_most, 3, 4, .until = HOUR, .every = 30}));
+    recording_summary_free(observe());
+    assert_int_equal(job->observed->findings.len, 1);
+    assert_finding("imbalance", "Node cn1 is 100% busy, and the mean node 47%");
+}
+
 static void does_nothing(struct sample *sample, int64_t at)
 {
     (void)sample, (void)at;
@@ -314,6 +329,7 @@ int main(void)
         WITH_STORE(a_thread_that_waits_for_its_core_is_not_idle),
         WITH_STORE(work_of_any_kind_raises_no_alarm),
         WITH_STORE(idle_cores_nodes_and_gpus_are_named_and_gpu_use_is_a_mean),
+        WITH_STORE(the_live_rules_judge_a_recording),
         WITH_STORE(glimpses_do_not_pass_for_the_whole_run),
         WITH_STORE(a_live_probe_keeps_the_present_and_the_recording_gives_the_past),
         WITH_STORE(time_that_two_writers_saw_counts_once),

@@ -21,19 +21,14 @@ static struct cpu_demand demand_of(const struct node_series *node)
                                use->cpus_waiting_bound};
 }
 
-bool node_does_nothing(const struct cpu_demand *demand, double pct, double gpu_pct)
-{
-    return gpu_pct < WORKING_GPU_PCT && demand->busy < WORKING_CPUS &&
-           percent_of(demand->busy, demand->cpus) < pct && starved_pct(demand) == 0;
-}
-
 bool live_facts_node_is_idle(const struct live_facts *facts, const struct node_series *node)
 {
     double gpu_pct = 0;
     VEC_EACH (gpu, &node->gpus)
         gpu_pct = fmax(gpu_pct, isnan(*gpu) ? 100 : *gpu);
     struct cpu_demand demand = demand_of(node);
-    return node_does_nothing(&demand, idle_below(facts, facts->config->findings_nodes_idle), gpu_pct);
+    return gpu_pct < WORKING_GPU_PCT && demand.busy < WORKING_CPUS && starved_pct(&demand) == 0 &&
+           percent_of(demand.busy, demand.cpus) < idle_below(facts, facts->config->findings_nodes_idle);
 }
 
 static size_t count_idle_nodes(const struct live_facts *facts)
@@ -127,7 +122,9 @@ static void advise_on_cores(const struct live_facts *facts, long long used, stru
 {
     if (!facts->whole)
         return;
-    if (cpus_wanted(facts) < 1.3)
+    if (facts->recorded) /* a mean does not say how many its busiest stretch needs */
+        finding_say(finding, "%s", _("Start as many threads or tasks as there are CPUs, or ask for fewer."));
+    else if (cpus_wanted(facts) < 1.3)
         finding_say(
             finding, "%s",
             _("One thread does the work: start more with srun or OMP_NUM_THREADS, or ask for 1 CPU."));
@@ -158,9 +155,13 @@ double live_rule_cores_idle(const struct live_facts *facts, struct finding *find
         name_parts(&names, node->name, ids.at, ids.len);
     }
     double share = facts->config->findings_cores_idle_share * (facts->raised ? 0.8 : 1);
-    bool holds = beside_work && !is_badly_bound(facts) && percent_of((double)idle, (double)all) >= share;
+    bool many = percent_of((double)idle, (double)all) >= share;
+    bool holds = beside_work && !is_badly_bound(facts) && (many || facts->recorded);
     if (holds) {
+        finding->severity = many ? finding->severity : SEVERITY_INFO;
         finding_say(finding,
+                    facts->recorded ? ngettext("%lld of %lld cores was idle over the whole recording (%s).",
+                             "%lld of %lld cores were idle over the whole recording (%s).", (unsigned long)idle) :
                     ngettext("%lld of %lld cores is idle (%s).", "%lld of %lld cores are idle (%s).",
                              (unsigned long)idle),
                     idle, all, buf_str(&names));
@@ -193,10 +194,11 @@ double live_rule_nodes_idle(const struct live_facts *facts, struct finding *find
         buf_truncate(&folded, MAX_NAMES);
         buf_puts(&folded, "...");
     }
-    finding_say(finding, ngettext("%zu of %zu nodes is idle (%s).", "%zu of %zu nodes are idle (%s).", idle),
+    finding_say(finding, facts->recorded ? ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
+                             "%zu of %zu nodes did nothing in the whole recording: %s.", idle) : ngettext("%zu of %zu nodes is idle (%s).", "%zu of %zu nodes are idle (%s).", idle),
                 idle, facts->series->nodes.len, buf_str(&folded));
     finding_say(finding, "%s",
-                started ? _("The processes there get no work: spread it, or ask for fewer nodes.")
+                facts->recorded ? _("Start the program with srun or mpirun, or ask for fewer nodes.") : started ? _("The processes there get no work: spread it, or ask for fewer nodes.")
                         : _("Nothing runs there: launch with srun or mpirun, or ask for fewer nodes."));
     finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle), idle);
     strings_free(&names);

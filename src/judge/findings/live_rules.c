@@ -157,6 +157,20 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
     VEC_FREE(&facts.nodes);
 }
 
+void live_judge_whole_run(const struct live_series *series, const struct job *job, const struct config *config,
+                          struct findings *findings)
+{
+    struct live_facts facts = live_facts_of(series, job, config, series->last_at);
+    facts.recorded = true;
+    for (enum rule rule = 0; facts.nodes.len && rule < RULE_COUNT; rule++) {
+        struct finding finding = {.code = finding_kinds[rule].code, .severity = finding_kinds[rule].severity};
+        if (rules[rule].memory == KEPT_IF_USUAL && rules[rule].test(&facts, &finding) >= 0)
+            findings_add_copy(findings, &finding);
+        clear(&finding);
+    }
+    VEC_FREE(&facts.nodes);
+}
+
 void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings)
 {
     findings_free(findings);

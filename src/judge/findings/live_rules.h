@@ -30,6 +30,9 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
 /* When watching ends: replaces FINDINGS with those that describe the run, and not just a moment of it. */
 void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings);
 void live_judge_free(struct live_judge *judge);
+/* Adds the findings on what is usual in a run, from a SERIES whose means are those of all of a recording. */
+void live_judge_whole_run(const struct live_series *series, const struct job *job, const struct config *config,
+                          struct findings *findings);
 
 /* The rest is for the rules' own files. */
 
@@ -44,6 +47,7 @@ struct live_facts {
     struct recent_use sum;
     int64_t cpus;
     bool raised; /* the rule's finding is up, so its clearing threshold applies */
+    bool recorded; /* the means are those of a whole recording, and not of the present */
 };
 
 #define DOES_NOT_HOLD (-1.0)
@@ -72,7 +76,5 @@ void name_parts(struct buf *list, const char *node, const int *ids, size_t count
 /* What a rule must hold for, live or in a recording. They shrink with min_runtime. */
 double findings_window_s(const struct config *config);
 double findings_long_window_s(const struct config *config);
-/* Whether a node was under PCT with no thread kept waiting, and its busiest GPU (0 for none) idle. */
-bool node_does_nothing(const struct cpu_demand *demand, double pct, double gpu_pct);
 
 #endif

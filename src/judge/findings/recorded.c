@@ -1,17 +1,13 @@
 #include "judge/findings/recorded.h"
 
 #include "judge/findings/live_rules.h"
-#include "judge/findings/starved.h"
 #include "judge/wording.h"
-#include "model/hostlist.h"
 #include "util/i18n.h"
-#include "util/ranges.h"
 #include "util/str.h"
 
 enum {
     ENOUGH_COVERAGE_PCT = 80, /* of the run, to speak of the run */
     WORKING_PCT = 25,         /* this much CPU use now ends a stall that the recording still shows */
-    MAX_NODES_NAMED = 3,
 };
 
 static struct cpu_demand demand_of(const struct recorded_node *node)
@@ -21,24 +17,27 @@ static struct cpu_demand demand_of(const struct recorded_node *node)
                                node->cpus_waiting_bound};
 }
 
-enum core_verdict recorded_core_verdict(const struct recorded_node *node, size_t core,
-                                        const struct config *config)
+/* The use of CORE and its hyperthread siblings together. */
+static double physical_pct(const struct recorded_node *node, size_t core, bool recent)
 {
     const struct recorded_core *cores = node->cores.at;
     size_t first = core;
     while (first && cores[first - 1].physical == cores[core].physical)
         first--;
-    double whole = 0;
-    double recent = 0;
-    for (size_t i = first; i < node->cores.len && cores[i].physical == cores[core].physical; i++) {
-        whole += cores[i].whole.mean;
-        recent += cores[i].recent.mean;
-    }
+    double pct = 0;
+    for (size_t i = first; i < node->cores.len && cores[i].physical == cores[core].physical; i++)
+        pct += recent ? cores[i].recent.mean : cores[i].whole.mean;
+    return pct;
+}
+
+enum core_verdict recorded_core_verdict(const struct recorded_node *node, size_t core,
+                                        const struct config *config)
+{
     struct cpu_demand demand = demand_of(node);
     double idle_pct = starved_idle_pct(&demand, config->findings_cores_idle);
-    if (whole < idle_pct)
+    if (physical_pct(node, core, false) < idle_pct)
         return CORE_IDLE;
-    return recent < idle_pct ? CORE_IDLE_LATELY : CORE_WORKS;
+    return physical_pct(node, core, true) < idle_pct ? CORE_IDLE_LATELY : CORE_WORKS;
 }
 
 const char *core_verdict_words(enum core_verdict verdict)
@@ -62,109 +61,28 @@ double recorded_mem_limit(const struct recording_summary *summary, const struct 
     return whole_job ? (double)job->mem_alloc_bytes : NAN;
 }
 
-static bool does_nothing(const struct recorded_node *node, const struct config *config, double gpu_pct)
+/* NODE as the live rules see one, with its means over the whole recording for the recent ones. */
+static void add_node(struct live_series *series, const struct recorded_node *node)
 {
     struct cpu_demand demand = demand_of(node);
-    return node_does_nothing(&demand, config->findings_nodes_idle, gpu_pct);
-}
-
-static bool node_is_idle(const struct recorded_node *node, const struct config *config)
-{
-    double gpu_pct = 0;
-    VEC_EACH (gpu, &node->gpus)
-        gpu_pct = fmax(gpu_pct, isnan(gpu->mean_pct) ? 100 : gpu->mean_pct);
-    return does_nothing(node, config, gpu_pct);
-}
-
-static void judge_nodes(const struct recording_summary *summary, const struct config *config,
-                        struct findings *findings)
-{
-    struct strings idle = {0};
-    VEC_EACH (node, &summary->nodes)
-        if (node_is_idle(node, config))
-            strings_add(&idle, node->name);
-    if (idle.len) {
-        struct buf names = {0};
-        hostlist_fold(&idle, &names);
-        struct finding *finding = findings_raise(findings, RULE_nodes_idle);
-        finding_say(finding,
-                    ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
-                             "%zu of %zu nodes did nothing in the whole recording: %s.", idle.len),
-                    idle.len, summary->nodes.len, buf_str(&names));
-        finding_say(finding, "%s", _("Start the program with srun or mpirun, or ask for fewer nodes."));
-        finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle.len), idle.len);
-        buf_free(&names);
+    struct node_series *added = VEC_ADD(&series->nodes);
+    added->name = xstrdup(node->name);
+    added->seen_at = series->last_at;
+    added->recent = (struct recent_use){demand.busy, NAN, NAN, NAN, demand.waiting, demand.waiting_bound, NAN, NAN, NAN};
+    sample_init(&added->last, node->name);
+    added->last.cpus = (int64_t)demand.cpus;
+    for (size_t i = 0; i < node->cores.len; i++) {
+        const struct recorded_core *core = &node->cores.at[i];
+        VEC_PUSH(&added->last.cores, ((struct core_use){.id = (uint16_t)core->id, .physical = (uint16_t)core->physical}));
+        VEC_ADD(&added->cores)->recent = (float)physical_pct(node, i, false);
     }
-    strings_free(&idle);
-}
-
-static void name_idle_cores(const struct recorded_node *node, const struct config *config, struct buf *names)
-{
-    struct buf runs = {0};
-    for (size_t i = 0; i < node->cores.len; i++)
-        if (recorded_core_verdict(node, i, config) == CORE_IDLE)
-            ranges_add(&runs, format_count(node->cores.at[i].id).text);
-    buf_join(names, "; ", node->name);
-    buf_printf(names, ": %.40s%s", buf_str(&runs), runs.len > 40 ? "..." : "");
-    buf_free(&runs);
-}
-
-static void judge_cores(const struct recording_summary *summary, const struct config *config,
-                        struct findings *findings)
-{
-    size_t idle = 0;
-    size_t all = 0;
-    size_t nodes = 0;
-    bool beside_work = false; /* otherwise nodes-idle has said it all */
-    struct buf names = {0};
-    VEC_EACH (node, &summary->nodes) {
-        size_t here = recorded_idle_cores(node, config);
-        beside_work |= here && !node_is_idle(node, config);
-        all += node->cores.len;
-        idle += here;
-        if (here && nodes++ < MAX_NODES_NAMED)
-            name_idle_cores(node, config, &names);
+    VEC_EACH (gpu, &node->gpus) {
+        sample_add_gpu(&added->last)->id = gpu->id;
+        VEC_PUSH(&added->gpus, gpu->mean_pct);
     }
-    if (beside_work) {
-        struct finding *finding = findings_raise(findings, RULE_cores_idle);
-        if (percent_of((double)idle, (double)all) < config->findings_cores_idle_share)
-            finding->severity = SEVERITY_INFO;
-        buf_puts(&names, nodes > MAX_NODES_NAMED ? "; ..." : "");
-        finding_say(finding,
-                    ngettext("%zu of %zu cores was idle over the whole recording (%s).",
-                             "%zu of %zu cores were idle over the whole recording (%s).", idle),
-                    idle, all, buf_str(&names));
-        finding_say(finding, "%s", _("Start as many threads or tasks as there are CPUs, or ask for fewer."));
-        finding_set_brief(finding, ngettext("%zu core idle", "%zu cores idle", idle), idle);
-    }
-    buf_free(&names);
 }
 
-/* Where none works, the rule for the job's mean says so. */
-static void judge_gpus(const struct recording_summary *summary, const struct config *config,
-                       struct findings *findings)
-{
-    size_t idle = 0;
-    size_t working = 0;
-    size_t all = 0;
-    VEC_EACH (node, &summary->nodes) {
-        VEC_EACH (gpu, &node->gpus) {
-            all++;
-            idle += gpu->peak_pct < config->findings_gpu_idle;
-            working += gpu->peak_pct >= config->findings_gpu_idle;
-        }
-    }
-    if (!idle || !working)
-        return;
-    struct finding *finding = findings_raise(findings, RULE_gpu_idle);
-    finding_say(finding,
-                ngettext("%zu of %zu GPUs stayed at 0%% for the whole recording.",
-                         "%zu of %zu GPUs stayed at 0%% for the whole recording.", idle),
-                idle, all);
-    finding_say(finding, "%s", _("Make the program use every GPU, or ask for fewer."));
-    finding_set_brief(finding, ngettext("%zu GPU idle", "%zu GPUs idle", idle), idle);
-}
-
+/* A recording counts these for each node, where the live rules name the GPU and the cause. */
 static void judge_gpu_health(const struct recording_summary *summary, const struct config *config,
                              struct findings *findings)
 {
@@ -194,22 +112,7 @@ static void judge_gpu_health(const struct recording_summary *summary, const stru
     }
 }
 
-/* Returns whether binding starved it, which also explains its idle cores. */
-static bool judge_starvation(const struct recording_summary *summary, const struct config *config,
-                             struct findings *findings)
-{
-    struct cpu_demand worst = {0};
-    VEC_EACH (node, &summary->nodes) {
-        struct cpu_demand demand = demand_of(node);
-        if (starved_pct(&demand) > starved_pct(&worst))
-            worst = demand;
-    }
-    if (starved_pct(&worst) <= config->findings_cpu_starved)
-        return false;
-    starved_explain(&worst, findings_raise(findings, RULE_cpu_starved));
-    return starved_by_binding(&worst);
-}
-
+/* Of the recording's end, which its means do not show. */
 static void judge_stall(const struct recording_summary *summary, const struct job *job,
                         const struct config *config, struct findings *findings)
 {
@@ -247,16 +150,11 @@ static void judge(const struct recording_summary *summary, const struct job *job
     if (covered_s < config->findings_min_runtime ||
         100 * covered_s < ENOUGH_COVERAGE_PCT * (double)job->elapsed_s)
         return;
-    judge_gpus(summary, config, findings);
-    bool badly_bound = judge_starvation(summary, config, findings);
-    VEC_EACH (node, &summary->nodes) {
-        if (!does_nothing(node, config, 0)) {
-            judge_nodes(summary, config, findings);
-            if (!badly_bound)
-                judge_cores(summary, config, findings);
-            break;
-        }
-    }
+    struct live_series series = {.last_at = (double)summary->last_ms / 1000};
+    VEC_EACH (node, &summary->nodes)
+        add_node(&series, node);
+    live_judge_whole_run(&series, job, config, findings);
+    live_series_free(&series);
 }
 
 static int64_t whole(double bytes)
