@@ -1,6 +1,6 @@
 #include "cli/why_log.h"
 
-#include "judge/failure/failure.h"
+#include "analysis/job_log.h"
 #include "show/export/cause_json.h"
 #include "show/pages/cause_page.h"
 #include "source/logs/log_read.h"
@@ -10,21 +10,19 @@
 
 static void print(const struct invocation *call, const struct log_excerpt *excerpt, const char *script)
 {
-    struct cause *cause = failure_cause(NULL, NULL, script, excerpt, &call->config);
-    char *reason = cause ? NULL : failure_no_cause(NULL, excerpt);
+    struct log_verdict *log = job_log_named(excerpt, script, &call->config);
     if (call->json) {
         struct json json = json_begin(stdout);
-        cause_json(&json, cause);
-        json_string(&json, "no_cause", reason);
+        cause_json(&json, log->cause);
+        json_string(&json, "no_cause", log->no_cause);
         json_end_object(&json);
     } else {
         struct page page;
         cli_page(call, &page);
-        cause_page(&page, cause, reason);
+        cause_page(&page, log->cause, log->no_cause);
         cli_print(call, &page);
     }
-    free(reason);
-    cause_free(cause);
+    log_verdict_free(log);
 }
 
 int why_log(const struct invocation *call)
