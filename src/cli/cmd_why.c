@@ -1,69 +1,156 @@
 #include "analysis/waiting.h"
-#include "cli/command.h"
 #include "cli/report.h"
+#include "cli/watcher.h"
 #include "cli/why_log.h"
-#include "cli/why_started.h"
+#include "show/draw/widgets.h"
 #include "show/export/cause_json.h"
+#include "show/export/job_json.h"
+#include "show/export/job_set_json.h"
+#include "show/pages/job_page.h"
 #include "show/pages/why_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
 
-static int why_waiting(const struct invocation *call, const struct source *source, const struct job *job)
-{
+/* All but the array is about one job. */
+struct answer {
+    const struct job *job;
     struct waiting waiting;
-    waiting_load(&waiting, source, job);
-    if (site_watch_error(&waiting.facts))
-        cli_warn(_("Part of the answer is missing. %s"), site_watch_error(&waiting.facts));
-    if (call->json) {
-        struct json json = json_begin(stdout);
-        why_json(&json, &waiting.why);
-        cause_json(&json, NULL);
-        json_end_object(&json);
-    } else {
-        struct page page;
-        cli_page(call, &page);
-        page_wrapf(&page, STYLE_HEADING, _("Job %s %s"), job->id, str_or(job->name, ""));
-        why_page(&page, &waiting.why, call->slurm->user);
-        cli_print(call, &page);
+    struct verdict verdict;    /* once it has started */
+    struct activity activity;  /* while it runs */
+    struct array_report array; /* its group is NULL unless several tasks were named */
+};
+
+static void write_json(struct answer *answer)
+{
+    const struct job *job = answer->job;
+    const struct array_report *array = &answer->array;
+    struct assessment *assessment = &answer->verdict.assessment;
+    const struct cause *cause = array->summary.causes.len ? array->summary.causes.at[0].known : assessment->cause;
+    struct json json = json_begin(stdout);
+    why_json(&json, &answer->waiting.why);
+    cause_json(&json, cause);
+    if (job_phase(job) != PHASE_WAITING) {
+        json_string(&json, "no_cause", job->log && !cause ? job->log->no_cause : NULL);
+        json_string(&json, "activity", answer->activity.name);
+        json_string(&json, "activity_message", answer->activity.sentence);
+        job_json_progress(&json, job);
     }
-    waiting_clear(&waiting);
+    VEC_EACH (finding, &array->findings) {
+        findings_drop(&assessment->findings, finding->code);
+        findings_add_copy(&assessment->findings, finding);
+    }
+    findings_sort(&assessment->findings);
+    if (array->group || job_phase(job) != PHASE_WAITING)
+        json_findings(&json, &assessment->findings);
+    if (array->group) {
+        json_object(&json, "array");
+        array_json_keys(&json, array);
+        json_end_object(&json);
+    }
+    json_end_object(&json);
+}
+
+static void draw_started(struct page *page, const struct answer *answer)
+{
+    const struct verdict *verdict = &answer->verdict;
+    const struct job *job = answer->job;
+    page_wrapf(page, STYLE_DIM, _("Job %s is not waiting: its state is %s."), job->id, state_name(job->state));
+    if (answer->activity.sentence)
+        page_wrap(page, STYLE_BOLD, answer->activity.sentence);
+    job_page_cause(page, &verdict->facts, &verdict->assessment);
+    job_page_progress(page, job, clock_now());
+    VEC_EACH (finding, &verdict->assessment.findings) {
+        if (finding->severity < SEVERITY_WARNING || job_page_cause_covers(&verdict->assessment, finding))
+            continue;
+        page_newline(page);
+        widget_finding(page, finding);
+    }
+    if (verdict->facts.ending == ENDING_FAILED)
+        job_page_advice(page, &verdict->facts, &verdict->sizing);
+}
+
+static void write_page(const struct invocation *call, const struct answer *answer)
+{
+    const struct job *job = answer->job;
+    struct page page;
+    cli_page(call, &page);
+    if (answer->array.group)
+        array_page(&page, &answer->array);
+    if (answer->array.group && job_phase(job) != PHASE_ENDED)
+        page_newline(&page);
+    if (job_phase(job) == PHASE_WAITING) {
+        page_wrapf(&page, STYLE_HEADING, _("Job %s %s"), job->id, str_or(job->name, ""));
+        why_page(&page, &answer->waiting.why, call->slurm->user);
+    } else if (!answer->array.group || job_phase(job) != PHASE_ENDED) {
+        draw_started(&page, answer);
+    }
+    cli_print(call, &page);
+}
+
+/* The run of JOB, which has started; of several that have ended, the last run of the first that failed. */
+static size_t choose(const struct analysis *analysis, const struct job *job)
+{
+    size_t index = analysis_find(analysis, job);
+    for (size_t i = 0; i < analysis->asked_len; i++) {
+        struct job_facts facts;
+        job_set_facts(&analysis->set, i, &facts);
+        if (job_phase(job) == PHASE_ENDED && facts.ending == ENDING_FAILED && !facts.job->ran_again)
+            return i;
+        if (index == SIZE_MAX && facts.job->id == job->id && !facts.job->ran_again)
+            index = i; /* it has started again meanwhile */
+    }
+    return index == SIZE_MAX ? 0 : index;
+}
+
+/* REPORT has no analysis where JOB waits and is no part of an array. */
+static void print(const struct report *report, const struct job *job, struct activity activity)
+{
+    const struct analysis *analysis = report->analysis;
+    struct answer answer = {.job = job};
+    struct job *own = NULL;
+    size_t index = analysis ? choose(analysis, job) : 0;
+    const struct group *group = analysis ? job_set_fold(&analysis->set, index) : NULL;
+    if (group && group->kind == GROUP_ARRAY)
+        analysis_group(analysis, group, &answer.array);
+    if (job_phase(job) != PHASE_WAITING) {
+        own = job_copy(job_store_get(analysis->store, index));
+        analysis_verdict(analysis, index, &answer.verdict);
+        answer.job = answer.verdict.facts.job = own; /* the array's page moves the store's */
+        answer.activity = own->id == job->id ? activity : answer.activity;
+    }
+    waiting_load(&answer.waiting, analysis ? report->source : report->call->source, answer.job);
+    if (site_watch_error(&answer.waiting.facts))
+        cli_warn(_("Part of the answer is missing. %s"), site_watch_error(&answer.waiting.facts));
+    if (report->call->json)
+        write_json(&answer);
+    else
+        write_page(report->call, &answer);
+    waiting_clear(&answer.waiting);
+    verdict_free(&answer.verdict);
+    array_report_free(&answer.array);
+    job_free(own);
+}
+
+static int why_saved(struct report *report)
+{
+    int status = report_read_file(report, cli_option(report->call, "from"));
+    if (status != EXIT_DONE)
+        return status;
+    if (!report->saved_job)
+        return cli_fail(_("This is not a job file from sjtop report --save."));
+    const struct job_file *file = &report->saved_job->file;
+    const struct job *job = NULL;
+    for (int64_t i = 0; i < file->asked_len; i++)
+        if (report->analysis->set.members[i].chosen && (!job || job_phase(file->jobs.at[i]) == PHASE_WAITING))
+            job = file->jobs.at[i];
+    if (job)
+        print(report, job, (struct activity){0});
     return EXIT_DONE;
 }
 
-static int why_saved(const struct invocation *call)
+static int why_named(struct report *report)
 {
-    struct report report = {.call = call};
-    int status = report_choose(&report, call->arguments.len);
-    if (status == EXIT_DONE)
-        status = report_read_file(&report, cli_option(call, "from"));
-    if (status == EXIT_DONE && !report.saved_job) {
-        status = cli_fail(_("This is not a job file from sjtop report --save."));
-    } else if (status == EXIT_DONE) {
-        const struct job_file *file = &report.saved_job->file;
-        const struct job *job = NULL;
-        for (int64_t i = 0; i < file->asked_len; i++)
-            if (report.analysis->set.members[i].chosen &&
-                (!job || job_phase(file->jobs.at[i]) == PHASE_WAITING))
-                job = file->jobs.at[i];
-        if (job && job_phase(job) == PHASE_WAITING)
-            why_waiting(call, report.source, job);
-        else if (job)
-            why_print_started(&report, job, &(struct activity){0});
-    }
-    report_free(&report);
-    return status;
-}
-
-static int run(struct invocation *call)
-{
-    if (cli_option(call, "from"))
-        return why_saved(call);
-    if (cli_option(call, "log") ? call->arguments.len : !call->arguments.len)
-        return cli_misuse(_("Name either a job, or a log with --log FILE."));
-    if (cli_option(call, "log"))
-        return why_log(call);
-    if (cli_option(call, "script"))
-        return cli_misuse(_("--script goes with --log."));
+    const struct invocation *call = report->call;
     struct jobs jobs = {0};
     int status = cli_find_jobs(call, call->arguments.at[0], &jobs);
     if (status != EXIT_DONE)
@@ -72,8 +159,31 @@ static int run(struct invocation *call)
     VEC_EACH (each, &jobs)
         if (job_phase(job) != PHASE_WAITING && job_phase(*each) == PHASE_WAITING)
             job = *each;
-    status = job_phase(job) == PHASE_WAITING ? why_waiting(call, call->source, job) : why_started(call, job);
+    bool in_array = job->key.kind == ID_TASK || job->key.kind == ID_RANGE;
+    struct activity activity = job->state == STATE_RUNNING ? cli_job_activity(call, job) : (struct activity){0};
+    if (in_array || job_phase(job) != PHASE_WAITING)
+        status = report_fetch(report, in_array || job_phase(job) == PHASE_ENDED ? DEPTH_ADVICE : DEPTH_FINDINGS, NULL);
+    if (status == EXIT_DONE)
+        print(report, job, activity);
+    free(activity.sentence);
     jobs_free(&jobs);
+    return status;
+}
+
+static int run(struct invocation *call)
+{
+    bool is_saved = cli_option(call, "from");
+    if (!is_saved && (cli_option(call, "log") ? call->arguments.len : !call->arguments.len))
+        return cli_misuse(_("Name either a job, or a log with --log FILE."));
+    if (!is_saved && cli_option(call, "log"))
+        return why_log(call);
+    if (!is_saved && cli_option(call, "script"))
+        return cli_misuse(_("--script goes with --log."));
+    struct report report = {.call = call};
+    int status = report_choose(&report, call->arguments.len);
+    if (status == EXIT_DONE)
+        status = is_saved ? why_saved(&report) : why_named(&report);
+    report_free(&report);
     return status;
 }
 

@@ -333,6 +333,24 @@ def test_array_throttle(cluster, sjtop):
     follow(cluster, answer, "raise-throttle", f"{array}_1")
 
 
+def test_an_array_gets_the_verdict_of_its_report(cluster, sjtop):
+    script = 'if [ "$SLURM_ARRAY_TASK_ID" -lt 3 ]; then cat no-such-input; exit 1; fi; sleep 600'
+    array = cluster.sbatch(script, "--array=0-4", "-t", "10", "--hold")
+    cluster.run(["scontrol", "release", f"{array}_[0-3]"])
+    cluster.wait_state(f"{array}_3", "RUNNING")
+    for task in range(3):
+        cluster.wait_accounted(f"{array}_{task}")
+    for state, words in ("PENDING", "scontrol release"), ("RUNNING", f"Job {array}_3 is not waiting: its state is RUNNING"):
+        (report,) = sjtop.json("report", array)["arrays"]
+        answer = sjtop.json("why", array)
+        assert (answer["array"]["failures"], answer["array"]["findings"]) == (report["failures"], report["findings"])
+        assert (answer["state"], answer["cause"]["code"], answer["findings"][0]["code"]) == (state, "file-missing", "failed")
+        text = sjtop("why", array).stdout
+        assert re.search(r"^ +3 .*tasks 0-2$", text, re.M) and words in text and text.count("is not waiting") == (state == "RUNNING")
+        cluster.run(["scancel", "--state=PENDING", array])
+    assert "array" not in sjtop.json("why", f"{array}_1")
+
+
 def test_too_long_for_the_partition_leaves_running_tasks_alone(cluster, sjtop):
     array = waiting(cluster, "PartitionTimeLimit", "-p", "debug", "-t", "60", "--array=0-8:2")
     cluster.run(["scontrol", "update", f"JobId={array}_0", "Partition=main"])
