@@ -7,7 +7,7 @@
 #include "source/recording/store.h"
 #include "source/slurm/probe.h"
 #include "source/slurm/runs.h"
-#include "source/slurm/site.h"
+#include "source/site_watch.h"
 #include "source/slurm/usage.h"
 #include "util/child.h"
 #include "util/i18n.h"
@@ -158,7 +158,9 @@ static void check_controller(struct doctor *doctor)
     doctor->reachable =
         runs_wait(slurm, RUNS_QUEUED, &(struct job_filter){.user = slurm->user}, &doctor->queue);
     long long taken_ms = clock_ms() - start_ms;
-    char *error = doctor->reachable ? site_load(slurm, SITE_BIT(SITE_CONFIG), NULL) : NULL;
+    struct site_watch facts = {.for_command = true};
+    site_watch_start(&facts, doctor->call->source, doctor->reachable ? SITE_BIT(SITE_CONFIG) : 0, NULL);
+    const char *error = site_watch_wait(&facts);
     if (!doctor->reachable)
         SAY(doctor, CRITICAL, "%s", doctor->queue.outcome.message);
     else if (error)
@@ -167,7 +169,7 @@ static void check_controller(struct doctor *doctor)
         SAY(doctor, NONE, _("Cluster %s, Slurm %s, answers in %lld ms."),
             str_or(site_setting(doctor->site, "ClusterName"), "-"),
             str_or(site_setting(doctor->site, "SLURM_VERSION"), "-"), taken_ms);
-    free(error);
+    site_watch_stop(&facts);
 }
 
 static void say_what_libslurm_gains(struct doctor *doctor)

@@ -1,6 +1,6 @@
 #include "cli/scope.h"
 
-#include "source/slurm/site.h"
+#include "source/site_watch.h"
 #include "source/slurm/sluid.h"
 #include "util/buf.h"
 #include "util/i18n.h"
@@ -99,7 +99,10 @@ static int check_partitions(const struct invocation *call)
     const struct site *site = call->source->site;
     int64_t timeout_ms = call->slurm->timeout_ms;
     call->slurm->timeout_ms = MIN_OF(timeout_ms, TIMEOUT_MS);
-    free(site_load(call->slurm, SITE_BIT(SITE_PARTITIONS), NULL));
+    struct site_watch facts = {.for_command = true};
+    site_watch_start(&facts, call->source, SITE_BIT(SITE_PARTITIONS), NULL);
+    site_watch_wait(&facts);
+    site_watch_stop(&facts);
     call->slurm->timeout_ms = timeout_ms;
     struct strings names = {0};
     strings_split(&names, call->scope.partition, ",");

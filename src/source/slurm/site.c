@@ -162,19 +162,3 @@ int site_cost(const struct slurm *slurm, enum site_part part)
 {
     return slurm->bridge && sources[part].bridged ? 1 : sources[part].command_cost;
 }
-
-char *site_load(struct slurm *slurm, unsigned parts, const char *user)
-{
-    struct outcome outcomes[SITE_PART_COUNT] = {0};
-    for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
-        if (parts & SITE_BIT(part))
-            site_ask(slurm, part, user, outcome_set, &outcomes[part]);
-    char *error = NULL;
-    for (enum site_part part = 0; part < SITE_PART_COUNT; part++) {
-        if ((parts & SITE_BIT(part)) && !outcome_wait(&outcomes[part]) && !error)
-            error = outcomes[part].message;
-        else
-            free(outcomes[part].message);
-    }
-    return error;
-}

@@ -15,8 +15,5 @@ int64_t site_interval_s(enum site_part part);
 bool site_is_fresh(const struct slurm *slurm, enum site_part part);
 /* The controller RPCs that one such query costs. */
 int site_cost(const struct slurm *slurm, enum site_part part);
-/* For text commands: asks for PARTS, a sum of SITE_BITs, all at once, and waits. Returns NULL, or why the
- * first part that failed did, for the caller to free; the other parts are there all the same. */
-char *site_load(struct slurm *slurm, unsigned parts, const char *user);
 
 #endif
