@@ -3,13 +3,17 @@
 #include "analysis/check_host.h"
 #include "judge/usage/balance.h"
 #include "judge/usage/script_cost.h"
+#include "source/script_file.h"
 #include "source/slurm/runs.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/paths.h"
 #include "util/str.h"
+#include "wire/pack.h"
 
-enum { PARSE_TIMEOUT_MS = 10000 };
+#include <unistd.h>
+
+enum { CHILD_TIMEOUT_MS = 10000 };
 
 /* bash writes "bash: line 4: syntax error near ...", after any warnings. */
 static void take_complaint(void *context, const struct child_result *result)
@@ -27,7 +31,7 @@ static void take_complaint(void *context, const struct child_result *result)
         }
     }
     strings_free(&lines);
-    check->bash = NULL;
+    check->child = NULL;
 }
 
 /* With -n, a shopt in the script takes no effect. The bare environment keeps BASH_ENV from being run. */
@@ -40,15 +44,15 @@ static void ask_bash(struct script_check *check)
         return;
     strings_add_all(&argv, bash, "--norc", "-n", "-O", "extglob", NULL);
     strings_add(&envp, "LC_ALL=C");
-    check->bash = child_start(&(struct child_spec){.argv = argv.at,
+    check->child = child_start(&(struct child_spec){.argv = argv.at,
                                                    .envp = envp.at,
-                                                   .deadline_ms = PARSE_TIMEOUT_MS,
+                                                   .deadline_ms = CHILD_TIMEOUT_MS,
                                                    .with_input = true,
                                                    .keeps_output = true,
                                                    .on_exit = take_complaint,
                                                    .context = check});
-    child_write(check->bash, check->text, strlen(check->text));
-    child_close_input(check->bash);
+    child_write(check->child, check->text, strlen(check->text));
+    child_close_input(check->child);
     strings_free(&envp);
     strings_free(&argv);
     free(bash);
@@ -102,9 +106,13 @@ static void judge(struct script_check *check)
                                 .queue_info = &check->facts.queue_info,
                                 .user = check->user,
                                 .job = check->job,
+.edited = check->edited.data != NULL,
                                 .complaint = check->complaint,
                                 .complaint_line = check->complaint_line};
-    if (!check->job) {
+    struct directives directives;
+    directives_read(&directives, check->text, site_version(site));
+    /* A job's directory has the script's --chdir in it already. */
+    if (!check->job || (setup.edited && !directives_find(&directives, "chdir") && chdir(str_or(check->job->work_dir, "")) == 0)) {
         setup.lacks = check_host_lacks;
         setup.read_file = check_host_read;
         setup.on_cluster =
@@ -112,8 +120,6 @@ static void judge(struct script_check *check)
     }
     check_script(check->text, check->len, &setup, &check->findings, &check->request);
     check->request.exclusive |= site_whole_nodes(site, site_partition(site, check->request.partitions));
-    struct directives directives;
-    directives_read(&directives, check->text, site_version(site));
     check->cost = script_cost(
         &directives,
         &(struct cost_setup){site, setup.queue_info, check->has_queue ? &check->queue : NULL, check->user},
@@ -125,32 +131,94 @@ static void judge(struct script_check *check)
     check->unchecked = check->offline ? _("--offline was given.") : error == rules->error ? NULL : error;
 }
 
-bool script_check_update(struct script_check *check)
+static int read_edited(void *context)
+{
+    struct script_check *check = context;
+    int error = buf_read_file(&check->edited, check->job->script_path, MAX_SCRIPT);
+    pack_items(buf_str(&check->edited), check->edited.len + 1, 1);
+    return error != 0;
+}
+
+static int judge_edited(void *context)
+{
+    struct script_check *check = context;
+    judge(check);
+    PACK(&check->findings);
+    PACK_VEC(&check->findings);
+    VEC_EACH (finding, &check->findings)
+        pack_text(finding->message);
+    return 0;
+}
+
+static void take_edited(void *context, const struct child_result *result)
+{
+    struct script_check *check = context;
+    const char *from = result->output;
+    check->child = NULL;
+    check->failed = result->status != 0;
+    if (check->failed) {
+        check->stage = CHECK_DONE;
+    } else if (check->stage == CHECK_TEXT) {
+        buf_add(&check->edited, from, result->output_len);
+        check->text = check->edited.data;
+        check->len = result->output_len - 1;
+    } else {
+        UNPACK(&from, &check->findings);
+        UNPACK_VEC(&from, &check->findings);
+        VEC_EACH (finding, &check->findings) {
+            finding->brief = NULL;
+            finding->message = unpack_text(&from);
+        }
+    }
+}
+
+/* The dashboard must outlast a filesystem that hangs. */
+static void in_child(struct script_check *check, int (*run)(void *context))
+{
+    check->child = child_start(&(struct child_spec){
+        .run = run, .deadline_ms = CHILD_TIMEOUT_MS, .keeps_output = true, .on_exit = take_edited, .context = check});
+}
+
+/* Returns whether the stage is over. */
+static bool advance(struct script_check *check)
 {
     bool asks = !check->offline && !check->job;
-    if (check->stage == CHECK_NEW) {
-        ask_bash(check);
-        check->stage++;
-    }
-    if (check->stage == CHECK_SITE && (!asks || ask_site(check))) {
+    if (check->stage == CHECK_NEW && !check->text) {
+        check->facts.once = true;
+        site_watch_start(&check->facts, check->source, SITE_FOR_FINDINGS, check->user);
+        in_child(check, read_edited);
+    } else if (check->stage == CHECK_SITE) {
+        if (!(asks ? ask_site(check) : site_watch_is_done(&check->facts)))
+            return false;
         if (asks)
             ask_queue(check);
-        check->stage++;
-    }
-    if (check->stage == CHECK_QUEUE && !check->query && !check->bash) {
+    } else if (check->child || check->query) {
+        return false;
+    } else if (check->stage == CHECK_TEXT) {
+        ask_bash(check);
+    } else if (check->stage == CHECK_QUEUE && check->edited.data) {
+        in_child(check, judge_edited);
+    } else if (check->stage == CHECK_QUEUE) {
         judge(check);
-        check->stage++;
     }
+    return true;
+}
+
+bool script_check_update(struct script_check *check)
+{
+    while (check->stage != CHECK_DONE && advance(check))
+        check->stage++;
     return check->stage == CHECK_DONE;
 }
 
 void script_check_clear(struct script_check *check)
 {
-    child_abandon(check->bash);
+    child_abandon(check->child);
     query_cancel(check->query);
     site_watch_stop(&check->facts);
     findings_free(&check->findings);
     jobs_free(&check->queue);
+    buf_free(&check->edited);
     free(check->complaint);
     *check = (struct script_check){0};
 }

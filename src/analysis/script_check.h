@@ -1,6 +1,6 @@
-/* The check of a batch script, with the facts that it needs and what the script would cost. It never blocks
- * for a JOB. It lives in its owner, who fills in the first part, updates it until it is done, and clears it.
- */
+/* The check of a batch script, with the facts that it needs and what the script would cost. Only without a job
+ * does it look at files in this process. It lives in its owner, who fills in the first part, updates it until
+ * it is done, and clears it. */
 #ifndef SJTOP_ANALYSIS_SCRIPT_CHECK_H
 #define SJTOP_ANALYSIS_SCRIPT_CHECK_H
 
@@ -8,23 +8,26 @@
 #include "judge/usage/job_cost.h"
 #include "model/finding.h"
 #include "source/site_watch.h"
+#include "util/buf.h"
 
 struct script_check {
     const struct source *source;
-    const char *text; /* LEN bytes and a NUL; these are borrowed */
+    const char *text; /* LEN bytes and a NUL, borrowed; NULL for JOB's file as it is now, which gives findings only */
     size_t len;
-    const char *user;      /* who would submit it */
-    const struct job *job; /* that it was submitted as, or NULL; then nothing is asked, and no file is read */
+    const char *user; /* who would submit it */
+    const struct job *job; /* that it was submitted as, or NULL */
     bool offline;          /* the cluster is not asked */
 
     struct findings findings; /* in the order of their lines, without those that the config ignores */
     struct resource_request request;
     struct job_cost cost;
     const char *unchecked; /* why the cluster's part was left out, or NULL */
+    bool failed; /* the job's file, or those that it names, could not be read */
 
-    enum { CHECK_NEW, CHECK_SITE, CHECK_QUEUE, CHECK_DONE } stage;
+    enum { CHECK_NEW, CHECK_TEXT, CHECK_SITE, CHECK_QUEUE, CHECK_FILES, CHECK_DONE } stage;
     struct site_watch facts;
-    struct child *bash;
+    struct child *child;
+    struct buf edited;
     char *complaint;
     int complaint_line;
     struct query *query;

@@ -1,8 +1,7 @@
 #include "ui/fix.h"
 
 #include "analysis/resubmit.h"
-#include "judge/check/check.h"
-#include "source/script_file.h"
+#include "analysis/script_check.h"
 #include "source/slurm/action.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/runs.h"
@@ -13,8 +12,6 @@
 #include "util/str.h"
 #include "util/words.h"
 
-#include <stdio.h>
-
 enum { POLL_MS = 50, TIMEOUT_MS = 5000 };
 
 enum stage { PREPARING, SUBMITTING, POINTING };
@@ -23,7 +20,8 @@ struct fix {
     struct app *app;
     struct monitor *monitor; /* of the job that is being submitted again or changed */
     struct job *edited;
-    struct child *checker;
+    struct script_check check; /* of its script */
+    struct timer check_timer;
     struct resubmit resubmit;
     char *typed; /* its command, as shown or as edited */
     enum stage stage;
@@ -47,7 +45,8 @@ void fix_free(struct fix *fix)
         loop_step();
     timer_stop(&fix->timer);
     query_cancel(fix->query);
-    child_abandon(fix->checker);
+    timer_stop(&fix->check_timer);
+    script_check_clear(&fix->check);
     resubmit_clear(&fix->resubmit);
     job_free(fix->edited);
     free(fix->typed);
@@ -66,35 +65,18 @@ static bool may_change(struct app *app)
     return false;
 }
 
-/* In a child: writes the worst that is wrong with the script, if anything. */
-static int check_edited(void *context)
-{
-    const struct fix *fix = context;
-    struct buf text = {0};
-    struct findings findings = {0};
-    int error = buf_read_file(&text, fix->edited->script_path, MAX_SCRIPT);
-    check_script(buf_str(&text), text.len,
-                 &(struct check_setup){.site = monitor_source(app_monitor_of(fix->app, fix->edited))->site,
-                                       .user = fix->edited->user,
-                                       .job = fix->edited},
-                 &findings, NULL);
-    findings_drop(&findings, app_config(fix->app)->findings_ignore);
-    findings_sort(&findings);
-    if (!error && findings_worst(&findings) >= SEVERITY_WARNING)
-        printf(_("Line %d: %s"), findings.at[0].line, findings.at[0].message);
-    findings_free(&findings);
-    buf_free(&text);
-    return error != 0;
-}
-
-static void checked(void *context, const struct child_result *result)
+static void follow_check(void *context)
 {
     struct fix *fix = context;
-    fix->checker = NULL;
-    if (result->status != 0)
+    struct findings *findings = &fix->check.findings;
+    bool done = script_check_update(&fix->check);
+    findings_sort(findings);
+    if (!done)
+        timer_start(&fix->check_timer, POLL_MS, follow_check, fix);
+    else if (fix->check.failed)
         app_notify(fix->app, STYLE_WARNING, _("%s could not be read again."), fix->edited->script_path);
-    else if (result->output_len)
-        app_notify(fix->app, STYLE_WARNING, "%s", result->output);
+    else if (findings_worst(findings) >= SEVERITY_WARNING)
+        app_notify(fix->app, STYLE_WARNING, _("Line %d: %s"), findings->at[0].line, findings->at[0].message);
     else if (job_phase(fix->edited) == PHASE_ENDED)
         app_notify(fix->app, STYLE_GOOD, "%s",
                    _("The check found nothing wrong with the script. R submits it again."));
@@ -107,11 +89,9 @@ static void checked(void *context, const struct child_result *result)
 static void after_editor(void *context)
 {
     struct fix *fix = context;
-    fix->checker = child_start(&(struct child_spec){.run = check_edited,
-                                                    .deadline_ms = TIMEOUT_MS,
-                                                    .keeps_output = true,
-                                                    .on_exit = checked,
-                                                    .context = fix});
+    fix->check = (struct script_check){
+        .source = monitor_source(app_monitor_of(fix->app, fix->edited)), .user = fix->edited->user, .job = fix->edited};
+    follow_check(fix);
 }
 
 static void add_file_at_line(struct strings *argv, const char *path, int line)
@@ -149,8 +129,8 @@ void app_edit_script(struct app *app, const struct job *job)
     if (error) {
         app_notify(app, STYLE_INFO, "%s", error);
     } else if (argv.len) {
-        child_abandon(fix->checker);
-        fix->checker = NULL;
+        timer_stop(&fix->check_timer);
+        script_check_clear(&fix->check);
         job_free(fix->edited);
         fix->edited = job_copy(job);
         add_file_at_line(&argv, job->script_path, job_script_line(job));

@@ -57,6 +57,27 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     assert sorted(map(int, (workdir / "finished").read_text().split())) == list(range(1, 13))
 
 
+def test_an_edit_and_the_script_tab_get_what_check_finds(cluster, sjtop, screen, workdir):
+    head = "#!/bin/bash\n#SBATCH -t5 --mem=50M\n"
+    job = submit(cluster, head + "if true; then\n    echo hello\n")
+    s = screen(job, config=QUICK, size=(160, 35), env=editor(workdir, f"cp {workdir}/next.sh"))
+    s.wait_for("Script")
+    s.click_on("Script")
+    s.wait_for("The shell cannot read the script")
+    edits = {
+        "if true; then\n": r"Line \d: The shell cannot read",
+        "#SBATCH -p nowhere\ntrue\n": "Line 3: This cluster has no partition nowhere",
+        "#SBATCH --mem-per-cpu=10M\ntrue\n": r"Line \d: .*--mem-per-cpu",
+        "python3 no_such_program.py\n": "Line 3: .*no_such_program.py",
+        "true\n": "The check found nothing wrong",
+    }
+    for text, notice in edits.items():
+        (workdir / "next.sh").write_text(head + text)
+        assert sjtop("check", "next.sh").returncode == (0 if text == "true\n" else 3)
+        s.keys("e")
+        s.wait_for(notice)
+
+
 def test_the_cause_leads_the_tab_and_the_log_opens_on_it(cluster, sjtop, screen):
     script = "#!/bin/bash\n#SBATCH -e err-%j.txt\necho started\npython3 -c 'import torch_9' || { yes '' | head -50 >&2; exit 1; }\n"
     job = submit(cluster, script)

@@ -229,7 +229,7 @@ static void check_logs(struct checker *checker)
         if (!log || (i && str_eq(log->value, directives_value(&checker->directives, names[0]))))
             continue;
         check_clash(checker, log);
-        if (!checker->setup->job)
+        if (!check_is_submitted(checker->setup))
             check_directory(checker, log);
     }
 }

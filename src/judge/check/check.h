@@ -15,6 +15,7 @@ struct check_setup {
     /* The job that the script was submitted as. Its command line may have added to the directives, so what
      * the job shows to be in order is not reported. */
     const struct job *job;
+    bool edited; /* since then, so sbatch has yet to take it */
     /* These get paths as the script has them, after its --chdir, and may block. */
     bool (*lacks)(enum sought sought, const char *name); /* true only if it surely does; ~ is the home */
     char *(*read_file)(const char *path);                /* the text, to be freed, or NULL */
@@ -24,6 +25,11 @@ struct check_setup {
 };
 
 struct resource_request;
+
+static inline bool check_is_submitted(const struct check_setup *setup)
+{
+    return setup->job && !setup->edited;
+}
 
 /* SCRIPT has LEN bytes and a NUL after them. Adds to FINDINGS, which come in the order of their lines; those
  * on the whole script are on line 1. REQUEST, unless NULL, gets what the job would reserve. */

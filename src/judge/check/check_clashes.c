@@ -64,7 +64,7 @@ static void check_tasks_on_nodes(struct checker *checker)
 
 void check_clashes(struct checker *checker)
 {
-    if (checker->setup->job) /* sbatch has taken it */
+    if (check_is_submitted(checker->setup))
         return;
     check_pairs(checker);
     check_least_time(checker);

@@ -85,7 +85,7 @@ void check_shell(struct checker *checker)
     char *first_line = xstrndup(script + 2, strcspn(script + 2, "\n"));
     struct strings words = {0};
     strings_split(&words, first_line, " \t");
-    if (!checker->setup->job)
+    if (!check_is_submitted(checker->setup))
         check_interpreter(checker, &words);
     bool is_bourne = false;
     VEC_EACH (word, &words)

@@ -165,10 +165,11 @@ void check_site(struct checker *checker)
     const struct site *site = checker->setup->site;
     if (!site_knows(site, SITE_PARTITIONS) || checker_line(checker, "clusters cluster"))
         return;
-    bool submitted = checker->setup->job != NULL;
+    bool submitted = check_is_submitted(checker->setup);
+    bool as_job = submitted || (checker->setup->job && !checker_line(checker, "partition"));
     struct strings names = {0};
     strings_split(&names,
-                  submitted ? str_or(checker->setup->job->partition, "") : checker->request.partitions, ",");
+                  as_job ? str_or(checker->setup->job->partition, "") : checker->request.partitions, ",");
     struct refusal first = {0};
     const char *unknown = NULL;
     bool fits = submitted;
