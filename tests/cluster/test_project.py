@@ -58,10 +58,44 @@ def test_the_man_page_names_every_command_and_option(sjtop, page):
             assert option in result.stdout, (command, option)
 
 
-def test_only_analysis_judges_jobs():
-    calls = r"\b(assess_job|job_facts_of|job_set_build|job_set_size|sizing_of|recorded_observed|array_summary_of)\("
-    callers = {path.relative_to(ROOT / "src").parts[0] for path in (ROOT / "src").rglob("*.c") if re.search(calls, path.read_text())}
-    assert callers == {"judge", "analysis"}
+# What the upper layers may call in judge/. A verdict on a job, a script, a wait or a log comes from analysis/.
+JUDGE_CALLS = {
+    # Words and arithmetic on what was judged, and the parts of an analysis's set.
+    "show ui cli monitor": """
+        array_remaining_s balance_committed balance_hours balance_left balance_owner balance_unit basis_name capacity_free
+        capacity_has_room capacity_idle_gpus capacity_node capacity_node_count capacity_of core_verdict_words efficiency_cores
+        ending_needs_redoing facts_ran_long forecast_name format_money format_span_rough group_title job_cost_describe
+        job_name_stem job_set_facts job_set_filter_takes job_set_fold job_set_group job_set_rank_names job_set_rows_of
+        job_set_rows_of_group limit_owner_name money_for outlook_name reason_brief reason_parse recorded_core_verdict
+        recorded_idle_cores recorded_mem_limit resource_request_describe rule_of_code saving_kind_name sizing_changes
+        sizing_note_code sizing_note_text sizing_options spending_pct spending_reserved spending_unused spending_used
+        stack_groups_summary step_cpu_s step_mem_bytes usage_totals_add why_free""",
+    # A report's exit status and CSV, from its analysis's set; and the codes in the config.
+    "cli": "assessment_free finding_codes_check group_judge job_set_assess job_set_codes",
+    # Samples, which only the monitor has.
+    "monitor": "activity_of live_conclude live_judge live_judge_free live_start_series memory_enforced_at stack_groups_free stack_groups_of",
+}
+
+
+def calls_in(path):
+    """The names that it calls and does not define."""
+    text = path.read_text()
+    return set(re.findall(r"\b(\w+)\(", text)) - set(re.findall(r"^\w[^(=\n]*\b(\w+)\(", text, re.M))
+
+
+@pytest.mark.parametrize("layer", LAYERS[LAYERS.index("analysis") + 1 :])
+def test_only_analysis_judges(layer):
+    headers = "".join(path.read_text() for path in (ROOT / "src/judge").rglob("*.h"))
+    declared = set(re.findall(r"^\w[^(=\n]*\b(\w+)\(", headers, re.M))
+    allowed = {name for layers, names in JUDGE_CALLS.items() if layer in layers.split() for name in names.split()}
+    assert allowed <= declared
+    for path in (ROOT / "src" / layer).rglob("*.[ch]"):
+        assert calls_in(path) & declared <= allowed, path
+
+
+def test_only_runs_load_asks_for_records():
+    callers = [path for path in (ROOT / "src").rglob("*.c") if calls_in(path) & {"queue_jobs", "sacct_jobs"}]
+    assert callers == [ROOT / "src/source/slurm/runs.c"]
 
 
 def test_every_finding_is_in_the_table_and_the_docs():
