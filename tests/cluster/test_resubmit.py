@@ -73,7 +73,7 @@ def test_an_edit_and_the_script_tab_get_what_check_finds(cluster, sjtop, screen,
     }
     for text, notice in edits.items():
         (workdir / "next.sh").write_text(head + text)
-        assert sjtop("check", "next.sh").returncode == (0 if text == "true\n" else 3)
+        assert sjtop("check", "next.sh").status == (0 if text == "true\n" else 3)
         s.keys("e")
         s.wait_for(notice)
 

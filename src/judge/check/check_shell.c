@@ -53,8 +53,11 @@ static void check_syntax(struct checker *checker)
 {
     int line = checker->setup->complaint_line;
     const char *complaint = checker->setup->complaint;
+    int last = 1; /* of what is left open, bash names the line after it */
+    for (const char *at = checker->script; (at = strchr(at, '\n')) && *++at;)
+        last++;
     if (complaint && is_reached(checker, line))
-        checker_report(checker, line, "script-syntax", SEVERITY_CRITICAL,
+        checker_report(checker, MIN_OF(line, last), "script-syntax", SEVERITY_CRITICAL,
                        _("The shell cannot read the script from here on. bash says: %s"), complaint);
 }
 
