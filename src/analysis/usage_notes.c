@@ -88,10 +88,10 @@ void usage_notes_on_jobs(struct usage_report *report)
         const char *code, *format, *error;
     } faults[] = {
         {"no-queue", _("What waiting jobs have committed is unknown. %s"),
-         report->requests[QUEUE_INFO_QUEUE].error},
+         report->queue_error},
         {"no-pace", _("The recent pace is unknown. %s"),
          str_eq(report->pace.error, history->error) ? NULL : report->pace.error},
-        {"no-shares", _("The fair share is unknown. %s"), report->requests[QUEUE_INFO_SHARES].error},
+        {"no-shares", _("The fair share is unknown. %s"), report->shares_error},
         {"no-history",
          history->jobs ? _("The older jobs are missing from these figures. %s")
                        : _("Past use is unknown. %s"),
@@ -101,7 +101,7 @@ void usage_notes_on_jobs(struct usage_report *report)
         if (faults[i].error)
             note(report, faults[i].code, faults[i].format, faults[i].error);
     report->failed |=
-        report->requests[QUEUE_INFO_QUEUE].error ||
+        report->queue_error ||
         (history->error && history->status != QUERY_DENIED && history->status != QUERY_TOO_WIDE);
     note_hidden_members(report);
     if (history->tally.stale)

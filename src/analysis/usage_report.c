@@ -26,29 +26,12 @@ struct usage_report *usage_report_new(struct source *source, const struct usage_
     return report;
 }
 
-static void request_done(void *context, const struct query_result *result)
-{
-    struct usage_request *own = context;
-    own->query = NULL;
-    own->error = result->message ? xstrdup(result->message) : NULL;
-}
-
 static void ask_rights(struct usage_report *report)
 {
-    static const enum queue_info_part parts[] = {QUEUE_INFO_GROUPS, QUEUE_INFO_GRANTS, QUEUE_INFO_SHARES};
-    struct source *source = report->source;
-    const struct site *site = report->source->site;
-    bool has_shares = site_setting_has(site, "PriorityType", "multifactor");
-    site_watch_start(&report->site, source, SITE_BIT(SITE_QOS_RULES), NULL);
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        struct usage_request *own = &report->requests[parts[i]];
-        if (parts[i] == QUEUE_INFO_SHARES && !has_shares)
-            continue;
-        own->request = (struct queue_info_request){
-            .queue_info = &report->queue_info, .part = parts[i], .on_done = request_done, .context = own};
-        feeds_charge(source->feeds, queue_info_cost(source->slurm, parts[i]));
-        own->query = queue_info_ask(source->slurm, &own->request, report->choice.user, NULL);
-    }
+    bool has_shares = site_setting_has(report->source->site, "PriorityType", "multifactor");
+    site_watch_start(&report->site, report->source, SITE_BIT(SITE_QOS_RULES), NULL);
+    site_watch_queue(&report->site, report->source,
+                     1U << QUEUE_INFO_GROUPS | 1U << QUEUE_INFO_GRANTS | (has_shares ? 1U << QUEUE_INFO_SHARES : 0), NULL);
 }
 
 static void take_queued(void *context, struct job *job)
@@ -59,7 +42,8 @@ static void take_queued(void *context, struct job *job)
 static void queue_done(void *context, const struct query_result *result)
 {
     struct usage_report *report = context;
-    request_done(&report->requests[QUEUE_INFO_QUEUE], result);
+    report->query = NULL;
+    report->queue_error = result->message ? xstrdup(result->message) : NULL;
     VEC_EACH (balance, &report->balances)
         if (result->status == QUERY_OK)
             balance_commit(balance, report->source->site, &report->queue);
@@ -76,7 +60,7 @@ static void ask_balances(struct usage_report *report)
     if (!report->balances.len)
         return;
     feeds_charge(source->feeds, queue_cost(source->slurm));
-    report->requests[QUEUE_INFO_QUEUE].query = runs_load(
+    report->query = runs_load(
         source->slurm, RUNS_QUEUED, &(struct job_filter){.user = report->locked ? choice->user : NULL},
         take_queued, queue_done, report);
     report->pace = (struct usage_pace){.source = source,
@@ -119,8 +103,13 @@ static void ask_history(struct usage_report *report)
     usage_history_start(&report->history, report->source, &filter, report->now);
 }
 
-static void keep_chosen_shares(struct usage_report *report)
+/* Of the shares, only the chosen accounts'. */
+static void take_rights(struct usage_report *report)
 {
+    const char *error = report->site.parts[SITE_PART_COUNT + QUEUE_INFO_SHARES].feed.error;
+    report->shares_error = error ? xstrdup(error) : NULL;
+    report->queue_info = report->site.queue_info;
+    report->site.queue_info = (struct queue_info){0};
     const char *account = report->choice.account;
     for (size_t i = report->queue_info.shares.len; account && i-- > 0;) {
         if (limits_is_under(&report->source->site->limits, report->queue_info.shares.at[i].account, account))
@@ -133,9 +122,7 @@ static void keep_chosen_shares(struct usage_report *report)
 static bool is_waiting(const struct usage_report *report)
 {
     const struct feed *limits = &report->site.parts[SITE_LIMITS].feed;
-    bool waits = report->pace.query || usage_history_is_reading(&report->history);
-    for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++)
-        waits |= report->requests[i].query != NULL;
+    bool waits = report->query || report->pace.query || usage_history_is_reading(&report->history);
     return waits || (report->stage < USAGE_JOBS &&
                      (!site_watch_is_done(&report->site) || !(limits->answered_at || limits->error)));
 }
@@ -150,7 +137,7 @@ bool usage_report_update(struct usage_report *report)
             if (report->accounted)
                 ask_rights(report);
         } else if (report->stage == USAGE_RIGHTS && report->accounted) {
-            keep_chosen_shares(report);
+            take_rights(report);
             ask_balances(report);
             ask_history(report);
             usage_notes_on_budgets(report);
@@ -168,11 +155,9 @@ void usage_report_free(struct usage_report *report)
     if (!report)
         return;
     site_watch_stop(&report->site);
-    for (size_t i = 0; i < QUEUE_INFO_PART_COUNT; i++) {
-        query_cancel(report->requests[i].query);
-        queue_info_free(&report->requests[i].request.fresh);
-        free(report->requests[i].error);
-    }
+    query_cancel(report->query);
+    free(report->queue_error);
+    free(report->shares_error);
     usage_pace_clear(&report->pace);
     usage_history_clear(&report->history);
     balances_free(&report->balances);

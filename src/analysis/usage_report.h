@@ -6,7 +6,6 @@
 #include "analysis/usage_history.h"
 #include "analysis/usage_pace.h"
 #include "source/site_watch.h"
-#include "source/slurm/queue_info.h"
 
 #define USAGE_USUAL_SPAN_S (30 * DAY)
 
@@ -45,11 +44,8 @@ struct usage_report {
 
     struct source *source;
     struct site_watch site;
-    struct usage_request {
-        struct queue_info_request request;
-        struct query *query;
-        char *error;
-    } requests[QUEUE_INFO_PART_COUNT];
+    struct query *query; /* for the queue */
+    char *queue_error, *shares_error;
     struct jobs queue;
     char *accounts; /* whose jobs are added up, or NULL */
     bool accounted, locked;
