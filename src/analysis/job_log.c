@@ -141,7 +141,8 @@ struct log_verdict *job_log_unread(const struct source *source, const struct job
     return job_log_judge(source, job, &(struct log_excerpt){.out = {.status = why, .mtime = UNKNOWN}});
 }
 
-struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char *script, const struct config *config)
+struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char *script,
+                                  const struct config *config)
 {
     struct log_verdict *log = xcalloc(1, sizeof *log);
     log->cause = failure_cause(NULL, NULL, script, excerpt, config);

@@ -15,7 +15,8 @@ struct log_verdict *job_log_read(const struct source *source, const struct job *
 struct log_verdict *job_log_unread(const struct source *source, const struct job *job,
                                    enum excerpt_status why);
 /* For a log that the user named, with no job. SCRIPT may be NULL. */
-struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char *script, const struct config *config);
+struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char *script,
+                                  const struct config *config);
 /* These take and give NULL. */
 void pack_log_verdict(const struct log_verdict *log);
 struct log_verdict *unpack_log_verdict(const char **from);

@@ -45,12 +45,12 @@ static void ask_bash(struct script_check *check)
     strings_add_all(&argv, bash, "--norc", "-n", "-O", "extglob", NULL);
     strings_add(&envp, "LC_ALL=C");
     check->child = child_start(&(struct child_spec){.argv = argv.at,
-                                                   .envp = envp.at,
-                                                   .deadline_ms = CHILD_TIMEOUT_MS,
-                                                   .with_input = true,
-                                                   .keeps_output = true,
-                                                   .on_exit = take_complaint,
-                                                   .context = check});
+                                                    .envp = envp.at,
+                                                    .deadline_ms = CHILD_TIMEOUT_MS,
+                                                    .with_input = true,
+                                                    .keeps_output = true,
+                                                    .on_exit = take_complaint,
+                                                    .context = check});
     child_write(check->child, check->text, strlen(check->text));
     child_close_input(check->child);
     strings_free(&envp);
@@ -106,13 +106,14 @@ static void judge(struct script_check *check)
                                 .queue_info = &check->facts.queue_info,
                                 .user = check->user,
                                 .job = check->job,
-.edited = check->edited.data != NULL,
+                                .edited = check->edited.data != NULL,
                                 .complaint = check->complaint,
                                 .complaint_line = check->complaint_line};
     struct directives directives;
     directives_read(&directives, check->text, site_version(site));
     /* A job's directory has the script's --chdir in it already. */
-    if (!check->job || (setup.edited && !directives_find(&directives, "chdir") && chdir(str_or(check->job->work_dir, "")) == 0)) {
+    if (!check->job || (setup.edited && !directives_find(&directives, "chdir") &&
+                        chdir(str_or(check->job->work_dir, "")) == 0)) {
         setup.lacks = check_host_lacks;
         setup.read_file = check_host_read;
         setup.on_cluster =
@@ -175,8 +176,11 @@ static void take_edited(void *context, const struct child_result *result)
 /* The dashboard must outlast a filesystem that hangs. */
 static void in_child(struct script_check *check, int (*run)(void *context))
 {
-    check->child = child_start(&(struct child_spec){
-        .run = run, .deadline_ms = CHILD_TIMEOUT_MS, .keeps_output = true, .on_exit = take_edited, .context = check});
+    check->child = child_start(&(struct child_spec){.run = run,
+                                                    .deadline_ms = CHILD_TIMEOUT_MS,
+                                                    .keeps_output = true,
+                                                    .on_exit = take_edited,
+                                                    .context = check});
 }
 
 /* Returns whether the stage is over. */

@@ -1,6 +1,6 @@
-/* The check of a batch script, with the facts that it needs and what the script would cost. Only without a job
- * does it look at files in this process. It lives in its owner, who fills in the first part, updates it until
- * it is done, and clears it. */
+/* The check of a batch script, with the facts that it needs and what the script would cost. Only without a
+ * job does it look at files in this process. It lives in its owner, who fills in the first part, updates it
+ * until it is done, and clears it. */
 #ifndef SJTOP_ANALYSIS_SCRIPT_CHECK_H
 #define SJTOP_ANALYSIS_SCRIPT_CHECK_H
 
@@ -12,9 +12,10 @@
 
 struct script_check {
     const struct source *source;
-    const char *text; /* LEN bytes and a NUL, borrowed; NULL for JOB's file as it is now, which gives findings only */
+    const char *
+        text; /* LEN bytes and a NUL, borrowed; NULL for JOB's file as it is now, which gives findings only */
     size_t len;
-    const char *user; /* who would submit it */
+    const char *user;      /* who would submit it */
     const struct job *job; /* that it was submitted as, or NULL */
     bool offline;          /* the cluster is not asked */
 
@@ -22,7 +23,7 @@ struct script_check {
     struct resource_request request;
     struct job_cost cost;
     const char *unchecked; /* why the cluster's part was left out, or NULL */
-    bool failed; /* the job's file, or those that it names, could not be read */
+    bool failed;           /* the job's file, or those that it names, could not be read */
 
     enum { CHECK_NEW, CHECK_TEXT, CHECK_SITE, CHECK_QUEUE, CHECK_FILES, CHECK_DONE } stage;
     struct site_watch facts;

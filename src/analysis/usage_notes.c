@@ -87,8 +87,7 @@ void usage_notes_on_jobs(struct usage_report *report)
     const struct {
         const char *code, *format, *error;
     } faults[] = {
-        {"no-queue", _("What waiting jobs have committed is unknown. %s"),
-         report->queue_error},
+        {"no-queue", _("What waiting jobs have committed is unknown. %s"), report->queue_error},
         {"no-pace", _("The recent pace is unknown. %s"),
          str_eq(report->pace.error, history->error) ? NULL : report->pace.error},
         {"no-shares", _("The fair share is unknown. %s"), report->shares_error},
@@ -100,9 +99,8 @@ void usage_notes_on_jobs(struct usage_report *report)
     for (size_t i = 0; i < COUNT_OF(faults); i++)
         if (faults[i].error)
             note(report, faults[i].code, faults[i].format, faults[i].error);
-    report->failed |=
-        report->queue_error ||
-        (history->error && history->status != QUERY_DENIED && history->status != QUERY_TOO_WIDE);
+    report->failed |= report->queue_error || (history->error && history->status != QUERY_DENIED &&
+                                              history->status != QUERY_TOO_WIDE);
     note_hidden_members(report);
     if (history->tally.stale)
         note(report, "stale-jobs",

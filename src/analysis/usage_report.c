@@ -30,8 +30,9 @@ static void ask_rights(struct usage_report *report)
 {
     bool has_shares = site_setting_has(report->source->site, "PriorityType", "multifactor");
     site_watch_start(&report->site, report->source, SITE_BIT(SITE_QOS_RULES), NULL);
-    site_watch_queue(&report->site, report->source,
-                     1U << QUEUE_INFO_GROUPS | 1U << QUEUE_INFO_GRANTS | (has_shares ? 1U << QUEUE_INFO_SHARES : 0), NULL);
+    site_watch_queue(
+        &report->site, report->source,
+        1U << QUEUE_INFO_GROUPS | 1U << QUEUE_INFO_GRANTS | (has_shares ? 1U << QUEUE_INFO_SHARES : 0), NULL);
 }
 
 static void take_queued(void *context, struct job *job)
@@ -60,9 +61,9 @@ static void ask_balances(struct usage_report *report)
     if (!report->balances.len)
         return;
     feeds_charge(source->feeds, queue_cost(source->slurm));
-    report->query = runs_load(
-        source->slurm, RUNS_QUEUED, &(struct job_filter){.user = report->locked ? choice->user : NULL},
-        take_queued, queue_done, report);
+    report->query = runs_load(source->slurm, RUNS_QUEUED,
+                              &(struct job_filter){.user = report->locked ? choice->user : NULL}, take_queued,
+                              queue_done, report);
     report->pace = (struct usage_pace){.source = source,
                                        .balances = &report->balances,
                                        .user = choice->user,

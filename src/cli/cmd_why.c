@@ -25,7 +25,8 @@ static void write_json(struct answer *answer)
     const struct job *job = answer->job;
     const struct array_report *array = &answer->array;
     struct assessment *assessment = &answer->verdict.assessment;
-    const struct cause *cause = array->summary.causes.len ? array->summary.causes.at[0].known : assessment->cause;
+    const struct cause *cause =
+        array->summary.causes.len ? array->summary.causes.at[0].known : assessment->cause;
     struct json json = json_begin(stdout);
     why_json(&json, &answer->waiting.why);
     cause_json(&json, cause);
@@ -54,7 +55,8 @@ static void draw_started(struct page *page, const struct answer *answer)
 {
     const struct verdict *verdict = &answer->verdict;
     const struct job *job = answer->job;
-    page_wrapf(page, STYLE_DIM, _("Job %s is not waiting: its state is %s."), job->id, state_name(job->state));
+    page_wrapf(page, STYLE_DIM, _("Job %s is not waiting: its state is %s."), job->id,
+               state_name(job->state));
     if (answer->activity.sentence)
         page_wrap(page, STYLE_BOLD, answer->activity.sentence);
     job_page_cause(page, &verdict->facts, &verdict->assessment);
@@ -160,9 +162,11 @@ static int why_named(struct report *report)
         if (job_phase(job) != PHASE_WAITING && job_phase(*each) == PHASE_WAITING)
             job = *each;
     bool in_array = job->key.kind == ID_TASK || job->key.kind == ID_RANGE;
-    struct activity activity = job->state == STATE_RUNNING ? cli_job_activity(call, job) : (struct activity){0};
+    struct activity activity =
+        job->state == STATE_RUNNING ? cli_job_activity(call, job) : (struct activity){0};
     if (in_array || job_phase(job) != PHASE_WAITING)
-        status = report_fetch(report, in_array || job_phase(job) == PHASE_ENDED ? DEPTH_ADVICE : DEPTH_FINDINGS, NULL);
+        status = report_fetch(
+            report, in_array || job_phase(job) == PHASE_ENDED ? DEPTH_ADVICE : DEPTH_FINDINGS, NULL);
     if (status == EXIT_DONE)
         print(report, job, activity);
     free(activity.sentence);

@@ -89,8 +89,9 @@ static void follow_check(void *context)
 static void after_editor(void *context)
 {
     struct fix *fix = context;
-    fix->check = (struct script_check){
-        .source = monitor_source(app_monitor_of(fix->app, fix->edited)), .user = fix->edited->user, .job = fix->edited};
+    fix->check = (struct script_check){.source = monitor_source(app_monitor_of(fix->app, fix->edited)),
+                                       .user = fix->edited->user,
+                                       .job = fix->edited};
     follow_check(fix);
 }
 

@@ -60,7 +60,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
 def test_an_edit_and_the_script_tab_get_what_check_finds(cluster, sjtop, screen, workdir):
     head = "#!/bin/bash\n#SBATCH -t5 --mem=50M\n"
     job = submit(cluster, head + "if true; then\n    echo hello\n")
-    s = screen(job, config=QUICK, size=(160, 35), env=editor(workdir, f"cp {workdir}/next.sh"))
+    s = screen(job, config=QUICK, size=(160, 35), env=editor(workdir, f"cp {workdir}/next.sh {workdir}/job.sh; :"))
     s.wait_for("Script")
     s.click_on("Script")
     s.wait_for("The shell cannot read the script")

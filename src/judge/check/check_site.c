@@ -168,8 +168,8 @@ void check_site(struct checker *checker)
     bool submitted = check_is_submitted(checker->setup);
     bool as_job = submitted || (checker->setup->job && !checker_line(checker, "partition"));
     struct strings names = {0};
-    strings_split(&names,
-                  as_job ? str_or(checker->setup->job->partition, "") : checker->request.partitions, ",");
+    strings_split(&names, as_job ? str_or(checker->setup->job->partition, "") : checker->request.partitions,
+                  ",");
     struct refusal first = {0};
     const char *unknown = NULL;
     bool fits = submitted;

@@ -161,9 +161,10 @@ double live_rule_cores_idle(const struct live_facts *facts, struct finding *find
         finding->severity = many ? finding->severity : SEVERITY_INFO;
         finding_say(finding,
                     facts->recorded ? ngettext("%lld of %lld cores was idle over the whole recording (%s).",
-                             "%lld of %lld cores were idle over the whole recording (%s).", (unsigned long)idle) :
-                    ngettext("%lld of %lld cores is idle (%s).", "%lld of %lld cores are idle (%s).",
-                             (unsigned long)idle),
+                                               "%lld of %lld cores were idle over the whole recording (%s).",
+                                               (unsigned long)idle)
+                                    : ngettext("%lld of %lld cores is idle (%s).",
+                                               "%lld of %lld cores are idle (%s).", (unsigned long)idle),
                     idle, all, buf_str(&names));
         advise_on_cores(facts, (long long)fmin((double)(all - idle), ceil(1.25 * cpus_wanted(facts))),
                         finding);
@@ -194,12 +195,16 @@ double live_rule_nodes_idle(const struct live_facts *facts, struct finding *find
         buf_truncate(&folded, MAX_NAMES);
         buf_puts(&folded, "...");
     }
-    finding_say(finding, facts->recorded ? ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
-                             "%zu of %zu nodes did nothing in the whole recording: %s.", idle) : ngettext("%zu of %zu nodes is idle (%s).", "%zu of %zu nodes are idle (%s).", idle),
+    finding_say(finding,
+                facts->recorded
+                    ? ngettext("%zu of %zu nodes did nothing in the whole recording: %s.",
+                               "%zu of %zu nodes did nothing in the whole recording: %s.", idle)
+                    : ngettext("%zu of %zu nodes is idle (%s).", "%zu of %zu nodes are idle (%s).", idle),
                 idle, facts->series->nodes.len, buf_str(&folded));
     finding_say(finding, "%s",
-                facts->recorded ? _("Start the program with srun or mpirun, or ask for fewer nodes.") : started ? _("The processes there get no work: spread it, or ask for fewer nodes.")
-                        : _("Nothing runs there: launch with srun or mpirun, or ask for fewer nodes."));
+                facts->recorded ? _("Start the program with srun or mpirun, or ask for fewer nodes.")
+                : started       ? _("The processes there get no work: spread it, or ask for fewer nodes.")
+                          : _("Nothing runs there: launch with srun or mpirun, or ask for fewer nodes."));
     finding_set_brief(finding, ngettext("%zu node idle", "%zu nodes idle", idle), idle);
     strings_free(&names);
     buf_free(&folded);

@@ -56,9 +56,13 @@ double live_rule_gpu_idle(const struct live_facts *facts, struct finding *findin
 {
     struct gpu_totals totals = count_gpus(facts, facts->config->findings_gpu_idle * (facts->raised ? 5 : 1));
     if (totals.idle) {
-        finding_say(finding,
-                    facts->recorded ? ngettext("%zu of %zu GPUs was idle over the whole recording (%s).", "%zu of %zu GPUs were idle over the whole recording (%s).", totals.idle) : ngettext("%zu of %zu GPUs is idle (%s).", "%zu of %zu GPUs are idle (%s).", totals.idle),
-                    totals.idle, totals.count, buf_str(&totals.idle_names));
+        finding_say(
+            finding,
+            facts->recorded
+                ? ngettext("%zu of %zu GPUs was idle over the whole recording (%s).",
+                           "%zu of %zu GPUs were idle over the whole recording (%s).", totals.idle)
+                : ngettext("%zu of %zu GPUs is idle (%s).", "%zu of %zu GPUs are idle (%s).", totals.idle),
+            totals.idle, totals.count, buf_str(&totals.idle_names));
         finding_say(finding, "%s",
                     totals.idle == totals.count
                         ? _("Check that the program was built for GPUs and told to use them.")

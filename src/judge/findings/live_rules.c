@@ -157,8 +157,8 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
     VEC_FREE(&facts.nodes);
 }
 
-void live_judge_whole_run(const struct live_series *series, const struct job *job, const struct config *config,
-                          struct findings *findings)
+void live_judge_whole_run(const struct live_series *series, const struct job *job,
+                          const struct config *config, struct findings *findings)
 {
     struct live_facts facts = live_facts_of(series, job, config, series->last_at);
     facts.recorded = true;

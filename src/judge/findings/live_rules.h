@@ -31,8 +31,8 @@ void live_judge(struct live_judge *judge, const struct live_series *series, cons
 void live_conclude(const struct live_judge *judge, bool job_ended, struct findings *findings);
 void live_judge_free(struct live_judge *judge);
 /* Adds the findings on what is usual in a run, from a SERIES whose means are those of all of a recording. */
-void live_judge_whole_run(const struct live_series *series, const struct job *job, const struct config *config,
-                          struct findings *findings);
+void live_judge_whole_run(const struct live_series *series, const struct job *job,
+                          const struct config *config, struct findings *findings);
 
 /* The rest is for the rules' own files. */
 
@@ -46,7 +46,7 @@ struct live_facts {
     bool whole;                            /* none is */
     struct recent_use sum;
     int64_t cpus;
-    bool raised; /* the rule's finding is up, so its clearing threshold applies */
+    bool raised;   /* the rule's finding is up, so its clearing threshold applies */
     bool recorded; /* the means are those of a whole recording, and not of the present */
 };
 

@@ -68,12 +68,14 @@ static void add_node(struct live_series *series, const struct recorded_node *nod
     struct node_series *added = VEC_ADD(&series->nodes);
     added->name = xstrdup(node->name);
     added->seen_at = series->last_at;
-    added->recent = (struct recent_use){demand.busy, NAN, NAN, NAN, demand.waiting, demand.waiting_bound, NAN, NAN, NAN};
+    added->recent =
+        (struct recent_use){demand.busy, NAN, NAN, NAN, demand.waiting, demand.waiting_bound, NAN, NAN, NAN};
     sample_init(&added->last, node->name);
     added->last.cpus = (int64_t)demand.cpus;
     for (size_t i = 0; i < node->cores.len; i++) {
         const struct recorded_core *core = &node->cores.at[i];
-        VEC_PUSH(&added->last.cores, ((struct core_use){.id = (uint16_t)core->id, .physical = (uint16_t)core->physical}));
+        VEC_PUSH(&added->last.cores,
+                 ((struct core_use){.id = (uint16_t)core->id, .physical = (uint16_t)core->physical}));
         VEC_ADD(&added->cores)->recent = (float)physical_pct(node, i, false);
     }
     VEC_EACH (gpu, &node->gpus) {
