@@ -4,6 +4,7 @@
 #include "analysis/verdict.h"
 #include "judge/findings/recorded.h"
 #include "script/submission.h"
+#include "source/archive/archive_load.h"
 #include "source/recording/load.h"
 #include "source/script_file.h"
 #include "source/slurm/stored.h"
@@ -112,7 +113,7 @@ static bool got_own_signal(const struct job *job, const struct submission *submi
 static void mark_job(struct job *job)
 {
     struct submission submission;
-    submission_of(job, job->script, &submission);
+    submission_of(job, job_script_as_run(job), &submission);
     submission_mark_job(&submission, job);
     job->idles_on_purpose = submission.idles_on_purpose;
     job->stops_near_limit = submission.stops_near_limit;
@@ -135,13 +136,16 @@ static int read_files(void *context)
         char *text = wanted ? script_file_read(job, &path) : NULL;
         struct recording_summary *summary = recording_load(loader->source->config, job);
         struct observed *observed = recorded_observed(job, summary, loader->source->config);
-        bool changed = script_file_changed(job, path);
+        const char *submitted = job->archived ? job->archived->script : NULL;
+        bool changed = submitted && text ? !str_eq(submitted, text) : script_file_changed(job, path);
         bool fresh = text != NULL;
         take_script(loader, i, path, text, changed);
         job->observed = observed;
         mark_job(job);
         bool reads_log = loader->depths.at[i] == FILES_LOG && source_owns(loader->source, job);
-        struct log_verdict *log = reads_log ? job_log_read(loader->source, job) : NULL;
+        struct job as_run = *job;
+        as_run.script = job_script_as_run(job);
+        struct log_verdict *log = reads_log ? job_log_read(loader->source, &as_run) : NULL;
         PACK(&changed);
         pack_text(fresh ? job->script_path : NULL);
         pack_text(fresh ? job->script : NULL);
@@ -203,14 +207,26 @@ static void start_child(struct file_loader *loader)
                                                      .context = loader});
 }
 
+static void archive_done(void *context, const struct query_result *result)
+{
+    (void)result;
+    struct file_loader *loader = context;
+    loader->query = NULL;
+    start_child(loader);
+}
+
 static void details_done(void *context, const struct query_result *result)
 {
     struct file_loader *loader = context;
     loader->query = NULL;
     loader->source->lacks_accounting |= result->status == QUERY_NO_ACCOUNTING;
     timer_stop(&loader->timeout);
+    struct jobs wanted = {0};
     for (size_t i = 0; i < loader->jobs.len; i++) {
         struct job *job = loader->jobs.at[i];
+        bool is_known = job->archived && job->archived->script && job_phase(job) == PHASE_RUNNING;
+        if (loader->depths.at[i] && !is_known)
+            jobs_add(&wanted, job);
         if (follows_sibling(loader, i) && loader->jobs.at[i - 1]->detail) {
             struct job_detail *own = job->detail;
             job->detail = job_detail_share(loader->jobs.at[i - 1]->detail);
@@ -218,7 +234,8 @@ static void details_done(void *context, const struct query_result *result)
             job_detail_free(own);
         }
     }
-    start_child(loader);
+    loader->query = archive_load(loader->source->slurm, &wanted, archive_done, loader);
+    VEC_FREE(&wanted);
 }
 
 static void give_up_on_details(void *context)
@@ -257,6 +274,8 @@ void file_loader_give(const struct file_loader *loader, size_t index, struct job
 {
     struct job *found = loader->jobs.at[index];
     job_take_detail(job, found->detail);
+    archived_free(job->archived);
+    job->archived = archived_share(found->archived);
     intern_set(&job->script, found->script);
     intern_set(&job->script_path, found->script_path);
     job->script_changed = found->script_changed;

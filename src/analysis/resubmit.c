@@ -245,6 +245,7 @@ void resubmit_clear(struct resubmit *resubmit)
     strings_free(&resubmit->advice);
     strings_free(&resubmit->waiting);
     free(resubmit->id);
+    free(resubmit->cluster);
     free(resubmit->error);
     *resubmit = (struct resubmit){0};
 }

@@ -31,7 +31,9 @@ struct resubmit {
     struct jobs queue_after;
     struct query *query;
     struct child *sbatch;
-    bool edited, ready, busy, timed_out;
+    int64_t began; /* when sbatch was started */
+    char *cluster; /* that it named, or NULL */
+    bool was_asked, edited, ready, busy, timed_out;
     size_t pointed;
 };
 

@@ -3,6 +3,8 @@
 #include "judge/resubmit/copies.h"
 #include "judge/resubmit/dependencies.h"
 #include "judge/resubmit/resubmit_plan.h"
+#include "script/sbatch_variables.h"
+#include "source/archive/archive_load.h"
 #include "source/script_file.h"
 #include "source/site_watch.h"
 #include "source/slurm/queue.h"
@@ -25,6 +27,10 @@ struct job_record resubmit_facts_record(const struct resubmit_facts *facts)
                                 .site = facts->source->site,
                                 .default_account = facts->defaults.account,
                                 .default_qos = facts->defaults.qos};
+    if (facts->job->archived) {
+        record.script = str_or(facts->job->archived->script, record.script);
+        record.command = facts->job->archived->script_path;
+    }
     VEC_EACH (job, &facts->remembered)
         if (!record.remembered || job_id_selects(facts->job->id, (*job)->id))
             record.remembered = *job;
@@ -81,6 +87,23 @@ static void fetch_submit_line(struct resubmit_facts *facts)
                                       needed_done, facts);
 }
 
+static void archived_done(void *context, const struct query_result *result)
+{
+    struct resubmit_facts *facts = context;
+    const struct archived *archived = facts->job->archived;
+    if (archived && archived->words.len && facts->job->detail && facts->job->detail->work_dir) {
+        sbatch_words_with_variables(&archived->words, &archived->variables, &facts->known_words);
+        facts->known_directory = xstrdup(archived->directory);
+    }
+    optional_done(facts, result);
+}
+
+static void fetch_archived(struct resubmit_facts *facts)
+{
+    facts->query =
+        archive_load(facts->source->slurm, &(struct jobs){.at = &facts->job, .len = 1}, archived_done, facts);
+}
+
 static void fetch_remembered(struct resubmit_facts *facts)
 {
     ask_controller(facts, &facts->remembered,
@@ -97,6 +120,8 @@ static void script_done(void *context, const struct query_result *result)
 
 static void fetch_stored_script(struct resubmit_facts *facts)
 {
+    if (resubmit_facts_record(facts).script)
+        return;
     const struct job *remembered = resubmit_facts_record(facts).remembered;
     feeds_charge(facts->source->feeds, remembered != NULL);
     facts->query = stored_script(facts->source->slurm, remembered ? remembered : facts->job,
@@ -233,7 +258,7 @@ static void fetch_their_lines(struct resubmit_facts *facts)
 static void go_on(struct resubmit_facts *facts)
 {
     static void (*const fetchers[FETCH_DONE])(struct resubmit_facts *) = {
-        fetch_submit_line, fetch_remembered, fetch_stored_script, fetch_defaults,   fetch_original,
+        fetch_submit_line, fetch_archived, fetch_remembered, fetch_stored_script, fetch_defaults,   fetch_original,
         fetch_awaited,     fetch_tasks,      fetch_queue,         fetch_later_jobs, fetch_their_lines};
     for (; facts->stage < FETCH_DONE; facts->stage++) {
         if (!facts->error && !(facts->original.refusal && facts->stage > FETCH_ORIGINAL))

@@ -1,6 +1,7 @@
 #include "analysis/resubmit.h"
 
 #include "judge/resubmit/dependencies.h"
+#include "source/archive/submitted.h"
 #include "source/slurm/action.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/runs.h"
@@ -15,7 +16,22 @@
 
 static void finish(void *context)
 {
-    ((struct resubmit *)context)->busy = false;
+    struct resubmit *resubmit = context;
+    const struct job *old = resubmit->facts.job;
+    resubmit->busy = false;
+    if (!resubmit->id || (resubmit->plan.other_cluster && !resubmit->cluster))
+        return;
+    /* The script may have been edited while a question waited, so it is then left for the next look. */
+    archive_submitted(resubmit->source->archive,
+                      &(struct submitted){.cluster = str_or(resubmit->cluster, old->cluster),
+                                          .id = (uint32_t)parse_count(resubmit->id),
+                                          .began = resubmit->began,
+                                          .words = &resubmit->plan.command,
+                                          .environment = resubmit->plan.environment.at,
+                                          .directory = resubmit->plan.directory,
+                                          .script_path = resubmit->facts.original.script_path,
+                                          .script = resubmit->was_asked ? NULL : resubmit->facts.original.script,
+                                          .retry_of = format_count(old->key.base).text});
 }
 
 /* In the child. */
@@ -27,18 +43,6 @@ static int run_sbatch(void *context)
         execvpe(plan->command.at[0], plan->command.at, plan->environment.at);
     fprintf(stderr, "%s: %s\n", moved ? plan->command.at[0] : plan->directory, strerror(errno));
     return CHILD_CANNOT_RUN;
-}
-
-/* A site's filter may print lines of its own. With --parsable, the last line is the number. */
-static char *new_id_in(const char *output)
-{
-    static const char words[] = "Submitted batch job ";
-    const char *at = strstr(output, words);
-    for (const char *line = output; !strstr(output, words) && *line;
-         line += strcspn(line, "\n"), line += *line != '\0')
-        at = line;
-    at = at && str_starts(at, words) ? at + strlen(words) : str_or(at, "");
-    return strspn(at, "0123456789") ? xstrndup(at, strspn(at, "0123456789")) : NULL;
 }
 
 static void take_queued(void *context, struct job *job)
@@ -95,7 +99,7 @@ static void sbatch_done(void *context, const struct child_result *result)
         log_mover_undo(&resubmit->mover, finish, resubmit);
         return;
     }
-    resubmit->id = new_id_in(result->output);
+    resubmit->id = sbatch_output_id(result->output, &resubmit->cluster);
     if (resubmit->id) {
         finish(resubmit);
         return;
@@ -115,6 +119,7 @@ static void logs_moved(void *context)
         return;
     }
     feeds_charge(resubmit->source->feeds, 1);
+    resubmit->began = clock_now();
     resubmit->sbatch =
         child_start(&(struct child_spec){.run = run_sbatch,
                                          .deadline_ms = 4 * resubmit->source->slurm->timeout_ms,
@@ -175,6 +180,7 @@ static void checked_again(void *context)
 void resubmit_submit(struct resubmit *resubmit, bool was_asked)
 {
     resubmit->busy = true;
+    resubmit->was_asked = was_asked;
     /* A copy may have been submitted while the question waited. */
     if (was_asked)
         resubmit_facts_fetch(&resubmit->facts, FETCH_QUEUE, checked_again, resubmit);

@@ -36,6 +36,7 @@ struct job *job_copy(const struct job *job)
     copy->observed = observed_copy(job->observed);
     copy->log = log_verdict_share(job->log);
     copy->detail = job_detail_share(job->detail);
+    copy->archived = archived_share(job->archived);
     return copy;
 }
 
@@ -50,6 +51,7 @@ void job_free(struct job *job)
     observed_free(job->observed);
     log_verdict_free(job->log);
     job_detail_free(job->detail);
+    archived_free(job->archived);
     free(job);
 }
 
@@ -159,6 +161,8 @@ void job_take_files(struct job *job, const struct job *old)
     intern_set(&job->script_path, old->script_path);
     log_verdict_free(job->log);
     job->log = log_verdict_share(old->log);
+    if (!job->archived)
+        job->archived = archived_share(old->archived);
     job->files = old->files;
 #define X(flag) job->flag |= old->flag
     X(script_changed), X(ran_before), X(checkpoints), X(resized), X(exclusive);
@@ -213,6 +217,11 @@ bool job_has_gpus_by_task(const struct job *job)
     return strstr(str_or(detail->tres_per_task, ""), "gpu") ||
            (!strstr(str_or(detail->tres_per_node, ""), "gpu") &&
             !strstr(str_or(detail->tres_per_job, ""), "gpu"));
+}
+
+const char *job_script_as_run(const struct job *job)
+{
+    return str_or(job->archived ? job->archived->script : NULL, job->script);
 }
 
 const struct saved_files *job_saved_files(const struct job *job)

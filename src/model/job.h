@@ -4,6 +4,7 @@
 #ifndef SJTOP_MODEL_JOB_H
 #define SJTOP_MODEL_JOB_H
 
+#include "model/archived.h"
 #include "model/detail.h"
 #include "model/fact.h"
 #include "model/job_id.h"
@@ -64,6 +65,7 @@ struct job {
     struct observed *observed; /* NULL unless it was watched or recorded */
     struct log_verdict *log;   /* NULL unless it was read; a share */
     struct job_detail *detail; /* NULL until fetched */
+    struct archived *archived; /* NULL unless it was loaded and the archive has the job; a share */
 };
 
 /* A list that owns its jobs. */
@@ -124,6 +126,9 @@ int64_t job_expected_run_s(const struct job *job);
 
 /* Whether its detail shows that its GPUs come with its tasks, as by --gpus-per-task or --ntasks-per-gpu. */
 bool job_has_gpus_by_task(const struct job *job);
+
+/* Its script as submitted where the archive has that, else as it is on disk; or NULL. */
+const char *job_script_as_run(const struct job *job);
 
 /* NULL unless it comes from a job file. */
 const struct saved_files *job_saved_files(const struct job *job);

@@ -1,6 +1,7 @@
 #include "monitor/script_text.h"
 
 #include "model/saved_files.h"
+#include "source/archive/archive_load.h"
 #include "source/slurm/stored.h"
 #include "util/child.h"
 #include "util/units.h"
@@ -31,6 +32,24 @@ static struct query *ask_slurm(void *context)
                          script->source == SCRIPT_FROM_CONTROLLER, slurm_done, script);
 }
 
+static void archive_done(void *context, const struct query_result *result)
+{
+    (void)result;
+    struct script_text *script = context;
+    const struct entry *entry = script->entry;
+    const struct archived *archived = script->archived->archived;
+    script->query = NULL;
+    if (archived && archived->script) {
+        script->text = xstrdup(archived->script);
+        return;
+    }
+    /* Old numbers come round again, so the controller is asked only about a job that it may still have. */
+    bool is_old = !entry->queued && entry->job->end > 0 && clock_now() - entry->job->end > HOUR;
+    script->source = is_old ? SCRIPT_FROM_ACCOUNTING : SCRIPT_FROM_CONTROLLER;
+    script->feed = (struct feed){.ask = ask_slurm, .context = script, .cost = !is_old};
+    feed_start(monitor_feeds(script->monitor), &script->feed);
+}
+
 void script_text_update(struct script_text *script, struct monitor *monitor, const struct entry *entry)
 {
     const struct saved_files *saved = job_saved_files(entry->job);
@@ -39,15 +58,11 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
         script->text = saved->submitted_script.len ? xstrdup(saved->submitted_script.data) : NULL;
         script->source = script->text ? SCRIPT_FROM_CONTROLLER : SCRIPT_FROM_DISK;
     }
+    script->entry = entry;
     if (!script->monitor) {
-        /* Old numbers come round again, so the controller is asked only about a job that it may still have.
-         */
-        bool is_old = !entry->queued && entry->job->end > 0 && clock_now() - entry->job->end > HOUR;
         script->monitor = monitor;
-        script->entry = entry;
-        script->source = is_old ? SCRIPT_FROM_ACCOUNTING : SCRIPT_FROM_CONTROLLER;
-        script->feed = (struct feed){.ask = ask_slurm, .context = script, .cost = !is_old};
-        feed_start(monitor_feeds(monitor), &script->feed);
+        script->archived = job_copy(entry->job);
+        script->query = archive_load_with_file(monitor_slurm(monitor), script->archived, archive_done, script);
     }
     if (script->source != SCRIPT_FROM_DISK || script->text || entry->job->files == FACT_LOADING)
         return;
@@ -57,9 +72,15 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
         script->source = SCRIPT_NOWHERE;
 }
 
+const struct job *script_text_job(const struct script_text *script)
+{
+    return script->archived && script->archived->archived ? script->archived : script->entry->job;
+}
+
 void script_text_close(struct script_text *script)
 {
     feed_stop(&script->feed);
-
+    query_cancel(script->query);
+    job_free(script->archived);
     free(script->text);
 }

@@ -2,14 +2,23 @@
 
 #include "script/directives.h"
 #include "util/buf.h"
+#include "util/path_text.h"
 #include "util/str.h"
 
 /* Like arguments, these decide what work the script does. */
 #define INPUT_OPTIONS "array export export-file input"
 
+static bool has_exact_words(const struct job *job)
+{
+    return job->archived && job->archived->words.len;
+}
+
 static void read_line(const struct job *job, struct submit_line *line)
 {
-    submit_line_read(line, job->detail ? job->detail->submit_line : NULL);
+    if (has_exact_words(job))
+        submit_line_of_words(line, &job->archived->words);
+    else
+        submit_line_read(line, job->detail ? job->detail->submit_line : NULL);
 }
 
 static const char *directory_of(const struct job *job)
@@ -20,14 +29,14 @@ static const char *directory_of(const struct job *job)
 static char *path_of(const struct job *job, const struct submit_line *line)
 {
     const char *name = line->script;
+    if (job->archived && job->archived->script_path)
+        name = job->archived->script_path;
     if (!name || *name == '/')
-        return name ? xstrdup(name) : NULL;
+        return name ? path_resolve("/", name) : NULL;
     /* The name starts from the directory before --chdir, which Slurm does not keep. */
     if (!directory_of(job) || directives_find(&line->options, "chdir"))
         return NULL;
-    while (str_starts(name, "./"))
-        name += strlen("./");
-    return xasprintf("%s/%s", directory_of(job), name);
+    return path_resolve(directory_of(job), name);
 }
 
 char *same_script_path(const struct job *job)
@@ -40,7 +49,7 @@ char *same_script_path(const struct job *job)
 }
 
 /* NULL if the script is unknown, as one from stdin is. */
-static char *describe_work(const struct job *job)
+static char *describe_work(const struct job *job, bool is_exact)
 {
     struct submit_line line;
     struct buf work = {0};
@@ -49,7 +58,7 @@ static char *describe_work(const struct job *job)
     if (path || line.wrapped) {
         buf_printf(&work, "%s\n%s\n", str_or(path, ""), str_or(line.wrapped, ""));
         VEC_EACH (argument, &line.arguments)
-            buf_printf(&work, " %s", *argument);
+            buf_printf(&work, is_exact ? "\n'%s" : " %s", *argument);
         VEC_EACH (given, &line.options)
             if (given->fault || str_listed(INPUT_OPTIONS, given->option->name))
                 buf_printf(&work, "\n%s=%s", given->fault ? given->word : given->option->name,
@@ -64,8 +73,12 @@ bool same_script(const struct job *a, const struct job *b)
 {
     if (!str_eq(a->user, b->user) || !directory_of(a) || !str_eq(directory_of(a), directory_of(b)))
         return false;
-    char *one = describe_work(a);
-    char *other = describe_work(b);
+    if (a->archived && b->archived && a->archived->script && b->archived->script &&
+        !str_eq(a->archived->script, b->archived->script))
+        return false;
+    bool is_exact = has_exact_words(a) && has_exact_words(b);
+    char *one = describe_work(a, is_exact);
+    char *other = describe_work(b, is_exact);
     bool same = one && other && strcmp(one, other) == 0;
     free(one);
     free(other);

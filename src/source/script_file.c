@@ -50,10 +50,12 @@ char *script_file_read(const struct job *job, char **path)
 {
     struct strings names = {0};
     char *text = *path = NULL;
-    if (job->detail && !str_eq(job->detail->batch_flag, "0"))
+    if (job->archived && job->archived->script_path)
+        strings_add(&names, job->archived->script_path);
+    else if (job->detail && !str_eq(job->detail->batch_flag, "0"))
         list_names(job, &names);
     for (size_t i = 0; i < names.len && !text; i++) {
-        const char *directory = job->detail->work_dir;
+        const char *directory = job->detail ? job->detail->work_dir : NULL;
         const char *name = names.at[i];
         char *whole = *name == '/' || !directory ? xstrdup(name) : xasprintf("%s/%s", directory, name);
         text = *whole == '/' ? script_file_text(whole) : NULL;
@@ -70,4 +72,16 @@ bool script_file_changed(const struct job *job, const char *path)
 {
     struct stat about;
     return path && job->submit > 0 && stat(path, &about) == 0 && about.st_mtime > job->submit;
+}
+
+/* The ctime also shows a file that was moved into place, or whose times were set back. */
+bool script_file_is_older(const char *path, int64_t when)
+{
+    struct stat about;
+    bool older = stat(path, &about) == 0 && about.st_ctime < when;
+    char *part = xstrdup(path);
+    for (char *slash; older && (slash = strrchr(part, '/')); *slash = '\0')
+        older = lstat(part, &about) == 0 && (!S_ISLNK(about.st_mode) || about.st_ctime < when);
+    free(part);
+    return older;
 }

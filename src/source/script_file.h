@@ -15,4 +15,7 @@ char *script_file_read(const struct job *job, char **path);
 /* Whether the file at PATH was written after JOB was submitted. */
 bool script_file_changed(const struct job *job, const char *path);
 
+/* Whether PATH has surely led to the same text since before the second WHEN. */
+bool script_file_is_older(const char *path, int64_t when);
+
 #endif

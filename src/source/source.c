@@ -1,5 +1,6 @@
 #include "source/source.h"
 
+#include "source/archive/archive.h"
 #include "util/str.h"
 
 struct source *source_new(const struct config *config, struct slurm *slurm, struct job_store *saved)
@@ -8,11 +9,17 @@ struct source *source_new(const struct config *config, struct slurm *slurm, stru
     struct source *source = xmalloc(sizeof *source);
     *source = (struct source){.config = config, .slurm = slurm, .saved = saved, .feeds = feeds_new()};
     source->site = slurm ? &slurm->site : &unknown;
+    if (slurm && config->history_archive && !slurm->archive)
+        source->archive = slurm->archive = archive_new(slurm, source->feeds);
     return source;
 }
 
 void source_free(struct source *source)
 {
+    if (source && source->archive) {
+        archive_free(source->archive);
+        source->slurm->archive = NULL;
+    }
     if (source)
         feeds_free(source->feeds);
     free(source);

@@ -1,5 +1,5 @@
 /* Where facts come from: a cluster, through feeds that share one budget, or saved records. It borrows all but
- * its feeds. */
+ * its feeds and its archive. */
 #ifndef SJTOP_SOURCE_SOURCE_H
 #define SJTOP_SOURCE_SOURCE_H
 
@@ -19,6 +19,7 @@ struct source {
     const struct site *site;              /* the cluster's, or a job file's; never NULL */
     const struct live_snapshot *snapshot; /* a saved live view, or NULL */
     struct feeds *feeds;
+    struct archive *archive; /* the cluster's, if this source made it */
     bool lacks_accounting;
 };
 

@@ -11,6 +11,7 @@ struct job_record {
     const struct job *job;        /* with its detail, which has the submit line and the directory */
     const struct job *remembered; /* the controller's record with its detail, or NULL */
     const char *script;           /* as it was submitted, or NULL */
+    const char *command;          /* the script's path, from the archive; or NULL */
     const struct site *site;
     const char *default_account, *default_qos; /* NULL if unknown */
 };

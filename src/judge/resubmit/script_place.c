@@ -19,10 +19,15 @@ static const char *without_dot(const char *name)
     return name;
 }
 
+static bool knows_command(const struct job_record *record)
+{
+    return record->remembered || record->command;
+}
+
 /* The controller's name for the script, if that is NAME. Older releases put the arguments after it. */
 static char *commanded_path(const struct job_record *record, const char *name, const char *rest)
 {
-    const char *command = str_or(record->remembered->detail->command, "");
+    const char *command = record->remembered ? str_or(record->remembered->detail->command, "") : record->command;
     size_t len = trimmed_len(command);
     size_t rest_len = trimmed_len(rest);
     if (rest_len && len > rest_len && command[len - rest_len - 1] == ' ' &&
@@ -61,7 +66,7 @@ static char *read_in(const struct disk *disk, const char *directory, const char 
 bool script_may_be(const struct job_record *record, const struct disk *disk, const char *name,
                    const char *rest)
 {
-    char *commanded = record->remembered ? commanded_path(record, name, rest) : NULL;
+    char *commanded = knows_command(record) ? commanded_path(record, name, rest) : NULL;
     if (record->remembered && !commanded)
         return false;
     struct strings directories = {0};
@@ -141,7 +146,7 @@ static bool needs_directory(const struct submit_line *line, const char *script)
 void script_place(const struct job_record *record, const struct disk *disk, const struct submit_line *line,
                   const char *rest, struct original *out)
 {
-    char *commanded = record->remembered && line->script ? commanded_path(record, line->script, rest) : NULL;
+    char *commanded = knows_command(record) && line->script ? commanded_path(record, line->script, rest) : NULL;
     struct strings directories = {0};
     list_directories(record, &directories);
     if (commanded && *commanded == '/' && *line->script != '/')

@@ -3,7 +3,7 @@
 #include "util/units.h"
 #include "util/vec.h"
 
-enum { CONTEXT = 3, LOOK_AHEAD = 12 };
+enum { CONTEXT = 3, MAX_PAIRS = 4000000 };
 
 static void split_lines(struct strings *lines, const char *text)
 {
@@ -39,12 +39,29 @@ static void put_name(struct buf *out, const char *marks, const char *path)
     buf_free(&quoted);
 }
 
-static bool comes_soon(const char *line, const struct strings *lines, size_t from, size_t spare)
+/* For each pair of places in two runs of lines, how many lines they have in common from there on. */
+struct common {
+    uint16_t *counts; /* NULL if the runs are too long to compare */
+    size_t width;
+};
+
+static struct common count_common(char *const *old, size_t old_len, char *const *new, size_t new_len)
 {
-    for (size_t i = from + 1; i < lines->len && i <= from + MIN_OF(spare, (size_t)LOOK_AHEAD); i++)
-        if (strcmp(line, lines->at[i]) == 0)
-            return true;
-    return false;
+    struct common common = {.width = new_len + 1};
+    if ((old_len + 1) * common.width > MAX_PAIRS)
+        return common;
+    common.counts = xcalloc((old_len + 1) * common.width, sizeof *common.counts);
+    for (size_t i = old_len; i-- > 0;)
+        for (size_t j = new_len; j-- > 0;) {
+            uint16_t *at = common.counts + i * common.width + j;
+            *at = strcmp(old[i], new[j]) == 0 ? at[common.width + 1] + 1 : MAX_OF(at[1], at[common.width]);
+        }
+    return common;
+}
+
+static int common_from(const struct common *common, size_t i, size_t j)
+{
+    return common->counts ? common->counts[i * common->width + j] : 0;
 }
 
 void diff_write(struct buf *out, const char *path, const char *before, const char *after)
@@ -70,18 +87,20 @@ void diff_write(struct buf *out, const char *path, const char *before, const cha
     put_name(out, "+++", path);
     buf_printf(out, "@@ -%zu,%zu +%zu,%zu @@\n", head + (old_end > head), old_end - head,
                head + (new_end > head), new_end - head);
+    struct common common = count_common(old.at + head, old_end - head, new.at + head, new_end - head);
     for (size_t i = head, j = head; i < old_end || j < new_end;) {
-        size_t spare = new_end - j > old_end - i ? (new_end - j) - (old_end - i) : 0;
         if (i < old_end && j < new_end && strcmp(old.at[i], new.at[j]) == 0) {
             put_line(out, ' ', old.at[i++]);
             j++;
             continue;
         }
-        if (i < old_end && !comes_soon(old.at[i], &new, j, spare))
+        int kept = common_from(&common, i - head, j - head);
+        if (i < old_end && common_from(&common, i + 1 - head, j - head) == kept)
             put_line(out, '-', old.at[i++]);
-        if (j < new_end)
+        if (j < new_end && common_from(&common, i - head, j + 1 - head) == kept)
             put_line(out, '+', new.at[j++]);
     }
+    free(common.counts);
     strings_free(&old);
     strings_free(&new);
 }

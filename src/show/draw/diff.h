@@ -1,4 +1,4 @@
-/* A unified diff, in one hunk, of two texts that differ near their beginning. */
+/* A unified diff, in one hunk, of two texts. */
 #ifndef SJTOP_SHOW_DRAW_DIFF_H
 #define SJTOP_SHOW_DRAW_DIFF_H
 

@@ -1,0 +1,110 @@
+#include "show/pages/script_page.h"
+
+#include "show/draw/diff.h"
+#include "show/draw/widgets.h"
+#include "util/i18n.h"
+#include "util/str.h"
+
+enum { MAX_LINES = 60 };
+
+static const char *path_of(const struct job *job)
+{
+    return str_or(job->archived ? job->archived->script_path : NULL, job->script_path);
+}
+
+static const char *text_now(const struct job *job)
+{
+    return str_or(job->archived ? job->archived->script_now : NULL, job->script);
+}
+
+/* Accounting adds a newline. */
+static bool same_text(const char *submitted, const char *now)
+{
+    return str_starts(submitted, now) && (!submitted[strlen(now)] || str_eq(submitted + strlen(now), "\n"));
+}
+
+static bool differs(const struct job *job, const char *submitted)
+{
+    return submitted && path_of(job) && (!text_now(job) || !same_text(submitted, text_now(job)));
+}
+
+static void draw_line(struct page *page, size_t *count, enum style style, const char *line)
+{
+    if (++*count > MAX_LINES)
+        return;
+    page_pad(page, 2);
+    page_wrapf(page, style, "%.*s", (int)strcspn(line, "\r\n"), line);
+}
+
+static void draw_rest(struct page *page, size_t count)
+{
+    if (count > MAX_LINES)
+        page_wrapf(page, STYLE_INFO, _("Only the first %d lines are shown."), MAX_LINES);
+}
+
+bool script_page_changes(struct page *page, const struct job *job, const char *submitted)
+{
+    if (!differs(job, submitted))
+        return false;
+    if (!text_now(job)) {
+        page_wrapf(page, STYLE_INFO, _("%s is gone."), path_of(job));
+        return true;
+    }
+    page_wrapf(page, STYLE_INFO, _("%s has changed since:"), path_of(job));
+    struct buf diff = {0};
+    size_t count = 0;
+    diff_write(&diff, "", submitted, text_now(job));
+    for (const char *end = strstr(buf_str(&diff), "\n@@"); end; end = strchr(end + 1, '\n'))
+        if (end[1] == '-' || end[1] == '+')
+            draw_line(page, &count, end[1] == '-' ? STYLE_WARNING : STYLE_GOOD, end + 1);
+    draw_rest(page, count);
+    buf_free(&diff);
+    return true;
+}
+
+void script_page_report(struct page *page, const struct job *job)
+{
+    const char *submitted = job->archived ? job->archived->script : NULL;
+    if (!differs(job, submitted))
+        return;
+    size_t count = 0;
+    widget_heading(page, _("The script as it was submitted"));
+    for (const char *line = submitted; *line; line = strchrnul(line, '\n'), line += *line != '\0')
+        draw_line(page, &count, STYLE_PLAIN, line);
+    draw_rest(page, count);
+    page_newline(page);
+    script_page_changes(page, job, submitted);
+}
+
+void script_page_json(struct json *json, const struct job *job)
+{
+    static const struct archived unknown;
+    const struct archived *archived = job->archived ? job->archived : &unknown;
+    const char *line = job->detail ? job->detail->submit_line : NULL;
+    const char *script = str_or(archived->script, text_now(job));
+    if (!line && !script && !archived->words.len) {
+        json_null(json, "submission");
+        return;
+    }
+    struct strings pieces = {0};
+    strings_split(&pieces, str_or(line, ""), " ");
+    json_object(json, "submission");
+    json_array(json, "command");
+    VEC_EACH (word, archived->words.len ? &archived->words : &pieces)
+        json_string(json, NULL, *word);
+    json_end_array(json);
+    json_bool(json, "exact", archived->words.len);
+    json_string(json, "directory", str_or(archived->directory, job->detail ? job->detail->work_dir : NULL));
+    json_string(json, "script", script);
+    json_bool(json, "script_is_original", archived->script || (job->script && !job->script_changed));
+    json_string(json, "script_path", path_of(job));
+    struct buf diff = {0};
+    if (differs(job, archived->script) && text_now(job))
+        diff_write(&diff, path_of(job), archived->script, text_now(job));
+    json_string(json, "script_diff", diff.data);
+    json_string(json, "dependency", archived->dependency);
+    json_string(json, "retry_of", archived->retry_of);
+    json_end_object(json);
+    buf_free(&diff);
+    strings_free(&pieces);
+}
