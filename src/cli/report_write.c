@@ -1,4 +1,5 @@
 /* Writes a report in the format that was asked for. */
+#include "analysis/job_script.h"
 #include "analysis/waiting.h"
 #include "cli/report.h"
 
@@ -11,6 +12,7 @@
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
 #include "show/pages/recording_page.h"
+#include "show/pages/script_page.h"
 #include "show/pages/why_page.h"
 #include "util/str.h"
 
@@ -27,6 +29,13 @@ static void draw_saved_wait(const struct report *report, const struct job *job, 
     waiting_load(&waiting, report->source, job);
     why_page(page, &waiting.why, waiting.viewer);
     waiting_clear(&waiting);
+}
+
+static void draw_script(const struct report *report, const struct job *job, struct page *page)
+{
+    struct job *loaded = job_script_load(report->source, job);
+    script_page_report(page, loaded);
+    job_free(loaded);
 }
 
 static void draw_job(const struct report *report, size_t index, bool with_recording, struct page *page)
@@ -51,6 +60,8 @@ static void draw_job(const struct report *report, size_t index, bool with_record
     struct recording_summary *summary = with_recording ? analysis_recording(report->analysis, job) : NULL;
     recording_draw(page, summary, job, &report->call->config);
     recording_summary_free(summary);
+    if (with_recording)
+        draw_script(report, job, page);
     verdict_free(&verdict);
 }
 
@@ -147,7 +158,9 @@ static void draw_text(struct report *report, bool with_recording, struct page *p
             }
             if (group)
                 draw_group(report, group, page);
-            else
+            if (group && group->example != NO_JOB && with_recording)
+                draw_script(report, job_store_get(report->analysis->store, group->example), page);
+            if (!group)
                 draw_job(report, rows.at[i], with_recording, page);
         }
     if (rows.len && lacks_usage(report))
@@ -173,6 +186,14 @@ static void put_steps(struct json *json, const struct job *job)
         json_end_object(json);
     }
     json_end_array(json);
+}
+
+static void put_submission(struct json *json, const struct report *report, const struct job *job)
+{
+    bool is_few = report->analysis->asked_len <= REPORT_MAX_IN_FULL;
+    struct job *loaded = is_few ? job_script_load(report->source, job) : NULL;
+    script_page_json(json, loaded ? loaded : job);
+    job_free(loaded);
 }
 
 static void put_groups(struct json *json, const struct report *report, const char *key, enum group_kind kind)
@@ -203,8 +224,10 @@ static void write_json(struct report *report)
         json_object(&json, NULL);
         job_json_keys(&json, &verdict);
         sizing_json_keys(&json, &verdict.sizing);
-        if (report->ids)
+        if (report->ids) {
             put_steps(&json, verdict.facts.job);
+            put_submission(&json, report, verdict.facts.job);
+        }
         struct recording_summary *summary = analysis_recording(report->analysis, verdict.facts.job);
         if (!report->is_saved)
             recording_json(&json, summary, &report->call->config);

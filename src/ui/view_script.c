@@ -3,6 +3,7 @@
 #include "model/log_line.h"
 #include "monitor/script_text.h"
 #include "show/draw/widgets.h"
+#include "show/pages/script_page.h"
 #include "ui/app.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -56,6 +57,8 @@ static void draw_source(const struct script_tab *tab, struct page *page)
     char *words = NULL;
     if (script->source != SCRIPT_FROM_DISK && job_saved_files(tab->entry->job))
         words = xstrdup(_("As submitted, from the job file"));
+    else if (script->source == SCRIPT_FROM_ARCHIVE)
+        words = xstrdup(_("As submitted, from sjtop's archive"));
     else if (script->source == SCRIPT_FROM_DISK)
         words =
             xasprintf(_("From the disk, where it may have changed since: %s"), tab->entry->job->script_path);
@@ -115,6 +118,8 @@ static void draw(void *self, struct page *page)
     }
 
     draw_source(tab, page);
+    if (script_page_changes(page, script_text_job(&tab->script), tab->script.text))
+        page_newline(page);
     draw_findings(tab, 0, page);
     for (size_t i = 0; i < tab->lines.len; i++) {
         const char *text = tab->lines.at[i].text;

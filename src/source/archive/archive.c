@@ -186,14 +186,22 @@ static const char *log_name(const struct job *job, const char *name)
     return name && (!is_array || strchr(name, '%')) ? name : NULL;
 }
 
+static uint64_t mark_of(const struct job *job)
+{
+    return (uint64_t)job->key.base << 32 | (uint32_t)job->submit;
+}
+
+bool archive_wants(const struct archive *archive, const struct job *job)
+{
+    uint64_t mark = mark_of(job);
+    return archive && job->submit > 0 && !(job->key.kind == ID_HET && job->key.index) &&
+           !(archive->seen.len && archive->seen.at[archive->seen.len - 1] == mark) &&
+           !(archive->sorted && bsearch(&mark, archive->seen.at, archive->sorted, sizeof mark, by_number));
+}
+
 void archive_see(struct archive *archive, const struct job *job)
 {
-    uint64_t mark = (uint64_t)job->key.base << 32 | (uint32_t)job->submit;
-    if (!archive || job->submit <= 0 || (job->key.kind == ID_HET && job->key.index) ||
-        (archive->seen.len && archive->seen.at[archive->seen.len - 1] == mark) ||
-        (archive->sorted && bsearch(&mark, archive->seen.at, archive->sorted, sizeof mark, by_number)))
-        return;
-    VEC_PUSH(&archive->seen, mark);
+    VEC_PUSH(&archive->seen, mark_of(job));
     struct archive_key key = archive_key_of(job);
     struct addition *addition = add(archive, &key);
     addition->was_seen = true;

@@ -1,5 +1,5 @@
 /* Keeps what Slurm forgets about the caller's jobs on one cluster. Children do all the reading and writing, and
- * a failure is silent: the archive is a help and never a need. Every function takes NULL for an archive that is
+ * a failure is silent: the archive is a help and never a need. All but archive_see and archive_note_hang take NULL for an archive that is
  * turned off. */
 #ifndef SJTOP_SOURCE_ARCHIVE_ARCHIVE_H
 #define SJTOP_SOURCE_ARCHIVE_ARCHIVE_H
@@ -14,7 +14,9 @@ struct archive *archive_new(struct slurm *slurm, struct feeds *feeds);
 /* Flushes it first. */
 void archive_free(struct archive *archive);
 
-/* Keeps a controller's record of the caller's JOB, which has a detail, and then its script. */
+/* Whether a controller's record of the caller's JOB is new to this process. */
+bool archive_wants(const struct archive *archive, const struct job *job);
+/* Keeps such a record, which has a detail, and then its script. */
 void archive_see(struct archive *archive, const struct job *job);
 /* Keeps FACTS, which it clears, of a job that sjtop has just submitted. */
 void archive_add(struct archive *archive, const struct archive_key *key, struct archived *facts);
