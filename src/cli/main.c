@@ -1,6 +1,7 @@
 #include "cli/options.h"
 #include "cli/record.h"
 #include "cli/scope.h"
+#include "cli/submit.h"
 #include "judge/findings/codes.h"
 #include "util/child.h"
 #include "util/i18n.h"
@@ -80,6 +81,8 @@ int main(int argc, char **argv)
     fill_standard_descriptors();
     bool silenced = record_silence_output(argv);
     set_locale();
+    if (argc > 1 && str_eq(argv[1], command_submit.name))
+        return submit_run(argv + 2);
     struct invocation call = {0};
     config_init(&call.config);
     int status = options_parse(&call, argc, argv);

@@ -1,5 +1,6 @@
 #include "cli/options.h"
 
+#include "cli/submit.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -9,7 +10,7 @@
 static const struct command *const commands[] = {
     &command_dashboard, &command_list,   &command_live,  &command_report, &command_advise,
     &command_resubmit,  &command_stacks, &command_why,   &command_nodes,  &command_usage,
-    &command_check,     &command_record, &command_watch, &command_link,   &command_doctor,
+    &command_check, &command_submit,     &command_record, &command_watch, &command_link,   &command_doctor,
 };
 
 static const struct option_spec common_options[] = {

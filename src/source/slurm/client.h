@@ -22,6 +22,8 @@ struct slurm {
     int64_t timeout_ms;         /* how long a query may go without a row */
     struct strings environment; /* cleaned of all that would change a command's output or target */
 
+    struct archive *archive; /* its source's, or NULL: it is shown each of the caller's jobs in the queue */
+
     /* Any answer may replace a part of the site, so keep no pointer into it from one draw to the next. */
     struct site site;
     struct {

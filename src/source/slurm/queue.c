@@ -1,5 +1,6 @@
 #include "source/slurm/queue.h"
 
+#include "source/archive/archive.h"
 #include "util/buf.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -42,6 +43,7 @@ static const char *const columns[] = {SUMMARY(AS_NAME) JOB_DETAILS(AS_NAME)};
 
 struct request {
     struct strings ids;
+    struct archive *archive;
     const char *caller, *cluster;
     job_sink *on_job;
     query_done *on_done;
@@ -162,8 +164,17 @@ static void take_row(void *context, char *const *cells)
         return;
     }
     /* The list brings the names of the caller's logs along, which would otherwise cost a request a job. */
-    if (request->ids.len || (job->nodes && str_eq(job->user, request->caller)))
+    bool is_own = str_eq(job->user, request->caller);
+    bool keeps_detail = request->ids.len || (job->nodes && is_own);
+    bool is_new = is_own && archive_wants(request->archive, job);
+    if (keeps_detail || is_new)
         job->detail = read_detail(job, cells, !request->ids.len);
+    if (is_new)
+        archive_see(request->archive, job);
+    if (!keeps_detail) {
+        job_detail_free(job->detail);
+        job->detail = NULL;
+    }
     request->on_job(request->context, job);
 }
 
@@ -197,7 +208,7 @@ struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, j
                          query_done *on_done, void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){.caller = slurm->user,
+    *request = (struct request){.caller = slurm->user, .archive = slurm->archive,
                                 .cluster = slurm->name,
                                 .on_job = on_job,
                                 .on_done = on_done,
