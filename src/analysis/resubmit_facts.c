@@ -258,8 +258,9 @@ static void fetch_their_lines(struct resubmit_facts *facts)
 static void go_on(struct resubmit_facts *facts)
 {
     static void (*const fetchers[FETCH_DONE])(struct resubmit_facts *) = {
-        fetch_submit_line, fetch_archived, fetch_remembered, fetch_stored_script, fetch_defaults,   fetch_original,
-        fetch_awaited,     fetch_tasks,      fetch_queue,         fetch_later_jobs, fetch_their_lines};
+        fetch_submit_line, fetch_archived,   fetch_remembered, fetch_stored_script,
+        fetch_defaults,    fetch_original,   fetch_awaited,    fetch_tasks,
+        fetch_queue,       fetch_later_jobs, fetch_their_lines};
     for (; facts->stage < FETCH_DONE; facts->stage++) {
         if (!facts->error && !(facts->original.refusal && facts->stage > FETCH_ORIGINAL))
             fetchers[facts->stage](facts);

@@ -22,16 +22,17 @@ static void finish(void *context)
     if (!resubmit->id || (resubmit->plan.other_cluster && !resubmit->cluster))
         return;
     /* The script may have been edited while a question waited, so it is then left for the next look. */
-    archive_submitted(resubmit->source->archive,
-                      &(struct submitted){.cluster = str_or(resubmit->cluster, old->cluster),
-                                          .id = (uint32_t)parse_count(resubmit->id),
-                                          .began = resubmit->began,
-                                          .words = &resubmit->plan.command,
-                                          .environment = resubmit->plan.environment.at,
-                                          .directory = resubmit->plan.directory,
-                                          .script_path = resubmit->facts.original.script_path,
-                                          .script = resubmit->was_asked ? NULL : resubmit->facts.original.script,
-                                          .retry_of = format_count(old->key.base).text});
+    archive_submitted(
+        resubmit->source->archive,
+        &(struct submitted){.cluster = str_or(resubmit->cluster, old->cluster),
+                            .id = (uint32_t)parse_count(resubmit->id),
+                            .began = resubmit->began,
+                            .words = &resubmit->plan.command,
+                            .environment = resubmit->plan.environment.at,
+                            .directory = resubmit->plan.directory,
+                            .script_path = resubmit->facts.original.script_path,
+                            .script = resubmit->was_asked ? NULL : resubmit->facts.original.script,
+                            .retry_of = format_count(old->key.base).text});
 }
 
 /* In the child. */

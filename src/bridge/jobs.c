@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 /* Exported by libslurm, but not declared in slurm.h. */
 #if SLURM_SINCE(24, 5)
@@ -246,12 +247,13 @@ int bridge_jobs(char *const *arguments)
     bridge_titles(*ids ? detail_titles : "");
     bridge_end_row();
     time_t now = time(NULL);
+    uid_t caller = getuid();
     for (uint32_t i = 0; i < answer->record_count; i++) {
         const slurm_job_info_t *job = &answer->job_array[i];
         if (!of_users(job, &uids) || !in_partitions(job, arguments[2]))
             continue;
         put_summary(job, now);
-        put_files(job, *ids || job->nodes);
+        put_files(job, *ids || job->nodes || job->user_id == caller);
         if (*ids)
             put_detail(job);
         bridge_end_row();

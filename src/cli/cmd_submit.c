@@ -44,8 +44,8 @@ static void put_all(int fd, const char *bytes, size_t len)
         bytes += done;
 }
 
-/* Reads the script on stdin, and leaves a pipe in its place that gives sbatch the same bytes. The process that
- * feeds the pipe is made first, so that a failure takes nothing from stdin. */
+/* Reads the script on stdin, and leaves a pipe in its place that gives sbatch the same bytes. The process
+ * that feeds the pipe is made first, so that a failure takes nothing from stdin. */
 static char *borrow_stdin(void)
 {
     int copy[2];

@@ -88,7 +88,8 @@ static void check(const struct sbatch_call *call, struct source *source)
                wrapped ? "--wrap" : text_clean(str_or(call->line.script, "-")));
         if (!wrapped && finding->line > 2 * adds_line)
             printf(":%d", finding->line - adds_line);
-        printf(": %s: %s: %s\n", severity_name(finding->severity), finding->code, text_clean(finding->message));
+        printf(": %s: %s: %s\n", severity_name(finding->severity), finding->code,
+               text_clean(finding->message));
     }
     free(wrapped);
 }

@@ -1,5 +1,5 @@
-/* What the archive knows of one submission, which an array's tasks and a job's runs have in common. Jobs share
- * it, so one that is shared is never changed. Its texts are interned, and NULL where unknown. */
+/* What the archive knows of one submission, which an array's tasks and a job's runs have in common. Jobs
+ * share it, so one that is shared is never changed. Its texts are interned, and NULL where unknown. */
 #ifndef SJTOP_MODEL_ARCHIVED_H
 #define SJTOP_MODEL_ARCHIVED_H
 

@@ -62,7 +62,8 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
     if (!script->monitor) {
         script->monitor = monitor;
         script->archived = job_copy(entry->job);
-        script->query = archive_load_with_file(monitor_slurm(monitor), script->archived, archive_done, script);
+        script->query =
+            archive_load_with_file(monitor_slurm(monitor), script->archived, archive_done, script);
     }
     if (script->source != SCRIPT_FROM_DISK || script->text || entry->job->files == FACT_LOADING)
         return;
@@ -74,7 +75,8 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
 
 const struct job *script_text_job(const struct script_text *script)
 {
-    return script->archived && script->archived->archived ? script->archived : script->entry->job;
+    const struct archived *archived = script->archived ? script->archived->archived : NULL;
+    return archived && archived->script_path ? script->archived : script->entry->job;
 }
 
 void script_text_close(struct script_text *script)

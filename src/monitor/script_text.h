@@ -6,13 +6,19 @@
 #include "monitor/monitor.h"
 #include "util/buf.h"
 
-enum script_source { SCRIPT_FROM_ARCHIVE, SCRIPT_FROM_CONTROLLER, SCRIPT_FROM_ACCOUNTING, SCRIPT_FROM_DISK, SCRIPT_NOWHERE };
+enum script_source {
+    SCRIPT_FROM_ARCHIVE,
+    SCRIPT_FROM_CONTROLLER,
+    SCRIPT_FROM_ACCOUNTING,
+    SCRIPT_FROM_DISK,
+    SCRIPT_NOWHERE
+};
 
 struct script_text {
     enum script_source source; /* where it came from, or is being looked for */
     char *text;                /* NULL until it is found */
 
-    struct job *archived;      /* a copy of the job, with what the archive knows and the file as it is now */
+    struct job *archived; /* a copy of the job, with what the archive knows and the file as it is now */
     struct query *query;
     struct feed feed; /* its error says why Slurm has not answered */
 

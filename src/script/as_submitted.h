@@ -5,8 +5,8 @@
 #include "script/directives.h"
 #include "util/buf.h"
 
-/* Appends SCRIPT to OUT, with OPTIONS in place of the directives that they override. Lines keep their numbers,
- * unless it has no directive: then the options come as a new second line, and it returns true. */
+/* Appends SCRIPT to OUT, with OPTIONS in place of the directives that they override. Lines keep their
+ * numbers, unless it has no directive: then the options come as a new second line, and it returns true. */
 bool script_as_submitted(const char *script, const struct directives *options, struct buf *out);
 
 #endif

@@ -5,8 +5,8 @@
 
 #include "model/job.h"
 
-/* Whether the archive or their submit lines show one user running the same file, or the same --wrap, in the same directory
- * and with the same arguments and input. False where either does not show it. */
+/* Whether the archive or their submit lines show one user running the same file, or the same --wrap, in the
+ * same directory and with the same arguments and input. False where either does not show it. */
 bool same_script(const struct job *a, const struct job *b);
 /* The file that its submit line names, which the caller frees, and must check for edits between two runs.
  * NULL for --wrap, or if it is unknown. */

@@ -79,7 +79,7 @@ def test_a_forgotten_job_shows_the_script_that_ran_and_is_resubmitted_exactly(cl
     assert "-echo first\n+echo second\n" in found["script_diff"]
     found = submission(sjtop, seen)
     assert (found["exact"], found["script"], found["script_is_original"]) == (False, FIRST, True)
-    assert re.search(r"as it was submitted\n  #!/bin/sh\n.*has changed since:\n  -echo first\n  \+echo second\n", sjtop("report", seen).stdout, re.S)
+    assert re.search(r"as it was submitted\n  #!/bin/sh\n.*has\s+changed\s+since:\n  -echo first\n  \+echo second\n", sjtop("report", seen).stdout, re.S)
     found = submission(sjtop, seen, config="[history]\narchive = no\n")
     assert found["script"] != FIRST and not sjtop("list", config="").stderr
 
@@ -110,10 +110,11 @@ def test_resubmit_needs_no_submit_line_from_slurm(cluster, sjtop, scratch, workd
     for job in known, unknown:
         cluster.wait_accounted(job)
     assert (workdir / f"argv.{resubmit(sjtop, cluster, known, env=as_20_11)}").read_text() == "[x y]"
-    assert submission(sjtop, unknown, env=as_20_11) is None
+    assert "has not kept the command" in sjtop("resubmit", unknown, "--yes", env=as_20_11).stderr
 
 
 def test_what_was_seen_is_kept_for_few_requests(cluster, sjtop, script):
+    wait_until(lambda: not cluster.run(["squeue", "-ht", "all"]), "Slurm to forget other tests' jobs", timeout=120)
     wait_until(lambda: int(script.stat().st_ctime) < int(subprocess.check_output(["date", "+%s"])), "the script to age")
     held = sbatch(cluster, "--hold", "job.sh")
     array = cluster.sbatch("echo from stdin", "--array=0-9", "-d", f"afterok:{held}")

@@ -27,7 +27,8 @@ static bool knows_command(const struct job_record *record)
 /* The controller's name for the script, if that is NAME. Older releases put the arguments after it. */
 static char *commanded_path(const struct job_record *record, const char *name, const char *rest)
 {
-    const char *command = record->remembered ? str_or(record->remembered->detail->command, "") : record->command;
+    const char *command =
+        record->remembered ? str_or(record->remembered->detail->command, "") : record->command;
     size_t len = trimmed_len(command);
     size_t rest_len = trimmed_len(rest);
     if (rest_len && len > rest_len && command[len - rest_len - 1] == ' ' &&
@@ -146,7 +147,8 @@ static bool needs_directory(const struct submit_line *line, const char *script)
 void script_place(const struct job_record *record, const struct disk *disk, const struct submit_line *line,
                   const char *rest, struct original *out)
 {
-    char *commanded = knows_command(record) && line->script ? commanded_path(record, line->script, rest) : NULL;
+    char *commanded =
+        knows_command(record) && line->script ? commanded_path(record, line->script, rest) : NULL;
     struct strings directories = {0};
     list_directories(record, &directories);
     if (commanded && *commanded == '/' && *line->script != '/')

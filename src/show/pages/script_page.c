@@ -25,7 +25,8 @@ static bool same_text(const char *submitted, const char *now)
 
 static bool differs(const struct job *job, const char *submitted)
 {
-    return submitted && path_of(job) && (!text_now(job) || !same_text(submitted, text_now(job)));
+    return submitted && path_of(job) && !job_saved_files(job) &&
+           (!text_now(job) || !same_text(submitted, text_now(job)));
 }
 
 static void draw_line(struct page *page, size_t *count, enum style style, const char *line)
@@ -46,6 +47,7 @@ bool script_page_changes(struct page *page, const struct job *job, const char *s
 {
     if (!differs(job, submitted))
         return false;
+    page_pad(page, 1);
     if (!text_now(job)) {
         page_wrapf(page, STYLE_INFO, _("%s is gone."), path_of(job));
         return true;

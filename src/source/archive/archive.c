@@ -206,12 +206,13 @@ void archive_see(struct archive *archive, const struct job *job)
     struct addition *addition = add(archive, &key);
     addition->was_seen = true;
     addition->is_batch = !str_eq(job->detail->batch_flag, "0");
-    addition->facts = (struct archived){.script_path = intern(addition->is_batch ? job->detail->command : NULL),
-                                        .std_out = intern(log_name(job, job->detail->std_out)),
-                                        .std_err = intern(log_name(job, job->detail->std_err)),
-                                        .dependency = intern_share(job->dependency),
-                                        .partition = intern_share(job->partition),
-                                        .tres = intern_share(job->tres)};
+    addition->facts =
+        (struct archived){.script_path = intern(addition->is_batch ? job->detail->command : NULL),
+                          .std_out = intern(log_name(job, job->detail->std_out)),
+                          .std_err = intern(log_name(job, job->detail->std_err)),
+                          .dependency = intern_share(job->dependency),
+                          .partition = intern_share(job->partition),
+                          .tres = intern_share(job->tres)};
     if (job->limit_s > 0)
         addition->facts.limit_s = intern(format_count(job->limit_s).text);
 }

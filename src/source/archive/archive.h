@@ -1,6 +1,6 @@
-/* Keeps what Slurm forgets about the caller's jobs on one cluster. Children do all the reading and writing, and
- * a failure is silent: the archive is a help and never a need. All but archive_see and archive_note_hang take NULL for an archive that is
- * turned off. */
+/* Keeps what Slurm forgets about the caller's jobs on one cluster. Children do all the reading and writing,
+ * and a failure is silent: the archive is a help and never a need. All but archive_see and archive_note_hang
+ * take NULL for an archive that is turned off. */
 #ifndef SJTOP_SOURCE_ARCHIVE_ARCHIVE_H
 #define SJTOP_SOURCE_ARCHIVE_ARCHIVE_H
 

@@ -246,7 +246,8 @@ static void put_script(struct archive_files *files, const char *script, struct b
     char *path = path_of(files, name);
     struct buf text = {.data = (char *)script, .len = strlen(script)};
     /* One that is used again counts as new. */
-    bool stored = str_eq(archive_files_script(files, name), script) && utimensat(AT_FDCWD, path, NULL, 0) == 0;
+    bool stored =
+        str_eq(archive_files_script(files, name), script) && utimensat(AT_FDCWD, path, NULL, 0) == 0;
     if (!stored && path && text.len <= MAX_SCRIPT && file_replace(path, &text) == 0) {
         stored = true;
         intern_set(&files->script, script);

@@ -41,8 +41,9 @@ const char *archive_files_script(struct archive_files *files, const char *name);
 bool archive_files_add(struct archive_files *files, const struct archive_key *key,
                        const struct archived *facts);
 
-/* A note is a short text on one run, under a NAME of letters and dashes. The latest counts. Each is kept until
- * its job is dropped, so write one only when it changes. The caller frees what is read, which may be NULL. */
+/* A note is a short text on one run, under a NAME of letters and dashes. The latest counts. Each is kept
+ * until its job is dropped, so write one only when it changes. The caller frees what is read, which may be
+ * NULL. */
 char *archive_note_read(struct archive_files *files, const struct job *run, const char *name);
 bool archive_note_write(struct archive_files *files, const struct job *run, const char *name,
                         const char *text);

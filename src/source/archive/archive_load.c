@@ -130,7 +130,8 @@ static void archive_read(void *context, const struct child_result *result)
         enum answer answer;
         UNPACK(&from, &answer);
         archived_free(job->archived);
-        job->archived = follows_sibling(request, i) ? archived_share(request->jobs.at[i - 1]->archived) : NULL;
+        job->archived =
+            follows_sibling(request, i) ? archived_share(request->jobs.at[i - 1]->archived) : NULL;
         if (answer != ANSWER_NONE) {
             struct archived *found = job->archived = xcalloc(1, sizeof *found);
             found->script = unpack_interned(&from);

@@ -9,6 +9,7 @@
  * where their details lack them. The jobs, but not their list, must outlive the query, which never fails. */
 struct query *archive_load(struct slurm *slurm, const struct jobs *jobs, query_done *on_done, void *context);
 /* The same for one job, with its script as the file is now. */
-struct query *archive_load_with_file(struct slurm *slurm, struct job *job, query_done *on_done, void *context);
+struct query *archive_load_with_file(struct slurm *slurm, struct job *job, query_done *on_done,
+                                     void *context);
 
 #endif

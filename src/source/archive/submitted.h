@@ -15,8 +15,8 @@ struct submitted {
     const char *script_path, *script, *retry_of; /* or NULL */
 };
 
-/* The new id in sbatch's OUTPUT, or NULL; and in *CLUSTER the cluster that it names, or NULL. The caller frees
- * both. */
+/* The new id in sbatch's OUTPUT, or NULL; and in *CLUSTER the cluster that it names, or NULL. The caller
+ * frees both. */
 char *sbatch_output_id(const char *output, char **cluster);
 void archive_submitted(struct archive *archive, const struct submitted *job);
 

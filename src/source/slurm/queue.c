@@ -208,7 +208,8 @@ struct query *queue_jobs(struct slurm *slurm, const struct job_filter *filter, j
                          query_done *on_done, void *context)
 {
     struct request *request = xmalloc(sizeof *request);
-    *request = (struct request){.caller = slurm->user, .archive = slurm->archive,
+    *request = (struct request){.caller = slurm->user,
+                                .archive = slurm->archive,
                                 .cluster = slurm->name,
                                 .on_job = on_job,
                                 .on_done = on_done,
