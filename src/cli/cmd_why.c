@@ -114,7 +114,7 @@ static void print(const struct report *report, const struct job *job, struct act
     const struct group *group = analysis ? job_set_fold(&analysis->set, index) : NULL;
     if (group && group->kind == GROUP_ARRAY)
         analysis_group(analysis, group, &answer.array);
-    if (job_phase(job) != PHASE_WAITING) {
+    if (analysis && job_phase(job) != PHASE_WAITING) {
         own = job_copy(job_store_get(analysis->store, index));
         analysis_verdict(analysis, index, &answer.verdict);
         answer.job = answer.verdict.facts.job = own; /* the array's page moves the store's */
