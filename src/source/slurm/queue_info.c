@@ -207,7 +207,7 @@ struct query *queue_info_ask(struct slurm *slurm, struct queue_info_request *req
     queue_info_free(&request->fresh);
     str_copy(request->user, sizeof request->user, user);
     str_copy(request->queue_info->other_cluster, sizeof request->queue_info->other_cluster,
-             str_or(slurm->cluster, ""));
+             str_or(slurm->cluster, str_or(slurm->name, "")));
     request->raw_id = job ? job->raw_id : 0;
     if (part == QUEUE_INFO_QUEUE)
         return runs_load(slurm, RUNS_QUEUED, &(struct job_filter){0}, take_job, take_end, request);
