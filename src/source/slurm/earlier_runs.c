@@ -1,6 +1,7 @@
 #include "source/slurm/earlier_runs.h"
 
 #include "script/same_script.h"
+#include "source/archive/archive_load.h"
 #include "source/slurm/few_runs.h"
 #include "source/slurm/stored.h"
 #include "util/child.h"
@@ -17,6 +18,8 @@ struct request {
     struct slurm *slurm;
     struct job *job;
     struct jobs runs;
+    struct jobs compared; /* borrowed: the job, and the latest runs that completed */
+    bool has_lines;
     char *path;
     struct query *whole, *part;
     struct child *child;
@@ -34,6 +37,8 @@ static void finish(struct request *request, int64_t unchanged_since)
         run->did_same_work = is_current && run->submit >= unchanged_since && same_script(run, request->job);
         job_detail_free(run->detail); /* other runs' arguments have no place in a job file */
         run->detail = NULL;
+        archived_free(run->archived);
+        run->archived = NULL;
         request->on_job(request->context, run);
     }
     VEC_FREE(&request->runs);
@@ -66,19 +71,27 @@ static void change_time_known(void *context, const struct child_result *result)
     finish(request, result->status == 0 ? parse_count(result->output) : UNKNOWN);
 }
 
-static void submit_lines_done(void *context, const struct query_result *result)
+static void archive_done(void *context, const struct query_result *result)
 {
+    (void)result;
     struct request *request = context;
     request->part = NULL;
     request->path = same_script_path(request->job);
     if (!request->path) /* the text of --wrap is in the line itself */
-        finish(request, result->status == QUERY_OK ? 0 : UNKNOWN);
+        finish(request, request->has_lines ? 0 : UNKNOWN);
     else
         request->child = child_start(&(struct child_spec){.run = print_change_time,
                                                           .deadline_ms = FILE_TIMEOUT_MS,
                                                           .keeps_output = true,
                                                           .on_exit = change_time_known,
                                                           .context = request});
+}
+
+static void submit_lines_done(void *context, const struct query_result *result)
+{
+    struct request *request = context;
+    request->has_lines = result->status == QUERY_OK;
+    request->part = archive_load(request->slurm, &request->compared, archive_done, request);
 }
 
 static void take_run(void *context, struct job *run)
@@ -99,16 +112,15 @@ static void runs_done(void *context, const struct query_result *result)
         query_cancel(request->whole);
         return;
     }
-    struct jobs compared = {0};
-    jobs_add(&compared, request->job);
-    for (size_t i = request->runs.len; i-- > 0 && compared.len <= MAX_COMPARED;)
+    struct jobs *compared = &request->compared;
+    jobs_add(compared, request->job);
+    for (size_t i = request->runs.len; i-- > 0 && compared->len <= MAX_COMPARED;)
         if (request->runs.at[i]->state == STATE_COMPLETED)
-            jobs_add(&compared, request->runs.at[i]);
-    if (compared.len > 1)
-        request->part = stored_detail(request->slurm, compared.at, compared.len, submit_lines_done, request);
+            jobs_add(compared, request->runs.at[i]);
+    if (compared->len > 1)
+        request->part = stored_detail(request->slurm, compared->at, compared->len, submit_lines_done, request);
     else
         finish(request, UNKNOWN);
-    VEC_FREE(&compared);
 }
 
 static void release(void *context)
@@ -117,6 +129,7 @@ static void release(void *context)
     query_cancel(request->part);
     child_abandon(request->child);
     job_free(request->job);
+    VEC_FREE(&request->compared);
     jobs_free(&request->runs);
     free(request->path);
     free(request);
