@@ -29,7 +29,8 @@ static const char *directory_of(const struct job *job)
 static char *path_of(const struct job *job, const struct submit_line *line)
 {
     const char *name = line->script;
-    if (job->archived && job->archived->script_path)
+    /* After --chdir, sbatch may have run elsewhere, and scripts read from $SLURM_SUBMIT_DIR. */
+    if (job->archived && job->archived->script_path && !directives_find(&line->options, "chdir"))
         name = job->archived->script_path;
     if (!name || *name == '/')
         return name ? path_resolve("/", name) : NULL;
@@ -77,6 +78,8 @@ bool same_script(const struct job *a, const struct job *b)
         !str_eq(a->archived->script, b->archived->script))
         return false;
     bool is_exact = has_exact_words(a) && has_exact_words(b);
+    if (is_exact && !str_eq(a->archived->directory, b->archived->directory))
+        return false;
     char *one = describe_work(a, is_exact);
     char *other = describe_work(b, is_exact);
     bool same = one && other && strcmp(one, other) == 0;

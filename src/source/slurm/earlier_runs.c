@@ -118,7 +118,8 @@ static void runs_done(void *context, const struct query_result *result)
         if (request->runs.at[i]->state == STATE_COMPLETED)
             jobs_add(compared, request->runs.at[i]);
     if (compared->len > 1)
-        request->part = stored_detail(request->slurm, compared->at, compared->len, submit_lines_done, request);
+        request->part =
+            stored_detail(request->slurm, compared->at, compared->len, submit_lines_done, request);
     else
         finish(request, UNKNOWN);
 }
