@@ -5,6 +5,7 @@ import subprocess
 import time
 
 from bench_report import best_of
+from harness import wait_until
 from past_jobs import add_many_runs
 from test_silent_node import start
 
@@ -33,7 +34,9 @@ def test_a_name_that_40000_runs_share(new_cluster, sjtop, figure):
     """The best of three runs, with the 40,000 evenly over 29 days. Memory is that of the largest process, sacct included."""
     cluster, now = new_cluster(), int(time.time())
     job = add_many_runs(cluster, USER, 40000, "common", now - 29 * 86400, now - 60)
-    waiting = cluster.sbatch("true", "-J", "common", "--hold")
+    cluster.wait_state(cluster.sbatch("exec sleep 600", "-N2", "--exclusive"), "RUNNING")
+    waiting = cluster.sbatch("true", "-J", "common")
+    wait_until(lambda: cluster.squeue(waiting, "Reason") == "Resources", "the job to wait for its turn")
     for words in ("report", job), ("why", waiting):
         launch = sjtop.prepare(*words)
         seconds, _ = best_of(launch.argv, launch.env)
