@@ -7,7 +7,7 @@ Environment:
   SJTOP_TEST_CGROUPS     set by scripts/test-vm: clusters confine their jobs with cgroups
 """
 
-from .cluster import Cluster
+from .cluster import SITES, Cluster, site_needs_accounting
 from .program import Result, Sjtop
 from .screen import Screen
 from .system import BUILD, CGROUPS, ROOT, User, descendants, is_alive
@@ -17,6 +17,7 @@ __all__ = [
     "BUILD",
     "CGROUPS",
     "ROOT",
+    "SITES",
     "Cluster",
     "Result",
     "Screen",
@@ -25,5 +26,6 @@ __all__ = [
     "descendants",
     "is_alive",
     "scaled",
+    "site_needs_accounting",
     "wait_until",
 ]

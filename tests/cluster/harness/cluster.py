@@ -14,6 +14,12 @@ from .waiting import TIMEOUT, wait_until
 
 SCRIPT = ROOT / "scripts" / "cluster"
 UNFINISHED = {"PENDING", "RUNNING", "SUSPENDED", "COMPLETING", "REQUEUED"}
+#: The profiles of scripts/cluster-sites, for new_cluster(site="threads,exclusive").
+SITES = execute([SCRIPT, "sites"]).stdout.split()
+
+
+def site_needs_accounting(site: str) -> bool:
+    return "sacctmgr:" in execute([SCRIPT, "sites", site]).stdout
 
 
 class Cluster:
@@ -30,11 +36,13 @@ class Cluster:
         self._stopped: List[str] = []
 
     @classmethod
-    def up(cls, directory: Path, conf: str = "", accounting: bool = True, own_processes: bool = False) -> "Cluster":
+    def up(
+        cls, directory: Path, conf: str = "", accounting: bool = True, own_processes: bool = False, site: str = "plain"
+    ) -> "Cluster":
         wanted = {"--no-accounting": not accounting, "--own-processes": own_processes, "--cgroups": CGROUPS}
         options = [option for option, is_wanted in wanted.items() if is_wanted]
         env = {**os.environ, "SJTOP_CLUSTER_CONF": conf}
-        execute([SCRIPT, "up", directory, "--own-job-ids", *options], env=env, timeout=400)
+        execute([SCRIPT, "up", directory, "--own-job-ids", "--site", site, *options], env=env, timeout=400)
         return cls(directory)
 
     def down(self) -> None:
