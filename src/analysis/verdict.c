@@ -67,7 +67,8 @@ struct row_verdict row_verdict_of(const struct verdict *verdict)
         usage_totals_add(&totals, facts);
     /* What still runs can still be stopped, and goes on wasting until it is. */
     bool small = job_phase(facts->job) == PHASE_ENDED && waste_of(&totals) < 1;
-    return row_of(&verdict->assessment.findings, small, facts->figures.cpu_pct, facts->figures.mem_pct);
+    return row_of(&verdict->assessment.findings, small, facts->figures.cpu_pct,
+                  efficiency_shown_mem_pct(&facts->figures));
 }
 
 struct row_verdict row_verdict_in_set(const struct job_set *set, size_t index, const struct job_facts *facts)

@@ -171,6 +171,22 @@ void job_take_files(struct job *job, const struct job *old)
 #undef X
 }
 
+/* Accounting tells only the first node's memory, with the batch step. */
+int64_t job_node_memory(const struct job *job, const char *node)
+{
+    int64_t all = job->mem_alloc_bytes;
+    int64_t nodes = MAX_OF(job->node_count, 1);
+    const struct step *batch = nodes > 1 ? steps_find(&job->steps, "batch") : NULL;
+    int64_t first = batch ? batch->mem_alloc_bytes : UNKNOWN;
+    if (all <= 0 || first <= 0 || first >= all || first == all / nodes)
+        return all > 0 ? all / nodes : UNKNOWN;
+    /* So it goes by the CPU, and each of the others has at least one. */
+    int64_t other = MAX_OF(all - first - (nodes - 2) * (all / MAX_OF(job->cpus, nodes)), 1);
+    if (!node || !batch->nodes)
+        return MAX_OF(first, other);
+    return str_eq(node, batch->nodes) ? first : other;
+}
+
 bool job_hides_failure(const struct job *job)
 {
     return job->state == STATE_COMPLETED && job->log && job->log->cause && job->log->cause->ends_log;

@@ -109,6 +109,10 @@ int job_script_line(const struct job *job);
 /* Takes over from OLD, an earlier record of the same run, what its files told. */
 void job_take_files(struct job *job, const struct job *old);
 
+/* The memory that it has on NODE, or the most that it can have there; NODE may be NULL for any. UNKNOWN if
+ * its memory is. */
+int64_t job_node_memory(const struct job *job, const char *node);
+
 /* Whether it completed although its log ends in a fatal error. */
 bool job_hides_failure(const struct job *job);
 

@@ -204,6 +204,7 @@ struct series_totals series_totals(const struct live_series *series, double now)
         if (!fresh)
             continue;
         sum.fresh_nodes++;
+        fullest_node_add(&sum.fullest, node->name, last->mem_used_bytes, node->mem_limit_bytes);
         sum.cpus += last->cpus;
         sum.gpus += (int64_t)last->gpus.len;
         cpus_busy += last->cpus_busy;
@@ -225,6 +226,9 @@ struct series_totals series_totals(const struct live_series *series, double now)
         sum.parts.user = (uint8_t)(lround(sum.cpu_pct) - sum.parts.system);
         sum.parts.iowait = (uint8_t)MIN_OF(iowait / sum.cpus, 100 - core_busy(&sum.parts));
     }
+    if (!fullest_node_stands_out(&sum.fullest,
+                                 percent_of((double)sum.mem_used_bytes, (double)sum.mem_limit_bytes)))
+        sum.fullest = (struct fullest_node){0};
     return sum;
 }
 
@@ -267,7 +271,8 @@ void live_series_tick(struct live_series *series, double now)
     double since_s = series->points.len ? now - series->points.at[series->points.len - 1].at : INFINITY;
     if (since_s < 0.9 * series->interval_s)
         return;
-    double mem_pct = percent_of((double)sum.mem_used_bytes, (double)sum.mem_limit_bytes);
+    double mem_pct = fmax(percent_of((double)sum.mem_used_bytes, (double)sum.mem_limit_bytes),
+                          fullest_node_pct(&sum.fullest));
     double span_s = since_s > 2 * series->interval_s + 1 ? series->interval_s : since_s;
     live_series_add_point(series, (struct series_point){now, span_s, sum.cpu_pct, mem_pct, sum.gpu_pct});
 }
@@ -289,6 +294,7 @@ void live_series_observe(const struct live_series *series, double now, struct ob
     observed->mem_node_peak_bytes = observed->mem_node_resident_bytes = UNKNOWN;
     VEC_EACH (node, &series->nodes) {
         observed->all_nodes &= node->seen_at > 0;
+        fullest_node_add(&observed->fullest, node->name, node->mem_peak_bytes, node->mem_limit_bytes);
         observed->mem_node_resident_bytes =
             MAX_OF(observed->mem_node_resident_bytes, node->mem_resident_peak_bytes);
         observed->mem_node_peak_bytes = MAX_OF(observed->mem_node_peak_bytes, node->mem_peak_bytes);

@@ -78,7 +78,8 @@ struct series_totals {
     int64_t
         gpus_unseen; /* the job's, that Slurm did not give the probe; UNKNOWN unless every node is fresh */
     double cpu_pct, gpu_pct;
-    struct core_use parts; /* the mean core */
+    struct fullest_node fullest; /* zeroed unless one stands out */
+    struct core_use parts;       /* the mean core */
     NODE_METRICS(METRIC_MEMBER)
 };
 

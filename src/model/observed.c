@@ -1,6 +1,29 @@
 #include "model/observed.h"
 
+#include "util/str.h"
 #include "util/units.h"
+
+double fullest_node_pct(const struct fullest_node *fullest)
+{
+    return fullest->limit_bytes > 0 ? percent_of((double)fullest->used_bytes, (double)fullest->limit_bytes)
+                                    : NAN;
+}
+
+void fullest_node_add(struct fullest_node *fullest, const char *name, int64_t used_bytes, int64_t limit_bytes)
+{
+    if (used_bytes <= 0 || limit_bytes <= 0 ||
+        percent_of((double)used_bytes, (double)limit_bytes) <= fullest_node_pct(fullest))
+        return;
+    str_copy(fullest->name, sizeof fullest->name, str_or(name, ""));
+    fullest->used_bytes = used_bytes;
+    fullest->limit_bytes = limit_bytes;
+}
+
+bool fullest_node_stands_out(const struct fullest_node *fullest, double job_pct)
+{
+    enum { MIN_GAP_PCT = 5 };
+    return fullest_node_pct(fullest) > job_pct + MIN_GAP_PCT;
+}
 
 struct observed *observed_new(void)
 {

@@ -14,7 +14,7 @@ struct step *steps_add(struct steps *steps, const char *id)
     step->tasks = step->node_count = step->cpus = UNKNOWN;
     step->start = step->end = step->elapsed_s = UNKNOWN;
     step->max_rss_bytes = step->ave_rss_bytes = step->max_vm_bytes = step->mem_total_bytes = UNKNOWN;
-    step->read_bytes = step->write_bytes = step->gpu_mem_bytes = UNKNOWN;
+    step->read_bytes = step->write_bytes = step->gpu_mem_bytes = step->mem_alloc_bytes = UNKNOWN;
     step->min_cpu_s = step->max_cpu_s = step->cores_now = NAN;
     step->total_cpu_s = step->tres_cpu_s = step->ave_cpu_s = step->gpu_util = NAN;
     return step;
@@ -36,6 +36,7 @@ void steps_copy(struct steps *into, const struct steps *from)
         intern_share(step->name);
         intern_share(step->nodes);
         intern_share(step->min_cpu_node);
+        intern_share(step->max_rss_node);
         struct step_nodes *copy = &into->at[into->len - 1].by_node;
         *copy = (struct step_nodes){0};
         VEC_EACH (node, &step->by_node) {
@@ -52,6 +53,7 @@ void steps_free(struct steps *steps)
         intern_release(step->name);
         intern_release(step->nodes);
         intern_release(step->min_cpu_node);
+        intern_release(step->max_rss_node);
         VEC_EACH (node, &step->by_node)
             intern_release(node->name);
         VEC_FREE(&step->by_node);
@@ -113,6 +115,7 @@ void steps_take_sample(struct steps *steps, struct step *sample, int64_t now_ms,
     step->max_cpu_s = has_all_tasks ? sample->max_cpu_s : NAN;
     intern_set(&step->min_cpu_node, has_all_tasks ? sample->min_cpu_node : NULL);
     step->max_rss_bytes = sample->max_rss_bytes;
+    intern_set(&step->max_rss_node, sample->max_rss_node);
     step->ave_rss_bytes = sample->ave_rss_bytes;
     step->max_vm_bytes = sample->max_vm_bytes;
     step->mem_total_bytes = sample->mem_total_bytes;

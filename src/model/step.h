@@ -28,6 +28,7 @@ struct step {
     const char *id; /* what follows the dot: "batch", "extern", "0" */
     const char *name, *nodes;
     const char *min_cpu_node; /* where the least busy of several tasks ran */
+    const char *max_rss_node; /* where the largest task ran, of several nodes */
     enum job_state state;
     bool sampled;     /* its usage is as of the job's sampled_at: mem_total_bytes is then not a peak */
     bool lacks_tasks; /* some have ended, and a sample has only the others' usage */
@@ -38,7 +39,8 @@ struct step {
     double tres_cpu_s;                      /* cpu= of TRESUsageInTot */
     double ave_cpu_s, min_cpu_s, max_cpu_s; /* of its tasks */
     int64_t max_rss_bytes, ave_rss_bytes, max_vm_bytes;
-    int64_t mem_total_bytes;         /* mem= of TRESUsageInTot */
+    int64_t mem_alloc_bytes; /* of the batch step of a job on several nodes: the first node's memory */
+    int64_t mem_total_bytes; /* mem= of TRESUsageInTot */
     int64_t read_bytes, write_bytes; /* fs/disk= of TRESUsageInTot and TRESUsageOutTot */
     double gpu_util;                 /* gres/gpuutil= of TRESUsageInTot */
     int64_t gpu_mem_bytes;           /* gres/gpumem= */

@@ -80,7 +80,7 @@ void entries_changed(struct monitor *monitor, struct entry *entry, enum job_stat
     verdict_of_job(monitor->source, entry->job, &verdict);
     const struct assessment *assessment = &verdict.assessment;
     entry->cpu_pct = (float)assessment->figures.cpu_pct;
-    entry->mem_pct = (float)assessment->figures.mem_pct;
+    entry->mem_pct = (float)efficiency_shown_mem_pct(&assessment->figures);
     entry->measured_at = job_phase(entry->job) == PHASE_RUNNING ? assessment->figures.measured_at : UNKNOWN;
     struct row_verdict row = row_verdict_of(&verdict);
     entry->severity = never_starts(monitor, entry->job) ? SEVERITY_WARNING : row.severity;

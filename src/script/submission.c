@@ -52,6 +52,13 @@ static void take_signal(struct submission *submission, const char *value)
             submission->signal = signals[i].number;
 }
 
+static void set_nodes(struct submission *submission, const char *value)
+{
+    submission->nodes = as_count(sbatch_least_nodes(value));
+    submission->nodes_vary =
+        strpbrk(value, "-,") && parse_count(value + strcspn(value, "-,") + 1) != submission->nodes;
+}
+
 /* Returns the option if it is one that advice may set, else SIZED_COUNT. */
 static enum sized_option take_option(struct submission *submission, const char *name, const char *value)
 {
@@ -75,7 +82,7 @@ static enum sized_option take_option(struct submission *submission, const char *
     else if (str_eq(name, "time-min"))
         submission->least_time_s = sbatch_seconds(value);
     else if (option == SIZED_NODES)
-        submission->nodes = as_count(sbatch_least_nodes(value));
+        set_nodes(submission, value);
     else if (option != SIZED_COUNT && counts[option])
         *counts[option] = as_count(sbatch_count(value));
     else if (option != SIZED_COUNT && forms[option])

@@ -38,6 +38,7 @@ struct submission {
     bool has_directives; /* the script has a part for this job, or this component of it */
     enum mem_form mem_form;
     int32_t nodes, tasks, tasks_per_node, cpus_per_task;
+    bool nodes_vary;          /* --nodes is a range, whose start is in nodes */
     unsigned on_command_line; /* a bit for each sized_option that overrides the script there */
     bool exclusive, requeues_itself;
     bool places_cpus;   /* by other options, such as --cpus-per-gpu, that a change of the counts would clash

@@ -99,6 +99,30 @@ def test_the_memory_of_many_tasks_is_added(loop, load):
 
 
 @pytest.mark.slow
+def test_a_large_rank_that_is_alone_on_its_node_still_fits(loop, load):
+    rank = f"exec {load} --seconds 4 --mem $((SLURM_PROCID == 3 ? 300 : 10))"
+    loop.write("#SBATCH -N2 -n4 --mem-per-cpu=1000M --time=2", f"srun sh -c '{rank}'")
+    assert re.search(r"--mem-per-cpu=[34]\d\dM", loop.apply(loop.run()))
+    assert loop.tasks(loop.run())[0]["state"] == "COMPLETED"
+
+
+def test_the_fullest_node_is_shown_and_judged(loop, load, sjtop, screen):
+    rank = f"exec {load} --seconds 600 --mem $((SLURM_PROCID == 8 ? 182 : 1))"
+    loop.write("#SBATCH -N2 -n9 --mem-per-cpu=200M", f"srun sh -c '{rank}'")
+    job = loop.submit()
+    wait_until(lambda: re.search(rf"{job} .* 9\d% .*memory at 9", sjtop("list").stdout), "the list to show n2")
+    s = screen(job)
+    s.wait_for(r"MEM .*1[89]\dM/200M(.*\n)+.*fullest node n2")
+    s.keys("q")
+    loop.cluster.run(["scancel", f"{job}.0"])
+    loop.cluster.wait_accounted(job)
+    (report,) = loop.tasks(job)
+    assert report["mem_pct"] < 20 and report["mem_node_pct"] > 90
+    assert "mem-near-limit" in [finding["code"] for finding in report["findings"]]
+    assert "of 200 MiB on n2" in sjtop("report", job).stdout
+
+
+@pytest.mark.slow
 def test_an_array_is_sized_for_its_largest_task_whichever_is_named(loop, load):
     loop.write("#SBATCH --array=1-3", "#SBATCH --mem=2G --time=2", f"{load} --mem ${{SLURM_ARRAY_TASK_ID}}00 --seconds 4")
     loop.apply(loop.run() + "_1")

@@ -24,9 +24,16 @@ TEST(counts_that_the_commands_spell_out_are_not_cut)
 {
     given(SERIAL);
     assert_string_equal(advice_at(0, SH "#SBATCH -n8 --mem=8G\nmpirun -np 8 ./a\n"), "");
-    assert_true(sitting.sizing.notes & NOTE_BIT(FIXED_CPUS));
+    assert_true(sitting.sizing.notes & NOTE_BIT(FEWER_RANKS));
     assert_string_equal(advice_at(0, SH "#SBATCH -n8 --mem=8G\n# srun -n8 ./a\nhead -n 20 in\n"),
                         "--ntasks=1");
+}
+
+static bool spells_out_tasks(const char *script)
+{
+    struct submission submission;
+    submission_of(job_at(0), script, &submission);
+    return submission.fixed_tasks > 1;
 }
 
 TEST(counts_are_found_however_a_command_gives_them)
@@ -63,7 +70,9 @@ TEST(counts_are_found_however_a_command_gives_them)
         bool stays = i < COUNT_OF(kept);
         char *script =
             xasprintf(SH "#SBATCH -n8 --mem=8G\n%s\n", stays ? kept[i] : following[i - COUNT_OF(kept)]);
-        assert_string_equal(advice_at(0, script), stays ? "" : "--ntasks=1");
+        assert_int_equal(spells_out_tasks(script), stays);
+        /* This run had no step, so only mpirun can have started ranks. */
+        assert_string_equal(advice_at(0, script), stays || strstr(script, "mpirun") ? "" : "--ntasks=1");
         free(script);
     }
 }
@@ -72,24 +81,25 @@ TEST(the_options_of_a_launched_program_are_not_the_launchers)
 {
     static const struct {
         const char *command, *advice;
+        bool spells_out;
     } cases[] = {
-        {"srun ./a --mem 200 -n 100 -c 9 -N 3", "--ntasks=1 --mem=6G"},
-        {"srun --mpi=pmix -n1 python a.py --mem=2G -n 100", "--ntasks=1 --mem=6G"},
-        {"srun -J name -n $SLURM_NTASKS $HOME/a -n 100", "--ntasks=1 --mem=6G"},
-        {"mpirun -np 1 ./a -n 100", "--ntasks=1 --mem=6G"},
-        {"srun -l ./a -n 100", "--ntasks=1 --mem=6G"},
-        {"mpirun --mca btl self --bind-to core ./a -n 100", "--ntasks=1 --mem=6G"},
-        {"srun --mem 30G ./a", "--ntasks=1"},
-        {"srun -J name -l --mem-per-cpu=3G ./a", "--ntasks=1"},
-        {"srun java -Xmx30g A", "--ntasks=1"},
-        {"srun -J 'two words' -n 8 ./a", "--mem=6G"},
-        {"srun -J two\\ words -n 8 ./a", "--mem=6G"},
-        {"srun $OPTIONS -n 8 ./a", "--mem=6G"},
-        {"srun 2> log -n 8 ./a", "--mem=6G"},
-        {"srun ./a; srun -n 8 ./b", "--mem=6G"},
-        {"mpirun --mca btl self -n 8 ./a", "--mem=6G"},
-        {"mpirun -n 1 ./a : -n 8 ./b", "--mem=6G"},
-        {"mpirun_wrapper case -n 8", "--mem=6G"},
+        {"srun ./a --mem 200 -n 100 -c 9 -N 3", "--ntasks=1 --mem=6G", false},
+        {"srun --mpi=pmix -n1 python a.py --mem=2G -n 100", "--ntasks=1 --mem=6G", false},
+        {"srun -J name -n $SLURM_NTASKS $HOME/a -n 100", "--ntasks=1 --mem=6G", false},
+        {"mpirun -np 1 ./a -n 100", "--ntasks=1 --mem=6G", false},
+        {"srun -l ./a -n 100", "--ntasks=1 --mem=6G", false},
+        {"mpirun --mca btl self --bind-to core ./a -n 100", "--mem=6G", false},
+        {"srun --mem 30G ./a", "--ntasks=1", false},
+        {"srun -J name -l --mem-per-cpu=3G ./a", "--ntasks=1", false},
+        {"srun java -Xmx30g A", "--ntasks=1", false},
+        {"srun -J 'two words' -n 8 ./a", "--mem=6G", true},
+        {"srun -J two\\ words -n 8 ./a", "--mem=6G", true},
+        {"srun $OPTIONS -n 8 ./a", "--mem=6G", true},
+        {"srun 2> log -n 8 ./a", "--mem=6G", true},
+        {"srun ./a; srun -n 8 ./b", "--mem=6G", true},
+        {"mpirun --mca btl self -n 8 ./a", "--mem=6G", true},
+        {"mpirun -n 1 ./a : -n 8 ./b", "--mem=6G", true},
+        {"mpirun_wrapper case -n 8", "--mem=6G", true},
     };
     given(HEAD
           "\n1|a|COMPLETED|8|1||01:00:00|02:00:00|59:00.000|64G|\n1.batch|batch|COMPLETED|8|1|1|01:00:00||"
@@ -97,7 +107,90 @@ TEST(the_options_of_a_launched_program_are_not_the_launchers)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         char *script = xasprintf(SH "#SBATCH -n8 --mem=64G\n%s\n", cases[i].command);
         assert_string_equal(advice_at(0, script), cases[i].advice);
+        assert_int_equal(spells_out_tasks(script), cases[i].spells_out);
         free(script);
+    }
+}
+
+TEST(the_count_of_ranks_is_never_advised)
+{
+    given(HEAD "\n1|a|COMPLETED|4|1||01:00:00|01:10:00|01:24:00|4G|\n1.batch|batch|COMPLETED|4|1|1|01:00:00||"
+               "01:24:00||3G\n");
+    static const char *const commands[] = {"mpirun ./a", "mpirun -np $SLURM_NTASKS ./a", "./start-model.sh"};
+    for (size_t i = 0; i < COUNT_OF(commands); i++) {
+        char *script = xasprintf(SH "#SBATCH -n4 --mem=4G\n%s\n", commands[i]);
+        assert_string_equal(advice_at(0, script), "");
+        assert_true(sitting.sizing.notes & NOTE_BIT(FEWER_RANKS));
+        free(script);
+    }
+    given(HEAD "\n1|a|COMPLETED|4|1||01:00:00|01:10:00|59:00.000|4G|\n1.0|a|COMPLETED|4|1|4|01:00:00||59:00."
+               "000||800M\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n4 --mem=4G\nsrun ./a\n"), "");
+    assert_string_equal(advice_at(0, NULL), "");
+}
+
+#define UNEVEN \
+    "JobID|JobName|State|AllocTRES|NodeList|NTasks|Elapsed|Timelimit|TotalCPU|MaxRSS|MaxRSSNode|" \
+    "TRESUsageInTot\n"
+
+TEST(memory_suits_the_worst_placement_that_the_request_allows)
+{
+    given(UNEVEN "1|a|COMPLETED|cpu=4,mem=16000M,node=2|n[1-2]||01:00:00|01:10:00|03:59:00|||\n"
+                 "1.batch|batch|COMPLETED|cpu=3,mem=12000M,node=1|n1|1|01:00:00||00:01.000|5M|n1|mem=5M\n"
+                 "1.0|a|COMPLETED|cpu=4,mem=16000M,node=2|n[1-2]|4|01:00:00||03:59:00|1500M|n2|mem=1530M\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 -n4 --mem-per-cpu=4000M\nsrun ./a\n"),
+                        "--mem-per-cpu=1920M");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N1-2 -n4 --mem-per-cpu=4000M\nsrun ./a\n"),
+                        "--mem-per-cpu=1920M");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 --ntasks-per-node=2 --mem-per-cpu=4000M\nsrun ./a\n"),
+                        "--mem-per-cpu=960M");
+
+    /* Slurm did not see mpirun's ranks, so they must stay where they can share. */
+    given(HEAD "\n1|a|COMPLETED|4|1||01:00:00|01:10:00|03:59:00|16G|\n1.batch|batch|COMPLETED|4|1|1|01:00:00|"
+               "|03:59:00||1600M\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n4 --mem-per-cpu=4G\nmpirun ./a\n"),
+                        "--nodes=1 --mem-per-cpu=480M");
+
+    given(HEAD "\n1|a|COMPLETED|2|2||01:00:00|01:10:00|01:59:00|16G|\n1.0|a|COMPLETED|2|2|2|01:00:00||01:59:"
+               "00||1600M\n");
+    assert_string_equal(advice_at(0, SH "#SBATCH -n2 --mem=8G\nsrun ./a\n"), "--nodes=2 --mem=1920M");
+}
+
+TEST(the_fullest_node_is_shown_and_judged)
+{
+    static const char rows[] =
+        UNEVEN "1|a|COMPLETED|cpu=9,mem=4500M,node=2|n[1-2]||01:00:00|01:10:00|08:59:00|||\n"
+               "1.batch|batch|COMPLETED|cpu=8,mem=4000M,node=1|n1|1|01:00:00||00:01.000|5M|n1|mem=5M\n"
+               "1.0|a|COMPLETED|cpu=9,mem=4500M,node=2|n[1-2]|9|01:00:00||08:59:00|%s|mem=%s\n";
+    char *text = xasprintf(rows, "460M|n2", "580M");
+    given(text);
+    free(text);
+    assert_near(efficiency_shown_mem_pct(figures_at(0)), 92);
+    assert_string_equal(found_at(0), "mem-near-limit!");
+    assert_string_equal(advice_at(0, SH "#SBATCH -N2 -n9 --mem-per-cpu=500M\nsrun ./a\n"),
+                        "--mem-per-cpu=576M");
+
+    text = xasprintf(rows, "2100M|n1", "2400M"); /* over the mean node's share, and far from its own */
+    given(text);
+    free(text);
+    assert_null(strstr(found_at(0), "mem-near-limit"));
+}
+
+TEST(an_interactive_job_is_known_by_any_word_of_its_name)
+{
+    static const struct {
+        const char *name;
+        bool idles;
+    } cases[] = {{"my_jupyter", true},       {"ana-RStudio2", true},     {"MyJupyterLab", true},
+                 {"gpu.interactive", true},  {"non-interactive", false}, {"noninteractive", false},
+                 {"my-ood-detector", false}, {"run_notebook", false}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char *text = xasprintf(HEAD "\n1|%s|TIMEOUT|1|1||01:00:00|01:00:00|59:00.000|1G|\n1.batch|batch|"
+                                    "CANCELLED|1|1|1|01:00:00||59:00.000||800M\n",
+                               cases[i].name);
+        given(text);
+        assert_string_equal(advice_at(0, NULL), cases[i].idles ? "" : "--time=02:00:00");
+        free(text);
     }
 }
 
@@ -159,7 +252,7 @@ TEST(threads_and_tasks)
                         "--nodes=2 --ntasks-per-node=4 --cpus-per-task=1 --mem=10G");
     assert_string_equal(advice_at(0, SH "#SBATCH -c16 --mem=32G\nexport OMP_NUM_THREADS=16\n"), "");
     assert_string_equal(advice_at(2, NULL), "");
-    assert_true(sitting.sizing.notes & NOTE_BIT(CPUS_UNCLEAR));
+    assert_true(sitting.sizing.notes & NOTE_BIT(FEWER_RANKS));
 }
 
 TEST(a_parallel_step_between_serial_ones_keeps_its_cpus)
@@ -391,6 +484,10 @@ int main(void)
         cmocka_unit_test(counts_that_the_commands_spell_out_are_not_cut),
         cmocka_unit_test(counts_are_found_however_a_command_gives_them),
         cmocka_unit_test(the_options_of_a_launched_program_are_not_the_launchers),
+        cmocka_unit_test(the_count_of_ranks_is_never_advised),
+        cmocka_unit_test(memory_suits_the_worst_placement_that_the_request_allows),
+        cmocka_unit_test(the_fullest_node_is_shown_and_judged),
+        cmocka_unit_test(an_interactive_job_is_known_by_any_word_of_its_name),
         cmocka_unit_test(a_step_with_its_own_cpus_per_task_needs_them_for_every_task),
         cmocka_unit_test(more_cpus_for_a_gpu_job_leave_its_tasks_alone),
         cmocka_unit_test(a_shorter_time_leaves_room_for_a_warning_signal_and_the_least_time),

@@ -6,6 +6,8 @@
 
 #include <strings.h>
 
+#include <ctype.h>
+
 /* How the names of notebooks, remote desktops and workflow drivers begin. */
 static const char *const idle_names[] = {
     "interactive",   "sinteractive", "salloc",    "jupyter",     "spawner-jupyter",
@@ -13,6 +15,23 @@ static const char *const idle_names[] = {
     "sys/dashboard", "ood-",         "ood ",      "ood_",        "idev",
     "nextflow",      "nf-workflow",  "snakemake", "cromwell",    "toil-leader",
 };
+
+/* These tell wherever in a name they stand, as in my_jupyter or RunRStudio2. */
+static const char *const idle_words[] = {"jupyter",     "jupyterlab", "jupyterhub", "rstudio", "vscode",
+                                         "interactive", "nextflow",   "snakemake",  "cromwell"};
+
+static bool has_idle_word(const char *name)
+{
+    for (const char *at = name; *at; at++) {
+        bool starts_word = at == name || !isalpha((unsigned char)at[-1]) ||
+                           (islower((unsigned char)at[-1]) && isupper((unsigned char)*at));
+        for (size_t i = 0; starts_word && i < COUNT_OF(idle_words); i++)
+            if ((*at | ' ') == *idle_words[i] && strncasecmp(at, idle_words[i], strlen(idle_words[i])) == 0 &&
+                !islower((unsigned char)at[strlen(idle_words[i])]))
+                return !(at - name >= 4 && strncasecmp(at - 4, "non", 3) == 0);
+    }
+    return false;
+}
 
 static bool is_shell(const char *name)
 {
@@ -25,7 +44,7 @@ static bool is_idle_name(const char *name)
         if ((*name | ' ') == *idle_names[i] && (name[1] | ' ') == idle_names[i][1] &&
             strncasecmp(name, idle_names[i], strlen(idle_names[i])) == 0)
             return true;
-    return false;
+    return has_idle_word(name);
 }
 
 static bool idles_on_purpose(const struct job *job)

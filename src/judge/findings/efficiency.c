@@ -182,9 +182,23 @@ static int64_t as_bytes(double amount)
     return amount > 0 && amount < 9e18 ? (int64_t)amount : UNKNOWN;
 }
 
-static double node_share(const struct job *job)
+/* A node has held each task that ran on it, and all that one sample found there. */
+static void find_fullest_node(const struct job *job, struct fullest_node *fullest)
 {
-    return job->mem_alloc_bytes > 0 ? (double)job->mem_alloc_bytes / MAX_OF(job->node_count, 1) : NAN;
+    VEC_EACH (step, &job->steps) {
+        if (step_is_probe(step))
+            continue;
+        bool is_one = step->tasks == 1 || (step_is_frame(step) && !is_extern(step));
+        const char *node = step->node_count == 1 && step->nodes ? step->nodes : step->max_rss_node;
+        fullest_node_add(fullest, node, is_one ? step_mem_bytes(step) : task_mem_bytes(step),
+                         job_node_memory(job, node));
+    }
+    struct step_nodes nodes = {0};
+    if (job->sampled_at > 0)
+        steps_by_node(&job->steps, &nodes);
+    VEC_EACH (node, &nodes)
+        fullest_node_add(fullest, node->name, node->mem_bytes, job_node_memory(job, node->name));
+    VEC_FREE(&nodes);
 }
 
 static void measure_memory(const struct job *job, struct efficiency *out)
@@ -219,8 +233,12 @@ static void measure_memory(const struct job *job, struct efficiency *out)
     out->mem_most_bytes = as_bytes(whole.most);
     out->mem_node_most_bytes = as_bytes(job->node_count > 1 ? overlap_of(job, node_mem_of).most : whole.most);
     out->mem_pct = percent_of(whole.shown, (double)job->mem_alloc_bytes);
-    out->mem_least_pct = fmax(percent_of((double)out->mem_task_bytes, node_share(job)),
-                              percent_of(sampled, (double)job->mem_alloc_bytes));
+    if (job->node_count > 1 && !job->resized)
+        find_fullest_node(job, &out->fullest);
+    out->mem_least_pct =
+        fmax(job->node_count > 1 ? fullest_node_pct(&out->fullest)
+                                 : percent_of((double)out->mem_task_bytes, (double)job->mem_alloc_bytes),
+             percent_of(sampled, (double)job->mem_alloc_bytes));
     if (job->extra_byte_s != 0) /* its peak may be from when it had more */
         out->mem_pct = out->mem_least_pct = NAN;
     incomplete |= job->resized;
@@ -301,6 +319,7 @@ static struct observed as_enforced(const struct observed *observed, const struct
         seen.mem_node_resident_bytes > seen.mem_node_peak_bytes) {
         double times = (double)seen.mem_node_resident_bytes / (double)seen.mem_node_peak_bytes;
         seen.mem_peak_bytes = (int64_t)(times * (double)seen.mem_peak_bytes);
+        seen.fullest.used_bytes = (int64_t)(times * (double)seen.fullest.used_bytes);
         seen.mem_node_peak_bytes = seen.mem_node_resident_bytes;
     }
     return seen;
@@ -340,7 +359,10 @@ static void take_observed(const struct job *job, const struct context *context, 
         out->cpu_polled = true;
     }
     if (seen->mem_peak_bytes > 0) {
-        double least = percent_of((double)seen->mem_node_peak_bytes, node_share(job));
+        bool by_node = job->node_count > 1 && seen->fullest.limit_bytes;
+        double least =
+            by_node ? fullest_node_pct(&seen->fullest)
+                    : percent_of((double)seen->mem_node_peak_bytes, (double)job_node_memory(job, NULL));
         bool missing = out->mem_used_bytes == UNKNOWN;
         if (covers && !live && !missing && !peaked_unseen(seen, context, out)) {
             out->mem_most_bytes = out->mem_node_most_bytes = UNKNOWN;
@@ -357,6 +379,7 @@ static void take_observed(const struct job *job, const struct context *context, 
                    seen->mem_node_peak_bytes > 0 ? seen->mem_node_peak_bytes : seen->mem_peak_bytes);
         if (covers || (seen->sees_cache && observed_is_live(seen)) || !(least <= out->mem_least_pct)) {
             out->mem_least_pct = least;
+            out->fullest = by_node ? seen->fullest : (struct fullest_node){0};
             out->mem_without_cache = true;
         }
     }
@@ -449,6 +472,12 @@ void efficiency_of(const struct job *job, const struct context *context, struct 
     bool barely_ran =
         out->time_pct < 2 && !(out->cpu_s >= 0.05 * (double)job->elapsed_s) && !(out->gpu_pct > 0);
     out->shows_no_need = out->basis == BASIS_FINAL && (barely_ran || job->leaves_background_work);
+}
+
+double efficiency_shown_mem_pct(const struct efficiency *figures)
+{
+    return fullest_node_stands_out(&figures->fullest, figures->mem_pct) ? fullest_node_pct(&figures->fullest)
+                                                                        : figures->mem_pct;
 }
 
 double efficiency_cores(const struct job *job, const struct efficiency *figures)

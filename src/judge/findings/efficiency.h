@@ -45,12 +45,15 @@ struct efficiency {
     int64_t mem_node_most_bytes; /* of its fullest node */
     int64_t mem_task_bytes;      /* of its largest task */
     double mem_least_pct;        /* of a node's or the job's share, surely reached */
+    struct fullest_node fullest; /* as far as it is sure; zeroed for a job on one node */
     double gpu_most_pct;
     double peak_cores;            /* the mean use of the busiest steps that ran together */
     const struct step *main_step; /* the one with the most CPU time; it lives in the job */
 };
 
 void efficiency_of(const struct job *job, const struct context *context, struct efficiency *out);
+/* What screens show as its memory: the whole job's, or the fullest node's where that stands out. */
+double efficiency_shown_mem_pct(const struct efficiency *figures);
 /* The mean number of busy CPUs. */
 double efficiency_cores(const struct job *job, const struct efficiency *figures);
 /* A step's CPU time and memory by the rules that make its job's. */

@@ -175,6 +175,7 @@ static void keep_from_probe(struct observed *seen, const struct observed *old, b
     }
     seen->mem_peak_bytes = MAX_OF(seen->mem_peak_bytes, old->mem_peak_bytes);
     seen->mem_node_peak_bytes = MAX_OF(seen->mem_node_peak_bytes, old->mem_node_peak_bytes);
+    fullest_node_add(&seen->fullest, old->fullest.name, old->fullest.used_bytes, old->fullest.limit_bytes);
     seen->mem_node_resident_bytes = MAX_OF(seen->mem_node_resident_bytes, old->mem_node_resident_bytes);
     VEC_EACH (finding, &old->findings)
         findings_drop(&seen->findings, is_live ? finding->code : "");
@@ -204,6 +205,9 @@ struct observed *recorded_observed(const struct job *job, const struct recording
     VEC_EACH (node, &summary->nodes) {
         seen->mem_node_resident_bytes =
             MAX_OF(seen->mem_node_resident_bytes, whole(node->mem_resident_bytes));
+        fullest_node_add(&seen->fullest, node->name, whole(node->mem_peak_bytes),
+                         node->mem_limit_bytes > 0 ? whole(node->mem_limit_bytes)
+                                                   : job_node_memory(job, node->name));
         gpus += (int64_t)node->gpus.len;
     }
     if (seen->all_nodes && gpus < job->gpus)

@@ -3,6 +3,7 @@
 
 #include "judge/wording.h"
 #include "util/i18n.h"
+#include "util/str.h"
 #include "util/units.h"
 
 enum severity judge_mem_low(const struct job_facts *facts)
@@ -18,7 +19,8 @@ enum severity judge_mem_low(const struct job_facts *facts)
         percent_of((double)figures->mem_node_most_bytes * MAX_OF(facts->job->node_count, 1), (double)given);
     bool low = percent_of((double)figures->mem_most_bytes, (double)given) < config->findings_mem_low &&
                given - figures->mem_most_bytes > config->findings_mem_low_spare;
-    return low && fullest < config->findings_mem_near_limit ? SEVERITY_WARNING : SEVERITY_NONE;
+    return low && fmax(fullest, figures->mem_least_pct) < config->findings_mem_near_limit ? SEVERITY_WARNING
+                                                                                          : SEVERITY_NONE;
 }
 
 void explain_mem_low(const struct job_facts *facts, struct finding *finding)
@@ -49,9 +51,10 @@ void explain_mem_near_limit(const struct job_facts *facts, struct finding *findi
 {
     const struct job *job = facts->job;
     struct label pct = format_pct(facts->figures.mem_least_pct);
-    if (job->node_count > 1)
-        finding_say(finding, _("Its memory reached %s of the %s that it has on a node."), pct.text,
-                    format_size(job->mem_alloc_bytes / job->node_count).text);
+    const struct fullest_node *fullest = &facts->figures.fullest;
+    if (fullest_node_pct(fullest) >= facts->figures.mem_least_pct)
+        finding_say(finding, _("Its memory reached %s of the %s that it has on %s."), pct.text,
+                    format_size(fullest->limit_bytes).text, str_or(fullest->name, _("one node")));
     else
         finding_say(finding, _("Its memory reached %s of its %s."), pct.text,
                     format_size(job->mem_alloc_bytes).text);

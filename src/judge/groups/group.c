@@ -62,7 +62,7 @@ void group_add(struct group *group, uint32_t index, const struct job_facts *fact
     usage_totals_add(&group->totals, facts);
     group->mixed_names |= group->name != job->name;
     group->mixed_requests |= group->cpus != job->cpus || group->mem_bytes != job->mem_alloc_bytes;
-    group->max_mem_pct = fmax(group->max_mem_pct, facts->figures.mem_pct);
+    group->max_mem_pct = fmax(group->max_mem_pct, efficiency_shown_mem_pct(&facts->figures));
     group->waits_for |= facts->waits_for;
     for (size_t i = 0; i < COUNT_OF(counted) && !job->ran_again; i++) {
         enum severity severity = facts->verdicts[counted[i].rule];

@@ -57,6 +57,15 @@ static int32_t cpus_for(const struct plan *plan, double cores)
     return counts_threads ? cpus * context->threads_per_core : cpus;
 }
 
+/* How many ranks a program needs is its own business: one that splits its work four ways fails on two.
+ * Several tasks that kept more than a CPU busy may be ranks that a script of the user's own started. */
+static bool may_have_ranks(const struct plan *plan)
+{
+    const struct submission *submission = plan->submission;
+    return submission->known && asked_tasks(plan) > 1 && submission->fixed_tasks != 1 &&
+           (submission->starts_ranks || (plan->peak->tasks < 1 && plan->peak->cores > 1.1));
+}
+
 /* Sets the plan's tasks and CPUs and the nodes that they go on, or gives false where that cannot be told. */
 static bool choose_cpus(struct plan *plan)
 {
@@ -67,7 +76,9 @@ static bool choose_cpus(struct plan *plan)
     if (peak->cpu_doubted || peak->side_by_side || !(peak->cores > 0) || submission->places_cpus ||
         (submission->starts_remote && plan->nodes > 1))
         return false;
-    if (peak->tasks > 1 && !serial) {
+    if (may_have_ranks(plan) && peak->tasks != asked_tasks(plan))
+        return false;
+    if (peak->tasks > 1) {
         plan->tasks = peak->tasks;
         plan->cpus_per_task =
             MIN_OF(cpus_for(plan, fmax(peak->task_cores, peak->cores / peak->tasks)), asked / peak->tasks);
@@ -77,18 +88,10 @@ static bool choose_cpus(struct plan *plan)
     if (plan->nodes > 1 && !serial && !submission->known && peak->cores > 0.65 * asked / plan->nodes)
         return false;
     int32_t cpus = serial ? 1 : cpus_for(plan, peak->cores);
-    bool starts_ranks =
-        peak->tasks < 1 && submission->known && submission->cpus_per_task <= 1 && asked_tasks(plan) > 1;
-    if (cpus > 1 && peak->tasks < 1 && submission->cpus_per_task > 1 && asked_tasks(plan) > plan->nodes)
-        return false; /* ranks with threads that Slurm did not start */
-    plan->tasks = starts_ranks ? cpus : 1;
-    plan->cpus_per_task = starts_ranks ? 1 : cpus;
-    if (plan->nodes > 1 && cpus > asked / plan->nodes) {
-        plan->tasks = starts_ranks ? asked / plan->nodes : 1;
-        plan->cpus_per_task = starts_ranks ? 1 : asked / plan->nodes;
-    }
+    plan->tasks = 1;
+    plan->cpus_per_task = MIN_OF(cpus, asked / plan->nodes);
     plan->out->after.nodes = 1;
-    return plan->allowed.min_nodes <= 1 && plan->tasks > 0 && plan->cpus_per_task > 0;
+    return plan->allowed.min_nodes <= 1 && plan->cpus_per_task > 0;
 }
 
 static bool commands_need_more(const struct plan *plan)
@@ -148,7 +151,11 @@ static void plan_cpus(struct plan *plan)
         if (keep_least_cpus(plan))
             return;
     } else {
-        out->notes |= chosen ? NOTE_BIT(FIXED_CPUS) : NOTE_BIT(CPUS_UNCLEAR);
+        bool has_ranks = plan->peak->tasks > 1 || may_have_ranks(plan);
+        out->notes |= chosen ? NOTE_BIT(FIXED_CPUS)
+                      : has_ranks && !plan->peak->cpu_doubted && !plan->peak->side_by_side
+                          ? NOTE_BIT(FEWER_RANKS)
+                          : NOTE_BIT(CPUS_UNCLEAR);
     }
     plan->tasks = plan->cpus_per_task = 0;
     out->after.nodes = plan->nodes;
@@ -163,6 +170,12 @@ static bool memory_is_low(const struct plan *plan)
            given - plan->peak->mem_bytes > plan->config->findings_mem_low_spare;
 }
 
+/* With memory by the CPU, a node with few of them can be full while the mean node has room. */
+static bool cpu_memory_is_short(const struct plan *plan)
+{
+    return plan->submission->mem_form == MEM_PER_CPU && plan->facts->figures.fullest.limit_bytes;
+}
+
 /* The memory for each node, or 0 where no change is called for. */
 static int64_t choose_memory(struct plan *plan)
 {
@@ -175,7 +188,7 @@ static int64_t choose_memory(struct plan *plan)
         plan->out->notes |= guess ? NOTE_BIT(GUESS) : NOTE_BIT(MEM_UNCLEAR);
         return guess ? MAX_OF(guess, enough) : 0;
     }
-    if (peak->near_mem_limit && enough > had)
+    if (peak->near_mem_limit && (enough > had || cpu_memory_is_short(plan)))
         return enough;
     if (memory_is_low(plan) && enough < had && !plan->submission->fixes_memory)
         return enough;
@@ -219,6 +232,37 @@ static void keep_cpus_for(struct plan *plan, int64_t node_bytes)
     plan->out->notes |= NOTE_BIT(CPUS_FOR_MEM);
 }
 
+static int32_t tasks_after(const struct plan *plan)
+{
+    return plan->tasks ? plan->tasks
+                       : MAX_OF(plan->submission->known ? asked_tasks(plan) : 0, plan->peak->tasks);
+}
+
+/* Whether each node is sure to get as many tasks as the others. */
+static bool is_spread_evenly(const struct plan *plan)
+{
+    const struct submission *submission = plan->submission;
+    int32_t tasks = tasks_after(plan);
+    return tasks <= 1 || (submission->tasks_per_node && tasks % submission->tasks_per_node == 0) ||
+           (!submission->nodes_vary && (submission->nodes == 1 || submission->nodes == tasks));
+}
+
+/* Next time the largest task may have a node to itself. Where Slurm did not see the tasks, one may have held
+ * all that its node did; if that was the only node, set_counts keeps them together instead. */
+static double cpu_memory_for_worst_placement(const struct plan *plan)
+{
+    const struct peak_use *peak = plan->peak;
+    bool saw_tasks = peak->tasks >= tasks_after(plan);
+    if (is_spread_evenly(plan) || (!saw_tasks && plan->nodes == 1))
+        return 0;
+    double task =
+        (double)sizing_memory_for(plan->config, (double)(saw_tasks ? peak->task_bytes : peak->node_bytes));
+    double alone = task * tasks_after(plan) / cpus_after(plan);
+    return saw_tasks && peak->near_mem_limit
+               ? alone
+               : fmin(alone, (double)plan->job->mem_alloc_bytes / plan->job->cpus);
+}
+
 static void set_memory(struct plan *plan, int64_t node_bytes)
 {
     const struct job *job = plan->job;
@@ -228,14 +272,9 @@ static void set_memory(struct plan *plan, int64_t node_bytes)
     enum mem_form form = plan->submission->mem_form;
     if (form == MEM_PER_CPU && cpus > 0) {
         int64_t node_cpus = MAX_OF(cpus / nodes, 1);
-        double each = (double)node_bytes / (double)node_cpus;
-        /* Next time the largest task may have a node to itself. */
-        if (plan->peak->tasks > 1 && !plan->submission->nodes &&
-            (plan->tasks ? plan->tasks : plan->peak->tasks) > 1) {
-            double alone = (double)sizing_memory_for(plan->config, (double)plan->peak->task_bytes) *
-                           plan->peak->tasks / cpus;
-            each = fmax(each, fmin(alone, (double)job->mem_alloc_bytes / job->cpus));
-        }
+        double each = fmax((double)node_bytes / (double)node_cpus, cpu_memory_for_worst_placement(plan));
+        if (plan->peak->near_mem_limit)
+            each = fmax(each, (double)job->mem_alloc_bytes / job->cpus);
         int64_t most = MIN_OF(plan->allowed.cpu_bytes, plan->allowed.node_bytes / node_cpus / MIB * MIB);
         int64_t value = MIN_OF(sizing_round_memory(each), most);
         out->values[SIZED_MEM_PER_CPU] = value == job->mem_alloc_bytes / MAX_OF(job->cpus, 1) ? 0 : value;
@@ -343,7 +382,7 @@ static void set_counts(struct plan *plan)
     const struct submission *submission = plan->submission;
     struct sizing *out = plan->out;
     int32_t nodes = out->after.nodes;
-    int32_t tasks = plan->tasks ? plan->tasks : plan->peak->tasks;
+    int32_t tasks = tasks_after(plan);
     if (plan->tasks) {
         bool new_tasks = !submission->known || plan->tasks != asked_tasks(plan);
         if (nodes != plan->nodes || submission->nodes > plan->tasks)
@@ -360,13 +399,16 @@ static void set_counts(struct plan *plan)
     }
     /* Memory for each node is enough only while the tasks stay spread as they were. */
     bool tighter = out->values[SIZED_MEM] && out->after.mem_bytes < plan->job->mem_alloc_bytes;
-    if ((tighter || (plan->tasks && submission->mem_form != MEM_PER_CPU)) && nodes > 1 && tasks > nodes &&
+    if ((tighter || (plan->tasks && submission->mem_form != MEM_PER_CPU)) && nodes > 1 && tasks >= nodes &&
         !submission->tasks_per_node) {
-        if (!submission->nodes)
+        if (!submission->nodes || submission->nodes_vary)
             out->values[SIZED_NODES] = nodes;
-        if (tasks % nodes == 0 && plan->job->cpus % nodes == 0)
+        if (tasks > nodes && tasks % nodes == 0 && plan->job->cpus % nodes == 0)
             out->values[SIZED_TASKS_PER_NODE] = tasks / nodes;
     }
+    if (out->values[SIZED_MEM_PER_CPU] && out->after.mem_bytes < plan->job->mem_alloc_bytes &&
+        plan->nodes == 1 && plan->peak->tasks < tasks && !is_spread_evenly(plan))
+        out->values[SIZED_NODES] = 1;
 }
 
 static unsigned why_not_shrink(const struct job_facts *facts, const struct peak_use *peak)

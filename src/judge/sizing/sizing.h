@@ -31,6 +31,9 @@
       N_("Cannot tell how many CPUs it needs from Slurm's figures; watch a run live.")) \
     X(MEM_UNCLEAR, "mem-unclear", \
       N_("Cannot tell how much memory it needs from Slurm's figures; watch a run live.")) \
+    X(FEWER_RANKS, "fewer-ranks", \
+      N_("Fewer ranks may do, if the program allows it: try half as many, then run sjtop compare on both " \
+         "jobs.")) \
     X(FIXED_CPUS, "fixed-cpus", \
       N_("The script's commands spell out how many tasks or threads to start, so its CPUs stay; lower both " \
          "together.")) \

@@ -48,6 +48,8 @@ void job_json_keys(struct json *json, const struct verdict *verdict)
     json_count(json, "mem_used_bytes", figures->mem_used_bytes);
     json_count(json, "mem_alloc_bytes", job->mem_alloc_bytes);
     json_number(json, "mem_pct", figures->mem_pct);
+    json_number(json, "mem_node_pct",
+                job->node_count > 1 ? fullest_node_pct(&figures->fullest) : figures->mem_pct);
     json_number(json, "time_pct", figures->time_pct);
     json_number(json, "gpu_pct", figures->gpu_pct);
     json_findings(json, &assessment->findings);

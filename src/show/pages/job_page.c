@@ -82,7 +82,7 @@ static void draw_cpu(struct page *page, const struct job *job, const struct asse
 static void draw_memory(struct page *page, const struct job *job, const struct assessment *assessment)
 {
     const struct efficiency *figures = &assessment->figures;
-    start_gauge(page, _("Memory"), figures->mem_pct, style_by(assessment, ABOUT_MEMORY));
+    start_gauge(page, _("Memory"), efficiency_shown_mem_pct(figures), style_by(assessment, ABOUT_MEMORY));
     struct label used = format_size(figures->mem_used_bytes);
     struct label given = format_size(job->mem_alloc_bytes);
     if (figures->mem_used_bytes < 0 && job->mem_alloc_bytes < 0)
@@ -91,6 +91,11 @@ static void draw_memory(struct page *page, const struct job *job, const struct a
         page_wrapf(page, STYLE_DIM, _("%s, use unknown"), given.text);
     else if (job->mem_alloc_bytes < 0)
         page_wrapf(page, STYLE_PLAIN, _("%s used, request unknown"), used.text);
+    else if (fullest_node_stands_out(&figures->fullest, figures->mem_pct))
+        page_wrapf(page, STYLE_PLAIN, _("%s of %s on %s; %s of %s in all"),
+                   format_size(figures->fullest.used_bytes).text,
+                   format_size(figures->fullest.limit_bytes).text,
+                   str_or(figures->fullest.name, _("one node")), used.text, given.text);
     else if (job->tasks > 1 && figures->basis != BASIS_SO_FAR && !figures->mem_without_cache)
         page_wrapf(page, STYLE_PLAIN, _("%s of %s, adding the tasks' peaks"), used.text, given.text);
     else

@@ -76,6 +76,10 @@ static void draw_meter(struct page *page, enum gauge gauge, int width, const str
 {
     page_cell(page, STYLE_PLAIN, 1, ALIGN_LEFT, "");
     page_cell(page, STYLE_HEADING, LABEL_WIDTH - 1, ALIGN_LEFT, _(gauges[gauge].label));
+    if (gauge == GAUGE_MEM && sum->fullest.limit_bytes) {
+        live_mem_meter(page, width, sum->fullest.used_bytes, UNKNOWN, sum->fullest.limit_bytes);
+        return;
+    }
     if (gauge == GAUGE_MEM) {
         live_mem_meter(page, width, sum->mem_used_bytes, sum->mem_cache_bytes, sum->mem_limit_bytes);
         return;

@@ -102,6 +102,8 @@ void live_totals(struct page *page, const struct live_snapshot *live, int graph_
     live_graphs(page, live, &sum, graph_lines);
     if (sum.oom_kills > 0)
         live_fact(page, false, STYLE_CRITICAL, _("OOM kills"), "%lld", (long long)sum.oom_kills);
+    if (sum.fullest.limit_bytes)
+        live_fact(page, false, STYLE_PLAIN, _("fullest node"), "%s", sum.fullest.name);
     if (sum.fresh_nodes < live->series->nodes.len)
         live_fact(page, false, STYLE_WARNING, _("nodes"), _("%zu of %zu"), sum.fresh_nodes,
                   live->series->nodes.len);

@@ -111,6 +111,8 @@ const struct field saved_step_fields[] = {
     FIELD("start", COUNT, step, start),
     FIELD("end", COUNT, step, end),
     FIELD("elapsed_s", COUNT, step, elapsed_s),
+    FIELD("max_rss_node", SHARED, step, max_rss_node),
+    FIELD("mem_alloc_bytes", COUNT, step, mem_alloc_bytes),
     FIELD("max_rss_bytes", COUNT, step, max_rss_bytes),
     FIELD("ave_rss_bytes", COUNT, step, ave_rss_bytes),
     FIELD("max_vm_bytes", COUNT, step, max_vm_bytes),

@@ -53,6 +53,8 @@ static void fill_step(struct step *into, const struct step *from)
     FILL_TEXT(name);
     FILL_TEXT(nodes);
     FILL_TEXT(min_cpu_node);
+    FILL_TEXT(max_rss_node);
+    FILL_COUNT(mem_alloc_bytes);
     into->state = into->state == STATE_UNKNOWN ? from->state : into->state;
     into->exit_signal = (int16_t)(into->exit_code == UNKNOWN ? from->exit_signal : into->exit_signal);
     into->exit_code = (int16_t)(into->exit_code == UNKNOWN ? from->exit_code : into->exit_code);

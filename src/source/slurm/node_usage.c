@@ -85,6 +85,8 @@ static void add_node(struct step *sample, char *const *cells)
         intern_set(&sample->min_cpu_node, node.name);
     }
     sample->max_cpu_s = fmax(sample->max_cpu_s, seconds_in(cells[AT_most_task_cpu_ms]));
+    if (parse_count(cells[AT_task_peak_bytes]) > sample->max_rss_bytes)
+        intern_set(&sample->max_rss_node, node.name);
     sample->max_rss_bytes = MAX_OF(sample->max_rss_bytes, parse_count(cells[AT_task_peak_bytes]));
     sample->max_vm_bytes = MAX_OF(sample->max_vm_bytes, parse_count(cells[AT_task_peak_vm_bytes]));
     add_to(&sample->mem_total_bytes, cells[AT_mem_bytes]);

@@ -119,7 +119,7 @@ static int32_t count_in(const char *tres, const char *name)
     return count < INT32_MAX ? (int32_t)count : UNKNOWN;
 }
 
-static void read_step(struct sacct_cells *cells, struct step *step)
+static void read_step(struct sacct_cells *cells, const struct job *job, struct step *step)
 {
     char spare[2][SACCT_TRES_SIZE];
     step->name =
@@ -146,6 +146,11 @@ static void read_step(struct sacct_cells *cells, struct step *step)
                    cell_tres(cells, SACCT_OUT_TOTAL, spare[1]));
     if (step->max_rss_bytes == UNKNOWN)
         step->max_rss_bytes = tres_size(cell_tres(cells, SACCT_IN_MAX, spare[0]), "mem", 1);
+    if (job->node_count > 1) {
+        step->max_rss_node = intern(str_or(cells->at[SACCT_MAX_RSS_NODE], NULL));
+        if (str_eq(step->id, "batch"))
+            step->mem_alloc_bytes = tres_size(cell_tres(cells, SACCT_TRES, spare[0]), "mem", MIB);
+    }
     if (step->tasks > 1) {
         step->max_cpu_s = tres_clock(cell_tres(cells, SACCT_IN_MAX, spare[0]), "cpu");
         step->min_cpu_s = cell_clock(cells, SACCT_MIN_CPU);
@@ -260,7 +265,7 @@ enum sacct_column sacct_rows_add(struct sacct_rows *rows, const char *const *cel
     if (id.step && !rows->job->steps.cap) /* batch and extern */
         VEC_RESERVE(&rows->job->steps, 2);
     if (id.step)
-        read_step(&row, steps_add(&rows->job->steps, whole_step_id(id.step, cells[SACCT_NAME])));
+        read_step(&row, rows->job, steps_add(&rows->job->steps, whole_step_id(id.step, cells[SACCT_NAME])));
     else
         read_job(&row, rows->job);
     rows->job->damaged |= row.bad != SACCT_NO_COLUMN;

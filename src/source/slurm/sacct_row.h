@@ -34,6 +34,7 @@
     X(MIN_CPU, "MinCPU") \
     X(MIN_CPU_NODE, "MinCPUNode") \
     X(MAX_RSS, "MaxRSS") \
+    X(MAX_RSS_NODE, "MaxRSSNode") \
     X(AVE_RSS, "AveRSS") \
     X(MAX_VM, "MaxVMSize") \
     X(REQ_MEM, "ReqMem") \

@@ -5,9 +5,21 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { AT_ID, AT_TASKS, AT_NODES, AT_AVE_CPU, AT_MAX_RSS, AT_AVE_RSS, AT_MAX_VM, AT_IN, AT_OUT };
-static const char *const columns[] = {"JobID",  "NTasks",    "Nodelist",       "AveCPU",         "MaxRSS",
-                                      "AveRSS", "MaxVMSize", "TRESUsageInTot", "TRESUsageOutTot"};
+enum {
+    AT_ID,
+    AT_TASKS,
+    AT_NODES,
+    AT_AVE_CPU,
+    AT_MAX_RSS,
+    AT_AVE_RSS,
+    AT_MAX_VM,
+    AT_IN,
+    AT_OUT,
+    AT_MAX_RSS_NODE
+};
+static const char *const columns[] = {"JobID",           "NTasks",    "Nodelist",  "AveCPU",
+                                      "MaxRSS",          "AveRSS",    "MaxVMSize", "TRESUsageInTot",
+                                      "TRESUsageOutTot", "MaxRSSNode"};
 
 struct request {
     struct job *job;
@@ -35,6 +47,7 @@ static void take_row(void *context, char *const *cells)
     if (isnan(step->tres_cpu_s)) /* nothing gathered yet; AveCPU then holds an overflowed "not a value" */
         return;
     step->ave_cpu_s = parse_clock(cells[AT_AVE_CPU]);
+    step->max_rss_node = intern(str_or(cells[AT_MAX_RSS_NODE], NULL));
     step->max_rss_bytes = parse_size(cells[AT_MAX_RSS], 1);
     step->ave_rss_bytes = parse_size(cells[AT_AVE_RSS], 1);
     step->max_vm_bytes = parse_size(cells[AT_MAX_VM], 1);
