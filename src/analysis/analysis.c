@@ -5,6 +5,7 @@
 #include "source/recording/load.h"
 #include "source/saved/job_file.h"
 #include "source/slurm/runs.h"
+#include "source/storage/storage_watch.h"
 #include "util/intern.h"
 #include "util/str.h"
 
@@ -161,6 +162,7 @@ static void ask_context(struct analysis *analysis)
         if (!set->members[i].chosen && analysis->depth > DEPTH_FINDINGS)
             continue;
         job_set_facts(set, i, &facts);
+        storage_watch_add_job(analysis->source->storage, facts.job);
         if (analysis->depth == DEPTH_ADVICE && !analysis->asked_runs)
             job_set_size(set, i, &facts, &sizing);
         bool warns =
@@ -213,7 +215,7 @@ static bool advance(struct analysis *analysis)
     case STAGE_FILES_OF_RUNS:
         return load_files(analysis);
     default:
-        return site_watch_is_done(&analysis->site);
+        return site_watch_is_done(&analysis->site) && storage_watch_is_done(analysis->source->storage);
     }
 }
 

@@ -1,10 +1,12 @@
 #include "analysis/script_check.h"
 
 #include "analysis/check_host.h"
+#include "analysis/storage_check.h"
 #include "judge/usage/balance.h"
 #include "judge/usage/script_cost.h"
 #include "source/script_file.h"
 #include "source/slurm/runs.h"
+#include "source/storage/storage_watch.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/paths.h"
@@ -126,6 +128,8 @@ static void judge(struct script_check *check)
         &(struct cost_setup){site, setup.queue_info, check->has_queue ? &check->queue : NULL, check->user},
         check->job ? NULL : &check->findings);
     directives_free(&directives);
+    if (setup.on_cluster && !check->job)
+        storage_check_script(check->source, check->text, &check->findings);
     findings_drop(&check->findings, check->source->config->findings_ignore);
     const struct feed *rules = &check->facts.parts[SITE_QOS_RULES].feed;
     const char *error = site_watch_error(&check->facts);
@@ -194,9 +198,11 @@ static bool advance(struct script_check *check)
     } else if (check->stage == CHECK_SITE) {
         if (!(asks ? ask_site(check) : site_watch_is_done(&check->facts)))
             return false;
-        if (asks)
+        if (asks) {
             ask_queue(check);
-    } else if (check->child || check->query) {
+            storage_check_script(check->source, check->text, NULL);
+        }
+    } else if (check->child || check->query || (asks && !storage_watch_is_done(check->source->storage))) {
         return false;
     } else if (check->stage == CHECK_TEXT) {
         ask_bash(check);

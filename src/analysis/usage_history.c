@@ -5,6 +5,7 @@
 #include "analysis/verdict.h"
 #include "source/site_watch.h"
 #include "source/slurm/runs.h"
+#include "source/storage/storage_watch.h"
 #include "util/str.h"
 
 #define FIRST_SLICE_S (4 * DAY)
@@ -31,6 +32,7 @@ static void take_job(void *context, struct job *job)
     struct usage_sums part = tally_add(tally, &facts, history->now);
     history->jobs += (size_t)part.jobs;
     history->saw_others |= !source_owns(history->source, job);
+    storage_watch_add_past(history->source->storage, job);
     savings_add(&history->savings, job, &facts, &part);
 }
 

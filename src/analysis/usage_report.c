@@ -3,6 +3,7 @@
 #include "analysis/usage_notes.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/runs.h"
+#include "source/storage/storage_watch.h"
 #include "util/buf.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -23,6 +24,10 @@ struct usage_report *usage_report_new(struct source *source, const struct usage_
                                            .until = until};
     site_watch_start(&report->site, source, SITE_FOR_FINDINGS | SITE_BIT(SITE_LIMITS), report->choice.user);
     site_watch_refresh(&report->site, SITE_LIMITS);
+    if (str_eq(report->choice.user, source->slurm->user)) {
+        report->storage = source->site->storage;
+        storage_watch_add_usual(source->storage);
+    }
     return report;
 }
 
@@ -124,6 +129,7 @@ static bool is_waiting(const struct usage_report *report)
 {
     const struct feed *limits = &report->site.parts[SITE_LIMITS].feed;
     bool waits = report->query || report->pace.query || usage_history_is_reading(&report->history);
+    waits |= report->stage == USAGE_JOBS && !storage_watch_is_done(report->source->storage);
     return waits || (report->stage < USAGE_JOBS &&
                      (!site_watch_is_done(&report->site) || !(limits->answered_at || limits->error)));
 }

@@ -37,6 +37,7 @@ struct usage_report {
     struct queue_info queue_info; /* its shares are those of the chosen accounts */
     struct usage_pace pace;
     struct usage_history history;
+    const struct storage *storage; /* NULL unless the report is the caller's */
     /* At USAGE_DONE. */
     VEC(struct usage_note) notes;
     bool failed; /* a part is missing through a fault, and not by the site's choice */

@@ -1,6 +1,8 @@
 #include "analysis/waiting.h"
 
+#include "analysis/verdict.h"
 #include "source/saved/job_file.h"
+#include "source/storage/storage_watch.h"
 #include "util/intern.h"
 
 enum { EXPLAIN_EVERY_S = 15 };
@@ -17,11 +19,21 @@ static void ask(struct waiting *waiting, const struct source *source, const stru
         if (family != REASON_TURN)
             site_watch_refresh(facts, WATCH_QUEUE);
     }
+    storage_watch_add_job(source->storage, job);
     bool goes_on = !facts->for_command || site_knows(source->site, SITE_CONFIG);
     site_watch_start(facts, source, goes_on ? why_site_parts(job, source->site) : SITE_BIT(SITE_CONFIG),
                      job->user);
     if (goes_on || site_watch_is_done(facts))
         site_watch_queue(facts, source, why_queue_info_parts(job, source->site), job);
+}
+
+static void add_findings(struct why *why, const struct source *source)
+{
+    struct verdict verdict;
+    verdict_of_job(source, why->job, &verdict);
+    VEC_EACH (finding, &verdict.assessment.findings)
+        findings_add_copy(&why->findings, finding);
+    verdict_free(&verdict);
 }
 
 bool waiting_update(struct waiting *waiting, const struct source *source, const struct job *job,
@@ -30,7 +42,7 @@ bool waiting_update(struct waiting *waiting, const struct source *source, const 
     const struct job_file *file = source->job_file;
     if (job_phase(job) == PHASE_WAITING)
         ask(waiting, source, job);
-    bool done = site_watch_is_done(&waiting->facts);
+    bool done = site_watch_is_done(&waiting->facts) && storage_watch_is_done(source->storage);
     int64_t now = file ? file->saved_at : clock_now();
     revision += source->site->revision + waiting->facts.revision;
     if ((done || !waiting->facts.for_command) &&
@@ -39,6 +51,8 @@ bool waiting_update(struct waiting *waiting, const struct source *source, const 
         why_free(&waiting->why);
         why_explain(&waiting->why, job, source->site, file ? &file->queue_info : &waiting->facts.queue_info,
                     source->config, now);
+        if (job_phase(job) == PHASE_WAITING)
+            add_findings(&waiting->why, source);
         waiting->viewer = file ? file->user : source->slurm ? source->slurm->user : NULL;
         waiting->revision = revision;
         waiting->detail = job->detail;

@@ -1,14 +1,18 @@
 /* What works on this cluster, what does not, and the remedy. Each check adds one finding, whose code is its
  * name. */
+#include "analysis/storage_check.h"
 #include "cli/watcher.h"
 #include "show/draw/widgets.h"
 #include "show/export/json.h"
 #include "show/export/mail.h"
+#include "show/export/storage_json.h"
+#include "show/pages/storage_page.h"
 #include "source/recording/store.h"
 #include "source/site_watch.h"
 #include "source/slurm/probe.h"
 #include "source/slurm/runs.h"
 #include "source/slurm/usage.h"
+#include "source/storage/storage_watch.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/loop.h"
@@ -16,6 +20,7 @@
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
+#include "util/words.h"
 
 #include <errno.h>
 #include <sys/utsname.h>
@@ -395,6 +400,49 @@ static void check_recordings(struct doctor *doctor)
     free(directory);
 }
 
+static void load_storage(struct doctor *doctor)
+{
+    struct source *source = doctor->call->source;
+    struct runs_answer recent = {0};
+    if (doctor->has_accounting)
+        runs_wait(source->slurm, RUNS_ACCOUNTED,
+                  &(struct job_filter){.user = source->slurm->user, .since = clock_now() - DAY}, &recent);
+    storage_watch_add_usual(source->storage);
+    VEC_EACH (job, &doctor->queue.jobs)
+        storage_watch_add_job(source->storage, *job);
+    VEC_EACH (job, &recent.jobs)
+        storage_watch_add_past(source->storage, *job);
+    runs_answer_clear(&recent);
+    while (!storage_watch_is_done(source->storage))
+        loop_step();
+}
+
+static void check_storage(struct doctor *doctor)
+{
+    const struct config *config = &doctor->call->config;
+    struct findings full = {0};
+    struct strings words = {0};
+    load_storage(doctor);
+    storage_check_all(doctor->call->source, &full);
+    char *error = words_split(config->storage_directories, "[storage] directories", &words);
+    size_t first = words.len;
+    error = error ? error : words_split(config->storage_command, "[storage] command", &words);
+    char *program = words.len > first ? path_find_program(words.at[first]) : NULL;
+    if (!error && words.len > first && !program && access(words.at[first], X_OK) != 0)
+        error = xasprintf(_("[storage] command names %s, which cannot be run."), words.at[first]);
+    error = error ? error : storage_unanswered(doctor->site->storage);
+    if (full.len || error)
+        SAY(doctor, WARNING, "%s", full.len ? full.at[0].message : error);
+    else if (!doctor->site->storage)
+        SAY(doctor, INFO, "%s", _("Quotas are not read, since [storage] timeout is 0."));
+    else
+        SAY(doctor, NONE, "%s", _("No quota is used up."));
+    free(program);
+    free(error);
+    strings_free(&words);
+    findings_free(&full);
+}
+
 static void check_mail(struct doctor *doctor)
 {
     char *fault = mail_check(&doctor->call->config, "user");
@@ -425,9 +473,10 @@ static const struct check {
     {"probe", N_("Probe"), NEEDS_SETTINGS, check_probe},
     {"recordings", N_("Recordings"), NEEDS_NOTHING, check_recordings},
     {"mail", N_("Mail"), NEEDS_NOTHING, check_mail},
+    {"storage", N_("Storage"), NEEDS_NOTHING, check_storage},
 };
 
-static void write_json(const struct findings *results)
+static void write_json(const struct findings *results, const struct storage *storage)
 {
     struct json json = json_begin(stdout);
     json_array(&json, "checks");
@@ -439,6 +488,7 @@ static void write_json(const struct findings *results)
         json_end_object(&json);
     }
     json_end_array(&json);
+    storage_json(&json, storage);
     json_end_object(&json);
 }
 
@@ -453,6 +503,12 @@ static void print_result(const struct invocation *call, const struct check *chec
     page_put(&page, STYLE_BOLD, _(check->title));
     page_pad(&page, MESSAGE_AT);
     page_wrap(&page, STYLE_PLAIN, result->message);
+    struct grid grid = {0};
+    storage_grid(&grid, check->run == check_storage ? call->source->site->storage : NULL);
+    if (grid.cells.len)
+        grid_draw(&grid, &page);
+    else
+        grid_free(&grid);
     cli_print(call, &page);
     fflush(stdout); /* the next check may wait on a daemon that is down */
 }
@@ -473,7 +529,7 @@ static int run(struct invocation *call)
             print_result(call, check, &doctor.checks.at[doctor.checks.len - 1]);
     }
     if (call->json)
-        write_json(&doctor.checks);
+        write_json(&doctor.checks, doctor.site->storage);
     int status = findings_worst(&doctor.checks) == SEVERITY_CRITICAL ? EXIT_FAILED : EXIT_DONE;
     findings_free(&doctor.checks);
     runs_answer_clear(&doctor.queue);

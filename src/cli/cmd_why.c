@@ -40,9 +40,10 @@ static void write_json(struct answer *answer)
         findings_drop(&assessment->findings, finding->code);
         findings_add_copy(&assessment->findings, finding);
     }
+    VEC_EACH (finding, &answer->waiting.why.findings)
+        findings_add_copy(&assessment->findings, finding);
     findings_sort(&assessment->findings);
-    if (array->group || job_phase(job) != PHASE_WAITING)
-        json_findings(&json, &assessment->findings);
+    json_findings(&json, &assessment->findings);
     if (array->group) {
         json_object(&json, "array");
         array_json_keys(&json, array);

@@ -3,6 +3,7 @@
 #include "source/budget.h"
 #include "source/clusters.h"
 #include "source/slurm/site.h"
+#include "source/storage/storage_watch.h"
 #include "util/i18n.h"
 
 static bool has_answered(const struct feed *feed)
@@ -23,6 +24,9 @@ static void load_rest(struct monitor *monitor, bool with_usage)
         while (entry_is_loading(monitor->entries.at[i]) &&
                (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_is_done(&monitor->site)))
             loop_step();
+    refresh_storage(monitor);
+    while (with_usage && !storage_watch_is_done(monitor->source->storage))
+        loop_step();
 }
 
 static void give_up_on_late_ones(void *context)

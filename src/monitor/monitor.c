@@ -1,6 +1,7 @@
 #include "analysis/verdict.h"
 #include "model/run.h"
 #include "monitor/state.h"
+#include "source/storage/storage_watch.h"
 #include "util/intern.h"
 #include "util/units.h"
 
@@ -9,6 +10,14 @@ static void reassess_all(void *context)
     struct monitor *monitor = context;
     for (size_t i = 0; i < monitor->entries.len; i++)
         if (job_phase(monitor->entries.at[i]->job) != PHASE_WAITING)
+            monitor_reassess(monitor, monitor->entries.at[i]);
+}
+
+static void reassess_own(void *context)
+{
+    struct monitor *monitor = context;
+    for (size_t i = 0; i < monitor->entries.len; i++)
+        if (source_owns(monitor->source, monitor->entries.at[i]->job))
             monitor_reassess(monitor, monitor->entries.at[i]);
 }
 
@@ -30,6 +39,7 @@ struct monitor *monitor_new(struct source *source, const struct job_filter *scop
     if (source->slurm) {
         source->slurm->site_state.on_known = reassess_all;
         source->slurm->site_state.context = monitor;
+        storage_watch_listen(source->storage, reassess_own, monitor);
         refresh_start(monitor);
         accounts_start(monitor);
         sampler_start(monitor);
@@ -44,6 +54,7 @@ void monitor_free(struct monitor *monitor)
     live_stop_all(monitor);
     if (monitor->source->slurm)
         monitor->source->slurm->site_state.on_known = NULL;
+    storage_watch_listen(monitor->source->storage, NULL, NULL);
     site_watch_stop(&monitor->site);
     files_stop(monitor);
     struct feed *const feeds[] = {&monitor->queue, &monitor->follow, &monitor->accounting,

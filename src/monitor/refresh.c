@@ -4,6 +4,7 @@
 #include "source/slurm/queue.h"
 #include "source/slurm/runs.h"
 #include "source/slurm/sstat.h"
+#include "source/storage/storage_watch.h"
 #include "util/buf.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -58,11 +59,23 @@ static void take_listed(void *context, struct job *job)
         job_free(job);
 }
 
+void refresh_storage(const struct monitor *monitor)
+{
+    const char *last = NULL; /* thousands of waiting jobs have only a directory, and share it */
+    VEC_EACH (entry, &monitor->entries) {
+        const struct job *job = (*entry)->job;
+        if (job->detail || job->work_dir != last)
+            storage_watch_add_job(monitor->source->storage, job);
+        last = job_phase(job) == PHASE_WAITING ? job->work_dir : last;
+    }
+}
+
 static void after_answer(struct monitor *monitor, struct feed *feed)
 {
     entries_sweep(monitor, false);
     accounts_check(monitor);
     files_check(monitor, 0);
+    refresh_storage(monitor);
     /* An epilog takes a moment, and the user is waiting for the verdict. */
     const struct entry *focus = monitor->focus;
     if (focus && focus->job->state == STATE_COMPLETING && focus->in_scope == (feed == &monitor->queue))

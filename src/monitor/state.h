@@ -74,6 +74,8 @@ bool scope_takes(const struct monitor *monitor, const struct job *job);
 void refresh_start(struct monitor *monitor);
 /* Sets the allowance and the list's rhythm from the source, the number of running jobs and the keys. */
 void refresh_set_pace(struct monitor *monitor);
+/* Asks about the directories of the caller's jobs, where the last answer is old. */
+void refresh_storage(const struct monitor *monitor);
 void accounts_start(struct monitor *monitor);
 /* Asks accounting about the jobs that have ended, if any lacks its record. */
 void accounts_check(struct monitor *monitor);

@@ -1,6 +1,7 @@
 #include "source/source.h"
 
 #include "source/archive/archive.h"
+#include "source/storage/storage_watch.h"
 #include "util/str.h"
 
 struct source *source_new(const struct config *config, struct slurm *slurm, struct job_store *saved)
@@ -11,6 +12,8 @@ struct source *source_new(const struct config *config, struct slurm *slurm, stru
     source->site = slurm ? &slurm->site : &unknown;
     if (slurm && config->history_archive && !slurm->archive)
         source->archive = slurm->archive = archive_new(slurm, source->feeds);
+    if (slurm && !slurm->site.storage)
+        source->storage = storage_watch_new(slurm, config);
     return source;
 }
 
@@ -20,8 +23,10 @@ void source_free(struct source *source)
         archive_free(source->archive);
         source->slurm->archive = NULL;
     }
-    if (source)
+    if (source) {
+        storage_watch_free(source->storage);
         feeds_free(source->feeds);
+    }
     free(source);
 }
 

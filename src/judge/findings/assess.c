@@ -1,6 +1,8 @@
 #include "judge/findings/assess.h"
 
 #include "judge/failure/failure.h"
+#include "judge/findings/rules_storage.h"
+#include "model/site.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -48,13 +50,17 @@ static void adjust_verdict(struct job_facts *facts, enum rule rule, unsigned loa
 void job_facts_of(const struct job *job, const struct site *site, const struct config *config,
                   struct job_facts *out)
 {
-    *out = (struct job_facts){.job = job, .config = config};
+    *out = (struct job_facts){.job = job, .config = config, .storage = site ? site->storage : NULL};
     bool waits = job_phase(job) == PHASE_WAITING;
     if (!waits)
         context_of(job, site, &out->context);
     efficiency_of(job, &out->context, &out->figures);
-    if (waits)
+    if (waits) {
+        out->verdicts[RULE_storage_full] = (uint8_t)judge_storage_full(out);
+        if (out->verdicts[RULE_storage_full])
+            adjust_verdict(out, RULE_storage_full, 0);
         return;
+    }
     out->ending = ending_of(out);
     /* Spelt out, since calls through the table cost more than most rules do. */
 #define X(name, code, topic, severity, needs, excused, accounting, ...) \
@@ -88,6 +94,8 @@ struct cause *assess_cause(const struct job_facts *facts)
         cause->code = CAUSE_TIME_LIMIT;
         timeout_reword(facts, cause);
     }
+    if (cause && cause->code == CAUSE_DISK_FULL)
+        storage_name_limit(facts, cause);
     if (cause && job->ran_again) {
         free(cause->remedy);
         cause->remedy = xstrdup(_("Slurm has put it back in the queue, so there is nothing to do."));

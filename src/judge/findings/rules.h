@@ -21,6 +21,7 @@ enum ending {
 struct job_facts {
     const struct job *job;
     const struct config *config;
+    const struct storage *storage; /* may be NULL */
     struct efficiency figures;
     struct context context;
     enum ending ending;

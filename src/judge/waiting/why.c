@@ -126,6 +126,7 @@ void why_free(struct why *why)
     VEC_FREE(&why->suggestions);
     VEC_FREE(&why->chain);
     buf_free(&why->explanation);
+    findings_free(&why->findings);
     strings_free(&why->partitions);
     strings_free(&why->queue_info_notes);
     strings_free(&why->fairshare);

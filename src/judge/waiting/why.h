@@ -43,6 +43,7 @@ struct why {
     struct reason reason;
     enum outlook outlook;
     struct buf explanation;
+    struct findings findings; /* what will stop it once it starts; its caller adds them */
     VEC(struct suggestion) suggestions;
     struct job_limit job_limit; /* its limit is NULL unless one holds the job back */
     const struct job *freer;    /* the job whose end makes room under it */

@@ -4,6 +4,7 @@
 #include "show/export/job_csv.h"
 #include "show/export/usage_export.h"
 #include "show/pages/usage_page.h"
+#include "show/export/storage_json.h"
 #include "util/str.h"
 
 enum { FIGURE_COUNT = 15, COUNTS = 2 };
@@ -128,6 +129,7 @@ void usage_json(FILE *out, const struct usage_report *report)
         put_balance(&json, balance);
     json_end_array(&json);
     put_history(&json, report);
+    storage_json(&json, report->storage);
     json_array(&json, "shares");
     VEC_EACH (share, &report->queue_info.shares) {
         json_object(&json, NULL);

@@ -5,6 +5,7 @@
 #include "show/export/mail.h"
 #include "show/export/usage_export.h"
 #include "show/pages/usage_page.h"
+#include "show/pages/storage_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
 
@@ -69,6 +70,21 @@ static void put_history(struct buf *out, const struct usage_report *report)
         put_own(out, "p", usage_saving_text(report, saving));
 }
 
+static void put_storage(struct buf *out, const struct storage *storage)
+{
+    struct grid grid = {0};
+    char *unanswered = storage_unanswered(storage);
+    storage_grid(&grid, storage);
+    if (grid.cells.len || unanswered)
+        html_element(out, "h2", _("Storage"));
+    if (grid.cells.len)
+        put_grid(out, &grid);
+    else
+        grid_free(&grid);
+    if (unanswered)
+        put_own(out, "p", unanswered);
+}
+
 /* The caller frees it. */
 static char *page_of(const struct usage_report *report, const char *title)
 {
@@ -85,6 +101,7 @@ static char *page_of(const struct usage_report *report, const char *title)
     if (usage_without_budgets(report))
         html_element(&body, "p", usage_without_budgets(report));
     put_history(&body, report);
+    put_storage(&body, report->storage);
     if (report->queue_info.shares.len)
         html_element(&body, "h2", _("Fair share"));
     VEC_EACH (share, &report->queue_info.shares)

@@ -5,6 +5,7 @@
 
 #include "judge/usage/job_cost.h"
 #include "show/draw/widgets.h"
+#include "show/pages/storage_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
 
@@ -248,6 +249,21 @@ static void draw_history(struct page *page, const struct usage_report *report)
     }
 }
 
+static void draw_storage(struct page *page, const struct storage *storage)
+{
+    struct grid grid = {0};
+    char *unanswered = storage_unanswered(storage);
+    storage_grid(&grid, storage);
+    if (grid.cells.len || unanswered)
+        widget_heading(page, _("Storage"));
+    if (grid.cells.len)
+        grid_draw(&grid, page);
+    else
+        grid_free(&grid);
+    if (unanswered)
+        wrap_at(page, 0, STYLE_INFO, unanswered);
+}
+
 void usage_page(struct page *page, const struct usage_report *report)
 {
     if (report->error || report->stage < USAGE_JOBS) {
@@ -265,6 +281,7 @@ void usage_page(struct page *page, const struct usage_report *report)
         page_wrap(page, STYLE_INFO, note->message);
     }
     draw_history(page, report);
+    draw_storage(page, report->storage);
     if (report->queue_info.shares.len)
         widget_heading(page, _("Fair share"));
     VEC_EACH (share, &report->queue_info.shares)

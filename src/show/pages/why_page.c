@@ -162,6 +162,10 @@ void why_page(struct page *page, const struct why *why, const char *reader)
     page_wrapf(page, outlooks[why->outlook].style, "%s (%s)", _(outlooks[why->outlook].text),
                why->reason.name);
     page_wrap(page, STYLE_PLAIN, buf_str(&why->explanation));
+    VEC_EACH (finding, &why->findings) {
+        page_newline(page);
+        widget_finding(page, finding);
+    }
     draw_chain(page, why);
     draw_suggestions(page, why);
     draw_queue_info(page, why);

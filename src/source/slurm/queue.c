@@ -150,6 +150,17 @@ static bool is_wanted(const struct request *request, const struct job *job)
     return !request->ids.len;
 }
 
+/* Logs outside a job's directory may count against another quota. */
+static bool logs_elsewhere(char *const *cells)
+{
+    size_t len = strlen(cells[AT_work_dir]);
+    for (int at = AT_std_out; at <= AT_std_err; at++)
+        if (*cells[at] == '/' && !str_starts(cells[at], "/dev/") &&
+            !(str_starts(cells[at], cells[AT_work_dir]) && cells[at][len] == '/'))
+            return true;
+    return false;
+}
+
 static void take_row(void *context, char *const *cells)
 {
     struct request *request = context;
@@ -165,7 +176,9 @@ static void take_row(void *context, char *const *cells)
     }
     /* The list brings the names of the caller's logs along, which would otherwise cost a request a job. */
     bool is_own = str_eq(job->user, request->caller);
-    bool keeps_detail = request->ids.len || (job->nodes && is_own);
+    bool keeps_detail = request->ids.len || (is_own && (job->nodes || logs_elsewhere(cells)));
+    if (is_own && !job->nodes)
+        job->work_dir = intern(present(cells[AT_work_dir]));
     bool is_new = is_own && archive_wants(request->archive, job);
     if (keeps_detail || is_new)
         job->detail = read_detail(job, cells, !request->ids.len);
