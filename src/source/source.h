@@ -19,7 +19,7 @@ struct source {
     const struct site *site;              /* the cluster's, or a job file's; never NULL */
     const struct live_snapshot *snapshot; /* a saved live view, or NULL */
     struct feeds *feeds;
-    struct archive *archive; /* the cluster's, if this source made it */
+    struct archive *archive;       /* the cluster's, if this source made it */
     struct storage_watch *storage; /* fills the site's storage; may be NULL */
     bool lacks_accounting;
 };

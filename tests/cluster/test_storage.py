@@ -52,7 +52,6 @@ def test_a_full_directory_is_told_wherever_its_jobs_are(cluster, sjtop, screen, 
         answer = sjtop.json(*config, command)
         assert rows_of(answer, full) == [("group", "full", 3 << 30, 10 << 30, 500, 500)]
         assert rows_of(answer, sjtop.home()) == [("user", "ok", 1 << 30, 10 << 30, None, None)]
-    print(sjtop(*config, "usage").stdout, sjtop(*config, "doctor").stdout, sjtop(*config, "why", waiting).stdout, sjtop(*config, "why", failed).stdout)
     dashboard = screen(*config)
     dashboard.wait_for(rf"{waiting} .*file quota is full")
     dashboard.wait_for(rf"{running} .*file quota is full")

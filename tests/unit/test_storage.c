@@ -13,8 +13,10 @@
 
 #define LFS_TITLES "     Filesystem  kbytes   quota   limit   grace   files   quota   limit   grace\n"
 #define GPFS_TITLES \
-    "mmlsquota:user:HEADER:version:reserved:reserved:filesystemName:quotaType:id:name:blockUsage:blockQuota:" \
-    "blockLimit:blockInDoubt:blockGrace:filesUsage:filesQuota:filesLimit:filesInDoubt:filesGrace:remarks:fid:" \
+    "mmlsquota:user:HEADER:version:reserved:reserved:filesystemName:quotaType:id:name:blockUsage:" \
+    "blockQuota:" \
+    "blockLimit:blockInDoubt:blockGrace:filesUsage:filesQuota:filesLimit:filesInDoubt:filesGrace:remarks:" \
+    "fid:" \
     "filesetname:\n"
 
 static void assert_amount(struct quota_amount amount, int64_t used, int64_t limit)
@@ -30,7 +32,8 @@ TEST(columns_survive_wrapping_and_marks)
         int level; /* -1: there is no quota */
     } cases[] = {
         {"/work 3000 3072 4096 - 48 0 100 -\n", QUOTA_HAS_ROOM},
-        {"/a/long/mount/point\n                [3000] 3072 4096 - [48] 0 100 -\nSome errors happened\n", QUOTA_HAS_ROOM},
+        {"/a/long/mount/point\n                [3000] 3072 4096 - [48] 0 100 -\nSome errors happened\n",
+         QUOTA_HAS_ROOM},
         {"/work 3500* 3072 4096 6d23h59m 48 0 100 -\n", QUOTA_IN_GRACE},
         {"/work 3500* 3072 4096 none 48 0 100 -\n", QUOTA_FULL},
         {"/work 3500* 3072 4096 expired 48 0 100 -\n", QUOTA_FULL},
@@ -113,11 +116,12 @@ TEST(gpfs_gives_only_the_quotas_of_the_directorys_fileset)
 {
     static const char *const programs[2][2] = {
         {"mmlsattr", "echo 'storage pool name:    system'; echo 'fileset name:         scratch'"},
-        {"mmlsquota", "echo '" GPFS_TITLES "'; case \"$*\" in *-u*' fs0')\n"
-                      "echo mmlsquota:user:0:1:::fs0:USR:7:ada:99:10:20:0:expired:1:0:0:0:none::1:home:\n"
-                      "echo mmlsquota:user:0:1:::fs0:USR:7:ada:5:10:20:0:none:12:10:15:0:6 days::2:scratch:;;\n"
-                      "'-Y -j scratch fs0')\n"
-                      "echo mmlsquota:fileset:0:1:::fs0:FILESET:2:scratch:35:30:40:0:expired:1:0:0:0:none::::;;esac"}};
+        {"mmlsquota",
+         "echo '" GPFS_TITLES "'; case \"$*\" in *-u*' fs0')\n"
+         "echo mmlsquota:user:0:1:::fs0:USR:7:ada:99:10:20:0:expired:1:0:0:0:none::1:home:\n"
+         "echo mmlsquota:user:0:1:::fs0:USR:7:ada:5:10:20:0:none:12:10:15:0:6 days::2:scratch:;;\n"
+         "'-Y -j scratch fs0')\n"
+         "echo mmlsquota:fileset:0:1:::fs0:FILESET:2:scratch:35:30:40:0:expired:1:0:0:0:none::::;;esac"}};
     struct quotas quotas = quotas_on("gpfs", programs);
     assert_int_equal(quotas.len, 2);
     assert_amount(quotas.at[0].bytes, 5 * KIB, 10 * KIB);
@@ -140,7 +144,8 @@ TEST(cephfs_takes_the_quota_of_a_directory_above)
 TEST(a_sites_command_may_print_more)
 {
     struct quotas quotas = {0};
-    quota_read_site("Welcome to the lab's 2 clusters\r\n\r\nproject 1.5G 2G - -\r\nuser 1 0 1 0\nuser 1\n", &quotas);
+    quota_read_site("Welcome to the lab's 2 clusters\r\n\r\nproject 1.5G 2G - -\r\nuser 1 0 1 0\nuser 1\n",
+                    &quotas);
     assert_int_equal(quotas.len, 1);
     assert_amount(quotas.at[0].bytes, 1536 * MIB, 2 * GIB);
     assert_amount(quotas.at[0].files, UNKNOWN, UNKNOWN);

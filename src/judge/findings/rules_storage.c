@@ -82,7 +82,8 @@ enum severity judge_storage_full(const struct job_facts *facts)
     if (!severity || job_phase(facts->job) != PHASE_ENDED)
         return severity;
     /* The cause says it, and a grace that still runs has stopped no job. */
-    return (cause && cause->code == CAUSE_DISK_FULL) || severity < SEVERITY_CRITICAL ? SEVERITY_NONE : severity;
+    return (cause && cause->code == CAUSE_DISK_FULL) || severity < SEVERITY_CRITICAL ? SEVERITY_NONE
+                                                                                     : severity;
 }
 
 void explain_storage_full(const struct job_facts *facts, struct finding *finding)

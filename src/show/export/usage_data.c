@@ -2,9 +2,9 @@
 #include <math.h>
 
 #include "show/export/job_csv.h"
+#include "show/export/storage_json.h"
 #include "show/export/usage_export.h"
 #include "show/pages/usage_page.h"
-#include "show/export/storage_json.h"
 #include "util/str.h"
 
 enum { FIGURE_COUNT = 15, COUNTS = 2 };

@@ -4,8 +4,8 @@
 #include "show/export/html.h"
 #include "show/export/mail.h"
 #include "show/export/usage_export.h"
-#include "show/pages/usage_page.h"
 #include "show/pages/storage_page.h"
+#include "show/pages/usage_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
 

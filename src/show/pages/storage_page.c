@@ -17,7 +17,8 @@ static void put_amount(struct grid *grid, const struct quota_amount *amount, enu
 
 void storage_grid(struct grid *grid, const struct storage *storage)
 {
-    static const char *const scopes[QUOTA_SCOPE_COUNT] = {N_("yours"), N_("group"), N_("project"), N_("none")};
+    static const char *const scopes[QUOTA_SCOPE_COUNT] = {N_("yours"), N_("group"), N_("project"),
+                                                          N_("disk")};
     struct storage_rows rows = {0};
     storage_list(storage, &rows);
     grid_column(grid, _("DIRECTORY"), GRID_SHRINK);

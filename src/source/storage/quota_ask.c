@@ -30,7 +30,8 @@ struct place {
     struct quotas *quotas;
 };
 
-/* What ARGV prints, which the asker keeps. Frees ARGV. These programs exit with 1 for a quota that is full. */
+/* What ARGV prints, which the asker keeps. Frees ARGV. These programs exit with 1 for a quota that is full.
+ */
 static const char *output_of(struct quota_asker *asker, struct strings argv)
 {
     char *command = quote_command(&argv);
@@ -157,9 +158,11 @@ static void ask_kernel(const struct place *place)
     static const unsigned types[] = {USRQUOTA, GRPQUOTA};
     for (size_t i = 0; i < COUNT_OF(kinds); i++) {
         struct dqblk is = {0};
-        if (quotactl((int)QCMD((unsigned)Q_GETQUOTA, types[i]), place->device, (int)kinds[i].owner, (char *)&is))
+        if (quotactl((int)QCMD((unsigned)Q_GETQUOTA, types[i]), place->device, (int)kinds[i].owner,
+                     (char *)&is))
             continue;
-        kinds[i].bytes = kernel_amount(is.dqb_curspace, is.dqb_bsoftlimit * KIB, is.dqb_bhardlimit * KIB, is.dqb_btime);
+        kinds[i].bytes =
+            kernel_amount(is.dqb_curspace, is.dqb_bsoftlimit * KIB, is.dqb_bhardlimit * KIB, is.dqb_btime);
         kinds[i].files = kernel_amount(is.dqb_curinodes, is.dqb_isoftlimit, is.dqb_ihardlimit, is.dqb_itime);
         quotas_add(place->quotas, kinds[i]);
     }
@@ -238,8 +241,11 @@ static void ask_filesystem(struct place *place)
         const char *types;
         void (*ask)(const struct place *place);
     } filesystems[] = {
-        {"lustre", ask_lustre}, {"gpfs", ask_gpfs},    {"ceph fuse.ceph-fuse", ask_ceph},
-        {"nfs nfs4", ask_nfs},  {"ext3 ext4 xfs", ask_kernel},
+        {"lustre", ask_lustre},
+        {"gpfs", ask_gpfs},
+        {"ceph fuse.ceph-fuse", ask_ceph},
+        {"nfs nfs4", ask_nfs},
+        {"ext3 ext4 xfs", ask_kernel},
     };
     struct strings mount = {0};
     find_mount(place, &mount);

@@ -69,7 +69,8 @@ static void add_gpfs_row(const struct gpfs_row *header, const struct gpfs_row *r
     struct quota quota = {.scope = str_eq(type, "USR")   ? QUOTA_USER
                                    : str_eq(type, "GRP") ? QUOTA_GROUP
                                                          : QUOTA_PROJECT,
-                          .owner = (uint64_t)parse_count(CELL("id")) << 32 ^ (uint64_t)parse_count(CELL("fid"))};
+                          .owner =
+                              (uint64_t)parse_count(CELL("id")) << 32 ^ (uint64_t)parse_count(CELL("fid"))};
     /* Where users' quotas are set for each fileset, there is a row for each. */
     if ((quota.scope != QUOTA_PROJECT && !str_empty(CELL("filesetname")) &&
          !str_eq(CELL("filesetname"), fileset)) ||
@@ -108,11 +109,14 @@ void quota_read_site(const char *text, struct quotas *quotas)
         struct strings words = {0};
         struct quota quota = {0};
         strings_split(&words, str_after_bom(*line), " \t");
-        while (words.len && quota.scope < QUOTA_SCOPE_COUNT && !str_eq(words.at[0], quota_scope_name(quota.scope)))
+        while (words.len && quota.scope < QUOTA_SCOPE_COUNT &&
+               !str_eq(words.at[0], quota_scope_name(quota.scope)))
             quota.scope++;
         if (words.len == 5 && quota.scope < QUOTA_SCOPE_COUNT) {
-            quota.bytes = (struct quota_amount){.used = parse_size(words.at[1], 1), .hard = parse_size(words.at[2], 1)};
-            quota.files = (struct quota_amount){.used = parse_count(words.at[3]), .hard = parse_count(words.at[4])};
+            quota.bytes =
+                (struct quota_amount){.used = parse_size(words.at[1], 1), .hard = parse_size(words.at[2], 1)};
+            quota.files =
+                (struct quota_amount){.used = parse_count(words.at[3]), .hard = parse_count(words.at[4])};
             quota.owner = (uint64_t)quota.bytes.used ^ (uint64_t)quota.bytes.hard << 1;
             quotas_add(quotas, quota);
         }

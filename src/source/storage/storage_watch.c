@@ -152,7 +152,8 @@ void storage_watch_add(struct storage_watch *watch, const char *path)
     struct storage_directory *directory = storage_find(&watch->storage, path);
     if (!directory && (directory = make_room(&watch->storage)))
         *directory = (struct storage_directory){.path = xstrdup(path), .state = FACT_LOADING};
-    if (!directory || clock_now() - directory->read_at < (directory->state == FACT_FAILED ? RETRY_S : INTERVAL_S))
+    if (!directory ||
+        clock_now() - directory->read_at < (directory->state == FACT_FAILED ? RETRY_S : INTERVAL_S))
         return;
     directory->is_due = true;
     if (storage_watch_is_done(watch))

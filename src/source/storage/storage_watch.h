@@ -1,6 +1,6 @@
-/* Keeps a cluster's site->storage filled: the directories that are asked for are read in a child, and again if
- * they are asked for a minute later. The site's revision grows with each answer that bears on a finding. All
- * but storage_watch_new take NULL, which is what saved data has. */
+/* Keeps a cluster's site->storage filled: the directories that are asked for are read in a child, and again
+ * if they are asked for a minute later. The site's revision grows with each answer that bears on a finding.
+ * All but storage_watch_new take NULL, which is what saved data has. */
 #ifndef SJTOP_SOURCE_STORAGE_STORAGE_WATCH_H
 #define SJTOP_SOURCE_STORAGE_STORAGE_WATCH_H
 
