@@ -59,10 +59,25 @@ char *excerpt_file_trouble(const struct excerpt_file *file)
     }
 }
 
+const char *log_owner_note(enum log_owner owner)
+{
+    static const char *const notes[] = {
+        [OWNER_ENDS_WITH_RUN] = N_("Earlier runs share this log, and where this one starts is not known."),
+        [OWNER_EARLIER_RUN] = N_("This run has written nothing: the log is an earlier run's."),
+        [OWNER_LATER_RUN] = N_("A later run has written over this log."),
+        [OWNER_UNKNOWN] = N_("The log changed after this run ended, so it may be another run's."),
+    };
+    return notes[owner] ? _(notes[owner]) : NULL;
+}
+
 int64_t log_excerpt_mtime(const struct log_excerpt *excerpt)
 {
-    int64_t out = excerpt->out.status == EXCERPT_READ ? excerpt->out.mtime : UNKNOWN;
-    int64_t err = excerpt->err.status == EXCERPT_READ ? excerpt->err.mtime : UNKNOWN;
+    int64_t out = excerpt->out.status == EXCERPT_READ && excerpt->out.owner < OWNER_EARLIER_RUN
+                      ? excerpt->out.mtime
+                      : UNKNOWN;
+    int64_t err = excerpt->err.status == EXCERPT_READ && excerpt->err.owner < OWNER_EARLIER_RUN
+                      ? excerpt->err.mtime
+                      : UNKNOWN;
     return MAX_OF(out, err);
 }
 
@@ -151,10 +166,12 @@ void excerpt_lines_of(const struct excerpt_file *file, struct excerpt_lines *lin
     *lines = (struct excerpt_lines){0};
     if (file->status != EXCERPT_READ)
         return;
-    split(lines, &file->head, (struct excerpt_line){.number = 1}, MAX_HEAD_LINES,
+    int64_t number = file->lines_before == UNKNOWN ? UNKNOWN : file->lines_before + 1;
+    split(lines, &file->head, (struct excerpt_line){.offset = file->start, .number = number}, MAX_HEAD_LINES,
           file->tail.len ? 0 : MAX_TAIL_LINES);
-    struct excerpt_line start = {
-        .offset = file->size - (int64_t)file->tail.len, .number = file->tail_line, .after_gap = true};
+    struct excerpt_line start = {.offset = file->start + file->size - (int64_t)file->tail.len,
+                                 .number = file->tail_line,
+                                 .after_gap = true};
     split(lines, &file->tail, start, 0, MAX_TAIL_LINES);
     if (lines->len && str_after_bom(lines->at[0].text) != lines->at[0].text)
         memmove(lines->at[0].text, lines->at[0].text + 3, strlen(lines->at[0].text) - 2);

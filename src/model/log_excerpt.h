@@ -19,15 +19,29 @@ enum excerpt_status {
     EXCERPT_READER_KILLED, /* for the caller to set too */
 };
 
+/* Whose output a file holds. */
+enum log_owner {
+    OWNER_THIS_RUN,      /* the bytes that are given are the run's */
+    OWNER_ENDS_WITH_RUN, /* the last are, and earlier runs' come before them, up to a place that is not known
+                          */
+    OWNER_EARLIER_RUN,   /* this run has written nothing */
+    OWNER_LATER_RUN,     /* which has written over it */
+    OWNER_UNKNOWN,       /* it was written to after the run's end */
+};
+
+/* Of a job's log it holds only the run's own bytes, and is empty if none is known to be. */
 struct excerpt_file {
     enum excerpt_status status;
     int error; /* errno, when it is unreadable */
     char *path;
-    int64_t size;
-    int64_t mtime;     /* or UNKNOWN */
-    struct buf head;   /* its first bytes: all of a small file */
-    struct buf tail;   /* its last bytes, where some before them were passed over */
-    int64_t tail_line; /* the number of the line in which the tail starts, or UNKNOWN */
+    enum log_owner owner;
+    int64_t start;        /* the offset of the head in the file */
+    int64_t size;         /* from there */
+    int64_t lines_before; /* the head; or UNKNOWN */
+    int64_t mtime;        /* or UNKNOWN */
+    struct buf head;      /* its first bytes: all of a small file */
+    struct buf tail;      /* its last bytes, where some before them were passed over */
+    int64_t tail_line;    /* the number of the line in which the tail starts, or UNKNOWN */
 };
 
 /* A zeroed one has no logs. */
@@ -58,6 +72,8 @@ void excerpt_file_set(struct excerpt_file *file, const char *path, const char *b
 void excerpt_file_finish(struct excerpt_file *file);
 /* A sentence on why it gives no text, which the caller frees; NULL if it was read. */
 char *excerpt_file_trouble(const struct excerpt_file *file);
+/* A sentence on why a log is not simply the run's, or NULL. It is translated, and not to be freed. */
+const char *log_owner_note(enum log_owner owner);
 /* When either log was last written to, or UNKNOWN. */
 int64_t log_excerpt_mtime(const struct log_excerpt *excerpt);
 void log_excerpt_free(struct log_excerpt *excerpt);

@@ -144,7 +144,7 @@ static void scroll_by(struct output *output, int rows)
     output->top_row = place.row;
     output->match = -1;
     size_t margin = (size_t)output->height * 2;
-    bool near_start = place.line < margin && window->lines.at[0].offset > 0;
+    bool near_start = place.line < margin && window->lines.at[0].offset > window->facts.start;
     bool near_end = place.line + margin >= window->lines.len && window->facts.end < window->facts.size;
     if (output->searching || ((near_start || near_end) && !window->asked_ms))
         poll_log(output);
@@ -179,19 +179,21 @@ static void draw_status(const struct output *output, struct page *page)
 {
     enum { SLOW_MS = 3000 };
     const struct log_window *window = &output->window;
-    struct label position = format_pct(percent_of((double)output->top_offset, (double)window->facts.size));
+    int64_t size = window->facts.size - window->facts.start;
+    struct label position =
+        format_pct(percent_of((double)MAX_OF(output->top_offset - window->facts.start, 0), (double)size));
     const char *doing = output->following ? _("following") : position.text;
     if (output->searching)
         doing = _("searching...");
     else if (window->asked_ms && clock_ms() - window->asked_ms > SLOW_MS)
         doing = _("the filesystem is not answering");
-    char *right = window->facts.status == LOG_READ
-                      ? xasprintf(" %s, %s ", format_size(window->facts.size).text, doing)
-                      : xstrdup("");
+    char *right =
+        window->facts.status == LOG_READ ? xasprintf(" %s, %s ", format_size(size).text, doing) : xstrdup("");
     const struct job_detail *detail = output->entry->job->detail;
     const char *stream = output->errors ? "stderr" : "stdout";
+    stream = detail && !detail->std_err && !detail->from_accounting ? "stdout+stderr" : stream;
     page_printf(page, STYLE_HEADER, " %s ",
-                detail && !detail->std_err && !detail->from_accounting ? "stdout+stderr" : stream);
+                window->facts.owner == OWNER_EARLIER_RUN ? _("another run's log:") : stream);
     int room = page->width - page->column - text_width(right);
     const char *path = str_or(window->path, "");
     bool cut = text_width(path) > room;
@@ -208,7 +210,7 @@ static void draw_reason(const struct output *output, struct page *page)
     const struct feed *feed = monitor_detail_feed(app_monitor(output->app));
     char *trouble = log_window_trouble(&output->window, output->entry->job);
     const char *reason =
-        output->window.facts.status == LOG_READ ? _("The log is empty.") : str_or(trouble, _("Reading..."));
+        str_or(trouble, output->window.facts.status == LOG_READ ? _("The log is empty.") : _("Reading..."));
     if (!output->entry->job->detail)
         reason = str_or(feed->error, feed->answered_at
                                          ? _("Slurm no longer knows where this job wrote its output.")
@@ -230,8 +232,10 @@ static void draw(void *self, struct page *page)
 {
     struct output *output = self;
     output->width = page->width;
-    output->height = MAX_OF(page->height - 1, 1);
     draw_status(output, page);
+    if (output->window.lines.len && output->window.facts.owner == OWNER_ENDS_WITH_RUN)
+        page_wrap(page, STYLE_WARNING, log_owner_note(output->window.facts.owner));
+    output->height = MAX_OF(page_lines_left(page), 1);
     if (!output->window.lines.len) {
         draw_reason(output, page);
         return;

@@ -48,7 +48,7 @@ static const struct ending_signal {
 
 bool failure_log_is_of(const struct job *job, const struct excerpt_file *file)
 {
-    if (file->status != EXCERPT_READ)
+    if (file->status != EXCERPT_READ || file->owner >= OWNER_EARLIER_RUN)
         return false;
     if (!job || file->mtime <= 0)
         return true;
@@ -337,6 +337,8 @@ char *failure_no_cause(const struct job *job, const struct log_excerpt *excerpt)
     char *trouble = excerpt_file_trouble(file);
     if (trouble)
         return trouble;
+    if (file->owner)
+        return xstrdup(log_owner_note(file->owner));
     if (!failure_log_is_of(job, file))
         return xasprintf(_("The log %s was last written by another run."), file->path);
     return xstrdup(excerpt->out.size + excerpt->err.size ? _("The log does not end in an error.")

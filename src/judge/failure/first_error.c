@@ -110,6 +110,15 @@ static cursor start_of_errors(cursor from, cursor to, bool failed)
     return start;
 }
 
+/* Where the run's start is not known, only an error that nothing follows is sure to be its own. */
+static cursor start_of_last_error(cursor from, cursor to)
+{
+    cursor at = to;
+    while (at > from && at[-1].role == ROLE_SEQUEL)
+        at--;
+    return at > from && at[-1].role >= ROLE_ERROR ? at - 1 : at;
+}
+
 static cursor first_sequel(cursor from, cursor to, enum problem problem)
 {
     for (cursor at = from; at < to; at++)
@@ -253,6 +262,8 @@ void first_error_find(const struct marked_log *log, enum outcome outcome, struct
     cursor from = log->at;
     cursor to = log->at + log->len;
     found->stop = last_run(outcome, &from, &to);
+    if (log->file->owner == OWNER_ENDS_WITH_RUN)
+        from = start_of_last_error(from, to);
     cursor start = start_of_errors(from, to, outcome == OUTCOME_FAILED);
     cursor error = first_of(start, to);
     if (!error && !found->stop && (start < to || outcome != OUTCOME_WELL))

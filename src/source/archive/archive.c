@@ -1,9 +1,13 @@
 #include "source/archive/archive.h"
 
+#include "model/log_name.h"
+#include "source/archive/log_marks.h"
+#include "source/logs/log_span.h"
 #include "source/script_file.h"
 #include "source/slurm/stored.h"
 #include "util/child.h"
 #include "util/intern.h"
+#include "util/path_text.h"
 #include "util/str.h"
 #include "wire/pack.h"
 
@@ -23,6 +27,8 @@ struct addition {
     struct archive_key key; /* its cluster is interned */
     struct archived facts;  /* of a job that was seen, with the controller's Command for the script's path */
     bool was_seen, is_batch;
+    const char *logs[2]; /* those that other jobs can share, to be marked; interned */
+    uint32_t ended;      /* its raw id, if it has */
 };
 
 struct additions {
@@ -48,6 +54,8 @@ static void addition_clear(struct addition *addition)
 {
     intern_set(&addition->key.cluster, NULL);
     archived_clear(&addition->facts);
+    for (size_t i = 0; i < COUNT_OF(addition->logs); i++)
+        intern_set(&addition->logs[i], NULL);
 }
 
 static void additions_free(struct additions *additions)
@@ -93,6 +101,13 @@ static int write_additions(void *context)
             fflush(stdout);
     }
     archive_files_close(&files);
+    fflush(stdout);
+    const char *last[2] = {0};
+    VEC_EACH (addition, &archive->writing) {
+        for (size_t i = 0; i < COUNT_OF(last); last[i] = addition->logs[i], i++)
+            if (addition->logs[i] && (addition->logs[i] != last[i] || addition->ended))
+                log_marks_add(addition->logs[i], addition->ended);
+    }
     return 0;
 }
 
@@ -173,7 +188,16 @@ static struct addition *add(struct archive *archive, const struct archive_key *k
 void archive_add(struct archive *archive, const struct archive_key *key, struct archived *facts)
 {
     if (archive) {
-        add(archive, key)->facts = *facts;
+        struct addition *addition = add(archive, key);
+        const char *const names[] = {facts->std_out, facts->std_err};
+        for (size_t i = 0; i < COUNT_OF(names) && facts->directory; i++) {
+            char *path = !names[i] || strchr(names[i], '%') ? NULL
+                         : *names[i] == '/'                 ? xstrdup(names[i])
+                                                            : path_join(facts->directory, names[i]);
+            addition->logs[i] = intern(path);
+            free(path);
+        }
+        addition->facts = *facts;
         *facts = (struct archived){0};
     }
     archived_clear(facts);
@@ -215,6 +239,12 @@ void archive_see(struct archive *archive, const struct job *job)
                           .tres = intern_share(job->tres)};
     if (job->limit_s > 0)
         addition->facts.limit_s = intern(format_count(job->limit_s).text);
+    addition->ended = job_phase(job) == PHASE_ENDED ? job->raw_id : 0;
+    for (size_t i = 0; i < COUNT_OF(addition->logs); i++) {
+        char *path = log_path_of(job, i, NULL);
+        addition->logs[i] = intern(path && log_is_shared(job, path) ? path : NULL);
+        free(path);
+    }
 }
 
 static void give_up(void *archive)

@@ -2,6 +2,7 @@
 
 #include "script/shell_lines.h"
 #include "source/logs/log_find.h"
+#include "source/logs/log_span.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -58,18 +59,40 @@ static int read_to(struct excerpt_file *file, int fd, int64_t end, const struct 
     return 0;
 }
 
-static int read_open(struct excerpt_file *file, int fd, const struct stat *about, const struct reach *reach)
+/* Leaves FD at the start of the run's own bytes, and returns their number. */
+static int64_t seek_to_run(struct excerpt_file *file, int fd, const struct job *job,
+                           const struct reach *reach)
 {
-    int64_t end = S_ISREG(about->st_mode) ? about->st_size : MAX_PIPE;
-    file->tail_line = 1;
+    struct log_span span = log_span_of(job, file->path, fd);
+    struct excerpt_file before = {0};
+    bool counts = span.from <= reach->counted && read_to(&before, fd, span.from, &(struct reach){0}) == 0;
+    trim_tail(&before, 0);
+    file->lines_before = counts ? before.tail_line : UNKNOWN;
+    buf_free(&before.tail);
+    file->owner = span.owner;
+    file->start = span.from;
+    file->mtime = span.mtime;
+    lseek(fd, span.from, SEEK_SET);
+    return span.to - span.from;
+}
+
+static int read_open(struct excerpt_file *file, int fd, const struct stat *about, const struct job *job,
+                     const struct reach *reach)
+{
+    file->mtime = S_ISREG(about->st_mode) ? about->st_mtime : UNKNOWN;
+    int64_t end = !S_ISREG(about->st_mode) ? MAX_PIPE
+                  : job                    ? seek_to_run(file, fd, job, reach)
+                                           : about->st_size;
+    file->tail_line = 1 + MAX_OF(file->lines_before, 0);
     int error = read_to(file, fd, MIN_OF(end, (int64_t)reach->head), reach);
     if (S_ISREG(about->st_mode) && end > reach->counted &&
-        lseek(fd, end - (off_t)reach->tail, SEEK_SET) > 0) {
+        lseek(fd, file->start + end - (off_t)reach->tail, SEEK_SET) > 0) {
         file->size = end - (int64_t)reach->tail;
         file->tail_line = UNKNOWN;
     }
     error = error ? error : read_to(file, fd, end, reach);
     trim_tail(file, reach->tail);
+    file->tail_line = file->lines_before == UNKNOWN ? UNKNOWN : file->tail_line;
     if (file->tail.len && file->size == (int64_t)(file->head.len + file->tail.len)) {
         buf_add(&file->head, file->tail.data, file->tail.len);
         buf_free(&file->tail);
@@ -77,7 +100,9 @@ static int read_open(struct excerpt_file *file, int fd, const struct stat *about
     return !S_ISREG(about->st_mode) && file->size == end ? EFBIG : error;
 }
 
-static void read_file(struct excerpt_file *file, const char *path, enum log_depth depth, bool takes_pipes)
+/* With a JOB, only its bytes. */
+static void read_file(struct excerpt_file *file, const char *path, const struct job *job,
+                      enum log_depth depth, bool takes_pipes)
 {
     *file = (struct excerpt_file){.path = xstrdup(path), .mtime = UNKNOWN, .tail_line = UNKNOWN};
     bool is_stdin = takes_pipes && str_eq(path, "-");
@@ -91,8 +116,7 @@ static void read_file(struct excerpt_file *file, const char *path, enum log_dept
     if (!error) {
         int fd = is_stdin ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC | O_NOCTTY);
         /* Opening makes NFS fetch the true size. */
-        error = fd < 0 || fstat(fd, &about) != 0 ? errno : read_open(file, fd, &about, &reaches[depth]);
-        file->mtime = S_ISREG(about.st_mode) ? about.st_mtime : UNKNOWN;
+        error = fd < 0 || fstat(fd, &about) != 0 ? errno : read_open(file, fd, &about, job, &reaches[depth]);
         if (fd >= 0)
             close(fd);
     }
@@ -136,7 +160,7 @@ static void read_program_files(const struct job *job, struct log_excerpt *excerp
     }
     if (name && !doubts && !strpbrk(name, "$`*")) {
         char *path = *name == '/' ? xstrdup(name) : xasprintf("%s/%s", job->detail->work_dir, name);
-        read_file(file, path, LOG_DEPTH_ENDS, false);
+        read_file(file, path, NULL, LOG_DEPTH_ENDS, false);
         free(path);
     }
     free(name);
@@ -149,9 +173,9 @@ void log_read_job(const struct job *job, enum log_depth depth, struct log_excerp
     char *out = job->detail ? log_find(job, false) : NULL;
     char *err = job->detail ? log_find(job, true) : NULL;
     if (out)
-        read_file(&excerpt->out, out, depth, false);
+        read_file(&excerpt->out, out, job, depth, false);
     if (err && !str_eq(err, out))
-        read_file(&excerpt->err, err, depth, false);
+        read_file(&excerpt->err, err, job, depth, false);
     if (job->script && job->detail && job->detail->work_dir)
         read_program_files(job, excerpt);
     free(out);
@@ -161,5 +185,5 @@ void log_read_job(const struct job *job, enum log_depth depth, struct log_excerp
 void log_read_named(const char *path, struct log_excerpt *excerpt)
 {
     *excerpt = (struct log_excerpt){0};
-    read_file(&excerpt->out, path, LOG_DEPTH_FULL, true);
+    read_file(&excerpt->out, path, NULL, LOG_DEPTH_FULL, true);
 }

@@ -3,6 +3,7 @@
 #include "model/saved_files.h"
 #include "source/logs/log_find.h"
 #include "source/logs/log_scan.h"
+#include "source/logs/log_span.h"
 #include "util/child.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -28,9 +29,16 @@ struct read_task {
     const struct log_request *request;
 };
 
-static void send_piece(void *unused, int64_t offset, const char *raw, size_t len, bool cut)
+static void send_piece(void *facts, int64_t offset, const char *raw, size_t len, bool cut)
 {
-    (void)unused;
+    int64_t start = facts ? ((const struct log_facts *)facts)->start : 0;
+    if (offset + (int64_t)len < start || (offset < start && offset + (int64_t)len == start))
+        return;
+    /* An earlier run's last line may lack its newline. */
+    size_t others = (size_t)MAX_OF(start - offset, 0);
+    offset += (int64_t)others;
+    raw += others;
+    len -= others;
     const char *mark = cut ? " [...]" : "";
     fwrite(&(struct piece){offset, len + strlen(mark)}, sizeof(struct piece), 1, stdout);
     fwrite(raw, 1, len, stdout);
@@ -51,9 +59,14 @@ static void read_lines(int fd, const struct log_request *request, struct log_fac
 {
     if (request->needle)
         facts->match = log_scan_search(fd, facts->size, request->anchor, request->backward, request->needle);
+    if (facts->match >= 0 && facts->match < facts->start) /* it wraps round within the run */
+        facts->match = log_scan_search(fd, facts->size, request->backward ? facts->size : facts->start,
+                                       request->backward, request->needle);
+    if (facts->match < facts->start || facts->match >= facts->size)
+        facts->match = -1;
+    int64_t anchor = facts->match >= 0 ? facts->match : MAX_OF(request->anchor, facts->start);
     if (!facts->unchanged)
-        facts->end = log_scan_window(fd, facts->size, facts->match >= 0 ? facts->match : request->anchor,
-                                     request->around, send_piece, NULL);
+        facts->end = log_scan_window(fd, facts->size, anchor, request->around, send_piece, facts);
 }
 
 static void read_saved(const struct saved_files *files, const struct log_request *request,
@@ -90,8 +103,19 @@ static void read_file(const struct read_task *read_task, const char *path, struc
         facts->status = why_unopened(path, facts->error);
         return;
     }
+    /* Its submit line says whether it appends. */
+    if (read_task->job->files == FACT_LOADING && read_task->job->nodes &&
+        log_is_shared(read_task->job, path)) {
+        facts->status = LOG_UNREAD;
+        close(fd);
+        return;
+    }
     facts->status = LOG_READ;
-    facts->size = about.st_size;
+    struct log_span span = log_span_of(read_task->job, path, fd);
+    facts->owner = span.owner;
+    facts->start = span.from;
+    /* Nobody takes a waiting job's log for its results, and it can show how the job before it does. */
+    facts->size = job_phase(read_task->job) == PHASE_WAITING ? about.st_size : span.to;
     facts->inode = about.st_ino;
     facts->modified_ns = (uint64_t)about.st_mtim.tv_sec * 1000000000U + (uint64_t)about.st_mtim.tv_nsec;
 
@@ -99,7 +123,8 @@ static void read_file(const struct read_task *read_task, const char *path, struc
     const struct log_request *last = &read_task->window->request;
     facts->unchanged = !request->needle && request->anchor == last->anchor &&
                        request->around == last->around && before->status == LOG_READ && before->match < 0 &&
-                       before->size == facts->size && before->inode == facts->inode &&
+                       before->size == facts->size && before->start == facts->start &&
+                       before->owner == facts->owner && before->inode == facts->inode &&
                        before->modified_ns == facts->modified_ns;
     read_lines(fd, request, facts);
     close(fd);
@@ -235,6 +260,7 @@ char *log_window_trouble(const struct log_window *window, const struct job *job)
     case LOG_UNREADABLE:
         return xasprintf(_("Cannot read %s: %s."), path, strerror(window->facts.error));
     default:
-        return NULL;
+        return window->facts.owner && !window->lines.len ? xstrdup(log_owner_note(window->facts.owner))
+                                                         : NULL;
     }
 }

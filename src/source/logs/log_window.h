@@ -5,6 +5,7 @@
 #define SJTOP_SOURCE_LOGS_LOG_WINDOW_H
 
 #include "model/job.h"
+#include "model/log_excerpt.h"
 #include "model/log_line.h"
 #include "util/buf.h"
 #include "util/loop.h"
@@ -34,8 +35,10 @@ struct log_request {
 struct log_facts {
     enum log_status status;
     int error;
-    int64_t size, end; /* end: the offset after the last line read */
-    int64_t match;     /* of a search, or -1 */
+    enum log_owner owner;
+    int64_t start, size; /* the offsets between which the run's own bytes lie */
+    int64_t end;         /* the offset after the last line read */
+    int64_t match;       /* of a search, or -1 */
     uint64_t inode, modified_ns;
     bool unchanged;
 };
