@@ -13,7 +13,7 @@ static bool has_exact_words(const struct job *job)
     return job->archived && job->archived->words.len;
 }
 
-static void read_line(const struct job *job, struct submit_line *line)
+void same_script_line(const struct job *job, struct submit_line *line)
 {
     if (has_exact_words(job))
         submit_line_of_words(line, &job->archived->words);
@@ -43,7 +43,7 @@ static char *path_of(const struct job *job, const struct submit_line *line)
 char *same_script_path(const struct job *job)
 {
     struct submit_line line;
-    read_line(job, &line);
+    same_script_line(job, &line);
     char *path = path_of(job, &line);
     submit_line_free(&line);
     return path;
@@ -54,7 +54,7 @@ static char *describe_work(const struct job *job, bool is_exact)
 {
     struct submit_line line;
     struct buf work = {0};
-    read_line(job, &line);
+    same_script_line(job, &line);
     char *path = path_of(job, &line);
     if (path || line.wrapped) {
         buf_printf(&work, "%s\n%s\n", str_or(path, ""), str_or(line.wrapped, ""));

@@ -7,6 +7,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
+#include "ui/view_compare.h"
 
 #include <signal.h>
 
@@ -189,6 +190,8 @@ static void act_on_targets(struct app *app, int action, const struct entries *ta
     else if (action == ACTION_SAVE && app_slurm(app))
         save_begin(&app->save, monitor_slurm(app_monitor_of(app, first_failed(targets))),
                    array_of(targets) ? format_count(array_of(targets)).text : first_failed(targets)->id);
+    else if (action == ACTION_COMPARE)
+        view_compare_open(app, targets);
     else if (action == ACTION_EDIT)
         app_edit_script(app, first_failed(targets));
     else if (action == ACTION_RESUBMIT)

@@ -42,6 +42,8 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
         return phase != PHASE_ENDED || !entry->own ? 0 : undone ? KEEP_JOB + 3 : KEEP_SPARE;
     case ACTION_CANCEL:
         return phase == PHASE_WAITING || phase == PHASE_RUNNING ? KEEP_JOB + 5 : 0;
+    case ACTION_COMPARE:
+        return entry->tagged ? KEEP_JOB + 4 : 0;
     case ACTION_RELEASE:
         return str_eq(job->reason, "JobHeldUser") ? KEEP_JOB : 0;
     case ACTION_SHELL:

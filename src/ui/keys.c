@@ -30,6 +30,7 @@ const struct binding look_bindings[] = {
     {"c", ACTION_FAILED_CHILD, N_("Failed job"), N_("from a workflow's driver, open its job that failed")},
     {"y", ACTION_COPY, N_("Copy"),
      N_("copy its id, a suggested command, the advised lines or a notebook's address")},
+    {"=", ACTION_COMPARE, N_("Compare"), N_("compare the tagged jobs: what differs, and which size pays")},
     {"F", ACTION_SAVE, NULL, N_("write all that is known of it to one file, for a help desk")},
     {0},
 };

@@ -27,6 +27,7 @@ enum action {
     ACTION_COPY,
     ACTION_FAILED_CHILD,
     ACTION_SAVE,
+    ACTION_COMPARE,
     ACTION_EDIT, /* from here on they change something */
     ACTION_RESUBMIT,
     ACTION_CANCEL,

@@ -3,6 +3,7 @@
 #include "model/site.h"
 #include "util/str.h"
 #include "util/units.h"
+#include "model/hostlist.h"
 
 #include <strings.h>
 
@@ -80,6 +81,16 @@ enum memory_enforced memory_enforced_at(const struct site *site)
     if (!site_setting_has(site, "JobAcctGatherParams", "OverMemoryKill"))
         return ENFORCED_NOTHING;
     return site_setting_has(site, "JobAcctGatherParams", "UsePss") ? ENFORCED_USED : ENFORCED_RESIDENT;
+}
+
+const char *node_kind(const struct site *site, const char *nodes)
+{
+    struct strings names = {0};
+    if (nodes && site_knows(site, SITE_NODES))
+        hostlist_expand(nodes, &names);
+    const struct node *node = names.len ? site_node(site, names.at[0]) : NULL;
+    strings_free(&names);
+    return node ? node->features : NULL;
 }
 
 static void take_site(const struct job *job, const struct site *site, struct context *out)

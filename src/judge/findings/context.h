@@ -22,6 +22,8 @@ struct context {
 
 /* Where no cgroup confines memory. */
 enum memory_enforced memory_enforced_at(const struct site *site);
+/* The features of the first of NODES, as the site has them; NULL if they are unknown. Both may be NULL. */
+const char *node_kind(const struct site *site, const char *nodes);
 /* SITE may be NULL. */
 void context_of(const struct job *job, const struct site *site, struct context *out);
 
