@@ -33,7 +33,8 @@ void compare_finish(struct comparison *comparison, const char *ids)
             struct compared_run run = comparison->runs.at[i];
             if (!job_answers_to(run.job, *id))
                 continue;
-            memmove(&comparison->runs.at[placed + 1], &comparison->runs.at[placed], (i - placed) * sizeof run);
+            memmove(&comparison->runs.at[placed + 1], &comparison->runs.at[placed],
+                    (i - placed) * sizeof run);
             comparison->runs.at[placed++] = run;
         }
     }

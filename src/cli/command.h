@@ -44,8 +44,8 @@ struct command {
 };
 
 extern const struct command command_dashboard, command_list, command_live, command_report, command_advise,
-    command_resubmit, command_compare, command_stacks, command_why, command_nodes, command_usage, command_check,
-    command_record, command_watch, command_link, command_doctor;
+    command_resubmit, command_compare, command_stacks, command_why, command_nodes, command_usage,
+    command_check, command_record, command_watch, command_link, command_doctor;
 
 /* The option's last value, "" for a flag, or NULL when it was not given. */
 const char *cli_option(const struct invocation *call, const char *name);

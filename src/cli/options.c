@@ -8,9 +8,9 @@
 #include <getopt.h>
 
 static const struct command *const commands[] = {
-    &command_dashboard, &command_list,  &command_live,  &command_report, &command_advise, &command_compare, &command_resubmit,
-    &command_stacks,    &command_why,   &command_nodes, &command_usage,  &command_check,  &command_submit,
-    &command_record,    &command_watch, &command_link,  &command_doctor,
+    &command_dashboard, &command_list,   &command_live,  &command_report, &command_advise, &command_compare,
+    &command_resubmit,  &command_stacks, &command_why,   &command_nodes,  &command_usage,  &command_check,
+    &command_submit,    &command_record, &command_watch, &command_link,   &command_doctor,
 };
 
 static const struct option_spec common_options[] = {

@@ -4,10 +4,10 @@
 #include "ui/fix.h"
 #include "ui/job_actions.h"
 #include "ui/stack.h"
+#include "ui/view_compare.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
-#include "ui/view_compare.h"
 
 #include <signal.h>
 

@@ -67,18 +67,21 @@ static void close_view(void *self)
     free(view);
 }
 
-static const struct view view_compare = {.title = N_("Compare"), .indented = true, .update = update, .draw = draw, .close = close_view};
+static const struct view view_compare = {
+    .title = N_("Compare"), .indented = true, .update = update, .draw = draw, .close = close_view};
 
 void view_compare_open(struct app *app, const struct entries *targets)
 {
     if (targets->len < 2 || targets->len > MAX_COMPARED_RUNS || !app_slurm(app)) {
-        app_notify(app, STYLE_INFO, _("Tag 2 to %d jobs in the list with Space, then press =."), MAX_COMPARED_RUNS);
+        app_notify(app, STYLE_INFO, _("Tag 2 to %d jobs in the list with Space, then press =."),
+                   MAX_COMPARED_RUNS);
         return;
     }
     struct compare_view *view = xmalloc(sizeof *view);
     *view = (struct compare_view){.config = app_config(app)};
     VEC_EACH (monitor, app_monitors(app)) {
-        struct analysis *analysis = analysis_new(monitor_source(*monitor), &(struct job_filter){0}, DEPTH_FINDINGS);
+        struct analysis *analysis =
+            analysis_new(monitor_source(*monitor), &(struct job_filter){0}, DEPTH_FINDINGS);
         VEC_EACH (entry, targets)
             if ((*entry)->monitor == *monitor)
                 analysis_add(analysis, job_copy((*entry)->job));

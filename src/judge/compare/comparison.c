@@ -13,12 +13,14 @@ void comparison_add(struct comparison *comparison, const struct job_facts *facts
     int64_t since = job->eligible > 0 ? job->eligible : job->submit;
     bool started = facts->figures.basis != BASIS_NOT_STARTED;
     struct compared_run *run = VEC_ADD(&comparison->runs);
-    *run = (struct compared_run){.job = job, .figures = facts->figures, .node_kind = kind ? xstrdup(kind) : NULL};
+    *run = (struct compared_run){
+        .job = job, .figures = facts->figures, .node_kind = kind ? xstrdup(kind) : NULL};
     run->figures.main_step = NULL;
     run->wait_s = started && since > 0 && job->start >= since ? job->start - since : UNKNOWN;
     /* Without weights, Slurm bills the CPUs. */
     billing = billing > 0 ? billing : job->cpus;
-    run->billing_s = started && billing > 0 && job->elapsed_s >= 0 ? (double)billing * (double)job->elapsed_s : NAN;
+    run->billing_s =
+        started && billing > 0 && job->elapsed_s >= 0 ? (double)billing * (double)job->elapsed_s : NAN;
     if (job_phase(job) == PHASE_WAITING || job_phase(job) == PHASE_RUNNING || job->ran_before)
         run->exclusion = EXCLUDED_UNFINISHED;
     else if (ending_needs_redoing(facts->ending) || facts->figures.basis == BASIS_CUT_SHORT)

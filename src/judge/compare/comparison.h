@@ -1,5 +1,5 @@
-/* Runs side by side: what differs between them, and how they scale. Pure. A zeroed comparison is empty; it owns
- * its runs and their recordings. */
+/* Runs side by side: what differs between them, and how they scale. Pure. A zeroed comparison is empty; it
+ * owns its runs and their recordings. */
 #ifndef SJTOP_JUDGE_COMPARE_COMPARISON_H
 #define SJTOP_JUDGE_COMPARE_COMPARISON_H
 
@@ -14,8 +14,8 @@ enum exclusion { EXCLUDED_NOT, EXCLUDED_UNFINISHED, EXCLUDED_FAILED, EXCLUDED_OT
 
 struct compared_run {
     struct job *job;
-    struct efficiency figures; /* without its main_step */
-    char *node_kind;           /* the features of its first node, or NULL */
+    struct efficiency figures;           /* without its main_step */
+    char *node_kind;                     /* the features of its first node, or NULL */
     struct recording_summary *recording; /* the owner may set it at any time */
     enum exclusion exclusion;
     char script; /* a letter for each different script, or 0 if it is unknown */

@@ -24,7 +24,8 @@ char *run_arguments(const struct job *job)
         buf_join(&words, " ", *argument);
     VEC_EACH (given, &line.options)
         if (!given->fault && str_listed("export export-file input", given->option->name))
-            buf_printf(&words, "%s--%s=%s", words.len ? " " : "", given->option->name, str_or(given->value, ""));
+            buf_printf(&words, "%s--%s=%s", words.len ? " " : "", given->option->name,
+                       str_or(given->value, ""));
     submit_line_free(&line);
     if (!known)
         buf_free(&words);

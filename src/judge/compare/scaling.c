@@ -10,14 +10,17 @@ static int by_time(const void *a, const void *b)
 double median_run_s(struct jobs *runs)
 {
     VEC_SORT(runs, by_time);
-    return ((double)runs->at[(runs->len - 1) / 2]->elapsed_s + (double)runs->at[runs->len / 2]->elapsed_s) / 2;
+    return ((double)runs->at[(runs->len - 1) / 2]->elapsed_s + (double)runs->at[runs->len / 2]->elapsed_s) /
+           2;
 }
 
-/* Slurm rounds a request up to whole cores, and gives whole nodes where the site says so. The program gets what it
- * asked for. */
+/* Slurm rounds a request up to whole cores, and gives whole nodes where the site says so. The program gets
+ * what it asked for. */
 static int32_t size_of(const struct job *job, bool by_gpus)
 {
-    return by_gpus ? job->gpus : job->req_cpus > 0 && job->tasks > 1 ? MIN_OF(job->req_cpus, job->cpus) : job->cpus;
+    return by_gpus                               ? job->gpus
+           : job->req_cpus > 0 && job->tasks > 1 ? MIN_OF(job->req_cpus, job->cpus)
+                                                 : job->cpus;
 }
 
 int32_t scaling_size_of(const struct scaling *scaling, const struct job *job)
@@ -32,7 +35,8 @@ double scaling_speedup(const struct scaling *scaling, double seconds)
 
 double scaling_efficiency_pct(const struct scaling *scaling, int32_t size, double seconds)
 {
-    return scaling->sizes.len ? 100 * scaling_speedup(scaling, seconds) * scaling->sizes.at[0].size / size : NAN;
+    return scaling->sizes.len ? 100 * scaling_speedup(scaling, seconds) * scaling->sizes.at[0].size / size
+                              : NAN;
 }
 
 /* Adds the smallest size above the last one, and returns whether there was any. */

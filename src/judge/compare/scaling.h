@@ -1,4 +1,5 @@
-/* How run time falls as the same work gets more CPUs or GPUs, and which size pays. Pure; it borrows its jobs. */
+/* How run time falls as the same work gets more CPUs or GPUs, and which size pays. Pure; it borrows its jobs.
+ */
 #ifndef SJTOP_JUDGE_COMPARE_SCALING_H
 #define SJTOP_JUDGE_COMPARE_SCALING_H
 
@@ -7,7 +8,7 @@
 struct scaling_size {
     int32_t size;
     size_t runs;
-    const struct job *job;        /* the run in the middle */
+    const struct job *job; /* the run in the middle */
     double median_s, min_s, max_s;
     double speedup, efficiency_pct; /* against the smallest size */
 };

@@ -1,9 +1,9 @@
 #include "judge/findings/context.h"
 
+#include "model/hostlist.h"
 #include "model/site.h"
 #include "util/str.h"
 #include "util/units.h"
-#include "model/hostlist.h"
 
 #include <strings.h>
 

@@ -14,18 +14,23 @@ static void draw_choice(struct page *page, const struct scaling *scaling)
 {
     const struct scaling_size *best = &scaling->sizes.at[scaling->best];
     unsigned long size = (unsigned long)best->size;
-    char *named = xasprintf(scaling->by_gpus ? ngettext("%lu GPU", "%lu GPUs", size) : ngettext("%lu CPU", "%lu CPUs", size), size);
+    char *named = xasprintf(scaling->by_gpus ? ngettext("%lu GPU", "%lu GPUs", size)
+                                             : ngettext("%lu CPU", "%lu CPUs", size),
+                            size);
     if (scaling->best + 1 == scaling->sizes.len)
-        page_wrapf(page, STYLE_BOLD, _("Use %s, or try more: each doubling was at least 1.5 times faster."), named);
+        page_wrapf(page, STYLE_BOLD, _("Use %s, or try more: each doubling was at least 1.5 times faster."),
+                   named);
     else if (best[1].median_s >= best->median_s)
         page_wrapf(page, STYLE_BOLD, _("Use %s: %d are no faster."), named, best[1].size);
     else
-        page_wrapf(page, STYLE_BOLD, _("Use %s: %d are only %.2f times faster."), named, best[1].size, best->median_s / best[1].median_s);
+        page_wrapf(page, STYLE_BOLD, _("Use %s: %d are only %.2f times faster."), named, best[1].size,
+                   best->median_s / best[1].median_s);
     free(named);
 }
 
 /* The speed-up is the bar, and the ideal the dots behind it. */
-static char *bar_against_ideal(const struct scaling *scaling, const struct scaling_size *size, const struct page *page)
+static char *bar_against_ideal(const struct scaling *scaling, const struct scaling_size *size,
+                               const struct page *page)
 {
     enum { WIDTH = 22 };
     double fastest = 1;
@@ -64,7 +69,8 @@ static void draw_scaling(struct page *page, const struct comparison *comparison)
         char *bar = bar_against_ideal(scaling, size, page);
         grid_printf(&grid, style, "%d", size->size);
         if (size->runs > 1)
-            grid_printf(&grid, style, _("%s (%s to %s)"), median.text, format_span((int64_t)size->min_s).text, format_span((int64_t)size->max_s).text);
+            grid_printf(&grid, style, _("%s (%s to %s)"), median.text, format_span((int64_t)size->min_s).text,
+                        format_span((int64_t)size->max_s).text);
         else
             grid_put(&grid, style, median.text);
         grid_put(&grid, style, format_pct(size->efficiency_pct).text);
@@ -152,7 +158,8 @@ static void draw_script_changes(struct page *page, const struct comparison *comp
         }
         for (size_t i = 2, shown = 0; i < lines.len && shown <= MAX_DIFF_LINES; i++)
             if (strchr("+-", *lines.at[i]))
-                page_wrap(page, *lines.at[i] == '+' ? STYLE_PLAIN : STYLE_DIM, shown++ < MAX_DIFF_LINES ? lines.at[i] : "...");
+                page_wrap(page, *lines.at[i] == '+' ? STYLE_PLAIN : STYLE_DIM,
+                          shown++ < MAX_DIFF_LINES ? lines.at[i] : "...");
         strings_free(&lines);
         buf_free(&diff);
     }
@@ -196,7 +203,9 @@ static void draw_graphs(struct page *page, const struct comparison *comparison, 
             continue;
         page_cell(page, STYLE_DIM, TITLE_WIDTH, ALIGN_LEFT, run->job->id);
         for (int x = 0; x < width; x++)
-            widget_level(page, style, 100 * value_between(run, series, span_ms * x / width, span_ms * (x + 1) / width) / top);
+            widget_level(page, style,
+                         100 * value_between(run, series, span_ms * x / width, span_ms * (x + 1) / width) /
+                             top);
         page_newline(page);
     }
 }
