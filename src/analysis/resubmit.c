@@ -78,7 +78,7 @@ static char *choose_tasks(struct resubmit *resubmit, char **tasks)
     bool all = resubmit->all_tasks || (resubmit->again && !ids.len);
     *tasks = !is_array ? NULL : all ? task_table_list(&resubmit->tasks) : task_list_of(&ids);
     strings_free(&ids);
-    if (unfinished && (all || !*tasks))
+    if (unfinished && !resubmit->links && (all || !*tasks))
         return xstrdup(_("It has not ended, so there is nothing to submit again."));
     return is_array && !*tasks
                ? xstrdup(_(
@@ -127,7 +127,9 @@ static void find_cost(struct resubmit *resubmit)
     resubmit->cost = script_cost_again(&job, &resubmit->plan.command, resubmit->source->site);
     char *text = job_cost_describe(&resubmit->cost, resubmit->source->config);
     if (text)
-        strings_addf(&resubmit->plan.notes, _("It would cost at most %s."), text);
+        strings_addf(&resubmit->plan.notes,
+                     resubmit->links > 1 ? _("Each would cost at most %s.") : _("It would cost at most %s."),
+                     text);
     free(text);
 }
 
@@ -138,6 +140,21 @@ static void find_advice(struct resubmit *resubmit)
     for (size_t i = 0; i < verdict.advice.len && verdict.facts.job->key.kind != ID_HET; i++)
         strings_add(&resubmit->advice, verdict.advice.at[i]);
     verdict_free(&verdict);
+}
+
+/* A second job after the same link would run beside the first, on one checkpoint. */
+static char *why_not_in_chain(const struct resubmit *resubmit)
+{
+    const struct job *job = resubmit->facts.job;
+    if (job->work.superseded_by && !resubmit->again && job->key.kind == ID_PLAIN)
+        return xasprintf(_("Job %u has since taken over."), job->work.superseded_by);
+    VEC_EACH (other, &resubmit->facts.queue)
+        if (resubmit->links && (*other)->name == job->name && (*other)->key.base > job->key.base &&
+            job_phase(*other) == PHASE_WAITING &&
+            (strstr(str_or((*other)->dependency, ""), job->id) ||
+             strstr(str_or((*other)->dependency, ""), "singleton")))
+            return xasprintf(_("Job %s already follows it."), (*other)->id);
+    return NULL;
 }
 
 static void make_plan(struct resubmit *resubmit, const char *tasks)
@@ -151,6 +168,7 @@ static void make_plan(struct resubmit *resubmit, const char *tasks)
         &(struct resubmit_wish){.record = &record,
                                 .original = &facts->original,
                                 .as_typed = resubmit->edited,
+                                .keeps_logs = resubmit->links,
                                 .tasks = tasks,
                                 .cluster = cluster ? str_or(facts->job->cluster, cluster) : NULL,
                                 .advice = resubmit->with_advice ? &resubmit->advice : &nothing,
@@ -164,10 +182,12 @@ static void make_plan(struct resubmit *resubmit, const char *tasks)
     find_copies(resubmit);
     plan->refusal =
         task_table_refusal(&resubmit->tasks, resubmit->again || resubmit->all_tasks, resubmit->again);
+    plan->refusal = plan->refusal ? plan->refusal : why_not_in_chain(resubmit);
     find_cost(resubmit);
     if (resubmit->with_advice && !resubmit->advice.len)
         strings_add(&plan->notes, _("There is no change to advise."));
-    find_waiting(resubmit);
+    if (!resubmit->is_stage && !resubmit->links)
+        find_waiting(resubmit);
 }
 
 void resubmit_replan(struct resubmit *resubmit)

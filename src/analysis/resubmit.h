@@ -13,6 +13,8 @@
 struct resubmit {
     bool with_advice, all_tasks;
     bool again;           /* even if it, or a copy, has succeeded or is in the queue */
+    bool is_stage;        /* of a pipeline, whose owner sees to the jobs that wait for it */
+    int links;            /* so many new jobs are to follow this one in its chain, rather than replace it */
     struct strings extra; /* more options for sbatch; owned */
 
     /* Once it is ready. */
@@ -33,7 +35,7 @@ struct resubmit {
     struct child *sbatch;
     int64_t began; /* when sbatch was started */
     char *cluster; /* that it named, or NULL */
-    bool was_asked, edited, ready, busy, timed_out;
+    bool was_asked, only_checks, edited, ready, busy, timed_out;
     size_t pointed;
 };
 
@@ -52,6 +54,9 @@ void resubmit_clear(struct resubmit *resubmit);
 /* The two actions, in resubmit_submit.c. Each is over when BUSY is false again. WAS_ASKED means that the plan
  * has waited for an answer. */
 void resubmit_submit(struct resubmit *resubmit, bool was_asked);
+/* The two halves of resubmit_submit after a question, for several jobs that stand or fall together. */
+void resubmit_check_again(struct resubmit *resubmit);
+void resubmit_submit_checked(struct resubmit *resubmit);
 void resubmit_point_waiting(struct resubmit *resubmit);
 /* The question before the second. The caller frees it. */
 char *resubmit_waiting_question(const struct resubmit *resubmit);

@@ -32,7 +32,7 @@ static void finish(void *context)
                             .directory = resubmit->plan.directory,
                             .script_path = resubmit->facts.original.script_path,
                             .script = resubmit->was_asked ? NULL : resubmit->facts.original.script,
-                            .retry_of = format_count(old->key.base).text});
+                            .retry_of = resubmit->links ? NULL : format_count(old->key.base).text});
 }
 
 /* In the child. */
@@ -170,7 +170,7 @@ static void checked_again(void *context)
     else if (!str_eq(shown, now))
         resubmit->error =
             xstrdup(_("The job has changed since the command was shown, so nothing was submitted."));
-    if (resubmit->error)
+    if (resubmit->error || resubmit->only_checks)
         finish(resubmit);
     else
         move_logs(resubmit);
@@ -187,6 +187,19 @@ void resubmit_submit(struct resubmit *resubmit, bool was_asked)
         resubmit_facts_fetch(&resubmit->facts, FETCH_QUEUE, checked_again, resubmit);
     else
         move_logs(resubmit);
+}
+
+void resubmit_check_again(struct resubmit *resubmit)
+{
+    resubmit->only_checks = true;
+    resubmit_submit(resubmit, true);
+}
+
+void resubmit_submit_checked(struct resubmit *resubmit)
+{
+    resubmit->busy = true;
+    log_mover_clear(&resubmit->mover);
+    move_logs(resubmit);
 }
 
 static void point_next(void *context, const struct query_result *result)

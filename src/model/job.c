@@ -35,6 +35,7 @@ struct job *job_copy(const struct job *job)
     steps_copy(&copy->steps, &job->steps);
     copy->observed = observed_copy(job->observed);
     copy->log = log_verdict_share(job->log);
+    log_verdict_share(copy->work.rule_log);
     copy->detail = job_detail_share(job->detail);
     copy->archived = archived_share(job->archived);
     return copy;
@@ -50,6 +51,7 @@ void job_free(struct job *job)
     steps_free(&job->steps);
     observed_free(job->observed);
     log_verdict_free(job->log);
+    log_verdict_free(job->work.rule_log);
     job_detail_free(job->detail);
     archived_free(job->archived);
     free(job);

@@ -11,6 +11,7 @@
 #include "model/log_verdict.h"
 #include "model/observed.h"
 #include "model/step.h"
+#include "model/work.h"
 
 #define JOB_STRINGS(X) \
     X(id) /* as Slurm prints it: 123, 123_4, 123_[5-9%2], 123+1 */ \
@@ -25,7 +26,8 @@
     X(nodes) \
     X(reason) \
     X(dependency) \
-    X(tres) /* allocated, or requested while it waits */ \
+    X(workflow_folder) /* as work_folder_in gives it, where the controller showed one */ \
+    X(tres)            /* allocated, or requested while it waits */ \
     X(req_mem) \
     X(script) /* its text, as it is on disk now */ \
     X(script_path)
@@ -62,6 +64,7 @@ struct job {
     double total_cpu_s;
     float extra_cpu_s, extra_byte_s; /* what it held before it was resized, beyond its present share */
     struct steps steps;
+    struct work_place work;
     struct observed *observed; /* NULL unless it was watched or recorded */
     struct log_verdict *log;   /* NULL unless it was read; a share */
     struct job_detail *detail; /* NULL until fetched */

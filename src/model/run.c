@@ -118,6 +118,9 @@ void run_merge(struct job *known, struct job *fresh)
     if (fresh_wins) {
         SWAP(*known, *other);
         SWAP(known->detail, other->detail);
+        SWAP(known->work, other->work);
+        if (!known->archived)
+            SWAP(known->archived, other->archived);
         if (job_phase(known) != PHASE_WAITING) {
             SWAP(known->observed, other->observed);
             job_take_files(known, other);
@@ -126,6 +129,8 @@ void run_merge(struct job *known, struct job *fresh)
     job_take_detail(known, other->detail);
     known->raw_id = known->raw_id ? known->raw_id : other->raw_id;
     known->resized |= other->resized;
+    if (!known->workflow_folder)
+        SWAP(known->workflow_folder, other->workflow_folder);
     if (known->from_controller) {
         take_usage(known, other);
     } else if (other->from_controller) {

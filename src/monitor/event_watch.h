@@ -6,9 +6,6 @@
 #include "monitor/events.h"
 #include "monitor/monitor.h"
 
-/* The job that `sjtop record --mail` leaves behind, which is no news itself. */
-#define MAIL_JOB_NAME "sjtop-mail"
-
 struct event_watch;
 
 /* It becomes MONITOR's listener. It watches the jobs in scope, or with IDS, which must outlive it, only

@@ -111,7 +111,9 @@ static void see_end(struct subject *subject, const struct observation *observati
     const struct job *job = observation->job;
     event_free(&subject->end);
     struct event *end = &subject->end;
-    *end = event_on(subject, observation->ending == ENDING_FAILED ? EVENT_FAIL : EVENT_END, job->state);
+    *end = event_on(subject,
+                    observation->ending == ENDING_FAILED && !job->work.superseded_by ? EVENT_FAIL : EVENT_END,
+                    job->state);
     end->exit_code = job->exit_code;
     end->exit_signal = job->exit_signal;
     if (job->state == STATE_UNKNOWN)
@@ -121,6 +123,10 @@ static void see_end(struct subject *subject, const struct observation *observati
         end->headline = xasprintf(_("Job %s (%s) has ended as %s after %s."), end->id, end->name,
                                   state_name(job->state), format_span(job->elapsed_s).text);
     struct buf details = {0};
+    if (job->work.superseded_by) {
+        buf_printf(&details, _("Job %u has since taken over."), job->work.superseded_by);
+        buf_putc(&details, '\n');
+    }
     for (size_t i = 0; observation->findings && i < observation->findings->len; i++)
         if (observation->findings->at[i].severity >= SEVERITY_WARNING)
             buf_printf(&details, "%s\n", observation->findings->at[i].message);

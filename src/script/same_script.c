@@ -87,3 +87,11 @@ bool same_script(const struct job *a, const struct job *b)
     free(other);
     return same;
 }
+
+char *same_script_key(const struct job *job)
+{
+    char *work = directory_of(job) ? describe_work(job, false) : NULL;
+    char *key = work ? xasprintf("%s\n%s", directory_of(job), work) : NULL;
+    free(work);
+    return key;
+}

@@ -9,6 +9,9 @@
 /* Whether the archive or their submit lines show one user running the same file, or the same --wrap, in the
  * same directory and with the same arguments and input. False where either does not show it. */
 bool same_script(const struct job *a, const struct job *b);
+/* A text that runs of one file with the same arguments in one directory share, although the file was edited
+ * between them; or NULL. The caller frees it. */
+char *same_script_key(const struct job *job);
 /* The file that its submit line names, which the caller frees, and must check for edits between two runs.
  * NULL for --wrap, or if it is unknown. */
 char *same_script_path(const struct job *job);

@@ -7,6 +7,7 @@
 #include "ui/node_terminal.h"
 #include "ui/view_stacks.h"
 #include "util/i18n.h"
+#include "util/ranges.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -284,20 +285,33 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
     VEC_EACH (entry, monitor_entries(actions->monitor))
         requeue_consider(&actions->requeue, (*entry)->job);
     unsigned long groups = 0;
+    struct buf others = {0};
     for (size_t first = 0, end = 1; first < fit.len; first = end++) {
         while (end < fit.len && same_array(fit.at[end]->job, fit.at[first]->job))
             end++;
         char *words = add_group(actions, fit.at + first, end - first);
         if (groups++ < MAX_NAMED)
             buf_join(&actions->named, ", ", words);
+        else if (fit.at[first]->job->work.kind && !fit.at[first]->tagged)
+            ranges_add(&others, format_count(fit.at[first]->job->key.base).text);
         free(words);
     }
-    if (groups > MAX_NAMED)
+    /* A job that waits for another must go first, or it may start. */
+    for (size_t i = 0, len = actions->request.ids.len;
+         actions->request.change == CHANGE_CANCEL && i < len / 2 && fit.at[0]->job->work.kind; i++) {
+        char *id = actions->request.ids.at[i];
+        actions->request.ids.at[i] = actions->request.ids.at[len - 1 - i];
+        actions->request.ids.at[len - 1 - i] = id;
+    }
+    if (others.len)
+        buf_printf(&actions->named, _(" and jobs %s"), others.data);
+    else if (groups > MAX_NAMED)
         buf_printf(&actions->named,
                    ngettext(" and %lu more tagged job", " and %lu more tagged jobs", groups - MAX_NAMED),
                    groups - MAX_NAMED);
     if (app_monitors(actions->app)->len > 1)
         buf_printf(&actions->named, _(" on cluster %s"), monitor_slurm(actions->monitor)->name);
+    buf_free(&others);
     VEC_FREE(&fit);
 }
 

@@ -24,8 +24,8 @@ bool facts_looks_hung(const struct job_facts *facts)
 enum severity judge_time_low(const struct job_facts *facts)
 {
     /* A run that took over from an earlier one did only the rest of the work. */
-    bool whole_work =
-        facts->figures.basis == BASIS_FINAL && !facts->job->ran_before && !facts->figures.shows_no_need;
+    bool whole_work = facts->figures.basis == BASIS_FINAL && !facts->job->ran_before &&
+                      !facts->job->work.resumes && !facts->figures.shows_no_need;
     bool low = facts->figures.time_pct < facts->config->findings_time_low;
     /* Unused time is not billed; it only makes the job wait longer. */
     return whole_work && low && facts_ran_long(facts) && !facts->context.idles_on_purpose &&
@@ -120,6 +120,10 @@ static const char *what_to_do(const struct job_facts *facts, const char **brief)
     *brief = facts_stopped_early(facts) ? _("stopped before limit") : _("hit time limit");
     if (facts_stopped_early(facts))
         return _("A longer --time would not help: start it earlier, or run it outside the reservation.");
+    if (job->work.continues && job->work.superseded_by) {
+        *brief = _("limit, as planned");
+        return _("A later link carries on, so that is as planned.");
+    }
     if (job->checkpoints)
         return _("It requeues itself there, so that is as planned.");
     if (facts->context.idles_on_purpose || facts->context.ends_by_cancel)

@@ -50,25 +50,41 @@ static void mask_numbers(char stem[STEM_SIZE], const char *name)
     stem[used] = '\0';
 }
 
+enum engine job_name_engine(const char *name)
+{
+    if (str_starts(name, "nf-") && !str_starts(name, "nf-workflow"))
+        return ENGINE_NEXTFLOW;
+    /* snakejob.RULE.7.sh, smk-RULE-sample=a, and one id for all jobs of a run from Snakemake 8. */
+    if (str_starts(name, "snakejob.") || str_starts(name, "smk-") || (name && is_uuid(name)))
+        return ENGINE_SNAKEMAKE;
+    return str_starts(name, "cromwell_") && strlen(name) > strlen("cromwell_12345678_") ? ENGINE_OTHER
+                                                                                        : ENGINE_NONE;
+}
+
+enum engine job_name_driven_engine(const char *name)
+{
+    if (str_starts(name, "nextflow") || str_starts(name, "nf-workflow"))
+        return ENGINE_NEXTFLOW;
+    return str_starts(name, "snakemake")  ? ENGINE_SNAKEMAKE
+           : str_starts(name, "cromwell") ? ENGINE_OTHER
+                                          : ENGINE_NONE;
+}
+
 enum engine job_name_stem(const char *name, char stem[STEM_SIZE])
 {
     name = name ? name : "";
-    if (str_starts(name, "nf-") && !str_starts(name, "nf-workflow")) {
+    enum engine engine = job_name_engine(name);
+    if (engine == ENGINE_NEXTFLOW) {
         keep(stem, name, strcspn(name, "( "));
-        return ENGINE_NEXTFLOW;
-    }
-    /* snakejob.RULE.7.sh, smk-RULE-sample=a, and one id for all jobs of a run from Snakemake 8. */
-    if (str_starts(name, "snakejob.") || str_starts(name, "smk-") || is_uuid(name)) {
+    } else if (engine == ENGINE_SNAKEMAKE) {
         size_t prefix = *name == 's' ? strcspn(name, ".-") + 1 : strlen(name);
         keep(stem, name, prefix + strcspn(name + prefix, ".-"));
-        return ENGINE_SNAKEMAKE;
-    }
-    if (str_starts(name, "cromwell_") && strlen(name) > strlen("cromwell_12345678_")) {
+    } else if (engine) {
         str_copy(stem, STEM_SIZE, name + strlen("cromwell_12345678_"));
-        return ENGINE_OTHER;
+    } else {
+        mask_numbers(stem, name);
     }
-    mask_numbers(stem, name);
-    return ENGINE_NONE;
+    return engine;
 }
 
 bool job_name_key(const struct job *job, enum name_match match, struct buf *key)

@@ -17,6 +17,10 @@ enum { STEM_SIZE = 128 };
 /* NAME without what tells one job of a workflow from the next: "nf-ALIGN_(s12)" gives "nf-ALIGN". Returns the
  * workflow engine that names its jobs so. Takes NULL. */
 enum engine job_name_stem(const char *name, char stem[STEM_SIZE]);
+/* The same without the stem. */
+enum engine job_name_engine(const char *name);
+/* The engine that a job of that name is likely to run. */
+enum engine job_name_driven_engine(const char *name);
 /* Replaces KEY with one that a user's jobs on a cluster share where their names match. False if the name is
  * one like "wrap" or "bash", by which no runs match. */
 bool job_name_key(const struct job *job, enum name_match match, struct buf *key);

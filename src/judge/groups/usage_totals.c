@@ -25,7 +25,7 @@ void usage_totals_add(struct usage_totals *totals, const struct job_facts *facts
         totals->unfinished += count;
     else if (facts->ending == ENDING_DONE)
         totals->completed += count;
-    else if (phase == PHASE_ENDED)
+    else if (phase == PHASE_ENDED && !job->work.superseded_by)
         totals->failed += count;
     totals->stale += figures->stale;
     for (size_t i = 0; i < RULE_COUNT; i++)

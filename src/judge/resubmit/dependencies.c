@@ -6,9 +6,6 @@
 
 #include <stdlib.h>
 
-/* Appends what a condition's job should become, or nothing to drop it. REST follows its number: _4, +60. */
-typedef void rewriter(void *context, const char *type, uint32_t id, const char *rest, struct buf *out);
-
 static void rewrite_condition(char *condition, rewriter *each, void *context, struct buf *out)
 {
     condition[strcspn(condition, "(")] = '\0'; /* squeue adds (failed) or (unfulfilled) */
@@ -27,7 +24,7 @@ static void rewrite_condition(char *condition, rewriter *each, void *context, st
     buf_free(&jobs);
 }
 
-static char *rewrite(const char *list, rewriter *each, void *context)
+char *dependencies_rewrite(const char *list, rewriter *each, void *context)
 {
     struct strings conditions = {0};
     struct buf out = {0};
@@ -68,7 +65,7 @@ static void keep_if_known(void *context, const char *type, uint32_t id, const ch
 
 char *dependencies_keep_known(const char *list, const struct jobs *known, struct strings *dropped)
 {
-    return rewrite(list, keep_if_known, &(struct keeping){known, dropped});
+    return dependencies_rewrite(list, keep_if_known, &(struct keeping){known, dropped});
 }
 
 void dependencies_ids(const char *list, struct strings *ids)
@@ -159,7 +156,7 @@ enum repointing dependencies_repoint(const char *list, const struct task_table *
                                      const struct jobs *queue, const char *fresh, char **out)
 {
     struct pointing pointing = {.tasks = tasks, .queue = queue, .fresh = fresh};
-    *out = rewrite(list, point, &pointing);
+    *out = dependencies_rewrite(list, point, &pointing);
     if (!pointing.found)
         return REPOINT_NEEDLESS;
     /* A list is all "and" or all "or". Given anew, it may have Slurm take a forgotten job for a success. */

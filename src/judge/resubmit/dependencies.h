@@ -4,6 +4,11 @@
 #define SJTOP_JUDGE_RESUBMIT_DEPENDENCIES_H
 
 #include "judge/resubmit/task_table.h"
+#include "util/buf.h"
+
+/* Appends what a condition's job should become, or nothing to drop it. REST follows its number: _4, +60. */
+typedef void rewriter(void *context, const char *type, uint32_t id, const char *rest, struct buf *out);
+char *dependencies_rewrite(const char *list, rewriter *each, void *context);
 
 /* Adds the numbers of the jobs that LIST names. */
 void dependencies_ids(const char *list, struct strings *ids);

@@ -295,7 +295,8 @@ static void read_outcome(const struct resubmit_wish *wish, struct resubmit_plan 
     plan->tasks = given(&call, "array") ? xstrdup(given(&call, "array")) : NULL;
     plan->name = xstrdup(str_or(given(&call, "job-name"), call.request.default_name));
     plan->work_dir = path_join(plan->directory, str_or(given(&call, "chdir"), ""));
-    for (size_t i = 0; i < COUNT_OF(logs) && !appends_to_logs(&call.request.options, wish->record->site);
+    for (size_t i = 0; i < COUNT_OF(logs) && !wish->keeps_logs &&
+                       !appends_to_logs(&call.request.options, wish->record->site);
          i++) {
         const char *pattern = given(&call, logs[i]);
         if (!str_empty(pattern) && !log_name_uses(pattern, "jJAS") && !str_eq(pattern, "/dev/null"))

@@ -9,6 +9,7 @@ struct resubmit_wish {
     const struct job_record *record; /* for an array, of any task */
     const struct original *original;
     bool as_typed;       /* the user wrote the original's words for the new job, so they stand as they are */
+    bool keeps_logs;     /* the old job may still write to them, so they are not to be moved */
     const char *tasks;   /* for --array; NULL outside an array */
     const char *cluster; /* where it ran, if that is not where sbatch would send it; else NULL */
     const struct strings *advice, *extra;

@@ -69,7 +69,8 @@ void peak_use_add_run(struct peak_use *peak, const struct job_facts *facts)
         peak->out_of_memory = true;
         RAISE(peak->oom_node_bytes, job->mem_alloc_bytes / MAX_OF(job->node_count, 1));
     }
-    if (facts_hit_time_limit(facts) && !facts_stopped_early(facts) && !job->checkpoints) {
+    if (facts_hit_time_limit(facts) && !facts_stopped_early(facts) && !job->checkpoints &&
+        !job->work.continues) {
         bool hung = facts_looks_hung(facts);
         peak->hung |= hung;
         RAISE(peak->expected_s, hung ? 0 : job_expected_run_s(job));

@@ -117,6 +117,13 @@ static void read_summary(struct job *job, char *const *cells)
     job->qos = intern(present(cells[AT_qos]));
     job->nodes = intern(present(cells[AT_nodes]));
     job->dependency = intern(present(cells[AT_dependency]));
+    char *folder = work_folder_in(cells[AT_command]);
+    folder = folder ? folder : work_folder_in(cells[AT_std_out]);
+    job->workflow_folder = intern(folder);
+    free(folder);
+    /* A job that waits keeps no detail, and only its directory tells Nextflow's runs apart. */
+    if (str_starts(job->name, "nf-"))
+        job->work_dir = intern(present(cells[AT_work_dir]));
     job->state = state_parse(cells[AT_state]);
     /* To the controller these mean that it will run again; in accounting they name a run that has ended. */
     if (job->state == STATE_REQUEUED || job->state == STATE_RESIZING)
