@@ -1,5 +1,6 @@
 #include "judge/failure/failure.h"
 #include "judge/failure/forms.h"
+#include "judge/log_words.h"
 #include "testing.h"
 #include "util/pattern.h"
 #include "util/str.h"
@@ -22,11 +23,118 @@ static struct cause *cause_of(const struct job *job, double mem_pct, const char 
     return cause;
 }
 
-TEST(every_form_is_a_valid_pattern)
+/* The first form from FROM on that matches TEXT, or NULL. */
+static const struct form *form_of(struct patterns *set, const char *text, size_t from)
 {
-    for (size_t i = 0; i < form_count; i++)
-        if (pattern_groups(forms[i].pattern) < 0)
-            fail_msg("%s", forms[i].pattern);
+    patterns_aim(set, text);
+    VEC_EACH (index, &set->likely)
+        if (set->branches.at[*index].pattern >= from && patterns_match(set, *index, NULL))
+            return &forms[set->branches.at[*index].pattern];
+    return NULL;
+}
+
+static const char *fault_of(struct patterns *set, const struct form *form)
+{
+    if (pattern_groups(form->pattern) < 0)
+        return "is no pattern";
+    if (form_of(set, log_past_prefix(form->example), 0) != form)
+        return "is not the first to match its example";
+    const struct form *next = form_of(set, form->example, (size_t)(form - forms) + 1);
+    if (next && next->role == form->role && next->problem == form->problem && !strstr(form->pattern, "(()"))
+        return "is covered by a later form";
+    bool is_silent = form->role == ROLE_HARMLESS;
+    if (is_silent && !next)
+        return "excuses a line that no form suspects";
+    struct job job = {.state = form->role == ROLE_STOP || is_silent ? STATE_UNKNOWN : STATE_FAILED};
+    struct cause *cause = cause_of(&job, 0, NULL, form->example);
+    bool is_right =
+        is_silent || !form->problem ? !cause : cause && cause->code == problems[form->problem].code;
+    cause_free(cause);
+    return is_right ? NULL : "gives another cause";
+}
+
+TEST(each_form_is_needed_and_gives_its_cause_for_its_example)
+{
+    static struct patterns set;
+    int faults = 0;
+    while (set.len < form_count)
+        patterns_add(&set, forms[set.len].pattern);
+    for (const struct form *form = forms; form < forms + form_count; form++) {
+        const char *fault = fault_of(&set, form);
+        if (fault)
+            print_error("%s: %s\n", form->example, fault);
+        faults += fault != NULL;
+    }
+    patterns_free(&set);
+    assert_int_equal(faults, 0);
+}
+
+#define SHELL "/var/spool/slurmd/job7/slurm_script: "
+#define NO_CONDA "CondaError: Run 'conda init' before 'conda activate'\n"
+#define OPTIONS "  -a one\n  -b two\n  -c three\n  -d four\n  --end five\n"
+
+TEST(the_right_line_is_blamed)
+{
+    static const struct {
+        enum job_state state;
+        const char *script, *log, *brief;
+    } cases[] = {
+        {STATE_UNKNOWN, NULL, "Usage: a N\n" STEPS, "-"},
+        {STATE_UNKNOWN, NULL, "Usage: 45%\n", "-"},
+        {STATE_UNKNOWN, NULL, "SYNOPSIS\nIt masks repeats.\nIn any file.\nOf any size.\n" OPTIONS,
+         "wrong arguments"},
+        {STATE_UNKNOWN, NULL, "Usage: a N\n" OPTIONS STEPS, "-"},
+        {STATE_UNKNOWN, NULL, "Usage: a N\nError: no such option\nlayers 1,2\nlayers 3,4\n",
+         "no such option"},
+        {STATE_UNKNOWN, NULL, "download failed\n" STEPS, "-"},
+        {STATE_UNKNOWN, NULL, "12 passed, 0 failed\n", "-"},
+        {STATE_UNKNOWN, NULL, "No tests failed\n", "-"},
+        {STATE_UNKNOWN, NULL, "Directory out already exists\n", "-"},
+        {STATE_UNKNOWN, NULL, "out already exists, skipping. Use --force to redo it\n", "-"},
+        {STATE_UNKNOWN, NULL, "a.c:1:1: error: no x\n" SHELL "line 4: ./a: No such file or directory\n",
+         "a.c:1:1: error: no x"},
+        {STATE_UNKNOWN, NULL, NO_CONDA TRACEBACK "KeyError: 1\n", "KeyError: 1"},
+        {STATE_UNKNOWN, NULL, NO_CONDA TRACEBACK "ModuleNotFoundError: No module named 'h5py'\n",
+         "conda not set up"},
+        {STATE_UNKNOWN, NULL,
+         NO_CONDA "  File \"a.py\", line 1\n    f\"{x}\"\n         ^\nSyntaxError: invalid syntax\n",
+         "conda not set up"},
+        {STATE_UNKNOWN, NULL, STOPPED("DUE TO TIME LIMIT") STEPS STEPS TRACEBACK "KeyError: 1\n",
+         "KeyError: 1"},
+        {STATE_CANCELLED, NULL, STOPPED("") "slurmstepd: error: Detected 2 oom_kill events\n",
+         "out of memory"},
+        {STATE_FAILED, "#!/bin/sh\na \\ \n b\n", SHELL "line 3: b: command not found\n",
+         "broken line continuation"},
+        {STATE_FAILED, "#!/bin/sh\na \\\n# -x \\\n b\n", SHELL "line 4: b: command not found\n",
+         "broken line continuation"},
+        {STATE_FAILED, "#!/bin/sh\na \\\n -x\nb\n", SHELL "line 4: b: command not found\n", "no command 'b'"},
+        {STATE_FAILED, NULL, TRACEBACK "KeyError: 1\n" STEPS STEPS STEPS STEPS STEPS STEPS STEPS,
+         "KeyError: 1"},
+        {STATE_FAILED, NULL, SHELL "línea 6: bwa: orden no encontrada\n", "no command 'bwa'"},
+        {STATE_FAILED, NULL, SHELL "ligne 6: bwa\xC2\xA0: commande introuvable\n", "no command 'bwa'"},
+        {STATE_FAILED, NULL, SHELL "Zeile 6: 51 Speicherzugriffsfehler  (Speicherabzug geschrieben) ./a\n",
+         "segfault"},
+        {STATE_FAILED, NULL, "OSError: [Errno 122] Se ha excedido la cuota de disco\n", "over disk quota"},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct cause *cause =
+            cause_of(&(struct job){.state = cases[i].state}, 0, cases[i].script, cases[i].log);
+        if (!str_eq(cause ? cause->brief : "-", cases[i].brief))
+            fail_msg("%s: %s", cases[i].log, cause ? cause->brief : "-");
+        cause_free(cause);
+    }
+}
+
+TEST(a_job_that_exits_with_no_error_has_its_last_lines_quoted)
+{
+    struct cause *cause = cause_of(
+        &(struct job){.state = STATE_FAILED, .exit_code = 3}, 0, NULL,
+        STEPS
+        "the grid is empty\nsrun: error: n1: task 0: Exited with exit code 3\n=====\nJob ID: 7\nCores: 4\n");
+    assert_string_equal(cause_main_evidence(cause)->text, "the grid is empty");
+    assert_int_equal(cause->evidence.len, 3);
+    assert_string_equal(cause->remedy, "");
+    cause_free(cause);
 }
 
 TEST(the_record_and_the_script_join_the_log)
@@ -40,7 +148,7 @@ TEST(the_record_and_the_script_join_the_log)
         {STATE_FAILED, 139, 0, 0, NULL, "", "segfault"},
         {STATE_FAILED, 11, 0, 0, NULL, "", "segfault"},
         {STATE_FAILED, 0, 53, 0, NULL, "", "cannot open its log"},
-        {STATE_FAILED, 1, 0, 0, NULL, STEPS, "-"},
+        {STATE_FAILED, 1, 0, 0, NULL, STEPS, "exit code 1"},
         {STATE_FAILED, 9, 0, 98, NULL, "a.sh: line 3: 77 Killed    ./a\n", "out of memory"},
         {STATE_FAILED, 9, 0, 10, NULL, "a.sh: line 3: 77 Killed    ./a\n", "killed"},
         {STATE_NODE_FAIL, 0, 0, 0, NULL, TRACEBACK "KeyError: 1\n", "node failed"},
@@ -113,7 +221,9 @@ TEST(the_logs_of_real_programs_give_their_causes)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_form_is_a_valid_pattern),
+        cmocka_unit_test(each_form_is_needed_and_gives_its_cause_for_its_example),
+        cmocka_unit_test(the_right_line_is_blamed),
+        cmocka_unit_test(a_job_that_exits_with_no_error_has_its_last_lines_quoted),
         cmocka_unit_test(the_record_and_the_script_join_the_log),
         cmocka_unit_test(tasks_that_differ_only_in_a_path_or_a_number_are_one_group),
         cmocka_unit_test(the_logs_of_real_programs_give_their_causes),

@@ -45,7 +45,7 @@ struct cause *describe_problem(enum problem problem, char *subject)
                             .brief = xstrdup(_(text->brief)),
                             .group = xstrdup(_(text->brief)),
                             .message = xstrdup(_(text->message)),
-                            .remedy = xstrdup(_(text->remedy)),
+                            .remedy = xstrdup(text->remedy ? _(text->remedy) : ""),
                             .subject = subject};
     if (!subject || !text->brief_about)
         return cause;
@@ -55,7 +55,7 @@ struct cause *describe_problem(enum problem problem, char *subject)
     char *whole =
         xasprintf(_(text->brief_about), is_path ? str_or(str_base_name(subject), subject) : subject);
     replace(&cause->brief, shortened(whole, BRIEF_WIDTH));
-    if (text->code == CAUSE_PROGRAM_ERROR) {
+    if (text->code == CAUSE_PROGRAM_ERROR && problem != PROBLEM_LAST_LINES) {
         /* Each task has its own key, index or file, which come after a colon or in quotes. */
         whole[strcspn(whole + 1, ":'\"/=") + 1] = '\0';
         char *plain = without_numbers(str_trim(whole));
@@ -169,7 +169,7 @@ static char *subject_of(enum problem problem, const struct first_error *found)
 {
     const struct marked_line *error = found->error;
     const struct marked_line *named = found->detail && error->problem != problem ? found->detail : error;
-    if (problem == PROBLEM_ERROR)
+    if (problem == PROBLEM_ERROR || problem == PROBLEM_BUILD)
         return error_words((found->detail ? found->detail : error)->text);
     char *subject = marked_subject(named);
     bool wants_path = problem == PROBLEM_FILE_MISSING || problem == PROBLEM_PERMISSION;
@@ -186,7 +186,8 @@ static struct cause *describe_rule(const struct marked_line *line)
     const struct config_rule *rule = line->rule;
     enum problem like = PROBLEM_ERROR;
     for (enum problem each = PROBLEM_ERROR; each > PROBLEM_NONE; each--)
-        if (str_eq(cause_code_name(problems[each].code), rule->code))
+        if (problems[each].code != CAUSE_PROGRAM_ERROR &&
+            str_eq(cause_code_name(problems[each].code), rule->code))
             like = each;
     struct cause *cause = describe_problem(like, NULL);
     cause->subject = marked_subject(line);
@@ -215,6 +216,7 @@ struct cause *describe_error(enum problem problem, const struct first_error *fou
     cause_quote(cause, log, found->detail, in_stderr);
     cause_quote(cause, log, error->frame, in_stderr);
     cause_quote(cause, log, found->sequel, in_stderr);
+    cause_quote(cause, log, found->reason, in_stderr);
     /* A program that gives up has often said why in words of its own. */
     for (const struct marked_line *at = error;
          error->role == ROLE_SEQUEL && at > log->at && at > error - 3;) {

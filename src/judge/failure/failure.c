@@ -2,6 +2,7 @@
 
 #include "judge/failure/describe.h"
 #include "judge/failure/script_clues.h"
+#include "judge/log_words.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -186,11 +187,26 @@ static bool was_survived(const struct failure_facts *facts, const struct stream 
     return own->mtime > 0 && later > own->mtime + CLOCK_SLACK_S && !may_end_job;
 }
 
+/* A module or an environment that failed is no cause where the job went on to work, or to fail otherwise. */
+static bool went_past_setup(const struct failure_facts *facts, const struct stream *stream)
+{
+    const struct first_error *other = &facts->streams[stream->is_stderr].found;
+    if (!is_setup_error(stream->found.error))
+        return false;
+    if (other->error && !is_setup_error(other->error))
+        return other->ends_log && !first_error_follows_setup(other);
+    for (const struct marked_line *at = stream->found.error; at < stream->found.end; at++)
+        if (at->role >= ROLE_FATAL && !is_setup_error(at))
+            return false;
+    return facts->outcome == OUTCOME_WELL;
+}
+
 static const struct stream *best_stream(const struct failure_facts *facts)
 {
     const struct stream *best = NULL;
     for (const struct stream *each = facts->streams; each < facts->streams + 2; each++)
-        if (worth(each) > (best ? worth(best) : WORTH_NONE) && !was_survived(facts, each))
+        if (worth(each) > (best ? worth(best) : WORTH_NONE) && !was_survived(facts, each) &&
+            !went_past_setup(facts, each))
             best = each;
     return best;
 }
@@ -198,7 +214,7 @@ static const struct stream *best_stream(const struct failure_facts *facts)
 static struct cause *cause_of_stream(const struct failure_facts *facts, const struct stream *stream)
 {
     struct first_error found = stream->found;
-    if (found.setup && problem_follows_setup(first_error_problem(&found)) && !found.error->rule) {
+    if (found.setup && found.setup != found.error && first_error_follows_setup(&found)) {
         bool has_detail = found.setup->role == ROLE_HEADING && found.setup + 1 < found.error;
         found.sequel = found.error;
         found.error = found.setup;
@@ -253,6 +269,37 @@ static struct cause *cause_of_stop(const struct failure_facts *facts, enum probl
     return cause;
 }
 
+/* For a job that exited non-zero with no error that is known. */
+static struct cause *cause_of_last_lines(const struct failure_facts *facts)
+{
+    enum { LINES = 3, MAX_SUMMARY_LINES = 40 };
+    const struct job *job = facts->job;
+    if (!job || job->state != STATE_FAILED || job->exit_code <= 0)
+        return NULL;
+    struct cause *cause = describe_problem(PROBLEM_LAST_LINES, xstrdup(format_count(job->exit_code).text));
+    for (const struct stream *stream = facts->streams; stream < facts->streams + 2; stream++) {
+        const struct marked_line *first = stream->found.first;
+        const struct marked_line *end = stream->found.end;
+        if (!first)
+            continue;
+        /* A site's summary follows the job's own lines. */
+        for (const struct marked_line *at = end - MIN_OF(end - first - 1, MAX_SUMMARY_LINES); at < end; at++)
+            if (log_line_kind(at->text) == LINE_EPILOGUE && at - first >= LINES)
+                end = at;
+        for (int left = LINES; end > first && left;) {
+            end--;
+            if (end->role == ROLE_SEQUEL || !strpbrk(end->text, "aeiouAEIOU0123456789"))
+                continue;
+            cause_quote(cause, &stream->log, end, stream->is_stderr);
+            left--;
+        }
+    }
+    if (cause->evidence.len)
+        return cause;
+    cause_free(cause);
+    return NULL;
+}
+
 static struct cause *find_cause(const struct failure_facts *facts)
 {
     const struct job *job = facts->job;
@@ -280,7 +327,7 @@ static struct cause *find_cause(const struct failure_facts *facts)
         !(best && worth(best) == WORTH_QUOTE && job->exit_signal <= 0 && job->exit_code < 126))
         return recorded;
     cause_free(recorded);
-    return best ? cause_of_stream(facts, best) : NULL;
+    return best ? cause_of_stream(facts, best) : cause_of_last_lines(facts);
 }
 
 static void add_figures(const struct job *job, struct cause *cause)
@@ -296,8 +343,46 @@ static void add_figures(const struct job *job, struct cause *cause)
         cause_say(cause, _("It ran on %s."), job->nodes);
 }
 
+/* What the shell calls a missing command, file or right may be the second half of a command. */
+static void mark_cut_lines(struct marked_log *log, const char *script)
+{
+    VEC_EACH (line, log) {
+        enum cause_code code = problems[line->problem].code;
+        if (line->role == ROLE_FATAL && !line->rule &&
+            (code == CAUSE_COMMAND_MISSING || code == CAUSE_PERMISSION || code == CAUSE_FILE_MISSING) &&
+            script_is_cut_at(script, line->text))
+            line->problem = PROBLEM_CONTINUATION;
+    }
+}
+
+static struct cause *survived_setup(const struct failure_facts *facts, const struct cause *cause)
+{
+    for (const struct stream *stream = facts->streams; stream < facts->streams + 2; stream++) {
+        const struct marked_line *line = stream->found.setup;
+        if (!line || stream->log.file->owner != OWNER_THIS_RUN)
+            continue;
+        for (size_t i = 0; cause && i < cause->evidence.len; i++)
+            if (cause->evidence.at[i].offset == line->line->offset &&
+                cause->evidence.at[i].in_stderr == stream->is_stderr &&
+                cause->code == problems[line->problem].code)
+                return NULL;
+        bool has_detail = line->role == ROLE_HEADING && line + 1 < stream->found.end;
+        return describe_error(line->problem,
+                              &(struct first_error){.error = line, .detail = has_detail ? line + 1 : NULL},
+                              &stream->log, stream->is_stderr);
+    }
+    return NULL;
+}
+
 struct cause *failure_cause(const struct job *job, const struct efficiency *figures, const char *script,
                             const struct log_excerpt *excerpt, const struct config *config)
+{
+    return failure_cause_and_setup(job, figures, script, excerpt, config, NULL);
+}
+
+struct cause *failure_cause_and_setup(const struct job *job, const struct efficiency *figures,
+                                      const char *script, const struct log_excerpt *excerpt,
+                                      const struct config *config, struct cause **setup)
 {
     struct failure_facts facts = {
         .job = job, .figures = figures, .script = script, .outcome = outcome_of(job)};
@@ -307,6 +392,7 @@ struct cause *failure_cause(const struct job *job, const struct efficiency *figu
         stream->is_stderr = !i;
         if (failure_log_is_of(job, file))
             marked_log_read(&stream->log, file, config);
+        mark_cut_lines(&stream->log, script);
         first_error_find(&stream->log, facts.outcome, &stream->found);
     }
     struct cause *cause = find_cause(&facts);
@@ -324,6 +410,8 @@ struct cause *failure_cause(const struct job *job, const struct efficiency *figu
         cause_say(
             cause, _("Its log was to be %s."),
             (excerpt->out.status == EXCERPT_READ && excerpt->err.path ? &excerpt->err : &excerpt->out)->path);
+    if (setup)
+        *setup = survived_setup(&facts, cause);
     marked_log_free(&facts.streams[0].log);
     marked_log_free(&facts.streams[1].log);
     return cause;

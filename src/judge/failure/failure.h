@@ -12,6 +12,11 @@
  * its steps failed. */
 struct cause *failure_cause(const struct job *job, const struct efficiency *figures, const char *script,
                             const struct log_excerpt *excerpt, const struct config *config);
+/* The same. It also sets *SETUP to the failure of a module or an environment that the job went on after, or
+ * to NULL. The caller frees that too. */
+struct cause *failure_cause_and_setup(const struct job *job, const struct efficiency *figures,
+                                      const char *script, const struct log_excerpt *excerpt,
+                                      const struct config *config, struct cause **setup);
 /* A sentence on why there is no cause, which the caller frees. Either may be NULL. */
 char *failure_no_cause(const struct job *job, const struct log_excerpt *excerpt);
 /* Whether FILE was read and holds JOB's output: it is not older, and no later job has written over it. */

@@ -1,5 +1,6 @@
 #include "judge/failure/marked_log.h"
 
+#include "judge/failure/english.h"
 #include "judge/log_words.h"
 #include "util/pattern.h"
 #include "util/str.h"
@@ -31,7 +32,7 @@ struct marker {
 
 static bool is_general(const struct form *form)
 {
-    return form->problem == PROBLEM_ERROR && form->role >= ROLE_ERROR;
+    return form->problem == PROBLEM_ERROR && form->role >= ROLE_REFUSAL;
 }
 
 static void match_forms(struct marker *marker, struct marked_line *line)
@@ -50,7 +51,7 @@ static void match_forms(struct marker *marker, struct marked_line *line)
             line->pattern = set->branches.at[*index].source;
         }
         line->role = form->role;
-        if (line->role != ROLE_HINT && line->role != ROLE_ERROR)
+        if (line->role > ROLE_ERROR || line->role < ROLE_HINT)
             return;
     }
     if (line->role && log_line_kind(line->text) == LINE_GOING_ON)
@@ -178,6 +179,19 @@ static void extend_warnings(struct marked_log *log)
     }
 }
 
+/* Option parsers print the usage and then say what was wrong, and stop. */
+static void mark_usage_errors(struct marked_log *log)
+{
+    enum { MAX_USAGE_LINES = 4 };
+    const struct marked_line *usage = NULL;
+    VEC_EACH (line, log) {
+        if (line->problem == PROBLEM_USAGE || (usage && usage + 1 == line && *line->text == ' '))
+            usage = line;
+        else if (usage && line - usage <= MAX_USAGE_LINES && line->role == ROLE_ERROR)
+            line->role = ROLE_FATAL;
+    }
+}
+
 static bool is_rule(const char *text)
 {
     text += strspn(text, " ");
@@ -253,13 +267,14 @@ void marked_log_read(struct marked_log *log, const struct excerpt_file *file, co
         char *text = xstrdup(log_past_prefix(line->text));
         make_plain(text);
         marked->line = line;
-        marked->text = text;
+        marked->text = in_english(text);
     }
     if (!log->len)
         return;
     mark_all(log, config);
     mark_tracebacks(log);
     extend_warnings(log);
+    mark_usage_errors(log);
     weigh(log);
 }
 

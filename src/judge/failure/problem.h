@@ -69,6 +69,21 @@ enum problem {
     PROBLEM_ABORTED,
     PROBLEM_KILLED,
     PROBLEM_SIGNAL,
+    PROBLEM_NODE_DISK,
+    PROBLEM_CONTROLLER,
+    PROBLEM_SCRIPT_COPY,
+    PROBLEM_ACTIVATE,
+    PROBLEM_OWN_MODULE,
+    PROBLEM_SUBMODULE,
+    PROBLEM_MODULE_NEEDS,
+    PROBLEM_LOCKED_MEMORY,
+    PROBLEM_PEER,
+    PROBLEM_LOCAL_SERVER,
+    PROBLEM_CONTINUATION,
+    PROBLEM_GPU_ACCESS,
+    PROBLEM_BUILD,
+    PROBLEM_USAGE,
+    PROBLEM_LAST_LINES,
     PROBLEM_ERROR,
     PROBLEM_UNEXPLAINED,
     PROBLEM_COUNT
@@ -80,7 +95,8 @@ struct problem_text {
     enum cause_side side;
     const char *brief;
     const char *brief_about; /* with %s for the subject, or NULL */
-    const char *message, *remedy;
+    const char *message;
+    const char *remedy; /* NULL where none is known to fit */
 };
 
 extern const struct problem_text problems[PROBLEM_COUNT];

@@ -93,6 +93,27 @@ static int line_in_message(const char *text)
     return line > 0 && line < INT32_MAX ? (int)line : 0;
 }
 
+bool script_is_cut_at(const char *script, const char *message)
+{
+    int number = line_in_message(message);
+    bool is_open = false; /* the last line with words ended in a backslash */
+    bool is_broken = false;
+    for (const char *at = script; at && *at && --number > 0;) {
+        size_t len = strcspn(at, "\n");
+        size_t indent = strspn(at, " \t");
+        const char *slash = memrchr(at, '\\', len);
+        const char *rest = slash ? slash + 1 + strspn(slash + 1, " \t") : NULL;
+        if (indent == len || at[indent] == '#') {
+            is_broken = is_open;
+        } else {
+            is_open = rest && (rest == at + len || (*rest == '#' && rest > slash + 1));
+            is_broken = is_open && slash + 1 < at + len;
+        }
+        at = at[len] ? at + len + 1 : NULL;
+    }
+    return is_broken && !number;
+}
+
 static int line_of_option(const char *script, const char *names)
 {
     struct directives directives = {0};

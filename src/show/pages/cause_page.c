@@ -43,9 +43,11 @@ void cause_page(struct page *page, const struct cause *cause, const char *reason
         paragraph(page, STYLE_DIM, _("the batch script"));
         quote(page, cause->script_line, STYLE_PLAIN, cause->script_text);
     }
-    page_pad(page, INDENT);
-    page_printf(page, STYLE_GOOD, "%s ", _("To do:"));
-    page_wrap(page, STYLE_PLAIN, cause->remedy);
+    if (*cause->remedy) {
+        page_pad(page, INDENT);
+        page_printf(page, STYLE_GOOD, "%s ", _("To do:"));
+        page_wrap(page, STYLE_PLAIN, cause->remedy);
+    }
     if (cause->link) {
         page_pad(page, INDENT);
         page_printf(page, STYLE_INFO, _("See %s"), cause->link);

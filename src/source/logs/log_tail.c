@@ -21,6 +21,8 @@ static void pick_lines(void *context)
     struct log_tail *tail = context;
     const struct log_line *lines = tail->window.lines.at;
     /* Sites append statistics to every log, so the error need not be at the very end. */
+    if (tail->window.facts.owner != OWNER_THIS_RUN)
+        return;
     size_t end = tail->window.lines.len;
     while (end && !looks_like_error(lines[end - 1].text))
         end--;
