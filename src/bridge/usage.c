@@ -2,6 +2,7 @@
  * controller. Steps on the same nodes are asked one after another, in a thread of their own. So no node gets
  * a flood, and a dead one holds up only its own steps. The query ends after TIMEOUT_MS without an answer. */
 #include "bridge/bridge.h"
+#include "model/hostlist.h"
 #include "util/map.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -41,6 +42,7 @@ struct asks {
 static struct packed *(*new_buffer)(uint32_t size);
 static void (*pack_usage)(jobacctinfo_t *usage, uint16_t version, uint16_t for_database,
                           struct packed *buffer);
+static int (*check_address)(const char *node, bool *is_dynamic);
 
 static struct packed *buffer; /* used only while stdout is locked */
 static sem_t answers;
@@ -92,19 +94,34 @@ static enum node_outcome outcome_of(int error)
         return NODES_ANSWERED;
     case ESLURM_INVALID_JOB_ID:
         return NODES_STEP_ENDED;
-    case SLURM_COMMUNICATIONS_CONNECTION_ERROR:
     case SLURM_PROTOCOL_SOCKET_IMPL_TIMEOUT:
         return NODES_SILENT;
-    default:
+    default: /* such as a closed connection, which is how an older slurmd answers a newer protocol */
         return NODES_REFUSED;
     }
+}
+
+/* From 23.11, libslurm asks the controller where a cloud or dynamic node is, by this same test. */
+static bool costs_controller(const char *nodes)
+{
+    bool costs = false;
+    struct strings names = {0};
+    if (check_address)
+        hostlist_expand(nodes, &names);
+    VEC_EACH (name, &names) {
+        bool is_dynamic = false;
+        costs |= check_address(*name, &is_dynamic) != SLURM_SUCCESS || is_dynamic;
+    }
+    strings_free(&names);
+    return costs;
 }
 
 static void ask_step(struct ask *ask)
 {
     job_step_stat_response_msg_t *reply = NULL;
-    enum node_outcome outcome =
-        outcome_of(slurm_job_step_stat(&ask->step, ask->nodes, (uint16_t)(protocol() << 8), &reply));
+    enum node_outcome outcome = NODES_REFUSED;
+    if (!costs_controller(ask->nodes))
+        outcome = outcome_of(slurm_job_step_stat(&ask->step, ask->nodes, (uint16_t)(protocol() << 8), &reply));
     flockfile(stdout);
     if (outcome == NODES_ANSWERED && reply && reply->stats_list) {
         void *each = slurm_list_iterator_create(reply->stats_list);
@@ -149,6 +166,7 @@ static bool can_decode(void)
 {
     *(void **)&new_buffer = dlsym(RTLD_DEFAULT, "slurm_init_buf");
     *(void **)&pack_usage = dlsym(RTLD_DEFAULT, "slurm_jobacctinfo_pack");
+    *(void **)&check_address = SLURM_SINCE(23, 11) ? dlsym(RTLD_DEFAULT, "slurm_conf_check_addr") : NULL;
     buffer = protocol() && new_buffer && pack_usage ? new_buffer(RECORD_ROOM) : NULL;
     return buffer && buffer->size == RECORD_ROOM && !buffer->used;
 }

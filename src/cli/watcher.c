@@ -47,7 +47,7 @@ static int64_t late_nodes_timeout_ms(const struct slurm *slurm, const struct liv
     VEC_EACH (node, &series->nodes)
         if (node->seen_at <= 0 && !silent_nodes_include(slurm, node->name))
             return node_timeout_ms(slurm, (int64_t)series->nodes.len);
-    return slurm->site.silent_nodes.len ? SILENT_NODES_TIMEOUT_MS : node_timeout_ms(slurm, 0);
+    return slurm->silent_nodes.len ? SILENT_NODES_TIMEOUT_MS : node_timeout_ms(slurm, 0);
 }
 
 static void note_late_nodes(struct slurm *slurm, const struct live_series *series)

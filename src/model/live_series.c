@@ -137,6 +137,12 @@ static void beat(struct rhythm *rhythm, double at)
     rhythm->last_at = at;
 }
 
+bool live_series_log_is_silent(const struct live_series *series, double now)
+{
+    double since = series->output.last_at > 0 ? series->output.last_at : series->first_at;
+    return since > 0 && now - since >= fmax(MINUTE, 2 * series->output.longest_gap_s);
+}
+
 void live_series_note_output(struct live_series *series, double at)
 {
     if (at > series->output.last_at)

@@ -96,6 +96,8 @@ void live_series_tick(struct live_series *series, double now);
 /* Points must come in order of time. Neighbours are merged when there are too many. */
 void live_series_add_point(struct live_series *series, struct series_point point);
 
+/* Whether the job has written nothing for a minute, and for twice its longest pause so far. */
+bool live_series_log_is_silent(const struct live_series *series, double now);
 bool live_series_is_fresh(const struct live_series *series, const struct node_series *node, double now);
 struct series_totals series_totals(const struct live_series *series, double now);
 /* Sets all but the findings. */

@@ -75,9 +75,9 @@ bool gpu_is_throttled(const struct gpu_use *gpu)
     return gpu->throttle > THROTTLE_POWER_CAP && !(gpu->busy_pct < 10);
 }
 
-bool gpu_is_waiting(const struct gpu_use *gpu)
+bool gpu_is_waiting(const struct gpu_use *gpu, bool log_is_silent)
 {
     enum { FULLY_BUSY_PCT = 98, NEAR_IDLE_POWER_PCT = 22 };
-    return gpu->busy_pct >= FULLY_BUSY_PCT && gpu->throttle <= 0 &&
+    return log_is_silent && gpu->busy_pct >= FULLY_BUSY_PCT && gpu->throttle <= 0 &&
            percent_of(gpu->power_w, gpu->power_limit_w) < NEAR_IDLE_POWER_PCT;
 }

@@ -64,7 +64,8 @@ enum {
     X(COUNT, errors, "ecc", "uncorrected_errors", false) \
     X(COUNT, new_errors, "newecc", NULL, false) \
     X(COUNT, lost, "lost", NULL, false)     /* 1: the driver can no longer reach it */ \
-    X(COUNT, shared, "shared", NULL, false) /* 1: other jobs use it too, so only memory is the job's own */
+    X(COUNT, shared, "shared", NULL, false) /* 1: other jobs use it too, so only memory is the job's own */ \
+    X(COUNT, temperature_c, "temp", "temperature_c", false)
 
 #define PROCESS_METRICS(X) \
     X(COUNT, pid, "pid", "pid", false) \
@@ -162,6 +163,6 @@ double sample_cpu_pct(const struct sample *sample);
 /* Whether it has work, and is slowed by anything but its power cap. */
 bool gpu_is_throttled(const struct gpu_use *gpu);
 /* Whether it reads as fully busy at near-idle power, as when a kernel spins until another GPU answers. */
-bool gpu_is_waiting(const struct gpu_use *gpu);
+bool gpu_is_waiting(const struct gpu_use *gpu, bool log_is_silent);
 
 #endif

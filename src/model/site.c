@@ -48,7 +48,6 @@ void site_forget(struct site *site, enum site_part part)
 
 void site_free(struct site *site)
 {
-    strings_free(&site->silent_nodes);
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         site_forget(site, part);
 }

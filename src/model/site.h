@@ -44,8 +44,6 @@ struct site {
     VEC(struct qos_rules) qos_rules;
     struct map nodes_by_name;
     const struct storage *storage; /* the user's quotas, as far as they were asked for; borrowed, or NULL */
-    struct strings silent_nodes;   /* see source/slurm/silent_nodes.h */
-    int64_t silent_ms;             /* when one was last added */
 };
 
 void site_free(struct site *site);

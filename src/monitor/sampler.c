@@ -98,7 +98,10 @@ static struct candidate candidate_of(const struct monitor *monitor, struct entry
         return (struct candidate){entry, 3, 0};
     if (!entry->tried_ms)
         return (struct candidate){entry, shown ? 1 : 2, (int64_t)job->gpus * INT32_MAX + job->cpus};
-    return (struct candidate){entry, 3, (clock_ms() - entry->tried_ms) * (shown ? 4 : 1)};
+    /* A round that is partly left to sstat tries all its jobs, and can pay for only the first. */
+    bool by_sample = monitor->source->slurm->sstat_nodes.len && sampler_asks_nodes(monitor);
+    int64_t age_ms = by_sample ? 1000 * (clock_now() - job->sampled_at) : clock_ms() - entry->tried_ms;
+    return (struct candidate){entry, 3, age_ms * (shown ? 4 : 1)};
 }
 
 static int by_need(const void *a, const void *b)

@@ -127,7 +127,7 @@ static void take_sample(void *context, const struct sample *sample)
     if (!node || node->heard)
         return;
     node->heard = true;
-    bool only_silent_left = ++look->heard + look->slurm->site.silent_nodes.len >= look->names.len;
+    bool only_silent_left = ++look->heard + look->slurm->silent_nodes.len >= look->names.len;
     for (size_t i = 0; only_silent_left && i < look->names.len; i++)
         only_silent_left = look->nodes[i].heard || silent_nodes_include(look->slurm, look->names.at[i]);
     timer_start(&look->late_nodes,

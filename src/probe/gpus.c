@@ -16,6 +16,7 @@ struct gpu {
     void *nvidia;            /* NVML's handle, or NULL */
     int amd_node, amd_hwmon; /* the numbers in renderD128 and hwmon3, or UNKNOWN */
     int64_t first_errors;
+    bool is_lost; /* already when the probe started, so it has no handle */
 };
 
 struct gpus {
@@ -51,7 +52,7 @@ static void find_nvidia(struct gpus *gpus)
     /* Where a cgroup hides other jobs' devices, NVML numbers the rest from 0. */
     bool confined = nvml_count(gpus->nvml) == gpus->list.len;
     for (size_t i = 0; i < gpus->list.len; i++) {
-        void *device = nvml_device(gpus->nvml, confined ? i : (size_t)gpus->list.at[i].id);
+        void *device = nvml_device(gpus->nvml, confined ? i : (size_t)gpus->list.at[i].id, &gpus->list.at[i].is_lost);
         gpus->list.at[i].nvidia = device && !nvml_is_sliced(gpus->nvml, device) ? device : NULL;
     }
 }
@@ -116,7 +117,7 @@ struct gpus *gpus_open(const struct tasks *tasks)
         return NULL;
     struct gpus *gpus = xcalloc(1, sizeof *gpus);
     for (size_t i = 0; i < count; i++)
-        VEC_PUSH(&gpus->list, ((struct gpu){ids[i], NULL, UNKNOWN, UNKNOWN, UNKNOWN}));
+        VEC_PUSH(&gpus->list, ((struct gpu){ids[i], NULL, UNKNOWN, UNKNOWN, UNKNOWN, false}));
     gpus->nvml = nvml_open();
     if (gpus->nvml && nvml_count(gpus->nvml))
         find_nvidia(gpus);
@@ -144,6 +145,8 @@ static void read_amd(const struct gpu *gpu, struct gpu_use *use)
     if (isnan(use->power_w))
         use->power_w = amd_watts(gpu, "power1_input");
     use->power_limit_w = amd_watts(gpu, "power1_cap");
+    int64_t millidegrees = file_number(DRM "/renderD%d/device/hwmon/hwmon%d/temp1_input", gpu->amd_node, gpu->amd_hwmon);
+    use->temperature_c = millidegrees < 0 ? UNKNOWN : millidegrees / 1000;
 }
 
 void gpus_update(struct gpus *gpus, const struct tasks *tasks, struct sample *sample)
@@ -154,7 +157,9 @@ void gpus_update(struct gpus *gpus, const struct tasks *tasks, struct sample *sa
         struct gpu_use *use = sample_add_gpu(sample);
         use->id = gpu->id;
         use->shared = parse_count(getenv("SLURM_SHARDS_ON_NODE")) > 0;
-        if (gpu->nvidia)
+        if (gpu->is_lost)
+            use->lost = true;
+        else if (gpu->nvidia)
             nvml_read(gpus->nvml, gpu->nvidia, use);
         else if (gpu->amd_node >= 0)
             read_amd(gpu, use);

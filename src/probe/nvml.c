@@ -7,7 +7,7 @@
 #include <dlfcn.h>
 #include <limits.h>
 
-enum { NVML_UNCORRECTED = 1, NVML_VOLATILE = 0 };
+enum { NVML_UNCORRECTED = 1, NVML_VOLATILE = 0, NVML_TEMPERATURE_GPU = 0 };
 enum { NVML_SUCCESS = 0, NVML_GPU_IS_LOST = 15, NVML_NAME_SIZE = 96, MAX_CLIENTS = 256 };
 
 struct nvml_rates {
@@ -16,6 +16,12 @@ struct nvml_rates {
 
 struct nvml_memory {
     unsigned long long total, free, used;
+};
+
+/* Only this version leaves what the driver reserves out of used. */
+struct nvml_memory_v2 {
+    unsigned version;
+    unsigned long long total, reserved, free, used;
 };
 
 /* The first version, which has no suffix, ends after used_memory. */
@@ -35,6 +41,8 @@ struct nvml {
     int (*name)(void *device, char *name, unsigned size);
     int (*rates)(void *device, struct nvml_rates *rates);
     int (*memory)(void *device, struct nvml_memory *memory);
+    int (*memory_v2)(void *device, struct nvml_memory_v2 *memory);
+    int (*temperature)(void *device, int sensor, unsigned *celsius);
     int (*power)(void *device, unsigned *milliwatts);
     int (*power_limit)(void *device, unsigned *milliwatts);
     int (*mig_mode)(void *device, unsigned *current, unsigned *pending);
@@ -69,6 +77,8 @@ struct nvml *nvml_open(void)
     bind_symbol(nvml, (void *)&nvml->name, "nvmlDeviceGetName");
     bind_symbol(nvml, (void *)&nvml->rates, "nvmlDeviceGetUtilizationRates");
     bind_symbol(nvml, (void *)&nvml->memory, "nvmlDeviceGetMemoryInfo");
+    bind_symbol(nvml, (void *)&nvml->memory_v2, "nvmlDeviceGetMemoryInfo_v2");
+    bind_symbol(nvml, (void *)&nvml->temperature, "nvmlDeviceGetTemperature");
     bind_symbol(nvml, (void *)&nvml->power, "nvmlDeviceGetPowerUsage");
     bind_symbol(nvml, (void *)&nvml->power_limit, "nvmlDeviceGetEnforcedPowerLimit");
     bind_symbol(nvml, (void *)&nvml->mig_mode, "nvmlDeviceGetMigMode");
@@ -102,10 +112,12 @@ size_t nvml_count(const struct nvml *nvml)
     return nvml->count(&count) == NVML_SUCCESS ? count : 0;
 }
 
-void *nvml_device(const struct nvml *nvml, size_t index)
+void *nvml_device(const struct nvml *nvml, size_t index, bool *is_lost)
 {
     void *device = NULL;
-    return nvml->by_index((unsigned)index, &device) == NVML_SUCCESS ? device : NULL;
+    int status = nvml->by_index((unsigned)index, &device);
+    *is_lost = status == NVML_GPU_IS_LOST;
+    return status == NVML_SUCCESS ? device : NULL;
 }
 
 void *nvml_device_named(const struct nvml *nvml, const char *uuid)
@@ -188,6 +200,12 @@ void nvml_read(const struct nvml *nvml, void *device, struct gpu_use *gpu)
         gpu->mem_used_bytes = (int64_t)memory.used;
         gpu->mem_total_bytes = (int64_t)memory.total;
     }
+    struct nvml_memory_v2 exact = {.version = sizeof exact | 2U << 24};
+    if (nvml->memory_v2 && nvml->memory_v2(device, &exact) == NVML_SUCCESS)
+        gpu->mem_used_bytes = (int64_t)exact.used;
+    unsigned celsius = 0;
+    if (nvml->temperature && nvml->temperature(device, NVML_TEMPERATURE_GPU, &celsius) == NVML_SUCCESS)
+        gpu->temperature_c = celsius;
     gpu->power_w = watts(nvml->power, device);
     gpu->power_limit_w = watts(nvml->power_limit, device);
     gpu->throttle = read_throttle(nvml, device);

@@ -11,8 +11,8 @@ struct nvml;
 struct nvml *nvml_open(void);
 void nvml_close(struct nvml *nvml);
 size_t nvml_count(const struct nvml *nvml);
-/* These give NULL for a device that cannot be had. */
-void *nvml_device(const struct nvml *nvml, size_t index);
+/* These give NULL for a device that cannot be had. IS_LOST says whether it has fallen off the bus. */
+void *nvml_device(const struct nvml *nvml, size_t index, bool *is_lost);
 void *nvml_device_named(const struct nvml *nvml, const char *uuid);
 /* Whether the device is cut into MIG slices, so that its figures are not the job's. */
 bool nvml_is_sliced(const struct nvml *nvml, void *device);

@@ -95,7 +95,8 @@ def test_gpus_and_their_processes(cluster, sjtop, workdir, flags, limit):
     job = start(cluster, "echo $$ >client; touch ready; exec sleep 300", "--gres=gpu:2")
     (node,) = sjtop.json("live", job, env=stand_in(workdir, *flags))["nodes"]
     assert node["gpus"] == [
-        {"id": n, "name": f"Stand-in {n}", "busy_pct": 80 - 80 * n, "mem_used_bytes": n + 1 << 30,
+        {"id": n, "name": f"Stand-in {n}", "busy_pct": 80 - 80 * n, "temperature_c": 60 + n,
+         "mem_used_bytes": (n + 1 << 30) + (0 if limit else 512 << 20),  # an old driver counts its own
          "mem_total_bytes": 40 << 30, "power_w": 100 + n, "power_limit_w": limit, "shared": False,
          "waiting": False, "uncorrected_errors": limit and 0, "throttle_reasons": limit and []}
         for n in (0, 1)
@@ -109,6 +110,12 @@ def test_a_hot_gpu_and_a_faulty_one(cluster, sjtop, workdir):
     report = follow(sjtop, job, lambda report: {"gpu-throttled", "gpu-fault"} <= codes(report), "both", env=env)
     assert report["nodes"][0]["gpus"][0]["throttle_reasons"] == ["power-cap", "heat"]
     assert "too hot" in message(report, "gpu-throttled") and "perhaps before this job" in message(report, "gpu-fault")
+
+
+def test_a_gpu_that_fell_off_the_bus_before_anyone_watched(cluster, sjtop, workdir):
+    job = start(cluster, "touch ready; exec sleep 300", "--gres=gpu:2")
+    report = follow(sjtop, job, lambda report: "gpu-fault" in codes(report), "it", env={**stand_in(workdir), "STAND_IN_LOST": "1"})
+    assert re.match(r"GPU 1 on n\d no longer answers", message(report, "gpu-fault"))
 
 
 def test_ntasks_per_gpu_and_gpus_that_the_step_misses(cluster, sjtop, workdir, scratch):
@@ -132,7 +139,7 @@ def test_only_the_jobs_own_gpu_is_shown(cluster, screen, workdir):
     start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
     job = start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
     s = screen(job, env=stand_in(workdir), config=QUICK)
-    s.wait_for(r"GPU1\[ +0%\] \[\|+ +2G/40G\] 101/400 W  Stand-in 1")
+    s.wait_for(r"GPU1\[ +0%\] \[\|+ +2G/40G\] 101/400 W 61 C  Stand-in 1")
     s.wait_for(r"1 of 1 GPUs is idle \(n1: 1\)")
     assert "GPU0" not in s.text()
 

@@ -3,7 +3,9 @@
 import os
 import re
 import signal
+import socketserver
 import sys
+import threading
 
 import pytest
 
@@ -98,6 +100,44 @@ def test_a_dead_node_holds_up_no_other_job(cluster, sjtop, screen):
     config = "[slurm]\ntimeout = 30s"
     figures = {job["id"]: job["mem_used_bytes"] for job in sjtop.json("list", config=config)["jobs"]}
     assert figures[well] > 0 and figures[stuck] is None
+
+
+def conf_with(cluster, scratch, pattern, replacement):
+    """The variables of a client that has another idea of the nodes than the cluster has."""
+    text, count = re.subn(pattern, replacement, cluster.conf.read_text(), flags=re.M)
+    assert count
+    (scratch / "slurm.conf").write_text(text)
+    return {"SLURM_CONF": str(scratch / "slurm.conf")}
+
+
+@pytest.mark.vm
+def test_an_older_slurmd_is_left_to_sstat(cluster, sjtop, scratch):
+    """It closes on a newer protocol without a word, as the stand-in here does on all but sstat."""
+
+    class Close(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(1 << 16)
+
+    job = running(cluster, "exec sleep 600", "-w", "n2")
+    with socketserver.TCPServer(("127.0.0.1", 0), Close) as older:
+        threading.Thread(target=older.serve_forever, daemon=True).start()
+        env = conf_with(cluster, scratch, r"^(NodeName=n2 .*Port=)\d+", rf"\g<1>{older.server_address[1]}")
+        env.update(wrapped(cluster, scratch, "sstat", f"touch {scratch}/sstat-ran; export SLURM_CONF={cluster.conf}"))
+        result = sjtop("list", "--json", env=env)
+        older.shutdown()
+    (figure,) = (each["mem_used_bytes"] for each in result.json()["jobs"] if each["id"] == job)
+    assert figure > 0 and (scratch / "sstat-ran").exists() and "no answer" not in result.stderr
+
+
+@pytest.mark.vm
+def test_a_dynamic_node_costs_the_controller_nothing_uncounted(cluster, scratch):
+    if cluster.version < (23, 11):
+        pytest.skip("libslurm asks for addresses from 23.11")
+    job = running(cluster, "exec sleep 600", "-w", "n2")
+    env = conf_with(cluster, scratch, r"^NodeName=n2 ", "NodeName=other ")
+    before = cluster.rpc_counts().get("REQUEST_NODE_ALIAS_ADDRS")
+    (end,) = table(cluster.run([BUILD / "sjtop-slurm", "|", "usage", 60000, job, "batch", "n2"], env=env), "|")
+    assert end["outcome"] == "3" and cluster.rpc_counts().get("REQUEST_NODE_ALIAS_ADDRS") == before
 
 
 @pytest.mark.parametrize("fault", ["locked", "unreadable", "crash"])

@@ -67,7 +67,6 @@ TEST(each_activity_is_told_from_the_others)
         {one_rank_sleeps, 0, "waiting-for-rank", "rank 11 on cn0002"},
         {sleeps, 0, "asleep", "no CPU"},
         {sleeps_beside_a_silent_node, 0, "unknown", "cannot be seen"},
-        {gpus_spin, 2, "waiting-for-rank", "near-idle power"},
         {gpus_work, 2, "computing", "GPU at 100%"},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
@@ -83,8 +82,24 @@ TEST(each_activity_is_told_from_the_others)
     }
 }
 
+TEST(near_idle_power_is_waiting_only_once_the_log_is_silent)
+{
+    struct stage stage;
+    stage_init(&stage, 2, CORES, 2);
+    double wrote_at = stage.now;
+    live_series_note_output(&stage.series, wrote_at);
+    while (stage.now < wrote_at + 90) {
+        stage_step(&stage, gpus_spin);
+        struct activity activity = activity_of(&stage.series, stage.job, &stage.config, stage.now);
+        assert_string_equal(activity.name, stage.now < wrote_at + 60 ? "computing" : "waiting-for-rank");
+        assert_true(stage.now < wrote_at + 60 || strstr(activity.sentence, "near-idle power"));
+        free(activity.sentence);
+    }
+    stage_free(&stage);
+}
+
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_activity_is_told_from_the_others)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(each_activity_is_told_from_the_others), cmocka_unit_test(near_idle_power_is_waiting_only_once_the_log_is_silent)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

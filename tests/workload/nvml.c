@@ -3,12 +3,12 @@
  * GPU N is 80 - 80 * (N % 2) percent busy, holds N + 1 GiB of 40 and draws 100 + N watts. STAND_IN_GPUS says
  * how many there are, with 0 for a driver that does not answer; STAND_IN_MIG slices them; and the file
  * STAND_IN_CLIENT holds the process that uses GPU 0. STAND_IN_CLOCK_REASONS and STAND_IN_ERRORS give every
- * GPU's health. -DOLD_DRIVER leaves out the newer calls. */
+ * GPU's health, and GPU STAND_IN_LOST has fallen off the bus. The driver reserves 512 MiB. -DOLD_DRIVER leaves out the newer calls. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SUCCESS, INVALID_ARGUMENT = 2, NOT_SUPPORTED, DRIVER_NOT_LOADED = 9, SLICE = 7 };
+enum { SUCCESS, INVALID_ARGUMENT = 2, NOT_SUPPORTED, DRIVER_NOT_LOADED = 9, LOST = 15, WRONG_VERSION = 25, SLICE = 7 };
 
 struct client {
     unsigned pid;
@@ -46,6 +46,9 @@ int nvmlDeviceGetHandleByIndex_v2(unsigned index, unsigned **device)
 {
     if (index >= count())
         return INVALID_ARGUMENT;
+    const char *lost = getenv("STAND_IN_LOST");
+    if (lost && strtoul(lost, NULL, 10) == index)
+        return LOST;
     *device = &devices[index];
     return SUCCESS;
 }
@@ -66,9 +69,15 @@ int nvmlDeviceGetUtilizationRates(const unsigned *device, unsigned rates[2])
 int nvmlDeviceGetMemoryInfo(const unsigned *device, unsigned long long memory[3])
 {
     memory[0] = 40ULL << 30;
-    memory[2] = (*device + 1ULL) << 30;
+    memory[2] = ((*device + 1ULL) << 30) + (512 << 20);
     memory[1] = memory[0] - memory[2];
     return SUCCESS;
+}
+
+int nvmlDeviceGetTemperature(const unsigned *device, int sensor, unsigned *celsius)
+{
+    *celsius = 60 + *device;
+    return sensor ? INVALID_ARGUMENT : SUCCESS;
 }
 
 int nvmlDeviceGetPowerUsage(const unsigned *device, unsigned *milliwatts)
@@ -101,6 +110,20 @@ int nvmlDeviceGetEnforcedPowerLimit(const unsigned *device, unsigned *milliwatts
 {
     *milliwatts = 400000;
     return *device == SLICE ? NOT_SUPPORTED : SUCCESS;
+}
+
+struct memory_v2 {
+    unsigned version;
+    unsigned long long total, reserved, free, used;
+};
+
+int nvmlDeviceGetMemoryInfo_v2(const unsigned *device, struct memory_v2 *memory)
+{
+    memory->total = 40ULL << 30;
+    memory->reserved = 512 << 20;
+    memory->used = (*device + 1ULL) << 30;
+    memory->free = memory->total - memory->reserved - memory->used;
+    return memory->version == 0x2000028 ? SUCCESS : WRONG_VERSION;
 }
 
 static unsigned long long setting(const char *name)

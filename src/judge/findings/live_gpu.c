@@ -7,11 +7,12 @@
 bool live_facts_gpus_wait(const struct live_facts *facts)
 {
     bool some = false;
+    bool silent = live_series_log_is_silent(facts->series, facts->now);
     VEC_EACH (node, &facts->nodes) {
         VEC_EACH (gpu, &(*node)->last.gpus) {
-            if (!gpu_is_waiting(gpu) && !(gpu->busy_pct < facts->config->findings_gpu_idle))
+            if (!gpu_is_waiting(gpu, silent) && !(gpu->busy_pct < facts->config->findings_gpu_idle))
                 return false;
-            some |= gpu_is_waiting(gpu);
+            some |= gpu_is_waiting(gpu, silent);
         }
     }
     return some;

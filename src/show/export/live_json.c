@@ -55,19 +55,19 @@ static void write_throttle(struct json *json, int64_t throttle)
     json_end_array(json);
 }
 
-static void write_gpu(struct json *json, const struct gpu_use *of, bool fresh)
+static void write_gpu(struct json *json, const struct gpu_use *of, bool fresh, bool log_is_silent)
 {
     json_object(json, NULL);
     json_count(json, "id", of->id);
     json_string(json, "name", str_or(of->name, NULL));
     GPU_METRICS(WRITE_METRIC)
     json_bool(json, "shared", of->shared > 0);
-    json_bool(json, "waiting", gpu_is_waiting(of));
+    json_bool(json, "waiting", gpu_is_waiting(of, log_is_silent));
     write_throttle(json, of->throttle);
     json_end_object(json);
 }
 
-static void write_sample(struct json *json, const struct sample *of, bool fresh)
+static void write_sample(struct json *json, const struct sample *of, bool fresh, bool log_is_silent)
 {
     NODE_METRICS(WRITE_METRIC)
     json_array(json, "processes");
@@ -78,7 +78,7 @@ static void write_sample(struct json *json, const struct sample *of, bool fresh)
     json_array(json, "gpus");
     VEC_EACH (gpu, &of->gpus)
         if (fresh)
-            write_gpu(json, gpu, fresh);
+            write_gpu(json, gpu, fresh, log_is_silent);
     json_end_array(json);
 }
 
@@ -101,7 +101,7 @@ static void write_node(struct json *json, const struct live_snapshot *live, cons
     json_number(json, "node_load", fresh ? node->last.node_load : node->load);
     json_count(json, "mem_limit_bytes", node->mem_limit_bytes);
     json_count(json, "mem_peak_bytes", node->mem_peak_bytes);
-    write_sample(json, &node->last, fresh);
+    write_sample(json, &node->last, fresh, live_series_log_is_silent(live->series, live->now));
     json_end_object(json);
 }
 

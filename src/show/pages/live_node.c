@@ -104,7 +104,7 @@ static void draw_cells(struct page *page, const struct node_series *node, bool s
     }
 }
 
-static void draw_gpus(struct page *page, const struct sample *sample, enum live_level level, bool stale)
+static void draw_gpus(struct page *page, const struct sample *sample, enum live_level level, bool stale, bool log_is_silent)
 {
     int per_line = gpus_a_line(page, level);
     int width = level == LEVEL_BARS ? MIN_OF(MAX_OF(page->width / 5, 15), 36) : 15;
@@ -120,10 +120,12 @@ static void draw_gpus(struct page *page, const struct sample *sample, enum live_
             if (!isnan(gpu->power_w))
                 page_printf(page, STYLE_PLAIN, isnan(gpu->power_limit_w) ? " %.0f W" : " %.0f/%.0f W",
                             gpu->power_w, gpu->power_limit_w);
+            if (gpu->temperature_c > 0)
+                page_printf(page, STYLE_PLAIN, " %lld C", (long long)gpu->temperature_c);
             page_printf(page, STYLE_DIM, "  %s",
-                        gpu->shared > 0         ? _("shared with other jobs")
+ gpu->lost > 0 ? _("lost by its driver") :                       gpu->shared > 0         ? _("shared with other jobs")
                         : gpu_is_throttled(gpu) ? _("slowed down")
-                        : gpu_is_waiting(gpu)
+                        : gpu_is_waiting(gpu, log_is_silent)
                             ? _("waiting: near-idle power")
                             : str_or(gpu->name, isnan(pct) ? _("unknown: no driver, or a MIG slice") : ""));
         }
@@ -183,5 +185,5 @@ void live_node_block(struct page *page, const struct live_snapshot *live, const 
         draw_bars(page, &node->last, stale);
     else
         draw_cells(page, node, stale);
-    draw_gpus(page, &node->last, level, stale);
+    draw_gpus(page, &node->last, level, stale, live_series_log_is_silent(series, live->now));
 }

@@ -67,6 +67,8 @@ void slurm_free(struct slurm *slurm)
     free(slurm->site_state.settings);
     free(slurm->probing.aliases);
     site_free(&slurm->site);
+    strings_free(&slurm->silent_nodes);
+    strings_free(&slurm->sstat_nodes);
     free(slurm->name);
     free(slurm->user);
     strings_free(&slurm->environment);

@@ -12,7 +12,7 @@
 enum { NODE_USAGE_COLUMNS(AS_INDEX) };
 static const char *const columns[] = {NODE_USAGE_COLUMNS(AS_NAME)};
 
-enum { BRIEF_SHARE = 20 };
+enum { BRIEF_SHARE = 20, SSTAT_NODES_KEPT_MS = 600000 };
 
 /* One job's asks follow each other from FIRST, in the order of its samples. */
 struct member {
@@ -37,7 +37,24 @@ bool node_usage_wants(const struct step *step)
     return state_phase(step->state) == PHASE_RUNNING && !step_is_probe(step);
 }
 
-static bool can_ask(const struct job *job)
+/* An older slurmd logs an error for each question, so it gets few. */
+static bool needs_sstat(const struct slurm *slurm, const char *nodes)
+{
+    VEC_EACH (listed, &slurm->sstat_nodes)
+        if (str_eq(*listed, nodes))
+            return true;
+    return false;
+}
+
+static void note_refusal(struct slurm *slurm, const char *nodes)
+{
+    if (!slurm->sstat_nodes.len)
+        slurm->sstat_nodes_ms = clock_ms();
+    if (nodes && !needs_sstat(slurm, nodes))
+        strings_add(&slurm->sstat_nodes, nodes);
+}
+
+static bool can_ask(const struct slurm *slurm, const struct job *job)
 {
     bool any = false;
     VEC_EACH (step, &job->steps) {
@@ -45,7 +62,7 @@ static bool can_ask(const struct job *job)
             return false;
         if (!node_usage_wants(step))
             continue;
-        if (!step->nodes || (parse_count(step->id) < 0 && !str_listed("batch extern interactive", step->id)))
+        if (!step->nodes || needs_sstat(slurm, step->nodes) || (parse_count(step->id) < 0 && !str_listed("batch extern interactive", step->id)))
             return false;
         any = true;
     }
@@ -136,6 +153,8 @@ static void take_row(void *context, char *const *cells)
     }
     request->slurm->nodes_unreadable |= outcome == NODES_UNREADABLE;
     member->silent |= outcome == NODES_SILENT;
+    if (outcome == NODES_REFUSED)
+        note_refusal(request->slurm, request->silent.at[ask]);
     if (outcome != NODES_SILENT)
         intern_set(&request->silent.at[ask], NULL);
     if (outcome == NODES_STEP_ENDED)
@@ -203,6 +222,8 @@ struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_
 {
     struct request *request = xmalloc(sizeof *request);
     *request = (struct request){.slurm = slurm, .on_job = on_job, .on_done = on_done, .context = context};
+    if (clock_ms() - slurm->sstat_nodes_ms > SSTAT_NODES_KEPT_MS)
+        strings_free(&slurm->sstat_nodes);
     int32_t widest = 0;
     VEC_EACH (job, jobs)
         widest = MAX_OF(widest, (*job)->node_count);
@@ -210,7 +231,7 @@ struct query *node_usage_ask(struct slurm *slurm, const struct jobs *jobs, node_
     struct query_spec spec = query_table(columns, COUNT_OF(columns));
     strings_add_all(&spec.bridge, "usage", format_count(timeout_ms).text, NULL);
     VEC_EACH (job, jobs)
-        if (can_ask(*job))
+        if (can_ask(slurm, *job))
             add_job(request, *job, &spec.bridge);
     if (!request->members.len) {
         strings_free(&spec.bridge);
