@@ -121,7 +121,8 @@ static void ask_step(struct ask *ask)
     job_step_stat_response_msg_t *reply = NULL;
     enum node_outcome outcome = NODES_REFUSED;
     if (!costs_controller(ask->nodes))
-        outcome = outcome_of(slurm_job_step_stat(&ask->step, ask->nodes, (uint16_t)(protocol() << 8), &reply));
+        outcome =
+            outcome_of(slurm_job_step_stat(&ask->step, ask->nodes, (uint16_t)(protocol() << 8), &reply));
     flockfile(stdout);
     if (outcome == NODES_ANSWERED && reply && reply->stats_list) {
         void *each = slurm_list_iterator_create(reply->stats_list);

@@ -31,7 +31,8 @@ void refresh_set_pace(struct monitor *monitor)
     /* The allowance is for the default intervals: whoever shortens them gets more in proportion. */
     double speedup =
         fmax(1, fmax(DEFAULT_LIST_S / config->refresh_jobs, DEFAULT_USAGE_S / config->refresh_usage));
-    bool needs_more = monitor_totals(monitor)->running > FEW_JOBS && (!sampler_asks_nodes(monitor) || monitor->source->slurm->sstat_nodes.len);
+    bool needs_more = monitor_totals(monitor)->running > FEW_JOBS &&
+                      (!sampler_asks_nodes(monitor) || monitor->source->slurm->sstat_nodes.len);
     int others = needs_more ? OTHERS_WITH_MANY_JOBS : OTHERS_WITH_FEW_JOBS;
     feeds_set_allowance(monitor->source->feeds, for_list + (idle ? 0 : (int)(others * speedup)), for_list);
     monitor->queue.cost = monitor->follow.cost = monitor->detail.cost = cost;

@@ -52,7 +52,8 @@ static void find_nvidia(struct gpus *gpus)
     /* Where a cgroup hides other jobs' devices, NVML numbers the rest from 0. */
     bool confined = nvml_count(gpus->nvml) == gpus->list.len;
     for (size_t i = 0; i < gpus->list.len; i++) {
-        void *device = nvml_device(gpus->nvml, confined ? i : (size_t)gpus->list.at[i].id, &gpus->list.at[i].is_lost);
+        void *device =
+            nvml_device(gpus->nvml, confined ? i : (size_t)gpus->list.at[i].id, &gpus->list.at[i].is_lost);
         gpus->list.at[i].nvidia = device && !nvml_is_sliced(gpus->nvml, device) ? device : NULL;
     }
 }
@@ -145,7 +146,8 @@ static void read_amd(const struct gpu *gpu, struct gpu_use *use)
     if (isnan(use->power_w))
         use->power_w = amd_watts(gpu, "power1_input");
     use->power_limit_w = amd_watts(gpu, "power1_cap");
-    int64_t millidegrees = file_number(DRM "/renderD%d/device/hwmon/hwmon%d/temp1_input", gpu->amd_node, gpu->amd_hwmon);
+    int64_t millidegrees =
+        file_number(DRM "/renderD%d/device/hwmon/hwmon%d/temp1_input", gpu->amd_node, gpu->amd_hwmon);
     use->temperature_c = millidegrees < 0 ? UNKNOWN : millidegrees / 1000;
 }
 

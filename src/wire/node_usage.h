@@ -23,7 +23,7 @@ enum node_outcome {
     NODES_SILENT,     /* a node is down or slow, so sstat would fare no better */
     NODES_ANSWERED,   /* all of them */
     NODES_STEP_ENDED, /* on some of them at least */
-    NODES_REFUSED, /* for sstat, which knows the step's protocol and addresses, and is paid for */
+    NODES_REFUSED,    /* for sstat, which knows the step's protocol and addresses, and is paid for */
     NODES_UNREADABLE, /* a reply, or the release, is not of a known layout */
 };
 

@@ -100,6 +100,8 @@ TEST(near_idle_power_is_waiting_only_once_the_log_is_silent)
 
 int main(void)
 {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(each_activity_is_told_from_the_others), cmocka_unit_test(near_idle_power_is_waiting_only_once_the_log_is_silent)};
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_activity_is_told_from_the_others),
+        cmocka_unit_test(near_idle_power_is_waiting_only_once_the_log_is_silent)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

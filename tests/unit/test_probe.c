@@ -103,7 +103,8 @@ TEST(an_amd_gpu_is_read_from_sysfs)
     const struct gpu_use *gpu = sample.gpus.at;
     assert_int_equal(sample.gpus.len, 2);
     assert_string_equal(gpu->name, "Instinct MI210");
-    assert_true(gpu->busy_pct == 73 && gpu->power_w == 181 && gpu->power_limit_w == 300 && gpu->temperature_c == 64);
+    assert_true(gpu->busy_pct == 73 && gpu->power_w == 181 && gpu->power_limit_w == 300 &&
+                gpu->temperature_c == 64);
     assert_true(gpu->mem_used_bytes == GIB && gpu->mem_total_bytes == 64 * GIB);
     assert_true(isnan(gpu[1].busy_pct) && gpu[1].mem_used_bytes == UNKNOWN);
     sample_free(&sample);

@@ -3,12 +3,21 @@
  * GPU N is 80 - 80 * (N % 2) percent busy, holds N + 1 GiB of 40 and draws 100 + N watts. STAND_IN_GPUS says
  * how many there are, with 0 for a driver that does not answer; STAND_IN_MIG slices them; and the file
  * STAND_IN_CLIENT holds the process that uses GPU 0. STAND_IN_CLOCK_REASONS and STAND_IN_ERRORS give every
- * GPU's health, and GPU STAND_IN_LOST has fallen off the bus. The driver reserves 512 MiB. -DOLD_DRIVER leaves out the newer calls. */
+ * GPU's health, and GPU STAND_IN_LOST has fallen off the bus. The driver reserves 512 MiB. -DOLD_DRIVER
+ * leaves out the newer calls. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { SUCCESS, INVALID_ARGUMENT = 2, NOT_SUPPORTED, DRIVER_NOT_LOADED = 9, LOST = 15, WRONG_VERSION = 25, SLICE = 7 };
+enum {
+    SUCCESS,
+    INVALID_ARGUMENT = 2,
+    NOT_SUPPORTED,
+    DRIVER_NOT_LOADED = 9,
+    LOST = 15,
+    WRONG_VERSION = 25,
+    SLICE = 7
+};
 
 struct client {
     unsigned pid;

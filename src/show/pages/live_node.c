@@ -104,7 +104,8 @@ static void draw_cells(struct page *page, const struct node_series *node, bool s
     }
 }
 
-static void draw_gpus(struct page *page, const struct sample *sample, enum live_level level, bool stale, bool log_is_silent)
+static void draw_gpus(struct page *page, const struct sample *sample, enum live_level level, bool stale,
+                      bool log_is_silent)
 {
     int per_line = gpus_a_line(page, level);
     int width = level == LEVEL_BARS ? MIN_OF(MAX_OF(page->width / 5, 15), 36) : 15;
@@ -123,7 +124,8 @@ static void draw_gpus(struct page *page, const struct sample *sample, enum live_
             if (gpu->temperature_c > 0)
                 page_printf(page, STYLE_PLAIN, " %lld C", (long long)gpu->temperature_c);
             page_printf(page, STYLE_DIM, "  %s",
- gpu->lost > 0 ? _("lost by its driver") :                       gpu->shared > 0         ? _("shared with other jobs")
+                        gpu->lost > 0           ? _("lost by its driver")
+                        : gpu->shared > 0       ? _("shared with other jobs")
                         : gpu_is_throttled(gpu) ? _("slowed down")
                         : gpu_is_waiting(gpu, log_is_silent)
                             ? _("waiting: near-idle power")

@@ -36,8 +36,8 @@ struct slurm {
     } site_state;
     struct strings silent_nodes; /* see silent_nodes.h */
     int64_t silent_ms;           /* when one was last added */
-    struct strings sstat_nodes;  /* the lists of nodes that only sstat can ask: older, cloud or dynamic ones */
-    int64_t sstat_nodes_ms;      /* when the first was added */
+    struct strings sstat_nodes; /* the lists of nodes that only sstat can ask: older, cloud or dynamic ones */
+    int64_t sstat_nodes_ms;     /* when the first was added */
     struct {
         int64_t srun_version;           /* as 2205; srun is never newer than the controller */
         char *aliases;                  /* the nodes that are this host; NULL until asked */

@@ -62,7 +62,8 @@ static bool can_ask(const struct slurm *slurm, const struct job *job)
             return false;
         if (!node_usage_wants(step))
             continue;
-        if (!step->nodes || needs_sstat(slurm, step->nodes) || (parse_count(step->id) < 0 && !str_listed("batch extern interactive", step->id)))
+        if (!step->nodes || needs_sstat(slurm, step->nodes) ||
+            (parse_count(step->id) < 0 && !str_listed("batch extern interactive", step->id)))
             return false;
         any = true;
     }

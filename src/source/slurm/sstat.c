@@ -84,9 +84,10 @@ struct query *sstat_sample(struct slurm *slurm, struct job *job, query_done *on_
                               .on_done = take_end,
                               .context = request,
                               .release = release};
-    strings_add_all(
-        &spec.command, "sstat", "--allsteps", "--parsable", "--noheader", "--noconvert",
-        "--format=JobID,NTasks,Nodelist,AveCPU,MaxRSS,AveRSS,MaxVMSize,TRESUsageInTot,TRESUsageOutTot", NULL);
+    strings_add_all(&spec.command, "sstat", "--allsteps", "--parsable", "--noheader", "--noconvert",
+                    "--format=JobID,NTasks,Nodelist,AveCPU,MaxRSS,AveRSS,MaxVMSize,TRESUsageInTot,"
+                    "TRESUsageOutTot,MaxRSSNode",
+                    NULL);
     strings_addf(&spec.command, "--jobs=%u", job->raw_id);
     return query_start(slurm, &spec);
 }
