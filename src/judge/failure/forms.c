@@ -158,6 +158,14 @@ const struct form forms[] = {
          "(^|[:,;(] ?|with |and |found )(0|no|zero) error(s\\b|\\(s\\))|^no [a-z]+ failed|\\berrors *[:=] "
          "*0\\b",
          "ERROR COUNT: 0 errors, 2 notes"),
+    FORM(HARMLESS, NONE,
+         "^([a-z][a-z\\d.]* ){1,3}errors?( \\([^)]*\\))? *[:=] *[-+]?\\d*\\.\\d+(e[-+]?\\d+)? "
+         "?([a-z%]{0,4}([,;] |$))",
+         "Median Error: 2.0deg, 3.7cm"),
+    FORM(HARMLESS, NONE,
+         "^use of uninitialized value|(is deprecated|isn't numeric.*|redefined|is experimental|possible "
+         "typo|wide character in [a-z]+) at [^ ]+ line \\d",
+         "Use of uninitialized value $n in addition (+) at sum.pl line 3."),
     FORM(HARMLESS, NONE, "^errors? *[:=] *(none|null|no|false|nan)?$", "Error: none"),
 
     /* Modules, conda and containers. */
@@ -668,7 +676,7 @@ const struct form forms[] = {
     FORM(SEQUEL, UNEXPLAINED,
          "childfailederror|calledprocesserror|processraisedexception|processexitedexception|"
          "brokenprocesspool|terminatedworkererror|returned non-zero exit status|exited unexpectedly|failed "
-         "\\(exitcode|conda run .* failed",
+         "\\(exitcode|conda run .* failed|^command '\\['",
          "Command 'solver' returned non-zero exit status 1."),
     FORM(SEQUEL, UNEXPLAINED,
          "^(error in rule (()[^ :]+)|error executing (process|rule)|error ~ error "
@@ -703,11 +711,11 @@ const struct form forms[] = {
          "found|is missing)|(cannot|can't|could not|couldn't|unable to|fail(ed)? to) (find|locate) (the "
          ")?([a-z]+ )?(file|directory)|missing input file|[^ ]*(/[^ ]+|\\.[a-z\\d]+)['\"]? (does not "
          "exist|doesn't exist|not found)|cannot change working directory|no (incar|poscar|potcar|kpoints) "
-         "found",
+         "found|(cannot|can't|could not|couldn't|unable to) (find|locate) '?\\.*/",
          "ERROR: the file mesh.dat does not exist"),
     FORM(HINT, FILE_MISSING,
-         "(cannot|can't|could not|couldn't|unable to|fail(ed)? to) open (the )?((input |data )?file|.* for "
-         "reading)",
+         "(cannot|can't|could not|couldn't|unable to|fail(ed)? to) open (the )?((input |data |genome |index "
+         "|config |parameter )?file|.* for reading)",
          "ERROR: cannot open mesh.dat for reading"),
 
     /* Compilers. */
@@ -785,8 +793,8 @@ const struct form forms[] = {
          "\\[[A-Z_]+\\])?(:|$)",
          "KeyError: 'rate'"),
     FORM(ERROR, ERROR,
-         "^[^a-z\\d]*(error|critical|severe)\\b *(\\d+ *)?([]:!*(~|-]|in |while |at |on "
-         "|reading|writing|opening|loading|during|occurred)",
+         "^[^a-z\\d]*(error|critical|severe)\\b *(\\d+ *)?([]:!*(~|,-]|in |while |at |on "
+         "|reading|writing|opening|loading|during|occurr?ed)",
          "Error: the grid has no cells"),
     FORM(ERROR, ERROR, "^[^ ]+( [^ ]+)?:? \\[?(ERROR|CRITICAL|FATAL)\\b",
          "solver ERROR the grid has no cells"),
@@ -794,7 +802,9 @@ const struct form forms[] = {
     FORM(ERROR, ERROR, "^[^ ]+( [^ ]+)?(:|\\]) error\\b *[:!]", "solver: error: the grid has no cells"),
     FORM(ERROR, ERROR, "^.{0,14}\\d\\d:\\d\\d:\\d\\d[^A-Za-z]*([A-Z]{3,4}[^A-Za-z]+)?(ERROR|FATAL)\\b",
          "Jan 02 03:04:05 ... FATAL ERROR, exiting"),
-    FORM(ERROR, ERROR, "^an? (unexpected )?(error|exception) (has )?occurred\\b|^error [a-z]+ing .*:",
+    FORM(ERROR, ERROR,
+         "^an? (unexpected )?(error|exception) (has )?occurr?ed\\b|^error [a-z]+ing .*:|^ *\\[exception "
+         "type: ",
          "An error occurred while the grid was built"),
     FORM(ERROR, ERROR, "^\\[E::|^[A-Z][A-Za-z/]+ Error: ", "[E::hts_open] the header is damaged"),
     FORM(ERROR, ERROR, "(cuda|hip|nccl|cudnn|cublas|mpi|gpuassert)[ _]?(runtime )?(error|failure|assert):",
