@@ -1,6 +1,7 @@
 #include "analysis/analysis.h"
 
 #include "analysis/other_runs.h"
+#include "judge/groups/array_pace.h"
 #include "judge/sizing/size_limits.h"
 #include "source/recording/load.h"
 #include "source/saved/job_file.h"
@@ -301,12 +302,28 @@ struct recording_summary *analysis_recording(const struct analysis *analysis, co
                : NULL;
 }
 
+static void find_results(struct array_report *report)
+{
+    const struct job_set *set = report->set;
+    for (uint32_t i = report->group->first; i != NO_JOB; i = set->members[i].next[GROUP_ARRAY]) {
+        const struct job *job = job_store_view(set->store, i);
+        if (job->log || job_phase(job) != PHASE_ENDED)
+            jobs_add(&report->tasks, job_copy(job_store_get(set->store, i)));
+    }
+    array_results_of(&report->tasks, NULL, &report->results);
+    int64_t remaining_s = array_remaining_s(&report->tasks);
+    report->ends_at =
+        remaining_s > 0 && !job_saved_files(report->tasks.at[0]) ? clock_now() + remaining_s : UNKNOWN;
+}
+
 void analysis_group(const struct analysis *analysis, const struct group *group, struct array_report *out)
 {
     const struct job_set *set = &analysis->set;
     *out = (struct array_report){.set = set, .group = group, .resources = {UNKNOWN, UNKNOWN, UNKNOWN, 0}};
     array_summary_of(set, group, &out->summary);
     group_judge(group, set->config, &out->findings);
+    if (group->kind == GROUP_ARRAY)
+        find_results(out);
     struct job_facts example;
     job_set_facts(set, group->example, &example);
     if (group->kind == GROUP_ARRAY)
@@ -319,4 +336,6 @@ void array_report_free(struct array_report *report)
 {
     array_summary_free(&report->summary);
     findings_free(&report->findings);
+    array_results_free(&report->results);
+    jobs_free(&report->tasks);
 }

@@ -4,6 +4,7 @@
 #ifndef SJTOP_ANALYSIS_ANALYSIS_H
 #define SJTOP_ANALYSIS_ANALYSIS_H
 
+#include "analysis/array_results.h"
 #include "analysis/job_files.h"
 #include "analysis/verdict.h"
 #include "judge/groups/array_summary.h"
@@ -85,6 +86,9 @@ struct array_report {
     const struct group *group;
     struct array_summary summary;
     struct findings findings;
+    struct jobs tasks; /* copies of those that the results are of */
+    struct array_results results;
+    int64_t ends_at;            /* with results; or UNKNOWN */
     struct sizing sizing;       /* for an array */
     struct resources resources; /* for a workflow */
 };

@@ -4,6 +4,7 @@
 #include "analysis/verdict.h"
 #include "judge/findings/recorded.h"
 #include "script/submission.h"
+#include "source/archive/archive.h"
 #include "source/archive/archive_load.h"
 #include "source/recording/load.h"
 #include "source/script_file.h"
@@ -128,6 +129,9 @@ static void mark_job(struct job *job)
 static int read_files(void *context)
 {
     struct file_loader *loader = context;
+    struct archive_files files = {0};
+    struct archive_files *archive =
+        loader->source->slurm && archive_is_usable(loader->source->slurm->archive) ? &files : NULL;
     for (size_t i = loader->read; i < loader->jobs.len; i++) {
         struct job *job = loader->jobs.at[i];
         bool wanted = loader->depths.at[i] && source_owns(loader->source, job) && !job->script &&
@@ -145,7 +149,7 @@ static int read_files(void *context)
         bool reads_log = loader->depths.at[i] == FILES_LOG && source_owns(loader->source, job);
         struct job as_run = *job;
         as_run.script = job_script_as_run(job);
-        struct log_verdict *log = reads_log ? job_log_read(loader->source, &as_run) : NULL;
+        struct log_verdict *log = reads_log ? job_log_read(loader->source, &as_run, archive) : NULL;
         PACK(&changed);
         pack_text(fresh ? job->script_path : NULL);
         pack_text(fresh ? job->script : NULL);
@@ -156,6 +160,7 @@ static int read_files(void *context)
         recording_summary_free(summary);
         log_verdict_free(log);
     }
+    archive_files_close(&files);
     return 0;
 }
 

@@ -1,16 +1,19 @@
 #include "analysis/job_log.h"
 
+#include "analysis/job_metrics.h"
 #include "analysis/verdict.h"
 #include "judge/failure/failure.h"
 #include "judge/failure/notebook.h"
 #include "judge/progress/progress.h"
 #include "model/hostlist.h"
 #include "script/secrets/secrets.h"
+#include "source/archive/progress_note.h"
 #include "source/logs/log_read.h"
 #include "util/loop.h"
 #include "util/str.h"
 #include "util/units.h"
 #include "wire/cause_pack.h"
+#include "wire/metrics_pack.h"
 #include "wire/pack.h"
 
 #include <unistd.h>
@@ -86,12 +89,24 @@ static bool was_written_to_the_end(const struct job *job, const struct log_excer
 }
 
 static struct log_progress *follow_progress(const struct job *job, const struct log_excerpt *excerpt,
-                                            int64_t now, const struct config *config)
+                                            const struct log_verdict *log, const struct config *config,
+                                            struct archive_files *archive)
 {
     struct log_progress *progress = xcalloc(1, sizeof *progress);
     if (job->log && job->log->progress)
         progress->history = job->log->progress->history;
-    progress->latest = progress_of(job, excerpt, now, config, &progress->history);
+    const char *headings[LOG_STREAMS] = {0};
+    for (size_t i = 0; log->metrics && i < LOG_STREAMS; i++)
+        headings[i] = log->metrics->streams[i].heading;
+    /* Another command may have seen enough for a verdict meanwhile. */
+    struct progress_history kept = {0};
+    if (archive && log->metrics && (!progress->history.count || job->log->progress->latest.is_in_doubt))
+        progress_note_read(archive, job, &kept);
+    if (kept.count && (!progress->history.count || kept.will_time_out))
+        progress->history = kept;
+    progress->latest = progress_of(job, excerpt, log->read_at, headings, config, &progress->history);
+    if (archive)
+        progress_note_keep(archive, job, progress);
     if (*progress->latest.line) {
         struct secrets *secrets = secrets_new();
         secrets_learn_job(secrets, job);
@@ -101,8 +116,8 @@ static struct log_progress *follow_progress(const struct job *job, const struct 
     return progress;
 }
 
-struct log_verdict *job_log_judge(const struct source *source, const struct job *job,
-                                  const struct log_excerpt *excerpt)
+static struct log_verdict *judge(const struct source *source, const struct job *job,
+                                 const struct log_excerpt *excerpt, struct archive_files *archive)
 {
     struct job unread = *job;
     struct job_facts facts;
@@ -114,8 +129,10 @@ struct log_verdict *job_log_judge(const struct source *source, const struct job 
     log->cause = find_cause(job, &facts.figures, excerpt, source->config);
     if (!log->cause && facts.ending == ENDING_FAILED)
         log->no_cause = failure_no_cause(job, excerpt);
+    log->metrics = job_metrics(job, excerpt);
     if (job_phase(job) == PHASE_RUNNING || facts_hit_time_limit(&facts))
-        log->progress = follow_progress(job, excerpt, log->read_at, source->config);
+        log->progress = follow_progress(job, excerpt, log, source->config,
+                                        job_phase(job) == PHASE_RUNNING ? archive : NULL);
     if (job_phase(job) == PHASE_RUNNING)
         log->notebook = notebook_address(excerpt);
     else
@@ -124,13 +141,20 @@ struct log_verdict *job_log_judge(const struct source *source, const struct job 
     return log;
 }
 
-struct log_verdict *job_log_read(const struct source *source, const struct job *job)
+struct log_verdict *job_log_judge(const struct source *source, const struct job *job,
+                                  const struct log_excerpt *excerpt)
+{
+    return judge(source, job, excerpt, NULL);
+}
+
+struct log_verdict *job_log_read(const struct source *source, const struct job *job,
+                                 struct archive_files *archive)
 {
     struct log_excerpt excerpt = {0};
     bool went_well = job_phase(job) == PHASE_RUNNING || job->state == STATE_COMPLETED;
     if (job->detail)
         log_read_job(job, went_well ? LOG_DEPTH_ENDS : LOG_DEPTH_FULL, &excerpt);
-    struct log_verdict *log = job_log_judge(source, job, &excerpt);
+    struct log_verdict *log = judge(source, job, &excerpt, archive);
     log_excerpt_free(&excerpt);
     return log;
 }
@@ -147,7 +171,21 @@ struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char 
     struct log_verdict *log = xcalloc(1, sizeof *log);
     log->cause = failure_cause(NULL, NULL, script, excerpt, config);
     log->no_cause = log->cause ? NULL : failure_no_cause(NULL, excerpt);
+    log->read_at = clock_now();
+    log->metrics = job_metrics(NULL, excerpt);
+    log->progress = follow_progress(&(struct job){.state = STATE_RUNNING}, excerpt, log, config, NULL);
     return log;
+}
+
+void verdict_of_log(const struct log_verdict *log, const struct config *config, struct findings *out)
+{
+    struct job_facts facts = {.job = &(struct job){.log = (struct log_verdict *)log}, .config = config};
+    enum severity severity = judge_diverged(&facts);
+    if (!severity || str_listed(config->findings_ignore, finding_kinds[RULE_diverged].code))
+        return;
+    struct finding *finding = findings_raise(out, RULE_diverged);
+    explain_diverged(&facts, finding);
+    finding->severity = severity;
 }
 
 void pack_log_verdict(const struct log_verdict *log)
@@ -161,6 +199,7 @@ void pack_log_verdict(const struct log_verdict *log)
     pack_text(log->notebook);
     if (log->progress)
         PACK(log->progress);
+    pack_metrics(log->metrics);
 }
 
 struct log_verdict *unpack_log_verdict(const char **from)
@@ -174,6 +213,7 @@ struct log_verdict *unpack_log_verdict(const char **from)
     log->no_cause = unpack_text(from);
     log->notebook = unpack_text(from);
     log->progress = unpack_items(from, log->progress != NULL, sizeof *log->progress);
+    log->metrics = unpack_metrics(from);
     return log;
 }
 

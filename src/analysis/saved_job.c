@@ -9,7 +9,7 @@
 #include "util/str.h"
 
 /* The cause is found again so that it is in the reader's language. The saved one stays where the two differ,
- * as when it came from a rule of the site's. */
+ * as when it came from a rule of the site's. The metrics are read from what was saved of the log. */
 static void reword_cause(const struct source *source, struct job *job)
 {
     if (!job->log || job_saved_files(job)->logs.out.status == EXCERPT_UNNAMED)
@@ -26,6 +26,7 @@ static void reword_cause(const struct source *source, struct job *job)
         fresh->cause = kept.cause;
         fresh->no_cause = kept.no_cause;
     }
+    old->metrics = metrics_copy(fresh->metrics);
     log_verdict_free(fresh);
 }
 

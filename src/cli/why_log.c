@@ -1,7 +1,10 @@
 #include "cli/why_log.h"
 
 #include "analysis/job_log.h"
+#include "show/draw/plot.h"
+#include "show/draw/widgets.h"
 #include "show/export/cause_json.h"
+#include "show/export/job_json.h"
 #include "show/pages/cause_page.h"
 #include "source/logs/log_read.h"
 #include "source/script_file.h"
@@ -11,17 +14,29 @@
 static void print(const struct invocation *call, const struct log_excerpt *excerpt, const char *script)
 {
     struct log_verdict *log = job_log_named(excerpt, script, &call->config);
+    const struct job_progress *progress = &log->progress->latest;
+    struct findings findings = {0};
+    verdict_of_log(log, &call->config, &findings);
     if (call->json) {
         struct json json = json_begin(stdout);
         cause_json(&json, log->cause);
         json_string(&json, "no_cause", log->no_cause);
+        log_json_progress(&json, *progress->line ? progress : NULL, log->metrics);
+        json_findings(&json, &findings);
         json_end_object(&json);
     } else {
         struct page page;
         cli_page(call, &page);
         cause_page(&page, log->cause, log->no_cause);
+        VEC_EACH (finding, &findings)
+            widget_finding(&page, finding);
+        if (!isnan(progress->pct))
+            page_wrapf(&page, STYLE_PLAIN, _("The log shows %s of the work done."),
+                       format_pct(floor(progress->pct)).text);
+        plot_main_metrics(&page, log->metrics);
         cli_print(call, &page);
     }
+    findings_free(&findings);
     log_verdict_free(log);
 }
 

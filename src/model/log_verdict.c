@@ -17,5 +17,6 @@ void log_verdict_free(struct log_verdict *log)
     free(log->no_cause);
     free(log->notebook);
     free(log->progress);
+    metrics_free(log->metrics);
     free(log);
 }

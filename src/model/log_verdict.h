@@ -3,6 +3,7 @@
 #define SJTOP_MODEL_LOG_VERDICT_H
 
 #include "model/cause.h"
+#include "model/metrics.h"
 #include "model/progress.h"
 
 struct log_progress {
@@ -17,6 +18,7 @@ struct log_verdict {
     char *notebook;      /* the address that a running notebook server printed, with its token: for the screen
                             alone */
     struct log_progress *progress; /* of a job that runs or ran out of time; or NULL */
+    struct metrics *metrics;       /* may be NULL */
     int64_t read_at, written_at;   /* the second may be UNKNOWN */
     bool is_empty;                 /* or could not be read */
     bool kept_growing;             /* up to the job's end */

@@ -12,6 +12,7 @@ struct job_progress {
     int64_t remaining_s;      /* from the time of the look; UNKNOWN without a trustworthy rate */
     int64_t line_age_s;       /* since the log was last written, or UNKNOWN */
     bool will_time_out;       /* it is clear that the work outlasts the time limit */
+    bool is_in_doubt;         /* it may, and more looks would tell */
     bool advanced;            /* the log was still growing at the job's end, or is now */
     char line[PROGRESS_LINE]; /* that gave the count, or else the last; empty if there is none */
 };
@@ -22,6 +23,9 @@ struct progress_history {
     uint64_t series; /* the kind of line that was counted */
     uint64_t inner;  /* a kind whose count went back, so that it is not the whole run */
     double total;
+    bool will_time_out; /* as of the last look */
+    bool kept_verdict;  /* the same, as the archive has it */
+    int64_t kept_at;    /* when it was last put in the archive, or 0 */
     int count;
     struct progress_mark {
         double done;

@@ -8,6 +8,8 @@ enum {
     AFTER_PAINT_MS = 20, /* the rows go on screen first, and say which of them are */
     PAUSE_PER_READ = 50, /* huge recordings never take over a fiftieth of the time */
     YOUNG_PAUSE_MS = 3000,
+    DOUBT_PAUSE_MS = 4000,
+    DOUBT_SLACK_MS = 1000, /* so that jobs which are due at about one time share a reader */
 };
 
 enum files_stage { FILES_NONE, FILES_RUNNING, FILES_ENDED, FILES_ACCOUNTED };
@@ -77,6 +79,16 @@ static void release_loading(struct monitor *monitor)
     file_loader_clear(&monitor->loader);
 }
 
+/* While it is in doubt whether JOB will finish in time, the looks come soon, and then further and further
+ * apart. */
+static int64_t pause_for(const struct job *job, int64_t usual_ms)
+{
+    const struct job_progress *progress = job_progress(job);
+    int64_t first_s = progress && progress->is_in_doubt ? job->log->progress->history.marks[0].at : 0;
+    int64_t pause_ms = first_s ? MAX_OF(1000 * (clock_now() - first_s) / 5, DOUBT_PAUSE_MS) : usual_ms;
+    return MIN_OF(MIN_OF(pause_ms, usual_ms), MAX_OF(1000 * (clock_now() - job->start), YOUNG_PAUSE_MS));
+}
+
 static void files_done(void *context)
 {
     struct monitor *monitor = context;
@@ -95,9 +107,9 @@ static void files_done(void *context)
         entry->recorded = goes_on ? observed_copy(found->observed) : NULL;
         /* A young job has yet to print its first lines, and the last ones can reach this node after the job's
          * end does. */
-        int64_t age_ms = 1000 * (clock_now() - (goes_on ? found->start : found->end));
+        int64_t age_ms = 1000 * (clock_now() - found->end);
         if (goes_on && !entry->files_due_ms)
-            entry->files_due_ms = now_ms + MIN_OF(pause_ms, MAX_OF(age_ms, YOUNG_PAUSE_MS));
+            entry->files_due_ms = now_ms + pause_for(entry->job, pause_ms);
         else if (found->log && found->log->no_cause && age_ms < YOUNG_PAUSE_MS)
             monitor_reread(monitor, entry, YOUNG_PAUSE_MS);
         monitor->files_loaded += entry->files_stage == FILES_ACCOUNTED;
@@ -117,6 +129,9 @@ static void load_next(void *context)
     struct entries *shown = &monitor->loading;
     VEC_EACH (each, &monitor->entries) {
         struct entry *entry = *each;
+        if (entry->own && entry->files_due_ms > now_ms && job_progress(entry->job) &&
+            job_progress(entry->job)->is_in_doubt)
+            files_check(monitor, entry->files_due_ms - now_ms + DOUBT_SLACK_MS);
         if (!is_due(entry, now_ms))
             continue;
         if (is_skipped(monitor, entry)) {

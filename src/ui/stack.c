@@ -3,7 +3,7 @@
 static const struct view *const screens[] = {&view_jobs, &view_history, &view_cluster, &view_usage};
 static const struct view *const job_tabs[MAX_TABS] = {&view_waiting, &view_live,       &view_processes,
                                                       &view_steps,   &view_efficiency, &view_output,
-                                                      &view_script,  &view_details};
+                                                      &view_script,  &view_details,    &view_curves};
 static const struct view *const tab_for_phase[] = {[PHASE_UNKNOWN] = &view_efficiency,
                                                    [PHASE_WAITING] = &view_waiting,
                                                    [PHASE_RUNNING] = &view_live,

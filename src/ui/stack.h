@@ -8,7 +8,7 @@
 #include "ui/paste_guard.h"
 #include "ui/save.h"
 
-enum { MAX_TABS = 8 };
+enum { MAX_TABS = 9 };
 
 struct level {
     const struct view *tabs[MAX_TABS];

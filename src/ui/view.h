@@ -53,6 +53,6 @@ bool tab_needs_files(const struct app *app, const struct job *job);
 extern const struct view view_jobs, view_history, view_cluster, view_usage;
 /* A job's tabs. One is open only while it is shown. */
 extern const struct view view_waiting, view_live, view_processes, view_efficiency, view_steps, view_output,
-    view_script, view_details;
+    view_script, view_details, view_curves;
 
 #endif

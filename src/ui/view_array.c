@@ -1,10 +1,14 @@
 /* An array's or a workflow's report, and the lists of its jobs. */
 #include "show/draw/widgets.h"
 #include "show/pages/array_page.h"
+#include "show/pages/results_page.h"
 #include "ui/fix.h"
 #include "ui/history.h"
+#include "util/str.h"
 
-enum { OUTPUT = ACTION_OWN, ALL_JOBS, EDIT, RESUBMIT };
+#include <limits.h>
+
+enum { OUTPUT = ACTION_OWN, ALL_JOBS, METRIC, INVERT, EDIT, RESUBMIT };
 
 struct job_list {
     struct app *app;
@@ -55,14 +59,17 @@ struct array_view {
     struct analysis *analysis;
     uint64_t revision; /* of the analysis that the report is of */
     enum group_kind kind;
-    uint32_t member;                 /* a job of the group, in the analysis's store */
-    size_t selected;                 /* among the causes, then the outliers */
-    size_t cause_line, outlier_line; /* where those were last drawn */
+    uint32_t member;                              /* a job of the group, in the analysis's store */
+    size_t selected;                              /* among the causes, then the results, then the outliers */
+    size_t cause_line, result_line, outlier_line; /* where those were last drawn */
+    size_t first_result;                          /* of those shown */
+    char metric[METRIC_NAME];
+    bool inverted;
 };
 
 static size_t choices_in(const struct array_view *view)
 {
-    return view->report.summary.causes.len + view->report.summary.outliers.len;
+    return view->report.summary.causes.len + view->report.results.len + view->report.summary.outliers.len;
 }
 
 /* With no cause, all of the group's jobs. */
@@ -90,9 +97,35 @@ static void open_selected(const struct array_view *view, bool log)
         open_jobs(view, cause);
         return;
     }
-    uint32_t index =
-        cause ? cause->jobs.at[0] : summary->outliers.at[view->selected - summary->causes.len].job;
+    const struct array_results *results = &view->report.results;
+    size_t after = view->selected - summary->causes.len;
+    if (!cause && after < results->len) {
+        app_open_job(view->app, results->at[after].job,
+                     log                         ? &view_output
+                     : results->at[after].metric ? &view_curves
+                                                 : NULL);
+        return;
+    }
+    uint32_t index = cause ? cause->jobs.at[0] : summary->outliers.at[after - results->len].job;
     app_open_job(view->app, job_store_get(view->report.set->store, index), log ? &view_output : NULL);
+}
+
+static void sort_results(struct array_view *view)
+{
+    array_results_free(&view->report.results);
+    array_results_of(&view->report.tasks, view->metric, &view->report.results);
+    if (view->inverted)
+        array_results_invert(&view->report.results);
+    view->selected = MIN_OF(view->selected, MAX_OF(choices_in(view), 1) - 1);
+}
+
+static void change_results(struct array_view *view, int action)
+{
+    const struct metrics *names = view->report.results.names;
+    size_t at = (size_t)(metrics_find(names, view->report.results.name) - names->at);
+    str_copy(view->metric, sizeof view->metric, names->at[(at + (action == METRIC)) % names->shown].name);
+    view->inverted ^= action == INVERT;
+    sort_results(view);
 }
 
 /* The limits that bound its advice may arrive after it opens. */
@@ -106,6 +139,21 @@ static void update(void *self)
     array_report_free(&view->report);
     analysis_group(view->analysis, job_set_group(&view->analysis->set, view->member, view->kind),
                    &view->report);
+    sort_results(view);
+}
+
+static void draw_results(struct array_view *view, struct page *page)
+{
+    size_t at = view->selected - view->report.summary.causes.len;
+    bool is_selected = at < view->report.results.len;
+    if (is_selected)
+        view->first_result =
+            MAX_OF(MIN_OF(view->first_result, at), at < RESULT_ROWS ? 0 : at + 1 - RESULT_ROWS);
+    page_newline(page);
+    view->result_line = page->lines.len + 1;
+    results_page_table(page, &view->report.results, view->first_result);
+    if (is_selected)
+        page->lines.at[view->result_line + at - view->first_result].selected = INT_MAX;
 }
 
 static void draw(void *self, struct page *page)
@@ -126,6 +174,9 @@ static void draw(void *self, struct page *page)
     array_page_cause_notes(page, summary);
     if (view->selected < summary->causes.len)
         array_page_example(page, &view->report, &summary->causes.at[view->selected]);
+    if (view->report.results.len)
+        draw_results(view, page);
+    choice += view->report.results.len;
     if (summary->outliers.len)
         widget_heading(page, _("Outliers"));
     view->outlier_line = page->lines.len;
@@ -140,10 +191,13 @@ static void draw(void *self, struct page *page)
 static bool take_click(struct array_view *view, size_t line)
 {
     size_t causes = view->report.summary.causes.len;
-    size_t choice =
-        line - view->cause_line < causes ? line - view->cause_line : causes + (line - view->outlier_line);
-    if (line < view->cause_line || choice >= choices_in(view) ||
-        (line < view->outlier_line && line - view->cause_line >= causes))
+    size_t results = view->report.results.len;
+    size_t choice = line - view->cause_line;
+    if (line - view->result_line < MIN_OF(results, (size_t)RESULT_ROWS))
+        choice = causes + view->first_result + (line - view->result_line);
+    else if (line - view->outlier_line < view->report.summary.outliers.len)
+        choice = causes + results + (line - view->outlier_line);
+    else if (choice >= causes)
         return false;
     if (choice == view->selected)
         open_selected(view, false);
@@ -174,6 +228,8 @@ static void edit_or_resubmit(const struct array_view *view, int action)
 static bool offers(void *self, int action)
 {
     const struct array_view *view = self;
+    if (action == METRIC || action == INVERT)
+        return view->report.results.len;
     return action < EDIT || (view->kind == GROUP_ARRAY && app_slurm(view->app));
 }
 
@@ -185,6 +241,8 @@ static bool act(void *self, const struct input *input)
         open_selected(view, input->action == OUTPUT);
     else if (input->action >= EDIT && offers(view, input->action))
         edit_or_resubmit(view, input->action);
+    else if ((input->action == METRIC || input->action == INVERT) && offers(view, input->action))
+        change_results(view, input->action);
     else if (input->action == ALL_JOBS)
         open_jobs(view, NULL);
     else if (input->action == ACTION_DOWN && view->selected + 1 < choices_in(view))
@@ -207,6 +265,8 @@ static void close_array(void *self)
 static const struct binding bindings[] = {
     {"Enter", ACTION_OPEN, N_("Open"), N_("open the selected tasks")},
     {"o", OUTPUT, N_("Log"), N_("open the output of the first of them")},
+    {"m", METRIC, N_("Metric"), N_("sort the tasks by the next metric")},
+    {"I", INVERT, NULL, N_("invert their order")},
     {"e", EDIT, N_("Edit"), N_("edit its script, in $VISUAL or $EDITOR")},
     {"R", RESUBMIT, N_("Resubmit"), N_("submit the tasks that did not complete again")},
     {"F5 a", ALL_JOBS, N_("All"), N_("list every job of the array or workflow")},

@@ -1,4 +1,5 @@
 /* The job list. */
+#include "analysis/array_results.h"
 #include "monitor/dismissed.h"
 #include "show/pages/job_preview.h"
 #include "ui/cursor.h"
@@ -431,9 +432,13 @@ static void open_row(struct list *list, const struct job_row *row)
 {
     struct jobs tasks = {0};
     bool has_causes = row->fold && !row->fold->title && row->fold->failed + row->fold->timed_out > 0;
-    for (size_t i = 0; has_causes && i < row->fold->members.len; i++)
+    for (size_t i = 0; row->fold && i < row->fold->members.len; i++)
         jobs_add(&tasks, row->fold->members.at[i]->job);
-    if (tasks.len > 1)
+    struct array_results results;
+    array_results_of(&tasks, NULL, &results);
+    bool has_results = results.len && !row->fold->title;
+    array_results_free(&results);
+    if (tasks.len > 1 && (has_causes || has_results))
         history_open_array(list->app, &tasks);
     else if (row->fold)
         toggle_fold(list, row);

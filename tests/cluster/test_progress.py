@@ -57,3 +57,13 @@ def test_a_job_that_crashed_and_keeps_its_nodes(cluster, sjtop):
     wait_until(lambda: "crashed-running" in codes(), "the finding", interval=1)
     why = sjtop.json("why", job)
     assert why["cause"]["code"] == "program-error" and why["activity"] == "asleep"
+
+
+@pytest.mark.slow(35)
+def test_each_command_starts_from_the_earlier_looks(cluster, sjtop):
+    job = cluster.sbatch('for i in $(seq 2000); do echo "sample $i of 2000"; sleep 0.5; done', "-t10")
+    codes = lambda answer: [item["code"] for item in answer["findings"]]  # noqa: E731
+    wait_until(lambda: "will-time-out" in codes(sjtop.json("report", job)["jobs"][0]), "the finding", interval=2, timeout=90)
+    why = sjtop.json("why", job)
+    assert why["progress"]["pct"] < 10, "one look alone would have shown it"
+    assert "will-time-out" in codes(why) and "stalled" not in codes(why) and why["activity"] != "asleep"

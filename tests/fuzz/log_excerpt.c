@@ -18,7 +18,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     excerpt.out.size = (int64_t)size;
     excerpt.out.mtime = 1100;
     struct cause *cause = failure_cause(&job, NULL, "#!/bin/sh\nsrun ./a.out\n", &excerpt, &config);
-    struct job_progress progress = progress_of(&job, &excerpt, 1100, &config, NULL);
+    struct job_progress progress = progress_of(&job, &excerpt, 1100, NULL, &config, NULL);
     if ((cause && (!cause->brief || !cause->remedy)) || progress.pct < 0 || progress.pct > 100)
         __builtin_trap();
     cause_free(cause);

@@ -25,7 +25,7 @@ static struct job_progress look(struct replay *replay, int64_t at)
     if (replay->input)
         excerpt_file_set(&excerpt.program_input, "in", replay->input, strlen(replay->input));
     excerpt.out.mtime = START + at;
-    struct job_progress progress = progress_of(&job, &excerpt, START + at, &config, &replay->history);
+    struct job_progress progress = progress_of(&job, &excerpt, START + at, NULL, &config, &replay->history);
     replay->fired |= progress.will_time_out;
     log_excerpt_free(&excerpt);
     config_free(&config);
@@ -43,7 +43,7 @@ static struct job_progress one_look(struct replay replay, const char *log, int64
 TEST(a_slow_count_fires_and_a_quick_one_does_not)
 {
     static const char *const forms[][2] = {{"step ", "/100 loss 0.3\n"},
-                                           {"Epoch ", "/100\n"},
+                                           {"Epoch ", "/100 loss: 0.3\n"},
                                            {"[", "/100] sample\n"},
                                            {"processed ", " of 100 files\n"},
                                            {"progress: ", "%\n"}};
@@ -111,6 +111,53 @@ TEST(dates_paths_and_scores_are_no_counts)
     assert_string_equal(progress.line, "accuracy 80/100");
 }
 
+TEST(the_count_is_that_of_the_whole_run)
+{
+#define BAR(count, elapsed) "\r 10%|# | " count " [" elapsed "<10:00, 1.00it/s]"
+    static const struct {
+        const char *log;
+        double pct;
+    } cases[] = {
+        {BAR("1/100", "00:01") BAR("30/100", "00:30") BAR("0/8", "00:00") BAR("8/8", "00:02")
+             BAR("40/100", "00:42") BAR("0/8", "00:00") BAR("4/8", "00:01"),
+         40},
+        {BAR("9/9", "00:09") BAR("3/12", "00:03"), NAN},
+        {BAR("3/12", "00:03") "a warning\n", 25},
+        {"max_steps: 400\nwarmup_steps: 50\nstep 90 loss 0.5\nstep 100 loss 0.4\n", 25},
+        {"Num Epochs = 8\nepoch 0 loss=0.5\nepoch 1 loss=0.4\n", 25},
+        {"Epoch 1/4\nEpoch 2/4\n", 25},
+        {"Epoch 1/4\n 6/6 - 1s/step - accuracy: 0.5\nEpoch 2/4\n 3/6 - 1s/step - accuracy: 0.6", 37.5},
+        {"Epoch 2/4 loss: 0.5\n", 50},
+        {"Epoch [2/4] Step [50/100] loss: 0.5\n", 37.5},
+        {"epoch 1/4 step 90/400\nepoch 2/4 step 160/400\n", 40},
+        {"epoch=1 batch=[10/90]\nepoch=1 batch=[20/90]\n", NAN},
+        {"Epoch 1, Step 10/90\nEpoch 1, Step 20/90\n", NAN},
+        {"executor >  slurm (3)\n[3f/a1b2c3] QC (a) | 3 of 4\n[-        ] ALIGN -\n", NAN},
+        {"executor >  slurm (3)\n[3f/a1b2c3] QC (a) | 4 of 4\n[4f/a1b2c3] ALIGN (a) | 2 of 4\n", 75},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        double pct = one_look((struct replay){.limit_s = HOUR}, cases[i].log, 100).pct;
+        if (pct != cases[i].pct && !(isnan(pct) && isnan(cases[i].pct)))
+            fail_msg("%s gives %g", cases[i].log, pct);
+    }
+}
+
+TEST(a_late_job_is_flagged_within_30_s_and_stays_so)
+{
+    static const int intervals[] = {1, 5, 25};
+    for (size_t i = 0; i < COUNT_OF(intervals); i++) {
+        struct replay replay = {.limit_s = 600};
+        for (int at = 1; at < 90; at++) {
+            buf_printf(&replay.log, "sample %d of 2000\nsample %d of 2000\n", 2 * at - 1, 2 * at);
+            bool fired = replay.fired;
+            if ((at - 1) % intervals[i] == 0 || at > 60)
+                assert_true(look(&replay, at).will_time_out || !fired);
+            assert_true(replay.fired || at < 30);
+        }
+        buf_free(&replay.log);
+    }
+}
+
 TEST(a_total_can_come_from_the_config_or_from_the_input_of_lammps)
 {
     struct replay own = {.config = "[progress ocean]\npattern = model day (\\d+)\ntotal = 360\n"};
@@ -134,7 +181,7 @@ TEST(what_a_job_says_on_being_stopped_is_no_progress)
         struct log_excerpt excerpt = {0};
         excerpt_file_set(&excerpt.out, "out", logs[i], strlen(logs[i]));
         excerpt.out.mtime = job.end;
-        struct job_progress progress = progress_of(&job, &excerpt, job.end, &config, NULL);
+        struct job_progress progress = progress_of(&job, &excerpt, job.end, NULL, &config, NULL);
         assert_false(progress.advanced);
         assert_string_equal(progress.line, "connecting");
         log_excerpt_free(&excerpt);
@@ -185,6 +232,8 @@ int main(void)
         cmocka_unit_test(a_bar_for_each_epoch_gives_no_estimate),
         cmocka_unit_test(a_download_and_a_restart_raise_no_alarm),
         cmocka_unit_test(dates_paths_and_scores_are_no_counts),
+        cmocka_unit_test(the_count_is_that_of_the_whole_run),
+        cmocka_unit_test(a_late_job_is_flagged_within_30_s_and_stays_so),
         cmocka_unit_test(a_total_can_come_from_the_config_or_from_the_input_of_lammps),
         cmocka_unit_test(what_a_job_says_on_being_stopped_is_no_progress),
         cmocka_unit_test(real_simulations_are_within_15_pct_at_a_third_of_the_run),

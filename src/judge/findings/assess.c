@@ -1,6 +1,7 @@
 #include "judge/findings/assess.h"
 
 #include "judge/failure/failure.h"
+#include "judge/findings/live_rules.h"
 #include "judge/findings/rules_storage.h"
 #include "model/site.h"
 #include "util/i18n.h"
@@ -72,6 +73,11 @@ void job_facts_of(const struct job *job, const struct site *site, const struct c
     for (enum rule rule = 0; rule < RULE_COUNT; rule++)
         if (out->verdicts[rule] || sampled_finding(job, rule))
             adjust_verdict(out, rule, loading);
+    /* A log that moves on disproves a stall, whatever samples said of it. */
+    if (out->verdicts[RULE_stalled] && job_progress(job) && job->log->written_at > 0 &&
+        (double)(job->log->read_at - job->log->written_at) < findings_window_s(config) / 2 &&
+        job_progress(job)->advanced)
+        out->verdicts[RULE_stalled] = SEVERITY_NONE;
     /* Processes that had to wait for their CPUs do not show how many they would use. */
     if (out->verdicts[RULE_cpu_starved])
         out->verdicts[RULE_cpu_serial] = out->verdicts[RULE_cpu_low] = SEVERITY_NONE;

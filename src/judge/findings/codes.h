@@ -26,6 +26,7 @@ enum { BY_GPUS = 1, BY_IDLING = 2, BY_EITHER = BY_GPUS | BY_IDLING };
     X(failed,             "failed",             ENDING, CRITICAL, NEEDS_FILES, 0,         YES, NO,         "") \
     X(hidden_failure,     "hidden-failure",     ENDING, CRITICAL, NEEDS_FILES, 0,         YES, NO,         "") \
     X(crashed_running,    "crashed-running",    ENDING, CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "window") \
+    X(diverged,           "diverged",           ENDING, CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "") \
     X(will_time_out,      "will-time-out",      TIME,   CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "") \
     X(storage_full,       "storage-full",       ENDING, CRITICAL, 0,           0,         YES, NO,         "") \
     X(gpu_fault,          "gpu-fault",          GPU,    CRITICAL, 0,           0,         NO,  ALWAYS,     "") \

@@ -9,6 +9,7 @@
 
 #define AWAKE_CPUS 0.05
 #define QUIET_BPS 1024
+#define WRITING_S 15
 
 /* Each of these returns a sentence to be freed, or NULL if the job is not doing that. */
 
@@ -88,6 +89,15 @@ static char *computes(const struct live_facts *facts)
                      facts->sum.cpus_busy, (long long)facts->cpus);
 }
 
+static char *writes(const struct live_facts *facts)
+{
+    const struct job_progress *progress = job_progress(facts->job);
+    double at = fmax(facts->series->output.last_at, progress ? (double)facts->job->log->written_at : 0);
+    if (!progress || !progress->advanced || facts->now - at > WRITING_S)
+        return NULL;
+    return xstrdup(_("It uses almost no CPU, but its log moves on."));
+}
+
 static char *sleeps(const struct live_facts *facts)
 {
     if (!facts->whole || !(facts->sum.io_bps < QUIET_BPS) || isnan(busiest_gpu_pct(facts)) ||
@@ -106,6 +116,7 @@ struct activity activity_of(const struct live_series *series, const struct job *
                  {"waiting-for-rank", waits_for_rank},
                  {"waiting-for-cpu", waits_for_cpu},
                  {"computing", computes},
+                 {"writing", writes},
                  {"asleep", sleeps}};
     struct live_facts facts = live_facts_of(series, job, config, now);
     struct activity activity = {0};

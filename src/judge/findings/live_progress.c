@@ -96,7 +96,8 @@ double live_rule_gpu_low(const struct live_facts *facts, struct finding *finding
 static double silence_s(const struct live_facts *facts)
 {
     const struct live_series *series = facts->series;
-    return facts->now - fmax(fmax(series->output.last_at, series->io_at), series->first_at);
+    double written_at = facts->job->log ? (double)facts->job->log->written_at : 0;
+    return facts->now - fmax(fmax(series->output.last_at, written_at), fmax(series->io_at, series->first_at));
 }
 
 static void say_last_output(const struct live_facts *facts, struct finding *finding)

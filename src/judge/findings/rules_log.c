@@ -55,12 +55,42 @@ void explain_crashed_running(const struct job_facts *facts, struct finding *find
     finding_set_brief(finding, _("crashed but still runs"));
 }
 
+enum severity judge_diverged(const struct job_facts *facts)
+{
+    const struct job *job = facts->job;
+    if (!job->log || !metrics_diverged(job->log->metrics))
+        return SEVERITY_NONE;
+    return job->state == STATE_RUNNING ? SEVERITY_CRITICAL : SEVERITY_WARNING;
+}
+
+void explain_diverged(const struct job_facts *facts, struct finding *finding)
+{
+    const struct metric *metric = metrics_diverged(facts->job->log->metrics);
+    const char *value = isnan(metric->last.value) ? "NaN" : _("infinite");
+    /* A sample cannot show where it began. */
+    enum metric_axis axis = facts->job->log->metrics->is_sampled ? AXIS_LOG : metric->bad_axis;
+    if (axis == AXIS_LOG)
+        finding_say(finding, _("Its %s has become %s, and stays so."), metric->name, value);
+    else
+        finding_say(finding,
+                    axis == AXIS_EPOCH ? _("Its %s has been %s since epoch %.10g.")
+                                       : _("Its %s has been %s since step %.10g."),
+                    metric->name, value, metric->bad_since);
+    if (facts->job->state == STATE_RUNNING)
+        finding_say(finding, _("More time will not help: cancel it."));
+    else
+        finding_say(finding, metric->direction ? _("Check its input, or lower the learning rate.")
+                                               : _("Check its input, or shorten the time step."));
+    finding_set_brief(finding, _("%.18s is %s"), metric->name, value);
+}
+
 enum severity judge_will_time_out(const struct job_facts *facts)
 {
     const struct job *job = facts->job;
     const struct job_progress *progress = job_progress(job);
     /* The limit may have been raised since the log was read. */
-    bool clear = progress && progress->will_time_out && job_expected_run_s(job) > job->limit_s;
+    bool clear = progress && progress->will_time_out && job_expected_run_s(job) > job->limit_s &&
+                 !judge_diverged(facts);
     return !clear ? SEVERITY_NONE : job->stops_near_limit ? SEVERITY_INFO : SEVERITY_CRITICAL;
 }
 

@@ -4,7 +4,8 @@
 
 #include "model/job.h"
 
-/* TASKS are all that is known of one array. UNKNOWN until three have completed, and while none runs. */
+/* TASKS are all that is known of one array. UNKNOWN while none runs, and until three have completed or the
+ * log of each that runs gives its end. */
 int64_t array_remaining_s(const struct jobs *tasks);
 
 #endif

@@ -23,6 +23,7 @@ static const struct {
      N_("%s of %s completed, but their logs end in a fatal error.")},
     {RULE_crashed_running, N_("%s crashed but still run"),
      N_("%s of %s have crashed, but keep their nodes. Open one to see why.")},
+    {RULE_diverged, N_("%s diverged"), N_("%s of %s diverged: a loss or an energy is no longer finite.")},
     {RULE_will_time_out, N_("%s will time out"),
      N_("%s of %s will not finish within the time limit. Open one to see what it needs.")},
     {RULE_gpu_idle, N_("%s with idle GPUs"),

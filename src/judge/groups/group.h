@@ -10,7 +10,7 @@
 
 enum group_kind { GROUP_ARRAY, GROUP_NAME, GROUP_SCRIPT, GROUP_KINDS };
 
-enum { GROUP_COUNTED_RULES = 10 };
+enum { GROUP_COUNTED_RULES = 11 };
 
 #define NO_JOB UINT32_MAX
 

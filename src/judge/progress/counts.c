@@ -1,5 +1,6 @@
 #include "judge/progress/counts.h"
 
+#include "judge/log_pairs.h"
 #include "judge/log_words.h"
 #include "util/pattern.h"
 #include "util/str.h"
@@ -17,8 +18,7 @@ static const struct {
 } forms[] = {
     {COUNT_WORKFLOW, "^(\\d+) of (\\d+) steps \\("},
     {COUNT_GROWING, "\\[ *\\d+%\\] (\\d+) of (\\d+)|^\\[[0-9a-f]{2}/[0-9a-f]{6}\\] .*\\| (\\d+) of (\\d+)"},
-    {COUNT_EPOCH,
-     "epoch[ :=#[(]*(\\d+) ?/ ?(\\d+)|epoch[ :]*(\\d+) of (\\d+)|^epochs?: .*\\| (\\d+)/(\\d+) \\["},
+    {COUNT_EPOCH, "^[a-z ]*epochs?: +\\d+%.*\\| (\\d+)/(\\d+) \\["},
     {COUNT_BAR, "\\| *(\\d+)/(\\d+) \\[|\\| *([\\d.]+[kmg]?)/([\\d.]+[kmg]) \\["},
     {COUNT_STEP, "step[ :=#[(]*([\\d,]+) ?/ ?([\\d,]+)|step[ :]*([\\d,]+) of ([\\d,]+)|"
                  "iter[a-z]*[ :=#[(]*([\\d,]+) ?/ *([\\d,]+)|iter[a-z]*[ :]*([\\d,]+) of ([\\d,]+)"},
@@ -34,6 +34,25 @@ static const char *const preparing[] = {"download", "fetch",   "loading", "extra
                                         "warm",     "prepar",  "preproc", "caching",  "sanity"};
 static const char *const scores[] = {"accura", "correct", "attempt", "retry", "memory", "rank ", "passed"};
 
+/* What settings call a total, in lower case and with underscores. */
+static const char *const total_names[] = {
+    [COUNTER_STEP] =
+        "total_steps max_steps num_steps n_steps max_iters max_iter max_iterations num_iterations "
+        "total_iters train_iters train_steps max_train_steps num_train_steps num_training_steps "
+        "total_training_steps max_update",
+    [COUNTER_EPOCH] = "epochs max_epochs max_epoch num_epochs n_epochs total_epochs num_train_epochs",
+};
+
+/* The epoch that the log has come to. */
+struct epoch {
+    double number, total; /* NAN until they are seen */
+    double first;         /* 0 or 1: what the first is called */
+    double done;
+    double part, parts; /* the last count within it */
+    bool has_fractions;
+    bool steps_go_on; /* that count did not start again with a new epoch, so it is of the whole run */
+};
+
 struct reader {
     struct series_list *list;
     size_t first_series;
@@ -42,9 +61,13 @@ struct reader {
     const struct excerpt_file *file;
     const char *input;
     size_t lines_left;
-    bool prepared;            /* something that takes time has gone before */
-    bool in_epochs;           /* epochs are numbered, so that other counts are of one epoch */
-    double steps, first_step; /* of GROMACS or LAMMPS */
+    bool prepared;  /* something that takes time has gone before */
+    bool in_epochs; /* epochs are numbered, so that other counts are of one epoch */
+    struct epoch epoch;
+    double stated[COUNTER_EPOCH + 1]; /* the totals among its settings, or 0 */
+    struct series processes;          /* the sum over Nextflow's latest list; inner if one has yet to start */
+    struct log_pairs pairs;           /* of the line */
+    double steps, first_step;         /* of GROMACS or LAMMPS */
     bool step_follows, in_thermo;
 };
 
@@ -107,6 +130,9 @@ static struct series *note(struct reader *reader, struct series seen, const char
     series->total = seen.total;
     series->elapsed_s = series->remaining_s = NAN;
     series->lines_after = reader->lines_left;
+    series->of_epoch = seen.of_epoch;
+    series->nested = 0;
+    series->before_gap = false;
     str_copy(series->line, sizeof series->line, text + strspn(text, " "));
     return series;
 }
@@ -219,6 +245,111 @@ static bool stands_apart(const char *text, const regmatch_t *groups)
            !isalpha((unsigned char)*after) && !(*after == '.' && isalnum((unsigned char)after[1]));
 }
 
+static void read_stated_totals(struct reader *reader, const char *lower)
+{
+    const char *training = strstr(lower, "training for ");
+    if (training && strstr(training, " epochs"))
+        reader->stated[COUNTER_EPOCH] = number_at(training + strlen("training for "));
+    for (const struct log_pair *pair = reader->pairs.at; pair < reader->pairs.at + reader->pairs.len;
+         pair++) {
+        if (!pair->is_number || pair->is_loose || !(pair->value > 1) || !isnan(pair->total))
+            continue;
+        char name[PAIR_NAME] = "";
+        for (size_t i = 0; pair->name[i]; i++)
+            name[i] = (char)(strchr(" -", pair->name[i]) ? '_' : tolower((unsigned char)pair->name[i]));
+        const char *last = strrchr(name, '.') ? strrchr(name, '.') + 1 : name;
+        bool is_of_part = str_eq(name, "epochs") && (strstr(lower, "warmup epochs") || reader->pairs.epoch);
+        for (enum counter counter = COUNTER_STEP; counter <= COUNTER_EPOCH && !is_of_part; counter++)
+            if (str_listed(total_names[counter], last))
+                reader->stated[counter] = pair->value;
+        if (str_eq(name, "steps") &&
+            (strstr(lower, "total optimization steps") || strstr(lower, "total training steps")))
+            reader->stated[COUNTER_STEP] = pair->value;
+    }
+}
+
+/* An epoch is over when a line gives its results. Before that, as much is done as the count within it says.
+ */
+static void read_epoch(struct reader *reader, const char *text, bool is_aside)
+{
+    const struct log_pairs *pairs = &reader->pairs;
+    struct epoch *epoch = &reader->epoch;
+    bool has_part = !isnan(pairs->total) && !is_aside;
+    if (pairs->epoch && pairs->epoch->value != epoch->number) {
+        bool follows = pairs->epoch->value > epoch->number;
+        epoch->steps_go_on |= follows && has_part && pairs->total == epoch->parts &&
+                              pairs->done > epoch->part &&
+                              pairs->done > 0.9 * pairs->total * (pairs->epoch->value - epoch->first) /
+                                                fmax(epoch->total, pairs->epoch->value + 1) &&
+                              !strstr(text, "%|") && pairs->step;
+        epoch->first = fmin(epoch->first, pairs->epoch->is_whole ? pairs->epoch->value : 1);
+        epoch->number = pairs->epoch->value;
+        epoch->done = 0;
+    }
+    /* Trainer's epochs are fractions, and its bar, which is of the whole run, says more. */
+    epoch->has_fractions |= pairs->epoch && !pairs->epoch->is_whole;
+    if (isnan(epoch->number) || (!pairs->epoch && (!has_part || epoch->has_fractions)))
+        return;
+    if (pairs->epoch)
+        epoch->total = !isnan(pairs->epoch->total) ? pairs->epoch->total
+                       : isnan(epoch->total) && reader->stated[COUNTER_EPOCH] > 0
+                           ? reader->stated[COUNTER_EPOCH]
+                           : epoch->total;
+    double share = 0;
+    for (size_t i = 0; i < pairs->len && !pairs->step && isnan(pairs->total); i++)
+        share =
+            pairs->at[i].is_number && !pairs->at[i].is_whole && !strstr(pairs->at[i].name, "lr") ? 1 : share;
+    if (has_part) {
+        epoch->steps_go_on &= pairs->total != epoch->parts || pairs->done >= epoch->part;
+        epoch->part = pairs->done;
+        epoch->parts = pairs->total;
+        share = pairs->done / pairs->total;
+    }
+    double done =
+        pairs->epoch && !pairs->epoch->is_whole ? epoch->number : epoch->number - epoch->first + share;
+    epoch->done = epoch->steps_go_on ? epoch->total * epoch->part / epoch->parts : fmax(epoch->done, done);
+    note(reader,
+         (struct series){.key = COUNT_EPOCH << 16,
+                         .kind = epoch->has_fractions ? COUNT_PLAIN : COUNT_EPOCH,
+                         .done = epoch->done,
+                         .total = epoch->total},
+         text);
+}
+
+/* Of bars with one label, the one that has run longest holds the others, as Trainer's holds its evaluations.
+ */
+static void nest_bar(const struct reader *reader, struct series *seen)
+{
+    seen->label = seen->key;
+    seen->key += (uint64_t)fmin(fmax(seen->total, 0), 1e15) << 8;
+    for (size_t i = reader->first_series; i < reader->list->len; i++)
+        if (reader->list->at[i].key == seen->key && !reader->list->at[i].inner)
+            return;
+    for (size_t i = reader->first_series; i < reader->list->len; i++) {
+        struct series *other = &reader->list->at[i];
+        if (other->label != seen->label || other->key == seen->key)
+            continue;
+        other->nested++;
+        seen->inner |= !(seen->elapsed_s > other->elapsed_s) && seen->total < 10 * other->total;
+    }
+}
+
+/* Nextflow lists its processes again and again. One that has not started has no total yet. */
+static bool read_process(struct reader *reader, const char *text, const regmatch_t *groups)
+{
+    struct series *sum = &reader->processes;
+    if (str_starts(text, "executor >"))
+        *sum = (struct series){0};
+    sum->inner |= str_starts(text, "[-        ] ") || (str_starts(text, "Plus ") && strstr(text, " waiting"));
+    if (groups) {
+        sum->done += group_number(text, &groups[1]);
+        sum->total += group_number(text, &groups[2]);
+        sum->key = sum->kind = COUNT_GROWING;
+        str_copy(sum->line, sizeof sum->line, text);
+    }
+    return groups;
+}
+
 static void read_count(struct reader *reader, const char *text)
 {
     static struct patterns set;
@@ -226,13 +357,26 @@ static void read_count(struct reader *reader, const char *text)
         patterns_add(&set, forms[set.len].pattern);
     regmatch_t groups[PATTERN_GROUPS];
     size_t index = patterns_first(&set, text, groups);
-    const char *epoch = strstr(set.lower, "epoch");
-    reader->in_epochs |=
-        epoch && isdigit((unsigned char)epoch[5 + strspn(epoch + 5, " :[#")]) && !strstr(set.lower, "step");
-    bool prepares = has_any(set.lower, preparing, COUNT_OF(preparing));
     enum count_kind kind = index < set.len ? forms[index].kind : COUNT_PLAIN;
-    prepares &= kind <= COUNT_BAR;
+    if (read_process(reader, text, kind == COUNT_GROWING ? groups : NULL))
+        return;
+    const struct log_pairs *pairs = &reader->pairs;
+    log_pairs_read(&reader->pairs, text);
+    read_stated_totals(reader, set.lower);
+    bool prepares = kind <= COUNT_BAR && !pairs->epoch && has_any(set.lower, preparing, COUNT_OF(preparing));
+    bool is_aside = prepares || strstr(set.lower, "validat") || strstr(set.lower, "evaluat") ||
+                    str_starts(set.lower, "test") || str_starts(set.lower, "val");
     reader->prepared |= prepares;
+    reader->in_epochs |= pairs->epoch && pairs->epoch->is_whole && *text != '{';
+    if (kind < COUNT_EPOCH)
+        read_epoch(reader, text, is_aside);
+    if (pairs->step && isnan(pairs->step->total) && !is_aside && strcasecmp(pairs->step->name, "batch") != 0)
+        note(reader,
+             (struct series){.key = COUNT_STEP << 16,
+                             .kind = COUNT_STEP,
+                             .done = pairs->step->value,
+                             .total = reader->stated[COUNTER_STEP]},
+             text);
     if (index == set.len || (kind == COUNT_PLAIN &&
                              (!stands_apart(text, groups) || has_any(set.lower, scores, COUNT_OF(scores)))))
         return;
@@ -243,42 +387,77 @@ static void read_count(struct reader *reader, const char *text)
                           .kind = kind,
                           .done = group_number(text, &groups[1]),
                           .total = kind == COUNT_PERCENT ? 100 : group_number(text, &groups[2]),
-                          .inner = kind < COUNT_EPOCH &&
-                                   (prepares || reader->in_epochs || strstr(set.lower, "validat") ||
-                                    strstr(set.lower, "evaluat"))};
+                          .elapsed_s = NAN,
+                          .inner = kind < COUNT_EPOCH && is_aside};
     free(label);
+    seen.of_epoch = kind < COUNT_EPOCH && reader->in_epochs && !reader->epoch.steps_go_on &&
+                    seen.total != reader->stated[COUNTER_STEP];
     const char *times = strstr(text, "%|") ? strrchr(text, '|') : NULL;
     times = times ? strchr(times, '[') : NULL;
-    bool of_part = kind == COUNT_EPOCH && times && times != text + groups[2].rm_eo + 1;
+    if (times && strchr(times, '<'))
+        seen.elapsed_s = clock_at(times + 1);
+    if (kind == COUNT_BAR)
+        nest_bar(reader, &seen);
     struct series *series = note(reader, seen, text);
-    if (series && times && strchr(times, '<') && !of_part) {
-        series->elapsed_s = clock_at(times + 1);
+    if (series && times && strchr(times, '<')) {
+        series->elapsed_s = seen.elapsed_s;
         series->remaining_s = clock_at(strchr(times, '<') + 1);
     }
 }
 
+/* A bar ends with no newline, so the next message is joined to it. */
+static void read_line(struct reader *reader, const char *text)
+{
+    const char *bar = strstr(text, "%|");
+    const char *end = bar ? strchr(bar, ']') : NULL;
+    bool counts = *text == '[' && strcspn(text, "/") < strcspn(text, "]") && strcspn(text, "]") < 16;
+    char *first = xstrndup(text, end ? (size_t)(end + 1 - text) : SIZE_MAX);
+    read_count(reader, counts ? first : log_past_prefix(first));
+    if (end && end[1])
+        read_count(reader, log_past_prefix(end + 1));
+    free(first);
+}
+
+/* Keras redraws its bar so often that the line which began the epoch lies before what was read. */
+static void cross_gap(struct reader *reader, const struct excerpt_lines *lines, size_t from,
+                      const char *heading)
+{
+    reader->prepared = true;
+    reader->epoch.number = NAN;
+    for (size_t i = reader->first_series; i < reader->list->len; i++)
+        reader->list->at[i].before_gap = true;
+    for (size_t i = from; i < lines->len && heading; i++)
+        heading = strcasestr(lines->at[i].text, "epoch") ? NULL : heading;
+    if (heading)
+        read_count(reader, heading);
+}
+
 void series_read(struct series_list *list, const struct excerpt_file *file, const struct excerpt_lines *lines,
-                 const char *input, const struct config *config)
+                 const char *input, const char *heading, const struct config *config)
 {
     struct reader *reader = xcalloc(1, sizeof *reader);
-    *reader = (struct reader){
-        .list = list, .first_series = list->len, .config = config, .file = file, .input = input};
+    *reader = (struct reader){.list = list,
+                              .first_series = list->len,
+                              .config = config,
+                              .file = file,
+                              .input = input,
+                              .epoch = {.number = NAN, .total = NAN, .first = 1}};
     VEC_EACH (rule, &config->progress)
         patterns_add(&reader->own, str_or(rule->pattern, "a^"));
     const struct buf *end = file->tail.len ? &file->tail : &file->head;
     for (size_t i = 0; i < lines->len; i++) {
         const char *text = lines->at[i].text;
         reader->lines_left = lines->len - 1 - i;
-        reader->prepared |= lines->at[i].after_gap;
+        if (lines->at[i].after_gap)
+            cross_gap(reader, lines, i, heading);
         /* Buffered output stops in the middle of a line, and so perhaps of a number. */
-        bool cut = !reader->lines_left && isdigit((unsigned char)end->data[end->len - 1]);
+        bool cut =
+            !reader->lines_left && isdigit((unsigned char)end->data[end->len - 1]) && !strstr(text, "/step");
         bool wanted = i < FIRST_LINES || reader->lines_left < LAST_LINES || strcasestr(text, "epoch");
         if (!cut && !(wanted && read_own(reader, text)) && !read_simulation(reader, text) && wanted)
-            read_count(reader,
-                       *text == '[' && strcspn(text, "/") < strcspn(text, "]") && strcspn(text, "]") < 16
-                           ? text
-                           : log_past_prefix(text));
+            read_line(reader, text);
     }
+    note(reader, reader->processes, reader->processes.line);
     patterns_free(&reader->own);
     free(reader);
 }

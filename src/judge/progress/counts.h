@@ -26,7 +26,11 @@ struct series {
     double elapsed_s, remaining_s; /* by the program itself; or NAN */
     int64_t mtime;                 /* of its file */
     int rises;
-    bool inner;      /* it went back, belongs to one epoch, or prepares the work */
+    uint64_t label;  /* of a bar: its key, but for its total */
+    int nested;      /* the lines after it that are of bars within it */
+    bool before_gap; /* it was last seen before lines that were not read */
+    bool of_epoch;   /* for all that is known, it starts again with each */
+    bool inner;      /* it went back, lies within another, or prepares the work */
     bool from_start; /* nothing that takes time shows before its first count */
     size_t lines_after;
     char line[PROGRESS_LINE];
@@ -36,8 +40,9 @@ struct series_list {
     VEC_OF(struct series);
 };
 
-/* Adds those of FILE. LAMMPS prints no total, so that comes from its INPUT, which may be NULL. */
+/* Adds those of FILE. LAMMPS prints no total, so that comes from its INPUT, which may be NULL. HEADING is
+ * the file's last line that begins an epoch, or NULL. */
 void series_read(struct series_list *list, const struct excerpt_file *file, const struct excerpt_lines *lines,
-                 const char *input, const struct config *config);
+                 const char *input, const char *heading, const struct config *config);
 
 #endif

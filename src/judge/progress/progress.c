@@ -6,7 +6,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MIN_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200, LOOP_LINES = 20 };
+enum { MIN_GAP_S = 3, MIN_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200, LOOP_LINES = 20 };
 
 /* The seconds that are left after the last count, and the fewest that they can well be. */
 struct estimate {
@@ -16,8 +16,10 @@ struct estimate {
 static bool is_usable(const struct series *series, const struct progress_history *history)
 {
     bool shows_itself = series->rises > 0 || series->kind > COUNT_PLAIN;
-    return shows_itself && !series->inner && series->key != history->inner && series->done < series->total &&
-           (series->kind >= COUNT_EPOCH || series->lines_after < STALE_LINES);
+    bool is_recent =
+        series->kind >= COUNT_EPOCH || series->lines_after < STALE_LINES + (size_t)series->nested;
+    return shows_itself && is_recent && !series->before_gap && !series->inner && !series->of_epoch &&
+           series->key != history->inner && series->done < series->total;
 }
 
 static const struct series *whole_run(const struct series_list *list, const struct progress_history *history)
@@ -37,7 +39,10 @@ static const struct series *whole_run(const struct series_list *list, const stru
 static bool remember(struct progress_history *history, const struct series *series)
 {
     if (history->series != series->key || history->total != series->total)
-        history->count = 0;
+        *history = (struct progress_history){.start = history->start,
+                                             .inner = history->inner,
+                                             .kept_at = history->kept_at,
+                                             .kept_verdict = history->kept_verdict};
     history->series = series->key;
     history->total = series->total;
     double before = history->count ? history->marks[history->count - 1].done : -1;
@@ -47,6 +52,10 @@ static bool remember(struct progress_history *history, const struct series *seri
         return false;
     }
     if (series->done > before) {
+        /* Looks in quick succession would push the older ones out. */
+        history->count -=
+            history->count > 1 &&
+            history->marks[history->count - 1].at - history->marks[history->count - 2].at < MIN_GAP_S;
         if (history->count == PROGRESS_MARKS)
             memmove(history->marks, history->marks + 1, (size_t)--history->count * sizeof *history->marks);
         history->marks[history->count++] = (struct progress_mark){series->done, series->mtime};
@@ -64,7 +73,9 @@ static struct estimate by_program(const struct series *series)
     return estimate;
 }
 
-static struct estimate by_looks(const struct series *series, const struct progress_history *history)
+/* SINCE_START is what the pace since the job began gives, or NAN. */
+static struct estimate by_looks(const struct series *series, const struct progress_history *history,
+                                double since_start)
 {
     /* With other lines after it, the first count that was seen may have stood for long. */
     int from = series->lines_after > 2;
@@ -75,17 +86,22 @@ static struct estimate by_looks(const struct series *series, const struct progre
     double left = series->total - series->done;
     double span = (double)(last->at - first->at);
     double overall = span >= MIN_SPAN_S ? left * span / (last->done - first->done) : NAN;
-    double lately = left * (double)(last->at - last[-1].at) / (last->done - last[-1].done);
-    bool is_clear = last - first >= 2 && span >= CLEAR_SPAN_S;
-    return (struct estimate){overall, is_clear ? 0.9 * MIN_OF(overall, lately) : NAN};
+    /* A second measure must agree. Times are in whole seconds, so it needs a span too. */
+    const struct progress_mark *recent = last - 1;
+    while (recent > first && last->at - recent->at < 2 * MIN_SPAN_S)
+        recent--;
+    double second = last - first >= 2 ? left * (double)(last->at - recent->at) / (last->done - recent->done)
+                                      : since_start;
+    bool is_clear = !isnan(second) && span >= CLEAR_SPAN_S;
+    return (struct estimate){overall, is_clear ? 0.9 * MIN_OF(overall, second) : NAN};
 }
 
 static struct estimate by_start(const struct series *series, const struct job *job)
 {
-    double span = (double)(series->mtime - job->start);
+    double span = job->start > 0 ? (double)(series->mtime - job->start) : 0;
     bool from_zero =
         series->from_start && series->first <= MAX_OF(1, 0.02 * series->total) && !job->ran_before;
-    if (!from_zero || span < MIN_SPAN_S || series->done < MAX_OF(3, 0.02 * series->total))
+    if (!from_zero || span < MIN_SPAN_S || series->done < MAX_OF(3, MIN_OF(0.02 * series->total, 20)))
         return (struct estimate){NAN, NAN};
     double likely = span * (series->total - series->done) / series->done;
     /* A silent start counts as work here, so half of the time is allowed for one. */
@@ -96,24 +112,28 @@ static struct estimate by_start(const struct series *series, const struct job *j
 static void estimate_end(const struct job *job, const struct series *series, int64_t now,
                          const struct progress_history *history, struct job_progress *progress)
 {
-    const struct estimate estimates[] = {by_program(series), by_looks(series, history),
-                                         by_start(series, job)};
+    struct estimate since_start = by_start(series, job);
+    const struct estimate estimates[] = {by_program(series), by_looks(series, history, since_start.likely),
+                                         since_start};
     double likely = NAN;
     double least = NAN;
     for (size_t i = 0; i < COUNT_OF(estimates); i++) {
         likely = isnan(likely) ? estimates[i].likely : likely;
         least = isnan(least) ? estimates[i].least : least;
     }
-    double age = (double)MAX_OF(now - series->mtime, 0);
+    double age = series->mtime > 0 ? (double)MAX_OF(now - series->mtime, 0) : 0;
+    bool can_time_out = job->limit_s > 0 && job->limit_s != UNLIMITED && job_phase(job) == PHASE_RUNNING &&
+                        !job->checkpoints && series->kind != COUNT_GROWING;
+    double time_left = (double)job->limit_s - (double)MIN_OF(job->elapsed_s, now - job->start);
+    progress->is_in_doubt = can_time_out && !(likely - age <= time_left);
     if (series->kind == COUNT_GROWING || !(likely >= age && likely < 1e9))
         return;
     progress->remaining_s = (int64_t)(likely - age + 0.5);
     /* A workflow's steps differ in length, and its first are often its longest. */
     least = series->kind == COUNT_WORKFLOW ? least / 3 : least;
-    if (job->limit_s > 0 && job->limit_s != UNLIMITED && job_phase(job) == PHASE_RUNNING &&
-        !job->checkpoints && !isnan(least))
-        progress->will_time_out = MIN_OF(least, likely) - age > (double)(job->limit_s - job->elapsed_s) &&
-                                  MIN_OF(least, likely) - age > (double)(job->start + job->limit_s - now);
+    /* Once raised it stays until the likely end is within the limit, so that it does not come and go. */
+    progress->will_time_out = progress->is_in_doubt && (history->will_time_out || least - age > time_left);
+    progress->is_in_doubt &= !progress->will_time_out;
 }
 
 /* What the shell and the program say on being stopped comes on either side of Slurm's line. */
@@ -151,11 +171,13 @@ static bool take_last_line(const struct excerpt_lines *lines, bool ended, struct
 static bool counted_to_end(const struct series *series, const struct job *job)
 {
     return series->rises >= 3 && series->lines_after < STALE_LINES && series->done < series->total &&
-           !(series->from_start && !series->inner && series->elapsed_s < 0.5 * (double)job->elapsed_s);
+           !(series->from_start && !series->inner && !series->of_epoch &&
+             series->elapsed_s < 0.5 * (double)job->elapsed_s);
 }
 
 struct job_progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
-                                const struct config *config, struct progress_history *history)
+                                const char *const *headings, const struct config *config,
+                                struct progress_history *history)
 {
     struct job_progress progress = {.pct = NAN, .remaining_s = UNKNOWN, .line_age_s = UNKNOWN};
     struct progress_history single = {0};
@@ -173,12 +195,12 @@ struct job_progress progress_of(const struct job *job, const struct log_excerpt 
     int64_t newest = UNKNOWN;
     int64_t recent = MAX_OF(job->elapsed_s / 10, MIN_SPAN_S);
     for (size_t i = 0; i < COUNT_OF(files); i++) {
-        if (!failure_log_is_of(job, files[i]))
+        if (!failure_log_is_of(job->start ? job : NULL, files[i]))
             continue;
         struct excerpt_lines lines;
         size_t known = list.len;
         excerpt_lines_of(files[i], &lines);
-        series_read(&list, files[i], &lines, input, config);
+        series_read(&list, files[i], &lines, input, headings && i < 2 ? headings[1 - i] : NULL, config);
         bool fresh = files[i]->mtime >= now - recent;
         struct job_progress own = progress;
         progress.advanced |= take_last_line(&lines, ended, &own) && fresh;
@@ -197,6 +219,7 @@ struct job_progress progress_of(const struct job *job, const struct log_excerpt 
         progress.pct = 100 * series->done / series->total;
         memcpy(progress.line, series->line, sizeof progress.line);
         estimate_end(job, series, now, history, &progress);
+        history->will_time_out = progress.will_time_out;
     }
     VEC_FREE(&list);
     return progress;

@@ -8,8 +8,10 @@
 #include "util/config.h"
 
 /* HISTORY is brought up to date; it may be NULL for a single look. A job that has ended is judged as of its
- * end, so that remaining_s is the time that it lacked. */
+ * end, so that remaining_s is the time that it lacked. HEADINGS is NULL, or has the last line
+ * that began an epoch in stdout and in stderr, or NULL for each. */
 struct job_progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
-                                const struct config *config, struct progress_history *history);
+                                const char *const *headings, const struct config *config,
+                                struct progress_history *history);
 
 #endif

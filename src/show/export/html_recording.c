@@ -5,10 +5,7 @@
 #include "util/i18n.h"
 
 enum {
-    LEFT_PCT = 9,
-    WIDTH_PCT = 90,
-    TOP = 8, /* pixels */
-    AXIS = 22,
+    AXIS = 22, /* pixels */
     TALL = 110,
     SHORT = 50,
     LABEL_HEIGHT = 14,
@@ -27,24 +24,24 @@ struct sheet {
 
 static const double opacities[SHADES] = {0.06, 0.28, 0.5, 0.75, 1};
 
-static void open_figure(struct buf *out, const char *title, const char *summary, const char *hue, int height)
+void html_open_figure(struct buf *out, const char *title, const char *summary, const char *hue, int height)
 {
     buf_puts(out, "<figure><figcaption>");
     html_element(out, "b", title);
     html_element(out, "span class=dim", summary);
-    buf_printf(out, "</figcaption><svg class=%s height=%d role=img aria-label=\"", hue, TOP + height + AXIS);
+    buf_printf(out, "</figcaption><svg class=%s height=%d role=img aria-label=\"", hue,
+               HTML_TOP + height + AXIS);
     html_text(out, title);
     buf_puts(out, "\">");
 }
 
-static void open_plot(struct buf *out, int height, size_t across, size_t down)
+void html_open_plot(struct buf *out, int height, size_t across, size_t down)
 {
     buf_printf(out, "<svg x=%d%% y=%d width=%d%% height=%d viewBox=\"0 0 %zu %zu\" preserveAspectRatio=none>",
-               LEFT_PCT, TOP, WIDTH_PCT, height, across, down);
+               HTML_LEFT_PCT, HTML_TOP, HTML_WIDTH_PCT, height, across, down);
 }
 
-static void put_label(struct buf *out, double x_pct, double y, const char *anchor, bool idle,
-                      const char *text)
+void html_label(struct buf *out, double x_pct, double y, const char *anchor, bool idle, const char *text)
 {
     buf_printf(out, "<text x=%.2f%% y=%.0f text-anchor=%s%s>", x_pct, y, anchor, idle ? " class=idle" : "");
     html_text(out, text);
@@ -53,11 +50,11 @@ static void put_label(struct buf *out, double x_pct, double y, const char *ancho
 
 static void put_scale(struct buf *out, int height, const char *top)
 {
-    put_label(out, LEFT_PCT - 0.7, TOP + 4, "end", false, top);
-    put_label(out, LEFT_PCT - 0.7, TOP + height + 4, "end", false, "0");
+    html_label(out, HTML_LEFT_PCT - 0.7, HTML_TOP + 4, "end", false, top);
+    html_label(out, HTML_LEFT_PCT - 0.7, HTML_TOP + height + 4, "end", false, "0");
 }
 
-static void put_grid(struct buf *out, size_t across)
+void html_grid(struct buf *out, size_t across)
 {
     buf_printf(out, "<path class=grid d=\"M0 0H%zuM0 50H%zuM0 100H%zu\"/>", across, across, across);
 }
@@ -68,8 +65,8 @@ static void close_over_time(const struct sheet *sheet, int height)
     for (int tick = 0; tick <= ticks; tick++) {
         double fraction = (double)tick / ticks;
         const char *anchor = tick == ticks ? "end" : "middle";
-        put_label(sheet->out, LEFT_PCT + WIDTH_PCT * fraction, TOP + height + 16, tick ? anchor : "start",
-                  false, charts_time_at(sheet->summary, sheet->job, fraction).text);
+        html_label(sheet->out, HTML_LEFT_PCT + HTML_WIDTH_PCT * fraction, HTML_TOP + height + 16,
+                   tick ? anchor : "start", false, charts_time_at(sheet->summary, sheet->job, fraction).text);
     }
     buf_puts(sheet->out, "</svg></figure>\n");
 }
@@ -105,9 +102,9 @@ static void put_chart(const struct sheet *sheet, const struct chart *chart)
     struct buf *out = sheet->out;
     size_t columns = sheet->summary->columns;
     int height = chart->style == STYLE_IOWAIT ? SHORT : TALL;
-    open_figure(out, chart->title, chart->summary, hues[chart->style], height);
-    open_plot(out, height, columns, 100);
-    put_grid(out, columns);
+    html_open_figure(out, chart->title, chart->summary, hues[chart->style], height);
+    html_open_plot(out, height, columns, 100);
+    html_grid(out, columns);
     if (chart->peaks)
         put_steps(sheet, "peaks", chart->peaks, chart->top, true);
     put_steps(sheet, "area", chart->values, chart->top, true);
@@ -116,8 +113,8 @@ static void put_chart(const struct sheet *sheet, const struct chart *chart)
         buf_printf(out, "<path class=limit d=\"M0 %.1fH%zu\"/>", y_of(chart->limit, chart->top), columns);
     buf_puts(out, "</svg>");
     if (chart->limit > 0)
-        put_label(out, LEFT_PCT + 0.5, TOP + y_of(chart->limit, chart->top) * height / 100 + 14, "start",
-                  false, _("limit"));
+        html_label(out, HTML_LEFT_PCT + 0.5, HTML_TOP + y_of(chart->limit, chart->top) * height / 100 + 14,
+                   "start", false, _("limit"));
     put_scale(out, height, chart->top_label.text);
     close_over_time(sheet, height);
 }
@@ -153,18 +150,19 @@ static void put_heat_map(const struct sheet *sheet, const struct recorded_node *
     size_t rows = node ? node->cores.len : sheet->summary->nodes.len;
     size_t row_height = MIN_OF(MAX_OF(HEAT_HEIGHT / rows, 2), LABEL_HEIGHT + 2);
     int height = (int)(rows * row_height);
-    open_figure(out, node ? _("Each core over time") : _("Each node over time"),
-                !node || node->pinned
-                    ? ""
-                    : _("The job was not tied to cores, so the rows are its threads, busiest first."),
-                "cpu", height);
-    open_plot(out, height, sheet->summary->columns, rows);
+    html_open_figure(out, node ? _("Each core over time") : _("Each node over time"),
+                     !node || node->pinned
+                         ? ""
+                         : _("The job was not tied to cores, so the rows are its threads, busiest first."),
+                     "cpu", height);
+    html_open_plot(out, height, sheet->summary->columns, rows);
     for (int shade = 0; shade < SHADES; shade++)
         put_shade(sheet, node, rows, shade);
     buf_puts(out, "</svg>");
     for (size_t row = 0; row < rows; row += (LABEL_HEIGHT + row_height - 1) / row_height)
-        put_label(out, LEFT_PCT - 0.7, TOP + ((double)row + 0.5) * (double)row_height + 4, "end", false,
-                  node ? format_count(node->cores.at[row].id).text : sheet->summary->nodes.at[row].name);
+        html_label(out, HTML_LEFT_PCT - 0.7, HTML_TOP + ((double)row + 0.5) * (double)row_height + 4, "end",
+                   false,
+                   node ? format_count(node->cores.at[row].id).text : sheet->summary->nodes.at[row].name);
     close_over_time(sheet, height);
     const char *const bounds[SHADES] = {NULL, "&lt;25%", "&lt;50%", "&lt;75%", "75-100%"};
     buf_puts(out, "<p class=dim>");
@@ -184,12 +182,12 @@ static void put_core_bars(const struct sheet *sheet, const struct recorded_node 
         top = fmax(top, node->cores.at[i].mem_bytes);
     if (!(top > 0))
         return;
-    open_figure(out, of_memory ? _("Memory by core") : _("CPU by core"),
-                of_memory ? _("the mean resident memory of the processes that ran on it")
-                          : _("mean and deviation; a cross marks an idle one"),
-                of_memory ? "mem" : "cpu", TALL);
-    open_plot(out, TALL, count, 100);
-    put_grid(out, count);
+    html_open_figure(out, of_memory ? _("Memory by core") : _("CPU by core"),
+                     of_memory ? _("the mean resident memory of the processes that ran on it")
+                               : _("mean and deviation; a cross marks an idle one"),
+                     of_memory ? "mem" : "cpu", TALL);
+    html_open_plot(out, TALL, count, 100);
+    html_grid(out, count);
     for (size_t i = 0; i < count; i++) {
         const struct recorded_core *core = &node->cores.at[i];
         double value = of_memory ? core->mem_bytes : core->whole.mean;
@@ -203,11 +201,12 @@ static void put_core_bars(const struct sheet *sheet, const struct recorded_node 
     buf_puts(out, "</svg>");
     put_scale(out, TALL, of_memory ? format_bytes(top).text : format_pct(top).text);
     for (size_t i = 0; i < count; i++) {
-        double x = LEFT_PCT + WIDTH_PCT * ((double)i + 0.5) / (double)count;
+        double x = HTML_LEFT_PCT + HTML_WIDTH_PCT * ((double)i + 0.5) / (double)count;
         if (i % ((count + 15) / 16) == 0)
-            put_label(out, x, TOP + TALL + 16, "middle", false, format_count(node->cores.at[i].id).text);
+            html_label(out, x, HTML_TOP + TALL + 16, "middle", false,
+                       format_count(node->cores.at[i].id).text);
         if (!of_memory && recorded_core_verdict(node, i, sheet->config) == CORE_IDLE)
-            put_label(out, x, TOP + TALL - 10, "middle", true, "×");
+            html_label(out, x, HTML_TOP + TALL - 10, "middle", true, "×");
     }
     buf_puts(out, "</svg></figure>\n");
 }

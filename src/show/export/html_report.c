@@ -1,5 +1,6 @@
 #include "show/export/html_report.h"
 
+#include "analysis/job_metrics.h"
 #include "script/secrets/secrets.h"
 #include "show/export/html.h"
 #include "show/export/link.h"
@@ -152,6 +153,9 @@ void html_report_add(struct html_report *html_report, const struct job *job,
         put_figures(out, job, &assessment->figures);
         put_findings(out, &assessment->findings, advice);
         put_link(out, job, config);
+        struct metrics *metrics = job->log && job->log->metrics ? job_metrics_detailed(job, NULL) : NULL;
+        html_metrics(out, metrics);
+        metrics_free(metrics);
         if (summary)
             html_recording(out, summary, job, config);
         else

@@ -3,9 +3,26 @@
 #include "show/export/cause_json.h"
 #include "util/units.h"
 
-void job_json_progress(struct json *json, const struct job *job)
+static void put_metrics(struct json *json, const struct metrics *metrics)
 {
-    const struct job_progress *progress = job_progress(job);
+    json_array(json, "metrics");
+    for (size_t i = 0; metrics && i < metrics->shown; i++) {
+        const struct metric *metric = &metrics->at[i];
+        json_object(json, NULL);
+        json_string(json, "name", metric->name);
+        json_precise(json, "last", metric->last.value);
+        json_precise(json, "min", metric->min);
+        json_precise(json, "max", metric->max);
+        json_count(json, "count", metric->count);
+        json_bool(json, "sampled", metrics->is_sampled);
+        json_end_object(json);
+    }
+    json_end_array(json);
+}
+
+void log_json_progress(struct json *json, const struct job_progress *progress, const struct metrics *metrics)
+{
+    put_metrics(json, metrics);
     if (!progress) {
         json_null(json, "progress");
         return;
@@ -16,6 +33,11 @@ void job_json_progress(struct json *json, const struct job *job)
     json_string(json, "line", progress->line);
     json_count(json, "line_age_s", progress->line_age_s);
     json_end_object(json);
+}
+
+void job_json_progress(struct json *json, const struct job *job)
+{
+    log_json_progress(json, job_progress(job), job->log ? job->log->metrics : NULL);
 }
 
 void job_json_keys(struct json *json, const struct verdict *verdict)

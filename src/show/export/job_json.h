@@ -8,7 +8,8 @@
 /* Into an object that the caller has opened. */
 void job_json_keys(struct json *json, const struct verdict *verdict);
 
-/* The "progress" key. */
+/* The keys "progress" and "metrics". Both of the last two may be NULL. */
+void log_json_progress(struct json *json, const struct job_progress *progress, const struct metrics *metrics);
 void job_json_progress(struct json *json, const struct job *job);
 
 #endif

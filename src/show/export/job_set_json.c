@@ -119,6 +119,22 @@ static void put_cause(struct json *json, const struct failure_group *cause)
     json_end_object(json);
 }
 
+static void put_best(struct json *json, const struct array_results *results)
+{
+    if (!results->best) {
+        json_null(json, "best");
+        return;
+    }
+    char *parameters = array_results_parameters(results, results->best);
+    json_object(json, "best");
+    json_string(json, "id", results->best->job->id);
+    json_string(json, "metric", results->name);
+    json_precise(json, "value", results->best->metric->last.value);
+    json_string(json, "parameters", *parameters ? parameters : NULL);
+    json_end_object(json);
+    free(parameters);
+}
+
 void array_json_keys(struct json *json, const struct array_report *report)
 {
     const struct group *group = report->group;
@@ -129,6 +145,7 @@ void array_json_keys(struct json *json, const struct array_report *report)
         json_string(json, "id", format_count(group->base).text);
         json_string(json, "name", group->name);
         json_string(json, "redo", summary->redo);
+        put_best(json, &report->results);
         strings_json(json, "advice", &options);
         sizing_json_keys(json, &report->sizing);
         strings_free(&options);

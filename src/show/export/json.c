@@ -168,6 +168,14 @@ void json_number(struct json *json, const char *key, double number)
     put_word(json, key, at);
 }
 
+void json_precise(struct json *json, const char *key, double number)
+{
+    char text[32] = "null";
+    if (fabs(number) < 1e308)
+        snprintf(text, sizeof text, "%.15g", number);
+    put_word(json, key, text);
+}
+
 void json_findings(struct json *json, const struct findings *findings)
 {
     json_array(json, "findings");

@@ -27,7 +27,8 @@ void json_end_array(struct json *json);
 
 void json_string(struct json *json, const char *key, const char *text); /* null for NULL */
 void json_count(struct json *json, const char *key, int64_t count);     /* null if negative or UNLIMITED */
-void json_number(struct json *json, const char *key, double number); /* two decimals at most; null for NAN */
+void json_number(struct json *json, const char *key, double number);  /* two decimals at most; null for NAN */
+void json_precise(struct json *json, const char *key, double number); /* all its digits; null unless finite */
 void json_bool(struct json *json, const char *key, bool value);
 void json_null(struct json *json, const char *key);
 /* The "findings" array. */

@@ -4,6 +4,7 @@
 #include "show/pages/cause_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
+#include "show/pages/results_page.h"
 #include "util/str.h"
 #include "util/text.h"
 
@@ -62,6 +63,8 @@ void array_page_top(struct page *page, const struct array_report *report)
     page_wrapf(page, STYLE_DIM, _("CPUs %s, memory %s, time limit %s"), format_count(example->cpus).text,
                format_size(example->mem_alloc_bytes).text, format_span(example->limit_s).text);
     job_set_page_counts(page, &group->totals);
+    if (report->results.len)
+        results_page_summary(page, &report->results, report->ends_at);
     for (enum task_figure measure = 0; measure < TASK_COUNT; measure++)
         draw_spread(page, measure, &report->summary.spreads[measure]);
 }
@@ -179,6 +182,10 @@ void array_page(struct page *page, const struct array_report *report)
     array_page_cause_notes(page, summary);
     for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MAX_CAUSES_IN_FULL); i++)
         array_page_example(page, report, &summary->causes.at[i]);
+    if (report->results.len) {
+        page_newline(page);
+        results_page_table(page, &report->results, 0);
+    }
     if (summary->outliers.len)
         widget_heading(page, _("Outliers"));
     VEC_EACH (outlier, &summary->outliers)

@@ -1,6 +1,8 @@
 #include "show/pages/job_columns.h"
 
+#include "analysis/array_results.h"
 #include "judge/waiting/reason.h"
+#include "show/draw/plot.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -205,8 +207,27 @@ static const char *note_without_finding(const struct entry *entry)
     return _("ok");
 }
 
+static bool print_best(const struct fold *fold, struct cell *cell)
+{
+    struct jobs tasks = {0};
+    struct array_results results;
+    VEC_EACH (entry, &fold->members)
+        if ((*entry)->job->log)
+            jobs_add(&tasks, (*entry)->job);
+    array_results_of(&tasks, NULL, &results);
+    bool has_best = results.best;
+    if (has_best)
+        print(cell, _("best %s %s (task %u)"), results.name,
+              format_metric(results.best->metric->last.value).text, results.best->job->key.index);
+    array_results_free(&results);
+    VEC_FREE(&tasks);
+    return has_best;
+}
+
 FILL(note)
 {
+    if (row->fold && job_row_severity(row) < SEVERITY_WARNING && print_best(row->fold, cell))
+        return;
     const struct entry *entry = row->entry;
     const struct job_progress *progress = row->fold ? NULL : job_progress(entry->job);
     if (row->fold && row->fold->ends_in_s > 0 && job_row_severity(row) < SEVERITY_WARNING) {

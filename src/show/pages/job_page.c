@@ -4,6 +4,7 @@
 #include "judge/groups/job_name.h"
 #include "judge/wording.h"
 #include "show/draw/grid.h"
+#include "show/draw/plot.h"
 #include "show/draw/widgets.h"
 #include "show/pages/cause_page.h"
 #include "util/str.h"
@@ -374,6 +375,12 @@ void job_page_steps(struct page *page, const struct job *job)
 }
 
 void job_page_progress(struct page *page, const struct job *job, int64_t now)
+{
+    plot_main_metrics(page, job->log ? job->log->metrics : NULL);
+    job_page_work(page, job, now);
+}
+
+void job_page_work(struct page *page, const struct job *job, int64_t now)
 {
     const struct job_progress *progress = job_progress(job);
     if (!progress)

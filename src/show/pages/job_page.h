@@ -13,6 +13,8 @@ bool job_page_cause(struct page *page, const struct job_facts *facts, const stru
 /* Whether that has said all that FINDING does. */
 bool job_page_cause_covers(const struct assessment *assessment, const struct finding *finding);
 /* How far a running job has got, or else its last line; nothing for any other. */
+void job_page_work(struct page *page, const struct job *job, int64_t now);
+/* The same, under its main metrics. */
 void job_page_progress(struct page *page, const struct job *job, int64_t now);
 /* The gauges, and what stretch of the job they describe. */
 void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment);

@@ -3,8 +3,10 @@
 #include "analysis/job_log.h"
 #include "judge/waiting/reason.h"
 #include "show/draw/log_text.h"
+#include "show/draw/plot.h"
 #include "show/draw/widgets.h"
 #include "show/pages/job_page.h"
+#include "show/pages/results_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -72,7 +74,14 @@ static void draw_fold(const struct job_row *row, int64_t now, bool brief, struct
     VEC_EACH (entry, &row->fold->members)
         jobs_add(&jobs, (*entry)->job);
     verdict_of_jobs(monitor_source(row->entry->monitor), &jobs, &findings);
+    struct array_results results;
+    array_results_of(&jobs, NULL, &results);
+    if (results.len)
+        findings_drop(&findings, "diverged");
     draw_findings(&findings, NULL, brief, page);
+    if (results.len)
+        results_page_summary(page, &results, UNKNOWN);
+    array_results_free(&results);
     if (row->fold->ends_in_s > 0)
         page_wrapf(page, STYLE_PLAIN, _("At the pace of its tasks so far, it ends about %s."),
                    format_time_near(now + row->fold->ends_in_s, now).text);
@@ -122,8 +131,9 @@ static void draw_job(const struct entry *entry, int64_t now, bool brief, struct 
     if (has_gauges && !brief && page->lines.len)
         page_newline(page);
     const struct job_progress *progress = job_progress(job);
+    plot_main_metrics(page, job->log ? job->log->metrics : NULL);
     if (progress && (brief || !isnan(progress->pct))) /* else the end of the log says it */
-        job_page_progress(page, job, now);
+        job_page_work(page, job, now);
     if (has_gauges)
         job_page_gauges(page, job, &verdict.assessment);
     verdict_free(&verdict);
