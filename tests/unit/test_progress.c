@@ -128,6 +128,8 @@ TEST(the_count_is_that_of_the_whole_run)
         {"Epoch 1/4\nEpoch 2/4\n", 25},
         {"Epoch 1/4\n 6/6 - 1s/step - accuracy: 0.5\nEpoch 2/4\n 3/6 - 1s/step - accuracy: 0.6", 37.5},
         {"Epoch 2/4 loss: 0.5\n", 50},
+        {"Epoch 3/4\nslurmstepd: error: *** JOB 7 ON n1 CANCELLED\nsrun: aborted\n", 50},
+        {"Epoch 3/4\nslurmstepd: error: *** JOB 7 ON n1 CANCELLED\nloading\n", NAN},
         {"Epoch [2/4] Step [50/100] loss: 0.5\n", 37.5},
         {"epoch 1/4 step 90/400\nepoch 2/4 step 160/400\n", 40},
         {"epoch=1 batch=[10/90]\nepoch=1 batch=[20/90]\n", NAN},

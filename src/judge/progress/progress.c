@@ -150,6 +150,15 @@ static size_t lines_before_slurms(const struct excerpt_lines *lines, bool ended)
     return end;
 }
 
+/* A log that goes on after Slurm stopped a job holds a later run, and these lines are that run's. */
+static struct excerpt_lines last_run(struct excerpt_lines lines, bool ended)
+{
+    size_t from = ended ? 0 : lines_before_slurms(&lines, false);
+    while (from && !strstr(lines.at[from - 1].text, "error: *** JOB"))
+        from--;
+    return from ? (struct excerpt_lines){.at = lines.at + from, .len = lines.len - from} : lines;
+}
+
 /* Slurm's own last lines are no sign of life, and neither is one line over and over. Before Slurm's, a run
  * of lines that differ only in their numbers is a loop that was stopped. */
 static bool take_last_line(const struct excerpt_lines *lines, bool ended, struct job_progress *progress)
@@ -200,12 +209,17 @@ struct job_progress progress_of(const struct job *job, const struct log_excerpt 
         struct excerpt_lines lines;
         size_t known = list.len;
         excerpt_lines_of(files[i], &lines);
-        series_read(&list, files[i], &lines, input, headings && i < 2 ? headings[1 - i] : NULL, config);
+        struct excerpt_lines of_run = last_run(lines, ended);
+        series_read(&list, files[i], &of_run, input, headings && i < 2 ? headings[1 - i] : NULL, config);
         bool fresh = files[i]->mtime >= now - recent;
         struct job_progress own = progress;
         progress.advanced |= take_last_line(&lines, ended, &own) && fresh;
-        for (size_t n = known; n < list.len; n++)
+        for (size_t n = known; n < list.len; n++) {
             progress.advanced |= fresh && counted_to_end(&list.at[n], job);
+            /* Where the run's start in the log is not known, only the last line is sure to be its own. */
+            list.at[n].inner |= files[i]->owner == OWNER_ENDS_WITH_RUN && list.at[n].lines_after;
+            list.at[n].from_start &= files[i]->owner == OWNER_THIS_RUN;
+        }
         if (lines.len && files[i]->mtime >= newest) {
             newest = files[i]->mtime;
             memcpy(progress.line, own.line, sizeof own.line);
