@@ -157,6 +157,7 @@ void log_pairs_read(struct log_pairs *pairs, const char *line)
     pairs->epoch = pairs->step = NULL;
     pairs->done = pairs->total = NAN;
     const char *before = NULL;
+    bool has_settings = strstr(line, "Namespace(");
     for (const char *at = line; *at && pairs->len < MAX_PAIRS;) {
         if (!is_letter(*at)) {
             at = is_digit(*at) ? read_count(pairs, at) : at + 1;
@@ -169,6 +170,10 @@ void log_pairs_read(struct log_pairs *pairs, const char *line)
         if (next) {
             set_name(pair, before, at, end);
             pairs->len++;
+            /* "batch=32" by itself is a size. */
+            bool is_size = pair->counter && !pair->is_loose && !pairs->epoch && isnan(pair->total) &&
+                           str_eq_caseless(pair->name, "batch");
+            pair->counter = is_size || has_settings ? COUNTER_NONE : pair->counter;
             if (pair->counter == COUNTER_EPOCH && !pairs->epoch)
                 pairs->epoch = pair;
             if (pair->counter == COUNTER_STEP && !pairs->step)

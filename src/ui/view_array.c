@@ -1,4 +1,5 @@
 /* An array's or a workflow's report, and the lists of its jobs. */
+#include "judge/groups/array_pace.h"
 #include "show/draw/widgets.h"
 #include "show/pages/array_page.h"
 #include "show/pages/results_page.h"
@@ -62,7 +63,8 @@ struct array_view {
     uint32_t member;                              /* a job of the group, in the analysis's store */
     size_t selected;                              /* among the causes, then the results, then the outliers */
     size_t cause_line, result_line, outlier_line; /* where those were last drawn */
-    size_t first_result;                          /* of those shown */
+    size_t first_result, result_rows;             /* of those shown */
+    uint64_t monitor_revision;
     char metric[METRIC_NAME];
     bool inverted;
 };
@@ -128,13 +130,41 @@ static void change_results(struct array_view *view, int action)
     sort_results(view);
 }
 
+/* An analysis reads the logs once, but the monitor follows the tasks that have yet to end. */
+static void follow_tasks(struct array_view *view)
+{
+    struct array_report *report = &view->report;
+    if (!app_slurm(view->app) || !report->results.is_open || !report->results.len)
+        return;
+    const struct monitor *monitor = app_monitor_of(view->app, report->tasks.at[0]);
+    if (view->monitor_revision == monitor_revision(monitor))
+        return;
+    view->monitor_revision = monitor_revision(monitor);
+    struct jobs tasks = {0};
+    VEC_EACH (task, &report->tasks)
+        if (job_phase(*task) == PHASE_ENDED && !monitor_find(monitor, (*task)->id))
+            jobs_add(&tasks, job_copy(*task));
+    VEC_EACH (entry, monitor_entries(monitor))
+        if ((*entry)->job->key.base == report->group->base &&
+            ((*entry)->job->log || job_phase((*entry)->job) != PHASE_ENDED))
+            jobs_add(&tasks, job_copy((*entry)->job));
+    jobs_free(&report->tasks);
+    report->tasks = tasks;
+    int64_t remaining_s = array_remaining_s(&tasks);
+    report->ends_at = remaining_s > 0 ? clock_now() + remaining_s : UNKNOWN;
+    sort_results(view);
+}
+
 /* The limits that bound its advice may arrive after it opens. */
 static void update(void *self)
 {
     struct array_view *view = self;
     analysis_update(view->analysis);
-    if (view->revision == view->analysis->revision)
+    if (view->revision == view->analysis->revision) {
+        follow_tasks(view);
         return;
+    }
+    view->monitor_revision = 0;
     view->revision = view->analysis->revision;
     array_report_free(&view->report);
     analysis_group(view->analysis, job_set_group(&view->analysis->set, view->member, view->kind),
@@ -146,12 +176,15 @@ static void draw_results(struct array_view *view, struct page *page)
 {
     size_t at = view->selected - view->report.summary.causes.len;
     bool is_selected = at < view->report.results.len;
+    enum { MIN_ROWS = 4, OTHER_LINES = 3 };
+    size_t rows = view->result_rows = (size_t)MAX_OF(page_lines_left(page) - OTHER_LINES, MIN_ROWS);
+    view->first_result =
+        MIN_OF(view->first_result, view->report.results.len - MIN_OF(rows, view->report.results.len));
     if (is_selected)
-        view->first_result =
-            MAX_OF(MIN_OF(view->first_result, at), at < RESULT_ROWS ? 0 : at + 1 - RESULT_ROWS);
+        view->first_result = MAX_OF(MIN_OF(view->first_result, at), at < rows ? 0 : at + 1 - rows);
     page_newline(page);
     view->result_line = page->lines.len + 1;
-    results_page_table(page, &view->report.results, view->first_result);
+    results_page_table(page, &view->report.results, view->first_result, rows);
     if (is_selected)
         page->lines.at[view->result_line + at - view->first_result].selected = INT_MAX;
 }
@@ -193,7 +226,7 @@ static bool take_click(struct array_view *view, size_t line)
     size_t causes = view->report.summary.causes.len;
     size_t results = view->report.results.len;
     size_t choice = line - view->cause_line;
-    if (line - view->result_line < MIN_OF(results, (size_t)RESULT_ROWS))
+    if (line - view->result_line < MIN_OF(results, view->result_rows))
         choice = causes + view->first_result + (line - view->result_line);
     else if (line - view->outlier_line < view->report.summary.outliers.len)
         choice = causes + results + (line - view->outlier_line);

@@ -1,7 +1,9 @@
 """200 running jobs, half of them with an srun step, at the default settings."""
 
+import itertools
 import re
 import statistics
+import threading
 import time
 
 import pytest
@@ -79,3 +81,37 @@ def test_the_dashboard(new_cluster, sjtop, screen, other_user, figure):
     figure("controller RPCs, 200 running, half with a step", rate, "a minute", "<= 12", rate <= 12)
     figure("CPU at rest, 200 running", cpu, "%", "<= 0.5", cpu <= 0.5)
     figure("memory at rest, 200 running", memory, "MB", "<= 6", memory <= 6)
+
+
+def test_the_dashboard_on_training_logs(new_cluster, sjtop, other_user, figure):
+    """Each job's log has 2,000 lines of six metrics at first, and gains one a second. The benchmark writes them, since
+    200 programs would take the CPUs."""
+    cluster = new_cluster(CONF)
+    cluster.add_user(other_user)
+    jobs = [cluster.sbatch("exec sleep 3000", "-p", "wide", "-t", "600", user=other_user) for _ in range(JOBS)]
+    logs = [cluster.workdir / f"slurm-{job}.out" for job in jobs]
+    wait_until(lambda: all(log.exists() for log in logs), "every job to start", timeout=600)
+    line = "step {0}/9000 loss={1:.4f} acc=0.{0} val_loss={1:.3f} lr=3e-4 grad_norm=1.{0} speed=9.{0}\n"
+    stop = threading.Event()
+
+    def write(first, last):
+        text = "".join(line.format(step, 900 / step) for step in range(first, last))
+        for log in logs:
+            with open(log, "a") as file:
+                file.write(text)
+
+    def keep_writing():
+        for step in itertools.takewhile(lambda _: not stop.wait(1), itertools.count(2000)):
+            write(step, step + 1)
+
+    write(1, 2000)
+    threading.Thread(target=keep_writing, daemon=True).start()
+    terminal = Terminal(sjtop, user=other_user)
+    terminal.wait_for(rb"val_loss")
+    time.sleep(60)
+    cpu, _ = at_rest(terminal, 120)
+    memory = terminal.pss_mb()
+    terminal.close()
+    stop.set()
+    figure("CPU at rest, 200 training", cpu, "%", "<= 0.5", cpu <= 0.5)
+    figure("memory at rest, 200 training", memory, "MB", "<= 6", memory <= 6)

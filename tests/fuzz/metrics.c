@@ -1,4 +1,5 @@
-/* A log, read for its metrics in two looks with a gap at a form feed, and plotted; and as an array's script. */
+/* A log, read for its metrics in two looks with a gap at a form feed, and plotted; and as an array's script.
+ */
 #include "judge/metrics/metric_reader.h"
 #include "script/task_values.h"
 #include "show/draw/plot.h"
@@ -9,7 +10,8 @@ static struct metrics *look(struct metrics *before, const char *text, int64_t fr
 {
     struct metrics *metrics = metrics_copy(before);
     metrics_free(before);
-    metrics_read(metrics, &(struct log_part){0, text + from, (size_t)(to - from), from, from, to, 1000 + to, is_last});
+    metrics_read(metrics,
+                 &(struct log_part){0, text + from, (size_t)(to - from), from, from, to, 1000 + to, is_last});
     metrics_finish(metrics);
     return metrics;
 }

@@ -153,7 +153,7 @@ TEST(the_best_task_is_named_only_where_the_name_shows_the_direction)
 {
     static const char *const logs[] = {
         "lr=0.1 depth=4 pid=7\nepoch 1 val_loss=0.5 acc=0.9 Temp=1.0\n",
-        "lr=0.01 depth=4 pid=8\nepoch 1 val_loss=0.4 acc=0.8 Temp=2.0\n",
+        "Namespace(batch=8, lr=0.01, depth=4, pid=8)\nepoch 1 val_loss=0.4 acc=0.8 Temp=2.0\n",
         "lr=1 depth=4\nepoch 1 val_loss=0.1 acc=0.99 Temp=3.0\nepoch 2 val_loss=nan\nepoch 3 val_loss=nan\n"};
     struct jobs jobs = {0};
     for (size_t i = 0; i < COUNT_OF(logs); i++) {

@@ -119,6 +119,7 @@ static void add_value(const struct reader *reader, struct metric *metric, double
         metric->bad_since = metric->bad_axis == AXIS_EPOCH ? reader->stream->epoch : point.step;
     }
     metric->bad_count = MIN_OF(metric->bad_count, UINT8_MAX - 1);
+    reader->metrics->wants_parameters &= !reader->is_counted;
     metric->count++;
     metric->last = point;
     metric->is_counted |= reader->is_counted;
@@ -270,7 +271,6 @@ static void read_pairs(struct reader *reader, const char *line)
     if (!pairs->len)
         return;
     take_counts(reader, pairs->epoch, pairs->step, pairs->done / pairs->total);
-    reader->metrics->wants_parameters &= !pairs->epoch && !pairs->step;
     for (const struct log_pair *pair = pairs->at; pair < pairs->at + pairs->len; pair++) {
         if (reader->metrics->wants_parameters && !reader->is_counted)
             add_parameter(reader->metrics, pair);

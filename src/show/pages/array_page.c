@@ -8,7 +8,7 @@
 #include "util/str.h"
 #include "util/text.h"
 
-enum { MAX_NODES = 4, MAX_CAUSES = 12, MAX_CAUSES_IN_FULL = 4 };
+enum { MAX_NODES = 4, MAX_CAUSES = 12, MAX_RESULTS = 20, MAX_CAUSES_IN_FULL = 4 };
 
 static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")};
 
@@ -66,7 +66,8 @@ void array_page_top(struct page *page, const struct array_report *report)
     if (report->results.len)
         results_page_summary(page, &report->results, report->ends_at);
     for (enum task_figure measure = 0; measure < TASK_COUNT; measure++)
-        draw_spread(page, measure, &report->summary.spreads[measure]);
+        if (report->summary.spreads[measure].count || !report->results.len)
+            draw_spread(page, measure, &report->summary.spreads[measure]);
 }
 
 static void end_line(struct page *page, enum style style, struct buf *rest)
@@ -184,7 +185,7 @@ void array_page(struct page *page, const struct array_report *report)
         array_page_example(page, report, &summary->causes.at[i]);
     if (report->results.len) {
         page_newline(page);
-        results_page_table(page, &report->results, 0);
+        results_page_table(page, &report->results, 0, MAX_RESULTS);
     }
     if (summary->outliers.len)
         widget_heading(page, _("Outliers"));

@@ -78,9 +78,13 @@ static void draw_fold(const struct job_row *row, int64_t now, bool brief, struct
     array_results_of(&jobs, NULL, &results);
     if (results.len)
         findings_drop(&findings, "diverged");
-    draw_findings(&findings, NULL, brief, page);
+    bool has_failures = findings_worst(&findings) == SEVERITY_CRITICAL;
+    if (has_failures)
+        draw_findings(&findings, NULL, brief, page);
     if (results.len)
         results_page_summary(page, &results, UNKNOWN);
+    if (!has_failures)
+        draw_findings(&findings, NULL, brief, page);
     array_results_free(&results);
     if (row->fold->ends_in_s > 0)
         page_wrapf(page, STYLE_PLAIN, _("At the pace of its tasks so far, it ends about %s."),

@@ -55,7 +55,7 @@ static void put_row(struct grid *grid, const struct array_results *results, cons
     free(parameters);
 }
 
-void results_page_table(struct page *page, const struct array_results *results, size_t from)
+void results_page_table(struct page *page, const struct array_results *results, size_t from, size_t rows)
 {
     struct grid grid = {0};
     grid_column(&grid, _("TASK"), GRID_RIGHT);
@@ -64,7 +64,7 @@ void results_page_table(struct page *page, const struct array_results *results, 
     grid_column(&grid, results->is_open ? _("WORK") : "", GRID_RIGHT | GRID_OPTIONAL);
     grid_column(&grid, results->is_open ? _("ENDS") : "", GRID_OPTIONAL);
     grid_column(&grid, _("PARAMETERS"), GRID_SHRINK | GRID_OPTIONAL);
-    size_t end = MIN_OF(from + RESULT_ROWS, results->len);
+    size_t end = MIN_OF(from + rows, results->len);
     for (size_t i = from; i < end; i++)
         put_row(&grid, results, &results->at[i]);
     grid_draw(&grid, page);

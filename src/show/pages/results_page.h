@@ -8,8 +8,7 @@
 
 /* ENDS_AT may be UNKNOWN. */
 void results_page_summary(struct page *page, const struct array_results *results, int64_t ends_at);
-enum { RESULT_ROWS = 12 };
-/* A line of titles, and up to RESULT_ROWS rows from FROM on. */
-void results_page_table(struct page *page, const struct array_results *results, size_t from);
+/* A line of titles, and up to ROWS rows from FROM on. */
+void results_page_table(struct page *page, const struct array_results *results, size_t from, size_t rows);
 
 #endif
