@@ -86,6 +86,8 @@ TEST(the_right_line_is_blamed)
         {STATE_UNKNOWN, NULL, "Usage: a N\n" OPTIONS STEPS, "-"},
         {STATE_UNKNOWN, NULL, "Usage: a N\nError: no such option\nlayers 1,2\nlayers 3,4\n",
          "no such option"},
+        {STATE_UNKNOWN, NULL, "bad grid\nsrun: error: n1: task 0: Exited with exit code 2\n", "exit code 2"},
+        {STATE_UNKNOWN, NULL, "bad grid\nsrun: error: n1: task 0: Exited with exit code 2\n" STEPS, "-"},
         {STATE_UNKNOWN, NULL, "download failed\n" STEPS, "-"},
         {STATE_UNKNOWN, NULL, "12 passed, 0 failed\n", "-"},
         {STATE_UNKNOWN, NULL, "No tests failed\n", "-"},

@@ -269,14 +269,27 @@ static struct cause *cause_of_stop(const struct failure_facts *facts, enum probl
     return cause;
 }
 
+/* From the record, or for a log alone from the line of srun's that ends it; 0 if neither has one. */
+static long exit_code_of(const struct failure_facts *facts)
+{
+    static const char words[] = "Exited with exit code ";
+    if (facts->outcome != OUTCOME_UNKNOWN)
+        return facts->job->state == STATE_FAILED ? facts->job->exit_code : 0;
+    const struct first_error *found = &facts->streams[1].found;
+    for (const struct marked_line *at = found->end; at != found->first && !at[-1].weight; at--)
+        if (at[-1].role == ROLE_SEQUEL && strstr(at[-1].text, words))
+            return strtol(strstr(at[-1].text, words) + strlen(words), NULL, 10);
+    return 0;
+}
+
 /* For a job that exited non-zero with no error that is known. */
 static struct cause *cause_of_last_lines(const struct failure_facts *facts)
 {
     enum { LINES = 3, MAX_SUMMARY_LINES = 40 };
-    const struct job *job = facts->job;
-    if (!job || job->state != STATE_FAILED || job->exit_code <= 0)
+    long code = exit_code_of(facts);
+    if (code <= 0)
         return NULL;
-    struct cause *cause = describe_problem(PROBLEM_LAST_LINES, xstrdup(format_count(job->exit_code).text));
+    struct cause *cause = describe_problem(PROBLEM_LAST_LINES, xstrdup(format_count(code).text));
     for (const struct stream *stream = facts->streams; stream < facts->streams + 2; stream++) {
         const struct marked_line *first = stream->found.first;
         const struct marked_line *end = stream->found.end;
