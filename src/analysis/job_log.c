@@ -9,6 +9,7 @@
 #include "script/secrets/secrets.h"
 #include "source/archive/progress_note.h"
 #include "source/logs/log_read.h"
+#include "util/i18n.h"
 #include "util/loop.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -59,12 +60,26 @@ static struct cause *cause_in_masked_text(struct secrets *secrets, const struct 
     return cause;
 }
 
+/* Takes SETUP, which may be NULL. */
+static char *setup_words(struct cause *setup)
+{
+    char *words = setup ? xasprintf(_("It went on after an error in its set-up (%s), so it may use other "
+                                      "software than you meant. %s"),
+                                    setup->brief, setup->remedy)
+                        : NULL;
+    cause_free(setup);
+    return words;
+}
+
 /* A cause quotes the log cut short and with its numbers changed, which can leave part of a secret that is no
  * longer recognised. So where it has one, its words are taken from the masked log. */
 static struct cause *find_cause(const struct job *job, const struct efficiency *figures,
-                                const struct log_excerpt *excerpt, const struct config *config)
+                                const struct log_excerpt *excerpt, const struct config *config,
+                                char **setup_error)
 {
-    struct cause *cause = failure_cause(job, figures, job->script, excerpt, config);
+    struct cause *setup;
+    struct cause *cause = failure_cause_and_setup(job, figures, job->script, excerpt, config, &setup);
+    *setup_error = setup_words(setup);
     if (!cause)
         return NULL;
     struct secrets *secrets = secrets_of(job, excerpt);
@@ -126,7 +141,7 @@ static struct log_verdict *judge(const struct source *source, const struct job *
     struct log_verdict *log = xmalloc(sizeof *log);
     *log = (struct log_verdict){.read_at = clock_now(), .written_at = log_excerpt_mtime(excerpt)};
     log->is_empty = !excerpt->out.head.len && !excerpt->err.head.len;
-    log->cause = find_cause(job, &facts.figures, excerpt, source->config);
+    log->cause = find_cause(job, &facts.figures, excerpt, source->config, &log->setup_error);
     if (!log->cause && facts.ending == ENDING_FAILED)
         log->no_cause = failure_no_cause(job, excerpt);
     log->metrics = job_metrics(job, excerpt);
@@ -169,7 +184,9 @@ struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char 
                                   const struct config *config)
 {
     struct log_verdict *log = xcalloc(1, sizeof *log);
-    log->cause = failure_cause(NULL, NULL, script, excerpt, config);
+    struct cause *setup;
+    log->cause = failure_cause_and_setup(NULL, NULL, script, excerpt, config, &setup);
+    log->setup_error = setup_words(setup);
     log->no_cause = log->cause ? NULL : failure_no_cause(NULL, excerpt);
     log->read_at = clock_now();
     log->metrics = job_metrics(NULL, excerpt);
@@ -180,6 +197,9 @@ struct log_verdict *job_log_named(const struct log_excerpt *excerpt, const char 
 void verdict_of_log(const struct log_verdict *log, const struct config *config, struct findings *out)
 {
     struct job_facts facts = {.job = &(struct job){.log = (struct log_verdict *)log}, .config = config};
+    if (judge_setup_failed(&facts) &&
+        !str_listed(config->findings_ignore, finding_kinds[RULE_setup_failed].code))
+        explain_setup_failed(&facts, findings_raise(out, RULE_setup_failed));
     enum severity severity = judge_diverged(&facts);
     if (!severity || str_listed(config->findings_ignore, finding_kinds[RULE_diverged].code))
         return;
@@ -196,6 +216,7 @@ void pack_log_verdict(const struct log_verdict *log)
     PACK(log);
     pack_cause(log->cause);
     pack_text(log->no_cause);
+    pack_text(log->setup_error);
     pack_text(log->notebook);
     if (log->progress)
         PACK(log->progress);
@@ -211,6 +232,7 @@ struct log_verdict *unpack_log_verdict(const char **from)
         return NULL;
     log->cause = unpack_cause(from);
     log->no_cause = unpack_text(from);
+    log->setup_error = unpack_text(from);
     log->notebook = unpack_text(from);
     log->progress = unpack_items(from, log->progress != NULL, sizeof *log->progress);
     log->metrics = unpack_metrics(from);

@@ -9,7 +9,8 @@
 #include "util/str.h"
 
 /* The cause is found again so that it is in the reader's language. The saved one stays where the two differ,
- * as when it came from a rule of the site's. The metrics are read from what was saved of the log. */
+ * as when it came from a rule of the site's. The metrics and an error in set-up are read from what was saved
+ * of the log. */
 static void reword_cause(const struct source *source, struct job *job)
 {
     if (!job->log || job_saved_files(job)->logs.out.status == EXCERPT_UNNAMED)
@@ -25,6 +26,10 @@ static void reword_cause(const struct source *source, struct job *job)
         old->no_cause = fresh->no_cause;
         fresh->cause = kept.cause;
         fresh->no_cause = kept.no_cause;
+    }
+    if (fresh->setup_error) {
+        free(old->setup_error);
+        old->setup_error = xstrdup(fresh->setup_error);
     }
     old->metrics = metrics_copy(fresh->metrics);
     log_verdict_free(fresh);

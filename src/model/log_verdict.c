@@ -15,6 +15,7 @@ void log_verdict_free(struct log_verdict *log)
         return;
     cause_free(log->cause);
     free(log->no_cause);
+    free(log->setup_error);
     free(log->notebook);
     free(log->progress);
     metrics_free(log->metrics);

@@ -15,6 +15,7 @@ struct log_verdict {
     unsigned sharers;    /* beside the first */
     struct cause *cause; /* may be NULL */
     char *no_cause;      /* for a job that failed, why there is none; or NULL */
+    char *setup_error;   /* on a module or an environment that failed, where the job went on; or NULL */
     char *notebook;      /* the address that a running notebook server printed, with its token: for the screen
                             alone */
     struct log_progress *progress; /* of a job that runs or ran out of time; or NULL */

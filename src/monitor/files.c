@@ -89,6 +89,13 @@ static int64_t pause_for(const struct job *job, int64_t usual_ms)
     return MIN_OF(MIN_OF(pause_ms, usual_ms), MAX_OF(1000 * (clock_now() - job->start), YOUNG_PAUSE_MS));
 }
 
+/* Whether a failed job's log says nothing of why. */
+static bool lacks_error(const struct log_verdict *log)
+{
+    return log->no_cause ||
+           (log->cause && log->cause->code == CAUSE_PROGRAM_ERROR && log->cause->side == SIDE_UNKNOWN);
+}
+
 static void files_done(void *context)
 {
     struct monitor *monitor = context;
@@ -110,7 +117,7 @@ static void files_done(void *context)
         int64_t age_ms = 1000 * (clock_now() - found->end);
         if (goes_on && !entry->files_due_ms)
             entry->files_due_ms = now_ms + pause_for(entry->job, pause_ms);
-        else if (found->log && found->log->no_cause && age_ms < YOUNG_PAUSE_MS)
+        else if (found->log && lacks_error(found->log) && age_ms < YOUNG_PAUSE_MS)
             monitor_reread(monitor, entry, YOUNG_PAUSE_MS);
         monitor->files_loaded += entry->files_stage == FILES_ACCOUNTED;
         monitor_reassess(monitor, entry);

@@ -11,6 +11,7 @@ enum {
     CLOCK_SLACK_S = 120, /* between the nodes, the controller and the file server */
     NEAR_LIMIT_PCT = 90,
     SIGNAL_NO_LOG = 53,
+    MIN_WORK_LINES = 3,
 };
 
 struct stream {
@@ -195,10 +196,13 @@ static bool went_past_setup(const struct failure_facts *facts, const struct stre
         return false;
     if (other->error && !is_setup_error(other->error))
         return other->ends_log && !first_error_follows_setup(other);
-    for (const struct marked_line *at = stream->found.error; at < stream->found.end; at++)
-        if (at->role >= ROLE_FATAL && !is_setup_error(at))
+    int work = 0;
+    for (const struct marked_line *at = stream->found.error; at < stream->found.end; at++) {
+        if (at->role >= ROLE_FATAL && !is_setup_error(at) && at->problem != PROBLEM_NONE)
             return false;
-    return facts->outcome == OUTCOME_WELL;
+        work += at->weight == WEIGHT_WORK;
+    }
+    return facts->outcome == OUTCOME_WELL || work >= MIN_WORK_LINES;
 }
 
 static const struct stream *best_stream(const struct failure_facts *facts)

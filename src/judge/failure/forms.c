@@ -666,10 +666,13 @@ const struct form forms[] = {
          "^srun: (error: .*(exited with exit code|application launch failed|timed out waiting for job "
          "step|task launch for)|job step aborted|terminating|force terminated|first task exited)",
          "srun: error: n1: task 0: Exited with exit code 1"),
-    FORM(SEQUEL, UNEXPLAINED, "mpi_abort was invoked|application called mpi_abort|called mpi_abort|bad termination of one of",
+    FORM(SEQUEL, UNEXPLAINED,
+         "mpi_abort was invoked|application called mpi_abort|called mpi_abort|bad termination of one of",
          "MPI_ABORT was invoked on rank 0 in communicator MPI_COMM_WORLD"),
     FORM(SEQUEL, NONE,
-         "primary job +terminated normally|detected that one or more processes exited|has exited due to process rank|mpi_errors_are_fatal|more process(es)? ha(s|ve) sent help|mpi/pmix.*error|pmix error|\\[(proxy|mpiexec)[:@]",
+         "primary job +terminated normally|detected that one or more processes exited|has exited due to "
+         "process rank|mpi_errors_are_fatal|more process(es)? ha(s|ve) sent help|mpi/pmix.*error|pmix "
+         "error|\\[(proxy|mpiexec)[:@]",
          "Primary job  terminated normally, but 1 process returned"),
     FORM(SEQUEL, UNEXPLAINED,
          "childfailederror|calledprocesserror|processraisedexception|processexitedexception|"

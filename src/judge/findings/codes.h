@@ -31,6 +31,7 @@ enum { BY_GPUS = 1, BY_IDLING = 2, BY_EITHER = BY_GPUS | BY_IDLING };
     X(storage_full,       "storage-full",       ENDING, CRITICAL, 0,           0,         YES, NO,         "") \
     X(gpu_fault,          "gpu-fault",          GPU,    CRITICAL, 0,           0,         NO,  ALWAYS,     "") \
     X(gpu_idle,           "gpu-idle",           GPU,    CRITICAL, NEEDS_FILES, 0,         YES, IF_USUAL,   "gpu_idle") \
+    X(setup_failed,       "setup-failed",       ENDING, WARNING,  NEEDS_FILES, 0,         YES, NO,         "") \
     X(gpu_throttled,      "gpu-throttled",      GPU,    WARNING,  0,           0,         NO,  IF_USUAL,   "window") \
     X(gpu_low,            "gpu-low",            GPU,    WARNING,  NEEDS_FILES, BY_IDLING, YES, IF_USUAL,   "gpu_low") \
     X(mem_near_limit,     "mem-near-limit",     MEMORY, WARNING,  NEEDS_BOTH,  0,         YES, NEVER,      "mem_near_limit") \

@@ -13,7 +13,7 @@ const struct cause *facts_logged_cause(const struct job_facts *facts)
 
 void finding_say_cause(struct finding *finding, const struct cause *cause)
 {
-    finding_say(finding, "%s %s", cause->message, cause->remedy);
+    finding_say(finding, "%s%s%s", cause->message, *cause->remedy ? " " : "", cause->remedy);
     finding_set_brief(finding, "%s", cause->brief);
 }
 
@@ -28,6 +28,17 @@ void explain_hidden_failure(const struct job_facts *facts, struct finding *findi
     finding_say(finding, _("Slurm calls it COMPLETED, but its log ends in a fatal error. With set -e, the "
                            "script would stop there and fail."));
     finding_say_cause(finding, facts_logged_cause(facts));
+}
+
+enum severity judge_setup_failed(const struct job_facts *facts)
+{
+    return facts->job->log && facts->job->log->setup_error ? SEVERITY_WARNING : SEVERITY_NONE;
+}
+
+void explain_setup_failed(const struct job_facts *facts, struct finding *finding)
+{
+    finding_say(finding, "%s", facts->job->log->setup_error);
+    finding_set_brief(finding, _("set-up failed"));
 }
 
 enum severity judge_crashed_running(const struct job_facts *facts)
