@@ -6,6 +6,7 @@
 
 #include "analysis/array_results.h"
 #include "analysis/job_files.h"
+#include "analysis/relatives.h"
 #include "analysis/verdict.h"
 #include "judge/groups/array_summary.h"
 #include "model/run.h"
@@ -20,7 +21,15 @@ enum analysis_depth {
     DEPTH_ALWAYS,   /* the same, whether or not */
 };
 
-enum analysis_stage { STAGE_RECORDS, STAGE_FILES, STAGE_RUNS, STAGE_FILES_OF_RUNS, STAGE_SITE, STAGE_DONE };
+enum analysis_stage {
+    STAGE_RECORDS,
+    STAGE_FILES,
+    STAGE_RUNS,
+    STAGE_FILES_OF_RUNS,
+    STAGE_RELATIVES,
+    STAGE_SITE,
+    STAGE_DONE
+};
 
 struct analysis {
     struct job_set set; /* as of the last update; empty during STAGE_RECORDS */
@@ -41,6 +50,8 @@ struct analysis {
     struct query *records, *tasks, *runs;
     struct run_table arrived; /* the other tasks and runs, until both queries have ended */
     bool asked_runs, changed;
+    bool knows_work; /* its jobs came with their places in their work */
+    struct relatives relatives;
     struct file_loader loader;
     struct log_quota logs;
     VEC(bool) loading;      /* beside the store */

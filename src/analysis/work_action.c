@@ -117,13 +117,25 @@ static bool has_completed(const struct jobs *jobs)
     return true;
 }
 
-static void add_once(struct strings *lines, const char *text)
+static bool has_note(const struct resubmit *resubmit, const char *text)
 {
-    VEC_EACH (line, lines)
-        if (str_eq(*line, text))
-            return;
-    if (text)
-        strings_add(lines, text);
+    VEC_EACH (note, &resubmit->plan.notes)
+        if (str_eq(*note, text))
+            return true;
+    return false;
+}
+
+/* One that holds for every new job is said once, and any other with its stage's name. */
+static void add_note(struct work_action *action, size_t index, const char *text)
+{
+    bool is_common = true;
+    for (size_t i = 0; i < action->rerun.steps.len; i++)
+        is_common &= !action->rerun.steps.at[i].submits || has_note(&action->resubmits[i], text);
+    if (!is_common)
+        strings_addf(&action->lines, "%s: %s", str_or(action->rerun.steps.at[index].jobs.at[0]->name, "-"),
+                     text);
+    else if (!index)
+        strings_add(&action->lines, text);
 }
 
 static void describe(struct work_action *action)
@@ -155,9 +167,10 @@ static void describe(struct work_action *action)
         free(text);
     }
     for (size_t i = 0; i < action->rerun.steps.len; i++) {
-        add_once(lines, action->resubmits[i].plan.doubt);
+        if (action->resubmits[i].plan.doubt)
+            add_note(action, i, action->resubmits[i].plan.doubt);
         VEC_EACH (note, &action->resubmits[i].plan.notes)
-            add_once(lines, *note);
+            add_note(action, i, *note);
     }
 }
 

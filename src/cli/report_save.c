@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "analysis/waiting.h"
+#include "analysis/work_set.h"
 #include "cli/report.h"
 #include "cli/watcher.h"
 #include "show/export/job_set_json.h"
@@ -168,7 +169,7 @@ static void gather(struct saving *saving, const struct jobs *known)
                               .asked_len = (int64_t)analysis->asked_len,
                               .runs_missing = analysis->set.runs_missing};
     for (size_t i = 0; i < analysis->store->len; i++)
-        gather_details(saving, job_copy(job_store_get(analysis->store, i)),
+        gather_details(saving, job_copy(job_set_get(&analysis->set, i)),
                        i < analysis->asked_len ? known : &(struct jobs){0});
     config_write_thresholds(&saving->report->call->config, &file->thresholds);
     gather_site(saving);

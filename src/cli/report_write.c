@@ -14,6 +14,7 @@
 #include "show/pages/recording_page.h"
 #include "show/pages/script_page.h"
 #include "show/pages/why_page.h"
+#include "show/pages/work_page.h"
 #include "util/str.h"
 
 enum { MAX_NAMES = 10, MAX_WORKFLOWS = 20, MAX_ROWS = 500 };
@@ -65,6 +66,24 @@ static void draw_job(const struct report *report, size_t index, bool with_record
     verdict_free(&verdict);
 }
 
+/* The work that the job at INDEX is part of, if any. */
+static void draw_work(const struct report *report, size_t index, bool with_trouble, struct page *page)
+{
+    struct jobs jobs = {0};
+    job_set_work_jobs(&report->analysis->set, index, &jobs);
+    if (jobs.len > 1) {
+        struct work_report work;
+        work_report_of(report->source, &jobs, clock_now(), &work);
+        uint32_t asked = job_set_get(&report->analysis->set, index)->key.base;
+        page_newline(page);
+        work_page(page, &work,
+                  with_trouble || (work.row.lead->key.base != asked &&
+                                   !job_set_get(&report->analysis->set, index)->work.rule_log));
+        work_report_free(&work);
+    }
+    jobs_free(&jobs);
+}
+
 static void draw_group(const struct report *report, const struct group *group, struct page *page)
 {
     struct array_report whole;
@@ -73,20 +92,27 @@ static void draw_group(const struct report *report, const struct group *group, s
     array_report_free(&whole);
 }
 
-static void draw_workflows(const struct report *report, const struct groups *names, struct page *page)
+static void draw_workflows(const struct report *report, const struct job_set_rows *rows,
+                           const struct groups *names, struct page *page)
 {
+    const struct job_set *set = &report->analysis->set;
     size_t shown = 0;
+    VEC_EACH (row, rows)
+        if (job_set_get(set, *row)->work.kind == WORK_WORKFLOW && shown++ < MAX_WORKFLOWS)
+            draw_work(report, *row, true, page);
     VEC_EACH (group, names) {
-        if (!is_folded(report, *group) || shown++ >= MAX_WORKFLOWS)
+        if (!is_folded(report, *group) || job_set_get(set, (*group)->last)->work.kind ||
+            shown++ >= MAX_WORKFLOWS)
             continue;
         page_newline(page);
         draw_group(report, *group, page);
     }
 }
 
-static void draw_summary(const struct report *report, const struct job_set_rows *rows, struct page *page)
+static void draw_summary(const struct report *report, struct job_set_rows *rows, struct page *page)
 {
     const struct job_set *set = &report->analysis->set;
+    job_set_fold_work(set, rows);
     job_set_page_totals(page, &set->totals);
     struct groups names;
     job_set_rank_names(set, RESOURCE_CPU, &names);
@@ -107,7 +133,7 @@ static void draw_summary(const struct report *report, const struct job_set_rows 
                    _("The totals count every job; --csv and --json also list the %zu rows left out here."),
                    rows->len - MAX_ROWS);
     page_wrap(page, STYLE_DIM, _("Name a job or an array for its full report and advice."));
-    draw_workflows(report, &names, page);
+    draw_workflows(report, rows, &names, page);
     VEC_FREE(&names);
 }
 
@@ -162,6 +188,9 @@ static void draw_text(struct report *report, bool with_recording, struct page *p
                 draw_script(report, job_store_get(report->analysis->store, group->example), page);
             if (!group)
                 draw_job(report, rows.at[i], with_recording, page);
+            uint32_t next_work = i ? job_set_get(&report->analysis->set, rows.at[i - 1])->work.id : 0;
+            if (next_work != job_set_get(&report->analysis->set, rows.at[i])->work.id)
+                draw_work(report, rows.at[i], false, page);
         }
     if (rows.len && lacks_usage(report))
         draw_missing(report, page);

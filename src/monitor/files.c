@@ -3,6 +3,7 @@
 #include "analysis/verdict.h"
 #include "model/run.h"
 #include "monitor/state.h"
+#include "monitor/work.h"
 
 enum {
     AFTER_PAINT_MS = 20, /* the rows go on screen first, and say which of them are */
@@ -29,6 +30,7 @@ void files_note(struct monitor *monitor, struct entry *entry)
     enum files_stage stage = monitor->source->slurm ? stage_of(job) : FILES_NONE;
     if (stage == entry->files_stage)
         return;
+    entry->wants_line = false;
     /* A job that comes from an analysis brings its files along. */
     bool wanted = stage != FILES_NONE && (entry->files_stage != FILES_NONE || job->files != FACT_PRESENT);
     if (wanted || job->files == FACT_LOADING)
@@ -50,7 +52,8 @@ void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_
 
 bool entry_is_loading(const struct entry *entry)
 {
-    return entry->waits_for || (entry->job->files == FACT_LOADING && entry->own);
+    return entry->waits_for || (entry->wants_line && entry->line_tries == 1) ||
+           (entry->job->files == FACT_LOADING && entry->own);
 }
 
 static bool is_due(const struct entry *entry, int64_t now_ms)
@@ -62,8 +65,8 @@ static bool is_due(const struct entry *entry, int64_t now_ms)
 /* Past so many at once, ended jobs are judged by their records alone, until one is opened. */
 static bool is_skipped(const struct monitor *monitor, const struct entry *entry)
 {
-    return monitor->files_loaded >= FILES_MAX_JOBS && !entry->holds && !entry_is_shown(entry) &&
-           job_phase(entry->job) != PHASE_RUNNING;
+    return monitor->files_loaded >= FILES_MAX_JOBS && !entry->wants_line && !entry->holds &&
+           !entry_is_shown(entry) && job_phase(entry->job) != PHASE_RUNNING;
 }
 
 static int newest_first(const void *a, const void *b)
@@ -108,6 +111,13 @@ static void files_done(void *context)
         const struct job *found = monitor->loader.jobs.at[i];
         if (stage_of(found) != entry->files_stage || run_compare(found, entry->job) != RUN_SAME)
             continue;
+        if (entry->files_stage == FILES_NONE) {
+            job_take_detail(entry->job, found->detail);
+            if (!entry->job->archived)
+                entry->job->archived = archived_share(found->archived);
+            entry->wants_line = false;
+            continue;
+        }
         file_loader_give(&monitor->loader, i, entry->job);
         bool goes_on = entry->files_stage == FILES_RUNNING && entry->own;
         observed_free(entry->recorded);
@@ -120,8 +130,10 @@ static void files_done(void *context)
         else if (found->log && lacks_error(found->log) && age_ms < YOUNG_PAUSE_MS)
             monitor_reread(monitor, entry, YOUNG_PAUSE_MS);
         monitor->files_loaded += entry->files_stage == FILES_ACCOUNTED;
-        monitor_reassess(monitor, entry);
     }
+    work_regroup(monitor);
+    VEC_EACH (entry, &monitor->loading)
+        monitor_reassess(monitor, *entry);
     release_loading(monitor);
     files_check(monitor, 0);
 }
@@ -163,7 +175,9 @@ static void load_next(void *context)
         bool is_looked_at = (*entry)->holds++ && !monitor->without_list;
         (*entry)->files_due_ms = 0;
         file_loader_add(&monitor->loader, (*entry)->job,
-                        is_looked_at ? FILES_LOG : log_quota_take(&monitor->logs, (*entry)->job));
+                        (*entry)->wants_line ? FILES_SCRIPT
+                        : is_looked_at       ? FILES_LOG
+                                             : log_quota_take(&monitor->logs, (*entry)->job));
     }
     if (shown->len) {
         file_loader_start(&monitor->loader, monitor->source, files_done, monitor);

@@ -209,7 +209,8 @@ const struct totals *monitor_totals(struct monitor *monitor)
             continue;
         *by_phase[job_phase(job)] += job->key.kind == ID_RANGE ? job_id_count(job->id) : 1;
         if (entry->severity >= SEVERITY_WARNING && !entry->dismissed)
-            VEC_PUSH(&troubled, (uint64_t)job->key.base << 1 | (entry->ending != ENDING_FAILED));
+            VEC_PUSH(&troubled, (uint64_t)(job->work.kind ? job->work.id : job->key.base) << 1 |
+                                    (entry->ending != ENDING_FAILED));
         if (monitor_can_sample(monitor, job)) {
             totals->checkable++;
             totals->checked += job->sampled_at > 0 || job->observed;
@@ -254,8 +255,9 @@ struct entry *monitor_failed_child(const struct monitor *monitor, const struct e
     VEC_EACH (entry, &monitor->entries) {
         const struct job *child = (*entry)->job;
         char stem[STEM_SIZE];
-        if ((*entry)->ending == ENDING_FAILED && *entry != driver && child->user == job->user &&
-            child->submit >= job->start && child->submit <= job->end && job_name_stem(child->name, stem) &&
+        if ((*entry)->ending == ENDING_FAILED && *entry != driver && !child->work.superseded_by &&
+            child->work.id == job->work.id && child->user == job->user && child->submit >= job->start &&
+            child->submit <= job->end && job_name_stem(child->name, stem) &&
             (!found || child->end > found->job->end))
             found = *entry;
     }

@@ -28,10 +28,11 @@ struct entry {
     const char *key;
     struct observed *recorded; /* while it runs */
     int64_t tried_ms, shown_ms, files_due_ms;
-    uint8_t files_stage;
+    uint8_t files_stage, line_tries;
+    uint8_t related_in; /* the state in which its relatives were last asked for */
     uint32_t round;
     uint16_t holds;
-    bool own, watched, in_scope, queued, followed;
+    bool own, wants_line, watched, in_scope, queued, followed;
 };
 
 struct entries {
@@ -95,6 +96,11 @@ const struct totals *monitor_totals(struct monitor *monitor);
 /* The job of a workflow that failed last while DRIVER ran, if that is a workflow's driver and has failed; or
  * NULL. */
 struct entry *monitor_failed_child(const struct monitor *monitor, const struct entry *driver);
+
+/* Adds the entries of ENTRY's work. */
+void monitor_work_of(const struct entry *entry, struct entries *out);
+/* Whether jobs that could change a held one's verdict are being fetched. */
+bool monitor_awaits_work(const struct monitor *monitor);
 
 /* One for each cluster on show. The list owns them. */
 struct monitors {

@@ -1,6 +1,7 @@
 /* Asks the controller for the jobs in scope, and for the held ones outside it. */
 #include "judge/groups/job_set.h"
 #include "monitor/state.h"
+#include "monitor/work.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/runs.h"
 #include "source/slurm/sstat.h"
@@ -74,6 +75,7 @@ void refresh_storage(const struct monitor *monitor)
 static void after_answer(struct monitor *monitor, struct feed *feed)
 {
     entries_sweep(monitor, false);
+    work_regroup(monitor);
     accounts_check(monitor);
     files_check(monitor, 0);
     refresh_storage(monitor);

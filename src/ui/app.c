@@ -125,7 +125,10 @@ static void scroll_page(struct level *level, int action)
 static const struct job *first_failed(const struct entries *targets)
 {
     VEC_EACH (entry, targets)
-        if ((*entry)->ending == ENDING_FAILED)
+        if ((*entry)->job->work.leads && (*entry)->job->key.kind == ID_PLAIN)
+            return (*entry)->job;
+    VEC_EACH (entry, targets)
+        if ((*entry)->ending == ENDING_FAILED && !(*entry)->job->work.superseded_by)
             return (*entry)->job;
     return targets->at[0]->job;
 }
@@ -160,14 +163,17 @@ static void resubmit_targets(struct app *app, const struct entries *targets)
 {
     struct jobs jobs = {0};
     bool one = true;
+    bool one_work = !targets->at[0]->tagged && targets->at[0]->job->work.kind;
     VEC_EACH (entry, targets) {
         one &= (*entry)->monitor == targets->at[0]->monitor &&
                (*entry)->job->key.base == targets->at[0]->job->key.base;
         jobs_add(&jobs, (*entry)->job);
     }
     /* Tagged tasks stand for themselves, and an array's row for all of it. */
-    if (one)
+    if (one && !(one_work && jobs.at[0]->work.kind == WORK_CHAIN && job_phase(jobs.at[0]) != PHASE_ENDED))
         app_resubmit(app, &jobs, jobs.len > 1 && !targets->at[0]->tagged && jobs.at[0]->key.kind != ID_HET);
+    else if (one_work)
+        app_resubmit_work(app, targets->at[0]);
     else
         app_notify(app, STYLE_INFO, "%s",
                    _("Submit one job or array at a time; a workflow's jobs are for its driver to submit."));
@@ -184,6 +190,8 @@ static void act_on_targets(struct app *app, int action, const struct entries *ta
         app_open_job(app, first_failed(targets), &view_output);
     else if (action == ACTION_COPY)
         copy_from(app, targets);
+    else if (action == ACTION_FAILED_CHILD && targets->len > 1)
+        app_open_job(app, first_failed(targets), NULL);
     else if (action == ACTION_FAILED_CHILD &&
              (child = monitor_failed_child(targets->at[0]->monitor, targets->at[0])))
         app_open_job(app, child->job, NULL);

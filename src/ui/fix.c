@@ -2,6 +2,7 @@
 
 #include "analysis/resubmit.h"
 #include "analysis/script_check.h"
+#include "analysis/work_action.h"
 #include "source/slurm/action.h"
 #include "source/slurm/queue.h"
 #include "source/slurm/runs.h"
@@ -23,6 +24,7 @@ struct fix {
     struct script_check check; /* of its script */
     struct timer check_timer;
     struct resubmit resubmit;
+    struct work_action work;
     char *typed; /* its command, as shown or as edited */
     enum stage stage;
     struct timer timer;
@@ -41,13 +43,14 @@ struct fix *fix_new(struct app *app)
 void fix_free(struct fix *fix)
 {
     for (int64_t until_ms = clock_ms() + TIMEOUT_MS;
-         (fix->resubmit.busy || fix->query) && clock_ms() < until_ms;)
+         (fix->resubmit.busy || fix->work.busy || fix->query) && clock_ms() < until_ms;)
         loop_step();
     timer_stop(&fix->timer);
     query_cancel(fix->query);
     timer_stop(&fix->check_timer);
     script_check_clear(&fix->check);
     resubmit_clear(&fix->resubmit);
+    work_action_clear(&fix->work);
     job_free(fix->edited);
     free(fix->typed);
     strings_free(&fix->suggestion);
@@ -58,7 +61,7 @@ static bool may_change(struct app *app)
 {
     if (app->setup.readonly || !app_slurm(app))
         app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
-    else if (app->fix->resubmit.busy || app->fix->query)
+    else if (app->fix->resubmit.busy || app->fix->work.busy || app->fix->query)
         app_notify(app, STYLE_WARNING, "%s", _("Slurm has not answered the last change yet."));
     else
         return true;
@@ -273,6 +276,69 @@ void app_resubmit(struct app *app, const struct jobs *jobs, bool whole_array)
     app->fix->monitor = app_monitor_of(app, jobs->at[0]);
     resubmit_start(&app->fix->resubmit, monitor_source(app->fix->monitor), jobs, whole_array);
     begin_stage(app->fix, PREPARING);
+}
+
+static void follow_work(void *context);
+
+static void carry_on_work(void *context)
+{
+    struct fix *fix = context;
+    work_action_confirm(&fix->work);
+    app_notify(fix->app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
+    timer_start(&fix->timer, 0, follow_work, fix);
+}
+
+static void follow_work(void *context)
+{
+    struct fix *fix = context;
+    struct work_action *work = &fix->work;
+    if (!work_action_update(work)) {
+        timer_start(&fix->timer, POLL_MS, follow_work, fix);
+    } else if (work->submitted.len) {
+        char *submitted = xasprintf(_("Submitted: %s."), work->submitted.data);
+        app_notify(fix->app, work->error ? STYLE_WARNING : STYLE_GOOD, "%s %s", submitted,
+                   str_or(work->error, ""));
+        monitor_refresh(fix->monitor);
+        free(submitted);
+    } else if (work->error) {
+        app_notify(fix->app, STYLE_WARNING, "%s", work->error);
+    } else if (!fix->app->dialog.kind) {
+        app_clear_notice(fix->app);
+        app_confirm_lines(fix->app, &work->lines, carry_on_work, fix);
+    }
+}
+
+void app_resubmit_work(struct app *app, const struct entry *entry)
+{
+    struct fix *fix = app->fix;
+    struct entries members = {0};
+    struct jobs jobs = {0};
+    struct jobs latest = {0};
+    monitor_work_of(entry, &members);
+    const struct job *lead = NULL;
+    VEC_EACH (member, &members) {
+        const struct work_place *place = &(*member)->job->work;
+        jobs_add(&jobs, (*member)->job);
+        lead = (place->kind == WORK_WORKFLOW ? place->is_driver : place->leads) ? (*member)->job : lead;
+    }
+    VEC_EACH (job, &jobs)
+        if (lead && (*job)->key.base == lead->key.base)
+            jobs_add(&latest, *job);
+    if (!lead) {
+        app_notify(app, STYLE_INFO, "%s",
+                   _("Submit one job or array at a time; a workflow's jobs are for its driver to submit."));
+    } else if (!work_action_applies(&jobs)) {
+        app_resubmit(app, &latest, latest.len > 1 && lead->key.kind != ID_HET);
+    } else if (may_change(app)) {
+        work_action_clear(&fix->work);
+        fix->monitor = entry->monitor;
+        work_action_start(&fix->work, monitor_source(fix->monitor), &jobs);
+        app_notify(app, STYLE_PLAIN, "%s", _("Asking Slurm..."));
+        timer_start(&fix->timer, 0, follow_work, fix);
+    }
+    VEC_FREE(&members);
+    VEC_FREE(&jobs);
+    VEC_FREE(&latest);
 }
 
 static void suggestion_done(void *context, const struct query_result *result)

@@ -15,6 +15,8 @@ void fix_free(struct fix *fix);
 void app_edit_script(struct app *app, const struct job *job);
 /* JOBS and WHOLE_ARRAY are as for resubmit_start. */
 void app_resubmit(struct app *app, const struct jobs *jobs, bool whole_array);
+/* For the work that ENTRY is part of: more links, the stages from the failed one on, or its last try. */
+void app_resubmit_work(struct app *app, const struct entry *entry);
 /* ARGV, one of Slurm's commands, is copied. */
 void app_run_suggestion(struct app *app, const struct strings *argv);
 

@@ -2,7 +2,7 @@
 #ifndef SJTOP_UI_HISTORY_H
 #define SJTOP_UI_HISTORY_H
 
-#include "judge/groups/job_set.h"
+#include "analysis/work_set.h"
 #include "show/pages/job_set_page.h"
 #include "ui/app.h"
 #include "ui/cursor.h"

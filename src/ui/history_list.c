@@ -1,4 +1,5 @@
 #include "ui/history.h"
+#include "ui/view_work.h"
 
 void history_list_draw(struct history_list *list, const struct job_set *set, struct page *page)
 {
@@ -24,10 +25,15 @@ void history_list_open(struct history_list *list, const struct job_set *set, str
         return;
     uint32_t index = list->rows.at[list->cursor.at];
     const struct group *group = list->rows.folded ? job_set_fold(set, index) : NULL;
-    if (group)
+    struct jobs work = {0};
+    if (list->rows.folded && !tab)
+        job_set_work_jobs(set, index, &work);
+    if (work.len)
+        view_work_open_jobs(app, &work);
+    else if (group)
         history_open_group(app, set, group);
     else
-        app_open_job(app, job_store_get(set->store, index), tab);
+        app_open_job(app, job_set_get(set, index), tab);
 }
 
 void history_list_clear(struct history_list *list)

@@ -23,7 +23,7 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
     const struct level *level = stack_top(app);
     const struct job *job = entry->job;
     enum job_phase phase = job_phase(job);
-    bool undone = ending_needs_redoing(entry->ending);
+    bool undone = ending_needs_redoing(entry->ending) && !job->work.superseded_by;
     switch (action) {
     case ACTION_LOG:
         return phase != PHASE_WAITING && tab_needs_files(app, job) &&
@@ -39,6 +39,8 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
             return 0;
         return undone ? KEEP_JOB + 2 : KEEP_SPARE;
     case ACTION_RESUBMIT:
+        if (job->work.links_needed)
+            return KEEP_JOB + 3;
         return phase != PHASE_ENDED || !entry->own ? 0 : undone ? KEEP_JOB + 3 : KEEP_SPARE;
     case ACTION_CANCEL:
         return phase == PHASE_WAITING || phase == PHASE_RUNNING ? KEEP_JOB + 5 : 0;

@@ -38,7 +38,7 @@ const struct binding look_bindings[] = {
 const struct binding job_bindings[] = {
     {"e", ACTION_EDIT, N_("Edit"), N_("edit its script, in $VISUAL or $EDITOR")},
     {"R", ACTION_RESUBMIT, N_("Resubmit"),
-     N_("submit it again; of an array, the tasks that did not complete")},
+     N_("submit it again: an array's or a pipeline's failed part, or more links of a chain")},
     {"F9 x", ACTION_CANCEL, N_("Cancel"), N_("cancel the job")},
     {"S", ACTION_SIGNAL, NULL, N_("send it a signal")},
     {"h", ACTION_HOLD, NULL, N_("hold it, so that it does not start")},

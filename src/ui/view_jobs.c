@@ -7,6 +7,7 @@
 #include "ui/list_settings.h"
 #include "ui/preview_log.h"
 #include "ui/sections.h"
+#include "ui/view_work.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -96,7 +97,7 @@ static struct row_options options_of(const struct list *list)
                                 .sort = list->settings.sort,
                                 .reverse = list->settings.reverse,
                                 .active_only = !monitor_scope(list->monitors->at[0])->since,
-                                .workflows = true,
+                                .by_work = true,
                                 .open = &list->open};
 }
 
@@ -440,6 +441,8 @@ static void open_row(struct list *list, const struct job_row *row)
     array_results_free(&results);
     if (tasks.len > 1 && (has_causes || has_results))
         history_open_array(list->app, &tasks);
+    else if (row->fold && row->fold->title)
+        view_work_open(list->app, row->entry);
     else if (row->fold)
         toggle_fold(list, row);
     else

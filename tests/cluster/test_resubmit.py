@@ -53,7 +53,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     s.keys("y")
     again = s.wait_for(r"Submitted job (\d+)")[1]
     s.keys("Escape")
-    s.wait_for(rf"{again}_\* +sweep +6 done ")
+    s.wait_for(rf"{again}_\* +sweep +12 done .*on the second try")
     assert sorted(map(int, (workdir / "finished").read_text().split())) == list(range(1, 13))
 
 

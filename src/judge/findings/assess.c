@@ -44,6 +44,12 @@ static void adjust_verdict(struct job_facts *facts, enum rule rule, unsigned loa
         *verdict = (uint8_t)MAX_OF((enum severity) * verdict, sampled->severity);
     if (kind->excused & excuses)
         *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_INFO);
+    if (job->work.superseded_by && rule != RULE_chain_too_short && rule != RULE_chain_no_progress)
+        *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_INFO);
+    /* A chain is judged over all its links. */
+    if ((job->work.continues || job->work.links_needed) &&
+        (rule == RULE_will_time_out || rule == RULE_time_near_limit))
+        *verdict = SEVERITY_NONE;
     if (rule == RULE_gpu_idle && (excuses & BY_IDLING))
         *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_WARNING);
 }
@@ -93,6 +99,13 @@ struct cause *assess_cause(const struct job_facts *facts)
     if (job->files == FACT_LOADING || facts->ending == ENDING_DONE ||
         (goes_on && !facts->verdicts[RULE_crashed_running] && !facts->verdicts[RULE_failed]))
         return NULL;
+    if (job->work.rule_log) {
+        struct cause *of_rule = cause_copy(job->work.rule_log->cause);
+        of_rule->script_line = 0;
+        free(of_rule->script_text);
+        of_rule->script_text = NULL;
+        return of_rule;
+    }
     struct cause *cause = job->log ? cause_copy(job->log->cause)
                                    : failure_cause(job, &facts->figures, job->script, NULL, facts->config);
     /* More time does not help every job that ran out of it, and only its figures can tell. */
@@ -102,6 +115,10 @@ struct cause *assess_cause(const struct job_facts *facts)
     }
     if (cause && cause->code == CAUSE_DISK_FULL)
         storage_name_limit(facts, cause);
+    if (cause && job->work.superseded_by && !job->work.continues) {
+        free(cause->remedy);
+        cause->remedy = xasprintf(_("Job %u has since taken over."), job->work.superseded_by);
+    }
     if (cause && job->ran_again) {
         free(cause->remedy);
         cause->remedy = xstrdup(_("Slurm has put it back in the queue, so there is nothing to do."));

@@ -29,6 +29,8 @@ enum { BY_GPUS = 1, BY_IDLING = 2, BY_EITHER = BY_GPUS | BY_IDLING };
     X(diverged,           "diverged",           ENDING, CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "") \
     X(will_time_out,      "will-time-out",      TIME,   CRITICAL, NEEDS_FILES, BY_IDLING, YES, NO,         "") \
     X(storage_full,       "storage-full",       ENDING, CRITICAL, 0,           0,         YES, NO,         "") \
+    X(chain_no_progress,  "chain-no-progress",  TIME,   WARNING,  NEEDS_FILES, 0,         YES, NO,         "") \
+    X(chain_too_short,    "chain-too-short",    TIME,   WARNING,  NEEDS_FILES, 0,         YES, NO,         "") \
     X(gpu_fault,          "gpu-fault",          GPU,    CRITICAL, 0,           0,         NO,  ALWAYS,     "") \
     X(gpu_idle,           "gpu-idle",           GPU,    CRITICAL, NEEDS_FILES, 0,         YES, IF_USUAL,   "gpu_idle") \
     X(setup_failed,       "setup-failed",       ENDING, WARNING,  NEEDS_FILES, 0,         YES, NO,         "") \

@@ -8,7 +8,8 @@
 
 const struct cause *facts_logged_cause(const struct job_facts *facts)
 {
-    return facts->job->log ? facts->job->log->cause : NULL;
+    const struct log_verdict *log = facts->job->work.rule_log ? facts->job->work.rule_log : facts->job->log;
+    return log ? log->cause : NULL;
 }
 
 void finding_say_cause(struct finding *finding, const struct cause *cause)

@@ -22,10 +22,6 @@ struct outlier {
     double value;
 };
 
-struct numbers {
-    VEC_OF(uint32_t);
-};
-
 struct node_failures {
     const char *node; /* borrowed from the job store */
     size_t count;

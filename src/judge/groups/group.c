@@ -65,12 +65,12 @@ void group_add(struct group *group, uint32_t index, const struct job_facts *fact
     group->mixed_requests |= group->cpus != job->cpus || group->mem_bytes != job->mem_alloc_bytes;
     group->max_mem_pct = fmax(group->max_mem_pct, efficiency_shown_mem_pct(&facts->figures));
     group->waits_for |= facts->waits_for;
-    for (size_t i = 0; i < COUNT_OF(counted) && !job->ran_again; i++) {
+    for (size_t i = 0; i < COUNT_OF(counted) && !job->ran_again && !job->work.superseded_by; i++) {
         enum severity severity = facts->verdicts[counted[i].rule];
         group->raised[i].jobs += severity > SEVERITY_NONE;
         group->raised[i].worst = MAX_OF(group->raised[i].worst, severity);
     }
-    if (facts->ending == ENDING_FAILED && facts_logged_cause(facts))
+    if (facts->ending == ENDING_FAILED && !job->work.superseded_by && facts_logged_cause(facts))
         count_cause(group, facts_logged_cause(facts)->group);
     if (example_rank(facts) < group->example_rank)
         return;

@@ -13,6 +13,10 @@
 #include "source/slurm/filter.h"
 #include "util/buf.h"
 
+struct numbers {
+    VEC_OF(uint32_t);
+};
+
 struct groups {
     VEC_OF(struct group *);
 };
@@ -31,7 +35,11 @@ struct job_set {
     size_t chosen;
     int64_t runs_since;
     bool many_users;
-    bool runs_missing;      /* other runs could not be fetched, so nothing is cut */
+    bool runs_missing; /* other runs could not be fetched, so nothing is cut */
+    struct work_place
+        *places; /* for each job in the job store, then each relative; NULL if they know theirs */
+    size_t place_count;
+    const struct jobs *relatives;
     struct member *members; /* one for each job in the job store */
     struct groups groups[GROUP_KINDS];
     struct map by_key[GROUP_KINDS];
@@ -39,7 +47,9 @@ struct job_set {
 
 struct job_choice {
     const struct job_filter *filter; /* may be NULL; its name is a list of patterns */
-    size_t first_other; /* 0, or the first of the jobs that were fetched only to bound the advice */
+    size_t first_other;           /* 0, or the first of the jobs that were fetched only to bound the advice */
+    bool knows_work;              /* the jobs come with their places in their work */
+    const struct jobs *relatives; /* NULL, or more jobs of their work, which are not counted; borrowed */
     int64_t runs_since; /* 0, or earlier runs of a script do not bound it, nor a workflow's of other days */
 };
 
@@ -48,6 +58,11 @@ void job_set_build(struct job_set *set, struct job_store *store, const struct si
                    const struct config *config, const struct job_choice *choice);
 void job_set_free(struct job_set *set);
 bool job_set_filter_takes(const struct job_filter *filter, const struct job *job);
+
+/* The first step of job_set_build. */
+void job_set_find_work(struct job_set *set, const struct job_choice *choice);
+/* As job_store_view, with its place in its work. Past the job store come the relatives. */
+const struct job *job_set_view(const struct job_set *set, size_t index);
 
 struct group *job_set_group(const struct job_set *set, size_t index, enum group_kind kind);
 /* Whether JOB, which is not in the set, would join one of its arrays, or one of its names. */

@@ -40,6 +40,21 @@ void job_json_progress(struct json *json, const struct job *job)
     log_json_progress(json, job_progress(job), job->log ? job->log->metrics : NULL);
 }
 
+static void put_work(struct json *json, const struct work_place *work)
+{
+    if (!work->kind) {
+        json_null(json, "work");
+        return;
+    }
+    json_object(json, "work");
+    json_string(json, "kind", work_kind_name(work->kind));
+    json_string(json, "id", format_count(work->id).text);
+    json_count(json, "position", work->position);
+    json_count(json, "count", work->count);
+    json_string(json, "superseded_by", work->superseded_by ? format_count(work->superseded_by).text : NULL);
+    json_end_object(json);
+}
+
 void job_json_keys(struct json *json, const struct verdict *verdict)
 {
     const struct job *job = verdict->facts.job;
@@ -74,6 +89,7 @@ void job_json_keys(struct json *json, const struct verdict *verdict)
                 job->node_count > 1 ? fullest_node_pct(&figures->fullest) : figures->mem_pct);
     json_number(json, "time_pct", figures->time_pct);
     json_number(json, "gpu_pct", figures->gpu_pct);
+    put_work(json, &job->work);
     json_findings(json, &assessment->findings);
     cause_json(json, assessment->cause);
     job_json_progress(json, job);

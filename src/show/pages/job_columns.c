@@ -70,7 +70,8 @@ FILL(id)
 {
     const struct job *job = row->entry->job;
     if (row->fold && row->fold->title)
-        cell->text = _("workflow");
+        print(cell, "%" PRIu32 "%s", row->fold->id,
+              job->work.kind == WORK_RETRY && job->key.kind != ID_PLAIN ? "_*" : "");
     else if (row->fold)
         print(cell, "%" PRIu32 "_*", job->key.base);
     else
@@ -103,11 +104,13 @@ FILL(state)
 {
     enum { MAX_NAME = 10 };
     enum job_state state = row->entry->job->state;
-    cell->style = job_row_is_dismissed(row) ? STYLE_DIM : state_style(state);
+    cell->style =
+        job_row_is_dismissed(row) || row->entry->job->work.superseded_by ? STYLE_DIM : state_style(state);
     cell->text = strlen(state_name(state)) <= MAX_NAME ? state_name(state) : state_short_name(state);
     if (state == STATE_OUT_OF_MEMORY)
         cell->text = "OUT_OF_MEM";
-    if (!row->fold)
+    if (!row->fold || (row->fold->title && row->entry->job->work.kind < WORK_PIPELINE &&
+                       row->entry->job->key.kind == ID_PLAIN))
         return;
     struct buf words = {0};
     fold_describe(row->fold, &words);
@@ -246,8 +249,9 @@ FILL(note)
         cell->text = _("notebook is ready");
     } else if (job_row_note(row)) {
         cell->text = job_row_note(row);
-        cell->style =
-            job_row_severity(row) > SEVERITY_INFO ? severity_style(job_row_severity(row)) : STYLE_DIM;
+        cell->style = job_row_severity(row) > SEVERITY_INFO ? severity_style(job_row_severity(row))
+                      : row->fold && row->fold->title       ? STYLE_PLAIN
+                                                            : STYLE_DIM;
     } else if (job_phase(entry->job) == PHASE_WAITING) {
         print(cell, "%s", reason_brief(entry->job->reason).text);
         cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;

@@ -160,7 +160,8 @@ void job_preview_draw(const struct job_row *row, int64_t now, const struct log_w
     page_init(&text, page->width - 1 - (brief ? (int)strlen("...") : 1), page->height - 1, page->ascii);
     if (row->fold) {
         draw_fold_rule(row, page);
-        draw_fold(row, now, brief, &text);
+        if (!row->fold->title)
+            draw_fold(row, now, brief, &text);
     } else {
         draw_rule(row, now, page);
     }

@@ -55,14 +55,12 @@ static double urgency_of(const struct job_row *row)
     return tier * tier_size - (row->section == SECTION_ENDED ? (double)row->entry->job->end : 0);
 }
 
-uint32_t entry_fold_key(const struct entry *entry, bool workflows)
+uint32_t entry_fold_key(const struct entry *entry, bool by_work)
 {
     const struct job *job = entry->job;
-    char stem[STEM_SIZE];
-    if (job->key.kind == ID_TASK || job->key.kind == ID_RANGE)
-        return job->key.base;
-    enum engine engine = workflows ? job_name_stem(job->name, stem) : ENGINE_NONE;
-    return engine ? UINT32_MAX - engine : 0;
+    if (by_work && job->work.kind)
+        return job->work.id;
+    return job->key.kind == ID_TASK || job->key.kind == ID_RANGE ? job->key.base : 0;
 }
 
 /* Lower case, and each number after a byte that grows with its length, so that run2 comes before run10. */
@@ -142,6 +140,8 @@ static void count_member(struct fold *fold, const struct entry *entry)
 {
     int64_t *const by_section[] = {&fold->running, &fold->waiting, &fold->done};
     int64_t *count = by_section[section_of(entry)];
+    if (entry->job->work.superseded_by)
+        return;
     if (entry->ending == ENDING_FAILED)
         count = entry->job->state == STATE_TIMEOUT ? &fold->timed_out : &fold->failed;
     else if (entry->ending == ENDING_CANCELLED)
@@ -149,17 +149,27 @@ static void count_member(struct fold *fold, const struct entry *entry)
     *count += job_id_count(entry->job->id);
 }
 
-/* The start that all their names share, with a star. */
-static char *workflow_title(const struct entries *members)
+static struct job_row fold_of_work(struct fold *fold)
 {
-    const char *first = str_or(members->at[0]->job->name, "");
-    size_t len = strlen(first);
-    VEC_EACH (entry, members)
-        while (len && strncmp(first, str_or((*entry)->job->name, ""), len) != 0)
-            len--;
-    while (first[len] && len && !strchr("._-( ", first[len - 1]))
-        len--;
-    return xasprintf("%.*s%s", (int)len, first, first[len] ? "*" : "");
+    struct work_row work = {0};
+    struct job_row row = {.entry = fold->members.at[0], .fold = fold, .section = SECTION_ENDED};
+    VEC_EACH (each, &fold->members) {
+        struct entry *entry = *each;
+        struct row_verdict own = {(char *)entry->note, entry->dismissed ? SEVERITY_NONE : entry->severity,
+                                  entry->cpu_pct, entry->mem_pct};
+        if (work_row_add(&work, entry->job, &own))
+            row.entry = entry;
+        row.section = MIN_OF(row.section, (uint8_t)section_of(entry));
+    }
+    work_row_finish(&work, clock_now());
+    fold->dismissed = row.entry->dismissed;
+    fold->ends_in_s = UNKNOWN;
+    fold->id = work.id;
+    fold->title = work.name;
+    fold->verdict = work.verdict;
+    work.name = work.verdict.note = NULL;
+    work_row_free(&work);
+    return row;
 }
 
 static struct job_row fold_of(const struct sortable *items, size_t count, const struct row_options *options)
@@ -178,13 +188,16 @@ static struct job_row fold_of(const struct sortable *items, size_t count, const 
         warns |= entry->severity >= SEVERITY_WARNING && !entry->dismissed;
         lead = urgency_of(&items[i].row) < urgency_of(lead) ? &items[i].row : lead;
     }
-    fold->verdict = row_verdict_of_jobs(monitor_source(lead->entry->monitor), &jobs);
-    fold->dismissed = !warns && (fold->dismissed || dismissed_has(lead->entry->job));
-    fold->ends_in_s = fold->key == lead->entry->job->key.base ? array_remaining_s(&jobs) : UNKNOWN;
-    fold->title = lead->entry->job->key.base == fold->key ? NULL : workflow_title(&fold->members);
-    VEC_FREE(&jobs);
     for (size_t i = 0; options->open && i < options->open->len; i++)
         fold->open |= options->open->at[i] == fold->key;
+    if (options->by_work && lead->entry->job->work.kind) {
+        VEC_FREE(&jobs);
+        return fold_of_work(fold);
+    }
+    fold->verdict = row_verdict_of_jobs(monitor_source(lead->entry->monitor), &jobs);
+    fold->dismissed = !warns && (fold->dismissed || dismissed_has(lead->entry->job));
+    fold->ends_in_s = array_remaining_s(&jobs);
+    VEC_FREE(&jobs);
     return (struct job_row){.entry = lead->entry, .fold = fold, .section = lead->section};
 }
 
@@ -214,7 +227,8 @@ static void add_folds(struct sortables *top, struct sortables *tasks, const stru
         while (end < tasks->len && by_fold(&tasks->at[end], &tasks->at[first]) == 0)
             end++;
         const struct sortable *task = &tasks->at[first];
-        bool alone = end - first == 1 && job_id_count(task->row.entry->job->id) == 1;
+        bool alone = end - first == 1 && job_id_count(task->row.entry->job->id) == 1 &&
+                     !(options->by_work && task->row.entry->job->work.count > 1);
         add(top, alone ? task->row : fold_of(task, end - first, options), options);
     }
 }
@@ -241,7 +255,7 @@ static void add_entry(struct sortables *top, struct sortables *tasks, struct ent
                    (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
     if (!entry->in_scope || too_old || !entry_matches(entry, words))
         return;
-    uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->workflows);
+    uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->by_work);
     struct sortables *list = key ? tasks : top;
     add(list, (struct job_row){.entry = entry, .section = (uint8_t)section_of(entry)}, options);
     list->at[list->len - 1].fold_key = key;
@@ -287,7 +301,8 @@ void job_rows_free(struct job_rows *rows)
 static const struct fold *judged_whole(const struct job_row *row)
 {
     const struct fold *fold = row->fold;
-    bool outweighs = fold && fold->verdict.note && fold->verdict.severity >= row->entry->severity;
+    bool outweighs =
+        fold && fold->verdict.note && (fold->title || fold->verdict.severity >= row->entry->severity);
     return outweighs || job_phase(row->entry->job) == PHASE_ENDED ? fold : NULL;
 }
 

@@ -3,17 +3,18 @@
 #ifndef SJTOP_SHOW_PAGES_JOB_ROWS_H
 #define SJTOP_SHOW_PAGES_JOB_ROWS_H
 
-#include "analysis/verdict.h"
+#include "analysis/work_verdict.h"
 #include "monitor/monitor.h"
 
 struct job_column;
 
 enum section { SECTION_RUNNING, SECTION_WAITING, SECTION_ENDED, SECTION_COUNT };
 
-/* The entries of an array or a workflow, as one row shows them. */
+/* The entries of an array or a piece of work, as one row shows them. */
 struct fold {
-    uint32_t key; /* the array's number, or one above every job's that stands for the engine */
-    char *title;  /* of a workflow; NULL for an array */
+    uint32_t key; /* the array's number, or the work's */
+    char *title;  /* of a piece of work; NULL for an array */
+    uint32_t id;  /* that its row shows */
     struct entries members;
     int64_t running, waiting, done, failed, timed_out, cancelled;
     int64_t ends_in_s; /* by the pace of its tasks, or UNKNOWN */
@@ -40,7 +41,7 @@ struct row_options {
     bool active_only;
     int64_t ended_since;
     bool flat;                    /* a row for each entry, and no folds */
-    bool workflows;               /* they fold too */
+    bool by_work;                 /* pieces of work fold too */
     const struct array_ids *open; /* the keys of the folds whose jobs are listed too; may be NULL */
 };
 
@@ -61,6 +62,6 @@ bool job_row_is_dismissed(const struct job_row *row);
 const char *job_row_note(const struct job_row *row);
 
 /* The key of the fold that ENTRY would be in, or 0. */
-uint32_t entry_fold_key(const struct entry *entry, bool workflows);
+uint32_t entry_fold_key(const struct entry *entry, bool by_work);
 
 #endif

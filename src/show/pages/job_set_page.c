@@ -1,9 +1,10 @@
 #include "show/pages/job_set_page.h"
 
-#include "analysis/verdict.h"
+#include "analysis/work_verdict.h"
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
 #include "show/pages/job_page.h"
+#include "util/loop.h"
 #include "util/str.h"
 #include "util/text.h"
 
@@ -80,6 +81,33 @@ static void row_of_group(const struct job_set *set, const struct group *group, s
     out->verdict = row_verdict_of_group(group, set->config);
 }
 
+static char *state_of(const struct job *job)
+{
+    bool is_long = job->state == STATE_OUT_OF_MEMORY || job->state == STATE_UNKNOWN;
+    return xstrdup(is_long ? state_short_name(job->state) : state_name(job->state));
+}
+
+static void row_of_work(const struct job_set *set, uint32_t index, struct job_set_row *out)
+{
+    struct work_row work;
+    work_row_in_set(set, index, clock_now(), &work);
+    const struct job *job = work.lead;
+    unsigned long count = (unsigned long)job->work.count;
+    out->id = xstrdup(format_count(work.id).text);
+    out->name = work.name;
+    if (job->work.kind >= WORK_PIPELINE) {
+        out->state = xasprintf(ngettext("%s job", "%s jobs", count), format_count(job->work.count).text);
+    } else {
+        out->state = state_of(job);
+        out->state_style = job->work.superseded_by ? STYLE_DIM : state_style(job->state);
+    }
+    out->elapsed_s = job->work.kind >= WORK_PIPELINE ? work.longest_s : job->elapsed_s;
+    out->core_s = work.core_s;
+    out->verdict = work.verdict;
+    work.name = work.verdict.note = NULL;
+    work_row_free(&work);
+}
+
 void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, struct job_set_row *out)
 {
     struct job_facts facts;
@@ -87,15 +115,17 @@ void job_set_row_of(const struct job_set *set, uint32_t index, bool folded, stru
     const struct job *job = facts.job;
     const struct group *group = folded ? job_set_fold(set, index) : NULL;
     *out = (struct job_set_row){.end = job->end};
+    if (folded && job->work.kind) {
+        row_of_work(set, index, out);
+        return;
+    }
     if (group) {
         row_of_group(set, group, out);
         return;
     }
     out->id = xstrdup(job->id);
     out->name = xstrdup(str_or(job->name, "-"));
-    out->state = xstrdup(job->state == STATE_OUT_OF_MEMORY || job->state == STATE_UNKNOWN
-                             ? state_short_name(job->state)
-                             : state_name(job->state));
+    out->state = state_of(job);
     out->state_style = state_style(job->state);
     out->elapsed_s = job->elapsed_s;
 

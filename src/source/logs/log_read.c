@@ -3,6 +3,7 @@
 #include "script/shell_lines.h"
 #include "source/logs/log_find.h"
 #include "source/logs/log_span.h"
+#include "util/path_text.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -167,6 +168,32 @@ static void read_program_files(const struct job *job, struct log_excerpt *excerp
     shell_free(&commands);
 }
 
+/* A Snakemake rule with a log of its own sends its errors there, and the job's log only names that file. */
+static void read_rule_log(const struct job *job, enum log_depth depth, struct log_excerpt *excerpt)
+{
+    bool has_own_err = excerpt->err.status != EXCERPT_UNNAMED;
+    const struct excerpt_file *own = has_own_err ? &excerpt->err : &excerpt->out;
+    const char *text = buf_str(own->tail.len ? &own->tail : &own->head);
+    const char *failure = strstr(text, "Submitted job") ? NULL : strstr(text, "Error in rule ");
+    const char *name = failure ? strstr(failure, "\n    log: ") : NULL;
+    if (!name)
+        return;
+    name += strlen("\n    log: ");
+    char *relative = xstrndup(name, strcspn(name, ",(\n"));
+    char *path = path_join(job->detail->work_dir, str_trim(relative));
+    struct log_excerpt rule = {0};
+    read_file(&rule.out, path, NULL, depth, false);
+    /* The next try writes over it. */
+    if (rule.out.head.len && rule.out.mtime >= job->start && rule.out.mtime <= job->end + 1) {
+        struct excerpt_file replaced = excerpt->err;
+        excerpt->err = rule.out;
+        rule.out = replaced;
+    }
+    log_excerpt_free(&rule);
+    free(path);
+    free(relative);
+}
+
 void log_read_job(const struct job *job, enum log_depth depth, struct log_excerpt *excerpt)
 {
     *excerpt = (struct log_excerpt){0};
@@ -178,6 +205,8 @@ void log_read_job(const struct job *job, enum log_depth depth, struct log_excerp
         read_file(&excerpt->err, err, job, depth, false);
     if (job->script && job->detail && job->detail->work_dir)
         read_program_files(job, excerpt);
+    if (job->state == STATE_FAILED && job->detail && job->detail->work_dir)
+        read_rule_log(job, depth, excerpt);
     free(out);
     free(err);
 }

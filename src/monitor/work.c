@@ -1,0 +1,70 @@
+#include "monitor/work.h"
+
+#include "analysis/work_set.h"
+#include "monitor/state.h"
+
+enum {
+    MAX_WANTED_LINES = 2000,
+    MAX_LINE_TRIES = 4, /* accounting hears of a new job within seconds */
+    LINE_RETRY_MS = 3000,
+};
+
+/* A job that has not started has no files, but its submit line tells which work it is. */
+static void want_lines(struct monitor *monitor)
+{
+    struct map ended_names = {0};
+    size_t wanted = 0;
+    VEC_EACH (entry, &monitor->entries)
+        if ((*entry)->job->name && ((*entry)->ending == ENDING_FAILED || (*entry)->job->dependency))
+            map_put(&ended_names, (*entry)->job->name, *entry);
+    VEC_EACH (each, &monitor->entries) {
+        struct entry *entry = *each;
+        const struct job *job = entry->job;
+        bool may_belong = job->work.kind || job->dependency || job_phase(job) == PHASE_ENDED ||
+                          (job->name && map_get(&ended_names, job->name));
+        if (job->nodes || !may_belong || job->work.kind == WORK_WORKFLOW || ++wanted > MAX_WANTED_LINES ||
+            entry->wants_line || entry->line_tries >= MAX_LINE_TRIES ||
+            (job->detail && job->detail->accounting_read) || !source_owns(monitor->source, job))
+            continue;
+        int64_t delay_ms = entry->line_tries++ ? LINE_RETRY_MS : 0;
+        entry->own = entry->wants_line = true;
+        entry->files_due_ms = clock_ms() + delay_ms;
+        files_check(monitor, delay_ms);
+    }
+    map_free(&ended_names);
+}
+
+static void take_place(void *context, size_t index, const struct work_place *place)
+{
+    struct monitor *monitor = context;
+    struct entry *entry = index < monitor->entries.len ? monitor->entries.at[index] : NULL;
+    /* A job that was opened from History brings its place along. */
+    if (!entry || work_place_equals(&entry->job->work, place) || (!place->kind && !entry->in_scope))
+        return;
+    bool is_renumbered = place->kind == WORK_WORKFLOW && !place->is_driver &&
+                         entry->job->work.superseded_by == place->superseded_by;
+    work_place_set(&entry->job->work, place);
+    monitor->revision++;
+    if (!is_renumbered)
+        monitor_reassess(monitor, entry);
+}
+
+void work_regroup(struct monitor *monitor)
+{
+    struct jobs jobs = {0};
+    VEC_EACH (entry, &monitor->entries)
+        jobs_add(&jobs, (*entry)->job);
+    work_regroup_jobs(&jobs, take_place, monitor);
+    VEC_FREE(&jobs);
+    if (monitor->source->slurm && !monitor->source->lacks_accounting)
+        want_lines(monitor);
+}
+
+void monitor_work_of(const struct entry *entry, struct entries *out)
+{
+    const struct job *job = entry->job;
+    VEC_EACH (other, &entry->monitor->entries)
+        if ((*other)->job->work.kind && (*other)->job->work.id == job->work.id &&
+            (*other)->job->user == job->user)
+            VEC_PUSH(out, *other);
+}
