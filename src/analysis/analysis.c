@@ -15,7 +15,7 @@ static void copy_filter(struct job_filter *into, const struct job_filter *from)
     struct job_filter old = *into;
     *into = *from;
 #define X(member) into->member = intern(from->member), intern_release(old.member)
-    X(user), X(partition), X(ids), X(account), X(name), X(states);
+    X(user), X(partition), X(ids), X(account), X(name), X(states), X(match);
 #undef X
 }
 

@@ -1,6 +1,7 @@
 #include "cli/from.h"
 #include "cli/scope.h"
 #include "monitor/dismissed.h"
+#include "monitor/last_look.h"
 #include "source/slurm/runs.h"
 #include "ui/history.h"
 #include "util/i18n.h"
@@ -100,6 +101,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
     dismissed_load();
     VEC_EACH (source, &call->clusters)
         VEC_PUSH(&setup->monitors, monitor_new(*source, &call->scope));
+    VEC_EACH (monitor, &setup->monitors)
+        last_look_load(*monitor);
     opening->app = app_new(setup);
     app_open_screens(opening->app);
     if (opening->outcome.done)
@@ -108,6 +111,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
         app_notify(opening->app, STYLE_INFO, _("Job %s opens as soon as Slurm answers."), opening->id);
     int status = app_run(opening->app);
     opening->app = NULL;
+    VEC_EACH (monitor, &setup->monitors)
+        last_look_save(*monitor);
     monitors_free(&setup->monitors);
     dismissed_free();
     strings_free(&own_command);

@@ -56,7 +56,7 @@ static int write_text(const struct invocation *call, const struct job_rows *rows
     job_table_fit(&table, &page);
     if (rows->len)
         job_table_draw_titles(&table, &(struct row_options){0}, &page);
-    else if (is_narrowed(&call->scope))
+    else if (is_narrowed(&call->scope) || cli_option(call, "match"))
         page_wrap(&page, STYLE_PLAIN, _("No job matches those options."));
     else if (call->scope.since)
         page_wrap(&page, STYLE_PLAIN, _("No job is queued or running, and none ended in that time."));
@@ -117,6 +117,7 @@ static int write_list(const struct invocation *call, const struct monitors *moni
     int status = EXIT_DONE;
     struct job_rows rows = {0};
     struct row_options options = {.active_only = !call->scope.since,
+                                  .match = cli_option(call, "match"),
                                   .ended_since = call->scope.since,
                                   .flat = call->json || cli_option(call, "expand")};
     if (call->json) { /* an order that scripts can count on */
@@ -124,7 +125,7 @@ static int write_list(const struct invocation *call, const struct monitors *moni
         options.reverse = true;
     }
     job_rows_build(&rows, monitors, &options);
-    if (!rows.len && call->scope.ids && !is_narrowed(&call->scope))
+    if (!rows.len && call->scope.ids && !is_narrowed(&call->scope) && !options.match)
         status =
             cli_fail(_("Slurm knows no job %s; check the id with sjtop list --since 7d."), call->scope.ids);
     else if (cli_option(call, "ids"))
@@ -144,7 +145,10 @@ static int list(const struct invocation *call)
     VEC_EACH (source, &call->clusters)
         if (!only_ids || *source == call->source) /* an id does not say where it is from */
             VEC_PUSH(&monitors, monitor_new(*source, &call->scope));
-    monitors_load_once(&monitors, !only_ids);
+    monitors_load_once(&monitors, !only_ids || cli_option(call, "match"));
+    for (size_t i = 0; cli_option(call, "match") && i < monitors.len; i++)
+        if (!monitor_queue_feed(monitors.at[i])->error)
+            monitor_load_details(monitors.at[i]);
     bool any_answered = false;
     VEC_EACH (monitor, &monitors)
         any_answered |= !monitor_queue_feed(*monitor)->error;
@@ -175,6 +179,8 @@ static const struct option_spec options[] = {
     {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
     {"state", 0, N_("STATE"), N_("only jobs in those states, such as R,PD or FAILED")},
     {"since", 0, N_("WHEN"), N_("also the jobs that ended since then")},
+    {"match", 0, N_("WORDS"),
+     N_("only jobs with all of them in their name, directory, arguments, comment or cause")},
     {"expand", 0, NULL, N_("a row for each task of an array")},
     {"ids", 0, NULL, N_("only the ids, one a line")},
     {0},

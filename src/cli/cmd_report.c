@@ -22,7 +22,8 @@ static int load(struct report *report)
     const char *file = cli_option(report->call, "from");
     return file ? report_read_file(report, file)
                 : report_fetch(report,
-                               cli_option(report->call, "seff") && !cli_option(report->call, "save")
+                               cli_option(report->call, "seff") && !cli_option(report->call, "save") &&
+                                       !cli_option(report->call, "match")
                                    ? DEPTH_RECORDS
                                    : DEPTH_ADVICE,
                                NULL);
@@ -51,6 +52,8 @@ static const struct option_spec options[] = {
     {"account", 'A', N_("ACCOUNT"), N_("only that account's jobs")},
     {"state", 0, N_("STATE"), N_("only jobs that ended so, such as FAILED,TIMEOUT")},
     {"name", 0, N_("NAME"), N_("only jobs of that name; * matches anything")},
+    {"match", 0, N_("WORDS"),
+     N_("only jobs with all of them in their name, directory, arguments, comment or cause")},
     {"seff", 0, NULL, N_("print what seff would")},
     {"csv", 0, NULL, N_("write a row for each job, for a spreadsheet")},
     {"html", 0, NULL, N_("write a web page")},

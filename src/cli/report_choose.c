@@ -14,7 +14,7 @@ int report_choose(struct report *report, size_t count)
         .partition = call->scope.partition,
         .account = cli_option(call, "account"),
         .name = cli_option(call, "name"),
-
+        .match = cli_option(call, "match"),
         .ended_only = is_window && !cli_option(call, "state"),
     };
     if (!cli_when(call, "since", &filter->since) || !cli_when(call, "until", &filter->until))

@@ -189,6 +189,39 @@ int64_t job_node_memory(const struct job *job, const char *node)
     return str_eq(node, batch->nodes) ? first : other;
 }
 
+bool job_has_word(const struct job *job, const char *word)
+{
+    const struct job_detail *detail = job->detail ? job->detail : &(struct job_detail){0};
+    const struct cause *cause = job->log ? job->log->cause : NULL;
+    const char *const texts[] = {job->name,
+                                 job->work_dir,
+                                 detail->work_dir,
+                                 detail->submit_line,
+                                 detail->comment,
+                                 cause ? cause_code_name(cause->code) : NULL,
+                                 cause ? cause->brief : NULL,
+                                 cause ? cause->message : NULL};
+    for (size_t i = 0; i < COUNT_OF(texts); i++)
+        if (texts[i] && strcasestr(texts[i], word))
+            return true;
+    for (size_t i = 0; job->archived && i < job->archived->words.len; i++)
+        if (strcasestr(job->archived->words.at[i], word))
+            return true;
+    return false;
+}
+
+bool job_has_words(const struct job *job, const char *words)
+{
+    struct strings each = {0};
+    bool has_all = true;
+    if (words)
+        strings_split(&each, words, " ");
+    VEC_EACH (word, &each)
+        has_all = has_all && job_has_word(job, *word);
+    strings_free(&each);
+    return has_all;
+}
+
 bool job_hides_failure(const struct job *job)
 {
     return job->state == STATE_COMPLETED && job->log && job->log->cause && job->log->cause->ends_log;

@@ -116,6 +116,11 @@ void job_take_files(struct job *job, const struct job *old);
  * its memory is. */
 int64_t job_node_memory(const struct job *job, const char *node);
 
+/* Whether WORD is, in any case, in its name, directory, command line, comment or cause. */
+bool job_has_word(const struct job *job, const char *word);
+/* The same for each of WORDS, which are between spaces and may be NULL. */
+bool job_has_words(const struct job *job, const char *words);
+
 /* Whether it completed although its log ends in a fatal error. */
 bool job_hides_failure(const struct job *job);
 

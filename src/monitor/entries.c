@@ -197,19 +197,39 @@ void entries_note_gone(struct monitor *monitor, struct entry *entry)
     entries_changed(monitor, entry, before);
 }
 
-static bool is_needed(const struct monitor *monitor, const struct entry *entry, int64_t now)
+static bool is_recent(const struct entry *entry, int64_t now)
 {
     int64_t ended = entry->job->end > 0 ? entry->job->end : entry->seen_at;
-    return entry->holds || (entry->in_scope && (entry->queued || now - ended < monitor->keep_ended_s));
+    return entry->queued || now - ended < entry->monitor->keep_ended_s;
+}
+
+bool entry_is_unseen(const struct entry *entry)
+{
+    return entry->monitor->looked_at &&
+           entry->job->end > MAX_OF(entry->monitor->looked_at, clock_now() - MAX_AWAY_S);
+}
+
+bool entry_is_listed(const struct entry *entry)
+{
+    return entry->in_scope && (!entry_is_unseen(entry) || is_recent(entry, clock_now()) ||
+                               (entry->ending == ENDING_FAILED && !entry->dismissed));
+}
+
+static bool is_needed(const struct entry *entry, int64_t now)
+{
+    return entry->holds || (entry->in_scope && (is_recent(entry, now) || entry_is_unseen(entry)));
 }
 
 void entries_sweep(struct monitor *monitor, bool all)
 {
     int64_t now = clock_now();
     size_t kept = 0;
+    if (!monitor->looked_at && monitor_idle_ms(monitor) / 1000 > monitor->keep_ended_s / 2 &&
+        monitor->keep_ended_s)
+        monitor->looked_at = now - monitor_idle_ms(monitor) / 1000;
     VEC_EACH (each, &monitor->entries) {
         struct entry *entry = *each;
-        if (!all && is_needed(monitor, entry, now)) {
+        if (!all && is_needed(entry, now)) {
             monitor->entries.at[kept++] = entry;
             continue;
         }

@@ -1,9 +1,13 @@
 /* Fills the table once, for a command that prints it and exits. */
+#include "model/run.h"
 #include "monitor/state.h"
 #include "source/budget.h"
 #include "source/clusters.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/site.h"
+#include "source/slurm/stored.h"
 #include "source/storage/storage_watch.h"
+#include "util/buf.h"
 #include "util/i18n.h"
 
 static bool has_answered(const struct feed *feed)
@@ -68,4 +72,35 @@ void monitors_load_once(const struct monitors *monitors, bool with_usage)
     VEC_EACH (monitor, monitors)
         if (!(*monitor)->queue.error)
             load_rest(*monitor, with_usage);
+}
+
+void monitor_load_details(struct monitor *monitor)
+{
+    enum { MAX_JOBS = 2000 };
+    struct jobs jobs = {0};
+    struct buf ids = {0};
+    VEC_EACH (entry, &monitor->entries) {
+        if ((*entry)->queued && jobs.len < MAX_JOBS) {
+            jobs_add(&jobs, (*entry)->job);
+            buf_join(&ids, ",", format_count((*entry)->job->key.base).text);
+            (*entry)->holds++;
+        }
+    }
+    struct slurm *slurm = monitor->source->slurm;
+    struct runs_answer queued = {0};
+    struct outcome stored = {0};
+    if (jobs.len) {
+        runs_wait(slurm, RUNS_QUEUED, &(struct job_filter){.ids = ids.data}, &queued);
+        VEC_EACH (job, &queued.jobs) {
+            struct entry *entry = monitor_find(monitor, (*job)->id);
+            if (entry && run_compare(*job, entry->job) == RUN_SAME)
+                job_take_detail(entry->job, (*job)->detail);
+        }
+        stored_detail(slurm, jobs.at, jobs.len, outcome_set, &stored);
+        outcome_wait(&stored);
+    }
+    runs_answer_clear(&queued);
+    free(stored.message);
+    buf_free(&ids);
+    VEC_FREE(&jobs);
 }

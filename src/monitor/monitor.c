@@ -173,6 +173,10 @@ void monitor_refresh(struct monitor *monitor)
 void monitor_note_key(struct monitor *monitor)
 {
     bool was_idle = (double)monitor_idle_ms(monitor) > monitor->source->config->refresh_idle_after * 1000;
+    if (was_idle && monitor->keep_ended_s) { /* coming back to a dashboard that was left open */
+        monitor->looked_at = clock_now() - monitor_idle_ms(monitor) / 1000;
+        monitor->revision++;
+    }
     monitor->key_ms = clock_ms();
     if (was_idle && monitor->source->slurm) {
         refresh_set_pace(monitor);
@@ -205,7 +209,11 @@ const struct totals *monitor_totals(struct monitor *monitor)
     VEC_EACH (each, &monitor->entries) {
         const struct entry *entry = *each;
         const struct job *job = entry->job;
-        if (!entry->in_scope || (job_phase(job) == PHASE_ENDED && !monitor->keep_ended_s))
+        if (entry->in_scope && entry_is_unseen(entry)) {
+            totals->done_unseen += entry->ending == ENDING_DONE;
+            totals->failed_unseen += entry->ending == ENDING_FAILED;
+        }
+        if (!entry_is_listed(entry) || (job_phase(job) == PHASE_ENDED && !monitor->keep_ended_s))
             continue;
         *by_phase[job_phase(job)] += job->key.kind == ID_RANGE ? job_id_count(job->id) : 1;
         if (entry->severity >= SEVERITY_WARNING && !entry->dismissed)

@@ -64,6 +64,8 @@ void monitor_focus(struct monitor *monitor, struct entry *entry);
 void monitor_reassess(struct monitor *monitor, struct entry *entry);
 /* Reads its files again after DELAY_MS. */
 void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_ms);
+/* Whether the list shows it. A failure that the user has not seen outstays the others. */
+bool entry_is_listed(const struct entry *entry);
 /* Whether facts that bear on it are still to come. */
 bool entry_is_loading(const struct entry *entry);
 /* A row on screen is sampled before the others. */
@@ -87,9 +89,10 @@ int64_t monitor_idle_ms(const struct monitor *monitor);
 /* Of the jobs in scope; a range of array tasks counts as its tasks. */
 struct totals {
     int64_t running, waiting, ended;
-    int64_t troubled, failed;   /* those with a warning that was not dismissed, an array counting once: the
-                                   failed, and the others */
-    int64_t checkable, checked; /* the user's own running jobs, and those of them that have figures */
+    int64_t troubled, failed; /* those with a warning that was not dismissed, an array counting once: the
+                                 failed, and the others */
+    int64_t done_unseen, failed_unseen; /* of those that ended since the last look */
+    int64_t checkable, checked;         /* the user's own running jobs, and those of them that have figures */
 };
 
 const struct totals *monitor_totals(struct monitor *monitor);
@@ -120,6 +123,9 @@ bool monitor_can_sample(const struct monitor *monitor, const struct job *job);
 /* For a command that asks once: serves the loop until the list is in, with as much usage as the opening burst
  * buys. */
 void monitors_load_once(const struct monitors *monitors, bool with_usage);
+
+/* After that, for a search: fetches the comments and arguments of the jobs in the queue. */
+void monitor_load_details(struct monitor *monitor);
 
 /* For their ages and errors. */
 const struct feed *monitor_queue_feed(const struct monitor *monitor);

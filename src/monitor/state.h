@@ -8,10 +8,13 @@
 #include "source/site_watch.h"
 #include "util/map.h"
 
+enum { MAX_AWAY_S = 14 * DAY };
+
 struct monitor {
     struct source *source;
     struct job_filter scope; /* its strings are interned */
     int64_t keep_ended_s;    /* 0: only while the controller has them */
+    int64_t looked_at;       /* before the user was last away, or 0; what ended since is kept too */
     bool without_list;
 
     struct entries entries;
@@ -86,6 +89,8 @@ bool sampler_asks_nodes(const struct monitor *monitor);
 void sampler_run_once(struct monitor *monitor, int rpcs);
 void sampler_focus(struct monitor *monitor);
 void sampler_stop(struct monitor *monitor);
+/* Whether it ended after the user last looked. */
+bool entry_is_unseen(const struct entry *entry);
 /* Whether its row was drawn just now. */
 bool entry_is_shown(const struct entry *entry);
 /* Notes that ENTRY has changed, before it is judged. */

@@ -7,6 +7,9 @@
 #include "util/text.h"
 #include "util/units.h"
 
+#include "monitor/last_look.h"
+#include <time.h>
+
 /* The line is made of parts; those that matter least are left out until it fits. */
 struct part {
     char *text;
@@ -50,7 +53,32 @@ static void draw_parts(struct parts *parts, struct page *page, int width)
     VEC_FREE(parts);
 }
 
-static void add_totals(struct parts *parts, const struct totals *totals, const struct config *config)
+static void add_news(struct parts *parts, const struct news *news)
+{
+    time_t times[] = {(time_t)news->since, (time_t)clock_now(), (time_t)(clock_now() - DAY)};
+    struct tm days[COUNT_OF(times)];
+    for (size_t i = 0; i < COUNT_OF(times); i++)
+        localtime_r(&times[i], &days[i]);
+    struct buf text = {0};
+    if (days[0].tm_yday == days[1].tm_yday)
+        buf_printf(&text, _("since %02d:%02d:"), days[0].tm_hour, days[0].tm_min);
+    else if (days[0].tm_yday == days[2].tm_yday)
+        buf_printf(&text, _("since %02d:%02d yesterday:"), days[0].tm_hour, days[0].tm_min);
+    else
+        buf_printf(&text, _("in the last %s:"), format_span((clock_now() - news->since) / HOUR * HOUR).text);
+    if (news->done)
+        buf_printf(&text, ngettext(" %lld done", " %lld done", (unsigned long)news->done),
+                   (long long)news->done);
+    buf_puts(&text, news->done && news->failed ? "," : "");
+    if (news->failed)
+        buf_printf(&text, ngettext(" %lld failed", " %lld failed", (unsigned long)news->failed),
+                   (long long)news->failed);
+    add(parts, 9, news->failed ? STYLE_CRITICAL : STYLE_PLAIN, "%s", text.data);
+    buf_free(&text);
+}
+
+static void add_totals(struct parts *parts, const struct totals *totals, const struct news *news,
+                       const struct config *config)
 {
     unsigned long troubled = (unsigned long)totals->troubled;
     unsigned long ended = (unsigned long)totals->ended;
@@ -58,13 +86,15 @@ static void add_totals(struct parts *parts, const struct totals *totals, const s
         ngettext("%lld running", "%lld running", (unsigned long)totals->running), (long long)totals->running);
     add(parts, 7, STYLE_PLAIN, ngettext("%lld waiting", "%lld waiting", (unsigned long)totals->waiting),
         (long long)totals->waiting);
-    if (config->jobs_finished > 0) {
+    if (news->done || news->failed) {
+        add_news(parts, news);
+    } else if (config->jobs_finished > 0) {
         int64_t window = (int64_t)config->jobs_finished;
         add(parts, 3, STYLE_PLAIN, ngettext("%lu ended (%s)", "%lu ended (%s)", ended), ended,
             window == DAY ? "24h" : format_span(window).text);
     }
     unsigned long failed = (unsigned long)totals->failed;
-    if (failed)
+    if ((int64_t)failed > news->failed)
         add(parts, 9, STYLE_CRITICAL, ngettext("%lu new failure", "%lu new failures", failed), failed);
     if (troubled)
         add(parts, 6, STYLE_WARNING, ngettext("%lu needs a look", "%lu need a look", troubled), troubled);
@@ -102,9 +132,10 @@ void header_draw_totals(const struct app_setup *setup, const struct monitors *mo
             add(&parts, 5, STYLE_BOLD, "-A %s", scope->account);
         if (scope->states)
             add(&parts, 5, STYLE_BOLD, "-t %s", scope->states);
+        struct news news = last_look_news(monitors);
         struct totals totals = monitors_totals(monitors);
         if (answered)
-            add_totals(&parts, &totals, setup->config);
+            add_totals(&parts, &totals, &news, setup->config);
     }
     draw_parts(&parts, page, page->width);
     page_newline(page);

@@ -7,11 +7,11 @@
 enum { WINDOW = ACTION_OWN, FILTER, NAME, USER, NAMES, SORT, OUTPUT };
 /* After this long on other screens, more jobs have probably ended. */
 enum { AWAY_MS = 60000 };
-enum field { FIELD_USER, FIELD_ACCOUNT, FIELD_PARTITION, FIELD_STATE, FIELD_NAME, FIELD_COUNT };
+enum field { FIELD_USER, FIELD_ACCOUNT, FIELD_PARTITION, FIELD_STATE, FIELD_NAME, FIELD_MATCH, FIELD_COUNT };
 enum order { ORDER_NEWEST, ORDER_CPU, ORDER_MEM, ORDER_GPU, ORDER_COUNT };
 
-static const char *const field_labels[] = {N_("User"), N_("Account"), N_("Partition"), N_("State"),
-                                           N_("Name")};
+static const char *const field_labels[] = {N_("User"),  N_("Account"), N_("Partition"),
+                                           N_("State"), N_("Name"),    N_("Words")};
 
 struct history {
     struct app *app;
@@ -74,6 +74,7 @@ static struct job_filter filter_of(const struct history *history)
     bool saved = !app_slurm(history->app);
     struct job_filter filter = {.states = fields[FIELD_STATE],
                                 .name = fields[FIELD_NAME],
+                                .match = fields[FIELD_MATCH],
                                 .ids = history->ids,
                                 .since = history->since,
                                 .until = history->until,
@@ -266,8 +267,9 @@ static void set_field(void *context, const char *text)
 static void ask_field(void *context, size_t field)
 {
     static const char *const questions[] = {
-        N_("User (empty for all):"), N_("Account (empty for all):"), N_("Partition (empty for all):"),
-        N_("States, as FAILED,TIMEOUT,OOM:"), N_("Name (* matches anything):")};
+        N_("User (empty for all):"),      N_("Account (empty for all):"),
+        N_("Partition (empty for all):"), N_("States, as FAILED,TIMEOUT,OOM:"),
+        N_("Name (* matches anything):"), N_("Words in its name, directory, arguments, comment or cause:")};
     struct history *history = context;
     history->asking = (enum field)field;
     app_prompt(history->app, _(questions[field]), "", false, set_field, history);

@@ -43,9 +43,11 @@ def test_files_are_joined_and_a_failed_run_is_no_evidence(sjtop, workdir):
 
 
 def test_a_size_is_chosen_from_real_runs(cluster, sjtop, screen, workdir):
+    losses = 'for i in $(seq 9); do echo "step $i loss=0.$((10 - i))$SLURM_CPUS_PER_TASK"; done\n'
+
     def submit(cpus, seconds, problem="melt.in"):
         (workdir / f"time-{cpus}").write_text(str(seconds))
-        (workdir / f"run{cpus}.sh").write_text(f"#!/bin/sh\n#SBATCH -J size -c {cpus} --mem=10M\nsleep $(cat time-{cpus})\n")
+        (workdir / f"run{cpus}.sh").write_text(f"#!/bin/sh\n#SBATCH -J size -c {cpus} --mem=10M\nsleep $(cat time-{cpus})\n{losses}")
         return cluster.run(["sbatch", "--parsable", f"run{cpus}.sh", problem]).strip()
 
     jobs = [submit(1, 16), submit(2, 6), submit(4, 6), submit(6, 7), submit(3, 1, "tiny.in")]
@@ -56,6 +58,8 @@ def test_a_size_is_chosen_from_real_runs(cluster, sjtop, screen, workdir):
     differences = {each["what"]: each["values"] for each in answer["differences"]}
     assert differences["arguments"] == ["melt.in"] * 4 + ["tiny.in"] and differences["script"] == list("ABCDE")
     assert not {"name", "partition", "memory"} & set(differences)
+
+    assert re.search(rf"^loss\n(.*\n)+.*{jobs[0]}.*{jobs[1]}", sjtop("compare", *jobs[:2]).stdout, re.M)
 
     s = screen()
     s.wait_for(jobs[0])

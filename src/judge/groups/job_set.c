@@ -56,7 +56,8 @@ bool job_set_filter_takes(const struct job_filter *filter, const struct job *job
         return false;
     return is_listed(filter->user, job->user) && is_listed(filter->account, job->account) &&
            is_listed(filter->partition, job->partition) && any_item(filter->states, has_state, job) &&
-           any_item(filter->name, has_name, job) && any_item(filter->ids, has_id, job);
+           any_item(filter->name, has_name, job) && any_item(filter->ids, has_id, job) &&
+           (!filter->match || job_has_words(job, filter->match));
 }
 
 /* What was worked out for earlier jobs. The job store keeps its interned strings, so their addresses serve as

@@ -4,6 +4,7 @@
 #include "show/draw/charts.h"
 #include "show/draw/diff.h"
 #include "show/draw/grid.h"
+#include "show/draw/plot.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -210,6 +211,26 @@ static void draw_graphs(struct page *page, const struct comparison *comparison, 
     }
 }
 
+/* The main metric of the first run that has one, over all the runs that print it. */
+static void draw_curves(struct page *page, const struct comparison *comparison)
+{
+    enum { HEIGHT = 12, MAX_CURVES = 6 };
+    struct plot_series series[MAX_CURVES];
+    struct plot plot = {.series = series};
+    VEC_EACH (run, &comparison->runs) {
+        const struct metrics *metrics = run->job->log ? run->job->log->metrics : NULL;
+        if (!metrics || !metrics->shown || plot.count == MAX_CURVES)
+            continue;
+        const struct metric *metric = plot.count ? metrics_find(metrics, series->metric->name) : metrics->at;
+        if (metric && metric->points.len > 1)
+            series[plot.count++] = (struct plot_series){run->job->id, metric};
+    }
+    if (plot.count < 2)
+        return;
+    widget_heading(page, series->metric->name);
+    plot_draw(page, &plot, HEIGHT);
+}
+
 void compare_page(struct page *page, const struct comparison *comparison)
 {
     if (comparison->scaling.sizes.len)
@@ -221,6 +242,7 @@ void compare_page(struct page *page, const struct comparison *comparison)
     size_t across = (size_t)MAX_OF((page->width - TITLE_WIDTH) / MIN_RUN_WIDTH, 2);
     for (size_t first = 0; comparison->differences.len && first < comparison->runs.len; first += across)
         draw_differences(page, comparison, first, MIN_OF(first + across, comparison->runs.len));
+    draw_curves(page, comparison);
     draw_script_changes(page, comparison);
     static const enum series graphed[] = {SERIES_CPU, SERIES_MEM, SERIES_GPU};
     for (size_t i = 0; i < COUNT_OF(graphed); i++)

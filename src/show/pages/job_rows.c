@@ -30,7 +30,8 @@ bool entry_matches(const struct entry *entry, const struct strings *words)
         size_t i = 0;
         while (i < COUNT_OF(fields) && !(fields[i] && strcasestr(fields[i], *word)))
             i++;
-        if (i == COUNT_OF(fields) && strcasecmp(*word, state_short_name(job->state)) != 0)
+        if (i == COUNT_OF(fields) && !job_has_word(job, *word) &&
+            strcasecmp(*word, state_short_name(job->state)) != 0)
             return false;
     }
     return true;
@@ -253,7 +254,8 @@ static void add_entry(struct sortables *top, struct sortables *tasks, struct ent
     enum job_phase phase = job_phase(entry->job);
     bool too_old = phase == PHASE_ENDED &&
                    (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
-    if (!entry->in_scope || too_old || !entry_matches(entry, words))
+    if (!entry_is_listed(entry) || !job_has_words(entry->job, options->match) || too_old ||
+        !entry_matches(entry, words))
         return;
     uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->by_work);
     struct sortables *list = key ? tasks : top;

@@ -36,6 +36,7 @@ struct array_ids {
 
 struct row_options {
     const char *filter; /* words that must each occur in a job's id, name, user, state, ...; may be NULL */
+    const char *match;  /* words for job_has_words; may be NULL */
     const struct job_column *sort; /* NULL: by section, and there what needs a look first */
     bool reverse;
     bool active_only;

@@ -11,6 +11,7 @@ struct job_filter {
     const char *ids; /* 123, 123_4 or 123+1; a plain number means all of an array or heterogeneous job */
     /* For accounting alone: */
     const char *account, *name, *states, *qos;
+    const char *match;  /* for a job set alone: words for job_has_words */
     bool without_steps; /* much quicker, and with no usage */
     bool without_qos;   /* saves slurmdbd one request of three */
     bool each_size;     /* a resized job comes as one record for each size, over the time that it had it */
