@@ -46,6 +46,7 @@ struct analysis *analysis_of_jobs(struct source *source, const struct jobs *jobs
     struct analysis *analysis =
         analysis_new(source, &(struct job_filter){.ids = whole_array ? base.text : NULL}, DEPTH_ADVICE);
     analysis->whole_arrays = whole_array;
+    analysis->knows_work = true;
     VEC_EACH (job, jobs)
         analysis_add(analysis, job_copy(*job));
     return analysis;
@@ -76,6 +77,8 @@ static void build(struct analysis *analysis)
     int64_t began_ms = clock_ms();
     struct job_choice choice = {.filter = &analysis->shown,
                                 .first_other = analysis->whole_arrays ? 0 : analysis->asked_len};
+    choice.knows_work = analysis->knows_work || source->job_file;
+    choice.relatives = analysis->stage > STAGE_RELATIVES ? &analysis->relatives.jobs : NULL;
     if (source->slurm || source->job_file)
         choice.runs_since = MAX_OF((source->job_file ? source->job_file->saved_at : clock_now()) -
                                        (int64_t)source->config->advice_recent,
@@ -106,8 +109,9 @@ static void plan_files(struct analysis *analysis, size_t first)
         analysis->unread = wanted - FILES_MAX_JOBS;
     for (size_t i = analysis->loading.len; wanted && i < store->len; i++) {
         const struct job *job = store->len - i <= FILES_MAX_JOBS ? job_store_view(store, i) : NULL;
-        VEC_PUSH(&analysis->loading,
-                 job && job->files != FACT_PRESENT && job->nodes && job_phase(job) != PHASE_WAITING);
+        /* The submit line of a job that was cancelled as it waited tells what for. */
+        bool has_files = job && job_phase(job) != PHASE_WAITING && (job->nodes || job->key.kind == ID_PLAIN);
+        VEC_PUSH(&analysis->loading, has_files && job->files != FACT_PRESENT);
         if (analysis->loading.at[i])
             VEC_PUSH(&analysis->unloaded, (uint32_t)i);
     }
@@ -144,7 +148,9 @@ static bool load_files(struct analysis *analysis)
         bool asked = index < analysis->asked_len || (array && array->first != NO_JOB);
         bool matters = asked && (analysis->depth >= DEPTH_ADVICE || files_matter(analysis->source, job));
         file_loader_add(&analysis->loader, job,
-                        matters ? log_quota_take(&analysis->logs, job) : FILES_RECORDING);
+                        !matters     ? FILES_RECORDING
+                        : job->nodes ? log_quota_take(&analysis->logs, job)
+                                     : FILES_SCRIPT);
     }
     file_loader_start(&analysis->loader, analysis->source, files_done, analysis);
     return false;
@@ -183,6 +189,33 @@ static void ask_context(struct analysis *analysis)
     VEC_FREE(&advised);
 }
 
+/* For one job or array that was asked for by its number. */
+static void ask_relatives(struct analysis *analysis)
+{
+    const char *ids = analysis->window.ids;
+    if (ids && !strchr(ids, ',') && analysis->asked_len && analysis->depth > DEPTH_RECORDS &&
+        analysis->source->slurm && !analysis->source->lacks_accounting)
+        relatives_fetch(&analysis->relatives, analysis->source,
+                        job_store_get(analysis->store, analysis->asked_len - 1), NULL, NULL);
+}
+
+/* Their records take the place of those that were fetched as other runs, which have no files. */
+static void enter_relatives(struct analysis *analysis)
+{
+    struct run_table table = {0};
+    VEC_EACH (job, &analysis->relatives.jobs)
+        run_table_add(&table, *job);
+    VEC_FREE(&analysis->relatives.jobs);
+    for (size_t i = analysis->asked_len; table.jobs.len && i < analysis->store->len; i++) {
+        const struct job *relative = run_table_find(&table, job_store_view(analysis->store, i));
+        if (!relative)
+            continue;
+        job_store_replace(analysis->store, i, job_copy(relative));
+        run_table_remove(&table, job_store_view(analysis->store, i));
+    }
+    analysis->relatives.jobs = run_table_take(&table);
+}
+
 /* Returns whether the stage is over. */
 static bool advance(struct analysis *analysis)
 {
@@ -203,6 +236,7 @@ static bool advance(struct analysis *analysis)
             build(analysis);
             ask_context(analysis);
         }
+        ask_relatives(analysis);
         return true;
     case STAGE_RUNS:
         if (analysis->tasks || analysis->runs)
@@ -215,6 +249,12 @@ static bool advance(struct analysis *analysis)
         return true;
     case STAGE_FILES_OF_RUNS:
         return load_files(analysis);
+    case STAGE_RELATIVES:
+        if (analysis->relatives.busy)
+            return false;
+        analysis->changed |= analysis->relatives.jobs.len > 0;
+        enter_relatives(analysis);
+        return true;
     default:
         return site_watch_is_done(&analysis->site) && storage_watch_is_done(analysis->source->storage);
     }
@@ -250,6 +290,7 @@ void analysis_free(struct analysis *analysis)
     file_loader_clear(&analysis->loader);
     site_watch_stop(&analysis->site);
     job_set_free(&analysis->set);
+    relatives_clear(&analysis->relatives);
     job_store_free(&analysis->own);
     run_table_free(&analysis->arrived);
     copy_filter(&analysis->shown, &(struct job_filter){0});

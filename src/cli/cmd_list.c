@@ -119,6 +119,7 @@ static int write_list(const struct invocation *call, const struct monitors *moni
     struct row_options options = {.active_only = !call->scope.since,
                                   .match = cli_option(call, "match"),
                                   .ended_since = call->scope.since,
+                                  .by_work = !cli_option(call, "ids") && !call->scope.ids,
                                   .flat = call->json || cli_option(call, "expand")};
     if (call->json) { /* an order that scripts can count on */
         options.sort = job_column_named("id");

@@ -156,6 +156,10 @@ static void gather_details(struct saving *saving, struct job *job, const struct 
         if (job->id == (*each)->id && job->start == (*each)->start)
             job_take_detail(job, (*each)->detail);
     }
+    if (job->work.rule_log) { /* a driver's cause is its failed rule's */
+        log_verdict_free(job->log);
+        job->log = log_verdict_share(job->work.rule_log);
+    }
     job_file_add(&saving->file, job);
 }
 

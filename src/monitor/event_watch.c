@@ -41,7 +41,7 @@ static void see(struct event_watch *event_watch, const struct entry *entry)
         return;
     struct verdict verdict;
     verdict_of_job(monitor_source(event_watch->monitor), job, &verdict);
-    observation.findings = &verdict.assessment.findings;
+    observation.findings = monitor_awaits_work(event_watch->monitor) ? NULL : &verdict.assessment.findings;
     observation.ending = verdict.facts.ending;
     observation.elapsed_s = entry_elapsed(entry, observation.now);
     /* A task that still waits within its array's range is told under its own id. */

@@ -28,8 +28,10 @@ void files_note(struct monitor *monitor, struct entry *entry)
 {
     struct job *job = entry->job;
     enum files_stage stage = monitor->source->slurm ? stage_of(job) : FILES_NONE;
-    if (stage == entry->files_stage)
+    if (stage == entry->files_stage) {
+        work_note_change(monitor, entry);
         return;
+    }
     entry->wants_line = false;
     /* A job that comes from an analysis brings its files along. */
     bool wanted = stage != FILES_NONE && (entry->files_stage != FILES_NONE || job->files != FACT_PRESENT);
@@ -52,8 +54,8 @@ void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_
 
 bool entry_is_loading(const struct entry *entry)
 {
-    return entry->waits_for || (entry->wants_line && entry->line_tries == 1) ||
-           (entry->job->files == FACT_LOADING && entry->own);
+    return entry->waits_for || monitor_awaits_work(entry->monitor) ||
+           (entry->wants_line && entry->line_tries == 1) || (entry->job->files == FACT_LOADING && entry->own);
 }
 
 static bool is_due(const struct entry *entry, int64_t now_ms)
@@ -197,5 +199,6 @@ void files_check(struct monitor *monitor, int64_t delay_ms)
 void files_stop(struct monitor *monitor)
 {
     timer_stop(&monitor->files_timer);
+    work_stop(monitor);
     release_loading(monitor);
 }

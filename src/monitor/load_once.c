@@ -1,6 +1,7 @@
 /* Fills the table once, for a command that prints it and exits. */
 #include "model/run.h"
 #include "monitor/state.h"
+#include "monitor/work.h"
 #include "source/budget.h"
 #include "source/clusters.h"
 #include "source/slurm/runs.h"
@@ -19,6 +20,7 @@ static void load_rest(struct monitor *monitor, bool with_usage)
 {
     while (monitor->catch_up_since && !monitor->accounting.error)
         loop_step();
+    work_regroup(monitor);
     int left = BUDGET_BURST - monitor->queue.cost;
     for (enum site_part part = 0; part < SITE_PART_COUNT; part++)
         left -= SITE_FOR_FINDINGS & SITE_BIT(part) ? site_cost(monitor->source->slurm, part) : 0;
@@ -26,7 +28,8 @@ static void load_rest(struct monitor *monitor, bool with_usage)
         sampler_run_once(monitor, left);
     for (size_t i = 0; with_usage && i < monitor->entries.len; i++)
         while (entry_is_loading(monitor->entries.at[i]) &&
-               (monitor->files_timer.due_ms || monitor->loading.len || !site_watch_is_done(&monitor->site)))
+               (monitor->files_timer.due_ms || monitor->loading.len || monitor->relatives.busy ||
+                !site_watch_is_done(&monitor->site)))
             loop_step();
     refresh_storage(monitor);
     while (with_usage && !storage_watch_is_done(monitor->source->storage))

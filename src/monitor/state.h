@@ -4,6 +4,7 @@
 #define SJTOP_MONITOR_STATE_H
 
 #include "analysis/job_files.h"
+#include "analysis/relatives.h"
 #include "monitor/monitor.h"
 #include "source/site_watch.h"
 #include "util/map.h"
@@ -57,6 +58,8 @@ struct monitor {
     int64_t files_asked_ms;
     size_t files_loaded;
     struct site_watch site;
+
+    struct relatives relatives; /* of a job that is followed alone */
 
     struct feed detail;
     struct entry *focus;

@@ -54,10 +54,46 @@ void work_regroup(struct monitor *monitor)
     struct jobs jobs = {0};
     VEC_EACH (entry, &monitor->entries)
         jobs_add(&jobs, (*entry)->job);
+    for (size_t i = 0; !monitor->relatives.busy && i < monitor->relatives.jobs.len; i++)
+        if (!monitor_find(monitor, monitor->relatives.jobs.at[i]->id))
+            jobs_add(&jobs, monitor->relatives.jobs.at[i]);
     work_regroup_jobs(&jobs, take_place, monitor);
     VEC_FREE(&jobs);
     if (monitor->source->slurm && !monitor->source->lacks_accounting)
         want_lines(monitor);
+}
+
+static void relatives_done(void *context)
+{
+    struct monitor *monitor = context;
+    work_regroup(monitor);
+    for (size_t i = 0; i < monitor->entries.len; i++)
+        if (monitor->entries.at[i]->job->key.base == monitor->relatives.subject->key.base)
+            monitor_reassess(monitor, monitor->entries.at[i]);
+}
+
+void work_note_change(struct monitor *monitor, struct entry *entry)
+{
+    const struct job *job = entry->job;
+    bool is_alone = (monitor->without_list || monitor->scope.ids) && job->key.kind == ID_PLAIN;
+    bool looks_bad = (job->accounted && state_is_over(job->state) && job->state != STATE_COMPLETED) ||
+                     job_expects_overrun(job);
+    if (!is_alone || !monitor->source->slurm || monitor->source->lacks_accounting ||
+        monitor->relatives.busy || job->files == FACT_LOADING || entry->related_in == job->state ||
+        !(looks_bad || (monitor->loads_once && monitor->entries.len == 1)))
+        return;
+    entry->related_in = (uint8_t)job->state;
+    relatives_fetch(&monitor->relatives, monitor->source, job, relatives_done, monitor);
+}
+
+void work_stop(struct monitor *monitor)
+{
+    relatives_clear(&monitor->relatives);
+}
+
+bool monitor_awaits_work(const struct monitor *monitor)
+{
+    return monitor->relatives.busy;
 }
 
 void monitor_work_of(const struct entry *entry, struct entries *out)

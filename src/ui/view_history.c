@@ -93,6 +93,7 @@ static void list_rows(struct history *history)
     history->revision = history->analysis->revision;
     enum resource resource = history->order ? (enum resource)(history->order - ORDER_CPU) : RESOURCE_CPU;
     job_set_rows_of(&history->analysis->set, &history->list.rows);
+    job_set_fold_work(&history->analysis->set, &history->list.rows);
     job_set_rank_names(&history->analysis->set, resource, &history->names);
     if (history->order)
         sort_rows(history, resource);

@@ -10,7 +10,7 @@ from harness import wait_until
 from storytelling import Mailbox, body, submit, wait_slices
 
 CONFIG = "[refresh]\njobs = 1s\nusage = 2s\n[findings]\nmin_runtime = 1s\nmem_low_spare = 50M\n"
-FIGURES = ("cpu_pct", "mem_pct", "mem_used_bytes", "time_pct", "basis", "findings", "cause")
+FIGURES = ("cpu_pct", "mem_pct", "mem_used_bytes", "time_pct", "basis", "findings", "cause", "work")
 SIZE = (200, 60)
 
 
@@ -75,7 +75,8 @@ def commands_agree(sjtop, job, mailbox):
     if report["arrays"]:
         assert re.findall(r"--array=(\S+)", event["details"]) == [whole["redo"]] * bool(whole["redo"])
     else:
-        assert event["details"].splitlines() == [item["message"] for item in whole["findings"] if item["severity"] != "info"]
+        later = (whole["work"] or {}).get("superseded_by")
+        assert event["details"].splitlines() == [f"Job {later} has since taken over."] * bool(later) + [item["message"] for item in whole["findings"] if item["severity"] != "info"]
     return report
 
 
@@ -190,6 +191,19 @@ def test_the_probe_beats_sstat_on_short_lived_children(cluster, sjtop, screen):
     assert live["cpu_pct"] > by_sstat
     said = [float(pct) for item in live["findings"] for pct in re.findall(r"busy (\d+)%", item["message"])]
     assert all(pct > by_sstat + 1 for pct in said), live["findings"]
+
+
+@pytest.mark.slow(25)
+@pytest.mark.parametrize("kind", ["retry", "chain", "pipeline"])
+def test_a_piece_of_work_is_the_same_everywhere(cluster, sjtop, workdir, kind):
+    first = run_script(cluster, kind, "test -e mended")
+    (workdir / "mended").touch()
+    after = [] if kind == "retry" else [f"--dependency=afterany:{first}"]
+    second = run_script(cluster, "report" if kind == "pipeline" else kind, "test -e mended", options=after)
+    (job,) = commands_agree(sjtop, first, Mailbox(workdir))["jobs"]
+    taken_over = None if kind == "pipeline" else second
+    assert job["work"] == {"kind": kind, "id": first, "position": 1, "count": 2, "superseded_by": taken_over}
+    assert [item["severity"] for item in job["findings"] if item["code"] == "failed"] == ["info" if taken_over else "critical"]
 
 
 def test_a_typo_in_the_ignored_codes_is_named_and_stops_nothing(cluster, sjtop):

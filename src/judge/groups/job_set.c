@@ -1,5 +1,6 @@
 #include "judge/groups/job_set.h"
 
+#include "judge/work/work.h"
 #include "util/buf.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -176,6 +177,7 @@ void job_set_build(struct job_set *set, struct job_store *store, const struct si
     struct job_choice wanted = choice ? *choice : (struct job_choice){0};
     *set = (struct job_set){.store = store, .site = site, .config = config, .runs_since = wanted.runs_since};
     set->members = xcalloc(store->len + 1, sizeof *set->members);
+    job_set_find_work(set, &wanted);
     struct memo *memo = xcalloc(1, sizeof *memo);
     for (uint32_t i = 0; i < store->len; i++) {
         struct job_facts facts;
@@ -221,6 +223,7 @@ void job_set_free(struct job_set *set)
         VEC_FREE(&set->groups[kind]);
         map_free(&set->by_key[kind]);
     }
+    work_places_free(set->places, set->place_count);
     free(set->members);
     *set = (struct job_set){0};
 }
@@ -242,12 +245,14 @@ struct group *job_set_fold(const struct job_set *set, size_t index)
 
 void job_set_facts(const struct job_set *set, size_t index, struct job_facts *out)
 {
-    job_facts_of(job_store_view(set->store, index), set->site, set->config, out);
+    job_facts_of(job_set_view(set, index), set->site, set->config, out);
 }
 
 /* Its array or workflow, if the job is one of too many short ones there. */
 static const struct group *short_group_of(const struct job_set *set, size_t index, const struct job *job)
 {
+    if (index >= set->store->len)
+        return NULL;
     const struct group *group = job_set_group(set, index, GROUP_ARRAY);
     group = group ? group : job_set_group(set, index, GROUP_NAME);
     bool is_short = job->state == STATE_COMPLETED && (double)job->elapsed_s < set->config->findings_short_job;

@@ -350,7 +350,8 @@ static void plan_time(struct plan *plan)
                             MIN_OF(plan->submission->least_time_s, job->limit_s));
     bool low = percent_of((double)peak->elapsed_s, (double)job->limit_s) < plan->config->findings_time_low;
     int64_t limit = 0;
-    if (job->checkpoints || job->stops_near_limit || plan->facts->context.ends_by_cancel)
+    if (job->checkpoints || job->work.continues || job->work.resumes || job->stops_near_limit ||
+        plan->facts->context.ends_by_cancel)
         return;
     if (peak->timed_out) {
         int64_t had = job->limit_s > 0 && job->limit_s != UNLIMITED ? job->limit_s : job->elapsed_s;

@@ -151,7 +151,7 @@ static int64_t spooled_by(const struct job *job)
     const char *line = job->detail ? job->detail->submit_line : NULL;
     const char *end = line ? strstr(line, "/slurm_script") : NULL;
     const char *folder = end ? memrchr(line, '/', (size_t)(end - line)) : NULL;
-    return str_starts(folder, "/job") ? strtoll(folder + strlen("/job"), NULL, 10) : 0;
+    return folder && str_starts(folder, "/job") ? strtoll(folder + strlen("/job"), NULL, 10) : 0;
 }
 
 static void join_named(const struct work_graph *graph, struct submitted_job *job)

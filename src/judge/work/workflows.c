@@ -144,8 +144,7 @@ static struct submitted_job *driver_of(const struct finder *finder, const struct
 static bool may_join(const struct manager_run *run, const struct submitted_job *job,
                      const struct submitted_job *driver, const char *task)
 {
-    if (!run || run->first->engine != job->engine || graph_compare_owners(run->first, job) ||
-        run->driver != driver)
+    if (run->first->engine != job->engine || graph_compare_owners(run->first, job) || run->driver != driver)
         return false;
     const struct submitted_job *last = task ? map_get(&run->last_by_task, task) : NULL;
     return driver || (job->submit - MAX_SILENCE_S <= run->busy_until &&
@@ -162,7 +161,7 @@ static struct manager_run *run_for(struct finder *finder, struct submitted_job *
     struct submitted_job *driver = run ? NULL : driver_of(finder, submitted, directory);
     if (!run) {
         run = directory ? map_get(&finder->by_directory, directory) : finder->latest[submitted->engine];
-        run = may_join(run, submitted, driver, task) && !(mark && run->mark) ? run : NULL;
+        run = run && may_join(run, submitted, driver, task) && !(mark && run->mark) ? run : NULL;
     }
     if (!run) {
         run = xmalloc(sizeof *run);

@@ -396,11 +396,13 @@ void job_page_work(struct page *page, const struct job *job, int64_t now)
         return;
     }
     int64_t end = job_expected_end(job);
-    start_gauge(page, _("Work"), progress->pct, progress->will_time_out ? STYLE_CRITICAL : STYLE_GOOD);
+    start_gauge(page, _("Work"), progress->pct,
+                progress->will_time_out && !job->work.continues ? STYLE_CRITICAL : STYLE_GOOD);
     if (end >= now)
         page_wrapf(page, STYLE_PLAIN,
-                   job_expects_overrun(job) ? _("would end about %s, in %s, which is past its limit")
-                                            : _("ends about %s, in %s"),
+                   job_expects_overrun(job) && !job->work.continues
+                       ? _("would end about %s, in %s, which is past its limit")
+                       : _("ends about %s, in %s"),
                    format_time_near(end, now).text, format_span_rough(end - now).text);
     else
         page_wrap(page, STYLE_DIM, _("by its log; no estimate of its end yet"));
