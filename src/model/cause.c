@@ -60,6 +60,11 @@ const struct evidence *cause_main_evidence(const struct cause *cause)
     return NULL;
 }
 
+bool cause_is_last_lines(const struct cause *cause)
+{
+    return cause && cause->code == CAUSE_PROGRAM_ERROR && cause->side == SIDE_UNKNOWN && !*cause->remedy;
+}
+
 bool cause_same_group(const struct cause *a, const struct cause *b)
 {
     return a && b ? a->code == b->code && str_eq(a->group, b->group) : a == b;

@@ -55,6 +55,8 @@ struct cause *cause_copy(const struct cause *cause);
 void cause_free(struct cause *cause);
 /* The line to open the log on, or NULL. */
 const struct evidence *cause_main_evidence(const struct cause *cause);
+/* Whether it only quotes the last lines of a log that names no error. */
+bool cause_is_last_lines(const struct cause *cause);
 /* Whether two tasks failed alike. */
 bool cause_same_group(const struct cause *a, const struct cause *b);
 

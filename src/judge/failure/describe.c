@@ -55,7 +55,11 @@ struct cause *describe_problem(enum problem problem, char *subject)
     char *whole =
         xasprintf(_(text->brief_about), is_path ? str_or(str_base_name(subject), subject) : subject);
     replace(&cause->brief, shortened(whole, BRIEF_WIDTH));
-    if (text->code == CAUSE_PROGRAM_ERROR && problem != PROBLEM_LAST_LINES) {
+    if (problem == PROBLEM_LAST_LINES) {
+        free(whole);
+        return cause;
+    }
+    if (text->code == CAUSE_PROGRAM_ERROR) {
         /* Each task has its own key, index or file, which come after a colon or in quotes. */
         whole[strcspn(whole + 1, ":'\"/=") + 1] = '\0';
         char *plain = without_numbers(str_trim(whole));

@@ -87,7 +87,7 @@ static void add_failure(struct array_summary *out, const struct job_facts *facts
     enum job_state state = facts->figures.out_of_memory ? STATE_OUT_OF_MEMORY : job->state;
     bool by_code = state == STATE_FAILED;
     struct failure_group *cause = NULL;
-    struct cause *found = assess_cause(facts);
+    struct cause *found = cause_is_last_lines(facts_logged_cause(facts)) ? NULL : assess_cause(facts);
     VEC_EACH (known, &out->causes) {
         bool same_exit =
             known->state == state &&
