@@ -103,6 +103,34 @@ static bool was_written_to_the_end(const struct job *job, const struct log_excer
            excerpt->out.mtime >= job->end - job->elapsed_s / 10 - 1;
 }
 
+static void keep_progress(const struct job *job, struct log_progress *progress, struct archive_files *archive)
+{
+    if (archive)
+        progress_note_keep(archive, job, progress);
+    if (*progress->latest.line) {
+        struct secrets *secrets = secrets_new();
+        secrets_learn_job(secrets, job);
+        secrets_mask(secrets, progress->latest.line);
+        secrets_free(secrets);
+    }
+}
+
+/* A job whose count rises has not crashed, so its log is searched again only once it has grown by half. */
+static bool goes_on(const struct job *job, const struct log_excerpt *excerpt, const struct config *config,
+                    struct log_verdict *log)
+{
+    const struct log_verdict *old = job->log;
+    if (job_phase(job) != PHASE_RUNNING || !old || !old->progress || old->cause || old->setup_error ||
+        old->notebook || 2 * log->judged_size > 3 * old->judged_size)
+        return false;
+    struct log_progress progress = *old->progress;
+    if (!progress_goes_on(job, excerpt, log->read_at, config, &progress))
+        return false;
+    log->progress = memcpy(xmalloc(sizeof progress), &progress, sizeof progress);
+    log->judged_size = old->judged_size;
+    return true;
+}
+
 static struct log_progress *follow_progress(const struct job *job, const struct log_excerpt *excerpt,
                                             const struct log_verdict *log, const struct config *config,
                                             struct archive_files *archive)
@@ -120,14 +148,7 @@ static struct log_progress *follow_progress(const struct job *job, const struct 
     if (kept.count && (!progress->history.count || kept.will_time_out))
         progress->history = kept;
     progress->latest = progress_of(job, excerpt, log->read_at, headings, config, &progress->history);
-    if (archive)
-        progress_note_keep(archive, job, progress);
-    if (*progress->latest.line) {
-        struct secrets *secrets = secrets_new();
-        secrets_learn_job(secrets, job);
-        secrets_mask(secrets, progress->latest.line);
-        secrets_free(secrets);
-    }
+    keep_progress(job, progress, archive);
     return progress;
 }
 
@@ -141,10 +162,15 @@ static struct log_verdict *judge(const struct source *source, const struct job *
     struct log_verdict *log = xmalloc(sizeof *log);
     *log = (struct log_verdict){.read_at = clock_now(), .written_at = log_excerpt_mtime(excerpt)};
     log->is_empty = !excerpt->out.head.len && !excerpt->err.head.len;
+    log->judged_size = excerpt->out.size + excerpt->err.size;
+    log->metrics = job_metrics(job, excerpt);
+    if (goes_on(job, excerpt, source->config, log)) {
+        keep_progress(job, log->progress, archive);
+        return log;
+    }
     log->cause = find_cause(job, &facts.figures, excerpt, source->config, &log->setup_error);
     if (!log->cause && facts.ending == ENDING_FAILED)
         log->no_cause = failure_no_cause(job, excerpt);
-    log->metrics = job_metrics(job, excerpt);
     if (job_phase(job) == PHASE_RUNNING || facts_hit_time_limit(&facts))
         log->progress = follow_progress(job, excerpt, log, source->config,
                                         job_phase(job) == PHASE_RUNNING ? archive : NULL);

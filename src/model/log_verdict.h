@@ -21,6 +21,7 @@ struct log_verdict {
     struct log_progress *progress; /* of a job that runs or ran out of time; or NULL */
     struct metrics *metrics;       /* may be NULL */
     int64_t read_at, written_at;   /* the second may be UNKNOWN */
+    int64_t judged_size;           /* of the logs, when they were last searched for a cause */
     bool is_empty;                 /* or could not be read */
     bool kept_growing;             /* up to the job's end */
 };

@@ -24,6 +24,7 @@ struct progress_history {
     uint64_t inner;  /* a kind whose count went back, so that it is not the whole run */
     double total;
     bool will_time_out; /* as of the last look */
+    bool needs_start;   /* the count cannot be read without the log's first lines */
     bool kept_verdict;  /* the same, as the archive has it */
     int64_t kept_at;    /* when it was last put in the archive, or 0 */
     int count;

@@ -160,6 +160,38 @@ TEST(a_late_job_is_flagged_within_30_s_and_stays_so)
     }
 }
 
+TEST(the_last_lines_serve_only_while_the_same_count_rises)
+{
+    static const struct {
+        const char *before, *added;
+        double pct;
+    } cases[] = {
+        {"step 1/100\nstep 10/100\n", "step 20/100\n", 20},
+        {"step 1/100\nstep 10/100\n", "Traceback\n", NAN},
+        {"step 1/100\nstep 10/100\n", "step 2/100\n", NAN},
+        {"epoch 0/100 loss=0.5\nepoch 9/100 loss=0.4\n", "epoch 20/100 loss=0.3\n", NAN},
+    };
+    struct job job = {.state = STATE_RUNNING, .start = START, .end = UNKNOWN, .limit_s = DAY};
+    struct config config;
+    config_init(&config);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct replay replay = {.limit_s = DAY};
+        struct log_excerpt excerpt = {0};
+        buf_puts(&replay.log, cases[i].before);
+        struct log_progress progress = {.latest = look(&replay, 100)};
+        progress.history = replay.history;
+        buf_puts(&replay.log, cases[i].added);
+        excerpt_file_set(&excerpt.out, "out", replay.log.data, replay.log.len);
+        excerpt.out.mtime = START + 200;
+        assert_int_equal(progress_goes_on(&job, &excerpt, START + 200, &config, &progress),
+                         !isnan(cases[i].pct));
+        assert_true(progress.latest.pct == (isnan(cases[i].pct) ? 10 : cases[i].pct));
+        log_excerpt_free(&excerpt);
+        buf_free(&replay.log);
+    }
+    config_free(&config);
+}
+
 TEST(a_total_can_come_from_the_config_or_from_the_input_of_lammps)
 {
     struct replay own = {.config = "[progress ocean]\npattern = model day (\\d+)\ntotal = 360\n"};
@@ -236,6 +268,7 @@ int main(void)
         cmocka_unit_test(dates_paths_and_scores_are_no_counts),
         cmocka_unit_test(the_count_is_that_of_the_whole_run),
         cmocka_unit_test(a_late_job_is_flagged_within_30_s_and_stays_so),
+        cmocka_unit_test(the_last_lines_serve_only_while_the_same_count_rises),
         cmocka_unit_test(a_total_can_come_from_the_config_or_from_the_input_of_lammps),
         cmocka_unit_test(what_a_job_says_on_being_stopped_is_no_progress),
         cmocka_unit_test(real_simulations_are_within_15_pct_at_a_third_of_the_run),

@@ -131,6 +131,8 @@ static struct series *note(struct reader *reader, struct series seen, const char
     series->elapsed_s = series->remaining_s = NAN;
     series->lines_after = reader->lines_left;
     series->of_epoch = seen.of_epoch;
+    series->needs_start =
+        reader->epoch.first == 0 || reader->epoch.steps_go_on || seen.kind >= COUNT_SIMULATION;
     series->nested = 0;
     series->before_gap = false;
     str_copy(series->line, sizeof series->line, text + strspn(text, " "));

@@ -26,12 +26,13 @@ struct series {
     double elapsed_s, remaining_s; /* by the program itself; or NAN */
     int64_t mtime;                 /* of its file */
     int rises;
-    uint64_t label;  /* of a bar: its key, but for its total */
-    int nested;      /* the lines after it that are of bars within it */
-    bool before_gap; /* it was last seen before lines that were not read */
-    bool of_epoch;   /* for all that is known, it starts again with each */
-    bool inner;      /* it went back, lies within another, or prepares the work */
-    bool from_start; /* nothing that takes time shows before its first count */
+    uint64_t label;   /* of a bar: its key, but for its total */
+    int nested;       /* the lines after it that are of bars within it */
+    bool before_gap;  /* it was last seen before lines that were not read */
+    bool needs_start; /* its lines alone would give another count */
+    bool of_epoch;    /* for all that is known, it starts again with each */
+    bool inner;       /* it went back, lies within another, or prepares the work */
+    bool from_start;  /* nothing that takes time shows before its first count */
     size_t lines_after;
     char line[PROGRESS_LINE];
 };

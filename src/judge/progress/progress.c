@@ -6,7 +6,14 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MIN_GAP_S = 3, MIN_SPAN_S = 5, CLEAR_SPAN_S = 20, STALE_LINES = 200, LOOP_LINES = 20 };
+enum {
+    MIN_GAP_S = 3,
+    MIN_SPAN_S = 5,
+    CLEAR_SPAN_S = 20,
+    STALE_LINES = 200,
+    LOOP_LINES = 20,
+    LAST_BYTES = 512
+};
 
 /* The seconds that are left after the last count, and the fewest that they can well be. */
 struct estimate {
@@ -45,6 +52,7 @@ static bool remember(struct progress_history *history, const struct series *seri
                                              .kept_verdict = history->kept_verdict};
     history->series = series->key;
     history->total = series->total;
+    history->needs_start = series->needs_start;
     double before = history->count ? history->marks[history->count - 1].done : -1;
     if (series->done < before) {
         history->inner = series->done < 0.7 * before ? series->key : history->inner;
@@ -237,4 +245,31 @@ struct job_progress progress_of(const struct job *job, const struct log_excerpt 
     }
     VEC_FREE(&list);
     return progress;
+}
+
+static void take_last_lines(struct excerpt_file *file)
+{
+    struct buf end = file->tail.len ? file->tail : file->head;
+    size_t from = end.len > LAST_BYTES ? end.len - LAST_BYTES : 0;
+    while (from && from < end.len && end.data[from] != '\n' && end.data[from] != '\r')
+        from++;
+    file->head = from ? (struct buf){.data = end.data + from, .len = end.len - from} : end;
+    file->tail = (struct buf){0};
+}
+
+bool progress_goes_on(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
+                      const struct config *config, struct log_progress *progress)
+{
+    if (progress->latest.remaining_s < 0 || progress->history.needs_start || progress->latest.is_in_doubt)
+        return false;
+    struct log_excerpt ends = {.out = excerpt->out, .err = excerpt->err};
+    take_last_lines(&ends.out);
+    take_last_lines(&ends.err);
+    struct log_progress next = {.history = progress->history};
+    next.latest = progress_of(job, &ends, now, NULL, config, &next.history);
+    if (next.history.series != progress->history.series || next.history.total != progress->history.total ||
+        !(next.latest.pct > progress->latest.pct) || next.latest.remaining_s < 0)
+        return false;
+    *progress = next;
+    return true;
 }

@@ -13,5 +13,9 @@
 struct job_progress progress_of(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
                                 const char *const *headings, const struct config *config,
                                 struct progress_history *history);
+/* If the last few lines show that the same count has risen, this brings PROGRESS up to date at a small part
+ * of the cost. */
+bool progress_goes_on(const struct job *job, const struct log_excerpt *excerpt, int64_t now,
+                      const struct config *config, struct log_progress *progress);
 
 #endif
