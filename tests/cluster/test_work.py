@@ -131,7 +131,7 @@ def test_a_run_of_snakemake_is_one_row_with_advice_for_each_rule(cluster, sjtop,
     cluster.wait_accounted(driver, timeout=300)
     (job,) = sjtop.json("report", driver, config=QUICK + "[findings]\nmin_runtime = 1s\n")["jobs"]
     assert (job["work"]["kind"], job["work"]["count"]) == ("workflow", 7) and job["cause"]["subject"] == "kelp"
-    s = screen()
+    s = screen(size=(120, 30))
     s.wait_for(rf"^!!\+{driver} +rnaseq .*merge: .*kelp")
     s.keys("/")
     s.type("rnaseq\r")
