@@ -277,7 +277,7 @@ static struct cause *cause_of_stop(const struct failure_facts *facts, enum probl
 static long exit_code_of(const struct failure_facts *facts)
 {
     static const char words[] = "Exited with exit code ";
-    if (facts->outcome != OUTCOME_UNKNOWN)
+    if (facts->job && facts->outcome != OUTCOME_UNKNOWN)
         return facts->job->state == STATE_FAILED ? facts->job->exit_code : 0;
     const struct first_error *found = &facts->streams[1].found;
     for (const struct marked_line *at = found->end; at != found->first && !at[-1].weight; at--)
