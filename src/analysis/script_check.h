@@ -4,7 +4,7 @@
 #ifndef SJTOP_ANALYSIS_SCRIPT_CHECK_H
 #define SJTOP_ANALYSIS_SCRIPT_CHECK_H
 
-#include "judge/limits/resource_request.h"
+#include "judge/limits/allocation.h"
 #include "judge/usage/job_cost.h"
 #include "model/finding.h"
 #include "source/site_watch.h"
@@ -20,7 +20,8 @@ struct script_check {
     bool offline;          /* the cluster is not asked */
 
     struct findings findings; /* in the order of their lines, without those that the config ignores */
-    struct resource_request request;
+    struct resource_request request; /* with the amounts that it is likely to get */
+    struct allocation allocation;
     struct job_cost cost;
     const char *unchecked; /* why the cluster's part was left out, or NULL */
     bool failed;           /* the job's file, or those that it names, could not be read */

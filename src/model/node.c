@@ -102,14 +102,24 @@ static bool next_gres(const char **list, struct gres_item *item)
 
     char *last = strrchr(item->name, ':');
     int64_t count = last ? parse_size(last + 1, 1) : UNKNOWN;
-    item->count = count > 0 && count <= INT32_MAX ? count : 0;
+    
     if (last)
         *last = '\0';
     char *rest = item->name;
     strsep(&rest, ":");
+    item->count = count > 0 && count <= (str_listed("gpu shard mps", item->name) ? INT32_MAX : GIB << 20) ? count : 0;
     const char *type = strsep(&rest, ":");
     item->type = str_eq(type, "no_consume") ? NULL : str_or(type, NULL);
     return true;
+}
+
+int64_t node_gres_count(const char *list, const char *name, const char *type)
+{
+    int64_t sum = 0;
+    for (struct gres_item item; next_gres(&list, &item);)
+        if (str_eq(item.name, name) && (!type || str_eq(item.type, type)))
+            sum = MIN_OF(sum + item.count, GIB << 30);
+    return sum;
 }
 
 static void count_gpus(struct gpu_stocks *stocks, const char *list, bool used)
@@ -162,6 +172,7 @@ static void count_shared_gpus(struct node *node, const char *used)
 void node_set_gres(struct node *node, const char *gres, const char *used)
 {
     intern_set(&node->gres, gres);
+    intern_set(&node->gres_used, used);
     gpu_stocks_free(&node->gpus);
     count_gpus(&node->gpus, gres, false);
     count_gpus(&node->gpus, used, true);
@@ -176,6 +187,11 @@ const char *node_use_name(enum node_use use)
 #undef X
     };
     return names[use];
+}
+
+int64_t node_threads(const struct node *node)
+{
+    return node->cpus > (int64_t)node->sockets * node->cores_per_socket ? MAX_OF(node->threads_per_core, 1) : 1;
 }
 
 bool node_is_open(const struct node *node)

@@ -42,6 +42,9 @@ struct gpu_stocks {
     X(reason_by) \
     X(features) \
     X(gres) \
+    X(gres_used) \
+    X(partitions) \
+    X(owner) /* the user who has it to themselves */ \
     X(arch) \
     X(os)
 
@@ -55,6 +58,7 @@ struct node {
     int64_t mem_bytes, mem_used_bytes; /* what jobs may reserve, and have reserved */
     int64_t mem_os_free_bytes;
     int64_t reason_at, booted_at;
+    int64_t weight; /* Slurm takes the lightest first */
     double load;
     struct gpu_stocks gpus;
 };
@@ -72,6 +76,11 @@ int64_t node_free_cpus(const struct node *node);
 int64_t node_free_mem(const struct node *node);
 int64_t node_free_gpus(const struct node *node, const char *type);
 int64_t node_gpus(const struct node *node, const char *type);
+
+/* The CPUs in a core: 1 where the site counts cores as CPUs. */
+int64_t node_threads(const struct node *node);
+/* How much of NAME there is in LIST, a node's gres or gres_used. A NULL type means any. */
+int64_t node_gres_count(const char *list, const char *name, const char *type);
 
 /* The entry for TYPE, added if it is new. */
 struct gpu_stock *gpu_stocks_entry(struct gpu_stocks *stocks, const char *type);

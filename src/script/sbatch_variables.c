@@ -75,3 +75,19 @@ void sbatch_words_with_variables(const struct strings *words, const struct strin
         strings_add(out, words->at[i]);
     submit_line_free(&line);
 }
+
+void sbatch_line_of_variables(struct submit_line *line, char *const *environment)
+{
+    struct strings bare = {0};
+    struct strings variables = {0};
+    struct strings words = {0};
+    strings_add(&bare, "sbatch");
+    for (; environment && *environment; environment++)
+        if (option_of(*environment))
+            strings_add(&variables, *environment);
+    sbatch_words_with_variables(&bare, &variables, &words);
+    submit_line_of_words(line, &words);
+    strings_free(&bare);
+    strings_free(&variables);
+    strings_free(&words);
+}

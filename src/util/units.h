@@ -21,6 +21,18 @@
 #define MAX_OF(a, b) ((a) > (b) ? (a) : (b))
 #define COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
+static inline int64_t divide_up(int64_t amount, int64_t parts)
+{
+    return amount / parts + (amount % parts > 0);
+}
+
+/* A product that stops far short of overflow, whatever a script says. */
+static inline int64_t capped_product(int64_t a, int64_t b)
+{
+    const int64_t most = INT64_MAX / 4;
+    return a > 0 && b > most / a ? most : a * b;
+}
+
 struct label {
     char text[48];
 };

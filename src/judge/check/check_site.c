@@ -1,7 +1,7 @@
 /* The checks that need the cluster. */
 #include "judge/check/checker.h"
+#include "judge/limits/allocation.h"
 #include "judge/limits/job_limits.h"
-#include "judge/limits/named_nodes.h"
 #include "judge/limits/partition_fit.h"
 #include "judge/wording.h"
 #include "util/buf.h"
@@ -10,6 +10,8 @@
 #include "util/units.h"
 
 #define GPU_OPTIONS "gres gpus gpus-per-node gpus-per-task"
+
+enum { MAX_COMPONENTS = 128 };
 
 struct refusal {
     char *text;
@@ -91,21 +93,20 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
                                "partition", partition_may_allow_parent(site, partition, &request)};
     if (refusal.text)
         return refusal;
-    refusal.text = partition_refusal(site, partition, &request, &refusal.options);
+    struct allocation allocation;
+    refusal.text = allocation_of(&allocation, site, partition, &request, &refusal.options);
     if (refusal.text) {
         /* A QOS that is asked for by name may have a flag that lifts the partition's limits. */
         refusal.unsure = checker->request.qos && !site_qos_rules(site, request.qos) &&
                          str_listed("time nodes", refusal.options);
         return refusal;
     }
-    refusal = (struct refusal){named_nodes_refusal(site, partition, &request), "nodelist exclude", false};
+    
     struct job_limits job_limits = {0};
     if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
         job_limits_collect(&job_limits, site, partition, &request);
     VEC_EACH (job_limit, &job_limits) {
-        /* Whole nodes bring more than was asked for, which may meet a minimum. */
-        bool may_grow =
-            job_limit->measure == MEASURE_LEAST && (request.exclusive || site_whole_nodes(site, partition));
+        bool may_grow = job_limit->measure == MEASURE_LEAST && !allocation.known;
         if (!refusal.text && !job_limit->overridden && !may_grow && job_limit_forbids(job_limit, site))
             refusal =
                 (struct refusal){job_limit_describe(job_limit), options_of(job_limit), job_limit->contested};
@@ -160,11 +161,9 @@ static void check_array_size(struct checker *checker)
             format_count(last).text, format_count(size - 1).text);
 }
 
-void check_site(struct checker *checker)
+static void check_partitions(struct checker *checker)
 {
     const struct site *site = checker->setup->site;
-    if (!site_knows(site, SITE_PARTITIONS) || checker_line(checker, "clusters cluster"))
-        return;
     bool submitted = check_is_submitted(checker->setup);
     bool as_job = submitted || (checker->setup->job && !checker_line(checker, "partition"));
     struct strings names = {0};
@@ -195,10 +194,37 @@ void check_site(struct checker *checker)
     }
     if (first.text && !fits)
         report_refusal(checker, &first);
-    if (!submitted) {
-        check_array_size(checker);
-        check_names(checker);
-    }
     free(first.text);
     strings_free(&names);
+}
+
+/* Each further part of a heterogeneous job is a request of its own. */
+static void check_component(const struct checker *checker, int component)
+{
+    struct checker part = *checker;
+    part.directives = (struct directives){.components = 1};
+    VEC_EACH (directive, &checker->directives)
+        if (directive->component == component) {
+            VEC_PUSH(&part.directives, *directive);
+            part.directives.at[part.directives.len - 1].component = 0;
+        }
+    resource_request_of_script(&part.request, &part.directives, checker->setup->site);
+    part.request.user = checker->request.user;
+    part.request.account = str_or(part.request.account, checker->request.account);
+    part.request.qos = str_or(part.request.qos, checker->request.qos);
+    check_partitions(&part);
+    VEC_FREE(&part.directives);
+}
+
+void check_site(struct checker *checker)
+{
+    if (!site_knows(checker->setup->site, SITE_PARTITIONS) || checker_line(checker, "clusters cluster"))
+        return;
+    check_partitions(checker);
+    if (check_is_submitted(checker->setup))
+        return;
+    for (int component = 1; component < MIN_OF(checker->directives.components, MAX_COMPONENTS); component++)
+        check_component(checker, component);
+    check_array_size(checker);
+    check_names(checker);
 }

@@ -1,5 +1,6 @@
 #include "judge/limits/job_limits.h"
 
+#include "judge/limits/allocation.h"
 #include "util/buf.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -40,7 +41,7 @@ struct collector {
     struct job_limits *job_limits;
     const struct site *site;
     const struct partition *partition;
-    const struct resource_request *request;
+    const struct resource_request *request, *most; /* the least and the most that it may be given */
     const struct qos_rules *rules; /* of the job's QOS; NULL if unknown */
     double time_factor, limit_factor;
 };
@@ -55,7 +56,7 @@ static const struct kind *kind_of(const char *key)
 
 static int64_t needed_of(const struct collector *from, const struct kind *kind, const char *tres)
 {
-    const struct resource_request *request = from->request;
+    const struct resource_request *request = kind->measure == MEASURE_LEAST ? from->most : from->request;
     if (kind->measure == MEASURE_RUNNING_JOBS)
         return 1;
     if (kind->measure == MEASURE_QUEUED_JOBS) /* a job that waits is counted already */
@@ -135,7 +136,10 @@ static void add_holder(const struct collector *from, const struct holder *holder
 void job_limits_collect(struct job_limits *job_limits, const struct site *site,
                         const struct partition *partition, const struct resource_request *request)
 {
-    struct collector from = {job_limits, site, partition, request, site_qos_rules(site, request->qos),
+    struct allocation allocation = allocation_for(site, partition, request);
+    struct resource_request least = allocation.known ? allocation_request(request, &allocation.least) : *request;
+    struct resource_request most = allocation.known ? allocation_request(request, &allocation.most) : *request;
+    struct collector from = {job_limits, site, partition, &least, &most, site_qos_rules(site, request->qos),
                              1,          NAN};
     if (from.rules && str_listed(from.rules->flags, "UsageFactorSafe") && from.rules->usage_factor >= 0)
         from.time_factor = from.rules->usage_factor;

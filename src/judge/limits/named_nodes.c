@@ -3,7 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "judge/limits/partition_fit.h"
 #include "model/hostlist.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -58,39 +57,26 @@ struct partition named_nodes_left(const struct site *site, const struct partitio
     return left;
 }
 
-static char *refuse_required(const struct site *site, const struct resource_request *request,
-                             const struct partition *left)
+char *named_nodes_refusal(const struct site *site, const struct partition *left,
+                          const struct resource_request *request, bool suffices, int64_t suited)
 {
     struct strings required = {0};
     struct map members = {0};
+    struct map wanted = {0};
     char *refusal = NULL;
     read_required(site, request, &required);
-    VEC_EACH (node, &left->members)
-        map_put(&members, (*node)->name, &members);
+    index_names(&required, &wanted);
+    if (required.len)
+        VEC_EACH (node, &left->members)
+            map_put(&members, (*node)->name, &members);
     VEC_EACH (name, &required)
         if (!refusal && !map_get(&members, *name))
             refusal = xasprintf(_("Node %s is excluded, or is not in partition %s."), *name, left->name);
+    if (!refusal && (!suffices || suited < MIN_OF((int64_t)wanted.len, request->nodes)))
+        refusal = xasprintf(_("The nodes of partition %s that --nodelist and --exclude leave cannot take the job."),
+                            left->name);
     map_free(&members);
+    map_free(&wanted);
     strings_free(&required);
-    return refusal;
-}
-
-char *named_nodes_refusal(const struct site *site, const struct partition *partition,
-                          const struct resource_request *request)
-{
-    if (!partition->members.len || (!request->required_nodes && !request->excluded_nodes))
-        return NULL;
-    struct partition left = named_nodes_left(site, partition, request);
-    char *refusal = refuse_required(site, request, &left);
-    if (!refusal && left.members.len < partition->members.len) {
-        const char *option = NULL;
-        char *cause = left.members.len ? partition_refusal(site, &left, request, &option) : NULL;
-        if (cause || !left.members.len)
-            refusal = xasprintf(
-                _("The nodes of partition %s that --nodelist and --exclude leave cannot take the job."),
-                partition->name);
-        free(cause);
-    }
-    VEC_FREE(&left.members);
     return refusal;
 }

@@ -1,6 +1,5 @@
-/* Whether a partition can take a request, ever or now. Pure. The sentences are translated, and the caller's
- * to free. Both answers err on the safe side: a refusal is certain, and so is a fit, as far as sjtop can see.
- */
+/* Whether a partition lets a user in, and has room for a request now. Pure. The sentences are translated, and the caller's
+ * to free. */
 #ifndef SJTOP_JUDGE_LIMITS_PARTITION_FIT_H
 #define SJTOP_JUDGE_LIMITS_PARTITION_FIT_H
 
@@ -13,9 +12,6 @@ char *partition_bars_user(const struct site *site, const struct partition *parti
 /* Whether an account above the request's, which the site hides, may be let in. */
 bool partition_may_allow_parent(const struct site *site, const struct partition *partition,
                                 const struct resource_request *request);
-/* NULL, or why it never could run there. *OPTION gets the sbatch option at fault. */
-char *partition_refusal(const struct site *site, const struct partition *partition,
-                        const struct resource_request *request, const char **option);
 /* Whether what is free there would do, on nodes that no reservation claims before the job would end. */
 bool partition_has_room(const struct site *site, const struct partition *partition,
                         const struct resource_request *request, int64_t now);
@@ -24,6 +20,6 @@ bool partition_has_room(const struct site *site, const struct partition *partiti
 const struct reservation *reservation_in_the_way(const struct site *site, const struct partition *partition,
                                                  const struct resource_request *request, int64_t now);
 /* Whether NODE is large enough for its part of the job, and has the features. */
-bool node_suits(const struct node *node, const struct resource_request *request);
+bool node_suits(const struct site *site, const struct partition *partition, const struct node *node, const struct resource_request *request);
 
 #endif

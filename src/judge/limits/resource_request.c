@@ -1,5 +1,6 @@
 #include "judge/limits/resource_request.h"
 
+#include "judge/limits/named_nodes.h"
 #include "model/tres.h"
 #include "util/buf.h"
 #include "util/i18n.h"
@@ -7,13 +8,6 @@
 #include "util/units.h"
 
 #include <ctype.h>
-
-/* A product that stops far short of overflow, whatever a script says. */
-static int64_t times(int64_t a, int64_t b)
-{
-    const int64_t most = INT64_MAX / 4;
-    return a > 0 && b > most / a ? most : a * b;
-}
 
 static int64_t count_of(const struct directives *directives, const char *name)
 {
@@ -37,6 +31,37 @@ static int64_t gpus_on_a_node(const struct resource_request *request)
     return MAX_OF(request->node_gpus, request->gpus > 0);
 }
 
+/* From "gpu:2,scratch:50G", or a job's "gres/scratch:50G". */
+static void read_other_gres(struct resource_request *request, const char *list)
+{
+    struct strings items = {0};
+    strings_split(&items, str_or(list, ""), ",");
+    VEC_EACH (item, &items) {
+        char *rest = *item + (str_starts(*item, "gres/") || str_starts(*item, "gres:") ? 5 : 0);
+        const char *name = strsep(&rest, ":=");
+        const char *type = rest && parse_size(rest, 1) < 0 ? strsep(&rest, ":=") : "";
+        int64_t count = rest ? parse_size(rest, 1) : 1;
+        if (count <= 0 || str_listed_caseless("gpu none help", name) || strchr(name, '$') ||
+            request->gres_count == MAX_OTHER_GRES)
+            continue;
+        struct gres_request *gres = &request->gres[request->gres_count++];
+        str_copy(gres->name, sizeof gres->name, name);
+        str_copy(gres->type, sizeof gres->type, type);
+        gres->count = count;
+    }
+    strings_free(&items);
+}
+
+static void read_threads(struct resource_request *request, const struct directives *directives)
+{
+    const char *hint = directives_value(directives, "hint");
+    request->tasks_per_core = MAX_OF(count_of(directives, "ntasks-per-core"), 0);
+    request->threads_per_core = MAX_OF(count_of(directives, "threads-per-core"), 0);
+    if (!request->tasks_per_core && !request->threads_per_core &&
+        (str_listed(hint, "nomultithread") || str_listed(hint, "compute_bound") || str_listed(hint, "memory_bound")))
+        request->threads_per_core = 1;
+}
+
 static void read_layout(struct resource_request *request, const struct directives *directives)
 {
     const char *range = directives_value(directives, "nodes");
@@ -44,9 +69,19 @@ static void read_layout(struct resource_request *request, const struct directive
     int64_t tasks = count_of(directives, "ntasks");
     int64_t per_node = count_of(directives, "ntasks-per-node");
     request->max_nodes = nodes > 0 && !strpbrk(range, "-,") ? nodes : UNLIMITED;
+    request->top_nodes = request->max_nodes;
+    if (nodes > 0 && sbatch_count(strchr(range, '-') ? strchr(range, '-') + 1 : NULL) > 0)
+        request->top_nodes = sbatch_count(strchr(range, '-') + 1);
+    request->counts_nodes = nodes > 0;
+    request->counts_tasks = tasks > 0;
+    request->tasks_per_node = MAX_OF(per_node, 0);
+    struct strings named = {0};
+    if (nodes <= 0 && named_nodes_read(request->required_nodes, &named))
+        nodes = (int64_t)named.len;
+    strings_free(&named);
     if (nodes <= 0)
         nodes = tasks > 0 && per_node > 0 ? (tasks + per_node - 1) / per_node : 1;
-    request->tasks = tasks > 0 ? tasks : times(nodes, MAX_OF(per_node, 1));
+    request->tasks = tasks > 0 ? tasks : capped_product(nodes, MAX_OF(per_node, 1));
     request->nodes = MIN_OF(nodes, request->tasks); /* sbatch drops the nodes that would have no task */
 
     int64_t in_gres = gpus_of(request, directives, "gres");
@@ -59,43 +94,41 @@ static void read_layout(struct resource_request *request, const struct directive
     if (tasks <= 0 && per_node <= 0 && for_task && in_all)
         request->tasks = MAX_OF(in_all / for_task, 1);
     request->node_gpus = MAX_OF(on_node, for_task);
-    request->gpus = MAX_OF(in_all, MAX_OF(times(on_node, request->nodes), times(for_task, request->tasks)));
+    request->task_gpus = for_task;
+    request->job_gpus = in_all;
+    request->gpus = MAX_OF(in_all, MAX_OF(capped_product(on_node, request->nodes), capped_product(for_task, request->tasks)));
     if (tasks <= 0 && request->gpus && count_of(directives, "ntasks-per-gpu") > 0)
-        request->tasks = times(request->gpus, count_of(directives, "ntasks-per-gpu"));
+        request->tasks = capped_product(request->gpus, count_of(directives, "ntasks-per-gpu"));
 
+    request->counts_tasks |= request->tasks > request->nodes && !request->tasks_per_node;
     request->cpus_per_task = count_of(directives, "cpus-per-task");
     if (request->cpus_per_task <= 0)
         request->cpus_per_task = sbatch_tres_cpus(directives_value(directives, "tres-per-task"));
     int64_t each = MAX_OF(request->cpus_per_task, 1);
     bool overcommit = directives_find(directives, "overcommit") != NULL;
-    request->node_cpus = times(each, tasks <= 0 && !overcommit ? MAX_OF(per_node, 1) : 1);
-    request->cpus = times(each, overcommit ? request->nodes : request->tasks);
+    request->node_cpus = capped_product(each, tasks <= 0 && !overcommit ? MAX_OF(per_node, 1) : 1);
+    request->cpus = capped_product(each, overcommit ? request->nodes : request->tasks);
     int64_t for_gpu = count_of(directives, "cpus-per-gpu");
     int64_t least = count_of(directives, "mincpus");
-    request->cpus =
-        MAX_OF(request->cpus, MAX_OF(times(request->gpus, for_gpu), times(request->nodes, least)));
-    request->node_cpus = MAX_OF(request->node_cpus, MAX_OF(times(gpus_on_a_node(request), for_gpu), least));
+    request->overcommit = overcommit;
+    request->cpus_per_gpu = MAX_OF(for_gpu, 0);
+    request->least_cpus = MAX_OF(least, each);
+    request->cpus = MAX_OF(request->cpus, MAX_OF(capped_product(request->gpus, for_gpu), capped_product(request->nodes, least)));
+    request->node_cpus = MAX_OF(request->node_cpus, MAX_OF(capped_product(gpus_on_a_node(request), for_gpu), least));
 }
 
-static void read_memory(struct resource_request *request, const struct directives *directives,
-                        const struct site *site)
+static void read_memory(struct resource_request *request, const struct directives *directives)
 {
-    request->mem = (struct mem_rule){sbatch_bytes(directives_value(directives, "mem-per-cpu")),
-                                     sbatch_bytes(directives_value(directives, "mem"))};
-    int64_t per_gpu = sbatch_bytes(directives_value(directives, "mem-per-gpu"));
-    const struct partition *partition = site_partition(site, request->partitions);
-    struct mem_rule rule = request->mem;
-    if (rule.per_cpu_bytes < 0 && rule.per_node_bytes < 0 && partition && !request->exclusive &&
-        !(request->gpus && partition->job_defaults) && !site_whole_nodes(site, partition))
-        rule = site_default_mem(site, partition);
-    if (per_gpu > 0 && request->gpus)
-        request->mem.per_node_bytes = times(per_gpu, gpus_on_a_node(request));
-    if (per_gpu > 0)
-        request->mem_bytes = times(per_gpu, request->gpus);
+    struct mem_rule rule = {sbatch_bytes(directives_value(directives, "mem-per-cpu")),
+                            sbatch_bytes(directives_value(directives, "mem"))};
+    request->mem = rule;
+    request->mem_per_gpu = MAX_OF(sbatch_bytes(directives_value(directives, "mem-per-gpu")), 0);
+    if (request->mem_per_gpu)
+        request->mem_bytes = capped_product(request->mem_per_gpu, request->gpus);
     else if (rule.per_node_bytes > 0)
-        request->mem_bytes = times(rule.per_node_bytes, request->nodes);
+        request->mem_bytes = capped_product(rule.per_node_bytes, request->nodes);
     else
-        request->mem_bytes = rule.per_cpu_bytes > 0 ? times(rule.per_cpu_bytes, request->cpus) : UNKNOWN;
+        request->mem_bytes = rule.per_cpu_bytes > 0 ? capped_product(rule.per_cpu_bytes, request->cpus) : UNKNOWN;
 }
 
 void resource_request_of_script(struct resource_request *request, const struct directives *directives,
@@ -120,7 +153,9 @@ void resource_request_of_script(struct resource_request *request, const struct d
     str_copy(request->partitions, sizeof request->partitions,
              str_or(directives_value(directives, "partition"), usual ? usual->name : ""));
     read_layout(request, directives);
-    read_memory(request, directives, site);
+    read_threads(request, directives);
+    read_memory(request, directives);
+    read_other_gres(request, directives_value(directives, "gres"));
 }
 
 void resource_request_of_job(struct resource_request *request, const struct job *job)
@@ -155,10 +190,17 @@ void resource_request_of_job(struct resource_request *request, const struct job 
     if (on_node <= 0)
         on_node = sbatch_gpus(detail->tres_per_job, true, request->gpu_type, sizeof request->gpu_type);
     if (!request->gpus) /* the site does not track GPUs */
-        request->gpus = MAX_OF(times(request->node_gpus, request->nodes), on_node);
+        request->gpus = MAX_OF(capped_product(request->node_gpus, request->nodes), on_node);
+    read_other_gres(request, detail->tres_per_node);
+    request->top_nodes = UNLIMITED;
+    request->least_cpus = request->node_cpus;
+    request->job_gpus = request->gpus;
+    /* The CPUs are sure, and the count of tasks is not: it may be missing, or overcommitted. */
+    request->tasks = MAX_OF(request->cpus / MAX_OF(request->cpus_per_task, 1), request->nodes);
+    request->counts_tasks = job->tasks > 0 && !request->gpus;
     /* Slurm does not say whether the least memory is a node's or a CPU's; the total does. */
     int64_t least = parse_size(detail->min_memory, MIB);
-    if (least > 0 && times(least, request->nodes) == job->mem_alloc_bytes)
+    if (least > 0 && capped_product(least, request->nodes) == job->mem_alloc_bytes)
         request->mem.per_node_bytes = least;
     else if (job->mem_alloc_bytes > 0)
         request->mem.per_cpu_bytes = job->mem_alloc_bytes / request->cpus;
@@ -184,10 +226,14 @@ static int64_t plain_amount(const struct resource_request *request, const char *
         return MAX_OF(request->mem_bytes, 0) / MIB;
     if (str_eq(tres, "node"))
         return request->nodes;
-    if (request->tres)
-        return requested_amount_in(request->tres, tres);
     bool of_type = str_starts(tres, "gres/gpu:") && str_eq_caseless(tres + 9, request->gpu_type);
-    return of_type || str_eq(tres, "gres/gpu") ? request->gpus : 0;
+    bool is_gpus = of_type || str_eq(tres, "gres/gpu");
+    if (request->tres && !(is_gpus && request->is_granted))
+        return requested_amount_in(request->tres, tres);
+    for (size_t i = 0; i < request->gres_count; i++)
+        if (str_starts(tres, "gres/") && str_eq_caseless(tres + 5, request->gres[i].name))
+            return capped_product(request->gres[i].count, request->nodes);
+    return is_gpus ? request->gpus : 0;
 }
 
 /* A weight is for each MiB of a size, or for each one of a count, unless it names a unit: Mem=0.25g. */
@@ -228,12 +274,17 @@ double resource_request_billing(const struct resource_request *request, const st
 int64_t requested_amount(const struct resource_request *request, const char *tres, const struct site *site,
                          const struct partition *partition)
 {
-    if (request->tres)
+    if (request->tres && !request->is_granted)
         return requested_amount_in(request->tres, tres);
     if (!str_eq(tres, "billing"))
         return plain_amount(request, tres);
     double billing = resource_request_billing(request, site, partition);
     return billing >= 0 && billing < INT32_MAX ? (int64_t)billing : INT32_MAX;
+}
+
+struct label gres_amount(int64_t count)
+{
+    return count >= MIB ? format_size_short(count) : format_count(count);
 }
 
 char *amount_describe(const char *tres, int64_t amount)
@@ -245,7 +296,7 @@ char *amount_describe(const char *tres, int64_t amount)
     if (str_eq(tres, "node"))
         return xasprintf(ngettext("%s node", "%s nodes", many), count.text);
     if (str_eq(tres, "mem"))
-        return xasprintf(_("%s of memory"), format_size(times(amount, MIB)).text);
+        return xasprintf(_("%s of memory"), format_size(capped_product(amount, MIB)).text);
     if (str_eq(tres, "gres/gpu"))
         return xasprintf(ngettext("%s GPU", "%s GPUs", many), count.text);
     if (str_starts(tres, "gres/gpu:"))
@@ -273,5 +324,7 @@ char *resource_request_describe(const struct resource_request *request)
     add_amount(&text, "mem", request->mem_bytes / MIB);
     add_amount(&text, gpu, request->gpus);
     free(gpu);
+    for (size_t i = 0; i < request->gres_count; i++)
+        buf_printf(&text, ", %s:%s", request->gres[i].name, gres_amount(request->gres[i].count).text);
     return buf_take(&text);
 }

@@ -22,11 +22,6 @@ static bool ignores(const struct plan *plan, const char *code)
     return *plan->config->findings_ignore && str_listed(plan->config->findings_ignore, code);
 }
 
-static int64_t divide_up(int64_t amount, int64_t parts)
-{
-    return amount / parts + (amount % parts != 0);
-}
-
 static bool knows_memory(const struct plan *plan)
 {
     return plan->peak->node_bytes > 0 && !plan->peak->mem_doubted;

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "judge/limits/allocation.h"
 #include "judge/limits/partition_fit.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -167,26 +168,46 @@ double usage_factor_of(const struct site *site, const char *qos)
     return rules && rules->usage_factor >= 0 ? rules->usage_factor : 1;
 }
 
+/* A waiting job's record has what it asks for, and it will be charged for what it gets. */
+static int64_t amount_held(const char *tres, const struct site *site, const struct job *job)
+{
+    const struct partition *partition = site_partition(site, str_or(job->partition, ""));
+    int64_t recorded = requested_amount_in(job->tres, tres);
+    if (job_phase(job) != PHASE_WAITING)
+        return recorded;
+    struct resource_request request;
+    resource_request_of_job(&request, job);
+    struct allocation allocation = allocation_for(site, partition, &request);
+    request = allocation_request(&request, &allocation.likely);
+    return allocation.known ? MAX_OF(requested_amount(&request, tres, site, partition), recorded) : recorded;
+}
+
 static double charge_for(const struct balance *balance, const struct site *site, const struct job *job,
                          int64_t seconds)
 {
-    double amount = balance->tres ? (double)requested_amount_in(job->tres, balance->tres) : 1;
+    double amount = balance->tres ? (double)amount_held(balance->tres, site, job) : 1;
     return amount * usage_factor_of(site, job->qos) * (double)MAX_OF(seconds, 0) / MINUTE;
 }
 
 void balance_commit(struct balance *balance, const struct site *site, const struct jobs *queue)
 {
     double running = 0;
+    const struct job *priced = NULL; /* one allocation serves a row of like jobs */
+    double price = 0;
     balance->waiting = 0;
     VEC_EACH (each, queue) {
         const struct job *job = *each;
         if (job->limit_s == UNLIMITED || str_eq(job->reason, "DependencyNeverSatisfied") ||
             !covers(balance, site, job))
             continue;
-        if (job_phase(job) == PHASE_WAITING)
-            balance->waiting += (double)job_id_count(job->id) * charge_for(balance, site, job, job->limit_s);
-        else if (job_phase(job) == PHASE_RUNNING && job->state != STATE_COMPLETING)
+        if (job_phase(job) == PHASE_WAITING) {
+            if (!priced || priced->tres != job->tres || priced->partition != job->partition ||
+                priced->qos != job->qos || priced->limit_s != job->limit_s)
+                price = charge_for(balance, site, priced = job, job->limit_s);
+            balance->waiting += (double)job_id_count(job->id) * price;
+        } else if (job_phase(job) == PHASE_RUNNING && job->state != STATE_COMPLETING) {
             running += charge_for(balance, site, job, job->limit_s - MAX_OF(job->elapsed_s, 0));
+        }
     }
     /* The controller's figure has the jobs that are hidden too, and is of the same moment as its use. */
     if (!balance->booked)

@@ -2,7 +2,9 @@
 
 #include <stdio.h>
 
+#include "judge/limits/allocation.h"
 #include "judge/limits/job_limits.h"
+#include "judge/usage/balance.h"
 #include "util/buf.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -22,42 +24,14 @@ static int64_t default_time(const struct resource_request *request, const struct
     return seconds;
 }
 
-static int64_t on_all_nodes(const struct resource_request *request, int64_t each)
-{
-    return (int64_t)fmin((double)request->nodes * (double)each, 1e18);
-}
-
 struct resource_request job_cost_granted(const struct resource_request *request, const struct site *site,
                                          const struct partition *partition)
 {
-    struct resource_request granted = *request;
-    granted.exclusive |= site_whole_nodes(site, partition);
+    struct allocation allocation = allocation_for(site, partition, request);
+    struct resource_request granted = allocation_request(request, &allocation.dearest);
+    granted.exclusive = !allocation.known && (request->exclusive || site_whole_nodes(site, partition));
     if (partition && granted.time_s == UNKNOWN)
         granted.time_s = default_time(request, site, partition);
-    if (!partition || !partition->members.len)
-        return granted;
-    int64_t threads = 1;
-    int64_t node_gpu_count = 0;
-    VEC_EACH (each, &partition->members) {
-        const struct node *node = *each;
-        if (node->cpus > node->sockets * node->cores_per_socket) /* some sites count cores as CPUs */
-            threads = MAX_OF(threads, node->threads_per_core);
-        node_gpu_count = MAX_OF(node_gpu_count, node_gpus(node, NULL));
-    }
-    granted.cpus = (granted.cpus + threads - 1) / threads * threads;
-    if (granted.exclusive) {
-        int64_t node_cpus = partition->max_node_cpus;
-        granted.nodes = MAX_OF(granted.nodes, (granted.cpus + node_cpus - 1) / MAX_OF(node_cpus, 1));
-        granted.cpus = MAX_OF(granted.cpus, on_all_nodes(&granted, node_cpus));
-        granted.gpus = MAX_OF(granted.gpus, on_all_nodes(&granted, node_gpu_count));
-        granted.exclusive = false; /* it is all spelt out now */
-        if (granted.mem.per_node_bytes > 0)
-            granted.mem_bytes = on_all_nodes(&granted, granted.mem.per_node_bytes);
-        else
-            granted.mem.per_node_bytes = 0;
-    }
-    if (granted.mem.per_node_bytes == 0)
-        granted.mem_bytes = on_all_nodes(&granted, partition->max_node_bytes);
     return granted;
 }
 
@@ -69,9 +43,11 @@ void job_cost_raise(struct job_cost *cost, const struct resource_request *grante
     double seconds = (double)granted->time_s * (double)MAX_OF(granted->array_tasks, 1);
     cost->cpu_s = fmax(cost->cpu_s, seconds * (double)granted->cpus);
     cost->gpu_s = fmax(cost->gpu_s, seconds * (double)granted->gpus);
-    if (partition)
-        cost->billing_s =
-            fmax(cost->billing_s, seconds * (double)requested_amount(granted, "billing", site, partition));
+    if (!partition)
+        return;
+    cost->usage_factor = usage_factor_of(site, granted->qos);
+    cost->billing_s = fmax(cost->billing_s, seconds * cost->usage_factor *
+                                                (double)requested_amount(granted, "billing", site, partition));
 }
 
 char *job_cost_describe(const struct job_cost *cost, const struct config *config)
@@ -90,6 +66,8 @@ char *job_cost_describe(const struct job_cost *cost, const struct config *config
     }
     if (priced)
         buf_printf(&text, " (%s)", format_money(config, cost->billing_s).text);
+    if (cost->usage_factor >= 0 && cost->usage_factor != 1)
+        buf_printf(&text, _(", since its QOS counts each hour as %g"), cost->usage_factor);
     return buf_take(&text);
 }
 

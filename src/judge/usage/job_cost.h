@@ -10,9 +10,10 @@
 /* In resource-seconds; NAN where unknown, as without a time limit. */
 struct job_cost {
     double cpu_s, gpu_s, billing_s;
+    double usage_factor; /* of its QOS, which billing_s includes */
 };
 
-#define JOB_COST_UNKNOWN ((struct job_cost){NAN, NAN, NAN})
+#define JOB_COST_UNKNOWN ((struct job_cost){NAN, NAN, NAN, NAN})
 
 /* REQUEST as PARTITION, which may be NULL, would grant it: with its default time, whole cores and whole
  * nodes. */

@@ -91,13 +91,37 @@ static void report(struct findings *findings, const struct finding *shortfall,
     }
 }
 
+/* A script for another cluster goes by rules that are not known here. */
+static const struct site *site_for(const struct directives *directives, const struct cost_setup *setup)
+{
+    return directives_find(directives, "clusters") || directives_find(directives, "cluster") ? NULL : setup->site;
+}
+
+struct allocation script_allocation(const struct directives *directives, const struct cost_setup *setup)
+{
+    const struct site *site = site_for(directives, setup);
+    struct resource_request asked;
+    struct strings names = {0};
+    resource_request_of_script(&asked, directives, site);
+    asked.user = setup->user;
+    struct allocation all = allocation_for(site, NULL, &asked);
+    strings_split(&names, asked.partitions, ",");
+    VEC_EACH (name, &names) {
+        const struct partition *partition = site_partition(site, *name);
+        struct resource_request request = asked;
+        if (partition)
+            job_limits_apply_defaults(&request, site, partition, setup->queue_info);
+        struct allocation here = allocation_for(site, partition, &request);
+        allocation_include(&all, &here);
+    }
+    strings_free(&names);
+    return all;
+}
+
 struct job_cost script_cost(const struct directives *directives, const struct cost_setup *setup,
                             struct findings *findings)
 {
-    /* A script for another cluster is billed by rules that are not known here. */
-    const struct site *site =
-        directives_find(directives, "clusters") || directives_find(directives, "cluster") ? NULL
-                                                                                          : setup->site;
+    const struct site *site = site_for(directives, setup);
     struct job_cost cost = JOB_COST_UNKNOWN;
     struct finding mildest = {0};
     struct resource_request asked;

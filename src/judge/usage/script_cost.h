@@ -2,6 +2,7 @@
 #ifndef SJTOP_JUDGE_USAGE_SCRIPT_COST_H
 #define SJTOP_JUDGE_USAGE_SCRIPT_COST_H
 
+#include "judge/limits/allocation.h"
 #include "judge/usage/job_cost.h"
 #include "model/finding.h"
 #include "model/queue_info.h"
@@ -17,7 +18,9 @@ struct cost_setup {
  * lines. */
 struct job_cost script_cost(const struct directives *directives, const struct cost_setup *setup,
                             struct findings *findings);
-/* The same for the sbatch COMMAND that submits JOB's script again. */
+/* What it would get in any of its partitions. */
+struct allocation script_allocation(const struct directives *directives, const struct cost_setup *setup);
+/* The cost of the sbatch COMMAND that submits JOB's script again. */
 struct job_cost script_cost_again(const struct job *job, const struct strings *command,
                                   const struct site *site);
 

@@ -1,5 +1,7 @@
 /* A job that lacks nodes: they are busy, down or reserved, or its partition has none that would do. */
+#include "judge/limits/capacity.h"
 #include "judge/limits/named_nodes.h"
+#include "judge/limits/node_share.h"
 #include "judge/limits/partition_fit.h"
 #include "judge/waiting/why_parts.h"
 #include "model/hostlist.h"
@@ -139,7 +141,7 @@ static void suggest_any_node(struct why *why, const struct partition *partition,
     struct partition left = named_nodes_left(why->site, partition, &anywhere);
     int64_t usable = 0;
     VEC_EACH (node, &left.members)
-        usable += !is_out(*node) && node_suits(*node, &anywhere);
+        usable += !is_out(*node) && node_suits(why->site, partition, *node, &anywhere);
     if (at_once ? why_would_start(why, partition, &anywhere) : usable >= anywhere.nodes)
         why_suggest(why, "any-node", why_command(why->job, "update", "ReqNodeList="), "%s",
                     _("If it need not run on those very nodes, let Slurm choose."));
@@ -160,7 +162,7 @@ static void name_nodes_out(struct why *why, const struct partition *partition)
     bool lacks_required = first != NULL;
     struct partition left = named_nodes_left(why->site, partition, &why->request);
     VEC_EACH (node, &left.members) {
-        if (!node_suits(*node, &why->request))
+        if (!node_suits(why->site, partition, *node, &why->request))
             continue;
         usable += !is_out(*node);
         if (is_out(*node)) {
@@ -192,6 +194,22 @@ void why_nodes(struct why *why)
         name_nodes_out(why, why_partition(why));
 }
 
+static void name_scarce_gres(struct why *why, const struct partition *partition)
+{
+    struct demand demand;
+    demand_of(&demand, why->site, partition, &why->request);
+    demand.now = true;
+    for (size_t i = 0; i < why->request.gres_count; i++) {
+        const struct gres_request *gres = &why->request.gres[i];
+        int64_t most = 0;
+        VEC_EACH (node, &partition->members)
+            most = MAX_OF(most, node_gres_supply(&demand, *node, i));
+        if (most < gres->count)
+            why_say(why, _("It needs %s of %s on a node, and the most that one has free is %s."),
+                    gres_amount(gres->count).text, gres->name, gres_amount(most).text);
+    }
+}
+
 void why_turn(struct why *why)
 {
     const struct partition *partition = why_partition(why);
@@ -207,10 +225,10 @@ void why_turn(struct why *why)
         why_say(why, _("It excludes %s."), why->request.excluded_nodes);
     struct partition left = named_nodes_left(why->site, partition, &why->request);
     VEC_EACH (node, &left.members) {
-        if (!node_suits(*node, &why->request))
+        if (!node_suits(why->site, partition, *node, &why->request))
             continue;
         suitable++;
-        cpus += node_free_cpus(*node);
+        cpus += capacity_free_cpus(why->site, partition, *node, why->request.user);
         mem += node_free_mem(*node);
         gpus += node_free_gpus(*node, str_or(why->request.gpu_type, NULL));
     }
@@ -228,6 +246,7 @@ void why_turn(struct why *why)
                 count.text, partition->name, free_cpus, free_rest);
     free(free_cpus);
     free(free_rest);
+    name_scarce_gres(why, &left);
     VEC_FREE(&left.members);
     if (why->request.required_nodes)
         suggest_any_node(why, partition, true);

@@ -1,7 +1,7 @@
 /* Which of a job's partitions can run it. */
 #include <stdlib.h>
 
-#include "judge/limits/named_nodes.h"
+#include "judge/limits/allocation.h"
 #include "judge/limits/partition_fit.h"
 #include "judge/waiting/why_parts.h"
 #include "util/i18n.h"
@@ -10,11 +10,8 @@
 char *why_refusal(const struct why *why, const struct partition *partition,
                   const struct resource_request *request, const char **option)
 {
-    char *refusal = partition_refusal(why->site, partition, request, option);
-    if (refusal)
-        return refusal;
-    *option = "nodelist";
-    return named_nodes_refusal(why->site, partition, request);
+    struct allocation allocation;
+    return allocation_of(&allocation, why->site, partition, request, option);
 }
 
 /* A partition that is being drained still starts the jobs that it has. */

@@ -56,7 +56,7 @@ static void write_node(struct json *json, const struct site *site, const struct 
     json_string(json, "features", node->features);
     json_count(json, "cpus", node->cpus);
     json_count(json, "cpus_alloc", node->cpus_used);
-    json_count(json, "cpus_free", node_free_cpus(node));
+    json_count(json, "cpus_free", capacity_free_cpus(site, NULL, node, NULL));
     json_count(json, "threads_per_core", node->threads_per_core);
     json_count(json, "mem_bytes", node->mem_bytes);
     json_count(json, "mem_alloc_bytes", node->mem_used_bytes);

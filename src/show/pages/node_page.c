@@ -30,7 +30,7 @@ void nodes_list(struct page *page, const struct site *site, const struct node *c
             nodes_gpu_text(&node->gpus, capacity_has_room(site, node), capacity_idle_gpus(site, node));
         grid_put(&grid, STYLE_BOLD, node->name);
         grid_put(&grid, node_use_style(node->use), node_use_word(node->use));
-        grid_printf(&grid, style, "%s/%s", format_count(node_free_cpus(node)).text,
+        grid_printf(&grid, style, "%s/%s", format_count(capacity_free_cpus(site, NULL, node, NULL)).text,
                     format_count(node->cpus).text);
         grid_printf(&grid, style, "%s/%s", format_size_short(node_free_mem(node)).text,
                     format_size_short(node->mem_bytes).text);

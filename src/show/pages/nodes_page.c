@@ -76,7 +76,7 @@ static void put_free(struct grid *grid, const struct site *site, const struct pa
     grid_put(grid, STYLE_PLAIN, known ? gpus : NULL);
     free(gpus);
     if (capacity.roomiest)
-        grid_printf(grid, STYLE_PLAIN, _("%s CPUs, %s"), format_count(node_free_cpus(capacity.roomiest)).text,
+        grid_printf(grid, STYLE_PLAIN, _("%s CPUs, %s"), format_count(capacity.roomiest_cpus).text,
                     format_size_short(node_free_mem(capacity.roomiest)).text);
     else
         grid_put(grid, STYLE_PLAIN, known ? "" : NULL);

@@ -140,6 +140,10 @@ static void add_node(struct site *site, const struct record *record)
     struct node *node = VEC_ADD(&site->nodes);
     node->name = intern(get(record, "NodeName"));
     node->features = intern(get(record, "AvailableFeatures"));
+    node->partitions = intern(get(record, "Partitions"));
+    char *owner = get(record, "Owner"); /* ada(1000) */
+    node->owner = intern(strsep(&owner, "("));
+    node->weight = parse_count(get(record, "Weight"));
     node->arch = intern(get(record, "Arch"));
     node->os = intern(get(record, "OS"));
     node->sockets = small(record, "Sockets");
@@ -207,6 +211,8 @@ void site_read(struct site *site, enum site_part part, const char *text, const c
 {
     site_forget(site, part);
     site->known |= SITE_BIT(part);
+    if (part == SITE_NODES)
+        str_copy(site->user, sizeof site->user, user);
     if (part == SITE_LIMITS) {
         limits_read(&site->limits, text, user);
         return;
