@@ -1,4 +1,5 @@
 #include "cli/report.h"
+#include "script/sbatch_variables.h"
 #include "script/script_edit.h"
 #include "show/draw/diff.h"
 #include "show/export/job_set_json.h"
@@ -14,7 +15,8 @@ struct patch {
     struct report report;
     char *script, *path; /* NULL until one is found */
     char *edited;
-    struct page words; /* for stderr, since stdout is for patch */
+ bool is_overridden; /* in part, by SBATCH_* variables */
+ struct page words; /* for stderr, since stdout is for patch */
     struct strings options;
     struct sizing sizing; /* of the last component */
 };
@@ -52,6 +54,23 @@ static bool has_own_directives(const struct job *component)
     return submission.has_directives;
 }
 
+/* A line that a variable overrides would change nothing, so it is taken out of VALUES. */
+static void leave_to_variables(int64_t *values)
+{
+    struct submit_line line;
+    sbatch_line_of_variables(&line, environ);
+    VEC_EACH (given, &line.options)
+        for (enum sized_option option = 0; option < SIZED_COUNT; option++) {
+            const char *name = sized_option_names[option];
+            if (!values[option] || given->fault || !sbatch_options_clash(given->option, sbatch_option_named(name, UNKNOWN)))
+                continue;
+            cli_warn(_("An SBATCH_* variable overrides the script with %s. Make it give --%s=%s, or unset it."),
+                     given->word, name, sizing_value(option, values[option]).text);
+            values[option] = 0;
+        }
+    submit_line_free(&line);
+}
+
 static void advise_on(struct patch *patch, uint32_t index)
 {
     const struct report *report = &patch->report;
@@ -76,8 +95,12 @@ static void advise_on(struct patch *patch, uint32_t index)
         if (patch->words.lines.len)
             return;
     } else if (job->key.kind != ID_HET || has_own_directives(job)) {
-        char *edited = script_apply(patch->edited ? patch->edited : patch->script,
-                                    job->key.kind == ID_HET ? (int)job->key.index : 0, patch->sizing.values);
+        int64_t values[SIZED_COUNT];
+ memcpy(values, patch->sizing.values, sizeof values);
+ leave_to_variables(values);
+ patch->is_overridden |= memcmp(values, patch->sizing.values, sizeof values) != 0;
+ char *edited = script_apply(patch->edited ? patch->edited : patch->script,
+                                    job->key.kind == ID_HET ? (int)job->key.index : 0, values);
         free(patch->edited);
         patch->edited = edited;
     }
@@ -127,9 +150,9 @@ static void print_patch(struct patch *patch)
         page_print(&patch->words, stderr, false);
     } else if (patch->options.len && !patch->edited) {
         page_print(&patch->words, stdout, call->color);
-    } else {
-        if (patch->options.len)
-            cli_warn(_("%s already asks for what job %s needs."), name, patch->report.ids);
+    } else if (!patch->is_overridden) {
+ if (patch->options.len)
+ cli_warn(_("%s already asks for what job %s needs."), name, patch->report.ids);
         else
             cli_warn(_("There is no change to advise for job %s."), patch->report.ids);
         if (!patch->options.len || patch->sizing.notes & NOTE_BIT(COMMAND_LINE))

@@ -2,6 +2,7 @@
 
 #include "script/directives.h"
 #include "script/purpose.h"
+#include "script/sbatch_variables.h"
 #include "script/submission_commands.h"
 #include "util/str.h"
 
@@ -59,6 +60,18 @@ static void set_nodes(struct submission *submission, const char *value)
         strpbrk(value, "-,") && parse_count(value + strcspn(value, "-,") + 1) != submission->nodes;
 }
 
+static void take_gpus(struct submission *submission, const char *name, const char *value)
+{
+    char type[8];
+    int32_t *count = str_listed("gres gpus-per-node", name)            ? &submission->node_gpus
+                     : str_listed("gpus-per-task tres-per-task", name) ? &submission->task_gpus
+                     : str_eq(name, "gpus")                            ? &submission->job_gpus
+                                                                       : NULL;
+    if (count)
+        *count = MAX_OF(as_count(sbatch_gpus(value, !str_starts(name, "gpus"), type, sizeof type)),
+                        str_eq(name, "gres") ? 0 : *count);
+}
+
 /* Returns the option if it is one that advice may set, else SIZED_COUNT. */
 static enum sized_option take_option(struct submission *submission, const char *name, const char *value)
 {
@@ -77,7 +90,14 @@ static enum sized_option take_option(struct submission *submission, const char *
         submission->cpus_per_task = as_count(sbatch_tres_cpus(value));
         submission->places_cpus = true; /* sbatch refuses another count in --cpus-per-task */
     }
-    if (str_eq(name, "signal"))
+    take_gpus(submission, name, value);
+    if (option != SIZED_COUNT && forms[option])
+        submission->mem_bytes = MAX_OF(sbatch_bytes(value), 0);
+    if (str_eq(name, "threads-per-core"))
+        submission->threads_per_core = as_count(sbatch_count(value));
+    else if (str_eq(name, "hint"))
+        submission->threads_per_core = !str_eq(value, "multithread");
+    else if (str_eq(name, "signal"))
         take_signal(submission, str_or(value, ""));
     else if (str_eq(name, "time-min"))
         submission->least_time_s = sbatch_seconds(value);
@@ -111,15 +131,20 @@ struct label sizing_value(enum sized_option option, int64_t value)
     return label;
 }
 
-static void take_command_line(struct submission *submission, const char *text)
+static void take_overrides(struct submission *submission, const struct directives *options)
 {
-    struct submit_line line;
-    submit_line_read(&line, text);
-    VEC_EACH (given, &line.options) {
+    VEC_EACH (given, options) {
         enum sized_option sized =
             given->fault ? SIZED_COUNT : take_option(submission, given->option->name, given->value);
         submission->on_command_line |= sized == SIZED_COUNT ? 0 : 1U << sized;
     }
+}
+
+static void take_command_line(struct submission *submission, const char *text)
+{
+    struct submit_line line;
+    submit_line_read(&line, text);
+    take_overrides(submission, &line.options);
     if (line.wrapped) {
         submission_scan_commands(submission, line.wrapped);
         submission->known = !strstr(line.wrapped, " -");
@@ -163,6 +188,12 @@ void submission_of(const struct job *job, const char *script, struct submission 
     if (script)
         take_script(out, script, job->key.kind == ID_HET ? (int)MIN_OF(job->key.index, INT16_MAX) : 0);
     bool from_script = out->has_directives = out->known;
+    if (job->archived && job->archived->variables.len) {
+        struct submit_line line;
+        sbatch_line_of_variables(&line, job->archived->variables.at);
+        take_overrides(out, &line.options);
+        submit_line_free(&line);
+    }
     if (job->detail && job->detail->submit_line && job->key.kind != ID_HET)
         take_command_line(out, job->detail->submit_line);
     out->idles_on_purpose |= job->detail && purpose_is_interactive(job->detail->submit_line);
@@ -178,6 +209,16 @@ void submission_of(const struct job *job, const char *script, struct submission 
 
 void submission_mark_job(const struct submission *submission, struct job *job)
 {
+    /* Slurm counts GPUs only where gres/gpu is in AccountingStorageTRES. Elsewhere the request alone has them. */
+    struct submission asked = *submission;
+    if (job->detail && job->detail->tres_per_node)
+        take_gpus(&asked, "gres", job->detail->tres_per_node);
+    char type[8];
+    if (job->detail && job->detail->tres_per_job)
+        asked.job_gpus = as_count(sbatch_gpus(job->detail->tres_per_job, true, type, sizeof type));
+    int64_t gpus = MAX_OF((int64_t)asked.node_gpus * MAX_OF(job->node_count, 1), asked.task_gpus * tasks_of(&asked, job));
+    if (job->gpus <= 0 && !job->script_changed && MAX_OF(gpus, asked.job_gpus) > 0)
+        job->gpus = as_count(MAX_OF(gpus, asked.job_gpus));
     job->exclusive |= submission->exclusive;
     job->checkpoints |= submission->requeues_itself;
 }

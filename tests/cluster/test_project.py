@@ -63,7 +63,7 @@ JUDGE_CALLS = {
     # Words and arithmetic on what was judged, and the parts of an analysis's set.
     "show ui cli monitor": """
         array_remaining_s balance_committed balance_hours balance_left balance_owner balance_unit basis_name capacity_free
-        capacity_has_room capacity_idle_gpus capacity_node capacity_node_count capacity_of comparison_free core_verdict_words efficiency_cores
+        capacity_free_cpus capacity_has_room capacity_idle_gpus capacity_node capacity_node_count capacity_of comparison_free core_verdict_words efficiency_cores
         efficiency_shown_mem_pct run_script
         ending_needs_redoing facts_ran_long forecast_name format_money format_span_rough group_title job_cost_describe
         job_name_stem job_set_facts job_set_filter_takes job_set_fold job_set_group job_set_rank_names job_set_rows_of

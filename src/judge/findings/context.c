@@ -1,5 +1,6 @@
 #include "judge/findings/context.h"
 
+#include "judge/limits/allocation.h"
 #include "model/hostlist.h"
 #include "model/site.h"
 #include "util/str.h"
@@ -108,10 +109,27 @@ static void take_site(const struct job *job, const struct site *site, struct con
     const struct node *node = job->nodes ? site_node(site, job->nodes) : NULL;
     if (!node && partition->members.len)
         node = partition->members.at[0];
-    /* Some sites count cores, not threads, as CPUs. */
     if (node && node->threads_per_core > 0)
-        out->threads_per_core =
-            node->cpus > node->sockets * node->cores_per_socket ? node->threads_per_core : 1;
+        out->threads_per_core = (int)node_threads(node);
+}
+
+/* Whether the site adds that many CPUs for the job's memory or GPUs. */
+static bool site_adds_cpus(const struct job *job, const struct site *site)
+{
+    const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
+    int64_t nodes = MAX_OF(job->node_count, 1);
+    struct resource_request request = {.nodes = nodes,
+                                       .max_nodes = nodes,
+                                       .top_nodes = nodes,
+                                       .tasks = MAX_OF(job->req_cpus, nodes),
+                                       .gpus = MAX_OF(job->gpus, 0),
+                                       .node_gpus = MAX_OF(job->gpus, 0) / nodes,
+                                       .mem = {UNKNOWN, job->mem_alloc_bytes > 0 ? job->mem_alloc_bytes / nodes : UNKNOWN}};
+    if (!partition || (!request.gpus && site_max_mem(site, partition).per_cpu_bytes <= 0) ||
+        (!request.gpus && parse_size(job->req_mem, MIB) < job->mem_alloc_bytes))
+        return false;
+    struct allocation allocation = allocation_for(site, partition, &request);
+    return allocation.known && allocation.most.cpus >= job->cpus;
 }
 
 void context_of(const struct job *job, const struct site *site, struct context *out)
@@ -127,7 +145,7 @@ void context_of(const struct job *job, const struct site *site, struct context *
     /* Slurm rounds a request up to whole cores; more than that came with whole nodes. */
     if (job->req_cpus > 0 && job->req_cpus < job->cpus && !out->whole_nodes) {
         int threads = out->threads_per_core ? out->threads_per_core : 2;
-        out->whole_nodes = job->cpus > threads * (int64_t)job->req_cpus;
+        out->whole_nodes = job->cpus > threads * (int64_t)job->req_cpus && !site_adds_cpus(job, site);
         out->threads_per_core = out->whole_nodes ? out->threads_per_core : threads;
         out->asked_cpus = out->whole_nodes ? job->cpus : job->req_cpus;
     }

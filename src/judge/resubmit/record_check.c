@@ -1,6 +1,6 @@
 #include "judge/resubmit/record_check.h"
 
-#include "judge/limits/resource_request.h"
+#include "judge/limits/allocation.h"
 #include "model/log_name.h"
 #include "script/submission.h"
 #include "util/buf.h"
@@ -167,10 +167,10 @@ static enum agreement compare_shape(const struct job_record *record, const struc
     int64_t cpus = job->req_cpus > 0 ? job->req_cpus : job->cpus;
     if (asked.cpus == cpus)
         return job->node_count <= asked.tasks ? AGREEMENT_SAME : AGREEMENT_UNKNOWN;
-    bool may_differ =
-        job->req_cpus <= 0 || has_gpu_defaults(record, &asked) || asked.exclusive ||
-        site_max_mem(record->site, partition_of(record)).per_cpu_bytes > 0 ||
-        site_whole_nodes(record->site, partition_of(record)) || job->node_count > asked.nodes ||
+    struct allocation allocation = allocation_for(record->site, partition_of(record), &asked);
+    bool site_may_add = allocation.known ? allocation.most.cpus != asked.cpus || allocation.has_hidden_nodes
+                                         : has_gpu_defaults(record, &asked) || asked.exclusive;
+    bool may_differ = job->req_cpus <= 0 || site_may_add || job->node_count > asked.nodes ||
         job->cpus > cpus ||
         find_any(&request->options, "overcommit hint threads-per-core cores-per-socket nodelist "
                                     "sockets-per-node extra-node-info ntasks-per-socket "

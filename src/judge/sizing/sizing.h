@@ -56,8 +56,8 @@
     X(SITE_MINIMUM, "site-minimum", \
       N_("Its QOS takes no smaller job. To ask for less, use another partition or QOS.")) \
     X(COMMAND_LINE, "command-line", \
-      N_("Some of these were given on sbatch's command line, which overrides the script: change them " \
-         "there."))
+      N_("Some of these came from sbatch's command line or SBATCH_* variables, which override the script: " \
+         "change them there."))
 
 enum sizing_note {
 #define X(name, code, text) NOTE_##name,
