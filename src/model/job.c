@@ -97,7 +97,8 @@ void job_set_tres(struct job *job, const char *tres)
     set_if_known(&job->node_count, parse_size(values[1], 1));
     set_if_known(&job->gpus, tres_gpus(tres));
     int64_t memory = parse_size(values[2], MIB);
-    if (memory > 0)
+    /* Where memory is not handed out, a node often has the RealMemory of 1 that it was left with. */
+    if (memory > MAX_OF(job->node_count, 1) * MIB)
         job->mem_alloc_bytes = memory;
 }
 
@@ -166,6 +167,8 @@ void job_take_files(struct job *job, const struct job *old)
     if (!job->archived)
         job->archived = archived_share(old->archived);
     job->files = old->files;
+    job->mem_alloc_bytes = job->mem_alloc_bytes > 0 ? job->mem_alloc_bytes : old->mem_alloc_bytes;
+    job->gpus = job->gpus > 0 ? job->gpus : MAX_OF(job->gpus, old->gpus); /* which the site may not count */
 #define X(flag) job->flag |= old->flag
     X(script_changed), X(ran_before), X(checkpoints), X(resized), X(exclusive);
     X(idles_on_purpose), X(stops_near_limit), X(ends_by_cancel), X(leaves_background_work), X(starts_ranks),

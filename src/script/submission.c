@@ -219,6 +219,8 @@ void submission_mark_job(const struct submission *submission, struct job *job)
     int64_t gpus = MAX_OF((int64_t)asked.node_gpus * MAX_OF(job->node_count, 1), asked.task_gpus * tasks_of(&asked, job));
     if (job->gpus <= 0 && !job->script_changed && MAX_OF(gpus, asked.job_gpus) > 0)
         job->gpus = as_count(MAX_OF(gpus, asked.job_gpus));
+    if (submission->mem_bytes == MIB && job->mem_alloc_bytes == UNKNOWN) /* that job_set_tres took for none */
+ job->mem_alloc_bytes = MAX_OF(job->node_count, 1) * MIB;
     job->exclusive |= submission->exclusive;
     job->checkpoints |= submission->requeues_itself;
 }

@@ -44,6 +44,8 @@ def draw_options(rng, conf):
     maybe(0.15, ("partition", *re.findall(r"^PartitionName=(\S+)", conf, re.M)))
     maybe(0.4, ("nodes", 1, 1, 1, 1, 1, 2, 2, 2, 2, 3, "1-2"))
     maybe(0.55, *[("ntasks", 1, 1, 2, 2, 2, 3, 4, 4, 5, 6, 8, 12)] * 2, ("ntasks-per-node", 1, 1, 2, 2, 3, 4, 8))
+    if options and options[-1].startswith("--ntasks="):
+        maybe(0.1, ("ntasks-per-node", 1, 2, 4))
     threaded = maybe(0.5, ("cpus-per-task", 1, 1, 2, 2, 2, 2, 3, 3, 4, 4, 6, 8, 12))
     has_gpus = maybe(
         0.25, ("gres", "gpu:1", "gpu:1", "gpu:1", "gpu:2", "gpu:2", "gpu:3", "gpu:a100:1", "gpu:v100:1"), ("gpus", 1, 1, 2, 2, 3), ("gpus-per-node", 1, 2)
@@ -61,7 +63,7 @@ def draw_options(rng, conf):
             ("mem-per-cpu", "100M", "250M", "500M", "900M", "1G", "2000", "3000M"),
         )
     maybe(0.12, ("exclusive",))
-    maybe(0.15, ("hint", "nomultithread"), ("threads-per-core", 1))
+    maybe(0.15, ("hint", "nomultithread"), ("hint", "nomultithread"), ("threads-per-core", 1), ("ntasks-per-core", 1))
     maybe(0.2 if "Features" in conf else 0.01, ("constraint", "intel", "amd", "amd&big", "intel|big"))
     maybe(0.08, ("nodelist", *nodes), ("exclude", *nodes))
     maybe(0.03, ("mincpus", 2, 3, 6))
@@ -131,13 +133,15 @@ def remembering(cluster):
     """An environment in which scontrol asks the controller each question once."""
     directory = cluster.dir / "answers"
     directory.mkdir(exist_ok=True)
-    script = f'saved="{directory}/${{*// /}}"; [ -f "$saved" ] && exec cat "$saved"; exec > >(tee "$saved")'
+    script = f'''saved="{directory}/$*"
+[ -f "$saved" ] || {{ PATH={cluster.env["PATH"]} scontrol "$@" >"$saved.part" && mv "$saved.part" "$saved"; }}
+exec cat "$saved"'''
     return wrapped(cluster, directory, "scontrol", script)
 
 
 def verdict(check, truth):
     """"exact", "in range", "cannot tell", "refused" for one that Slurm runs, or "wrong"."""
-    refuses = any(finding["severity"] == "critical" for finding in check["findings"])
+    refuses = any(finding["severity"] == "critical" or finding["code"] == "bad-value" for finding in check["findings"])
     if refuses:
         return "exact" if isinstance(truth, str) else "refused"
     reserves = check["reserves"]

@@ -73,7 +73,7 @@ def test_advice_knows_untracked_gpus_and_cpus_that_came_with_memory(sjtop, new_c
     (report,) = sjtop.json("report", job, config=CONFIG)["jobs"]
     assert report["gpus"] == 2 and not [option for option in report["advice"] if "cpus" in option]
 
-    assert check(sjtop, "--mem=4000M")["cost"]["cpu_hours"] == 4
+    assert check(sjtop, "--mem=4000M")["cost"]["core_hours"] == 4
     job = run_script(cluster, "memory", "#SBATCH --mem=4000M", work)
     assert "whole nodes" not in " ".join(sjtop("report", job).stdout.split())
     assert "frees 3 of 4 CPUs" in " ".join(sjtop("report", job).stdout.split())
@@ -94,7 +94,7 @@ def test_memory_that_is_not_handed_out_is_not_judged(sjtop, new_cluster, load):
 def test_threads_and_a_usage_factor(sjtop, new_cluster, load):
     cluster = new_cluster(site="threads,usage-factor")
     assert "threads" in refusal(sjtop, cluster, "-c8", "--hint=nomultithread")
-    assert [check(sjtop, "-c2")["cost"][key] for key in ("cpu_hours", "billing_hours")] == [2, 8]
+    assert [check(sjtop, "-c2")["cost"][key] for key in ("core_hours", "billing_hours")] == [2, 8]
     job = run_script(cluster, "serial", "#SBATCH -c 4 --mem-per-cpu=500M", f"{load} --busy 1 --mem 1200 --seconds 8")
     advice, given = follow(sjtop, cluster, job, "serial")
     assert advice["advice"] and int(given["mem"].rstrip("M")) < 2000
@@ -104,7 +104,7 @@ def test_threads_and_a_usage_factor(sjtop, new_cluster, load):
 
 def test_gres_defaults_variables_and_components(sjtop, new_cluster):
     cluster = bare(new_cluster, "other-gres,gpu-defaults")
-    assert check(sjtop, "--gres=gpu:a100:2")["cost"]["cpu_hours"] == slurm_gives(cluster, Request(["--gres=gpu:2"]))["cpus"] == 8
+    assert check(sjtop, "--gres=gpu:a100:2")["cost"]["core_hours"] == slurm_gives(cluster, Request(["--gres=gpu:2"]))["cpus"] == 8
     for gres in ("scratch:200G", "shard:9", "mps:300"):
         assert refusal(sjtop, cluster, f"--gres={gres}").startswith(gres.split(":")[0])
     assert "64 GiB" in refusal(sjtop, cluster, "-n1", "hetjob", "--mem=64G")
@@ -129,9 +129,9 @@ def test_variables_override_the_account_and_the_patch(sjtop, cluster, load):
 
 
 def test_idle_cpus_that_cannot_be_had_are_not_free(sjtop, new_cluster, other_user):
-    cluster = new_cluster("PartitionName=debug Nodes=n2 MaxCPUsPerNode=6", site="max-cpus-per-node", accounting=False)
+    cluster = new_cluster(site="max-cpus-per-node", accounting=False)
     running(cluster, "-wn1", "-c5")
-    running(cluster, "-wn2", "--exclusive=user", user=other_user)
+    running(cluster, "-pdebug", "-t5", "--exclusive=user", user=other_user)
     assert [node["cpus_free"] for node in sjtop.json("nodes")["nodes"]] == [1, 0]
     why = sjtop("why", waiting(cluster, "Resources", "-c2", "-t5")).stdout
     assert "1 CPU and" in " ".join(why.split()) and "has room for it" not in why

@@ -192,7 +192,10 @@ static void check_partitions(struct checker *checker)
             (struct refusal){xasprintf(_("This cluster has no partition %s."), unknown), "partition", false};
         fits = false;
     }
-    if (first.text && !fits)
+    /* check_clashes tells of counts that disagree. */
+    const struct resource_request *request = &checker->request;
+    bool counts_clash = request->tasks_per_node && capped_product(request->tasks_per_node, request->max_nodes) < request->tasks;
+    if (first.text && !fits && !counts_clash)
         report_refusal(checker, &first);
     free(first.text);
     strings_free(&names);

@@ -89,6 +89,8 @@ void demand_of(struct demand *demand, const struct site *site, const struct part
                               .tracks_memory = site_tracks_memory(site, partition)};
     struct resource_request *request = &demand->request;
     demand->unit = unit_of(demand);
+ request->tasks = MAX_OF(request->tasks, 1);
+ request->top_nodes = request->top_nodes > 0 ? request->top_nodes : UNLIMITED;
     if (!request->tasks_per_core && site_setting_has(site, "SelectTypeParameters", "ONE_TASK_PER_CORE"))
         request->tasks_per_core = 1;
     bool names_memory = request->mem.per_cpu_bytes >= 0 || request->mem.per_node_bytes >= 0;
@@ -99,6 +101,8 @@ void demand_of(struct demand *demand, const struct site *site, const struct part
     if (request->gpus && request->cpus_per_gpu <= 0 && request->cpus_per_task <= 0)
         request->cpus_per_gpu = gpu_default(demand, "DefCpuPerGPU");
     request->cpus_per_task = MAX_OF(request->cpus_per_task, 1);
+    if (request->tasks_per_node > request->tasks) /* a node is given room for them all the same */
+        request->tasks = request->tasks_per_node;
     if (!request->tres) /* a job's record has them already */
         add_cpus_for_memory(demand);
     demand->filled_cpus = MAX_OF(demand->filled_cpus, filled_cpus_of(demand));

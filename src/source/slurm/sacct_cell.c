@@ -176,7 +176,8 @@ int64_t cell_req_mem(struct sacct_cells *cells, int32_t cpus, int32_t nodes)
     int64_t bytes = parse_size(amount, MIB);
     if (bytes == UNKNOWN)
         note_unread(cells, SACCT_REQ_MEM);
-    return bytes > 0 && times > 0 && bytes < INT64_MAX / times ? bytes * times : UNKNOWN;
+    bytes = bytes > 0 && times > 0 && bytes < INT64_MAX / times ? bytes * times : UNKNOWN;
+    return bytes > MAX_OF(nodes, 1) * MIB ? bytes : UNKNOWN; /* see job_set_tres */
 }
 
 const char *cell_tres(struct sacct_cells *cells, enum sacct_column column, char spare[SACCT_TRES_SIZE])
