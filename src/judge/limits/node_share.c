@@ -101,7 +101,7 @@ void demand_of(struct demand *demand, const struct site *site, const struct part
     if (request->gpus && request->cpus_per_gpu <= 0 && request->cpus_per_task <= 0)
         request->cpus_per_gpu = gpu_default(demand, "DefCpuPerGPU");
     request->cpus_per_task = MAX_OF(request->cpus_per_task, 1);
-    if (request->tasks_per_node > request->tasks) /* a node is given room for them all the same */
+    if (request->tasks > 1 && request->tasks_per_node > request->tasks) /* a node is given room for them all the same */
         request->tasks = request->tasks_per_node;
     if (!request->tres) /* a job's record has them already */
         add_cpus_for_memory(demand);

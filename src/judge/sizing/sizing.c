@@ -1,5 +1,6 @@
 #include "judge/sizing/sizing.h"
 
+#include "judge/sizing/size_granted.h"
 #include "judge/sizing/size_limits.h"
 #include "util/str.h"
 
@@ -460,6 +461,7 @@ void sizing_of(const struct job_facts *facts, const struct peak_use *peak,
     if (plan.tasks) /* Slurm hands out whole cores */
         out->after.cpus = (int32_t)divide_up(cpus_after(&plan), facts->context.threads_per_core) *
                           facts->context.threads_per_core;
+    sizing_fit_to_site(facts, peak, submission, site, out);
     for (size_t i = 0; i < SIZED_COUNT; i++)
         out->notes |= out->values[i] && submission->on_command_line & 1U << i ? NOTE_BIT(COMMAND_LINE) : 0;
     double seconds = (double)job->elapsed_s;
