@@ -140,7 +140,7 @@ static void add_node(struct site *site, const struct record *record)
     struct node *node = VEC_ADD(&site->nodes);
     node->name = intern(get(record, "NodeName"));
     node->features = intern(get(record, "AvailableFeatures"));
-    node->partitions = intern(get(record, "Partitions"));
+    
     char *owner = get(record, "Owner"); /* ada(1000) */
     node->owner = intern(strsep(&owner, "("));
     node->weight = parse_count(get(record, "Weight"));
@@ -207,6 +207,20 @@ static const struct {
     [SITE_RESERVATIONS] = {"ReservationName", add_reservation},
 };
 
+/* libslurm leaves a node's own list of them empty. */
+static void name_partitions(struct site *site)
+{
+    VEC_EACH (node, &site->nodes)
+        intern_set(&node->partitions, NULL);
+    VEC_EACH (partition, &site->partitions)
+        VEC_EACH (member, &partition->members) {
+            struct node *node = &site->nodes.at[*member - site->nodes.at];
+            char *names = xasprintf("%s%s,", str_or(node->partitions, ""), partition->name);
+            intern_set(&node->partitions, names);
+            free(names);
+        }
+}
+
 void site_read(struct site *site, enum site_part part, const char *text, const char *user)
 {
     site_forget(site, part);
@@ -235,6 +249,8 @@ void site_read(struct site *site, enum site_part part, const char *text, const c
     }
     VEC_FREE(&record);
     VEC_SORT(&site->reservations, by_start);
-    if (part == SITE_PARTITIONS || part == SITE_NODES)
-        site_link(site);
+    if (part == SITE_PARTITIONS || part == SITE_NODES) {
+ site_link(site);
+ name_partitions(site);
+}
 }
