@@ -123,7 +123,8 @@ static void judge(struct script_check *check)
     }
     check_script(check->text, check->len, &setup, &check->findings, &check->request);
     check->request.exclusive |= site_whole_nodes(site, site_partition(site, check->request.partitions));
-    check->allocation = script_allocation(&directives, &(struct cost_setup){site, setup.queue_info, NULL, check->user});
+    check->allocation =
+        script_allocation(&directives, &(struct cost_setup){site, setup.queue_info, NULL, check->user});
     check->request = allocation_request(&check->request, &check->allocation.likely);
     check->cost = script_cost(
         &directives,

@@ -19,7 +19,7 @@ struct script_check {
     const struct job *job; /* that it was submitted as, or NULL */
     bool offline;          /* the cluster is not asked */
 
-    struct findings findings; /* in the order of their lines, without those that the config ignores */
+    struct findings findings;        /* in the order of their lines, without those that the config ignores */
     struct resource_request request; /* with the amounts that it is likely to get */
     struct allocation allocation;
     struct job_cost cost;

@@ -15,8 +15,8 @@ struct patch {
     struct report report;
     char *script, *path; /* NULL until one is found */
     char *edited;
- bool is_overridden; /* in part, by SBATCH_* variables */
- struct page words; /* for stderr, since stdout is for patch */
+    bool is_overridden; /* in part, by SBATCH_* variables */
+    struct page words;  /* for stderr, since stdout is for patch */
     struct strings options;
     struct sizing sizing; /* of the last component */
 };
@@ -62,10 +62,12 @@ static void leave_to_variables(int64_t *values)
     VEC_EACH (given, &line.options)
         for (enum sized_option option = 0; option < SIZED_COUNT; option++) {
             const char *name = sized_option_names[option];
-            if (!values[option] || given->fault || !sbatch_options_clash(given->option, sbatch_option_named(name, UNKNOWN)))
+            if (!values[option] || given->fault ||
+                !sbatch_options_clash(given->option, sbatch_option_named(name, UNKNOWN)))
                 continue;
-            cli_warn(_("An SBATCH_* variable overrides the script with %s. Make it give --%s=%s, or unset it."),
-                     given->word, name, sizing_value(option, values[option]).text);
+            cli_warn(
+                _("An SBATCH_* variable overrides the script with %s. Make it give --%s=%s, or unset it."),
+                given->word, name, sizing_value(option, values[option]).text);
             values[option] = 0;
         }
     submit_line_free(&line);
@@ -96,10 +98,10 @@ static void advise_on(struct patch *patch, uint32_t index)
             return;
     } else if (job->key.kind != ID_HET || has_own_directives(job)) {
         int64_t values[SIZED_COUNT];
- memcpy(values, patch->sizing.values, sizeof values);
- leave_to_variables(values);
- patch->is_overridden |= memcmp(values, patch->sizing.values, sizeof values) != 0;
- char *edited = script_apply(patch->edited ? patch->edited : patch->script,
+        memcpy(values, patch->sizing.values, sizeof values);
+        leave_to_variables(values);
+        patch->is_overridden |= memcmp(values, patch->sizing.values, sizeof values) != 0;
+        char *edited = script_apply(patch->edited ? patch->edited : patch->script,
                                     job->key.kind == ID_HET ? (int)job->key.index : 0, values);
         free(patch->edited);
         patch->edited = edited;
@@ -151,8 +153,8 @@ static void print_patch(struct patch *patch)
     } else if (patch->options.len && !patch->edited) {
         page_print(&patch->words, stdout, call->color);
     } else if (!patch->is_overridden) {
- if (patch->options.len)
- cli_warn(_("%s already asks for what job %s needs."), name, patch->report.ids);
+        if (patch->options.len)
+            cli_warn(_("%s already asks for what job %s needs."), name, patch->report.ids);
         else
             cli_warn(_("There is no change to advise for job %s."), patch->report.ids);
         if (!patch->options.len || patch->sizing.notes & NOTE_BIT(COMMAND_LINE))

@@ -17,7 +17,7 @@ static void write_granted(struct json *json, const char *key, const struct scrip
                           const struct granted *granted)
 {
     if (!check->allocation.known || check->allocation.has_hidden_nodes) {
- json_string(json, key, NULL);
+        json_string(json, key, NULL);
         return;
     }
     json_object(json, key);
@@ -124,7 +124,7 @@ static void write_text(const struct invocation *call, const struct script_check 
     if (unchecked)
         page_wrapf(&page, STYLE_DIM, _("Checks that need the cluster were left out. %s"), unchecked);
     if (variables)
- page_wrapf(&page, STYLE_INFO, _("Your SBATCH_* variables override the script with: %s"), variables);
+        page_wrapf(&page, STYLE_INFO, _("Your SBATCH_* variables override the script with: %s"), variables);
     char *cost_text = job_cost_describe(&check->cost, &call->config);
     draw_request(&page, check, cost_text);
     free(cost_text);

@@ -102,12 +102,13 @@ static bool next_gres(const char **list, struct gres_item *item)
 
     char *last = strrchr(item->name, ':');
     int64_t count = last ? parse_size(last + 1, 1) : UNKNOWN;
-    
+
     if (last)
         *last = '\0';
     char *rest = item->name;
     strsep(&rest, ":");
-    item->count = count > 0 && count <= (str_listed("gpu shard mps", item->name) ? INT32_MAX : GIB << 20) ? count : 0;
+    item->count =
+        count > 0 && count <= (str_listed("gpu shard mps", item->name) ? INT32_MAX : GIB << 20) ? count : 0;
     const char *type = strsep(&rest, ":");
     item->type = str_eq(type, "no_consume") ? NULL : str_or(type, NULL);
     return true;
@@ -191,7 +192,8 @@ const char *node_use_name(enum node_use use)
 
 int64_t node_threads(const struct node *node)
 {
-    return node->cpus > (int64_t)node->sockets * node->cores_per_socket ? MAX_OF(node->threads_per_core, 1) : 1;
+    return node->cpus > (int64_t)node->sockets * node->cores_per_socket ? MAX_OF(node->threads_per_core, 1)
+                                                                        : 1;
 }
 
 bool node_is_open(const struct node *node)

@@ -43,7 +43,7 @@ struct site {
     struct limits limits;
     VEC(struct qos_rules) qos_rules;
     struct map nodes_by_name;
-    char user[64]; /* for whom the nodes were read */
+    char user[64];                 /* for whom the nodes were read */
     const struct storage *storage; /* the user's quotas, as far as they were asked for; borrowed, or NULL */
 };
 

@@ -209,18 +209,20 @@ void submission_of(const struct job *job, const char *script, struct submission 
 
 void submission_mark_job(const struct submission *submission, struct job *job)
 {
-    /* Slurm counts GPUs only where gres/gpu is in AccountingStorageTRES. Elsewhere the request alone has them. */
+    /* Slurm counts GPUs only where gres/gpu is in AccountingStorageTRES. Elsewhere the request alone has
+     * them. */
     struct submission asked = *submission;
     if (job->detail && job->detail->tres_per_node)
         take_gpus(&asked, "gres", job->detail->tres_per_node);
     char type[8];
     if (job->detail && job->detail->tres_per_job)
         asked.job_gpus = as_count(sbatch_gpus(job->detail->tres_per_job, true, type, sizeof type));
-    int64_t gpus = MAX_OF((int64_t)asked.node_gpus * MAX_OF(job->node_count, 1), asked.task_gpus * tasks_of(&asked, job));
+    int64_t gpus = MAX_OF((int64_t)asked.node_gpus * MAX_OF(job->node_count, 1),
+                          asked.task_gpus * tasks_of(&asked, job));
     if (job->gpus <= 0 && !job->script_changed && MAX_OF(gpus, asked.job_gpus) > 0)
         job->gpus = as_count(MAX_OF(gpus, asked.job_gpus));
     if (submission->mem_bytes == MIB && job->mem_alloc_bytes == UNKNOWN) /* that job_set_tres took for none */
- job->mem_alloc_bytes = MAX_OF(job->node_count, 1) * MIB;
+        job->mem_alloc_bytes = MAX_OF(job->node_count, 1) * MIB;
     job->exclusive |= submission->exclusive;
     job->checkpoints |= submission->requeues_itself;
 }

@@ -141,10 +141,11 @@ exec cat "$saved"'''
 
 def verdict(check, truth):
     """"exact", "in range", "cannot tell", "refused" for one that Slurm runs, or "wrong"."""
-    refuses = any(finding["severity"] == "critical" or finding["code"] == "bad-value" for finding in check["findings"])
-    if refuses:
-        return "exact" if isinstance(truth, str) else "refused"
     reserves = check["reserves"]
+    # Counts that disagree are only a warning, since the command line may mend them.
+    clashes = not reserves["least"] and any(finding["code"] == "bad-value" for finding in check["findings"])
+    if clashes or any(finding["severity"] == "critical" for finding in check["findings"]):
+        return "exact" if isinstance(truth, str) else "refused"
     if not reserves["least"]:
         return "cannot tell"
     if isinstance(truth, str):

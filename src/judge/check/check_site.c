@@ -101,7 +101,7 @@ static struct refusal refusal_of(const struct checker *checker, const struct par
                          str_listed("time nodes", refusal.options);
         return refusal;
     }
-    
+
     struct job_limits job_limits = {0};
     if (site_setting_has(site, "AccountingStorageEnforce", "limits"))
         job_limits_collect(&job_limits, site, partition, &request);
@@ -194,7 +194,8 @@ static void check_partitions(struct checker *checker)
     }
     /* check_clashes tells of counts that disagree. */
     const struct resource_request *request = &checker->request;
-    bool counts_clash = request->tasks_per_node && capped_product(request->tasks_per_node, request->max_nodes) < request->tasks;
+    bool counts_clash = request->tasks_per_node &&
+                        capped_product(request->tasks_per_node, request->max_nodes) < request->tasks;
     if (first.text && !fits && !counts_clash)
         report_refusal(checker, &first);
     free(first.text);

@@ -118,13 +118,14 @@ static bool site_adds_cpus(const struct job *job, const struct site *site)
 {
     const struct partition *partition = job->partition ? site_partition(site, job->partition) : NULL;
     int64_t nodes = MAX_OF(job->node_count, 1);
-    struct resource_request request = {.nodes = nodes,
-                                       .max_nodes = nodes,
-                                       .top_nodes = nodes,
-                                       .tasks = MAX_OF(job->req_cpus, nodes),
-                                       .gpus = MAX_OF(job->gpus, 0),
-                                       .node_gpus = MAX_OF(job->gpus, 0) / nodes,
-                                       .mem = {UNKNOWN, job->mem_alloc_bytes > 0 ? job->mem_alloc_bytes / nodes : UNKNOWN}};
+    struct resource_request request = {
+        .nodes = nodes,
+        .max_nodes = nodes,
+        .top_nodes = nodes,
+        .tasks = MAX_OF(job->req_cpus, nodes),
+        .gpus = MAX_OF(job->gpus, 0),
+        .node_gpus = MAX_OF(job->gpus, 0) / nodes,
+        .mem = {UNKNOWN, job->mem_alloc_bytes > 0 ? job->mem_alloc_bytes / nodes : UNKNOWN}};
     if (!partition || (!request.gpus && site_max_mem(site, partition).per_cpu_bytes <= 0) ||
         (!request.gpus && parse_size(job->req_mem, MIB) < job->mem_alloc_bytes))
         return false;

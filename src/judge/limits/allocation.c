@@ -6,7 +6,8 @@
 #include "util/str.h"
 #include "util/units.h"
 
-struct resource_request allocation_request(const struct resource_request *request, const struct granted *granted)
+struct resource_request allocation_request(const struct resource_request *request,
+                                           const struct granted *granted)
 {
     struct resource_request spelt = *request;
     spelt.nodes = granted->nodes;
@@ -34,8 +35,8 @@ void allocation_include(struct allocation *allocation, const struct allocation *
 #undef X
 }
 
-bool allocation_fits(const struct site *site, const struct partition *partition, const struct node_refs *nodes,
-                     const struct resource_request *request, bool now)
+bool allocation_fits(const struct site *site, const struct partition *partition,
+                     const struct node_refs *nodes, const struct resource_request *request, bool now)
 {
     struct demand demand;
     struct node_kinds kinds = {0};
@@ -83,7 +84,9 @@ static char *refuse_gpu_options(const struct demand *demand, const char **option
     *option = "gpus gpus-per-task";
     if (request->tres || !request->gpus)
         return NULL;
-    if ((request->job_gpus || request->task_gpus || request->cpus_per_gpu > 0 || request->mem_per_gpu > 0) && site_setting(demand->site, "SelectType") && !site_setting_has(demand->site, "SelectType", "cons_tres") &&
+    if ((request->job_gpus || request->task_gpus || request->cpus_per_gpu > 0 || request->mem_per_gpu > 0) &&
+        site_setting(demand->site, "SelectType") &&
+        !site_setting_has(demand->site, "SelectType", "cons_tres") &&
         !site_setting_has(demand->site, "SelectType", "cray"))
         return xstrdup(_("Of the options for GPUs, this cluster takes only --gres and --gpus-per-node."));
     if (request->job_gpus && request->counts_nodes && request->job_gpus < request->nodes)
@@ -102,8 +105,9 @@ static char *refuse_gres(const struct demand *demand)
         VEC_EACH (node, &demand->partition->members)
             most = MAX_OF(most, node_gres_supply(demand, *node, i));
         if (gres->count > most)
-            return xasprintf(_("%s on one node: the job needs %s, and partition %s has at most %s."), gres->name,
-                             gres_amount(gres->count).text, demand->partition->name, gres_amount(most).text);
+            return xasprintf(_("%s on one node: the job needs %s, and partition %s has at most %s."),
+                             gres->name, gres_amount(gres->count).text, demand->partition->name,
+                             gres_amount(most).text);
     }
     return NULL;
 }
@@ -119,10 +123,12 @@ static char *refuse_node(const struct demand *demand, const char **option)
     VEC_EACH (node, &demand->partition->members) {
         struct node_share supply = node_supply(demand, *node);
         struct node_share share = node_share(demand, *node, tasks, 0);
-        has = (struct node_share){.cpus = MAX_OF(has.cpus, supply.cpus), MAX_OF(has.mem_bytes, supply.mem_bytes),
-                             MAX_OF(has.gpus, supply.gpus)};
-        needs = (struct node_share){.cpus = MIN_OF(needs.cpus, share.needed_cpus), MIN_OF(needs.mem_bytes, share.mem_bytes),
-                               MIN_OF(needs.gpus, share.gpus)};
+        has = (struct node_share){.cpus = MAX_OF(has.cpus, supply.cpus),
+                                  MAX_OF(has.mem_bytes, supply.mem_bytes),
+                                  MAX_OF(has.gpus, supply.gpus)};
+        needs = (struct node_share){.cpus = MIN_OF(needs.cpus, share.needed_cpus),
+                                    MIN_OF(needs.mem_bytes, share.mem_bytes),
+                                    MIN_OF(needs.gpus, share.gpus)};
         featured = featured || node_has_features(*node, request->features);
     }
     const char *name = demand->partition->name;
@@ -168,8 +174,9 @@ static char *refuse_total(const struct demand *demand, struct node_kind total, c
             _("The job needs %s CPUs, and the nodes that it could get in partition %s can give it %s."),
             format_count(capped_product(request->tasks, request->cpus_per_task)).text, name,
             format_count(capped_product(total.tasks, request->cpus_per_task)).text);
-    return xasprintf(_("The job needs %s GPUs, and the nodes that it could get in partition %s can give it %s."),
-                     format_count(request->gpus).text, name, format_count(total.gpus).text);
+    return xasprintf(
+        _("The job needs %s GPUs, and the nodes that it could get in partition %s can give it %s."),
+        format_count(request->gpus).text, name, format_count(total.gpus).text);
 }
 
 /* Figures that are larger than those asked for need their cause. */
@@ -181,7 +188,8 @@ static char *with_cause(char *refusal, const struct demand *demand, const struct
     bool of_cpus = str_starts(option, "cpus") || str_starts(option, "ntasks");
     if (str_starts(option, "mem ") && demand->unit == UNIT_NODE && request->mem.per_cpu_bytes > 0)
         cause = _("It gets whole nodes, so its memory for each CPU counts for all of them.");
-    else if (of_cpus && (request->least_cpus > asked->least_cpus || request->cpus_per_task > MAX_OF(asked->cpus_per_task, 1)))
+    else if (of_cpus && (request->least_cpus > asked->least_cpus ||
+                         request->cpus_per_task > MAX_OF(asked->cpus_per_task, 1)))
         cause = _("This site adds CPUs for the memory that is asked for.");
     else if (of_cpus && request->cpus_per_gpu > MAX_OF(asked->cpus_per_gpu, 0))
         cause = _("This site adds CPUs for each GPU.");
@@ -192,7 +200,8 @@ static char *with_cause(char *refusal, const struct demand *demand, const struct
     return both;
 }
 
-static char *refuse_size(const struct demand *demand, const struct resource_request *asked, const char **option)
+static char *refuse_size(const struct demand *demand, const struct resource_request *asked,
+                         const char **option)
 {
     struct node_kinds kinds = {0};
     node_kinds_of(&kinds, demand, &demand->partition->members);
@@ -206,8 +215,8 @@ static char *refuse_size(const struct demand *demand, const struct resource_requ
     return refusal;
 }
 
-static char *place(struct allocation *allocation, const struct demand *demand, const struct resource_request *asked,
-                   const char **option)
+static char *place(struct allocation *allocation, const struct demand *demand,
+                   const struct resource_request *asked, const char **option)
 {
     const struct partition *partition = demand->partition;
     char *refusal = refuse_size(demand, asked, option);
@@ -253,8 +262,8 @@ char *allocation_of(struct allocation *allocation, const struct site *site, cons
     }
     /* Before 23.02 Slurm hides cloud nodes while they sleep. Only the partition's totals have them. */
     allocation->has_hidden_nodes = (int64_t)partition->members.len < partition->total_nodes;
-    if (refusal && allocation->has_hidden_nodes &&
-        request->nodes <= partition->total_nodes && request->cpus <= partition->total_cpus) {
+    if (refusal && allocation->has_hidden_nodes && request->nodes <= partition->total_nodes &&
+        request->cpus <= partition->total_cpus) {
         free(refusal);
         return NULL;
     }

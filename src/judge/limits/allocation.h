@@ -21,7 +21,7 @@ struct granted {
 
 struct allocation {
     bool known;                 /* if not, the figures are those that were asked for */
-    bool has_hidden_nodes; /* on which it may get figures outside the ranges */
+    bool has_hidden_nodes;      /* on which it may get figures outside the ranges */
     struct granted likely;      /* on idle nodes */
     struct granted least, most; /* each figure's range, whichever nodes are free */
     struct granted dearest;     /* the most on any kind of node, unless busy nodes spread the job out */
@@ -35,11 +35,12 @@ char *allocation_of(struct allocation *allocation, const struct site *site, cons
 struct allocation allocation_for(const struct site *site, const struct partition *partition,
                                  const struct resource_request *request);
 /* REQUEST with GRANTED's amounts, which are what limits and budgets count. */
-struct resource_request allocation_request(const struct resource_request *request, const struct granted *granted);
+struct resource_request allocation_request(const struct resource_request *request,
+                                           const struct granted *granted);
 /* Widens ALLOCATION's ranges by another way to run the job. The first that is known stays the likely one. */
 void allocation_include(struct allocation *allocation, const struct allocation *other);
 /* Whether those NODES of PARTITION can hold the job: ever, or NOW with what is free. */
-bool allocation_fits(const struct site *site, const struct partition *partition, const struct node_refs *nodes,
-                     const struct resource_request *request, bool now);
+bool allocation_fits(const struct site *site, const struct partition *partition,
+                     const struct node_refs *nodes, const struct resource_request *request, bool now);
 
 #endif

@@ -21,8 +21,8 @@ static int64_t free_in(const struct site *site, const struct partition *partitio
     return MIN_OF(node_free_cpus(node), MAX_OF(partition->max_cpus_per_node - MAX_OF(node->cpus_used, 0), 0));
 }
 
-int64_t capacity_free_cpus(const struct site *site, const struct partition *partition, const struct node *node,
-                           const char *user)
+int64_t capacity_free_cpus(const struct site *site, const struct partition *partition,
+                           const struct node *node, const char *user)
 {
     if (node->owner && !str_eq(node->owner, str_or(user, site->user)))
         return 0;
@@ -37,7 +37,8 @@ int64_t capacity_free_cpus(const struct site *site, const struct partition *part
 
 bool capacity_has_room(const struct site *site, const struct node *node)
 {
-    return capacity_free_cpus(site, NULL, node, NULL) > 0 && (node_free_mem(node) > 0 || !site_tracks_memory(site, NULL));
+    return capacity_free_cpus(site, NULL, node, NULL) > 0 &&
+           (node_free_mem(node) > 0 || !site_tracks_memory(site, NULL));
 }
 
 struct idle_gpus capacity_idle_gpus(const struct site *site, const struct node *node)
@@ -46,7 +47,8 @@ struct idle_gpus capacity_idle_gpus(const struct site *site, const struct node *
     if ((node->use == USE_FULL || node->use == USE_MIXED) && !capacity_has_room(site, node))
         VEC_EACH (stock, &node->gpus)
             unused += MAX_OF(stock->total - stock->used, 0);
-    return !capacity_free_cpus(site, NULL, node, NULL) ? (struct idle_gpus){unused, 0} : (struct idle_gpus){0, unused};
+    return !capacity_free_cpus(site, NULL, node, NULL) ? (struct idle_gpus){unused, 0}
+                                                       : (struct idle_gpus){0, unused};
 }
 
 void capacity_of(struct capacity *capacity, const struct site *site, const struct partition *partition)
@@ -72,9 +74,9 @@ void capacity_of(struct capacity *capacity, const struct site *site, const struc
         capacity->free_cpus += free_cpus;
         capacity->free_mem_bytes += node_free_mem(node);
         if (free_cpus > capacity->roomiest_cpus) {
-capacity->roomiest = node;
-capacity->roomiest_cpus = free_cpus;
-}
+            capacity->roomiest = node;
+            capacity->roomiest_cpus = free_cpus;
+        }
     }
 }
 

@@ -20,8 +20,8 @@ struct capacity {
 
 /* The CPUs of NODE that a job of USER could get in PARTITION; both may be NULL. They are fewer than the idle
  * ones under MaxCPUsPerNode, where nodes go whole, and on a node that another user has to themselves. */
-int64_t capacity_free_cpus(const struct site *site, const struct partition *partition, const struct node *node,
-                           const char *user);
+int64_t capacity_free_cpus(const struct site *site, const struct partition *partition,
+                           const struct node *node, const char *user);
 /* A node counts as free only while it has both a CPU and memory left, since a job needs both. */
 bool capacity_has_room(const struct site *site, const struct node *node);
 struct idle_gpus capacity_idle_gpus(const struct site *site, const struct node *node);

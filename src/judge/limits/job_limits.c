@@ -42,7 +42,7 @@ struct collector {
     const struct site *site;
     const struct partition *partition;
     const struct resource_request *request, *most; /* the least and the most that it may be given */
-    const struct qos_rules *rules; /* of the job's QOS; NULL if unknown */
+    const struct qos_rules *rules;                 /* of the job's QOS; NULL if unknown */
     double time_factor, limit_factor;
 };
 
@@ -137,8 +137,10 @@ void job_limits_collect(struct job_limits *job_limits, const struct site *site,
                         const struct partition *partition, const struct resource_request *request)
 {
     struct allocation allocation = allocation_for(site, partition, request);
-    struct resource_request least = allocation.known ? allocation_request(request, &allocation.least) : *request;
-    struct resource_request most = allocation.known ? allocation_request(request, &allocation.most) : *request;
+    struct resource_request least =
+        allocation.known ? allocation_request(request, &allocation.least) : *request;
+    struct resource_request most =
+        allocation.known ? allocation_request(request, &allocation.most) : *request;
     struct collector from = {job_limits, site, partition, &least, &most, site_qos_rules(site, request->qos),
                              1,          NAN};
     if (from.rules && str_listed(from.rules->flags, "UsageFactorSafe") && from.rules->usage_factor >= 0)

@@ -37,7 +37,8 @@ struct job_limits {
     VEC_OF(struct job_limit);
 };
 
-/* In the order in which Slurm tests them, against what the job would be given. PARTITION may be NULL. Free the list with VEC_FREE. */
+/* In the order in which Slurm tests them, against what the job would be given. PARTITION may be NULL. Free
+ * the list with VEC_FREE. */
 void job_limits_collect(struct job_limits *job_limits, const struct site *site,
                         const struct partition *partition, const struct resource_request *request);
 /* Whether it would stop the job even with nothing else running. */

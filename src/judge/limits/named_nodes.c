@@ -73,8 +73,9 @@ char *named_nodes_refusal(const struct site *site, const struct partition *left,
         if (!refusal && !map_get(&members, *name))
             refusal = xasprintf(_("Node %s is excluded, or is not in partition %s."), *name, left->name);
     if (!refusal && (!suffices || suited < MIN_OF((int64_t)wanted.len, request->nodes)))
-        refusal = xasprintf(_("The nodes of partition %s that --nodelist and --exclude leave cannot take the job."),
-                            left->name);
+        refusal =
+            xasprintf(_("The nodes of partition %s that --nodelist and --exclude leave cannot take the job."),
+                      left->name);
     map_free(&members);
     map_free(&wanted);
     strings_free(&required);

@@ -10,8 +10,8 @@ bool named_nodes_read(const char *list, struct strings *names);
  * caller frees with VEC_FREE. */
 struct partition named_nodes_left(const struct site *site, const struct partition *partition,
                                   const struct resource_request *request);
-/* NULL, or why the names keep REQUEST out of the partition, translated. The caller frees it. LEFT is what they
- * leave, with whether that SUFFICES, and with how many of the required nodes are SUITED to the job. */
+/* NULL, or why the names keep REQUEST out of the partition, translated. The caller frees it. LEFT is what
+ * they leave, with whether that SUFFICES, and with how many of the required nodes are SUITED to the job. */
 char *named_nodes_refusal(const struct site *site, const struct partition *left,
                           const struct resource_request *request, bool suffices, int64_t suited);
 

@@ -73,8 +73,8 @@ static int64_t filled_cpus_of(const struct demand *demand)
 
 static enum cpu_unit unit_of(const struct demand *demand)
 {
-    const char *parameters =
-        str_or(demand->partition->select_parameters, str_or(site_setting(demand->site, "SelectTypeParameters"), ""));
+    const char *parameters = str_or(demand->partition->select_parameters,
+                                    str_or(site_setting(demand->site, "SelectTypeParameters"), ""));
     if (demand->request.exclusive || site_whole_nodes(demand->site, demand->partition))
         return UNIT_NODE;
     return strcasestr(parameters, "CR_SOCKET") ? UNIT_SOCKET
@@ -89,8 +89,8 @@ void demand_of(struct demand *demand, const struct site *site, const struct part
                               .tracks_memory = site_tracks_memory(site, partition)};
     struct resource_request *request = &demand->request;
     demand->unit = unit_of(demand);
- request->tasks = MAX_OF(request->tasks, 1);
- request->top_nodes = request->top_nodes > 0 ? request->top_nodes : UNLIMITED;
+    request->tasks = MAX_OF(request->tasks, 1);
+    request->top_nodes = request->top_nodes > 0 ? request->top_nodes : UNLIMITED;
     if (!request->tasks_per_core && site_setting_has(site, "SelectTypeParameters", "ONE_TASK_PER_CORE"))
         request->tasks_per_core = 1;
     bool names_memory = request->mem.per_cpu_bytes >= 0 || request->mem.per_node_bytes >= 0;
@@ -100,8 +100,20 @@ void demand_of(struct demand *demand, const struct site *site, const struct part
         request->mem = site_default_mem(site, partition);
     if (request->gpus && request->cpus_per_gpu <= 0 && request->cpus_per_task <= 0)
         request->cpus_per_gpu = gpu_default(demand, "DefCpuPerGPU");
+    /* select/linear then counts a node's cores as tasks, whatever their size. */
+    if (asked->tasks_per_core && site_setting_has(site, "SelectType", "linear"))
+        request->cpus_per_task = request->least_cpus = 1;
     request->cpus_per_task = MAX_OF(request->cpus_per_task, 1);
-    if (request->tasks > 1 && request->tasks_per_node > request->tasks) /* a node is given room for them all the same */
+    if (demand->unit == UNIT_NODE && request->counts_tasks && request->tasks_per_node) {
+        /* A whole node takes as many tasks as it can hold. */
+        if (!request->counts_nodes && !request->required_nodes && demand->version < 2605)
+            request->nodes = 1;
+        request->least_cpus =
+            MAX_OF(request->least_cpus, capped_product(request->tasks_per_node, request->cpus_per_task));
+        request->tasks_per_node = 0;
+    }
+    if (request->tasks > 1 &&
+        request->tasks_per_node > request->tasks) /* a node is given room for them all the same */
         request->tasks = request->tasks_per_node;
     if (!request->tres) /* a job's record has them already */
         add_cpus_for_memory(demand);
@@ -131,7 +143,8 @@ static int64_t used_threads_of(const struct demand *demand, const struct node *n
     return MIN_OF(node_threads(node), asked ? asked : UNLIMITED);
 }
 
-struct node_share node_share(const struct demand *demand, const struct node *node, int64_t tasks, int64_t gpus)
+struct node_share node_share(const struct demand *demand, const struct node *node, int64_t tasks,
+                             int64_t gpus)
 {
     const struct resource_request *request = &demand->request;
     int64_t threads = node_threads(node);
@@ -142,14 +155,17 @@ struct node_share node_share(const struct demand *demand, const struct node *nod
         share.gpus = MAX_OF(share.gpus, node_gpus(node, str_or(request->gpu_type, NULL)));
 
     int64_t cpus = capped_product(request->overcommit ? 1 : tasks, request->cpus_per_task);
-    cpus = MAX_OF(cpus, MAX_OF(demand->filled_cpus, capped_product(share.gpus, MAX_OF(request->cpus_per_gpu, 0))));
+    cpus = MAX_OF(cpus,
+                  MAX_OF(demand->filled_cpus, capped_product(share.gpus, MAX_OF(request->cpus_per_gpu, 0))));
     int64_t cores = divide_up(cpus, used_threads);
     if (request->tasks_per_core && !request->overcommit)
         cores = MAX_OF(cores, capped_product(divide_up(tasks, request->tasks_per_core),
                                              divide_up(request->cpus_per_task, used_threads)));
     share.needed_cpus = capped_product(MAX_OF(cores, divide_up(request->least_cpus, used_threads)), threads);
     if (demand->unit == UNIT_SOCKET && node->cores_per_socket > 0 && share.needed_cpus <= node->cpus)
-        cores = MIN_OF(divide_up(cores, demand->spans_sockets ? 1 : node->cores_per_socket) * node->cores_per_socket, node->cpus / threads);
+        cores = MIN_OF(divide_up(cores, demand->spans_sockets ? 1 : node->cores_per_socket) *
+                           node->cores_per_socket,
+                       node->cpus / threads);
     if (demand->unit == UNIT_NODE)
         cores = MAX_OF(cores, node->cpus / threads);
     share.cpus = demand->unit == UNIT_THREAD ? cpus : capped_product(cores, threads);
@@ -160,8 +176,9 @@ struct node_share node_share(const struct demand *demand, const struct node *nod
     if (request->gpus && request->mem_per_gpu > 0)
         share.mem_bytes = capped_product(request->mem_per_gpu, share.gpus);
     else if (request->mem.per_cpu_bytes > 0) /* threads that it may not use bring none */
-        share.mem_bytes = capped_product(request->mem.per_cpu_bytes,
-                                         demand->unit == UNIT_THREAD ? cpus : capped_product(cores, used_threads));
+        share.mem_bytes =
+            capped_product(request->mem.per_cpu_bytes,
+                           demand->unit == UNIT_THREAD ? cpus : capped_product(cores, used_threads));
     else
         share.mem_bytes = request->mem.per_node_bytes > 0 ? request->mem.per_node_bytes : node->mem_bytes;
     return share;
@@ -172,10 +189,13 @@ struct node_share node_supply(const struct demand *demand, const struct node *no
     const char *type = str_or(demand->request.gpu_type, NULL);
     /* MaxCPUsPerNode counts only the threads that a job may use. */
     int64_t allowed = demand->partition->max_cpus_per_node;
+    int64_t in_core = capped_product(demand->request.tasks_per_core, demand->request.cpus_per_task);
+    in_core = MIN_OF(in_core ? in_core : UNLIMITED, used_threads_of(demand, node));
     if (demand->unit != UNIT_NODE)
-        allowed = capped_product(divide_up(allowed, used_threads_of(demand, node)), node_threads(node));
+        allowed = capped_product(divide_up(allowed, in_core), node_threads(node));
     if (!demand->now)
-        return (struct node_share){.cpus = MIN_OF(node->cpus, allowed), node->mem_bytes, node_gpus(node, type)};
+        return (struct node_share){
+            .cpus = MIN_OF(node->cpus, allowed), node->mem_bytes, node_gpus(node, type)};
     int64_t cpus = capacity_free_cpus(demand->site, demand->partition, node, demand->request.user);
     return (struct node_share){.cpus = cpus, node_free_mem(node), node_free_gpus(node, type)};
 }
@@ -200,9 +220,9 @@ static bool fits(const struct demand *demand, const struct node *node, int64_t t
     struct node_share share = node_share(demand, node, tasks, gpus);
     struct node_share supply = node_supply(demand, node);
     /* Where memory is not handed out, sbatch still holds a request against the node's size. */
-    bool has_memory = demand->tracks_memory
-                          ? share.mem_bytes <= supply.mem_bytes
-                          : MAX_OF(request->mem.per_node_bytes, request->mem.per_cpu_bytes) <= node->mem_bytes;
+    bool has_memory = demand->tracks_memory ? share.mem_bytes <= supply.mem_bytes
+                                            : MAX_OF(request->mem.per_node_bytes,
+                                                     request->mem.per_cpu_bytes) <= node->mem_bytes;
     return has_memory && share.needed_cpus <= supply.cpus && share.gpus <= supply.gpus;
 }
 
@@ -216,7 +236,8 @@ static bool will_do(const struct demand *demand, const struct node *node)
     for (size_t i = 0; i < demand->request.gres_count; i++)
         if (node_gres_supply(demand, node, i) < demand->request.gres[i].count)
             return false;
-    return fits(demand, node, demand_node_tasks(demand), 0) && node_has_features(node, demand->request.features);
+    return fits(demand, node, demand_node_tasks(demand), 0) &&
+           node_has_features(node, demand->request.features);
 }
 
 int64_t node_max_tasks(const struct demand *demand, const struct node *node)

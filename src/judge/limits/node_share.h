@@ -17,7 +17,7 @@ struct demand {
     int64_t filled_cpus; /* of the least CPUs that a node must have, those that the job is then given */
     bool tracks_memory;
     bool spans_sockets; /* its cores lie on as many sockets as they can */
-    bool now; /* only what is free counts, and not all that a node has */
+    bool now;           /* only what is free counts, and not all that a node has */
 };
 
 struct node_share {
@@ -31,7 +31,8 @@ void demand_of(struct demand *demand, const struct site *site, const struct part
  * whether it did. */
 bool demand_split_tasks(struct demand *demand);
 /* What NODE would have to give for TASKS tasks and at least GPUS GPUs. */
-struct node_share node_share(const struct demand *demand, const struct node *node, int64_t tasks, int64_t gpus);
+struct node_share node_share(const struct demand *demand, const struct node *node, int64_t tasks,
+                             int64_t gpus);
 /* The most that NODE can give. */
 struct node_share node_supply(const struct demand *demand, const struct node *node);
 /* How much of the request's other GRES at INDEX it can give. */

@@ -125,7 +125,8 @@ bool partition_has_room(const struct site *site, const struct partition *partiti
     /* Slurm does not show whether a job's node count is its most as well as its least. */
     struct resource_request strict = *request;
     strict.top_nodes = request->nodes;
-    return str_eq(partition->state, "UP") && !features_are_intricate(request->features) && !request->required_nodes &&
-           !request->reservation && allocation_fits(site, partition, &partition->members, &strict, true) &&
+    return str_eq(partition->state, "UP") && !features_are_intricate(request->features) &&
+           !request->required_nodes && !request->reservation &&
+           allocation_fits(site, partition, &partition->members, &strict, true) &&
            !exhaust(site, partition, &strict, now, true);
 }

@@ -1,5 +1,5 @@
-/* Whether a partition lets a user in, and has room for a request now. Pure. The sentences are translated, and the caller's
- * to free. */
+/* Whether a partition lets a user in, and has room for a request now. Pure. The sentences are translated, and
+ * the caller's to free. */
 #ifndef SJTOP_JUDGE_LIMITS_PARTITION_FIT_H
 #define SJTOP_JUDGE_LIMITS_PARTITION_FIT_H
 
@@ -20,6 +20,7 @@ bool partition_has_room(const struct site *site, const struct partition *partiti
 const struct reservation *reservation_in_the_way(const struct site *site, const struct partition *partition,
                                                  const struct resource_request *request, int64_t now);
 /* Whether NODE is large enough for its part of the job, and has the features. */
-bool node_suits(const struct site *site, const struct partition *partition, const struct node *node, const struct resource_request *request);
+bool node_suits(const struct site *site, const struct partition *partition, const struct node *node,
+                const struct resource_request *request);
 
 #endif

@@ -150,13 +150,14 @@ static bool choose_nodes(struct seats *seats, const struct node_kinds *kinds, co
     return tasks <= 0 && gpus <= 0 && (int64_t)seats->len >= demand->request.nodes;
 }
 
-/* Slurm fills the first nodes, and leaves a core's or a socket's worth for each of the rest. Busy nodes can make the shares
- * EVEN instead. */
+/* Slurm fills the first nodes, and leaves a core's or a socket's worth for each of the rest. Busy nodes can
+ * make the shares EVEN instead. */
 static void deal_out(struct seats *seats, const struct demand *demand, bool even)
 {
     const struct resource_request *request = &demand->request;
     int64_t nodes = (int64_t)seats->len;
-    int64_t tasks = request->counts_tasks ? request->tasks : nodes * demand_node_tasks(demand);
+    bool fills_nodes = !request->counts_tasks || (request->tasks_per_node && request->tasks > 1);
+    int64_t tasks = fills_nodes ? nodes * demand_node_tasks(demand) : request->tasks;
     int64_t gpus = request->job_gpus;
     for (int pass = 0; pass < 3; pass++)
         VEC_EACH (seat, seats) {
@@ -178,7 +179,8 @@ static void deal_out(struct seats *seats, const struct demand *demand, bool even
 /* A job that shares GPUs is not given them whole, even with their node. */
 static bool shares_gpus(const struct demand *demand)
 {
- return demand->version >= 2302 && demand->request.gres_count && str_listed("shard mps", demand->request.gres->name);
+    return demand->version >= 2302 && demand->request.gres_count &&
+           str_listed("shard mps", demand->request.gres->name);
 }
 
 static struct granted add_up(const struct seats *seats, const struct demand *demand)
@@ -199,11 +201,13 @@ static struct granted add_up(const struct seats *seats, const struct demand *dem
     return sum;
 }
 
-static void try_order(struct allocation *allocation, const struct node_kinds *kinds, const struct demand *demand)
+static void try_order(struct allocation *allocation, const struct node_kinds *kinds,
+                      const struct demand *demand)
 {
     const struct resource_request *request = &demand->request;
     /* Slurm gives a range of nodes its upper end if it can. */
-    int64_t usual = request->top_nodes == UNLIMITED || !request->counts_nodes ? request->nodes : request->top_nodes;
+    int64_t usual =
+        request->top_nodes == UNLIMITED || !request->counts_nodes ? request->nodes : request->top_nodes;
     /* Nodes that are partly taken spread a job out. */
     bool spreads = request->counts_tasks && !request->tasks_per_node && demand->unit != UNIT_NODE;
     const int64_t counts[] = {usual, request->nodes, spreads ? max_nodes_of(demand) : request->nodes};
@@ -212,8 +216,8 @@ static void try_order(struct allocation *allocation, const struct node_kinds *ki
         if (choose_nodes(&seats, kinds, demand, counts[i / 2])) {
             deal_out(&seats, demand, i % 2);
             struct demand dealt = *demand;
- dealt.spans_sockets = i % 2;
- struct granted granted = add_up(&seats, &dealt);
+            dealt.spans_sockets = i % 2;
+            struct granted granted = add_up(&seats, &dealt);
             allocation_include(allocation, &(struct allocation){true, false, granted, granted, granted,
                                                                 i ? allocation->dearest : granted});
         }
@@ -229,13 +233,14 @@ void placement_explore(struct allocation *allocation, const struct node_kinds *k
     while (first < order.len && order.at[first].required)
         first++;
     /* Each kind in turn leads, as when those before it are busy. */
-    for (size_t turn = first; turn < MAX_OF(MIN_OF(order.len, first + MAX_LEADING_KINDS), first + 1); turn++) {
+    for (size_t turn = first; turn < MAX_OF(MIN_OF(order.len, first + MAX_LEADING_KINDS), first + 1);
+         turn++) {
         try_order(allocation, &order, demand);
         if (first < order.len) {
-struct node_kind leader = order.at[first];
-VEC_REMOVE(&order, first);
-VEC_PUSH(&order, leader);
-}
+            struct node_kind leader = order.at[first];
+            VEC_REMOVE(&order, first);
+            VEC_PUSH(&order, leader);
+        }
     }
     VEC_FREE(&order);
     int (*const orders[])(const void *, const void *) = {by_tasks, by_gpus};

@@ -58,7 +58,8 @@ static void read_threads(struct resource_request *request, const struct directiv
     request->tasks_per_core = MAX_OF(count_of(directives, "ntasks-per-core"), 0);
     request->threads_per_core = MAX_OF(count_of(directives, "threads-per-core"), 0);
     if (!request->tasks_per_core && !request->threads_per_core &&
-        (str_listed(hint, "nomultithread") || str_listed(hint, "compute_bound") || str_listed(hint, "memory_bound")))
+        (str_listed(hint, "nomultithread") || str_listed(hint, "compute_bound") ||
+         str_listed(hint, "memory_bound")))
         request->threads_per_core = 1;
 }
 
@@ -96,7 +97,8 @@ static void read_layout(struct resource_request *request, const struct directive
     request->node_gpus = MAX_OF(on_node, for_task);
     request->task_gpus = for_task;
     request->job_gpus = in_all;
-    request->gpus = MAX_OF(in_all, MAX_OF(capped_product(on_node, request->nodes), capped_product(for_task, request->tasks)));
+    request->gpus = MAX_OF(
+        in_all, MAX_OF(capped_product(on_node, request->nodes), capped_product(for_task, request->tasks)));
     if (tasks <= 0 && request->gpus && count_of(directives, "ntasks-per-gpu") > 0)
         request->tasks = capped_product(request->gpus, count_of(directives, "ntasks-per-gpu"));
 
@@ -113,8 +115,10 @@ static void read_layout(struct resource_request *request, const struct directive
     request->overcommit = overcommit;
     request->cpus_per_gpu = MAX_OF(for_gpu, 0);
     request->least_cpus = MAX_OF(least, each);
-    request->cpus = MAX_OF(request->cpus, MAX_OF(capped_product(request->gpus, for_gpu), capped_product(request->nodes, least)));
-    request->node_cpus = MAX_OF(request->node_cpus, MAX_OF(capped_product(gpus_on_a_node(request), for_gpu), least));
+    request->cpus = MAX_OF(
+        request->cpus, MAX_OF(capped_product(request->gpus, for_gpu), capped_product(request->nodes, least)));
+    request->node_cpus =
+        MAX_OF(request->node_cpus, MAX_OF(capped_product(gpus_on_a_node(request), for_gpu), least));
 }
 
 static void read_memory(struct resource_request *request, const struct directives *directives)
@@ -128,7 +132,8 @@ static void read_memory(struct resource_request *request, const struct directive
     else if (rule.per_node_bytes > 0)
         request->mem_bytes = capped_product(rule.per_node_bytes, request->nodes);
     else
-        request->mem_bytes = rule.per_cpu_bytes > 0 ? capped_product(rule.per_cpu_bytes, request->cpus) : UNKNOWN;
+        request->mem_bytes =
+            rule.per_cpu_bytes > 0 ? capped_product(rule.per_cpu_bytes, request->cpus) : UNKNOWN;
 }
 
 void resource_request_of_script(struct resource_request *request, const struct directives *directives,

@@ -24,7 +24,7 @@ struct resource_request {
     int64_t tasks, cpus_per_task, cpus, gpus;
     int64_t node_cpus, node_gpus; /* the least on each node */
     struct mem_rule mem;          /* as asked for */
-    int64_t mem_bytes; /* in all; UNKNOWN where it is left to the site */
+    int64_t mem_bytes;            /* in all; UNKNOWN where it is left to the site */
     int64_t time_s;               /* UNKNOWN if none was given */
     int64_t array_tasks;          /* 0 outside an array */
     int components;               /* more than 1 for a heterogeneous job, whose first this is */

@@ -170,8 +170,8 @@ static enum agreement compare_shape(const struct job_record *record, const struc
     struct allocation allocation = allocation_for(record->site, partition_of(record), &asked);
     bool site_may_add = allocation.known ? allocation.most.cpus != asked.cpus || allocation.has_hidden_nodes
                                          : has_gpu_defaults(record, &asked) || asked.exclusive;
-    bool may_differ = job->req_cpus <= 0 || site_may_add || job->node_count > asked.nodes ||
-        job->cpus > cpus ||
+    bool may_differ =
+        job->req_cpus <= 0 || site_may_add || job->node_count > asked.nodes || job->cpus > cpus ||
         find_any(&request->options, "overcommit hint threads-per-core cores-per-socket nodelist "
                                     "sockets-per-node extra-node-info ntasks-per-socket "
                                     "ntasks-per-core core-spec thread-spec nodefile");

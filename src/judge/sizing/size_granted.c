@@ -7,7 +7,8 @@ static int64_t advised_or(const struct sizing *sizing, enum sized_option option,
     return sizing->values[option] ? sizing->values[option] : before;
 }
 
-static struct resource_request advised_request(const struct job_facts *facts, const struct submission *submission,
+static struct resource_request advised_request(const struct job_facts *facts,
+                                               const struct submission *submission,
                                                const struct sizing *sizing)
 {
     const struct job *job = facts->job;
@@ -16,7 +17,8 @@ static struct resource_request advised_request(const struct job_facts *facts, co
     int64_t tasks = submission->tasks ? submission->tasks : nodes * MAX_OF(per_node, 1);
     struct resource_request request = {
         .qos = job->qos,
-        .required_nodes = nodes == job->node_count ? job->nodes : NULL, /* so that like is compared with like */
+        .required_nodes =
+            nodes == job->node_count ? job->nodes : NULL, /* so that like is compared with like */
         .nodes = nodes,
         .max_nodes = nodes,
         .top_nodes = nodes,
@@ -63,8 +65,8 @@ void sizing_fit_to_site(const struct job_facts *facts, const struct peak_use *pe
     allocation = allocation_for(site, partition, &request);
     /* The rest of a core brings memory of its own. */
     int64_t each = sizing->values[SIZED_MEM_PER_CPU];
-    if (each && allocation.known && sizing->after.mem_bytes > 0 && request.tasks == 1 && request.threads_per_core != 1 &&
-        allocation.least.mem_bytes > sizing->after.mem_bytes) {
+    if (each && allocation.known && sizing->after.mem_bytes > 0 && request.tasks == 1 &&
+        request.threads_per_core != 1 && allocation.least.mem_bytes > sizing->after.mem_bytes) {
         request.required_nodes = NULL; /* other nodes may have no threads */
         int64_t least = allocation_for(site, partition, &request).least.mem_bytes;
         if (least > sizing->after.mem_bytes)
@@ -76,7 +78,7 @@ void sizing_fit_to_site(const struct job_facts *facts, const struct peak_use *pe
     if (!allocation.known)
         return;
     sizing->after.cpus = (int32_t)MIN_OF(allocation.likely.cpus, INT32_MAX);
-    if (allocation.likely.mem_bytes > 0 && (submission->mem_bytes || submission->mem_form == MEM_DEFAULT ||
-                                            sizing->values[SIZED_MEM] || each))
+    if (allocation.likely.mem_bytes > 0 &&
+        (submission->mem_bytes || submission->mem_form == MEM_DEFAULT || sizing->values[SIZED_MEM] || each))
         sizing->after.mem_bytes = allocation.likely.mem_bytes;
 }

@@ -46,8 +46,9 @@ void job_cost_raise(struct job_cost *cost, const struct resource_request *grante
     if (!partition)
         return;
     cost->usage_factor = usage_factor_of(site, granted->qos);
-    cost->billing_s = fmax(cost->billing_s, seconds * cost->usage_factor *
-                                                (double)requested_amount(granted, "billing", site, partition));
+    cost->billing_s =
+        fmax(cost->billing_s,
+             seconds * cost->usage_factor * (double)requested_amount(granted, "billing", site, partition));
 }
 
 char *job_cost_describe(const struct job_cost *cost, const struct config *config)

@@ -94,7 +94,8 @@ static void report(struct findings *findings, const struct finding *shortfall,
 /* A script for another cluster goes by rules that are not known here. */
 static const struct site *site_for(const struct directives *directives, const struct cost_setup *setup)
 {
-    return directives_find(directives, "clusters") || directives_find(directives, "cluster") ? NULL : setup->site;
+    return directives_find(directives, "clusters") || directives_find(directives, "cluster") ? NULL
+                                                                                             : setup->site;
 }
 
 struct allocation script_allocation(const struct directives *directives, const struct cost_setup *setup)

@@ -140,7 +140,7 @@ static void add_node(struct site *site, const struct record *record)
     struct node *node = VEC_ADD(&site->nodes);
     node->name = intern(get(record, "NodeName"));
     node->features = intern(get(record, "AvailableFeatures"));
-    
+
     char *owner = get(record, "Owner"); /* ada(1000) */
     node->owner = intern(strsep(&owner, "("));
     node->weight = parse_count(get(record, "Weight"));
@@ -250,7 +250,7 @@ void site_read(struct site *site, enum site_part part, const char *text, const c
     VEC_FREE(&record);
     VEC_SORT(&site->reservations, by_start);
     if (part == SITE_PARTITIONS || part == SITE_NODES) {
- site_link(site);
- name_partitions(site);
-}
+        site_link(site);
+        name_partitions(site);
+    }
 }
