@@ -18,6 +18,7 @@ SJTOP_COMPILER_FLAGS
 SJTOP_CURSES
 SJTOP_SLURM
 SJTOP_GETTEXT
+SJTOP_JOBSTATS
 SJTOP_LIBRARY([DL_LIBS], [dlopen], [dl])
 SJTOP_LIBRARY([CMOCKA_LIBS], [_cmocka_run_group_tests], [cmocka])
 have_cmocka=no
@@ -35,5 +36,6 @@ AS_ECHO(["
   ncursesw:      $CURSES_LIBS
   libslurm:      $slurm_summary
   translations:  $gettext_summary
+  Jobstats:      $have_jobstats (zlib and Jansson)
   unit tests:    $have_cmocka (cmocka)
 "])

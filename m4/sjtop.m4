@@ -91,6 +91,22 @@ AC_DEFUN([SJTOP_SLURM], [
   AM_CONDITIONAL([HAVE_SLURM], [test "$have_slurm" = yes])
 ])
 
+dnl They go in LIBS. With --as-needed, the helpers that call neither do not depend on them.
+AC_DEFUN([SJTOP_JOBSTATS], [
+  AC_ARG_WITH([jobstats], [AS_HELP_STRING([--without-jobstats], [do not read Jobstats' figures, which takes zlib and Jansson])])
+  have_jobstats=no
+  AS_IF([test "$with_jobstats" != no], [
+    sjtop_libs=$LIBS
+    LIBS="-ljansson -lz $LIBS"
+    AC_MSG_CHECKING([for zlib and Jansson])
+    AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <jansson.h>
+#include <zlib.h>]], [[return !zlibVersion() || !json_loads("", JSON_DECODE_INT_AS_REAL, 0);]])],
+      [have_jobstats=yes], [LIBS=$sjtop_libs])
+    AC_MSG_RESULT([$have_jobstats])])
+  AS_IF([test "$have_jobstats" = yes], [AC_DEFINE([HAVE_JOBSTATS], [1], [Read Jobstats' figures.])],
+    [test "$with_jobstats" = yes], [AC_MSG_ERROR([zlib or Jansson is missing: install zlib1g-dev and libjansson-dev (Debian), or zlib-devel and jansson-devel (RHEL)])])
+])
+
 AC_DEFUN([SJTOP_GETTEXT], [
   AC_ARG_ENABLE([nls], [AS_HELP_STRING([--disable-nls], [build without translations])])
   have_gettext=no

@@ -29,6 +29,7 @@
     X(workflow_folder) /* as work_folder_in gives it, where the controller showed one */ \
     X(tres)            /* allocated, or requested while it waits */ \
     X(req_mem) \
+    X(jobstats) /* see model/jobstats.h */ \
     X(script) /* its text, as it is on disk now */ \
     X(script_path)
 

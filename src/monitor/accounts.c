@@ -4,19 +4,23 @@
 #include "util/buf.h"
 #include "util/units.h"
 
-enum { MAX_IDS = 200, FIRST_WAIT_MS = 500, MAX_WAIT_MS = 30000 };
+enum { MAX_IDS = 200, FIRST_WAIT_MS = 500, MAX_WAIT_MS = 30000, JOBSTATS_LAG_S = 60 };
 
 static bool lacks_record(const struct entry *entry)
 {
     const struct job *job = entry->job;
     bool ended = job_phase(job) == PHASE_ENDED || job->state == STATE_UNKNOWN;
-    return ended && !job->accounted && job->key.kind != ID_RANGE;
+    /* Jobstats adds its figures some seconds after the end, for all but the shortest jobs. */
+    bool awaits_jobstats = entry->monitor->source->slurm->has_jobstats && !job->jobstats && job->elapsed_s >= MINUTE &&
+                           clock_now() - job->end < JOBSTATS_LAG_S;
+    return ended && (!job->accounted || awaits_jobstats) && job->key.kind != ID_RANGE;
 }
 
 static void take_record(void *context, struct job *job)
 {
     struct monitor *monitor = context;
     struct entry *entry = monitor_find(monitor, job->id);
+    monitor->source->slurm->has_jobstats |= job->jobstats != NULL;
     if (monitor->catching_up && !scope_takes(monitor, job) && !(entry && entry->in_scope))
         job_free(job);
     else if ((entry = entries_take(monitor, job)))

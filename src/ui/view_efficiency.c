@@ -6,6 +6,7 @@
 #include "show/draw/widgets.h"
 #include "show/pages/job_page.h"
 #include "show/pages/recording_page.h"
+#include "show/pages/jobstats_page.h"
 #include "ui/app.h"
 #include "util/str.h"
 
@@ -94,6 +95,7 @@ static void draw(void *self, struct page *page)
     if (partial && app_slurm(view->app))
         draw_waiting(view, page);
     job_page_gauges(page, job, &verdict.assessment);
+    jobstats_page(page, job, &verdict.assessment.figures);
     job_page_findings(page, &verdict.facts, &verdict.assessment);
     if (advised) {
         job_page_advice(page, &verdict.facts, &verdict.sizing);

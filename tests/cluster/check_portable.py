@@ -12,15 +12,20 @@ import pytest
 
 from harness import ROOT
 from test_install import assert_main_job_works, run
+from test_jobstats import GIB, comment, node, report, save
 
 CACHE = Path(os.environ.get("SJTOP_PORTABLE_CACHE") or Path.home() / ".cache/sjtop-portable")
 OLDEST_DEBIAN = os.environ.get("SJTOP_OLDEST_DEBIAN", "bullseye")
 
 
+def make_tarball(arch, directory):
+    env = {**os.environ, "SJTOP_PORTABLE_CACHE": str(CACHE)}
+    return run(ROOT / "scripts/portable", "--arch", arch, directory, env=env).splitlines()[-1]
+
+
 @pytest.fixture(scope="module")
 def tarball(tmp_path_factory):
-    env = {**os.environ, "SJTOP_PORTABLE_CACHE": str(CACHE)}
-    return run(ROOT / "scripts/portable", tmp_path_factory.mktemp("portable"), env=env).splitlines()[-1]
+    return make_tarball("x86_64", tmp_path_factory.mktemp("portable"))
 
 
 def unpack(tarball, place):
@@ -52,6 +57,21 @@ def test_live_bars_and_then_libslurm_is_added(tarball, scratch, cluster, sjtop, 
     assert sjtop("list", "--source", "libslurm", program=program).status == 0
 
 
+def test_the_arm_tarball_under_qemu(scratch, cluster, sjtop, screen, workdir):
+    run(ROOT / "scripts/deps", "arm")
+    tree = unpack(make_tarball("aarch64", scratch), scratch / "unpacked")
+    arm = "-L", next(CACHE.glob("aarch64/compiler/*/sysroot"))
+    save(workdir, comment(n1=node(12960, 4 * GIB)))
+    saved = sjtop.json(*arm, tree / "bin/sjtop", "report", "--from", "saved.txt", program="qemu-aarch64")
+    assert saved["jobs"] == [report(sjtop)[0]] and saved["jobs"][0]["cpu_pct"] == 90
+    job = cluster.sbatch("#!/bin/sh\nno-such-solver\n")
+    cluster.wait_accounted(job)
+    screen(*arm, tree / "bin/sjtop", program="qemu-aarch64").wait_for(f"{job} .*no-such-solver")
+    env = {"SLURM_JOB_ID": "1", "SLURMD_NODENAME": "n1"}
+    probe = sjtop.popen(*arm, tree / "libexec/sjtop/sjtop-probe", program="qemu-aarch64", env=env)
+    assert any(line.startswith("@sjtop n1 S ") for line in probe.stdout)
+
+
 def inside(root):
     """Arguments for unshare. The root gets a /proc of its own, which goes with it."""
     return "--pid", "--fork", "--kill-child", f"--mount-proc={root}/proc", "chroot", root
@@ -59,7 +79,7 @@ def inside(root):
 
 def test_it_runs_with_nothing_but_glibc_2_17(tarball, scratch, sjtop):
     root = unpack(tarball, scratch / "root")
-    libraries = next(CACHE.glob("compiler/*/sysroot/lib64/ld-2.17.so")).parent
+    libraries = next(CACHE.glob("x86_64/compiler/*/sysroot/lib64/ld-2.17.so")).parent
     for directory in ("proc", "lib64"):
         (root / directory).mkdir()
     for name in ("ld-linux-x86-64.so.2", "libc.so.6", "libm.so.6", "libdl.so.2", "librt.so.1"):

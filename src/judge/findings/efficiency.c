@@ -1,5 +1,6 @@
 #include "judge/findings/efficiency.h"
 
+#include "judge/findings/jobstats_figures.h"
 #include "judge/findings/overlap.h"
 #include "model/tres.h"
 #include "util/str.h"
@@ -370,6 +371,7 @@ static void take_observed(const struct job *job, const struct context *context, 
         }
         if (covers ? live || missing : live && seen->mem_peak_bytes > out->mem_used_bytes) {
             out->mem_used_bytes = seen->mem_peak_bytes;
+            out->from_jobstats &= (uint8_t)~JOBSTATS_MEMORY;
             out->mem_pct = percent_of((double)seen->mem_peak_bytes, (double)job->mem_alloc_bytes);
             out->mem_doubt = covers || !out->mem_doubt ? DOUBT_NONE : DOUBT_INCOMPLETE;
         }
@@ -385,6 +387,7 @@ static void take_observed(const struct job *job, const struct context *context, 
     }
     if (!isnan(seen->gpu_pct) && (covers || (live && isnan(out->gpu_pct)))) {
         out->gpu_pct = out->gpu_most_pct = seen->gpu_pct;
+        out->from_jobstats &= (uint8_t)~JOBSTATS_GPU;
         out->gpu_is_mean = true;
         out->gpu_untouched = false;
     }
@@ -464,6 +467,8 @@ void efficiency_of(const struct job *job, const struct context *context, struct 
             measure_gpus(job, out);
     }
     out->out_of_memory = ran_out_of_memory(job, out);
+    if (job->jobstats && is_final)
+        jobstats_figures_take(job, context, out);
     take_observed(job, context, out);
     if (observed_is_live(job->observed) && job->observed->all_nodes)
         out->cpu_now_pct = job->observed->cpu_now_pct;

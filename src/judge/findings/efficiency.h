@@ -24,6 +24,8 @@ enum doubt {
     DOUBT_IMPOSSIBLE, /* a broken counter; it is withheld */
 };
 
+enum { JOBSTATS_CPU = 1, JOBSTATS_MEMORY = 2, JOBSTATS_GPU = 4 };
+
 struct efficiency {
     double cpu_pct, mem_pct, time_pct, gpu_pct;
     int64_t mem_used_bytes;
@@ -37,6 +39,7 @@ struct efficiency {
     bool gpu_is_mean;   /* otherwise it is a peak */
     bool gpu_untouched; /* neither use nor memory, which is also what an unmeasured GPU shows */
     bool mem_without_cache;
+    uint8_t from_jobstats; /* the JOBSTATS_ of the figures that are not Slurm's */
     bool shows_no_need;  /* it completed, but probably without doing its work */
     int64_t measured_at; /* while it runs, when the CPU figure was taken; or UNKNOWN */
     int64_t judged_s;    /* the time that the CPU figure covers */

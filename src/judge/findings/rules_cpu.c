@@ -2,6 +2,7 @@
 #include "judge/findings/rules.h"
 
 #include "judge/wording.h"
+#include "model/jobstats.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -182,10 +183,28 @@ static struct spread spread_of(const struct job_facts *facts)
     return spread;
 }
 
+/* The nodes that Jobstats saw no work on, on CPUs or GPUs. NAME gets the first. */
+static int idle_by_jobstats(const struct job_facts *facts, struct label *name)
+{
+    struct jobstats stats = jobstats_of(facts->job);
+    int idle = 0;
+    VEC_EACH (node, &stats) {
+        bool works = percent_of(node->cpu_s, (double)facts->job->elapsed_s) >= facts->config->findings_nodes_idle;
+        VEC_EACH (gpu, &node->gpus)
+            works |= !(gpu->pct < facts->config->findings_gpu_idle);
+        if (!works && !idle++)
+            str_copy(name->text, sizeof name->text, node->name);
+    }
+    jobstats_free(&stats);
+    return idle;
+}
+
 enum severity judge_nodes_idle(const struct job_facts *facts)
 {
     if (facts->job->node_count < 2 || !can_judge(facts) || cores_used(facts) < 0.25)
         return SEVERITY_NONE;
+    if (facts->figures.from_jobstats & JOBSTATS_CPU)
+        return idle_by_jobstats(facts, &(struct label){0}) ? SEVERITY_CRITICAL : SEVERITY_NONE;
     struct spread spread = spread_of(facts);
     bool idle =
         untouched_nodes(facts) || (spread.busiest ? spread.idle > 0 : step_with_idle_node(facts) != NULL);
@@ -196,7 +215,12 @@ void explain_nodes_idle(const struct job_facts *facts, struct finding *finding)
 {
     struct spread spread = spread_of(facts);
     int idle = untouched_nodes(facts);
-    if (!idle && spread.idle) {
+    if (facts->figures.from_jobstats & JOBSTATS_CPU) {
+        struct label name = {0};
+        idle = idle_by_jobstats(facts, &name);
+        finding_say(finding, _("Jobstats saw no work on %d of its %d nodes, such as %s."), idle, facts->job->node_count, name.text);
+        finding_say(finding, _("Check that the program can use several nodes, or ask for fewer."));
+    } else if (!idle && spread.idle) {
         idle = spread.idle;
         finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, facts->job->node_count);
         if (spread.quietest)
@@ -221,6 +245,8 @@ void explain_nodes_idle(const struct job_facts *facts, struct finding *finding)
 static int32_t unstepped_cpus(const struct job_facts *facts)
 {
     const struct job *job = facts->job;
+    if (facts->figures.from_jobstats & JOBSTATS_CPU) /* it also sees work outside the steps, as through ssh */
+        return 0;
     int32_t widest = 0;
     int64_t lasted = 0;
     VEC_EACH (step, &job->steps) {

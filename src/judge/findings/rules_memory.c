@@ -2,6 +2,7 @@
 #include "judge/findings/rules.h"
 
 #include "judge/wording.h"
+#include "model/jobstats.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -79,8 +80,21 @@ static bool can_judge_gpus(const struct job_facts *facts)
     return job->gpus > 0 && is_final && facts_ran_long(facts) && !job->damaged;
 }
 
+static int idle_by_jobstats(const struct job_facts *facts)
+{
+    struct jobstats stats = jobstats_of(facts->job);
+    int idle = 0;
+    VEC_EACH (node, &stats)
+        VEC_EACH (gpu, &node->gpus)
+            idle += gpu->pct < facts->config->findings_gpu_idle;
+    jobstats_free(&stats);
+    return idle;
+}
+
 enum severity judge_gpu_idle(const struct job_facts *facts)
 {
+    if (facts->figures.from_jobstats & JOBSTATS_GPU)
+        return can_judge_gpus(facts) && idle_by_jobstats(facts) ? SEVERITY_CRITICAL : SEVERITY_NONE;
     if (!can_judge_gpus(facts) || !(facts->figures.gpu_most_pct < facts->config->findings_gpu_idle))
         return SEVERITY_NONE;
     return facts->figures.gpu_untouched ? SEVERITY_WARNING : SEVERITY_CRITICAL;
@@ -89,6 +103,13 @@ enum severity judge_gpu_idle(const struct job_facts *facts)
 void explain_gpu_idle(const struct job_facts *facts, struct finding *finding)
 {
     int gpus = facts->job->gpus;
+    if (facts->figures.from_jobstats & JOBSTATS_GPU) {
+        int idle = idle_by_jobstats(facts);
+        finding_say(finding, _("Jobstats saw no work on %d of %d GPUs."), idle, gpus);
+        finding_say(finding, "%s", idle < gpus ? _("Give each GPU a task, or ask for fewer.") : _("Check that the program was built for GPUs and finds them, or ask for none."));
+        finding_set_brief(finding, ngettext("%d GPU idle", "%d GPUs idle", (unsigned long)idle), idle);
+        return;
+    }
     finding_say(finding,
                 ngettext("Slurm saw no work on its %d GPU.", "Slurm saw no work on its %d GPUs.",
                          (unsigned long)gpus),

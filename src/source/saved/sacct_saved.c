@@ -324,7 +324,7 @@ static char *command_for(const char *ids)
 {
     return xasprintf(
         "sacct -P %s%s --format=JobID,JobName,User,Partition,State,ExitCode,Start,End,Elapsed,Timelimit,"
-        "NNodes,NTasks,ReqCPUS,AllocCPUS,TotalCPU,ReqMem,MaxRSS,AllocTRES,TRESUsageInTot",
+        "NNodes,NTasks,ReqCPUS,AllocCPUS,TotalCPU,ReqMem,MaxRSS,AllocTRES,TRESUsageInTot,AdminComment",
         *ids ? "-j " : "-S now-7days", ids);
 }
 

@@ -2,6 +2,7 @@
 
 #include "model/hostlist.h"
 #include "model/tres.h"
+#include "source/slurm/admin_comment.h"
 #include "source/slurm/sacct_cell.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -221,6 +222,7 @@ static void read_job(struct sacct_cells *cells, struct job *job)
     job->state = cell_state(cells);
     cell_count(cells, SACCT_TASKS); /* only steps have one, but text here shows that the cells have shifted */
     read_resources(cells, job);
+    admin_comment_read(at[SACCT_ADMIN_COMMENT], job);
     job->submit = cell_time(cells, SACCT_SUBMIT);
     job->eligible = cell_time(cells, SACCT_ELIGIBLE);
     job->start = cell_time(cells, SACCT_START);

@@ -43,6 +43,7 @@
     X(IN_TOTAL, "TRESUsageInTot") \
     X(IN_MAX, "TRESUsageInMax") \
     X(OUT_TOTAL, "TRESUsageOutTot") \
+    X(ADMIN_COMMENT, "AdminComment") \
     X(QOS, "QOS") /* last, so that it can be left off */
 
 /* What saved output may hold instead. */
