@@ -1,6 +1,7 @@
 #include "show/export/job_json.h"
 
 #include "show/export/cause_json.h"
+#include "show/pages/jobstats_page.h"
 #include "util/units.h"
 
 static void put_metrics(struct json *json, const struct metrics *metrics)
@@ -90,6 +91,7 @@ void job_json_keys(struct json *json, const struct verdict *verdict)
     json_number(json, "time_pct", figures->time_pct);
     json_number(json, "gpu_pct", figures->gpu_pct);
     put_work(json, &job->work);
+    jobstats_json(json, job, figures);
     json_findings(json, &assessment->findings);
     cause_json(json, assessment->cause);
     job_json_progress(json, job);

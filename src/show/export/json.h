@@ -10,6 +10,12 @@
 #include <stdint.h>
 #include <stdio.h>
 
+/* Jansson, which reads JSON, links functions of the same names. */
+#define json_array sjtop_json_array
+#define json_null sjtop_json_null
+#define json_object sjtop_json_object
+#define json_string sjtop_json_string
+
 struct json {
     FILE *out;
     int depth;
