@@ -54,7 +54,7 @@ static void draw_job(const struct report *report, size_t index, bool with_record
         draw_saved_wait(report, job, page);
     else
         job_page_gauges(page, job, &verdict.assessment);
-        jobstats_page(page, job, &verdict.assessment.figures);
+    jobstats_page(page, job, &verdict.assessment.figures);
     job_page_findings(page, &verdict.facts, &verdict.assessment);
     job_page_advice(page, &verdict.facts, &verdict.sizing);
     if (sizing_changes(&verdict.sizing) && job->script && !report->saved_job)

@@ -49,6 +49,7 @@ const struct field saved_record_fields[] = {
     FIELD("dependency", SHARED, job, dependency),
     FIELD("tres", SHARED, job, tres),
     FIELD("req_mem", SHARED, job, req_mem),
+    FIELD("jobstats", SHARED, job, jobstats),
     FIELD("script_path", SHARED, job, script_path),
     FIELD("accounted", FLAG, job, accounted),
     FIELD("damaged", FLAG, job, damaged),
