@@ -11,11 +11,11 @@
 #include "show/export/job_set_json.h"
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
+#include "show/pages/jobstats_page.h"
 #include "show/pages/recording_page.h"
 #include "show/pages/script_page.h"
 #include "show/pages/why_page.h"
 #include "show/pages/work_page.h"
-#include "show/pages/jobstats_page.h"
 #include "util/str.h"
 
 enum { MAX_NAMES = 10, MAX_WORKFLOWS = 20, MAX_ROWS = 500 };

@@ -30,7 +30,7 @@
     X(tres)            /* allocated, or requested while it waits */ \
     X(req_mem) \
     X(jobstats) /* see model/jobstats.h */ \
-    X(script) /* its text, as it is on disk now */ \
+    X(script)   /* its text, as it is on disk now */ \
     X(script_path)
 
 struct job {

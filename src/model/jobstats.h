@@ -1,6 +1,7 @@
-/* What Jobstats measured on each node of a job that has ended. The job keeps it as one string, which job files
- * keep too: NAME,CPUS,CPU_MS,MEMORY,LIMIT for each node, between semicolons, each followed by
- * ,ID,USE,MEMORY,LIMIT for each GPU. Use is in hundredths of a percent, memory in bytes, and unknown is -1. */
+/* What Jobstats measured on each node of a job that has ended. The job keeps it as one string, which job
+ * files keep too: NAME,CPUS,CPU_MS,MEMORY,LIMIT for each node, between semicolons, each followed by
+ * ,ID,USE,MEMORY,LIMIT for each GPU. Use is in hundredths of a percent, memory in bytes, and unknown is -1.
+ */
 #ifndef SJTOP_MODEL_JOBSTATS_H
 #define SJTOP_MODEL_JOBSTATS_H
 

@@ -5,8 +5,8 @@
 #include "show/draw/log_text.h"
 #include "show/draw/widgets.h"
 #include "show/pages/job_page.h"
-#include "show/pages/recording_page.h"
 #include "show/pages/jobstats_page.h"
+#include "show/pages/recording_page.h"
 #include "ui/app.h"
 #include "util/str.h"
 

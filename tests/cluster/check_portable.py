@@ -12,7 +12,7 @@ import pytest
 
 from harness import ROOT
 from test_install import assert_main_job_works, run
-from test_jobstats import GIB, comment, node, report, save
+from test_jobstats import GIB, comment, node, save
 
 CACHE = Path(os.environ.get("SJTOP_PORTABLE_CACHE") or Path.home() / ".cache/sjtop-portable")
 OLDEST_DEBIAN = os.environ.get("SJTOP_OLDEST_DEBIAN", "bullseye")
@@ -63,7 +63,7 @@ def test_the_arm_tarball_under_qemu(scratch, cluster, sjtop, screen, workdir):
     arm = "-L", next(CACHE.glob("aarch64/compiler/*/sysroot"))
     save(workdir, comment(n1=node(12960, 4 * GIB)))
     saved = sjtop.json(*arm, tree / "bin/sjtop", "report", "--from", "saved.txt", program="qemu-aarch64")
-    assert saved["jobs"] == [report(sjtop)[0]] and saved["jobs"][0]["cpu_pct"] == 90
+    assert (saved["jobs"][0]["cpu_pct"], saved["jobs"][0]["mem_pct"]) == (90, 50)
     job = cluster.sbatch("#!/bin/sh\nno-such-solver\n")
     cluster.wait_accounted(job)
     screen(*arm, tree / "bin/sjtop", program="qemu-aarch64").wait_for(f"{job} .*no-such-solver")

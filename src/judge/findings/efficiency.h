@@ -40,9 +40,9 @@ struct efficiency {
     bool gpu_untouched; /* neither use nor memory, which is also what an unmeasured GPU shows */
     bool mem_without_cache;
     uint8_t from_jobstats; /* the JOBSTATS_ of the figures that are not Slurm's */
-    bool shows_no_need;  /* it completed, but probably without doing its work */
-    int64_t measured_at; /* while it runs, when the CPU figure was taken; or UNKNOWN */
-    int64_t judged_s;    /* the time that the CPU figure covers */
+    bool shows_no_need;    /* it completed, but probably without doing its work */
+    int64_t measured_at;   /* while it runs, when the CPU figure was taken; or UNKNOWN */
+    int64_t judged_s;      /* the time that the CPU figure covers */
     /* Slurm keeps peaks of tasks, so the peak of the job lies between bounds. */
     int64_t mem_most_bytes;      /* of the whole job */
     int64_t mem_node_most_bytes; /* of its fullest node */

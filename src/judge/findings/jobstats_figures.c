@@ -47,7 +47,8 @@ static void take_memory(const struct job *job, const struct jobstats *stats, con
     out->mem_most_bytes = MAX_OF(sum, unseen);
     out->mem_node_most_bytes = MAX_OF(most, unseen);
     out->mem_task_bytes = MIN_OF(out->mem_task_bytes, out->mem_node_most_bytes);
-    out->mem_pct = percent_of((double)sum, (double)(job->mem_alloc_bytes > 0 ? job->mem_alloc_bytes : limits));
+    out->mem_pct =
+        percent_of((double)sum, (double)(job->mem_alloc_bytes > 0 ? job->mem_alloc_bytes : limits));
     out->mem_least_pct = fullest_node_pct(&fullest);
     out->fullest = stats->len > 1 ? fullest : (struct fullest_node){0};
     out->mem_doubt = out->mem_pct > 101 ? DOUBT_TOO_HIGH : DOUBT_NONE;

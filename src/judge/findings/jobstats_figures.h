@@ -1,4 +1,5 @@
-/* Jobstats' figures, which replace Slurm's: they have all of a node's work, killed or not, and no page cache. */
+/* Jobstats' figures, which replace Slurm's: they have all of a node's work, killed or not, and no page cache.
+ */
 #ifndef SJTOP_JUDGE_FINDINGS_JOBSTATS_FIGURES_H
 #define SJTOP_JUDGE_FINDINGS_JOBSTATS_FIGURES_H
 

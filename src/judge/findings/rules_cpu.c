@@ -189,7 +189,8 @@ static int idle_by_jobstats(const struct job_facts *facts, struct label *name)
     struct jobstats stats = jobstats_of(facts->job);
     int idle = 0;
     VEC_EACH (node, &stats) {
-        bool works = percent_of(node->cpu_s, (double)facts->job->elapsed_s) >= facts->config->findings_nodes_idle;
+        bool works =
+            percent_of(node->cpu_s, (double)facts->job->elapsed_s) >= facts->config->findings_nodes_idle;
         VEC_EACH (gpu, &node->gpus)
             works |= !(gpu->pct < facts->config->findings_gpu_idle);
         if (!works && !idle++)
@@ -218,7 +219,8 @@ void explain_nodes_idle(const struct job_facts *facts, struct finding *finding)
     if (facts->figures.from_jobstats & JOBSTATS_CPU) {
         struct label name = {0};
         idle = idle_by_jobstats(facts, &name);
-        finding_say(finding, _("Jobstats saw no work on %d of its %d nodes, such as %s."), idle, facts->job->node_count, name.text);
+        finding_say(finding, _("Jobstats saw no work on %d of its %d nodes, such as %s."), idle,
+                    facts->job->node_count, name.text);
         finding_say(finding, _("Check that the program can use several nodes, or ask for fewer."));
     } else if (!idle && spread.idle) {
         idle = spread.idle;

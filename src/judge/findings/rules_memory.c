@@ -106,7 +106,10 @@ void explain_gpu_idle(const struct job_facts *facts, struct finding *finding)
     if (facts->figures.from_jobstats & JOBSTATS_GPU) {
         int idle = idle_by_jobstats(facts);
         finding_say(finding, _("Jobstats saw no work on %d of %d GPUs."), idle, gpus);
-        finding_say(finding, "%s", idle < gpus ? _("Give each GPU a task, or ask for fewer.") : _("Check that the program was built for GPUs and finds them, or ask for none."));
+        finding_say(finding, "%s",
+                    idle < gpus
+                        ? _("Give each GPU a task, or ask for fewer.")
+                        : _("Check that the program was built for GPUs and finds them, or ask for none."));
         finding_set_brief(finding, ngettext("%d GPU idle", "%d GPUs idle", (unsigned long)idle), idle);
         return;
     }

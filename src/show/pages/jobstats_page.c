@@ -10,7 +10,9 @@ enum { MAX_ROWS = 16 };
 static const struct {
     unsigned bit;
     const char *key, *title;
-} parts[] = {{JOBSTATS_CPU, "cpu", N_("CPU")}, {JOBSTATS_MEMORY, "memory", N_("Memory")}, {JOBSTATS_GPU, "gpu", N_("GPU")}};
+} parts[] = {{JOBSTATS_CPU, "cpu", N_("CPU")},
+             {JOBSTATS_MEMORY, "memory", N_("Memory")},
+             {JOBSTATS_GPU, "gpu", N_("GPU")}};
 
 static double node_cpu_pct(const struct job *job, const struct jobstats_node *node)
 {

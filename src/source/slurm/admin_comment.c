@@ -80,7 +80,8 @@ void admin_comment_read(const char *comment, struct job *job)
     struct buf packed = {0};
     struct buf text = {0};
     base64_read(&packed, start + strlen("JS1:"));
-    json_t *root = gunzip(&packed, &text) ? json_loadb(text.data, text.len, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
+    json_t *root =
+        gunzip(&packed, &text) ? json_loadb(text.data, text.len, JSON_DECODE_INT_AS_REAL, NULL) : NULL;
     take_nodes(json_object_get(root, "nodes"), job);
     json_decref(root);
     buf_free(&text);

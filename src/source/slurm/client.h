@@ -13,7 +13,7 @@ struct slurm {
     const char *fallback; /* why the commands stand in, translated; NULL if they do not, or by choice */
     bool bridge_failed;
     bool may_ask_nodes, nodes_unreadable;
-    bool has_jobstats; /* some job's record had its figures */
+    bool has_jobstats;          /* some job's record had its figures */
     int64_t widest_window_s;    /* that accounting has not refused; 0 until it refuses one */
     int accounting_timeouts;    /* each doubles the next timeout */
     char *detail_columns;       /* those of stored.c that this sacct has; NULL until it has been asked */
