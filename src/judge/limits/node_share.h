@@ -26,7 +26,7 @@ struct node_share {
 };
 
 void demand_of(struct demand *demand, const struct site *site, const struct partition *partition,
-               const struct resource_request *request);
+               const struct resource_request *asked);
 /* Where Slurm only adds up CPUs, and lets a task have fewer than it asks for, makes each CPU a task. Returns
  * whether it did. */
 bool demand_split_tasks(struct demand *demand);
