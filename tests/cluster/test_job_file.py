@@ -37,7 +37,10 @@ def test_a_failed_job_opens_whole_without_slurm_or_its_files(cluster, sjtop, scr
 
     for name in ("fit.sh", "err.txt", f"slurm-{job}.out"):
         (workdir / name).write_text("#!/bin/sh\nerror: on the reader's machine\n")
-    assert sjtop.json("report", "--from", path, env=NO_SLURM) == report
+    saved = sjtop.json("report", "--from", path, env=NO_SLURM)
+    masked, plain = (str(each["jobs"][0].pop("submission")) for each in (saved, report))
+    assert saved == report and SECRETS[3] in plain and "fit.sh" in masked and "max_tokens=512" in masked
+    assert [secret for secret in SECRETS if secret in masked] == []
     assert sjtop.json("why", "--from", path, env=NO_SLURM)["cause"] == report["jobs"][0]["cause"]
     s = screen("--from", path, env=NO_SLURM, size=(100, 30))
     s.wait_for("no Python package 'torch_9'")

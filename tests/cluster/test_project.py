@@ -71,8 +71,8 @@ JUDGE_CALLS = {
         recorded_idle_cores recorded_mem_limit resource_request_describe rule_of_code saving_kind_name sizing_changes
         sizing_note_code sizing_note_text sizing_options spending_pct spending_reserved spending_unused spending_used
         stack_groups_summary step_cpu_s step_mem_bytes usage_totals_add why_free""",
-    # A report's exit status and CSV, from its analysis's set; the codes in the config; and where submit finds a script.
-    "cli": "assessment_free script_read_as_sbatch finding_codes_check group_judge job_set_assess job_set_codes",
+    # A report's exit status and CSV, from its analysis's set; the codes in the config; and how submit reads a command.
+    "cli": "assessment_free sbatch_request_make script_read_as_sbatch finding_codes_check group_judge job_set_assess job_set_codes",
     # Samples, which only the monitor has.
     "monitor": "activity_of live_conclude live_judge live_judge_free live_start_series memory_enforced_at stack_groups_free stack_groups_of",
 }
