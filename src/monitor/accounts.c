@@ -1,5 +1,6 @@
 /* Asks accounting for the jobs that ended before sjtop looked, and then only for those that it sees end. */
 #include "monitor/state.h"
+#include "monitor/work.h"
 #include "source/slurm/runs.h"
 #include "util/buf.h"
 #include "util/units.h"
@@ -31,6 +32,7 @@ static void accounts_done(void *context, const struct query_result *result)
 {
     struct monitor *monitor = context;
     monitor->revision++;
+    work_regroup(monitor);
     /* Such a window will fare no better next time. Jobs that are seen to end are still asked for, by id. */
     if (result->status == QUERY_TOO_SLOW || result->status == QUERY_TOO_WIDE)
         monitor->catch_up_since = 0;
