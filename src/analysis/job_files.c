@@ -1,6 +1,7 @@
 #include "analysis/job_files.h"
 
 #include "analysis/job_log.h"
+#include "analysis/usual_loader.h"
 #include "analysis/verdict.h"
 #include "judge/findings/recorded.h"
 #include "script/submission.h"
@@ -199,6 +200,8 @@ static void files_done(void *context, const struct child_result *result)
         give_up_on_files(loader, result->timed_out ? EXCERPT_HUNG : EXCERPT_READER_KILLED);
     if (loader->read < loader->jobs.len)
         start_child(loader);
+    else if (loader->usual)
+        usual_loader_finish(loader->usual);
     else
         loader->on_done(loader->context);
 }
@@ -257,6 +260,7 @@ void file_loader_start(struct file_loader *loader, struct source *source, loop_c
     loader->written = xshare(sizeof *loader->written);
     loader->on_done = on_done;
     loader->context = context;
+    loader->usual = usual_loader_start(loader);
     for (size_t i = 0; i < loader->jobs.len && !source->lacks_accounting; i++) {
         struct job *job = loader->jobs.at[i];
         if (loader->depths.at[i] && !(job->detail && job->detail->accounting_read) &&
@@ -279,6 +283,7 @@ void file_loader_give(const struct file_loader *loader, size_t index, struct job
 {
     struct job *found = loader->jobs.at[index];
     job_take_detail(job, found->detail);
+    job_take_usual(job, found);
     archived_free(job->archived);
     job->archived = archived_share(found->archived);
     intern_set(&job->script, found->script);
@@ -297,6 +302,7 @@ void file_loader_give(const struct file_loader *loader, size_t index, struct job
 
 void file_loader_clear(struct file_loader *loader)
 {
+    usual_loader_free(loader->usual);
     query_cancel(loader->query);
     child_abandon(loader->child);
     timer_stop(&loader->timeout);

@@ -35,6 +35,7 @@ struct file_loader {
     size_t *written;             /* shared with the child: of so many it has written all */
     size_t retried;              /* one more than the index of the last job whose reader was started again */
     int hangs, deaths;
+    struct usual_loader *usual;
     struct query *query;
     struct child *child;
     struct timer timeout;

@@ -158,8 +158,17 @@ int job_script_line(const struct job *job)
     return job->log && job->log->cause ? job->log->cause->script_line : 0;
 }
 
+void job_take_usual(struct job *job, const struct job *old)
+{
+    job->usual = old->usual;
+    job->usual.looked_for &= job->state == old->state; /* sizes are judged only at its end */
+    intern_set(&job->usual_nodes, old->usual_nodes);
+    intern_set(&job->series_ids, old->series_ids);
+}
+
 void job_take_files(struct job *job, const struct job *old)
 {
+    job_take_usual(job, old);
     intern_set(&job->script, old->script);
     intern_set(&job->script_path, old->script_path);
     log_verdict_free(job->log);

@@ -11,6 +11,7 @@
 #include "model/log_verdict.h"
 #include "model/observed.h"
 #include "model/step.h"
+#include "model/usual.h"
 #include "model/work.h"
 
 #define JOB_STRINGS(X) \
@@ -29,8 +30,10 @@
     X(workflow_folder) /* as work_folder_in gives it, where the controller showed one */ \
     X(tres)            /* allocated, or requested while it waits */ \
     X(req_mem) \
-    X(jobstats) /* see model/jobstats.h */ \
-    X(script)   /* its text, as it is on disk now */ \
+    X(usual_nodes) /* where the runs of its usual ran */ \
+    X(series_ids)  /* a run of each size that best_size rests on */ \
+    X(jobstats)    /* see model/jobstats.h */ \
+    X(script)      /* its text, as it is on disk now */ \
     X(script_path)
 
 struct job {
@@ -64,6 +67,7 @@ struct job {
     int64_t sampled_at;      /* when sstat last gave its running steps' usage */
     double total_cpu_s;
     float extra_cpu_s, extra_byte_s; /* what it held before it was resized, beyond its present share */
+    struct usual usual;
     struct steps steps;
     struct work_place work;
     struct observed *observed; /* NULL unless it was watched or recorded */
@@ -110,6 +114,8 @@ void job_merge_resized(const struct job *earlier, struct job *later);
 /* The line of its script that its failure points to, or 0. */
 int job_script_line(const struct job *job);
 
+/* Takes over what other runs said of OLD, a record of the same run. */
+void job_take_usual(struct job *job, const struct job *old);
 /* Takes over from OLD, an earlier record of the same run, what its files told. */
 void job_take_files(struct job *job, const struct job *old);
 

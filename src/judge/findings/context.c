@@ -102,6 +102,9 @@ static void take_site(const struct job *job, const struct site *site, struct con
     out->shared_pages_count = job->observed && memory_enforced_at(site) == ENFORCED_RESIDENT;
     out->shared_pages_inflate = job->observed && memory_enforced_at(site) == ENFORCED_NOTHING &&
                                 !site_setting_has(site, "JobAcctGatherParams", "UsePss");
+    const char *usual_kind = node_kind(site, job->usual_nodes);
+    if (usual_kind && !str_eq(usual_kind, node_kind(site, job->nodes)))
+        out->unusual_kind = node_kind(site, job->nodes);
     if (!partition)
         return;
     out->whole_nodes |= site_whole_nodes(site, partition);

@@ -16,6 +16,7 @@ struct context {
     bool cache_counts;         /* Slurm's memory figures include page cache */
     bool shared_pages_count;   /* against the limit, once for each process */
     bool shared_pages_inflate; /* accounting's figure, which is not enforced */
+    const char *unusual_kind;  /* its node's features, where its earlier runs had others; the site's */
     int threads_per_core;      /* 1 where it is not known to be more */
     int32_t asked_cpus;        /* the CPUs without those that only came with their cores */
 };

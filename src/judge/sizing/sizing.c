@@ -133,7 +133,8 @@ static void plan_cpus(struct plan *plan)
     bool low = percent_of(plan->peak->cores, asked) < plan->config->findings_cpu_low &&
                !facts->verdicts[RULE_hyperthreads];
     bool pays = job->gpus <= 0 && !facts->context.whole_nodes && asked > 1;
-    if (!plan->may_shrink || !low || !pays || ignores(plan, "cpu-low"))
+    /* Runs of several sizes know better than the CPU time of one. */
+    if (!plan->may_shrink || !low || !pays || job->usual.best_size || ignores(plan, "cpu-low"))
         return;
     if (plan->peak->starved) {
         out->notes |= NOTE_BIT(CPUS_STARVED);

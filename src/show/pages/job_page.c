@@ -301,9 +301,16 @@ void job_page_advice(struct page *page, const struct job_facts *facts, const str
                     facts->verdicts[RULE_mem_low] >= SEVERITY_WARNING || facts->verdicts[RULE_oom] ||
                     facts->verdicts[RULE_timeout] >= SEVERITY_WARNING ||
                     facts->verdicts[RULE_cpu_serial] >= SEVERITY_WARNING;
-    if (!sizing_changes(sizing) && !(expected && (sizing->notes || sizing->runs > 1)))
+    bool explains = sizing_changes(sizing) || (expected && (sizing->notes || sizing->runs > 1));
+    if (explains || job->series_ids)
+        widget_heading(page, _("Next time"));
+    if (job->series_ids)
+        page_wrapf(page, STYLE_PLAIN,
+                   job->usual.by_gpus ? _("Of the sizes that you ran, %d GPUs pay best: sjtop compare %s")
+                                      : _("Of the sizes that you ran, %d CPUs pay best: sjtop compare %s"),
+                   job->usual.best_size, job->series_ids);
+    if (!explains)
         return;
-    widget_heading(page, _("Next time"));
     char stem[STEM_SIZE];
     if (!sizing_changes(sizing) && !sizing->notes) {
         page_wrapf(page, STYLE_DIM, _("No change would suit all %s runs of this array or script."),
