@@ -37,7 +37,7 @@ static struct query *ask(void *context)
     return query;
 }
 
-static void start(struct site_watch *watch, const struct source *source, int part, int cost,
+static void start(struct site_watch *watch, const struct source *source, unsigned part, int cost,
                   int64_t interval_s)
 {
     struct site_feed *own = &watch->parts[part];
@@ -77,13 +77,13 @@ void site_watch_queue(struct site_watch *watch, const struct source *source, uns
 {
     watch->slurm = source->slurm;
     watch->job = job;
-    for (int part = 0; watch->slurm && part < QUEUE_INFO_PART_COUNT; part++)
+    for (unsigned part = 0; watch->slurm && part < QUEUE_INFO_PART_COUNT; part++)
         if (parts & (1U << part))
             start(watch, source, SITE_PART_COUNT + part, queue_info_cost(watch->slurm, part),
                   queue_intervals[part]);
 }
 
-void site_watch_refresh(struct site_watch *watch, int part)
+void site_watch_refresh(struct site_watch *watch, unsigned part)
 {
     if (!watch->parts[part].watch)
         return;
@@ -93,7 +93,7 @@ void site_watch_refresh(struct site_watch *watch, int part)
 
 bool site_watch_is_done(const struct site_watch *watch)
 {
-    for (int part = 0; part < WATCH_PART_COUNT; part++) {
+    for (unsigned part = 0; part < WATCH_PART_COUNT; part++) {
         const struct feed *feed = &watch->parts[part].feed;
         if (!watch->parts[part].watch || feed->error)
             continue;
@@ -113,7 +113,7 @@ const char *site_watch_wait(const struct site_watch *watch)
 
 void site_watch_stop(struct site_watch *watch)
 {
-    for (int part = 0; part < WATCH_PART_COUNT; part++) {
+    for (unsigned part = 0; part < WATCH_PART_COUNT; part++) {
         feed_stop(&watch->parts[part].feed);
         queue_info_free(&watch->parts[part].request.fresh);
     }

@@ -18,7 +18,7 @@ struct site_watch {
     struct site_feed {
         struct feed feed; /* its error says why the part is missing or old */
         struct site_watch *watch;
-        int part;
+        unsigned part;
         struct queue_info_request request;
         bool forced; /* it is asked for although it is fresh */
     } parts[WATCH_PART_COUNT];
@@ -40,7 +40,7 @@ void site_watch_start(struct site_watch *watch, const struct source *source, uns
 void site_watch_queue(struct site_watch *watch, const struct source *source, unsigned parts,
                       const struct job *job);
 /* Asks for PART again as soon as the budget allows, if it is watched. */
-void site_watch_refresh(struct site_watch *watch, int part);
+void site_watch_refresh(struct site_watch *watch, unsigned part);
 /* Whether each watched part has arrived, or failed. */
 bool site_watch_is_done(const struct site_watch *watch);
 /* For text commands: serves the loop until then, and returns the error below. */

@@ -42,8 +42,8 @@ struct fix *fix_new(struct app *app)
 
 void fix_free(struct fix *fix)
 {
-    for (int64_t until_ms = clock_ms() + TIMEOUT_MS;
-         (fix->resubmit.busy || fix->work.busy || fix->query) && clock_ms() < until_ms;)
+    for (int64_t until_ms = clock_awake_ms() + TIMEOUT_MS;
+         (fix->resubmit.busy || fix->work.busy || fix->query) && clock_awake_ms() < until_ms;)
         loop_step();
     timer_stop(&fix->timer);
     query_cancel(fix->query);

@@ -1,4 +1,4 @@
-"""The differential test in full, and the agreement test on every site profile.
+"""The differential test in full, and the agreement test and the advised job on every site profile.
 
 SJTOP_SEED and SJTOP_REQUESTS choose other requests, and SJTOP_SITES other profiles: "threads,exclusive cloud".
 """
@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from differential import trials
 from harness import SITES, site_needs_accounting
-from site_agreement import agree_on
+from site_agreement import agree_on, follow_advice_on
 
 PROFILES = os.environ.get("SJTOP_SITES", "").split() or SITES
 SEED = os.environ.get("SJTOP_SEED", "1")
@@ -41,3 +41,8 @@ def test_slurm_gives_what_was_foretold(sjtop, new_cluster, figure):
 @pytest.mark.parametrize("site", PROFILES)
 def test_commands_and_screens_agree(sjtop, screen, new_cluster, load, site):
     agree_on(site, sjtop, screen, new_cluster, load)
+
+
+@pytest.mark.parametrize("site", PROFILES)
+def test_the_advised_job_completes_and_costs_no_more(sjtop, new_cluster, load, site):
+    follow_advice_on(site, sjtop, new_cluster, load)

@@ -3,7 +3,7 @@
 import pytest
 from differential import Request, slurm_gives, trials
 from harness import site_needs_accounting, wait_until
-from site_agreement import agree_on
+from site_agreement import agree_on, follow_advice_on
 from test_agreement import CONFIG, codes, run_script
 
 MIB = 1 << 20
@@ -55,6 +55,11 @@ def test_a_sample_of_requests_is_foretold(sjtop, new_cluster, site):
 @pytest.mark.slow(30)
 def test_commands_and_screens_agree_on_another_site(sjtop, screen, new_cluster, load):
     agree_on("national", sjtop, screen, new_cluster, load)
+
+
+@pytest.mark.slow(20)
+def test_advice_can_be_followed_on_another_site(sjtop, new_cluster, load):
+    follow_advice_on("gpu-centre", sjtop, new_cluster, load)
 
 
 def test_whole_nodes_count_against_memory_and_limits(sjtop, new_cluster):

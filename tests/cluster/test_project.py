@@ -113,7 +113,7 @@ def test_every_finding_is_in_the_table_and_the_docs():
 
 def test_the_manual_is_shipped_whole_and_its_links_lead_somewhere():
     assert {f"docs/{path.name}" for path in (ROOT / "docs").iterdir()} <= set((ROOT / "mk/package.am").read_text().split())
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (*ROOT.glob("*.md"), *(ROOT / "docs").glob("*.md")):
         for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
             target = page.parent / name if name else page
             assert target.exists(), (page, name)
