@@ -69,7 +69,7 @@ void waiting_load(struct waiting *waiting, const struct source *source, const st
 
 void waiting_refresh(struct waiting *waiting)
 {
-    static const int parts[] = {SITE_LIMITS, SITE_QOS_RULES, SITE_NODES, SITE_RESERVATIONS, WATCH_QUEUE};
+    static const unsigned parts[] = {SITE_LIMITS, SITE_QOS_RULES, SITE_NODES, SITE_RESERVATIONS, WATCH_QUEUE};
     for (size_t i = 0; i < COUNT_OF(parts); i++)
         site_watch_refresh(&waiting->facts, parts[i]);
 }

@@ -15,7 +15,7 @@ struct work_place {
     uint32_t id;             /* the number of its first job */
     int32_t position, count; /* from 1. Outside a retry, a job's later try takes its position */
     uint32_t superseded_by;  /* the job that took over what this one left undone, or 0 */
-    int16_t kind;            /* an enum work_kind */
+    uint16_t kind;           /* an enum work_kind */
     bool leads;              /* it speaks for the work, unless another run is in worse trouble */
     bool is_driver;
     bool continues;  /* a later link carries on from its time limit */
