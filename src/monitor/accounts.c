@@ -12,8 +12,9 @@ static bool lacks_record(const struct entry *entry)
     const struct job *job = entry->job;
     bool ended = job_phase(job) == PHASE_ENDED || job->state == STATE_UNKNOWN;
     /* Jobstats adds its figures some seconds after the end, for all but the shortest jobs. */
-    bool awaits_jobstats = entry->monitor->source->slurm->has_jobstats && !job->jobstats &&
-                           job->elapsed_s >= MINUTE && clock_now() - job->end < JOBSTATS_LAG_S;
+    const struct slurm *slurm = entry->monitor->source->slurm;
+    bool awaits_jobstats = slurm && slurm->has_jobstats && !job->jobstats && job->elapsed_s >= MINUTE &&
+                           clock_now() - job->end < JOBSTATS_LAG_S;
     return ended && (!job->accounted || awaits_jobstats) && job->key.kind != ID_RANGE;
 }
 

@@ -123,7 +123,7 @@ char *in_english(char *text)
     struct buf out = {0};
     const char *copied = text;
     /* A message follows a colon, an errno or a process id, and is followed by a note on the core file. */
-    for (const char *at = text; at; at = strchr(at, ' '), at += at != NULL) {
+    for (const char *at = text; *at; at += strcspn(at, " "), at += *at == ' ') {
         bool may_start = at == text || at == copied + 1 || (at > text + 1 && strchr(":]0123456789", at[-2]));
         size_t len;
         const char *english =
