@@ -3,6 +3,7 @@
 #include "judge/groups/job_name.h"
 #include "judge/work/work.h"
 #include "source/archive/archive_load.h"
+#include "source/slurm/few_runs.h"
 #include "source/slurm/runs.h"
 #include "source/slurm/stored.h"
 #include "util/str.h"
@@ -126,7 +127,9 @@ static void ask(struct relatives *relatives, size_t which, size_t room, struct j
     struct relatives_query *part = &relatives->queries[which];
     filter.user = relatives->subject->user;
     *part = (struct relatives_query){.relatives = relatives, .room = room};
-    part->query = runs_load(relatives->source->slurm, RUNS_ACCOUNTED, &filter, take_job, query_ended, part);
+    struct slurm *slurm = relatives->source->slurm;
+    part->query = filter.name ? few_runs_load(slurm, &filter, take_job, query_ended, part)
+                              : runs_load(slurm, RUNS_ACCOUNTED, &filter, take_job, query_ended, part);
 }
 
 void relatives_fetch(struct relatives *relatives, struct source *source, const struct job *job,

@@ -2,6 +2,7 @@
 #include "monitor/live_session.h"
 
 #include "model/hostlist.h"
+#include "source/slurm/silent_nodes.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -237,7 +238,10 @@ static void tend_step(struct live *live)
 {
     struct probe_fallback *fallback = &live->fallback;
     int64_t age_ms = clock_awake_ms() - fallback->started_ms;
-    if (!fallback->sampled && age_ms > FIRST_SAMPLE_TIMEOUT_MS) {
+    const struct job *job = live->entry->job;
+    /* Where Slurm is slow, the step starts before its node is known to be silent. */
+    bool is_silent = job->node_count == 1 && silent_nodes_include(monitor_slurm(live->monitor), job->nodes);
+    if (!fallback->sampled && (is_silent || age_ms > FIRST_SAMPLE_TIMEOUT_MS)) {
         stay_outside(live, _("The probe's step does not answer."), back_off(fallback, 4 * FIRST_RETRY_MS));
     } else if (fallback->level == LEVEL_ONE_NODE && fallback->step_node != live->node &&
                age_ms > NODE_CHANGE_MS) {

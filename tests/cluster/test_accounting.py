@@ -1,6 +1,7 @@
 """Accounting that is slow or limited, and records that are not one to a job."""
 
 import re
+import time
 
 import pytest
 
@@ -55,18 +56,24 @@ def test_a_slow_sacct_is_waited_for_and_asked_once(cluster, sjtop, scratch):
     assert (scratch / "calls").read_text() == "\n"
 
 
-def test_other_runs_are_asked_for_once_and_only_for_advice(cluster, sjtop, scratch, load):
+def searches_by_name(calls):
+    """The queries for whole records that go back further than the week in which a job's own work is sought."""
+    lines = [line for line in calls.read_text().splitlines() if "--name=" in line and "--allocations" not in line]
+    return sum(int(re.search(r"--starttime=uts(\d+)", line)[1]) < time.time() - 8 * DAY for line in lines)
+
+
+def test_earlier_runs_are_asked_for_only_where_they_can_matter(cluster, sjtop, scratch, load):
     job = cluster.sbatch(f"{load} --busy 1 --cpu 1.5", "-c4", "-t10", "-J", "asked-once")
     cluster.wait_accounted(job)
     calls = scratch / "calls"
     note = f'echo "$*" >>{calls}'
     sjtop.json("report", job, env=wrapped(cluster, scratch, "sacct", note))
-    assert "--name=" not in calls.read_text(), "it ran for less than min_runtime"
+    assert searches_by_name(calls) == 0, "it ran for less than min_runtime"
 
     env = wrapped(cluster, scratch, "sacct", note)
     [report] = sjtop.json("report", job, env=env, config="[findings]\nmin_runtime = 1s")["jobs"]
     assert "--cpus-per-task=1" in str(report["advice"])
-    assert calls.read_text().count("--name=asked-once") == 1
+    assert searches_by_name(calls) == 2, "one for what is usual, and one for the advice"
 
 
 def test_the_list_asks_for_its_newest_days_first(cluster, sjtop, scratch):

@@ -63,7 +63,7 @@ def test_the_selection_stays_on_its_job_through_sorts_and_refreshes(cluster, scr
     wait_selected(s, first)
     s.keys("j")
     wait_selected(s, second)
-    s.keys("F6", "Down", "Down", "Enter")
+    s.keys("F6", "Down", "Down", "Down", "Enter")
     wait_until(lambda: order(s, r"job-\w") == ["job-a", "job-b", "job-c"], "the order by name")
     assert selected(s) == second
     s.keys("I")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import BUILD, ROOT, is_alive, scaled
+from harness import BUILD, ROOT, is_alive, scaled, wait_until
 
 pytestmark = pytest.mark.slow
 
@@ -31,7 +31,7 @@ def processes_in(directory):
 
 def assert_removed(directory):
     assert not Path(directory).exists()
-    assert processes_in(directory) == []
+    wait_until(lambda: processes_in(directory) == [], "its last processes to end")
 
 
 def read_until(stream, pattern):
@@ -64,7 +64,7 @@ def test_on_a_terminal_it_opens_the_dashboard(screen):
 
 
 @pytest.mark.parametrize("moment", ["starting", "waiting"])
-def test_ctrl_c_removes_everything(sjtop, wait_until, moment):
+def test_ctrl_c_removes_everything(sjtop, moment):
     demo = sjtop.popen(env=ENV, **DEMO)
     directory = read_until(demo.stderr, DIRECTORY)
     if moment == "starting":

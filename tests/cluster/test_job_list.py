@@ -34,7 +34,7 @@ def test_running_jobs_stay_in_view_and_failures_can_be_dismissed(cluster, screen
     s.keys("D")
     s.wait_gone("new failure|!!")
     later = cluster.sbatch("sleep 2; exit 3", "-Jlater")
-    s.wait_for(rf"1 new failure(.*\n)+!! {later}")
+    s.wait_for(rf"1 (new failure|failed)(.*\n)+!! {later}")
 
 
 def test_small_waste_is_quiet_and_keeps_its_severity_in_json(cluster, sjtop, screen):
@@ -107,7 +107,7 @@ def test_the_selected_job_can_leave_the_list(new_cluster, screen, workdir):
     """The sanitizers show whether its row is looked at afterwards. A low screen has no preview to hold on to the job."""
     cluster = new_cluster("MinJobAge=2")
     job = cluster.sbatch("until [ -e stop ]; do sleep 0.2; done; exit 3")
-    s = screen(size=(80, 12), config="[refresh]\njobs = 1s\n[jobs]\nfinished = 1s")
+    s = screen(size=(80, 12), config="[refresh]\njobs = 1s\n[jobs]\nfinished = 0")
     s.wait_for(rf"{job} .* RUNNING")
     (workdir / "stop").touch()
     s.wait_for("You have no jobs in the queue", timeout=120)

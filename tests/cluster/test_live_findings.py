@@ -158,7 +158,8 @@ def test_what_nvml_cannot_tell_is_unknown(sjtop, workdir, variables, figures):
     job = {"SLURM_JOB_ID": "1", "SLURMD_NODENAME": "gpu", "SLURM_STEP_GPUS": "3"}
     probe = sjtop.popen(program=BUILD / "sjtop-probe", env={**job, **stand_in(workdir), **variables})
     line = next(line for line in probe.stdout if line.startswith("@sjtop gpu G"))
-    assert re.fullmatch(rf"@sjtop gpu G {figures}( (throttle|ecc|newecc|lost|shared)=0)* \w{{8}}\n", line)
+    temperature = r" temp=6\d" if "name=" in figures else ""
+    assert re.fullmatch(rf"@sjtop gpu G {figures}( (throttle|ecc|newecc|lost|shared)=0)*{temperature} \w{{8}}\n", line)
     probe.stdin.close()
     assert probe.wait(30) == 0
 

@@ -18,12 +18,16 @@ def unmarked(s, text):
 
 def settle(s):
     """Waits until all that was sent has been handled, and returns to the list."""
-    s.keys("Escape")
-    s.wait_for("F10 Quit")
-    s.keys("F1")
-    s.wait_for("Everywhere")
-    s.keys("Escape")
-    s.wait_for(r"\[Jobs\]")
+    for _ in range(3):  # on a busy machine the first Escape arrives with the paste, and counts as part of it
+        s.keys("Escape")
+        s.wait_for("F10 Quit")
+        s.keys("F1")
+        s.wait_for("Everywhere")
+        s.keys("Escape")
+        s.wait_gone("Everywhere")
+        if "[Jobs]" in s.wait_for(r"\[(Jobs|Live|Waiting|Output)\]")[0]:
+            return
+    pytest.fail(s.text())
 
 
 @pytest.mark.parametrize("paste", [marked, unmarked])

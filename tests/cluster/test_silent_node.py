@@ -20,6 +20,7 @@ def start(cluster, launcher, *options):
 def test_each_command_names_the_node(new_cluster, sjtop, workdir):
     cluster = new_cluster("MessageTimeout=100")
     alone, wide, well = start(cluster, "", "-w", "n2"), start(cluster, "srun", "-N2"), start(cluster, "", "-w", "n1")
+    wait_until(lambda: cluster.squeue(well, "TimeUsed") >= "0:05", "the jobs to be old enough to be sampled")
     cluster.freeze("slurmd-n2")
     commands = [("list",), ("list", "--source", "cli"), ("why", alone, "--source", "cli"), ("report", alone)]
     commands += [(name, job) for name in ("why", "live", "stacks") for job in (alone, wide)]

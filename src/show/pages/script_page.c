@@ -1,5 +1,6 @@
 #include "show/pages/script_page.h"
 
+#include "script/secrets/secrets.h"
 #include "show/draw/diff.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
@@ -78,6 +79,34 @@ void script_page_report(struct page *page, const struct job *job)
     script_page_changes(page, job, submitted);
 }
 
+/* The exact WORDS, or else those of Slurm's LINE. They are masked as one text, since the word before can be
+ * what makes a secret of the next. */
+static void write_command(struct json *json, struct secrets *secrets, const struct strings *words,
+                          const char *line)
+{
+    struct strings copies = {0};
+    struct buf text = {0};
+    VEC_EACH (word, words)
+        strings_add(&copies, *word);
+    if (!words->len)
+        strings_split(&copies, str_or(line, ""), " ");
+    VEC_EACH (word, &copies)
+        buf_printf(&text, "%s ", *word);
+    secrets_learn(secrets, text.data);
+    secrets_mask(secrets, text.data);
+    const char *masked = text.data;
+    json_array(json, "command");
+    VEC_EACH (word, &copies) {
+        size_t len = strlen(*word);
+        memcpy(*word, masked, len);
+        masked += len + 1;
+        json_string(json, NULL, *word);
+    }
+    json_end_array(json);
+    buf_free(&text);
+    strings_free(&copies);
+}
+
 void script_page_json(struct json *json, const struct job *job)
 {
     static const struct archived unknown;
@@ -88,25 +117,27 @@ void script_page_json(struct json *json, const struct job *job)
         json_null(json, "submission");
         return;
     }
-    struct strings pieces = {0};
-    strings_split(&pieces, str_or(line, ""), " ");
-    json_object(json, "submission");
-    json_array(json, "command");
-    VEC_EACH (word, archived->words.len ? &archived->words : &pieces)
-        json_string(json, NULL, *word);
-    json_end_array(json);
-    json_bool(json, "exact", archived->words.len);
-    json_string(json, "directory", str_or(archived->directory, job->detail ? job->detail->work_dir : NULL));
-    json_string(json, "script", script);
-    json_bool(json, "script_is_original", archived->script || (job->script && !job->script_changed));
-    json_string(json, "script_path", path_of(job));
     struct buf diff = {0};
     if (differs(job, archived->script) && text_now(job))
         diff_write(&diff, path_of(job), archived->script, text_now(job));
+    struct secrets *secrets = secrets_new();
+    secrets_learn_job(secrets, job);
+    secrets_learn(secrets, script);
+    secrets_learn(secrets, text_now(job));
+    json_object(json, "submission");
+    write_command(json, secrets, &archived->words, line);
+    json_bool(json, "exact", archived->words.len);
+    json_string(json, "directory", str_or(archived->directory, job->detail ? job->detail->work_dir : NULL));
+    char *masked = script ? secrets_masked(secrets, script) : NULL;
+    json_string(json, "script", masked);
+    json_bool(json, "script_is_original", archived->script || (job->script && !job->script_changed));
+    json_string(json, "script_path", path_of(job));
+    secrets_mask(secrets, diff.data);
     json_string(json, "script_diff", diff.data);
     json_string(json, "dependency", archived->dependency);
     json_string(json, "retry_of", archived->retry_of);
     json_end_object(json);
     buf_free(&diff);
-    strings_free(&pieces);
+    free(masked);
+    secrets_free(secrets);
 }
