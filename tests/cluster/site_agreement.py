@@ -34,7 +34,10 @@ def follow_advice_on(site, sjtop, new_cluster, load):
     assert advice["advice"]
     again = cluster.run(["sbatch", "--parsable", *advice["advice"], "wasteful.sh"]).strip()
     before, after = given(cluster, job), given(cluster, again)
-    print(site, advice["advice"], advice["saving"], before, after)
-    for resource, key in (("cpu", "core_hours"), ("mem", "mem_gib_hours"), ("billing", "billing_pct")):
-        promised = (advice["saving"] or {}).get(key) or 0
-        assert after[resource] < before[resource] if promised > 0 else after[resource] <= before[resource], resource
+    promised = {
+        "cpu": any("cpus" in option for option in advice["advice"]),
+        "mem": any("--mem" in option for option in advice["advice"]),
+        "billing": (advice["saving"]["billing_pct"] or 0) > 0,
+    }
+    for resource, is_promised in promised.items():
+        assert after[resource] < before[resource] if is_promised else after[resource] <= before[resource], (resource, advice)

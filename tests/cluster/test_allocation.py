@@ -58,8 +58,9 @@ def test_commands_and_screens_agree_on_another_site(sjtop, screen, new_cluster, 
 
 
 @pytest.mark.slow(20)
-def test_advice_can_be_followed_on_another_site(sjtop, new_cluster, load):
-    follow_advice_on("gpu-centre", sjtop, new_cluster, load)
+@pytest.mark.parametrize("site", ["gpu-centre", "sockets", "no-memory"])
+def test_advice_can_be_followed_on_another_site(sjtop, new_cluster, load, site):
+    follow_advice_on(site, sjtop, new_cluster, load)
 
 
 def test_whole_nodes_count_against_memory_and_limits(sjtop, new_cluster):

@@ -288,3 +288,13 @@ def test_the_oldest_are_dropped(cluster, sjtop, script, count, size):
     left = {path.name: path.stat().st_size for path in archive_of(sjtop).iterdir()}
     assert len(left) < 2000 and sum(left.values()) < 50_000_000
     assert "script-0" not in left and f"script-{count - 10}" in left and submission(sjtop, job)["exact"]
+
+
+def test_the_submission_in_a_report_hides_secrets_and_nothing_else(cluster, sjtop, workdir):
+    (workdir / "job.sh").write_text("#!/bin/sh\nexport DB_PASSWORD=kelp-forest-77\n")
+    words = ["--parsable", "--export=ALL,SAMPLE=estuary-12,HF_TOKEN=crab-claw-41", "job.sh", "--password", "eel-grass-93"]
+    job = sjtop("submit", *words).stdout.strip()
+    cluster.wait_accounted(job)
+    found = sjtop.json("report", job)["jobs"][0]["submission"]
+    assert found["command"][2:] == ["--export=ALL,SAMPLE=estuary-12,HF_TOKEN=" + "*" * 12, "job.sh", "--password", "*" * 12]
+    assert found["script"] == "#!/bin/sh\nexport DB_PASSWORD=" + "*" * 14 + "\n"

@@ -10,8 +10,9 @@ static int by_time(const void *a, const void *b)
 double median_run_s(struct jobs *runs)
 {
     VEC_SORT(runs, by_time);
-    return ((double)runs->at[(runs->len - 1) / 2]->elapsed_s + (double)runs->at[runs->len / 2]->elapsed_s) /
-           2;
+    const struct job *lower = runs->at[(runs->len - 1) / 2];
+    const struct job *upper = runs->at[runs->len / 2];
+    return ((double)lower->elapsed_s + (double)upper->elapsed_s) / 2;
 }
 
 /* Slurm rounds a request up to whole cores, and gives whole nodes where the site says so. The program gets

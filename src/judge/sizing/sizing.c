@@ -303,6 +303,8 @@ static int64_t memory_untouched(const struct plan *plan)
 static void plan_memory(struct plan *plan)
 {
     const struct job *job = plan->job;
+    if (plan->allowed.node_bytes <= MIB) /* the nodes have none to hand out */
+        return;
     int64_t bytes = choose_memory(plan);
     int64_t had = job->mem_alloc_bytes / plan->nodes;
     int32_t nodes = plan->out->after.nodes;
@@ -463,6 +465,10 @@ void sizing_of(const struct job_facts *facts, const struct peak_use *peak,
         out->after.cpus = (int32_t)divide_up(cpus_after(&plan), facts->context.threads_per_core) *
                           facts->context.threads_per_core;
     sizing_fit_to_site(facts, peak, submission, site, out);
+    /* Where Slurm hands out whole sockets, asking for fewer CPUs may free none. */
+    if (cpus_after(&plan) < job->cpus && out->after.cpus == job->cpus && plan.nodes == 1 &&
+        submission->mem_form == MEM_PER_NODE)
+        memset(out->values, 0, SIZED_MEM * sizeof *out->values);
     for (size_t i = 0; i < SIZED_COUNT; i++)
         out->notes |= out->values[i] && submission->on_command_line & 1U << i ? NOTE_BIT(COMMAND_LINE) : 0;
     double seconds = (double)job->elapsed_s;

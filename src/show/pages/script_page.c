@@ -79,6 +79,11 @@ void script_page_report(struct page *page, const struct job *job)
     script_page_changes(page, job, submitted);
 }
 
+static size_t export_len(const char *word)
+{
+    return str_starts(word, "--export") ? strlen("--export") : 0;
+}
+
 /* The exact WORDS, or else those of Slurm's LINE. They are masked as one text, since the word before can be
  * what makes a secret of the next. */
 static void write_command(struct json *json, struct secrets *secrets, const struct strings *words,
@@ -90,15 +95,17 @@ static void write_command(struct json *json, struct secrets *secrets, const stru
         strings_add(&copies, *word);
     if (!words->len)
         strings_split(&copies, str_or(line, ""), " ");
+    /* With --export blanked, only the secrets among its values are masked, and not all of them. */
     VEC_EACH (word, &copies)
-        buf_printf(&text, "%s ", *word);
+        buf_printf(&text, "%*s%s ", (int)export_len(*word), "", *word + export_len(*word));
     secrets_learn(secrets, text.data);
     secrets_mask(secrets, text.data);
     const char *masked = text.data;
     json_array(json, "command");
     VEC_EACH (word, &copies) {
         size_t len = strlen(*word);
-        memcpy(*word, masked, len);
+        size_t kept = export_len(*word);
+        memcpy(*word + kept, masked + kept, len - kept);
         masked += len + 1;
         json_string(json, NULL, *word);
     }
@@ -121,7 +128,6 @@ void script_page_json(struct json *json, const struct job *job)
     if (differs(job, archived->script) && text_now(job))
         diff_write(&diff, path_of(job), archived->script, text_now(job));
     struct secrets *secrets = secrets_new();
-    secrets_learn_job(secrets, job);
     secrets_learn(secrets, script);
     secrets_learn(secrets, text_now(job));
     json_object(json, "submission");
