@@ -7,6 +7,7 @@ enum { CONTEXT = 3, MAX_PAIRS = 4000000 };
 
 static void split_lines(struct strings *lines, const char *text)
 {
+    VEC_RESERVE(lines, 1); /* an empty text has an array too */
     while (*text) {
         size_t len = strcspn(text, "\n");
         len += text[len] == '\n';
