@@ -82,7 +82,8 @@ def commands_agree(sjtop, job, mailbox):
 
 def row_of(screen, job):
     """The CPU and memory figures and the note in a job's row."""
-    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\S+%|-)\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
+    no_memory = r"(?![\s|]+\S+% +- +- )"  # the dash of a job that reserves none is not its CPU figure
+    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\S+%|-{no_memory})\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
     return match and (match[1], match[2], match[3].strip())
 
 
