@@ -26,7 +26,7 @@ struct run_table {
 };
 
 /* A job_sink whose context is a run table. */
-void run_table_add(void *table, struct job *job);
+void run_table_add(void *context, struct job *job);
 /* The record of the same run as JOB, or NULL. */
 struct job *run_table_find(const struct run_table *table, const struct job *job);
 /* Frees the record of the same run as JOB, if there is one. */

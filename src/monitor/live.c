@@ -244,8 +244,8 @@ void live_close(struct live *live)
 
 void live_stop_all(struct monitor *monitor)
 {
-    while (monitor->sessions.len)
-        free_session(monitor->sessions.at[0]);
+    for (size_t i = monitor->sessions.len; i-- > 0;)
+        free_session(monitor->sessions.at[i]);
     VEC_FREE(&monitor->sessions);
 }
 

@@ -29,4 +29,4 @@ def test_a_run_that_is_slower_than_usual_says_what_differs(cluster, sjtop, workd
     wait_until(lambda: int(cluster.sacct(slow, "ElapsedRaw")[0]["ElapsedRaw"]) > 15, "the slowest earlier run to be outlasted")
     for found in said("list"), said("report", slow, *silent):
         assert list(found) == [slow] and "3 earlier runs took about" in found[slow] and "None of them ran on n2" in found[slow]
-    assert f"2 CPUs pay best: sjtop compare {' '.join(series)}" in " ".join(sjtop("report", series[2], config=AT_ONCE).stdout.split())
+    assert f"you ran, 2 pays best: sjtop compare {' '.join(series)}" in " ".join(sjtop("report", series[2], config=AT_ONCE).stdout.split())

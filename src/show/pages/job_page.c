@@ -306,8 +306,8 @@ void job_page_advice(struct page *page, const struct job_facts *facts, const str
         widget_heading(page, _("Next time"));
     if (job->series_ids)
         page_wrapf(page, STYLE_PLAIN,
-                   job->usual.by_gpus ? _("Of the sizes that you ran, %d GPUs pay best: sjtop compare %s")
-                                      : _("Of the sizes that you ran, %d CPUs pay best: sjtop compare %s"),
+                   job->usual.by_gpus ? _("Of the GPU counts that you ran, %d pays best: sjtop compare %s")
+                                      : _("Of the CPU counts that you ran, %d pays best: sjtop compare %s"),
                    job->usual.best_size, job->series_ids);
     if (!explains)
         return;
@@ -390,7 +390,7 @@ void job_page_progress(struct page *page, const struct job *job, int64_t now)
 void job_page_work(struct page *page, const struct job *job, int64_t now)
 {
     const struct job_progress *progress = job_progress(job);
-    if (!progress)
+    if (!progress || !job->log)
         return;
     now = job_saved_files(job) ? job->log->read_at : now;
     if (isnan(progress->pct)) {
