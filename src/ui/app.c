@@ -170,8 +170,9 @@ static void resubmit_targets(struct app *app, const struct entries *targets)
         jobs_add(&jobs, (*entry)->job);
     }
     /* Tagged tasks stand for themselves, and an array's row for all of it. */
-    if (one && !(one_work && jobs.at[0]->work.kind == WORK_CHAIN && job_phase(jobs.at[0]) != PHASE_ENDED))
-        app_resubmit(app, &jobs, jobs.len > 1 && !targets->at[0]->tagged && jobs.at[0]->key.kind != ID_HET);
+    const struct job *first = targets->at[0]->job;
+    if (one && !(one_work && first->work.kind == WORK_CHAIN && job_phase(first) != PHASE_ENDED))
+        app_resubmit(app, &jobs, jobs.len > 1 && !targets->at[0]->tagged && first->key.kind != ID_HET);
     else if (one_work)
         app_resubmit_work(app, targets->at[0]);
     else

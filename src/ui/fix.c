@@ -270,7 +270,7 @@ static void follow(void *context)
 
 void app_resubmit(struct app *app, const struct jobs *jobs, bool whole_array)
 {
-    if (!may_change(app))
+    if (!jobs->len || !may_change(app))
         return;
     resubmit_clear(&app->fix->resubmit);
     app->fix->monitor = app_monitor_of(app, jobs->at[0]);

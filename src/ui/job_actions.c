@@ -297,8 +297,8 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
         free(words);
     }
     /* A job that waits for another must go first, or it may start. */
-    for (size_t i = 0, len = actions->request.ids.len;
-         actions->request.change == CHANGE_CANCEL && i < len / 2 && fit.at[0]->job->work.kind; i++) {
+    bool last_first = actions->request.change == CHANGE_CANCEL && fit.len && fit.at[0]->job->work.kind;
+    for (size_t i = 0, len = actions->request.ids.len; last_first && i < len / 2; i++) {
         char *id = actions->request.ids.at[i];
         actions->request.ids.at[i] = actions->request.ids.at[len - 1 - i];
         actions->request.ids.at[len - 1 - i] = id;

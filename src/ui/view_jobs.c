@@ -437,7 +437,7 @@ static void open_row(struct list *list, const struct job_row *row)
         jobs_add(&tasks, row->fold->members.at[i]->job);
     struct array_results results;
     array_results_of(&tasks, NULL, &results);
-    bool has_results = results.len && !row->fold->title;
+    bool has_results = results.len && row->fold && !row->fold->title;
     array_results_free(&results);
     if (tasks.len > 1 && (has_causes || has_results))
         history_open_array(list->app, &tasks);

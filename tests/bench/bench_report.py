@@ -106,7 +106,7 @@ def test_one_job_against_its_sacct_call(cluster, sjtop, load, tmp_path, figure):
     cluster.wait_accounted(job)
     assert sjtop("report", job).status == 0  # waits out the lag of accounting, which takes more calls
     wrapper = tmp_path / "sacct"
-    note = f'case $* in *--duplicates*--jobs={job}) printf "%s\\n" "$@" >>{tmp_path}/argv; esac'
+    note = f'case $* in *--duplicates*) [ -e {tmp_path}/argv ] || printf "%s\\n" "$@" >>{tmp_path}/argv; esac'
     wrapper.write_text(f'#!/bin/sh\n{note}\nexec {shutil.which("sacct")} "$@"\n')
     wrapper.chmod(0o755)
     assert sjtop("report", job, env={"PATH": f"{tmp_path}:{os.environ['PATH']}"}).status == 0

@@ -122,7 +122,7 @@ static void finish(void *context)
     struct query_result result = {.errors = "", .output = ""};
     char *message = explain_gaps(load, &result.status);
     result.message = message;
-    if (detail_fits(load))
+    if (load->merged.at && detail_fits(load))
         job_take_detail(load->merged.at[0], load->detail_holder->detail);
     VEC_EACH (job, &load->merged) {
         if ((*job)->key.kind == ID_RANGE && strchr(load->ids, '[') && load->wanted != RUNS_LATEST)

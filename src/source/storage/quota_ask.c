@@ -39,7 +39,7 @@ static const char *output_of(struct quota_asker *asker, struct strings argv)
     while (index < asker->commands.len && !str_eq(asker->commands.at[index], command))
         index++;
     int ends[2];
-    if (index == asker->commands.len && pipe2(ends, O_CLOEXEC) == 0) {
+    if (index == asker->commands.len && argv.at && pipe2(ends, O_CLOEXEC) == 0) {
         struct buf text = {0};
         posix_spawn_file_actions_t actions;
         pid_t pid;
