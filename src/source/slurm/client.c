@@ -68,6 +68,7 @@ void slurm_free(struct slurm *slurm)
     free(slurm->probing.aliases);
     site_free(&slurm->site);
     strings_free(&slurm->silent_nodes);
+    free(slurm->common_name);
     strings_free(&slurm->sstat_nodes);
     free(slurm->name);
     free(slurm->user);

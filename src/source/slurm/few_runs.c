@@ -3,9 +3,10 @@
 #include "source/slurm/few_runs.h"
 
 #include "util/intern.h"
+#include "util/str.h"
 #include "util/units.h"
 
-enum { COUNT_AFTER_MS = 300, FIRST_SLICE_S = 4 * HOUR, MAX_GROWTH = 10 };
+enum { COUNT_AFTER_MS = 300, FIRST_SLICE_S = 4 * HOUR, MAX_GROWTH = 10, REMEMBER_MS = 60000 };
 
 struct request {
     struct slurm *slurm;
@@ -15,14 +16,25 @@ struct request {
     struct job_filter slice;
     int64_t since, began_at;
     int64_t counted;
+    bool was_known; /* to be too many, a moment ago */
     job_sink *on_job;
     query_done *on_done;
     void *context;
 };
 
+static char *name_key(const struct job_filter *filter)
+{
+    return xasprintf("%s %s", str_or(filter->user, ""), str_or(filter->name, ""));
+}
+
 static void finish(struct request *request, const struct query_result *result)
 {
-    bool too_many = MAX_OF((int64_t)request->runs.len, request->counted) > MAX_FEW_RUNS;
+    bool too_many = request->was_known || MAX_OF((int64_t)request->runs.len, request->counted) > MAX_FEW_RUNS;
+    if (too_many && !request->was_known) {
+        free(request->slurm->common_name);
+        request->slurm->common_name = name_key(&request->slice);
+        request->slurm->common_name_ms = clock_ms();
+    }
     if (!too_many) {
         VEC_EACH (run, &request->runs)
             request->on_job(request->context, *run);
@@ -80,6 +92,11 @@ static void count_slice(void *context)
         runs_load(request->slurm, RUNS_ACCOUNTED, &request->slice, count_run, slice_counted, request);
 }
 
+static void refuse(void *request)
+{
+    finish(request, &(struct query_result){QUERY_TOO_MANY, NULL, "", ""});
+}
+
 static void release(void *context)
 {
     struct request *request = context;
@@ -108,7 +125,14 @@ struct query *few_runs_load(struct slurm *slurm, const struct job_filter *filter
                                 .on_job = on_job,
                                 .on_done = on_done,
                                 .context = context};
-    request->load = runs_load(slurm, RUNS_ACCOUNTED, filter, take_run, load_done, request);
-    timer_start(&request->timer, COUNT_AFTER_MS, count_slice, request);
+    char *key = name_key(filter);
+    request->was_known = str_eq(key, slurm->common_name) && clock_ms() - slurm->common_name_ms < REMEMBER_MS;
+    free(key);
+    if (request->was_known) {
+        timer_start(&request->timer, 0, refuse, request);
+    } else {
+        request->load = runs_load(slurm, RUNS_ACCOUNTED, filter, take_run, load_done, request);
+        timer_start(&request->timer, COUNT_AFTER_MS, count_slice, request);
+    }
     return request->whole = query_of_parts(release, request);
 }
