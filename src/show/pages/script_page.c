@@ -100,7 +100,7 @@ static void write_command(struct json *json, struct secrets *secrets, const stru
         buf_printf(&text, "%*s%s ", (int)export_len(*word), "", *word + export_len(*word));
     secrets_learn(secrets, text.data);
     secrets_mask(secrets, text.data);
-    const char *masked = text.data;
+    const char *masked = text.data ? text.data : "";
     json_array(json, "command");
     VEC_EACH (word, &copies) {
         size_t len = strlen(*word);

@@ -111,8 +111,10 @@ static char *explain_gaps(const struct load *load, enum query_status *status)
 
 static bool detail_fits(const struct load *load)
 {
-    const struct job *job = load->merged.len == 1 ? load->merged.at[0] : NULL;
-    return job && load->detail_holder && job->id == load->detail_holder->id &&
+    if (load->merged.len != 1)
+        return false;
+    const struct job *job = load->merged.at[0];
+    return load->detail_holder && job->id == load->detail_holder->id &&
            job->user == load->detail_holder->user && steps_find(&job->steps, "batch");
 }
 
@@ -122,7 +124,7 @@ static void finish(void *context)
     struct query_result result = {.errors = "", .output = ""};
     char *message = explain_gaps(load, &result.status);
     result.message = message;
-    if (load->merged.at && detail_fits(load))
+    if (detail_fits(load))
         job_take_detail(load->merged.at[0], load->detail_holder->detail);
     VEC_EACH (job, &load->merged) {
         if ((*job)->key.kind == ID_RANGE && strchr(load->ids, '[') && load->wanted != RUNS_LATEST)
