@@ -79,16 +79,12 @@ static void want_runs_of(const struct job *job, const struct config *config, str
     struct job_filter *filter = &wanted->filter;
     char stem[STEM_SIZE];
     bool in_workflow = job_name_stem(job->name, stem) && job->end > 0;
-    struct buf key = {0};
-    bool has_own_name = job_name_key(job, MATCH_RUNS, &key);
-    buf_free(&key);
-    if (!job->user || !has_own_name || (!in_workflow && config->advice_recent <= 0))
+    if (!job->user || !job_has_own_name(job) || (!in_workflow && config->advice_recent <= 0))
         return;
     filter->user = filter->since == INT64_MAX || filter->user == job->user ? job->user : NULL;
     filter->since = MIN_OF(filter->since, in_workflow ? (job->end / DAY - 1) * DAY : wanted->recent_since);
     filter->until = MAX_OF(filter->until, in_workflow ? (job->end / DAY + 2) * DAY : clock_now() + HOUR);
-    /* sacct reads these as separators. */
-    wanted->any_name |= in_workflow || strpbrk(job->name, ",\"'\\ ") || wanted->named >= MAX_NAMES;
+    wanted->any_name |= in_workflow || !runs_can_filter_by(job->name) || wanted->named >= MAX_NAMES;
     if (!wanted->any_name && !str_listed(buf_str(&wanted->names), job->name)) {
         buf_join(&wanted->names, ",", job->name);
         wanted->named++;

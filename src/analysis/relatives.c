@@ -150,7 +150,7 @@ void relatives_fetch(struct relatives *relatives, struct source *source, const s
         ask(relatives, 1, MAX_DRIVEN, (struct job_filter){.since = job->start, .until = end + 1});
     else if (job_name_engine(job->name))
         ask(relatives, 1, MAX_FOUND, (struct job_filter){.since = job->submit - HOUR, .until = end + HOUR});
-    else if (job->name && !strpbrk(job->name, ",\"'\\ ")) /* sacct reads these as separators */
+    else if (runs_can_filter_by(job->name))
         ask(relatives, 1, MAX_FOUND,
             (struct job_filter){.name = job->name,
                                 .since = job->submit - SEARCH_S,

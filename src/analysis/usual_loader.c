@@ -82,9 +82,8 @@ struct usual_loader *usual_loader_start(struct file_loader *owner)
     size_t count = 0;
     for (size_t i = 0; i < owner->jobs.len && !source->lacks_accounting; i++) {
         struct job *job = owner->jobs.at[i];
-        /* sacct reads these as separators. */
         if (owner->depths.at[i] != FILES_LOG || !source_owns(source, job) ||
-            !usual_runs_matter(job, source->config) || strpbrk(job->name, ",\"'\\ "))
+            !usual_runs_matter(job, source->config) || !runs_can_filter_by(job->name))
             continue;
         bool is_new = !str_listed(buf_str(&names), job->name);
         if (is_new && count++ >= MAX_NAMES)

@@ -19,10 +19,7 @@ bool usual_runs_matter(const struct job *job, const struct config *config)
         (double)job->elapsed_s < config->findings_min_runtime || config->advice_recent <= 0 ||
         job_name_stem(job->name, stem))
         return false;
-    struct buf key = {0};
-    bool has_own_name = job_name_key(job, MATCH_RUNS, &key);
-    buf_free(&key);
-    return has_own_name;
+    return job_has_own_name(job);
 }
 
 static bool is_whole_run(const struct job *run, const struct job *job)

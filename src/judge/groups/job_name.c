@@ -102,3 +102,11 @@ bool job_name_key(const struct job *job, enum name_match match, struct buf *key)
                str_or(job->user, ""), str_or(job->cluster, ""));
     return kind != NAME_GENERIC;
 }
+
+bool job_has_own_name(const struct job *job)
+{
+    struct buf key = {0};
+    bool has_key = job_name_key(job, MATCH_RUNS, &key);
+    buf_free(&key);
+    return has_key;
+}

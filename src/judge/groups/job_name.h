@@ -24,5 +24,7 @@ enum engine job_name_driven_engine(const char *name);
 /* Replaces KEY with one that a user's jobs on a cluster share where their names match. False if the name is
  * one like "wrap" or "bash", by which no runs match. */
 bool job_name_key(const struct job *job, enum name_match match, struct buf *key);
+/* Whether it has such a key for MATCH_RUNS, so that its other runs can be found. */
+bool job_has_own_name(const struct job *job);
 
 #endif

@@ -332,3 +332,8 @@ void runs_answer_clear(struct runs_answer *answer)
     free(answer->outcome.message);
     *answer = (struct runs_answer){0};
 }
+
+bool runs_can_filter_by(const char *name)
+{
+    return name && !strpbrk(name, ",\"'\\ ");
+}

@@ -34,4 +34,7 @@ bool runs_wait(struct slurm *slurm, enum runs_wanted wanted, const struct job_fi
                struct runs_answer *answer);
 void runs_answer_clear(struct runs_answer *answer);
 
+/* Whether a filter can hold this job name: sacct reads some characters as separators. */
+bool runs_can_filter_by(const char *name);
+
 #endif
