@@ -63,7 +63,8 @@ def searches_by_name(calls):
 
 
 def test_earlier_runs_are_asked_for_only_where_they_can_matter(cluster, sjtop, scratch, load):
-    job = cluster.sbatch(f"{load} --busy 1 --cpu 1.5", "-c4", "-t10", "-J", "asked-once")
+    # Slurm counts whole seconds, so a job of 1.5 s can seem to have kept 1.5 CPUs busy.
+    job = cluster.sbatch(f"{load} --busy 1 --cpu 3", "-c4", "-t10", "-J", "asked-once")
     cluster.wait_accounted(job)
     calls = scratch / "calls"
     note = f'echo "$*" >>{calls}'
