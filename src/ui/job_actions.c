@@ -191,7 +191,10 @@ static bool can_requeue(const struct entry *entry)
     const struct job *job = entry->job;
     const struct job_detail *detail = job->detail;
     bool forbidden = detail && (str_eq(detail->batch_flag, "0") || str_eq(detail->requeue, "0"));
-    return entry->queued && job->nodes && !forbidden &&
+    /* A job that was opened by its id can be on screen before the first list arrives. */
+    bool controller_has_it =
+        entry->queued || (job->from_controller && !monitor_queue_feed(entry->monitor)->answered_at);
+    return controller_has_it && job->nodes && !forbidden &&
            (job->key.kind != ID_TASK || entry->ending != ENDING_DONE);
 }
 

@@ -5,6 +5,7 @@ import time
 
 import pytest
 
+from harness import wait_until
 from harness.system import execute
 from harness.wrappers import wrapped
 from past_jobs import add_many_runs
@@ -87,8 +88,8 @@ def test_every_one_of_more_failed_jobs_than_are_read_gets_its_findings(new_clust
     assert len(jobs) == 20600
     assert [job["id"] for job in jobs if "failed" not in [finding["code"] for finding in job["findings"]]] == []
     s.wait_for("doomed", timeout=120)
-    s.keys("End")
-    s.wait_for("500000 ", timeout=120)
+    # The cursor stays on its job while late verdicts reorder the list.
+    wait_until(lambda: s.keys("End") or "500000 " in s.text(), lambda: f"the oldest job:\n{s}", 120)
     s.wait_gone("checking", timeout=120)
     cluster.sbatch("echo \"ModuleNotFoundError: No module named 'torch'\"; exit 1", "-J", "later")
     s.keys("Home")
