@@ -6,4 +6,4 @@
 #SBATCH --time=15
 
 # Without srun or mpirun a program starts on the first node only, and the second does nothing.
-./load --busy 1 --duty 25 --mem 120 --seconds 600
+./load --busy 1 --duty 60 --mem 120 --seconds 600

@@ -56,17 +56,6 @@ void array_results_of(const struct jobs *tasks, const char *name, struct array_r
     out->best = out->len && kind->direction && !isnan(out->at->order) ? out->at : NULL;
 }
 
-void array_results_invert(struct array_results *results)
-{
-    for (size_t i = 0; i < results->len / 2; i++) {
-        struct task_result task = results->at[i];
-        results->at[i] = results->at[results->len - 1 - i];
-        results->at[results->len - 1 - i] = task;
-    }
-    if (results->best)
-        results->best = results->at + results->len - 1 - (results->best - results->at);
-}
-
 /* Whether another task's log gives ITEM's name another value. */
 static bool differs(const struct array_results *results, const char *item)
 {

@@ -23,8 +23,6 @@ struct array_results {
 
 /* NAME is NULL for the main metric. */
 void array_results_of(const struct jobs *tasks, const char *name, struct array_results *out);
-/* Turns their order round. */
-void array_results_invert(struct array_results *results);
 /* The settings in which TASK differs from others, by its log or else its script: "lr=0.1 depth=4", or "". The
  * caller frees it. */
 char *array_results_parameters(const struct array_results *results, const struct task_result *task);

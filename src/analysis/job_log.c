@@ -63,10 +63,11 @@ static struct cause *cause_in_masked_text(struct secrets *secrets, const struct 
 /* Takes SETUP, which may be NULL. */
 static char *setup_words(struct cause *setup)
 {
-    char *words = setup ? xasprintf(_("It went on after an error in its set-up (%s), so it may use other "
-                                      "software than you meant. %s"),
-                                    setup->brief, setup->remedy)
-                        : NULL;
+    char *words =
+        setup ? xasprintf(
+                    _("Its set-up failed (%s), but it went on. %s It may use other software than you meant."),
+                    setup->brief, setup->remedy)
+              : NULL;
     cause_free(setup);
     return words;
 }

@@ -1,6 +1,8 @@
 #include "analysis/verdict.h"
 
+#include "util/i18n.h"
 #include "util/str.h"
+#include "util/text.h"
 
 void verdict_facts(const struct source *source, const struct job *job, struct job_facts *out)
 {
@@ -43,19 +45,20 @@ static double waste_of(const struct usage_totals *totals)
 }
 
 /* Waste under one core-hour is no reason to look. */
-static struct row_verdict row_of(const struct findings *findings, bool wastes_little, double cpu_pct,
-                                 double mem_pct)
+static struct row_verdict row_of(const struct findings *findings, bool wastes_little, bool was_killed,
+                                 double cpu_pct, double mem_pct)
 {
     struct row_verdict row = {.cpu_pct = cpu_pct, .mem_pct = mem_pct};
     const char *note = NULL;
     VEC_EACH (finding, findings) {
         enum severity alarm = wastes_little && is_waste(finding) ? SEVERITY_INFO : finding_alarm(finding);
-        if (alarm > row.severity) {
+        /* That a killed job's CPU time is in doubt would be said of every cancelled one. */
+        if (alarm > row.severity && !(was_killed && str_eq(finding->code, "unreliable"))) {
             row.severity = alarm;
             note = finding->brief;
         }
     }
-    row.note = note ? xstrdup(note) : NULL;
+    row.note = note ? text_cut(note, i18n_limit(MAX_NOTE_WIDTH)) : NULL;
     return row;
 }
 
@@ -67,8 +70,8 @@ struct row_verdict row_verdict_of(const struct verdict *verdict)
         usage_totals_add(&totals, facts);
     /* What still runs can still be stopped, and goes on wasting until it is. */
     bool small = job_phase(facts->job) == PHASE_ENDED && waste_of(&totals) < 1;
-    return row_of(&verdict->assessment.findings, small, facts->figures.cpu_pct,
-                  efficiency_shown_mem_pct(&facts->figures));
+    return row_of(&verdict->assessment.findings, small, facts->figures.cpu_doubt == DOUBT_KILLED,
+                  facts->figures.cpu_pct, efficiency_shown_mem_pct(&facts->figures));
 }
 
 struct row_verdict row_verdict_in_set(const struct job_set *set, size_t index, const struct job_facts *facts)
@@ -85,7 +88,7 @@ struct row_verdict row_verdict_of_group(const struct group *group, const struct 
     struct findings findings = {0};
     group_judge(group, config, &findings);
     struct row_verdict row = row_of(&findings, !group->totals.unfinished && waste_of(&group->totals) < 1,
-                                    spending_pct(&group->totals.spent[RESOURCE_CPU]),
+                                    false, spending_pct(&group->totals.spent[RESOURCE_CPU]),
                                     group->max_mem_pct > 0 ? group->max_mem_pct : NAN);
     findings_free(&findings);
     return row;

@@ -4,6 +4,7 @@
 #include "judge/work/work.h"
 #include "util/i18n.h"
 #include "util/str.h"
+#include "util/text.h"
 
 enum { MAX_RULES = 500 };
 
@@ -67,7 +68,7 @@ static char *chain_note(const struct work_row *row, const char *trouble, int64_t
     else
         buf_printf(&note, _("link %d of %d"), work->position, work->count);
     if (work->ends_at > now)
-        buf_printf(&note, _(", ends ~%s"), format_time_near(work->ends_at, now).text);
+        buf_printf(&note, _(", ends ~%s"), format_time_soon(work->ends_at, now).text);
     else if (work->done_pct)
         buf_printf(&note, _(", %d%% done"), work->done_pct);
     return buf_take(&note);
@@ -109,6 +110,9 @@ void work_row_finish(struct work_row *row, int64_t now)
                         : job->work.kind == WORK_CHAIN    ? chain_note(row, trouble, now)
                         : job->work.kind == WORK_PIPELINE ? pipeline_note(row, trouble)
                                                           : workflow_note(row, trouble);
+    char *whole = row->verdict.note;
+    row->verdict.note = whole ? text_cut(whole, i18n_limit(MAX_NOTE_WIDTH)) : NULL;
+    free(whole);
     row->verdict.severity = trouble ? row->verdict.severity : SEVERITY_NONE;
     free(own);
 }

@@ -183,6 +183,7 @@ static int run(struct invocation *call)
 {
     struct patch patch = {.report = {.call = call}};
     cli_page(call, &patch.words);
+    patch.words.verbose = true; /* whoever asks for a patch wants its reasons */
     int status = report_choose(&patch.report, 1);
     if (status == EXIT_DONE && strchr(patch.report.ids, ','))
         status = cli_misuse(_("advise takes one job."));

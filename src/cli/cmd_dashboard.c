@@ -104,6 +104,8 @@ static int run_dashboard(struct invocation *call, struct app_setup *setup, struc
     VEC_EACH (monitor, &setup->monitors)
         last_look_load(*monitor);
     opening->app = app_new(setup);
+    if (*call->config.ui_notice)
+        app_notify(opening->app, STYLE_INFO, "%s", call->config.ui_notice);
     app_open_screens(opening->app);
     if (opening->outcome.done)
         open_named_job(opening);
@@ -152,6 +154,7 @@ static int run(struct invocation *call)
         .readonly = cli_option(call, "readonly") || call->config.ui_readonly,
         .ascii = call->ascii,
         .color = call->color,
+        .verbose = call->verbose,
     };
     if (file)
         return (from_is_snapshot(file) ? from_snapshot : from_accounting)(call, file,

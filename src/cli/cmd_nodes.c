@@ -59,7 +59,9 @@ static void draw_overview(struct page *page, const struct site *site, const char
     VEC_EACH (partition, &site->partitions)
         if (nodes_lists(partition, wanted))
             VEC_PUSH(&listed, partition);
-    nodes_partitions(page, site, listed.at, listed.len);
+    struct grid partitions = {0};
+    partitions_grid(&partitions, site, listed.at, listed.len);
+    grid_draw(&partitions, page);
     if (wanted)
         VEC_EACH (partition, &listed) {
             widget_heading(page, (*partition)->name);
@@ -85,16 +87,19 @@ static void print(const struct invocation *call, const struct site *site, const 
     }
     struct page page;
     cli_page(call, &page);
-    if (cli_option(call, "long") || cli_option(call, "free"))
-        nodes_list(&page, site, nodes->at, nodes->len);
-    else if (!call->arguments.len)
+    if (cli_option(call, "long") || cli_option(call, "free")) {
+        struct grid grid = {0};
+        nodes_grid(&grid, site, nodes->at, nodes->len);
+        grid_draw(&grid, &page);
+    } else if (!call->arguments.len) {
         draw_overview(&page, site, call->scope.partition, nodes);
-    else
+    } else {
         VEC_EACH (node, nodes) {
             if (page.lines.len)
                 page_newline(&page);
             node_page(&page, site, *node, queue, clock_now());
         }
+    }
     cli_print(call, &page);
 }
 

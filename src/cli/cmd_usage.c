@@ -61,7 +61,7 @@ static int write_report(const struct invocation *call, const struct usage_report
     } else {
         struct page page;
         cli_page(call, &page);
-        usage_page(&page, report);
+        usage_page(&page, report, NULL, NULL);
         cli_print(call, &page);
     }
     return report->failed ? EXIT_FAILED : EXIT_DONE;

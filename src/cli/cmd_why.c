@@ -6,9 +6,11 @@
 #include "show/export/cause_json.h"
 #include "show/export/job_json.h"
 #include "show/export/job_set_json.h"
+#include "show/pages/answer_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/why_page.h"
 #include "util/i18n.h"
+#include "util/sentences.h"
 #include "util/str.h"
 
 /* All but the array is about one job. */
@@ -56,19 +58,23 @@ static void draw_started(struct page *page, const struct answer *answer)
 {
     const struct verdict *verdict = &answer->verdict;
     const struct job *job = answer->job;
-    page_wrapf(page, STYLE_DIM, _("Job %s is not waiting: its state is %s."), job->id,
-               state_name(job->state));
-    if (answer->activity.sentence)
-        page_wrap(page, STYLE_BOLD, answer->activity.sentence);
-    job_page_cause(page, &verdict->facts, &verdict->assessment);
-    job_page_progress(page, job, clock_now());
-    VEC_EACH (finding, &verdict->assessment.findings) {
-        if (finding->severity < SEVERITY_WARNING || job_page_cause_covers(&verdict->assessment, finding))
-            continue;
+    const struct findings *findings = &verdict->assessment.findings;
+    bool has_trouble = findings_worst(findings) >= SEVERITY_WARNING;
+    bool answered = answer_page(page, verdict,
+                                &(struct answer_options){.max_words = ANSWER_WORDS, .advice_inline = true});
+    const char *activity = findings_get(findings, "cpu-starved") ? NULL : answer->activity.sentence;
+    if (activity &&
+        (sentences_within(activity, i18n_limit(ANSWER_WORDS) - page_words(page)) || page_wants_more(page)))
+        page_wrap(page, has_trouble ? STYLE_PLAIN : STYLE_BOLD, activity);
+    else if (!answered)
+        answer_page_all_clear(page, verdict);
+    bool has_gauges = has_trouble && !verdict->assessment.cause && verdict->facts.ending != ENDING_FAILED;
+    if (has_gauges || job_progress(job))
         page_newline(page);
-        widget_finding(page, finding);
-    }
-    if (verdict->facts.ending == ENDING_FAILED)
+    job_page_progress(page, job, clock_now());
+    if (has_gauges)
+        job_page_gauges(page, job, &verdict->assessment);
+    if (verdict->facts.ending == ENDING_FAILED && page_wants_more(page))
         job_page_advice(page, &verdict->facts, &verdict->sizing);
 }
 
@@ -81,12 +87,12 @@ static void write_page(const struct invocation *call, const struct answer *answe
         array_page(&page, &answer->array);
     if (answer->array.group && job_phase(job) != PHASE_ENDED)
         page_newline(&page);
-    if (job_phase(job) == PHASE_WAITING) {
-        page_wrapf(&page, STYLE_HEADING, _("Job %s %s"), job->id, str_or(job->name, ""));
-        why_page(&page, &answer->waiting.why, call->slurm->user);
-    } else if (!answer->array.group || job_phase(job) != PHASE_ENDED) {
+    if (!answer->array.group || job_phase(job) != PHASE_ENDED)
+        job_page_title(&page, job, false);
+    if (job_phase(job) == PHASE_WAITING)
+        why_page(&page, &answer->waiting.why, str_or(answer->waiting.viewer, call->slurm->user));
+    else if (!answer->array.group || job_phase(job) != PHASE_ENDED)
         draw_started(&page, answer);
-    }
     cli_print(call, &page);
 }
 

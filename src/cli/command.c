@@ -118,10 +118,13 @@ void cli_page(const struct invocation *call, struct page *page)
     struct winsize size;
     bool sized = ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col >= 20;
     page_init(page, sized ? size.ws_col : 80, 0, call->ascii);
+    page->verbose = call->verbose;
 }
 
 void cli_print(const struct invocation *call, struct page *page)
 {
+    if (page->has_more && !page->verbose && isatty(STDOUT_FILENO))
+        page_wrap(page, STYLE_DIM, _("More: --verbose"));
     page_print(page, stdout, call->color);
     page_free(page);
 }

@@ -30,7 +30,7 @@ struct invocation {
     struct source *source;   /* the one of them that the command is about, unless it lists them all */
     struct slurm *slurm;     /* that source's */
     struct job_filter scope; /* from -u, --all and -p: the caller's own jobs by default */
-    bool json, color, ascii;
+    bool json, color, ascii, verbose;
 };
 
 struct command {

@@ -43,6 +43,7 @@ void live_print(const struct invocation *call, const struct live_snapshot *live)
     page_put(&page, state_style(job->state), state_name(job->state));
     page_printf(&page, STYLE_DIM, "  %s", format_time((int64_t)live->now).text);
     page_newline(&page);
+    live_page_warnings(&page, live);
     job_page_progress(&page, job, (int64_t)live->now);
     live_page(&page, live, &layout);
     draw_processes(&page, live);

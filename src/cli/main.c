@@ -1,3 +1,4 @@
+#include "cli/man_page.h"
 #include "cli/options.h"
 #include "cli/record.h"
 #include "cli/scope.h"
@@ -47,6 +48,7 @@ static int apply_common_options(struct invocation *call)
     bool colorful = isatty(STDOUT_FILENO) && str_empty(getenv("NO_COLOR")) && !str_eq(getenv("TERM"), "dumb");
     call->color = str_eq(color, "auto") ? colorful : str_eq(color, "always");
     call->json = cli_option(call, "json") != NULL;
+    call->verbose = cli_option(call, "verbose") != NULL;
     call->ascii = cli_option(call, "ascii") || call->config.ui_ascii;
     int status = scope_open_clusters(call, source);
     return status == EXIT_DONE ? scope_read_common(call) : status;
@@ -56,6 +58,10 @@ static int run(struct invocation *call)
 {
     if (cli_option(call, "version")) {
         puts(PACKAGE_STRING);
+        return EXIT_DONE;
+    }
+    if (cli_option(call, "man")) {
+        man_page_print();
         return EXIT_DONE;
     }
     if (cli_option(call, "help")) {

@@ -7,14 +7,15 @@
 
 #include <getopt.h>
 
-static const struct command *const commands[] = {
+const struct command *const all_commands[] = {
     &command_dashboard, &command_list,   &command_live,  &command_report, &command_advise, &command_compare,
     &command_resubmit,  &command_stacks, &command_why,   &command_nodes,  &command_usage,  &command_check,
-    &command_submit,    &command_record, &command_watch, &command_link,   &command_doctor,
+    &command_submit,    &command_record, &command_watch, &command_link,   &command_doctor, NULL,
 };
 
-static const struct option_spec common_options[] = {
+const struct option_spec common_options[] = {
     {"json", 0, NULL, N_("write JSON, for scripts")},
+    {"verbose", 'v', NULL, N_("with every reason, caveat and table")},
     {"user", 'u', N_("USER"), N_("that user's jobs instead of yours; commas separate several")},
     {"me", 0, NULL, N_("your own jobs, which is the default")},
     {"job", 'j', N_("JOB"), N_("another way to name jobs; commas separate several")},
@@ -27,6 +28,7 @@ static const struct option_spec common_options[] = {
     {"ascii", 0, NULL, N_("draw with ASCII only")},
     {"readonly", 0, NULL, N_("remove the keys that act on jobs")},
     {"help", 'h', NULL, N_("show this help")},
+    {"man", 0, NULL, N_("write the man page, for man -l -")},
     {"version", 'V', NULL, N_("show the version")},
     {0},
 };
@@ -112,14 +114,14 @@ static int take_word(struct invocation *call, const char *word)
         VEC_PUSH(&call->options, ((struct given_option){"help", ""}));
         return EXIT_DONE;
     }
-    for (size_t i = 1; i < COUNT_OF(commands); i++)
-        if (str_eq(word, commands[i]->name))
-            call->command = commands[i];
+    for (size_t i = 1; all_commands[i]; i++)
+        if (str_eq(word, all_commands[i]->name))
+            call->command = all_commands[i];
     if (call->command != &command_dashboard)
         return EXIT_DONE;
-    for (size_t i = 1; i < COUNT_OF(commands); i++)
-        if (str_distance(word, commands[i]->name) <= 2)
-            return cli_misuse(_("There is no command \"%s\"; did you mean %s?"), word, commands[i]->name);
+    for (size_t i = 1; all_commands[i]; i++)
+        if (str_distance(word, all_commands[i]->name) <= 2)
+            return cli_misuse(_("There is no command \"%s\"; did you mean %s?"), word, all_commands[i]->name);
     return cli_misuse(_("\"%s\" is neither a command nor a job; see sjtop --help."), word);
 }
 
@@ -130,7 +132,7 @@ static bool lists(const struct option_spec *options, const char *name)
     return options && options->name;
 }
 
-static char *usage_of(const struct command *command)
+char *options_usage_of(const struct command *command)
 {
     struct buf usage = {0};
     buf_puts(&usage, "sjtop");
@@ -180,7 +182,7 @@ static bool count_fits(const struct invocation *call, size_t jobs)
 static int check(const struct invocation *call, size_t jobs)
 {
     const struct command *command = call->command;
-    char *usage = usage_of(command);
+    char *usage = options_usage_of(command);
     int status = EXIT_DONE;
     VEC_EACH (option, &call->options)
         if (!status && !takes(command, option->name))
@@ -198,8 +200,8 @@ int options_parse(struct invocation *call, int argc, char *const *argv)
     struct known_options known = {0};
     buf_puts(&known.letters, "-:"); /* words come in their order, and the messages are ours */
     add_known(&known, common_options);
-    for (size_t i = 0; i < COUNT_OF(commands); i++)
-        add_known(&known, commands[i]->options);
+    for (size_t i = 0; all_commands[i]; i++)
+        add_known(&known, all_commands[i]->options);
     VEC_PUSH(&known.longs, (struct option){0});
     int status = EXIT_DONE;
     while (status == EXIT_DONE && optind < argc) {
@@ -215,7 +217,9 @@ int options_parse(struct invocation *call, int argc, char *const *argv)
     VEC_FREE(&known.specs);
     VEC_FREE(&known.longs);
     buf_free(&known.letters);
-    return status || cli_option(call, "help") || cli_option(call, "version") ? status : check(call, jobs);
+    return status || cli_option(call, "help") || cli_option(call, "version") || cli_option(call, "man")
+               ? status
+               : check(call, jobs);
 }
 
 enum { HELP_COLUMN = 32 };
@@ -229,42 +233,54 @@ static void explain(struct page *page, const char *what, const char *help)
     page_wrap(page, STYLE_PLAIN, _(help));
 }
 
+char *options_spell(const struct option_spec *option)
+{
+    struct buf text = {0};
+    if (spelling_of(option).letter)
+        buf_printf(&text, "-%c, ", spelling_of(option).letter);
+    buf_printf(&text, "--%s", option->name);
+    if (option->value)
+        buf_join(&text, " ", _(option->value));
+    return buf_take(&text);
+}
+
 static void explain_options(struct page *page, const char *title, const struct option_spec *options)
 {
     if (options)
         widget_heading(page, title);
     for (; options && options->name; options++) {
-        struct buf what = {0};
-        if (spelling_of(options).letter)
-            buf_printf(&what, "-%c, ", spelling_of(options).letter);
-        buf_printf(&what, "--%s", options->name);
-        if (options->value)
-            buf_join(&what, " ", _(options->value));
-        explain(page, buf_str(&what), options->help);
-        buf_free(&what);
+        char *spelt = options_spell(options);
+        explain(page, spelt, options->help);
+        free(spelt);
     }
+}
+
+const char *options_purpose(void)
+{
+    return _("sjtop shows whether your Slurm jobs use what they reserved, why they wait, and what to ask for "
+             "next time.");
+}
+
+const char *options_notes(void)
+{
+    return _("JOB is 123, 123_4, 123+1 or a log's name such as slurm-123.out. WHEN is 7d, 12h, today, "
+             "now-1day or a date. Exit status: 0 done, 1 failed, 2 wrong usage, 3 findings.");
 }
 
 void options_help(const struct command *command, struct page *page)
 {
     if (command == &command_dashboard)
-        page_wrap(page, STYLE_PLAIN,
-                  _("sjtop shows whether your Slurm jobs use what they reserved, why they wait, and what to "
-                    "ask for next time."));
+        page_wrap(page, STYLE_PLAIN, options_purpose());
     widget_heading(page, _("Usage:"));
-    for (size_t i = 0; i < COUNT_OF(commands); i++) {
-        if (command == &command_dashboard || command == commands[i]) {
-            char *usage = usage_of(commands[i]);
-            explain(page, usage, commands[i]->summary);
+    for (size_t i = 0; all_commands[i]; i++) {
+        if (command == &command_dashboard || command == all_commands[i]) {
+            char *usage = options_usage_of(all_commands[i]);
+            explain(page, usage, all_commands[i]->summary);
             free(usage);
         }
     }
     explain_options(page, _("Options:"), command->options);
     explain_options(page, _("Common options:"), common_options);
     page_newline(page);
-    page_wrap(page, STYLE_PLAIN,
-              _("JOB is 123, 123_4, 123+1 or a log's name such as slurm-123.out. WHEN is 7d, 12h, today, "
-                "now-1day or a date. "
-                "Exit status: 0 done, 1 failed, 2 wrong usage, 3 findings. More: sjtop COMMAND --help, and "
-                "man sjtop."));
+    page_wrapf(page, STYLE_PLAIN, "%s %s", options_notes(), _("More: sjtop COMMAND --help, and man sjtop."));
 }

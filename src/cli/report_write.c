@@ -9,6 +9,7 @@
 #include "show/export/job_json.h"
 #include "show/export/job_seff.h"
 #include "show/export/job_set_json.h"
+#include "show/pages/answer_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/job_set_page.h"
 #include "show/pages/jobstats_page.h"
@@ -45,21 +46,22 @@ static void draw_job(const struct report *report, size_t index, bool with_record
     struct verdict verdict;
     analysis_verdict(report->analysis, index, &verdict);
     const struct job *job = verdict.facts.job;
-    job_page_title(page, job);
+    job_page_title(page, job, true);
+    if (!answer_page(page, &verdict,
+                     &(struct answer_options){.max_words = REPORT_ANSWER_WORDS, .with_info = true}))
+        answer_page_all_clear(page, &verdict);
     page_newline(page);
-    if (job_page_cause(page, &verdict.facts, &verdict.assessment))
-        page_newline(page);
     job_page_progress(page, job, clock_now());
     if (report->saved_job && job_phase(job) == PHASE_WAITING)
         draw_saved_wait(report, job, page);
     else
         job_page_gauges(page, job, &verdict.assessment);
     jobstats_page(page, job, &verdict.assessment.figures);
-    job_page_findings(page, &verdict.facts, &verdict.assessment);
     job_page_advice(page, &verdict.facts, &verdict.sizing);
-    if (sizing_changes(&verdict.sizing) && job->script && !report->saved_job)
+    if (sizing_changes(&verdict.sizing) && job->script && !report->saved_job && page_wants_more(page))
         page_wrapf(page, STYLE_DIM, _("sjtop advise %s gives this as a patch for the script."), job->id);
-    job_page_steps(page, job);
+    if (job->steps.len && page_wants_more(page))
+        job_page_steps(page, job);
     struct recording_summary *summary = with_recording ? analysis_recording(report->analysis, job) : NULL;
     recording_draw(page, summary, job, &report->call->config);
     recording_summary_free(summary);
@@ -119,9 +121,9 @@ static void draw_summary(const struct report *report, struct job_set_rows *rows,
     struct groups names;
     job_set_rank_names(set, RESOURCE_CPU, &names);
     widget_heading(page, _("Names that leave the most unused"));
-    job_set_page_name_titles(page);
-    for (size_t i = 0; i < MIN_OF(names.len, (size_t)MAX_NAMES); i++)
-        job_set_page_name(page, set, names.at[i]);
+    struct grid grid = {0};
+    job_set_page_names(&grid, set, &names, MAX_NAMES);
+    grid_draw(&grid, page);
     widget_heading(page, _("Jobs, the newest first"));
     job_set_page_job_titles(page);
     for (size_t i = 0; i < MIN_OF(rows->len, (size_t)MAX_ROWS); i++) {
@@ -338,6 +340,7 @@ static int write_html_report(struct report *report, const char *address)
     if (address) {
         struct page page;
         page_init(&page, 78, 0, true);
+        page.verbose = report->call->verbose;
         draw_text(report, false, &page);
         error = html_report_mail(&html_report, &page, address, config);
         page_free(&page);

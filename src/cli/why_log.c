@@ -27,7 +27,10 @@ static void print(const struct invocation *call, const struct log_excerpt *excer
     } else {
         struct page page;
         cli_page(call, &page);
-        cause_page(&page, log->cause, log->no_cause);
+        if (log->cause)
+            cause_page(&page, log->cause, &(struct cause_options){0});
+        else
+            cause_page_none(&page, log->no_cause, NULL);
         VEC_EACH (finding, &findings)
             widget_finding(&page, finding);
         if (!isnan(progress->pct))

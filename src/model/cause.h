@@ -27,9 +27,10 @@ struct evidence {
 
 /* X(member). Only the last three may be NULL. */
 #define CAUSE_STRINGS(X) \
-    X(brief)   /* for a list, 40 columns at most: "no Python package 'torch'" */ \
+    X(brief)   /* for a list, 30 columns at most: "no Python package 'torch'" */ \
     X(group)   /* the same for tasks that failed alike, whatever their numbers and paths: "disk full" */ \
     X(message) /* what happened */ \
+    X(summary) /* what of that the brief leaves unsaid; may be empty */ \
     X(remedy)  /* what to do */ \
     X(subject) /* the file, command or package that it is about */ \
     X(link) \

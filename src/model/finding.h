@@ -7,12 +7,15 @@
 
 enum severity { SEVERITY_NONE, SEVERITY_INFO, SEVERITY_WARNING, SEVERITY_CRITICAL };
 
+/* The columns of a note in a list, in English. */
+enum { MAX_NOTE_WIDTH = 30 };
+
 struct finding {
     const char *code; /* a literal such as "cpu-low": public interface */
     enum severity severity;
     int line;      /* in a script; 0 elsewhere */
-    char *brief;   /* a few words for the job list, about 18 columns */
-    char *message; /* the evidence and the next step */
+    char *brief;   /* for the job list: MAX_NOTE_WIDTH at most */
+    char *message; /* a sentence on what is so, one on what to do, and then any reasons */
 };
 
 struct findings {

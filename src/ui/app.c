@@ -1,12 +1,12 @@
-#include "analysis/job_log.h"
 #include "monitor/event_watch.h"
-#include "ui/copy.h"
 #include "ui/fix.h"
 #include "ui/job_actions.h"
 #include "ui/stack.h"
-#include "ui/view_compare.h"
+#include "ui/table.h"
+#include "util/config_keys.h"
 #include "util/i18n.h"
 #include "util/str.h"
+#include "util/text.h"
 #include "util/units.h"
 
 #include <signal.h>
@@ -19,13 +19,19 @@ struct app *app_new(const struct app_setup *setup)
     app->setup = *setup;
     app->actions = job_actions_new(app);
     app->fix = fix_new(app);
-    app->save.app = app;
+    app->save.app = app->own_action.app = app;
+    app->verbose = setup->verbose;
     return app;
 }
 
 const struct config *app_config(const struct app *app)
 {
     return app->setup.config;
+}
+
+bool app_is_ascii(const struct app *app)
+{
+    return app->setup.ascii || !text_is_utf8();
 }
 
 const struct monitors *app_monitors(const struct app *app)
@@ -81,11 +87,16 @@ static void tell_paste_ignored(struct app *app)
 
 bool app_refuses_key(struct app *app)
 {
-    if (!paste_guard_is_text(&app->paste_guard))
+    if (!paste_guard_is_text(&app->paste_guard) && !paste_guard_ends_text(&app->paste_guard))
         return false;
     paste_guard_note_stray(&app->paste_guard);
     tell_paste_ignored(app);
     return true;
+}
+
+struct label app_key(const struct app *app, int action)
+{
+    return config_key_of(app_config(app), action);
 }
 
 static bool has_jobs(const struct app *app)
@@ -121,119 +132,51 @@ static void scroll_page(struct level *level, int action)
         level->scroll = action == ACTION_TOP ? 0 : SIZE_MAX / 2;
 }
 
-/* Of several, the first that failed says most. */
-static const struct job *first_failed(const struct entries *targets)
+static bool asks_no_question(const struct app *app, int action)
 {
-    VEC_EACH (entry, targets)
-        if ((*entry)->job->work.leads && (*entry)->job->key.kind == ID_PLAIN)
-            return (*entry)->job;
-    VEC_EACH (entry, targets)
-        if ((*entry)->ending == ENDING_FAILED && !(*entry)->job->work.superseded_by)
-            return (*entry)->job;
-    return targets->at[0]->job;
+    if (action >= ACTION_COUNT)
+        return str_eq(app_config(app)->actions.at[action - ACTION_COUNT].confirm, "no");
+    return action > ACTION_NONE && action_kinds[action].at_once;
 }
 
-/* 0 unless they are tasks of one array. */
-static uint32_t array_of(const struct entries *targets)
+/* A page that is taller than the screen scrolls past its table's last row, and back before the rows move. */
+static bool act_in_view(struct app *app, const struct input *input)
 {
-    const struct job *job = targets->at[0]->job;
-    bool one_array = job->key.kind != ID_PLAIN &&
-                     targets->at[0]->monitor == targets->at[targets->len - 1]->monitor &&
-                     job->key.base == targets->at[targets->len - 1]->job->key.base;
-    return one_array && (targets->len > 1 || job->key.kind == ID_RANGE) ? job->key.base : 0;
-}
-
-static void copy_from(struct app *app, const struct entries *targets)
-{
-    const struct level *level = stack_top(app);
-    const struct job *job = targets->at[0]->job;
-    struct strings texts = {0};
-    if (level->tabs[level->current]->copies)
-        level->tabs[level->current]->copies(level->selves[level->current], &texts);
-    notebook_commands(job, &texts);
-    struct buf ids = {0};
-    VEC_EACH (entry, targets)
-        buf_join(&ids, ",", (*entry)->job->id);
-    strings_add(&texts, array_of(targets) ? format_count(array_of(targets)).text : ids.data);
-    buf_free(&ids);
-    copy_offer(app, &texts);
-}
-
-static void resubmit_targets(struct app *app, const struct entries *targets)
-{
-    struct jobs jobs = {0};
-    bool one = true;
-    bool one_work = !targets->at[0]->tagged && targets->at[0]->job->work.kind;
-    VEC_EACH (entry, targets) {
-        one &= (*entry)->monitor == targets->at[0]->monitor &&
-               (*entry)->job->key.base == targets->at[0]->job->key.base;
-        jobs_add(&jobs, (*entry)->job);
-    }
-    /* Tagged tasks stand for themselves, and an array's row for all of it. */
-    const struct job *first = targets->at[0]->job;
-    if (one && !(one_work && first->work.kind == WORK_CHAIN && job_phase(first) != PHASE_ENDED))
-        app_resubmit(app, &jobs, jobs.len > 1 && !targets->at[0]->tagged && first->key.kind != ID_HET);
-    else if (one_work)
-        app_resubmit_work(app, targets->at[0]);
-    else
-        app_notify(app, STYLE_INFO, "%s",
-                   _("Submit one job or array at a time; a workflow's jobs are for its driver to submit."));
-    VEC_FREE(&jobs);
-}
-
-static void act_on_targets(struct app *app, int action, const struct entries *targets)
-{
-    const struct level *level = stack_top(app);
-    const struct entry *child = NULL;
-    if (action == ACTION_LOG && level->entry)
-        stack_show_view(app, &view_output);
-    else if (action == ACTION_LOG)
-        app_open_job(app, first_failed(targets), &view_output);
-    else if (action == ACTION_COPY)
-        copy_from(app, targets);
-    else if (action == ACTION_FAILED_CHILD && targets->len > 1)
-        app_open_job(app, first_failed(targets), NULL);
-    else if (action == ACTION_FAILED_CHILD &&
-             (child = monitor_failed_child(targets->at[0]->monitor, targets->at[0])))
-        app_open_job(app, child->job, NULL);
-    else if (action == ACTION_SAVE && app_slurm(app))
-        save_begin(&app->save, monitor_slurm(app_monitor_of(app, first_failed(targets))),
-                   array_of(targets) ? format_count(array_of(targets)).text : first_failed(targets)->id);
-    else if (action == ACTION_COMPARE)
-        view_compare_open(app, targets);
-    else if (action == ACTION_EDIT)
-        app_edit_script(app, first_failed(targets));
-    else if (action == ACTION_RESUBMIT)
-        resubmit_targets(app, targets);
-    else if (action >= ACTION_CANCEL)
-        job_actions_begin(app->actions, action, targets, level->node);
-}
-
-static void act_on_jobs(struct app *app, int action)
-{
-    struct entries targets = {0};
-    stack_targets(app, &targets);
-    if (targets.len)
-        act_on_targets(app, action, &targets);
-    VEC_FREE(&targets);
-}
-
-/* After those that give the terminal away, the rest of a paste would be commands to a shell or an editor. */
-static bool asks_no_question(int action)
-{
-    return action == ACTION_QUIT || action == ACTION_EDIT || action == ACTION_SHELL ||
-           action == ACTION_HTOP || action == ACTION_SAVE || action == ACTION_COPY;
+    struct level *level = stack_top(app);
+    const struct view *view = level->tabs[level->current];
+    struct table *table = stack_table(app);
+    struct input open = {.action = ACTION_OPEN};
+    if (table && table_is_clicked_again(table, input))
+        input = &open;
+    if (view->act && view->act(level->selves[level->current], input))
+        return true;
+    if (input->action == ACTION_TOP)
+        level->scroll = 0;
+    bool goes_up = input->action == ACTION_UP || input->action == ACTION_PAGE_UP;
+    return table && !(goes_up && level->scroll) && table_act(table, app, input);
 }
 
 static void act(struct app *app, const struct input *input)
 {
-    if (asks_no_question(input->action) && app_refuses_key(app))
+    if ((asks_no_question(app, input->action) && app_refuses_key(app)) || act_in_view(app, input))
         return;
-    struct level *level = stack_top(app);
-    const struct view *view = level->tabs[level->current];
-    if (view->act && view->act(level->selves[level->current], input))
-        return;
+
     switch (input->action) {
+    case ACTION_CLICK:
+        break;
+    case ACTION_MENU:
+        help_open_menu(app);
+        break;
+    case ACTION_MORE:
+        app->verbose = !app->verbose;
+        break;
+    case ACTION_SEARCH:
+        search_begin(app);
+        break;
+    case ACTION_NEXT_MATCH:
+    case ACTION_LAST_MATCH:
+        search_again(app, input->action == ACTION_NEXT_MATCH ? 1 : -1);
+        break;
     case ACTION_NEXT_TAB:
     case ACTION_RIGHT:
         stack_step_tab(app, 1);
@@ -255,18 +198,28 @@ static void act(struct app *app, const struct input *input)
             monitor_refresh(*monitor);
         break;
     case ACTION_NEXT_CLUSTER:
-        if (stack_shows_one_of_several(app))
-            stack_next_cluster(app);
+        stack_next_cluster(app);
         break;
     case ACTION_QUIT:
         app->done = true;
         break;
     default:
-        if (input->action >= ACTION_LOG && input->action < ACTION_OWN)
-            act_on_jobs(app, input->action);
+        if (action_place(input->action) == ON_JOB || action_place(input->action) == CHANGING_JOB ||
+            input->action == ACTION_COPY)
+            job_keys_act(app, input->action);
         else
             scroll_page(stack_top(app), input->action);
     }
+}
+
+void app_do(struct app *app, int action)
+{
+    if (stack_takes(app, action))
+        act(app, &(struct input){.action = action});
+    else if (app->setup.readonly && action_place(action) == CHANGING_JOB)
+        app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
+    else
+        paste_guard_note_stray(&app->paste_guard);
 }
 
 static void click(struct app *app, const struct key *key)
@@ -296,22 +249,11 @@ static void show_nth_tab(struct app *app, int64_t number)
 
 static void press(struct app *app, const char *name)
 {
-    const struct level *level = stack_top(app);
-    int action = bindings_find(level->tabs[level->current]->bindings, name);
-    if (!action)
-        action = bindings_find(common_bindings, name);
-    if (!action)
-        action = bindings_find(look_bindings, name);
-    if (!action && stack_takes_job_keys(app))
-        action = bindings_find(job_bindings, name);
-    if (action)
-        act(app, &(struct input){.action = action});
-    else if (parse_count(name) > 0)
+    int action = config_action_of(app_config(app), name);
+    if (!action && parse_count(name) > 0)
         show_nth_tab(app, parse_count(name));
-    else if (app->setup.readonly && bindings_find(job_bindings, name))
-        app_notify(app, STYLE_INFO, "%s", _("This dashboard is read-only."));
     else
-        paste_guard_note_stray(&app->paste_guard);
+        app_do(app, action);
 }
 
 static void tick(void *context);
@@ -330,7 +272,7 @@ static void take_key(void *context, const struct key *key)
     app_clear_notice(app);
     if (app->done)
         return;
-    if (key->pasted && app->dialog.kind != DIALOG_PROMPT)
+    if (key->pasted && app->dialog.kind != DIALOG_PROMPT && !app->dialog.finds)
         tell_paste_ignored(app);
     else if (app->dialog.kind)
         dialog_key(app, key);
@@ -340,7 +282,7 @@ static void take_key(void *context, const struct key *key)
         press(app, key->name);
     else
         for (int i = 0; i < WHEEL_LINES; i++)
-            press(app, key->name + strlen("Wheel"));
+            app_do(app, str_eq(key->name, "WheelUp") ? ACTION_UP : ACTION_DOWN);
 }
 
 static void quit(void *context, int signal)
@@ -418,6 +360,9 @@ int app_run(struct app *app)
     fix_free(app->fix); /* these two first, since they may serve the loop */
     job_actions_free(app->actions);
     save_end(&app->save);
+    own_action_end(&app->own_action);
+    VEC_FREE(&app->offered);
+    free(app->needle);
     strings_free(&app->copies);
     while (app->levels.len)
         stack_pop(app);

@@ -9,7 +9,7 @@ struct app_setup {
     struct monitors monitors;
     const char *file;                  /* the saved file on show, instead of a cluster */
     const struct strings *own_command; /* starts another sjtop with the same settings */
-    bool readonly, ascii, color;
+    bool readonly, ascii, color, verbose;
 };
 
 /* It starts with nothing on its stack. */
@@ -19,6 +19,8 @@ struct app *app_new(const struct app_setup *setup);
 int app_run(struct app *app);
 
 const struct config *app_config(const struct app *app);
+/* Whether it draws without block characters. */
+bool app_is_ascii(const struct app *app);
 const struct monitors *app_monitors(const struct app *app);
 /* That of JOB's cluster. Whatever acts on a job takes this, and keeps it. */
 struct monitor *app_monitor_of(const struct app *app, const struct job *job);
@@ -33,6 +35,9 @@ bool app_may_act(const struct app *app);
 /* Whether the key being handled seems part of pasted text, in which case the user is told so. A key that asks
  * no question, but starts a program or changes something, must then do nothing. */
 bool app_refuses_key(struct app *app);
+
+/* The key for ACTION, to name in a message. */
+struct label app_key(const struct app *app, int action);
 
 /* These put a level on the stack; Esc takes it off, and the one below comes back as it was. */
 void app_open_screens(struct app *app);

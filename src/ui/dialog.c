@@ -1,5 +1,6 @@
 #include "ui/stack.h"
 
+#include "util/config_keys.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
@@ -12,6 +13,7 @@ void dialog_close(struct dialog *dialog)
     free(dialog->label);
     buf_free(&dialog->text);
     strings_free(&dialog->items);
+    VEC_FREE(&dialog->shown);
     *dialog = (struct dialog){0};
 }
 
@@ -55,13 +57,31 @@ void app_allow_edit(struct app *app, loop_callback *on_edit)
     app->dialog.on_edit = on_edit;
 }
 
+/* The item of that name comes first, then those whose name begins so, and then any that has the text. */
+static void narrow_menu(struct dialog *dialog)
+{
+    const char *text = buf_str(&dialog->text);
+    dialog->shown.len = 0;
+    for (int rank = 0; rank < 3; rank++) {
+        for (size_t i = 0; i < dialog->items.len; i++) {
+            const char *item = dialog->items.at[i];
+            const char *found = strcasestr(item, text);
+            if (found && rank == (found != item ? 2 : *text && item[dialog->text.len] != ' '))
+                VEC_PUSH(&dialog->shown, i);
+        }
+    }
+    dialog->cursor = (struct cursor){.count = dialog->shown.len, .rows = 1};
+}
+
 void app_choose(struct app *app, const char *title, const struct strings *items, size_t first,
                 dialog_choice *on_choice, void *context)
 {
     struct dialog *dialog = begin(app, DIALOG_CHOOSE, title, context);
     VEC_EACH (item, items)
         strings_add(&dialog->items, *item);
-    dialog->cursor = (struct cursor){.at = first, .count = items->len, .rows = 1};
+    narrow_menu(dialog);
+    dialog->cursor.at = first;
+    dialog->max_len = MAX_TEXT;
     dialog->on_choice = on_choice;
 }
 
@@ -104,11 +124,13 @@ static void draw_prompt(const struct dialog *dialog, struct page *page)
 
 static void draw_menu(struct dialog *dialog, struct page *page)
 {
-    page_cell(page, STYLE_HEADER, page->width, ALIGN_LEFT, dialog->label);
+    page_printf(page, STYLE_HEADER, "%s%s", dialog->label, buf_str(&dialog->text));
+    page_repeat(page, STYLE_HEADER, " ", page->width - page->column);
     page_newline(page);
-    size_t end = cursor_place(&dialog->cursor, dialog->items.len, page, 1);
+    size_t end = cursor_place(&dialog->cursor, dialog->shown.len, page_lines_left(page) - 1);
     for (size_t i = dialog->cursor.top; i < end; i++) {
-        page_printf(page, STYLE_PLAIN, "%s %s", i == dialog->cursor.at ? ">" : " ", dialog->items.at[i]);
+        page_printf(page, STYLE_PLAIN, "%s %s", i == dialog->cursor.at ? ">" : " ",
+                    dialog->items.at[dialog->shown.at[i]]);
         page_newline(page);
         if (i == dialog->cursor.at)
             page_select_line(page);
@@ -218,19 +240,27 @@ static void confirm_key(struct app *app, const struct key *key)
 static void menu_key(struct app *app, const struct key *key)
 {
     struct dialog *dialog = &app->dialog;
-    struct input input = {bindings_find(common_bindings, key->name), key->y - dialog->top, key->x};
-    if (str_eq(key->name, "Click"))
-        input.action = ACTION_CLICK;
-    else if (str_starts(key->name, "Wheel"))
-        input.action = str_eq(key->name, "WheelUp") ? ACTION_UP : ACTION_DOWN;
-    bool moved = cursor_move(&dialog->cursor, &input);
-    bool chosen =
-        input.action == ACTION_OPEN || str_eq(key->name, "Space") || (moved && input.action == ACTION_CLICK);
+    struct cursor *cursor = &dialog->cursor;
+    if (dialog->finds && (*key->text || str_eq(key->name, "Backspace"))) {
+        edit(dialog, key->name, key->text);
+        narrow_menu(dialog);
+        return;
+    }
+    int action = str_starts(key->name, "Wheel") ? (str_eq(key->name, "WheelUp") ? ACTION_UP : ACTION_DOWN)
+                                                : config_action_of(app_config(app), key->name);
+    /* The rows end on the line above the hints. */
+    size_t end = MIN_OF(cursor->top + cursor->rows, cursor->count);
+    size_t above = (size_t)(terminal_height() - 1 - key->y);
+    bool clicked = str_eq(key->name, "Click") && above && above <= end - cursor->top;
+    cursor->at = clicked ? end - above : cursor->at;
+    cursor_move(cursor, action);
+    bool chosen = clicked || str_listed("Enter Space", key->name);
+    size_t item = cursor->at < dialog->shown.len ? dialog->shown.at[cursor->at] : SIZE_MAX;
     struct dialog was = *dialog;
-    if (chosen || input.action == ACTION_BACK || input.action == ACTION_QUIT)
+    if (chosen || str_eq(key->name, "Esc") || action == ACTION_BACK || action == ACTION_QUIT)
         dialog_close(dialog);
-    if (chosen && was.cursor.at < was.cursor.count)
-        was.on_choice(was.context, was.cursor.at);
+    if (chosen && item != SIZE_MAX)
+        was.on_choice(was.context, item);
 }
 
 void dialog_key(struct app *app, const struct key *key)

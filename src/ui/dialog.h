@@ -15,13 +15,14 @@ struct dialog {
     size_t after_caret, max_len; /* in bytes of the text */
     bool several_lines, as_typed, drawn;
     bool owes_space; /* a paste had white space, which is kept only if more text follows */
+    bool finds;      /* a menu whose items are narrowed by typing */
     struct strings items;
+    VEC(size_t) shown; /* of the items */
     struct cursor cursor;
     dialog_text *on_text;
     loop_callback *on_yes, *on_edit;
     dialog_choice *on_choice;
     void *context;
-    int top; /* the screen row where it was drawn */
 };
 
 void dialog_draw(struct dialog *dialog, struct page *page);

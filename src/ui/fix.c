@@ -81,8 +81,9 @@ static void follow_check(void *context)
     else if (findings_worst(findings) >= SEVERITY_WARNING)
         app_notify(fix->app, STYLE_WARNING, _("Line %d: %s"), findings->at[0].line, findings->at[0].message);
     else if (job_phase(fix->edited) == PHASE_ENDED)
-        app_notify(fix->app, STYLE_GOOD, "%s",
-                   _("The check found nothing wrong with the script. R submits it again."));
+        app_notify(fix->app, STYLE_GOOD,
+                   _("The check found nothing wrong with the script. %s submits it again."),
+                   app_key(fix->app, ACTION_RESUBMIT).text);
     else
         app_notify(fix->app, STYLE_GOOD, "%s",
                    _("The check found nothing wrong with the script. This job keeps the one that it was "

@@ -5,6 +5,7 @@
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
+#include <limits.h>
 
 enum { NARROWEST = 40, LOWEST = 8 };
 
@@ -32,6 +33,13 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
         VEC_PUSH(&app->hotspots,
                  ((struct hotspot){(int)page->lines.len, from, page->column, ACTION_NONE, tab}));
     }
+    /* The list says it in its rows, and a job in the line above. */
+    if (app->levels.len == 1 && level->tabs[level->current] != &view_jobs &&
+        header_draw_worst(app_monitors(app), page)) {
+        page_newline(page);
+        return;
+    }
+
     const struct slurm *slurm = app_slurm(app);
     int64_t answered_at = monitor_queue_feed(app_monitor(app))->answered_at;
     /* These two show the probe's samples, which are newer than the queue's answer. */
@@ -53,14 +61,28 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
     page_newline(page);
 }
 
+void frame_draw_view(struct app *app, struct page *page, int rows)
+{
+    const struct level *level = stack_top(app);
+    struct cell note = {0};
+    if (level->entry)
+        header_job_note(level->entry, &note);
+    page_init(page, terminal_width() - level->tabs[level->current]->indented, rows, app->setup.ascii);
+    page->verbose = app->verbose;
+    page->note_above = note.text;
+    level->tabs[level->current]->draw(level->selves[level->current], page);
+    page->note_above = NULL;
+}
+
 static void paint_body(struct app *app, int top, int rows)
 {
-    struct level *level = stack_top(app);
     struct page page;
+    frame_draw_view(app, &page, rows);
+    struct level *level = stack_top(app);
     int margin = level->tabs[level->current]->indented;
-    page_init(&page, terminal_width() - margin, rows, app->setup.ascii);
-    level->tabs[level->current]->draw(level->selves[level->current], &page);
-    level = stack_top(app);
+    level->has_more = page.has_more;
+    if (level->found_line && level->found_line <= page.lines.len)
+        page.lines.at[level->found_line - 1].selected = INT_MAX;
     bool scrolls = page.lines.len > (size_t)rows;
     level->pinned = scrolls ? MIN_OF(page.pinned, (size_t)rows / 2) : 0;
     level->rows = (size_t)rows - level->pinned - (scrolls && rows > 2);
@@ -98,7 +120,7 @@ static void paint_levels(struct app *app)
     struct monitors shown =
         level->entry || stack_shows_one_of_several(app) ? (struct monitors){&own, 1, 1} : app->setup.monitors;
     if (level->entry)
-        header_draw_job(level->entry, &head);
+        header_draw_job(level->entry, !level->tabs[level->current]->shows_time, &head);
     else
         header_draw_totals(&app->setup, &shown, &head);
     draw_tabs(app, level, &head);
@@ -111,15 +133,15 @@ static void paint_levels(struct app *app)
     }
     if (app->dialog.kind)
         dialog_draw(&app->dialog, &foot);
-    else
-        key_bar_draw(app, &foot, height - 1);
-    int foot_rows = MIN_OF((int)foot.lines.len, height - 3);
+
+    int foot_rows = MIN_OF((int)foot.lines.len + !app->dialog.kind, height - 3);
     int head_rows = MIN_OF((int)head.lines.len, height - foot_rows - 1);
-    app->dialog.top = height - foot_rows;
     terminal_put(&head, 0, head_rows, 0);
     int body_rows = height - head_rows - foot_rows;
     if (body_rows > 1 || !app->dialog.kind) /* under a tall menu, one stray line would look like its title */
         paint_body(app, head_rows, body_rows);
+    if (!app->dialog.kind) /* after the body, which shows whether it has more */
+        key_bar_draw(app, &foot, height - 1);
     terminal_put(&foot, foot.lines.len - (size_t)foot_rows, foot_rows, height - foot_rows);
     if (app->dialog.kind && !app->dialog.drawn)
         terminal_mark_typeahead();

@@ -97,7 +97,10 @@ static void add_totals(struct parts *parts, const struct totals *totals, const s
     if ((int64_t)failed > news->failed)
         add(parts, 9, STYLE_CRITICAL, ngettext("%lu new failure", "%lu new failures", failed), failed);
     if (troubled)
-        add(parts, 6, STYLE_WARNING, ngettext("%lu needs a look", "%lu need a look", troubled), troubled);
+        add(parts, 9, STYLE_WARNING, ngettext("%lu needs a look", "%lu need a look", troubled), troubled);
+    if (!failed && !troubled && !news->failed && totals->checked >= totals->checkable &&
+        totals->running + totals->waiting + totals->ended)
+        add(parts, 6, STYLE_DIM, "%s", _("no warnings"));
     if (totals->checked < totals->checkable)
         add(parts, 5, STYLE_PLAIN, _("checked %lld of %lld"), (long long)totals->checked,
             (long long)totals->checkable);
@@ -141,22 +144,33 @@ void header_draw_totals(const struct app_setup *setup, const struct monitors *mo
     page_newline(page);
 }
 
-static void add_size(struct parts *parts, const struct job *job)
+bool header_draw_worst(const struct monitors *monitors, struct page *page)
 {
-    unsigned long nodes = (unsigned long)job->node_count;
-    unsigned long cpus = (unsigned long)job->cpus;
-    unsigned long gpus = (unsigned long)job->gpus;
-    if (job->node_count > 0)
-        add(parts, 2, STYLE_PLAIN, ngettext("%lu node", "%lu nodes", nodes), nodes);
-    if (job->cpus > 0)
-        add(parts, 5, STYLE_PLAIN, ngettext("%lu CPU", "%lu CPUs", cpus), cpus);
-    if (job->gpus > 0)
-        add(parts, 4, STYLE_PLAIN, ngettext("%lu GPU", "%lu GPUs", gpus), gpus);
-    if (job->mem_alloc_bytes > 0)
-        add(parts, 3, STYLE_PLAIN, "%s", format_size(job->mem_alloc_bytes).text);
+    const struct entry *worst = NULL;
+    VEC_EACH (monitor, monitors)
+        VEC_EACH (entry, monitor_entries(*monitor))
+            if ((*entry)->severity >= (worst ? worst->severity : SEVERITY_WARNING) && !(*entry)->dismissed &&
+                (*entry)->note && entry_is_listed(*entry))
+                worst = *entry;
+    if (!worst)
+        return false;
+    char *name = text_cut(str_or(worst->job->name, worst->job->id), page->width / 8);
+    char *text = xasprintf("%s %s: %s", severity_mark(worst->severity), name, worst->note);
+    page_put(page, STYLE_PLAIN, " ");
+    page_cell(page, severity_style(worst->severity), MAX_OF(page->width - page->column - 1, 0), ALIGN_RIGHT,
+              text);
+    free(text);
+    free(name);
+    return true;
 }
 
-void header_draw_job(const struct entry *entry, struct page *page)
+void header_job_note(struct entry *entry, struct cell *note)
+{
+    *note = (struct cell){.has_state = true};
+    job_column_named("note")->fill(&(struct job_row){.entry = entry}, clock_now(), note);
+}
+
+void header_draw_job(struct entry *entry, bool with_time, struct page *page)
 {
     enum { SHORTEST_METER = 8, MAX_METER = 22 };
     const struct job *job = entry->job;
@@ -169,11 +183,21 @@ void header_draw_job(const struct entry *entry, struct page *page)
     buf_free(&name);
     if (monitor_slurm(entry->monitor) && monitor_slurm(entry->monitor)->name)
         add(&parts, 9, STYLE_BOLD, "@%s", monitor_slurm(entry->monitor)->name);
-    add(&parts, 8, state_style(job->state), "%s", state_name(job->state));
-    add_size(&parts, job);
+    struct cell note;
+    header_job_note(entry, &note);
+    enum severity severity = entry->dismissed ? SEVERITY_NONE : entry->severity;
+    bool needs_user = severity >= SEVERITY_WARNING;
+    add(&parts, 8, job_phase(job) == PHASE_ENDED && !needs_user ? STYLE_DIM : state_style(job->state), "%s",
+        state_name(job->state));
+    if (*note.text && job->state != STATE_OUT_OF_MEMORY) /* which says the same */
+        add(&parts, needs_user ? 9 : 5, note.style, "%s%s%s",
+            severity == SEVERITY_CRITICAL ? "!!"
+            : needs_user                  ? "!"
+                                          : "",
+            needs_user ? " " : "", note.text);
     int64_t elapsed = entry_elapsed(entry, clock_now());
-    bool started = job_phase(job) != PHASE_WAITING && elapsed >= 0;
-    bool limited = job->limit_s > 0 && job->limit_s != UNLIMITED;
+    bool started = with_time && job_phase(job) != PHASE_WAITING && elapsed >= 0;
+    bool limited = with_time && job->limit_s > 0 && job->limit_s != UNLIMITED;
     if (started && limited)
         add(&parts, 6, STYLE_PLAIN, _("%s of %s"), format_span(elapsed).text, format_span(job->limit_s).text);
     else if (started || limited)

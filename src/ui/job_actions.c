@@ -27,13 +27,11 @@ static const struct kind {
                      N_("Only a waiting job can be held.")},
     [CHANGE_RELEASE] = {ACTION_RELEASE, IN(PHASE_WAITING), N_("Release %s?"), N_("Released %s."),
                         N_("Only a waiting job can be released.")},
-    [CHANGE_REQUEUE] =
-        {ACTION_REQUEUE, IN(PHASE_RUNNING) | IN(PHASE_ENDED),
-         N_("Requeue %s? It runs from the start, with the script as it was submitted: later edits are left "
-            "out. R submits the edited script."),
-         N_("Requeued %s."),
-         N_("Slurm requeues only a batch job that has started, and only until a few minutes after its end; "
-            "of an array, sjtop leaves out the tasks that completed. R submits a job again at any time.")},
+    [CHANGE_REQUEUE] = {ACTION_REQUEUE, IN(PHASE_RUNNING) | IN(PHASE_ENDED),
+                        N_("Requeue %s? It runs from the start, without any later edits to its script."),
+                        N_("Requeued %s."),
+                        N_("Slurm requeues only a batch job that runs or has just ended, and sjtop no task "
+                           "that completed. Resubmit it instead.")},
 };
 
 static const struct {

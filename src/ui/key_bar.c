@@ -1,13 +1,15 @@
 /* The bottom line: the keys that apply now, as many as fit. */
 #include "judge/findings/rules.h"
 #include "ui/stack.h"
+#include "ui/table.h"
+#include "util/config_keys.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
 
 struct label_on_bar {
-    const struct binding *binding;
+    int action;
     int keep; /* the lowest gives way first; it is in the help too */
 };
 
@@ -34,8 +36,7 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
         return entry->ending == ENDING_FAILED && monitor_failed_child(entry->monitor, entry) ? KEEP_JOB + 4
                                                                                              : 0;
     case ACTION_EDIT:
-        if (!job->script_path || phase != PHASE_ENDED ||
-            bindings_find(level->tabs[level->current]->bindings, "e"))
+        if (!job->script_path || phase != PHASE_ENDED)
             return 0;
         return undone ? KEEP_JOB + 2 : KEEP_SPARE;
     case ACTION_RESUBMIT:
@@ -56,16 +57,32 @@ static int worth_for(const struct app *app, int action, const struct entry *entr
     }
 }
 
-static void add_job_keys(const struct app *app, const struct binding *binding, const struct entries *targets,
-                         struct labels *labels)
+static const char *label_of(const struct app *app, int action)
 {
-    for (; binding->keys; binding++) {
+    return action < ACTION_COUNT ? _(action_kinds[action].label)
+                                 : config_action_name(app_config(app), action);
+}
+
+static void add(const struct app *app, struct labels *labels, int action, int keep)
+{
+    VEC_EACH (label, labels)
+        keep = label->action == action ? 0 : keep;
+    bool has_label = action >= ACTION_COUNT || action_kinds[action].label;
+    if (keep && has_label && *config_keys_of(app_config(app), action) && stack_takes(app, action))
+        VEC_PUSH(labels, ((struct label_on_bar){action, keep}));
+}
+
+static void add_job_keys(const struct app *app, struct labels *labels)
+{
+    struct entries targets = {0};
+    stack_targets(app, &targets);
+    for (int action = ACTION_LOG; action < config_action_count(app_config(app)); action++) {
         int keep = 0;
-        for (size_t i = 0; binding->label && i < targets->len && keep < KEEP_JOB; i++)
-            keep = MAX_OF(keep, worth_for(app, binding->action, targets->at[i]));
-        if (keep)
-            VEC_PUSH(labels, ((struct label_on_bar){binding, keep}));
+        for (size_t i = 0; action_place(action) != IN_VIEW && i < targets.len && keep < KEEP_JOB; i++)
+            keep = MAX_OF(keep, worth_for(app, action, targets.at[i]));
+        add(app, labels, action, keep);
     }
+    VEC_FREE(&targets);
 }
 
 static void gather(struct app *app, struct labels *labels)
@@ -73,33 +90,32 @@ static void gather(struct app *app, struct labels *labels)
     const struct level *level = stack_top(app);
     const struct view *view = level->tabs[level->current];
     void *self = level->selves[level->current];
-    VEC_PUSH(labels, ((struct label_on_bar){common_bindings, KEEP_ALWAYS}));
-    for (const struct binding *own = view->bindings; own && own->keys; own++) {
-        int place = (int)(own - view->bindings);
-        if (own->label && (!view->offers || view->offers(self, own->action)))
-            VEC_PUSH(labels, ((struct label_on_bar){own, (place < 2 ? KEEP_FIRST : KEEP_OWN) - place}));
-    }
-    struct entries targets = {0};
-    stack_targets(app, &targets);
-    add_job_keys(app, look_bindings, &targets, labels);
-    if (stack_takes_job_keys(app))
-        add_job_keys(app, job_bindings, &targets, labels);
-    VEC_FREE(&targets);
-    bool goes_back = app->levels.len > 1 || (view->goes_back && view->goes_back(self));
-    for (const struct binding *common = common_bindings + 1; common->keys; common++)
-        if (common->label && (goes_back || common->action != ACTION_BACK) &&
-            (common->action != ACTION_NEXT_CLUSTER || stack_shows_one_of_several(app)))
-            VEC_PUSH(labels, ((struct label_on_bar){common, KEEP_ALWAYS}));
+    const struct table *table = stack_table(app);
+    add(app, labels, ACTION_HELP, KEEP_ALWAYS);
+    for (int place = 0; view->actions && view->actions[place]; place++)
+        if (!view->offers || view->offers(self, view->actions[place]))
+            add(app, labels, view->actions[place], (place < 2 ? KEEP_FIRST : KEEP_OWN) - place);
+    add(app, labels, ACTION_MORE, level->has_more ? KEEP_JOB : 0);
+    add(app, labels, ACTION_COMPARE,
+        table && table->tags.len > 1 && table->source && table->source->jobs ? KEEP_FIRST : 0);
+    static const enum action of_tables[] = {ACTION_SEARCH, ACTION_FILTER, ACTION_SORT};
+    for (size_t i = 0; table && table->count > 1 && i < COUNT_OF(of_tables); i++)
+        add(app, labels, of_tables[i], KEEP_SPARE + 2);
+    add_job_keys(app, labels);
+    add(app, labels, ACTION_NEXT_CLUSTER, KEEP_ALWAYS);
+    add(app, labels, ACTION_BACK,
+        app->levels.len > 1 || (view->goes_back && view->goes_back(self)) ? KEEP_ALWAYS : 0);
+    add(app, labels, ACTION_QUIT, KEEP_ALWAYS);
 }
 
-static void fit(struct labels *labels, int room)
+static void fit(const struct app *app, struct labels *labels, int room)
 {
-    for (;;) {
+    while (labels->len) {
         int width = 0;
         size_t least = 0;
         for (size_t i = 0; i < labels->len; i++) {
-            const struct binding *binding = labels->at[i].binding;
-            width += (int)strcspn(binding->keys, " ") + text_width(_(binding->label)) + 2;
+            width += text_width(app_key(app, labels->at[i].action).text) +
+                     text_width(label_of(app, labels->at[i].action)) + 2;
             least = labels->at[i].keep <= labels->at[least].keep ? i : least;
         }
         if (width <= room || labels->at[least].keep == KEEP_ALWAYS)
@@ -112,14 +128,13 @@ void key_bar_draw(struct app *app, struct page *page, int y)
 {
     struct labels labels = {0};
     gather(app, &labels);
-    fit(&labels, page->width);
+    fit(app, &labels, page->width);
     VEC_EACH (label, &labels) {
-        const struct binding *binding = label->binding;
         int from = page->column;
         page_put(page, STYLE_PLAIN, " ");
-        page_printf(page, STYLE_MATCH, "%.*s", (int)strcspn(binding->keys, " "), binding->keys);
-        page_printf(page, STYLE_PLAIN, " %s", _(binding->label));
-        VEC_PUSH(&app->hotspots, ((struct hotspot){y, from, page->column, binding->action, 0}));
+        page_put(page, STYLE_MATCH, app_key(app, label->action).text);
+        page_printf(page, STYLE_PLAIN, " %s", label_of(app, label->action));
+        VEC_PUSH(&app->hotspots, ((struct hotspot){y, from, page->column, label->action, 0}));
     }
     page_newline(page);
     VEC_FREE(&labels);

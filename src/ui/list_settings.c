@@ -90,25 +90,6 @@ void list_settings_sort(struct list_settings *settings, const struct job_column 
     remember(settings);
 }
 
-void list_settings_step_sort(struct list_settings *settings, int direction)
-{
-    const struct job_column *ring[JOB_COLUMN_COUNT + 1] = {NULL};
-    size_t count = 1;
-    size_t at = 0;
-    for (size_t i = 0; i < settings->table.count; i++) {
-        at = settings->table.placed[i].width && settings->table.placed[i].column == settings->sort ? count
-                                                                                                   : at;
-        if (settings->table.placed[i].width)
-            ring[count++] = settings->table.placed[i].column;
-    }
-    list_settings_sort(settings, ring[(at + (direction > 0 ? 1 : count - 1)) % count], false);
-}
-
-static void take_sort(void *context, size_t index)
-{
-    list_settings_sort(context, index ? &job_columns[index - 1] : NULL, false);
-}
-
 static void add_item(struct strings *items, const char *mark, const struct job_column *column)
 {
     enum { HELP_AT = 14 };
@@ -118,17 +99,6 @@ static void add_item(struct strings *items, const char *mark, const struct job_c
     page_cell(&line, STYLE_PLAIN, HELP_AT, ALIGN_LEFT, _(column->title));
     strings_addf(items, "%s%s", buf_str(&line.text), _(column->help));
     page_free(&line);
-}
-
-void list_settings_choose_sort(struct list_settings *settings)
-{
-    struct strings items = {0};
-    strings_add(&items, _("What needs a look first"));
-    for (size_t i = 0; i < JOB_COLUMN_COUNT; i++)
-        add_item(&items, "", &job_columns[i]);
-    size_t current = settings->sort ? (size_t)(settings->sort - job_columns) + 1 : 0;
-    app_choose(settings->app, _("Sort by"), &items, current, take_sort, settings);
-    strings_free(&items);
 }
 
 static bool is_shown(const struct list_settings *settings, const struct job_column *column)

@@ -22,9 +22,6 @@ void list_settings_free(struct list_settings *settings);
 void list_settings_reset_table(struct list_settings *settings);
 /* COLUMN is NULL for the default order. */
 void list_settings_sort(struct list_settings *settings, const struct job_column *column, bool reverse);
-/* Sorts by the next shown column to the right (1) or left (-1). */
-void list_settings_step_sort(struct list_settings *settings, int direction);
-void list_settings_choose_sort(struct list_settings *settings);
 void list_settings_choose_columns(struct list_settings *settings);
 
 #endif

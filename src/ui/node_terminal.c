@@ -74,7 +74,7 @@ static void start(void *context, size_t index)
 static const char *obstacle(const struct app *app, const struct entry *entry, size_t running)
 {
     if (running > 1)
-        return _("Select one running job first; F5 unfolds an array.");
+        return _("Unfold the row, and select one running job.");
     if (!entry)
         return _("Only a running job has a node to go to.");
     if (!str_eq(entry->job->user, app_slurm(app)->user))

@@ -42,3 +42,8 @@ bool paste_guard_is_alone(const struct paste_guard *guard)
     const struct key *next = terminal_next_key(0);
     return !next || !next->in_burst;
 }
+
+bool paste_guard_ends_text(const struct paste_guard *guard)
+{
+    return guard->after_text && str_eq(guard->key.name, "Enter");
+}

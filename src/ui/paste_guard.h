@@ -20,5 +20,7 @@ void paste_guard_note_stray(struct paste_guard *guard);
 bool paste_guard_is_text(const struct paste_guard *guard);
 /* Stricter, for the answer to a question: whether it came in no burst of any keys, and is no such text. */
 bool paste_guard_is_alone(const struct paste_guard *guard);
+/* Whether the key is an Enter that came in a burst with text, as when a pasted line chooses from a menu. */
+bool paste_guard_ends_text(const struct paste_guard *guard);
 
 #endif

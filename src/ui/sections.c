@@ -73,28 +73,18 @@ static void draw_hidden(const struct section_place *place, struct page *page)
     buf_free(&words);
 }
 
-void sections_draw_title(struct sections *sections, enum section section, struct page *page)
+void sections_draw_title(const struct sections *sections, enum section section, struct page *page)
 {
     static const char *const titles[] = {N_("Running"), N_("Waiting"), N_("Ended")};
-    struct section_place *place = &sections->places[section];
+    const struct section_place *place = &sections->places[section];
     if (sections->titled && place->count) {
         page_printf(page, STYLE_HEADING, " %s", _(titles[section]));
         draw_hidden(place, page);
     }
-    place->line = page->lines.len;
 }
 
 void sections_draw_end(const struct sections *sections, struct page *page)
 {
     if (!sections->titled && sections->places[0].shown < sections->places[0].count)
         draw_hidden(&sections->places[0], page);
-}
-
-size_t sections_row_at(const struct sections *sections, size_t line)
-{
-    for (const struct section_place *place = sections->places; place < sections->places + SECTION_COUNT;
-         place++)
-        if (line >= place->line && line - place->line < place->shown)
-            return place->first + place->top + line - place->line;
-    return SIZE_MAX;
 }

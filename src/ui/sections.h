@@ -10,7 +10,6 @@ struct sections {
     struct section_place {
         size_t first, count; /* among the rows */
         size_t top, shown;   /* among its own */
-        size_t line;         /* of its first row on the page */
     } places[SECTION_COUNT];
     bool titled; /* otherwise all rows are in the first, with no title */
 };
@@ -22,10 +21,8 @@ size_t sections_height(const struct sections *sections);
 /* Shares out LINES, with the row AT in view. */
 void sections_fit(struct sections *sections, size_t lines, size_t at);
 /* Its title and what it hides, on one line; nothing where it has neither. */
-void sections_draw_title(struct sections *sections, enum section section, struct page *page);
+void sections_draw_title(const struct sections *sections, enum section section, struct page *page);
 /* Without titles: a last line on the rows that follow, if there are any. */
 void sections_draw_end(const struct sections *sections, struct page *page);
-/* The row on that line of the page, or SIZE_MAX. */
-size_t sections_row_at(const struct sections *sections, size_t line);
 
 #endif

@@ -26,7 +26,7 @@ static void close_tab(struct app *app, struct level *level, size_t tab)
 {
     if (!level->open[tab])
         return;
-    if (app->dialog.context == level->selves[tab])
+    if (app->dialog.context == level->selves[tab] || app->dialog.context == app)
         dialog_close(&app->dialog);
     level->open[tab] = false;
     level->tabs[tab]->close(level->selves[tab]);
@@ -41,7 +41,7 @@ void stack_show_tab(struct app *app, size_t tab)
     if (!level->tabs[level->current]->lasting)
         close_tab(app, level, level->current);
     level->current = tab;
-    level->scroll = 0;
+    level->scroll = level->found_line = 0;
     if (!level->open[tab]) {
         void *self =
             level->tabs[tab]->open(app, level->entry); /* which may add a level, and so move this one */
@@ -163,10 +163,44 @@ void stack_follow_job(struct app *app)
         show_fitting_tab(app, NULL);
 }
 
-bool stack_takes_job_keys(const struct app *app)
+struct table *stack_table(const struct app *app)
 {
     const struct level *level = stack_top(app);
-    return app_may_act(app) && (level->entry || level->tabs[level->current]->targets);
+    const struct view *view = level->tabs[level->current];
+    return view->table ? view->table(level->selves[level->current]) : NULL;
+}
+
+enum action_place action_place(int action)
+{
+    return action < ACTION_COUNT ? action_kinds[action].place : CHANGING_JOB;
+}
+
+bool stack_lists(const struct app *app, int action)
+{
+    const struct level *level = stack_top(app);
+    for (const enum action *own = level->tabs[level->current]->actions; own && *own; own++)
+        if ((int)*own == action)
+            return true;
+    return false;
+}
+
+bool stack_takes(const struct app *app, int action)
+{
+    const struct level *level = stack_top(app);
+    const struct view *view = level->tabs[level->current];
+    bool has_jobs = level->entry || view->targets || stack_lists(app, ACTION_LOG);
+    switch (action_place(action)) {
+    case IN_VIEW:
+        return stack_lists(app, action);
+    case IN_TABLE:
+        return view->table;
+    case ON_JOB:
+        return has_jobs;
+    case CHANGING_JOB:
+        return app_may_act(app) && (has_jobs || stack_lists(app, action));
+    default:
+        return action != ACTION_NEXT_CLUSTER || stack_shows_one_of_several(app);
+    }
 }
 
 void app_select_node(struct app *app, const char *node)

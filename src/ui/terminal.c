@@ -408,6 +408,11 @@ void terminal_put(const struct page *page, size_t first, int count, int y)
             theme_use(span->style, getcurx(stdscr) < line->selected);
             waddnstr(stdscr, page->text.data + span->start, (int)span->len);
         }
+        if (line->is_tagged) {
+            theme_use(STYLE_MATCH, false);
+            wmove(stdscr, y, 0);
+            waddch(stdscr, '*');
+        }
         y++;
     }
     theme_use(STYLE_PLAIN, false);

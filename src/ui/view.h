@@ -6,13 +6,16 @@
 
 #include "monitor/monitor.h"
 #include "show/draw/page.h"
-#include "ui/keys.h"
+#include "ui/input.h"
 
 struct app;
+struct table;
 
 struct view {
-    const char *title;              /* N_() */
-    const struct binding *bindings; /* its own keys, ended by a zeroed one; may be NULL */
+    const char *title; /* N_() */
+    /* Its own actions, and any others that it wants on the key bar, the first first; ended by ACTION_NONE.
+     * May be NULL. */
+    const enum action *actions;
     /* Whether a job has this tab now; NULL for always. */
     bool (*applies)(const struct app *app, const struct job *job);
     /* Returns the view's state. ENTRY is NULL for a screen; a tab's is held until after close. */
@@ -25,6 +28,11 @@ struct view {
     /* Returns whether it used the input. May be NULL. */
     bool (*act)(void *self, const struct input *input);
     void (*close)(void *self);
+    /* Its table, with its rows up to date, or NULL. The app serves the keys of a table that act leaves alone.
+     */
+    struct table *(*table)(void *self);
+    /* For a view that has more to search than is on its page. STEP is as for table_search. May be NULL. */
+    void (*search)(void *self, const char *text, int step);
     /* For a list of jobs: adds those that the job keys would act on. May be NULL. */
     void (*targets)(void *self, struct entries *entries);
     /* Adds what y can copy here, beside the job's id. May be NULL. */
@@ -35,6 +43,7 @@ struct view {
     bool indented; /* its page starts in the second column, like the header: it has no marks for the first */
     /* Whether Esc leads somewhere within the view. May be NULL. */
     bool (*goes_back)(const void *self);
+    bool shows_time;     /* so the header leaves it out */
     bool paints_at_once; /* its news is painted at once, even while nobody is at the keys */
 };
 

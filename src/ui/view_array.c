@@ -9,11 +9,8 @@
 
 #include <limits.h>
 
-enum { OUTPUT = ACTION_OWN, ALL_JOBS, METRIC, INVERT, EDIT, RESUBMIT };
-
 struct job_list {
     struct app *app;
-    const struct job_set *set;
     char *title;
     struct history_list list;
 };
@@ -22,16 +19,22 @@ static void draw_jobs(void *self, struct page *page)
 {
     struct job_list *jobs = self;
     page_wrap(page, STYLE_HEADING, jobs->title);
-    history_list_draw(&jobs->list, jobs->set, page);
+    history_list_draw(&jobs->list, page);
 }
 
 static bool act_on_jobs(void *self, const struct input *input)
 {
     struct job_list *jobs = self;
-    if (!cursor_opens(&jobs->list.cursor, input) && input->action != OUTPUT)
-        return cursor_move(&jobs->list.cursor, input);
-    history_list_open(&jobs->list, jobs->set, jobs->app, input->action == OUTPUT ? &view_output : NULL);
+    if (input->action == ACTION_OPEN || input->action == ACTION_LOG)
+        history_list_open(&jobs->list, jobs->app, input->action == ACTION_LOG ? &view_output : NULL);
+    else
+        return false;
     return true;
+}
+
+static struct table *table_of_jobs(void *self)
+{
+    return &((struct job_list *)self)->list.table;
 }
 
 static void close_jobs(void *self)
@@ -42,16 +45,14 @@ static void close_jobs(void *self)
     free(jobs);
 }
 
-static const struct binding job_list_bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"), N_("open the job's efficiency")},
-    {"o", OUTPUT, N_("Log"), N_("open the job's output")},
-    {0},
-};
+static const enum action job_list_actions[] = {ACTION_OPEN, ACTION_LOG, ACTION_NONE};
 
 static const struct view view_group_jobs = {.title = N_("Tasks"),
-                                            .bindings = job_list_bindings,
+                                            .actions = job_list_actions,
                                             .draw = draw_jobs,
                                             .act = act_on_jobs,
+                                            .table = table_of_jobs,
+                                            .indented = true,
                                             .close = close_jobs};
 
 struct array_view {
@@ -60,19 +61,11 @@ struct array_view {
     struct analysis *analysis;
     uint64_t revision; /* of the analysis that the report is of */
     enum group_kind kind;
-    uint32_t member;                              /* a job of the group, in the analysis's store */
-    size_t selected;                              /* among the causes, then the results, then the outliers */
-    size_t cause_line, result_line, outlier_line; /* where those were last drawn */
-    size_t first_result, result_rows;             /* of those shown */
+    uint32_t member;    /* a job of the group, in the analysis's store */
+    struct table table; /* of the tasks by a metric, or without one of the causes and outliers */
     uint64_t monitor_revision;
     char metric[METRIC_NAME];
-    bool inverted;
 };
-
-static size_t choices_in(const struct array_view *view)
-{
-    return view->report.summary.causes.len + view->report.results.len + view->report.summary.outliers.len;
-}
 
 /* With no cause, all of the group's jobs. */
 static void open_jobs(const struct array_view *view, const struct failure_group *cause)
@@ -80,53 +73,80 @@ static void open_jobs(const struct array_view *view, const struct failure_group 
     struct job_list *jobs = xcalloc(1, sizeof *jobs);
     char *title = group_title(view->report.group);
     jobs->app = view->app;
-    jobs->set = view->report.set;
     jobs->title = cause ? xasprintf("%s: %s", title, cause->words) : xstrdup(title);
     free(title);
     for (size_t i = 0; cause && i < cause->jobs.len; i++)
         VEC_PUSH(&jobs->list.rows, cause->jobs.at[i]);
     if (!cause)
-        job_set_rows_of_group(jobs->set, view->report.group, &jobs->list.rows);
+        job_set_rows_of_group(view->report.set, view->report.group, &jobs->list.rows);
+    history_list_show(&jobs->list, view->report.set);
     app_open_view(view->app, &view_group_jobs, jobs);
+}
+
+static const struct failure_group *cause_in(const struct array_view *view, size_t row)
+{
+    const struct array_summary *summary = &view->report.summary;
+    return !view->report.results.len && row < summary->causes.len ? &summary->causes.at[row] : NULL;
+}
+
+/* The first, where the row has several. It holds until the next job is taken from the store. */
+static const struct job *job_in(const struct array_view *view, size_t row)
+{
+    const struct array_summary *summary = &view->report.summary;
+    if (row < view->report.results.len)
+        return view->report.results.at[row].job;
+    return job_store_get(view->report.set->store, cause_in(view, row) ? cause_in(view, row)->jobs.at[0]
+                                                  : row == NO_ROW
+                                                      ? view->report.group->example
+                                                      : summary->outliers.at[row - summary->causes.len].job);
+}
+
+static struct label name_row(void *self, size_t row)
+{
+    struct label name;
+    str_copy(name.text, sizeof name.text, job_in(self, row)->id);
+    return name;
+}
+
+static void add_row_jobs(void *self, size_t row, struct jobs *jobs)
+{
+    const struct array_view *view = self;
+    const struct failure_group *cause = cause_in(view, row);
+    for (size_t i = 0; i < (cause ? cause->jobs.len : 1); i++)
+        jobs_add(jobs, job_copy(cause ? job_store_get(view->report.set->store, cause->jobs.at[i])
+                                      : job_in(view, row)));
 }
 
 static void open_selected(const struct array_view *view, bool log)
 {
-    const struct array_summary *summary = &view->report.summary;
-    const struct failure_group *cause =
-        view->selected < summary->causes.len ? &summary->causes.at[view->selected] : NULL;
-    if (!choices_in(view) || (cause && !log && cause->jobs.len > 1)) {
+    size_t row = table_selected(&view->table);
+    const struct failure_group *cause = cause_in(view, row);
+    bool has_curves = row < view->report.results.len && view->report.results.at[row].metric &&
+                      job_in(view, row)->state != STATE_FAILED;
+    if (row == NO_ROW || (cause && !log && cause->jobs.len > 1))
         open_jobs(view, cause);
-        return;
-    }
-    const struct array_results *results = &view->report.results;
-    size_t after = view->selected - summary->causes.len;
-    if (!cause && after < results->len) {
-        app_open_job(view->app, results->at[after].job,
-                     log                         ? &view_output
-                     : results->at[after].metric ? &view_curves
-                                                 : NULL);
-        return;
-    }
-    uint32_t index = cause ? cause->jobs.at[0] : summary->outliers.at[after - results->len].job;
-    app_open_job(view->app, job_store_get(view->report.set->store, index), log ? &view_output : NULL);
+    else
+        app_open_job(view->app, job_in(view, row), log ? &view_output : has_curves ? &view_curves : NULL);
 }
 
 static void sort_results(struct array_view *view)
 {
+    struct grid grid = {0};
     array_results_free(&view->report.results);
     array_results_of(&view->report.tasks, view->metric, &view->report.results);
-    if (view->inverted)
-        array_results_invert(&view->report.results);
-    view->selected = MIN_OF(view->selected, MAX_OF(choices_in(view), 1) - 1);
+    if (view->report.results.len)
+        results_page_grid(&grid, &view->report.results, SIZE_MAX);
+    else
+        array_page_troubles(&grid, &view->report, SIZE_MAX);
+    table_set_grid(&view->table, &grid);
 }
 
-static void change_results(struct array_view *view, int action)
+static void take_next_metric(struct array_view *view)
 {
     const struct metrics *names = view->report.results.names;
     size_t at = (size_t)(metrics_find(names, view->report.results.name) - names->at);
-    str_copy(view->metric, sizeof view->metric, names->at[(at + (action == METRIC)) % names->shown].name);
-    view->inverted ^= action == INVERT;
+    str_copy(view->metric, sizeof view->metric, names->at[(at + 1) % names->shown].name);
+    view->table.cursor.at = 0;
     sort_results(view);
 }
 
@@ -172,86 +192,33 @@ static void update(void *self)
     sort_results(view);
 }
 
-static void draw_results(struct array_view *view, struct page *page)
-{
-    size_t at = view->selected - view->report.summary.causes.len;
-    bool is_selected = at < view->report.results.len;
-    enum { MIN_ROWS = 4, OTHER_LINES = 3 };
-    size_t rows = view->result_rows = (size_t)MAX_OF(page_lines_left(page) - OTHER_LINES, MIN_ROWS);
-    view->first_result =
-        MIN_OF(view->first_result, view->report.results.len - MIN_OF(rows, view->report.results.len));
-    if (is_selected)
-        view->first_result = MAX_OF(MIN_OF(view->first_result, at), at < rows ? 0 : at + 1 - rows);
-    page_newline(page);
-    view->result_line = page->lines.len + 1;
-    results_page_table(page, &view->report.results, view->first_result, rows);
-    if (is_selected)
-        page->lines.at[view->result_line + at - view->first_result].selected = INT_MAX;
-}
-
 static void draw(void *self, struct page *page)
 {
+    enum { MAX_LISTED_CAUSES = 4, LINES_BELOW = 6 };
     struct array_view *view = self;
-
-    const struct array_summary *summary = &view->report.summary;
-    size_t choice = 0;
-    array_page_top(page, &view->report);
-    if (summary->causes.len)
-        widget_heading(page, _("Failures, by cause and node"));
-    view->cause_line = page->lines.len;
-    VEC_EACH (cause, &summary->causes) {
-        array_page_cause(page, cause);
-        if (choice++ == view->selected)
-            page_select_line(page);
+    const struct array_report *report = &view->report;
+    struct grid troubles = {0};
+    array_page_top(page, report);
+    if (view->table.count)
+        page_newline(page);
+    table_draw(&view->table, page, report->results.len && !report->summary.causes.len ? 0 : LINES_BELOW);
+    if (report->results.len)
+        array_page_troubles(&troubles, report, MAX_LISTED_CAUSES);
+    if (troubles.cells.len) {
+        page_newline(page);
+        grid_draw(&troubles, page);
     }
-    array_page_cause_notes(page, summary);
-    if (view->selected < summary->causes.len)
-        array_page_example(page, &view->report, &summary->causes.at[view->selected]);
-    if (view->report.results.len)
-        draw_results(view, page);
-    choice += view->report.results.len;
-    if (summary->outliers.len)
-        widget_heading(page, _("Outliers"));
-    view->outlier_line = page->lines.len;
-    VEC_EACH (outlier, &summary->outliers) {
-        array_page_outlier(page, &view->report, outlier);
-        if (choice++ == view->selected)
-            page_select_line(page);
-    }
-    array_page_bottom(page, &view->report);
+    array_page_cause_notes(page, &report->summary);
+    if (cause_in(view, table_selected(&view->table)))
+        array_page_example(page, report, cause_in(view, table_selected(&view->table)));
+    array_page_bottom(page, report);
 }
 
-static bool take_click(struct array_view *view, size_t line)
-{
-    size_t causes = view->report.summary.causes.len;
-    size_t results = view->report.results.len;
-    size_t choice = line - view->cause_line;
-    if (line - view->result_line < MIN_OF(results, view->result_rows))
-        choice = causes + view->first_result + (line - view->result_line);
-    else if (line - view->outlier_line < view->report.summary.outliers.len)
-        choice = causes + results + (line - view->outlier_line);
-    else if (choice >= causes)
-        return false;
-    if (choice == view->selected)
-        open_selected(view, false);
-    view->selected = choice;
-    return true;
-}
-
-static void edit_or_resubmit(const struct array_view *view, int action)
+/* Without tags it is the whole array that is submitted again. */
+static void resubmit_all(const struct array_view *view)
 {
     const struct array_report *report = &view->report;
-    bool on_cause = view->selected < report->summary.causes.len;
     struct jobs jobs = {0};
-    if (action == EDIT) {
-        if (app_refuses_key(view->app))
-            return;
-        app_edit_script(
-            view->app,
-            job_store_get(report->set->store, on_cause ? report->summary.causes.at[view->selected].jobs.at[0]
-                                                       : report->group->example));
-        return;
-    }
     for (uint32_t i = report->group->first; i != NO_JOB; i = report->set->members[i].next[view->kind])
         jobs_add(&jobs, job_copy(job_store_get(report->set->store, i)));
     app_resubmit(view->app, &jobs, true);
@@ -261,63 +228,64 @@ static void edit_or_resubmit(const struct array_view *view, int action)
 static bool offers(void *self, int action)
 {
     const struct array_view *view = self;
-    if (action == METRIC || action == INVERT)
+    if (action == ACTION_METRIC)
         return view->report.results.len;
-    return action < EDIT || (view->kind == GROUP_ARRAY && app_slurm(view->app));
+    return (action != ACTION_EDIT && action != ACTION_RESUBMIT) || view->kind == GROUP_ARRAY;
 }
 
-/* Past the last choice, the moving keys scroll the page. */
 static bool act(void *self, const struct input *input)
 {
     struct array_view *view = self;
-    if (input->action == ACTION_OPEN || input->action == OUTPUT)
-        open_selected(view, input->action == OUTPUT);
-    else if (input->action >= EDIT && offers(view, input->action))
-        edit_or_resubmit(view, input->action);
-    else if ((input->action == METRIC || input->action == INVERT) && offers(view, input->action))
-        change_results(view, input->action);
-    else if (input->action == ALL_JOBS)
+    if (!offers(view, input->action))
+        return true;
+    if (input->action == ACTION_OPEN || input->action == ACTION_LOG)
+        open_selected(view, input->action == ACTION_LOG);
+    else if (input->action == ACTION_EDIT)
+        app_edit_script(view->app, job_in(view, table_selected(&view->table)));
+    else if (input->action == ACTION_RESUBMIT && !view->table.tags.len)
+        resubmit_all(view);
+    else if (input->action == ACTION_METRIC)
+        take_next_metric(view);
+    else if (input->action == ACTION_FOLD)
         open_jobs(view, NULL);
-    else if (input->action == ACTION_DOWN && view->selected + 1 < choices_in(view))
-        view->selected++;
-    else if (input->action == ACTION_UP && view->selected > 0)
-        view->selected--;
     else
-        return input->action == ACTION_CLICK && take_click(view, (size_t)input->line);
+        return false;
     return true;
+}
+
+static struct table *table_of(void *self)
+{
+    return &((struct array_view *)self)->table;
 }
 
 static void close_array(void *self)
 {
     struct array_view *view = self;
+    table_clear(&view->table);
     array_report_free(&view->report);
     analysis_free(view->analysis);
     free(view);
 }
 
-static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"), N_("open the selected tasks")},
-    {"o", OUTPUT, N_("Log"), N_("open the output of the first of them")},
-    {"m", METRIC, N_("Metric"), N_("sort the tasks by the next metric")},
-    {"I", INVERT, NULL, N_("invert their order")},
-    {"e", EDIT, N_("Edit"), N_("edit its script, in $VISUAL or $EDITOR")},
-    {"R", RESUBMIT, N_("Resubmit"), N_("submit the tasks that did not complete again")},
-    {"F5 a", ALL_JOBS, N_("All"), N_("list every job of the array or workflow")},
-    {0},
-};
+static const enum action actions[] = {ACTION_OPEN,     ACTION_LOG,  ACTION_METRIC, ACTION_EDIT,
+                                      ACTION_RESUBMIT, ACTION_FOLD, ACTION_NONE};
 
 static const struct view view_array = {.title = N_("Report"),
-                                       .bindings = bindings,
+                                       .actions = actions,
                                        .update = update,
                                        .draw = draw,
                                        .act = act,
+                                       .table = table_of,
+                                       .indented = true,
                                        .close = close_array,
                                        .offers = offers};
 
 static void open_report(struct app *app, const struct jobs *jobs, enum group_kind kind, uint32_t member)
 {
+    static const struct table_source source = {.name = name_row, .jobs = add_row_jobs};
     struct array_view *view = xmalloc(sizeof *view);
-    *view = (struct array_view){.app = app, .kind = kind, .member = member};
+    *view = (struct array_view){
+        .app = app, .kind = kind, .member = member, .table = {.source = &source, .self = view}};
     view->analysis =
         analysis_of_jobs(jobs->len ? monitor_source(app_monitor_of(app, jobs->at[0])) : app_source(app), jobs,
                          kind == GROUP_ARRAY);

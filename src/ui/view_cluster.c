@@ -5,30 +5,27 @@
 #include "show/pages/nodes_page.h"
 #include "source/site_watch.h"
 #include "ui/app.h"
-#include "ui/cursor.h"
+#include "ui/table.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
 
 enum level { LEVEL_PARTITIONS, LEVEL_NODES, LEVEL_NODE };
-enum { ACTION_ONLY_FREE = ACTION_OWN, ACTION_FILTER };
 
 struct cluster {
     struct app *app;
     struct site_watch site;
     struct site_watch queue; /* the whole queue, only while a node is on show */
     enum level level;
-    struct cursor partition_cursor, node_cursor;
-    char partition[128], node[128], filter[128];
+    struct table partitions, nodes;
+    uint64_t revision; /* of the site that the tables are of; 0 to fill them again */
+    VEC(const struct partition *) listed_partitions;
+    struct node_refs listed_nodes;
+    char partition[128], node[128];
     bool only_free;
 };
 
-static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"), N_("open the partition's nodes, or the node")},
-    {"f", ACTION_ONLY_FREE, N_("Free"), N_("list only the nodes that have room, or all again")},
-    {"F4 \\ /", ACTION_FILTER, N_("Filter"), N_("list the nodes with a name, state, GPU model or feature")},
-    {0},
-};
+static const enum action actions[] = {ACTION_OPEN, ACTION_ONLY_FREE, ACTION_NONE};
 
 static void *open_view(struct app *app, struct entry *entry)
 {
@@ -40,6 +37,40 @@ static void *open_view(struct app *app, struct entry *entry)
                          SITE_BIT(SITE_RESERVATIONS),
                      NULL);
     return view;
+}
+
+static void update(void *self)
+{
+    struct cluster *view = self;
+    const struct site *site = app_source(view->app)->site;
+    if (view->revision == site->revision + 1)
+        return;
+    view->revision = site->revision + 1;
+    struct grid grid = {0};
+    view->listed_partitions.len = view->listed_nodes.len = 0;
+    VEC_EACH (partition, &site->partitions)
+        if (nodes_lists(partition, monitor_scope(app_monitor(view->app))->partition))
+            VEC_PUSH(&view->listed_partitions, partition);
+    partitions_grid(&grid, site, view->listed_partitions.at, view->listed_partitions.len);
+    table_set_grid(&view->partitions, &grid);
+
+    const struct partition *partition =
+        view->level == LEVEL_PARTITIONS ? NULL : site_partition(site, view->partition);
+    if (partition)
+        VEC_EACH (node, &partition->members)
+            if (!view->only_free || capacity_has_room(site, *node))
+                VEC_PUSH(&view->listed_nodes, *node);
+    nodes_grid(&grid, site, view->listed_nodes.at, view->listed_nodes.len);
+    table_set_grid(&view->nodes, &grid);
+}
+
+static struct table *table_of(void *self)
+{
+    struct cluster *view = self;
+    update(view);
+    return view->level == LEVEL_PARTITIONS ? &view->partitions
+           : view->level == LEVEL_NODES    ? &view->nodes
+                                           : NULL;
 }
 
 static void draw_status(const struct cluster *view, struct page *page, const char *title)
@@ -54,19 +85,30 @@ static void draw_status(const struct cluster *view, struct page *page, const cha
         page_wrap(page, STYLE_WARNING, error);
 }
 
-/* Places CURSOR in the lines below the titles that come next, less SPARE. */
-static size_t place_rows(struct cursor *cursor, size_t count, const struct page *page, int spare)
+/* In as much detail as fits in LINES: each node's meters, a row for each, or a mark. */
+static void draw_members(struct page *page, const struct site *site, const struct partition *partition,
+                         int lines)
 {
-    size_t end = cursor_place(cursor, count, page, spare + 1);
-    cursor->first_line++;
-    return end;
-}
-
-static void select_row(const struct cursor *cursor, struct page *page)
-{
-    size_t line = cursor->first_line + cursor->at - cursor->top;
-    if (cursor->count && line < page->lines.len)
-        page->lines.at[line].selected = true;
+    const struct node_refs *nodes = &partition->members;
+    struct page meters;
+    page_init_part(&meters, page, page->width, page->height);
+    for (size_t i = 0; i < nodes->len && (int)meters.lines.len <= lines; i++) {
+        page_newline(&meters);
+        page_printf(&meters, STYLE_BOLD, "%s  ", nodes->at[i]->name);
+        page_wrap(&meters, node_use_style(nodes->at[i]->use), node_use_word(nodes->at[i]->use));
+        node_meters(&meters, nodes->at[i]);
+    }
+    if ((int)meters.lines.len <= lines) {
+        page_append(page, &meters);
+    } else if (lines > 1 && nodes->len < (size_t)lines - 1) {
+        struct grid grid = {0};
+        nodes_grid(&grid, site, nodes->at, nodes->len);
+        page_newline(page);
+        grid_draw(&grid, page);
+    } else {
+        nodes_map(page, site, partition, lines - 3);
+    }
+    page_free(&meters);
 }
 
 static void draw_below(struct cluster *view, struct page *page, const struct partition *partition)
@@ -78,10 +120,10 @@ static void draw_below(struct cluster *view, struct page *page, const struct par
     /* The tables go below the map, but are measured first so that the map can take what they leave. */
     size_t rows = (size_t)MAX_OF(page_lines_left(page) / 4 - 2, 1);
     struct page tables;
-    page_init(&tables, page->width, page->height, page->ascii);
+    page_init_part(&tables, page, page->width, page->height);
     nodes_troubles(&tables, site, partition, rows);
     nodes_reservations(&tables, site, clock_now(), rows);
-    nodes_map(page, site, partition, page_lines_left(page) - (int)tables.lines.len - 3);
+    draw_members(page, site, partition, page_lines_left(page) - (int)tables.lines.len);
     page_free(&tables);
     nodes_troubles(page, site, partition, rows);
     nodes_reservations(page, site, clock_now(), rows);
@@ -90,61 +132,28 @@ static void draw_below(struct cluster *view, struct page *page, const struct par
 static void draw_partitions(struct cluster *view, struct page *page)
 {
     const struct site *site = app_source(view->app)->site;
-    const char *wanted = monitor_scope(app_monitor(view->app))->partition;
-    VEC(const struct partition *) listed = {0};
-    VEC_EACH (partition, &site->partitions)
-        if (nodes_lists(partition, wanted))
-            VEC_PUSH(&listed, partition);
-    if (!listed.len) {
+    if (!view->listed_partitions.len) {
         const char *error = view->site.parts[SITE_PARTITIONS].feed.error;
         page_wrap(page, error ? STYLE_WARNING : STYLE_DIM,
                   str_or(error, site_knows(site, SITE_PARTITIONS) ? _("Slurm shows no partition.")
                                                                   : _("Asking Slurm...")));
         return;
     }
-    struct cursor *cursor = &view->partition_cursor;
-    size_t end = place_rows(cursor, listed.len, page, page->height * 3 / 5);
-    nodes_partitions(page, site, listed.at + cursor->top, end - cursor->top);
-    select_row(cursor, page);
-    if (end - cursor->top < listed.len)
-        page_wrapf(page, STYLE_DIM, _("Partition %zu of %zu"), cursor->at + 1, listed.len);
-    str_copy(view->partition, sizeof view->partition, listed.at[cursor->at]->name);
-    draw_below(view, page, listed.at[cursor->at]);
-    VEC_FREE(&listed);
-    /* The moving keys belong to the list, so a taller page could not be scrolled. */
-    page->lines.len = MIN_OF(page->lines.len, (size_t)page->height);
-}
-
-static bool matches(const struct node *node, const char *filter)
-{
-    const char *texts[] = {node->name, node_use_word(node->use), node->features, node->gres, node->reason};
-    for (size_t i = 0; i < COUNT_OF(texts); i++)
-        if (strcasestr(str_or(texts[i], ""), filter))
-            return true;
-    return false;
+    table_draw(&view->partitions, page, page->height * 3 / 5);
+    if (table_selected(&view->partitions) != NO_ROW)
+        draw_below(view, page, view->listed_partitions.at[table_selected(&view->partitions)]);
 }
 
 static void draw_nodes(struct cluster *view, struct page *page)
 {
     const struct site *site = app_source(view->app)->site;
     const struct partition *partition = site_partition(site, view->partition);
-    struct node_refs listed = {0};
-    if (partition)
-        VEC_EACH (node, &partition->members)
-            if (matches(*node, view->filter) && (!view->only_free || capacity_has_room(site, *node)))
-                VEC_PUSH(&listed, *node);
     char *title =
         xasprintf(view->only_free ? _("%s: %zu of %zu nodes, those with room") : _("%s: %zu of %zu nodes"),
-                  view->partition, listed.len, partition ? partition->members.len : 0);
+                  view->partition, view->nodes.cursor.count, partition ? partition->members.len : 0);
     draw_status(view, page, title);
     free(title);
-    struct cursor *cursor = &view->node_cursor;
-    size_t end = place_rows(cursor, listed.len, page, 0);
-    if (listed.len)
-        nodes_list(page, site, listed.at + cursor->top, end - cursor->top);
-    select_row(cursor, page);
-    str_copy(view->node, sizeof view->node, listed.len ? listed.at[cursor->at]->name : "");
-    VEC_FREE(&listed);
+    table_draw(&view->nodes, page, 0);
 }
 
 static void draw(void *self, struct page *page)
@@ -165,45 +174,42 @@ static void draw(void *self, struct page *page)
 
 static void go_to(struct cluster *view, enum level level)
 {
+    size_t partition = table_selected(&view->partitions);
+    size_t node = table_selected(&view->nodes);
+    if (view->level == LEVEL_PARTITIONS && partition != NO_ROW)
+        str_copy(view->partition, sizeof view->partition, view->listed_partitions.at[partition]->name);
+    if (level == LEVEL_NODE && node != NO_ROW)
+        str_copy(view->node, sizeof view->node, view->listed_nodes.at[node]->name);
     view->level = level;
+    view->revision = 0;
     site_watch_stop(&view->queue);
     if (level == LEVEL_NODE)
         site_watch_queue(&view->queue, app_source(view->app), 1U << QUEUE_INFO_QUEUE, NULL);
     if (level == LEVEL_PARTITIONS) {
-        view->node_cursor = (struct cursor){0};
+        table_clear(&view->nodes);
         view->only_free = false;
-        *view->filter = '\0';
     }
-}
-
-static void set_filter(void *self, const char *text)
-{
-    struct cluster *view = self;
-    str_copy(view->filter, sizeof view->filter, text);
 }
 
 static bool act(void *self, const struct input *input)
 {
     struct cluster *view = self;
-    struct cursor *cursor = view->level == LEVEL_PARTITIONS ? &view->partition_cursor : &view->node_cursor;
+    const struct table *table = table_of(view);
     if (input->action == ACTION_REFRESH) {
         for (enum site_part part = SITE_PARTITIONS; part < SITE_PART_COUNT; part++)
             site_watch_refresh(&view->site, part);
         site_watch_refresh(&view->queue, WATCH_QUEUE);
         return false;
     }
-    if (input->action == ACTION_BACK && view->level != LEVEL_PARTITIONS) {
+    if (input->action == ACTION_BACK && view->level != LEVEL_PARTITIONS && !(table && table->filter)) {
         go_to(view, view->level - 1);
     } else if (input->action == ACTION_ONLY_FREE) {
         view->only_free = !view->only_free;
         go_to(view, LEVEL_NODES);
-    } else if (input->action == ACTION_FILTER) {
-        go_to(view, LEVEL_NODES);
-        app_prompt(view->app, _("Filter"), view->filter, true, set_filter, view);
-    } else if (view->level != LEVEL_NODE && cursor_opens(cursor, input)) {
+    } else if (input->action == ACTION_OPEN && table && table_selected(table) != NO_ROW) {
         go_to(view, view->level + 1);
     } else {
-        return view->level != LEVEL_NODE && cursor_move(cursor, input);
+        return false;
     }
     return true;
 }
@@ -218,14 +224,20 @@ static void close_view(void *self)
     struct cluster *view = self;
     site_watch_stop(&view->queue);
     site_watch_stop(&view->site);
+    table_clear(&view->partitions);
+    table_clear(&view->nodes);
+    VEC_FREE(&view->listed_partitions);
+    VEC_FREE(&view->listed_nodes);
     free(view);
 }
 
 const struct view view_cluster = {.title = N_("Cluster"),
                                   .indented = true,
-                                  .bindings = bindings,
+                                  .actions = actions,
                                   .open = open_view,
+                                  .update = update,
                                   .draw = draw,
+                                  .table = table_of,
                                   .act = act,
                                   .goes_back = goes_back,
                                   .close = close_view};

@@ -73,8 +73,8 @@ static const struct view view_compare = {
 void view_compare_open(struct app *app, const struct entries *targets)
 {
     if (targets->len < 2 || targets->len > MAX_COMPARED_RUNS || !app_slurm(app)) {
-        app_notify(app, STYLE_INFO, _("Tag 2 to %d jobs in the list with Space, then press =."),
-                   MAX_COMPARED_RUNS);
+        app_notify(app, STYLE_INFO, _("Tag 2 to %d jobs with %s first."), MAX_COMPARED_RUNS,
+                   app_key(app, ACTION_TAG).text);
         return;
     }
     struct compare_view *view = xmalloc(sizeof *view);

@@ -9,7 +9,6 @@
 
 #include <stdio.h>
 
-enum { LOG_SCALE = ACTION_OWN, BY_TIME };
 enum { READ_TIMEOUT_MS = 10000, INTERVAL_MS = 3000 };
 
 struct curves {
@@ -120,15 +119,16 @@ static bool act(void *self, const struct input *input)
 {
     struct curves *curves = self;
     const struct metric *metric = chosen_metric(curves);
-    if (metric && (input->action == ACTION_DOWN || input->action == ACTION_UP)) {
+    if (metric &&
+        (input->action == ACTION_METRIC || input->action == ACTION_DOWN || input->action == ACTION_UP)) {
         size_t count = curves->metrics->shown;
-        size_t at = (size_t)(metric - curves->metrics->at) + (input->action == ACTION_DOWN ? 1 : count - 1);
+        size_t at = (size_t)(metric - curves->metrics->at) + (input->action == ACTION_UP ? count - 1 : 1);
         str_copy(curves->chosen, sizeof curves->chosen, curves->metrics->at[at % count].name);
         return true;
     }
-    curves->log_scale ^= input->action == LOG_SCALE;
-    curves->by_time ^= input->action == BY_TIME;
-    return input->action >= ACTION_OWN;
+    curves->log_scale ^= input->action == ACTION_LOG_SCALE;
+    curves->by_time ^= input->action == ACTION_BY_TIME;
+    return input->action == ACTION_LOG_SCALE || input->action == ACTION_BY_TIME;
 }
 
 static void close_curves(void *self)
@@ -140,15 +140,10 @@ static void close_curves(void *self)
     free(curves);
 }
 
-static const struct binding bindings[] = {
-    {"m", ACTION_DOWN, N_("Metric"), N_("the next metric; Up and Down do it too")},
-    {"L", LOG_SCALE, N_("Scale"), N_("a logarithmic scale, or a linear one")},
-    {"T", BY_TIME, N_("Time"), N_("plot against time, or against the step")},
-    {0},
-};
+static const enum action actions[] = {ACTION_METRIC, ACTION_LOG_SCALE, ACTION_BY_TIME, ACTION_NONE};
 
 const struct view view_curves = {.title = N_("Curves"),
-                                 .bindings = bindings,
+                                 .actions = actions,
                                  .indented = true,
                                  .applies = applies,
                                  .open = open_curves,

@@ -4,6 +4,7 @@
 #include "show/export/link.h"
 #include "ui/app.h"
 #include "util/i18n.h"
+#include "util/path_text.h"
 #include "util/str.h"
 #include "util/units.h"
 
@@ -98,17 +99,23 @@ static void draw_times(const struct entry *entry, const struct job_detail *detai
     field(page, _("Deadline"), format_time(parse_time(detail->deadline)).text);
 }
 
+static void path_field(struct page *page, const char *label, const char *path, const char *directory)
+{
+    own_field(page, label, paths_made_relative(str_or(path, ""), page->verbose ? NULL : directory));
+}
+
 static void draw_files(const struct job *job, const struct job_detail *detail, struct page *page)
 {
     widget_heading(page, _("Files"));
-    field(page, _("Command"), detail->command);
+    path_field(page, _("Command"), detail->command, detail->work_dir);
     field(page, _("Submitted with"), detail->submit_line);
     field(page, _("Submitted from"), detail->submit_host);
     field(page, _("Directory"), detail->work_dir);
     field(page, "stdin", detail->std_in);
-    if (detail->std_out || !detail->from_accounting) {
-        own_field(page, "stdout", log_path_of(job, false, NULL));
-        own_field(page, "stderr", log_path_of(job, true, NULL));
+    for (int errors = 0; errors < 2 && (detail->std_out || !detail->from_accounting); errors++) {
+        char *path = log_path_of(job, errors, NULL);
+        path_field(page, errors ? "stderr" : "stdout", path, detail->work_dir);
+        free(path);
     }
 }
 

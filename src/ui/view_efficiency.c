@@ -4,10 +4,12 @@
 #include "monitor/recording_watch.h"
 #include "show/draw/log_text.h"
 #include "show/draw/widgets.h"
+#include "show/pages/answer_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/jobstats_page.h"
 #include "show/pages/recording_page.h"
 #include "ui/app.h"
+#include "ui/preview_log.h"
 #include "util/str.h"
 
 struct efficiency_view {
@@ -15,9 +17,11 @@ struct efficiency_view {
     struct entry *entry;
     struct recording_watch *recording;
     struct log_tail tail;
+    struct preview_log log;
     struct analysis *analysis; /* for its advice, once it has ended */
     int64_t analysed_start;
-    size_t index; /* of the job there, or SIZE_MAX */
+    bool has_room; /* for the end of its log, which a cause or its last errors would repeat */
+    size_t index;  /* of the job there, or SIZE_MAX */
 };
 
 static bool applies(const struct app *app, const struct job *job)
@@ -40,6 +44,7 @@ static void close_efficiency(void *self)
     struct efficiency_view *view = self;
     recording_watch_close(view->recording);
     log_tail_close(&view->tail);
+    preview_log_close(&view->log);
     analysis_free(view->analysis);
     free(view);
 }
@@ -74,6 +79,7 @@ static void update(void *self)
         view->index = analysis_find(view->analysis, job);
     if (job->log && job->log->no_cause)
         log_tail_update(&view->tail, job);
+    preview_log_update(&view->log, view->has_room ? view->entry : NULL);
 }
 
 static void draw(void *self, struct page *page)
@@ -86,27 +92,29 @@ static void draw(void *self, struct page *page)
         analysis_verdict(view->analysis, view->index, &verdict);
     else
         verdict_of_job(app_source(view->app), job, &verdict);
-    if (job_page_cause(page, &verdict.facts, &verdict.assessment)) {
-        if (view->tail.lines.len && !verdict.assessment.cause)
-            log_text_draw_tail(page, &view->tail, job);
+    if (!answer_page(page, &verdict, &(struct answer_options){.max_words = INT16_MAX, .with_info = true}))
+        answer_page_all_clear(page, &verdict);
+    if (view->tail.lines.len && !verdict.assessment.cause)
+        log_text_draw_tail(page, &view->tail, job);
+    if (page->lines.len)
         page_newline(page);
-    }
     bool partial = verdict.facts.figures.basis == BASIS_PARTIAL;
     if (partial && app_slurm(view->app))
         draw_waiting(view, page);
     job_page_gauges(page, job, &verdict.assessment);
     jobstats_page(page, job, &verdict.assessment.figures);
-    job_page_findings(page, &verdict.facts, &verdict.assessment);
     if (advised) {
         job_page_advice(page, &verdict.facts, &verdict.sizing);
     } else if (view->analysis && view->analysis->asked_runs) {
         widget_heading(page, _("Next time"));
-        page_wrap(page, STYLE_DIM, _("Looking at its script, its other runs and the partition's limits..."));
+        page_wrap(page, STYLE_DIM, _("Looking at its other runs..."));
     }
 
-    if (!partial)
+    if (!partial && job->steps.len && page_wants_more(page))
         job_page_steps(page, job);
     recording_draw(page, recording_watch_summary(view->recording), job, app_config(view->app));
+    view->has_room = page_lines_left(page) > 3 && !verdict.assessment.cause && !view->tail.lines.len;
+    log_text_draw_end(page, &view->log.window);
     verdict_free(&verdict);
 }
 
@@ -133,4 +141,5 @@ const struct view view_efficiency = {.title = N_("Efficiency"),
                                      .update = update,
                                      .draw = draw,
                                      .copies = copies,
+                                     .shows_time = true,
                                      .close = close_efficiency};

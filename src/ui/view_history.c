@@ -4,11 +4,9 @@
 #include "util/intern.h"
 #include "util/str.h"
 
-enum { WINDOW = ACTION_OWN, FILTER, NAME, USER, NAMES, SORT, OUTPUT };
 /* After this long on other screens, more jobs have probably ended. */
 enum { AWAY_MS = 60000 };
 enum field { FIELD_USER, FIELD_ACCOUNT, FIELD_PARTITION, FIELD_STATE, FIELD_NAME, FIELD_MATCH, FIELD_COUNT };
-enum order { ORDER_NEWEST, ORDER_CPU, ORDER_MEM, ORDER_GPU, ORDER_COUNT };
 
 static const char *const field_labels[] = {N_("User"),  N_("Account"), N_("Partition"),
                                            N_("State"), N_("Name"),    N_("Words")};
@@ -23,48 +21,16 @@ struct history {
     int64_t since, until;
     const char *ids;
     enum field asking;
-    enum order order;
     bool by_name;
     struct history_list list;
     struct groups names;
-    struct cursor name_cursor;
+    struct table name_table;
 };
-
-struct ranked {
-    double unused;
-    uint32_t index;
-};
-
-static int most_unused_first(const void *a, const void *b)
-{
-    const struct ranked *one = a;
-    const struct ranked *other = b;
-    return one->unused != other->unused ? COMPARE(other->unused, one->unused)
-                                        : COMPARE(other->index, one->index);
-}
-
-static void sort_rows(struct history *history, enum resource resource)
-{
-    VEC(struct ranked) ranks = {0};
-    VEC_EACH (index, &history->list.rows) {
-        const struct group *group = job_set_fold(&history->analysis->set, *index);
-        struct usage_totals own = {0};
-        struct job_facts facts;
-        job_set_facts(&history->analysis->set, *index, &facts);
-        usage_totals_add(&own, &facts);
-        VEC_PUSH(&ranks,
-                 ((struct ranked){
-                     fmax(spending_unused(&(group ? &group->totals : &own)->spent[resource]), -1), *index}));
-    }
-    VEC_SORT(&ranks, most_unused_first);
-    for (size_t i = 0; i < ranks.len; i++)
-        history->list.rows.at[i] = ranks.at[i].index;
-    VEC_FREE(&ranks);
-}
 
 static void forget_rows(struct history *history)
 {
-    history_list_clear(&history->list);
+    history_list_forget(&history->list);
+    history->name_table.cursor.count = 0;
     VEC_FREE(&history->names);
 }
 
@@ -89,14 +55,18 @@ static struct job_filter filter_of(const struct history *history)
 
 static void list_rows(struct history *history)
 {
+    const struct job_set *set = &history->analysis->set;
+    struct grid grid = {0};
     forget_rows(history);
     history->revision = history->analysis->revision;
-    enum resource resource = history->order ? (enum resource)(history->order - ORDER_CPU) : RESOURCE_CPU;
-    job_set_rows_of(&history->analysis->set, &history->list.rows);
-    job_set_fold_work(&history->analysis->set, &history->list.rows);
-    job_set_rank_names(&history->analysis->set, resource, &history->names);
-    if (history->order)
-        sort_rows(history, resource);
+    job_set_rows_of(set, &history->list.rows);
+    job_set_fold_work(set, &history->list.rows);
+    history_list_show(&history->list, set);
+    if (history->by_name) {
+        job_set_rank_names(set, RESOURCE_CPU, &history->names);
+        job_set_page_names(&grid, set, &history->names, SIZE_MAX);
+    }
+    table_set_grid(&history->name_table, &grid);
 }
 
 static void choose_again(struct history *history)
@@ -158,6 +128,8 @@ static void close_history(void *self)
 {
     struct history *history = self;
     forget_rows(history);
+    history_list_clear(&history->list);
+    table_clear(&history->name_table);
     analysis_free(history->analysis);
     intern_release(history->window);
     for (size_t i = 0; i < FIELD_COUNT; i++)
@@ -180,17 +152,6 @@ static void draw_choice(const struct history *history, struct page *page)
     }
     if (page->column)
         page_newline(page);
-}
-
-static void draw_names(struct history *history, struct page *page)
-{
-    job_set_page_name_titles(page);
-    size_t end = cursor_place(&history->name_cursor, history->names.len, page, 0);
-    for (size_t at = history->name_cursor.top; at < end; at++) {
-        job_set_page_name(page, &history->analysis->set, history->names.at[at]);
-        if (at == history->name_cursor.at)
-            page_select_line(page);
-    }
 }
 
 static void update(void *self)
@@ -221,16 +182,15 @@ static void draw(void *self, struct page *page)
         page_wrap(page, STYLE_WARNING, analysis->error ? analysis->error : history->note);
     if (!history->analysis->set.chosen) {
         if (!analysis->error)
-            page_wrap(page, STYLE_PLAIN,
-                      _("No finished job matches. Press w for another window, or F4 to change the filter."));
+            page_wrap(page, STYLE_PLAIN, _("No finished job matches."));
         return;
     }
     if (page->height >= 14)
         job_set_page_totals(page, &history->analysis->set.totals);
     if (history->by_name)
-        draw_names(history, page);
+        table_draw(&history->name_table, page, 0);
     else
-        history_list_draw(&history->list, &history->analysis->set, page);
+        history_list_draw(&history->list, page);
 }
 
 static void set_window(void *context, const char *text)
@@ -258,7 +218,7 @@ static void set_field(void *context, const char *text)
         return;
     }
     intern_set(&history->fields[field], text);
-    history->list.cursor = history->name_cursor = (struct cursor){0};
+    history->list.table.cursor.at = history->name_table.cursor.at = 0;
     if (field < FIELD_STATE)
         fetch(history);
     else
@@ -276,86 +236,74 @@ static void ask_field(void *context, size_t field)
     app_prompt(history->app, _(questions[field]), "", false, set_field, history);
 }
 
-static void set_order(void *context, size_t order)
-{
-    struct history *history = context;
-    history->order = (enum order)order;
-    history->list.cursor = history->name_cursor = (struct cursor){0};
-    history->revision = 0;
-}
-
-static void choose(struct history *history, const char *title, const char *const *labels, size_t count,
-                   size_t first, dialog_choice *on_choice)
+static void choose_field(struct history *history)
 {
     struct strings items = {0};
-    for (size_t i = 0; i < count; i++)
-        strings_add(&items, _(labels[i]));
-    app_choose(history->app, title, &items, first, on_choice, history);
+    for (size_t i = 0; i < FIELD_COUNT; i++)
+        strings_add(&items, _(field_labels[i]));
+    app_choose(history->app, _("Choose by"), &items, 0, ask_field, history);
     strings_free(&items);
 }
 
-static bool act_on_list(struct history *history, const struct input *input)
+static struct table *table_of(void *self)
 {
-    struct cursor *cursor = history->by_name ? &history->name_cursor : &history->list.cursor;
-    if (!cursor_opens(cursor, input) && input->action != OUTPUT)
-        return cursor_move(cursor, input);
+    struct history *history = self;
+    if (history->revision != history->analysis->revision)
+        list_rows(history);
+    return history->by_name ? &history->name_table : &history->list.table;
+}
+
+static void open_selected(struct history *history, const struct view *tab)
+{
+    size_t name = table_selected(&history->name_table);
     if (!history->by_name)
-        history_list_open(&history->list, &history->analysis->set, history->app,
-                          input->action == OUTPUT ? &view_output : NULL);
-    else if (cursor->at < history->names.len)
-        history_open_group(history->app, &history->analysis->set, history->names.at[cursor->at]);
-    return true;
+        history_list_open(&history->list, history->app, tab);
+    else if (name < history->names.len)
+        history_open_group(history->app, &history->analysis->set, history->names.at[name]);
 }
 
 static bool act(void *self, const struct input *input)
 {
-    static const char *const orders[ORDER_COUNT] = {N_("Newest"), N_("Idle core-hours"), N_("Unused memory"),
-                                                    N_("Idle GPU-hours")};
     struct history *history = self;
     switch (input->action) {
-    case WINDOW:
+    case ACTION_WINDOW:
         app_prompt(history->app, _("Since (30d, a date, or FROM..TO):"), "", false, set_window, history);
         return true;
-    case FILTER:
-        choose(history, _("Filter by"), field_labels, FIELD_COUNT, 0, ask_field);
+    case ACTION_CHOOSE:
+        choose_field(history);
         return true;
-    case NAME:
-    case USER:
-        ask_field(history, input->action == NAME ? FIELD_NAME : FIELD_USER);
+    case ACTION_USER:
+        ask_field(history, FIELD_USER);
         return true;
-    case SORT:
-        choose(history, _("Sort by"), orders, ORDER_COUNT, history->order, set_order);
-        return true;
-    case NAMES:
+    case ACTION_BY_NAME:
         history->by_name = !history->by_name;
+        if (history->revision)
+            list_rows(history);
         return true;
     case ACTION_REFRESH:
         fetch(history);
         return true;
+    case ACTION_OPEN:
+    case ACTION_LOG:
+        open_selected(history, input->action == ACTION_LOG ? &view_output : NULL);
+        return true;
     default:
-        return act_on_list(history, input);
+        return false;
     }
 }
 
-static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"), N_("open the report on a job, an array or a name")},
-    {"w", WINDOW, N_("Window"), N_("choose the stretch of time")},
-    {"F4 \\", FILTER, N_("Filter"), N_("only a user, account, partition, state or name")},
-    {"F5", NAMES, N_("Names"), N_("switch between the jobs and the names that waste most")},
-    {"F6", SORT, N_("Sort"), N_("the newest first, or those that waste most")},
-    {"F3 /", NAME, NULL, N_("only jobs of a name")},
-    {"u", USER, NULL, N_("another user's jobs, or everyone's")},
-    {"o", OUTPUT, NULL, N_("open the job's output")},
-    {0},
-};
+static const enum action actions[] = {ACTION_OPEN,    ACTION_WINDOW, ACTION_FILTER,
+                                      ACTION_BY_NAME, ACTION_SORT,   ACTION_CHOOSE,
+                                      ACTION_USER,    ACTION_LOG,    ACTION_NONE};
 
 const struct view view_history = {.title = N_("History"),
                                   .indented = true,
-                                  .bindings = bindings,
+                                  .actions = actions,
                                   .open = open_history,
                                   .update = update,
                                   .draw = draw,
                                   .act = act,
+                                  .table = table_of,
                                   .close = close_history,
                                   .lasting = true};
 

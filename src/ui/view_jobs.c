@@ -2,32 +2,16 @@
 #include "analysis/array_results.h"
 #include "monitor/dismissed.h"
 #include "show/pages/job_preview.h"
-#include "ui/cursor.h"
 #include "ui/history.h"
 #include "ui/list_settings.h"
 #include "ui/preview_log.h"
 #include "ui/sections.h"
+#include "ui/table.h"
 #include "ui/view_work.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
 
-enum {
-    SEARCH = ACTION_OWN,
-    SEARCH_NEXT,
-    FILTER,
-    FOLD,
-    SORT,
-    SORT_LEFT,
-    SORT_RIGHT,
-    INVERT,
-    COLUMNS,
-    USER,
-    TAG,
-    UNTAG,
-    DISMISS,
-    DISMISS_ALL
-};
 enum {
     OPENING_MS = 1500,
     MEASURED_ROWS = 200,
@@ -43,31 +27,18 @@ struct list {
     struct list_settings settings;
     struct job_rows rows;
     uint64_t revision; /* of the monitor, when the rows were built */
-    struct cursor cursor;
+    struct table table;
     struct sections sections;
     struct preview_log log;
     bool shows_log;
-    int width, titles_line; /* of the table, as last drawn */
     const struct monitor *selected_in;
     struct job_id selected; /* what the cursor is on, so that it stays there when the rows change */
     uint32_t selected_key;  /* of the fold that it is, or is in */
     bool has_selection, selected_fold;
     int64_t opened_ms;
-    char *filter, *search;
     struct array_ids open;
     struct entries tagged; /* held */
 };
-
-static void *open_list(struct app *app, struct entry *entry)
-{
-    (void)entry;
-    struct list *list = xcalloc(1, sizeof *list);
-    list->app = app;
-    list->opened_ms = clock_ms();
-    list->monitors = app_monitors(app);
-    list_settings_load(&list->settings, app);
-    return list;
-}
 
 static void untag_all(struct list *list)
 {
@@ -86,14 +57,13 @@ static void close_list(void *self)
     list_settings_free(&list->settings);
     job_rows_free(&list->rows);
     VEC_FREE(&list->open);
-    free(list->filter);
-    free(list->search);
+    table_clear(&list->table);
     free(list);
 }
 
 static struct row_options options_of(const struct list *list)
 {
-    return (struct row_options){.filter = list->filter,
+    return (struct row_options){.filter = list->table.filter,
                                 .sort = list->settings.sort,
                                 .reverse = list->settings.reverse,
                                 .active_only = !monitor_scope(list->monitors->at[0])->since,
@@ -103,11 +73,12 @@ static struct row_options options_of(const struct list *list)
 
 static const struct job_row *current_row(const struct list *list)
 {
-    return list->cursor.at < list->rows.len ? &list->rows.at[list->cursor.at] : NULL;
+    return list->table.cursor.at < list->rows.len ? &list->rows.at[list->table.cursor.at] : NULL;
 }
 
-static void note_selection(struct list *list)
+static void note_selection(void *self)
 {
+    struct list *list = self;
     const struct job_row *row = current_row(list);
     if (!row)
         return;
@@ -132,7 +103,7 @@ static void find_selection(struct list *list)
             id->kind == list->selected.kind && (id->index == list->selected.index || id->kind == ID_RANGE);
         int likeness = (row->fold ? list->selected_fold : !list->selected_fold && same_job) ? 2 : 1;
         if (likeness > best)
-            list->cursor.at = i;
+            list->table.cursor.at = i;
         best = MAX_OF(best, likeness);
     }
 }
@@ -146,10 +117,10 @@ static void update_rows(struct list *list)
     struct row_options options = options_of(list);
     job_rows_build(&list->rows, list->monitors, &options);
     int64_t now = clock_now();
+    list->settings.table.has_sections = !options.sort && !options.reverse;
     job_table_measure(&list->settings.table, list->rows.at, MIN_OF(list->rows.len, MEASURED_ROWS), now);
-    sections_find(&list->sections, &list->rows, !options.sort && !options.reverse);
-    list->cursor.count = list->rows.len;
-    list->cursor.at = MIN_OF(list->cursor.at, list->rows.len ? list->rows.len - 1 : 0);
+    sections_find(&list->sections, &list->rows, list->settings.table.has_sections);
+    table_set_count(&list->table, list->rows.len);
     if (list->has_selection)
         find_selection(list);
 }
@@ -176,14 +147,13 @@ static void draw_empty(const struct list *list, struct page *page)
         page_wrapf(page, STYLE_PLAIN,
                    waited_s < 3 ? _("Asking Slurm for the jobs...")
                                 : _("Asking Slurm for the jobs... It is slow to answer; q quits."));
-    } else if (!str_empty(list->filter)) {
+    } else if (!str_empty(list->table.filter)) {
         page_wrap(page, STYLE_PLAIN, _("No job matches the filter. Esc clears it."));
     } else if (str_eq(scope->user, app_slurm(list->app)->user)) {
         page_wrap(page, STYLE_PLAIN,
-                  _("You have no jobs in the queue. One that you submit with sbatch will appear here; Tab "
-                    "shows older jobs and free nodes, and u other users' jobs."));
+                  _("You have no jobs in the queue. Tab shows older jobs and free nodes."));
     } else {
-        page_wrap(page, STYLE_PLAIN, _("No jobs here that you may see. Press u for another user."));
+        page_wrap(page, STYLE_PLAIN, _("No jobs here that you may see."));
     }
 }
 
@@ -191,11 +161,9 @@ static void draw_status(const struct list *list, struct page *page)
 {
     const struct feed *accounting = monitor_accounting_feed(best_monitor(list));
     unsigned long tagged = list->tagged.len;
-    if (!str_empty(list->filter))
-        page_printf(page, STYLE_INFO, _(" Filter: %s (Esc clears it) "), list->filter);
+    table_draw_status(&list->table, page);
     if (tagged)
-        page_printf(page, STYLE_WARNING,
-                    ngettext(" %lu tagged (T untags) ", " %lu tagged (T untags) ", tagged), tagged);
+        page_printf(page, STYLE_INFO, ngettext(" %lu tagged ", " %lu tagged ", tagged), tagged);
     if (!page->column && accounting->error && monitor_queue_feed(best_monitor(list))->answered_at)
         page_put(page, STYLE_DIM,
                  accounting->status == QUERY_NO_ACCOUNTING
@@ -223,17 +191,16 @@ static void draw_table(struct list *list, struct page *page)
     int64_t now = clock_now();
     struct row_options options = options_of(list);
     draw_status(list, page);
-    list->width = page->width;
-    list->titles_line = (int)page->lines.len;
-    sections_fit(sections, (size_t)MAX_OF(page_lines_left(page) - 1, 1), list->cursor.at);
-    list->cursor.rows = 1;
+    sections_fit(sections, (size_t)MAX_OF(page_lines_left(page) - 1, 1), list->table.cursor.at);
+    list->table.cursor.rows = 1;
     for (const struct section_place *place = sections->places; place < sections->places + SECTION_COUNT;
          place++) {
         job_table_measure(table, list->rows.at + place->first + place->top, place->shown, now);
-        list->cursor.rows = MAX_OF(list->cursor.rows, place->shown);
+        list->table.cursor.rows = MAX_OF(list->table.cursor.rows, place->shown);
     }
     job_table_fit(table, page);
     job_table_draw_titles(table, &options, page);
+    table_note_titles(&list->table, page);
     for (enum section section = 0; section < SECTION_COUNT; section++) {
         const struct section_place *place = &sections->places[section];
         sections_draw_title(sections, section, page);
@@ -241,8 +208,7 @@ static void draw_table(struct list *list, struct page *page)
             const struct job_row *row = &list->rows.at[i];
             monitor_note_shown(row->entry);
             job_table_draw_row(table, row, row->entry->tagged, now, page);
-            if (i == list->cursor.at)
-                page_select_line(page);
+            table_note_row(&list->table, page, i);
         }
     }
     sections_draw_end(sections, page);
@@ -265,13 +231,14 @@ static void draw(void *self, struct page *page)
         draw_empty(list, page);
         return;
     }
-    bool beside = page->width >= BESIDE_FROM_WIDTH;
+    bool is_long = sections_height(&list->sections) + MAX_KEPT_PREVIEW_LINES > (size_t)page->height;
+    bool beside = page->width >= BESIDE_FROM_WIDTH && is_long;
     struct page table;
     struct page preview;
-    page_init(&preview, beside ? page->width * 2 / 5 : page->width,
-              beside ? page->height : preview_height(list, page->height), page->ascii);
-    page_init(&table, page->width - (beside ? preview.width + 1 : 0),
-              page->height - (beside ? 0 : preview.height), page->ascii);
+    page_init_part(&preview, page, beside ? page->width * 2 / 5 : page->width,
+                   beside ? page->height : preview_height(list, page->height));
+    page_init_part(&table, page, page->width - (beside ? preview.width + 1 : 0),
+                   page->height - (beside ? 0 : preview.height));
     list->shows_log = preview.height >= ROOMY_PREVIEW_LINES - 2;
     draw_table(list, &table);
     if (preview.height)
@@ -321,7 +288,7 @@ static void toggle_tag(struct list *list, const struct job_row *row)
     }
     list->tagged.len = kept;
     VEC_FREE(&members);
-    cursor_move(&list->cursor, &(struct input){.action = ACTION_DOWN});
+    cursor_move(&list->table.cursor, ACTION_DOWN);
 }
 
 static void toggle_fold(struct list *list, const struct job_row *row)
@@ -337,45 +304,55 @@ static void toggle_fold(struct list *list, const struct job_row *row)
     list->settings.changed = true;
 }
 
-static bool row_matches(const struct job_row *row, const struct strings *words)
+static bool row_matches(void *self, size_t index, const struct strings *words)
 {
+    const struct job_row *row = &((const struct list *)self)->rows.at[index];
     for (size_t i = 0; row->fold && !row->fold->open && i < row->fold->members.len; i++)
-        if (entry_matches(row->fold->members.at[i], words))
+        if (job_matches(row->fold->members.at[i]->job, row->fold->members.at[i]->note, words))
             return true;
-    return entry_matches(row->entry, words);
+    return job_matches(row->entry->job, job_row_note(row), words);
 }
 
-static bool find_from(struct list *list, size_t start)
+static void add_titles(void *self, struct strings *titles)
 {
-    struct strings words = {0};
-    strings_split(&words, str_or(list->search, ""), " ");
-    bool found = !words.len;
-    for (size_t i = 0; !found && i < list->rows.len; i++) {
-        found = row_matches(&list->rows.at[(start + i) % list->rows.len], &words);
-        if (found)
-            list->cursor.at = (start + i) % list->rows.len;
-    }
-    strings_free(&words);
-    note_selection(list);
-    return found;
+    (void)self;
+    for (size_t i = 0; i < JOB_COLUMN_COUNT; i++)
+        strings_add(titles, _(job_columns[i].title));
 }
 
-static void take_search(void *self, const char *text)
+static void reorder(void *self)
 {
     struct list *list = self;
-    free(list->search);
-    list->search = xstrdup(text);
-    update_rows(list);
-    if (!find_from(list, list->cursor.at))
-        app_notify(list->app, STYLE_WARNING, _("No job matches \"%s\"."), text);
-}
-
-static void take_filter(void *self, const char *text)
-{
-    struct list *list = self;
-    free(list->filter);
-    list->filter = xstrdup(text);
+    const struct job_column *sort = list->table.sort ? &job_columns[list->table.sort - 1] : NULL;
+    if (sort != list->settings.sort || list->table.inverted != list->settings.reverse)
+        list_settings_sort(&list->settings, sort, list->table.inverted);
     list->settings.changed = true;
+    update_rows(list);
+}
+
+static void *open_list(struct app *app, struct entry *entry)
+{
+    static const struct table_source source = {
+        .titles = add_titles, .matches = row_matches, .reorder = reorder, .moved = note_selection};
+    (void)entry;
+    struct list *list = xcalloc(1, sizeof *list);
+    list->app = app;
+    list->opened_ms = clock_ms();
+    list->monitors = app_monitors(app);
+    list_settings_load(&list->settings, app);
+    list->table =
+        (struct table){.source = &source,
+                       .self = list,
+                       .inverted = list->settings.reverse,
+                       .sort = list->settings.sort ? (size_t)(list->settings.sort - job_columns) + 1 : 0};
+    return list;
+}
+
+static struct table *table_of(void *self)
+{
+    struct list *list = self;
+    update_rows(list);
+    return &list->table;
 }
 
 static void take_user(void *self, const char *text)
@@ -403,8 +380,6 @@ static bool can_dismiss(const struct job_row *row)
 
 static void dismiss(struct list *list, bool all)
 {
-    if (app_refuses_key(list->app))
-        return;
     const struct job_row *row = current_row(list);
     const struct job *job = row->entry->job;
     struct entries members = {0};
@@ -450,112 +425,52 @@ static void open_row(struct list *list, const struct job_row *row)
     VEC_FREE(&tasks);
 }
 
-static bool act_on_row(struct list *list, const struct job_row *row, const struct input *input)
-{
-    bool on_table = input->action == ACTION_CLICK && input->column < list->width;
-    size_t clicked = on_table ? sections_row_at(&list->sections, (size_t)input->line) : SIZE_MAX;
-    if (input->action == FOLD)
-        toggle_fold(list, row);
-    else if (input->action == ACTION_OPEN || clicked == list->cursor.at)
-        open_row(list, row);
-    else if (clicked < list->rows.len)
-        list->cursor.at = clicked;
-    else if (input->action == TAG)
-        toggle_tag(list, row);
-    else if (input->action == DISMISS || input->action == DISMISS_ALL)
-        dismiss(list, input->action == DISMISS_ALL);
-    else if (input->action == SEARCH_NEXT)
-        find_from(list, list->cursor.at + 1);
-    else if (input->action == ACTION_CLICK || !cursor_move(&list->cursor, input))
-        return false;
-    note_selection(list);
-    return true;
-}
-
 static bool offers(void *self, int action)
 {
     const struct job_row *row = current_row(self);
-    if (action == DISMISS)
+    if (action == ACTION_DISMISS)
         return can_dismiss(row);
-    return action != FOLD || (row && (row->fold || row->nested));
+    return action != ACTION_FOLD || (row && (row->fold || row->nested));
 }
 
 static bool act(void *self, const struct input *input)
 {
     struct list *list = self;
-    struct list_settings *settings = &list->settings;
-    update_rows(list);
+    const struct job_row *row = current_row(list);
     note_selection(list);
-    if (current_row(list) && act_on_row(list, current_row(list), input))
-        return true;
-    const struct job_column *clicked = job_table_column_at(&settings->table, input->column);
-    switch (input->action) {
-    case ACTION_CLICK:
-        if (clicked && input->line == list->titles_line)
-            list_settings_sort(settings, clicked, clicked == settings->sort && !settings->reverse);
-        return true;
-    case ACTION_BACK:
-        take_filter(list, "");
-        return true;
-    case SEARCH:
-        app_prompt(list->app, _("Search:"), "", true, take_search, list);
-        return true;
-    case FILTER:
-        app_prompt(list->app, _("Filter:"), list->filter, true, take_filter, list);
-        return true;
-    case USER:
+    if (input->action == ACTION_USER)
         app_prompt(list->app, _("User (* for all, empty for you):"), "", false, take_user, list);
-        return true;
-    case SORT:
-        list_settings_choose_sort(settings);
-        return true;
-    case SORT_LEFT:
-    case SORT_RIGHT:
-        list_settings_step_sort(settings, input->action == SORT_RIGHT ? 1 : -1);
-        return true;
-    case INVERT:
-        list_settings_sort(settings, settings->sort, !settings->reverse);
-        return true;
-    case COLUMNS:
-        list_settings_choose_columns(settings);
-        return true;
-    case UNTAG:
+    else if (input->action == ACTION_COLUMNS)
+        list_settings_choose_columns(&list->settings);
+    else if (input->action == ACTION_UNTAG)
         untag_all(list);
-        return true;
-    default:
+    else if (row && input->action == ACTION_FOLD)
+        toggle_fold(list, row);
+    else if (row && input->action == ACTION_OPEN)
+        open_row(list, row);
+    else if (row && input->action == ACTION_TAG)
+        toggle_tag(list, row);
+    else if (row && (input->action == ACTION_DISMISS || input->action == ACTION_DISMISS_ALL))
+        dismiss(list, input->action == ACTION_DISMISS_ALL);
+    else
         return false;
-    }
+    note_selection(list);
+    return true;
 }
 
-static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"),
-     N_("open the job: why it waits, its cores live, why it failed, or its efficiency")},
-    {"d", DISMISS, N_("Dismiss"), N_("dismiss the warning of a job that has ended")},
-    {"D", DISMISS_ALL, NULL, N_("dismiss all such warnings")},
-    {"F5 + -", FOLD, N_("Fold"), N_("show or hide the jobs of an array or a workflow")},
-    {"F3 /", SEARCH, N_("Search"), N_("go to a job by id, name, state, node or note")},
-    {"n", SEARCH_NEXT, NULL, N_("the next match")},
-    {"F4 \\", FILTER, N_("Filter"), N_("list only the jobs that match")},
-    {"F6", SORT, N_("Sort"), N_("choose the order; a click on a title does too")},
-    {"<", SORT_LEFT, NULL, N_("sort by the column to the left")},
-    {">", SORT_RIGHT, NULL, N_("sort by the column to the right")},
-    {"I", INVERT, NULL, N_("invert the order")},
-
-    {"u", USER, N_("User"), N_("another user's jobs, or everyone's")},
-    {"F2", COLUMNS, N_("Columns"), N_("choose the columns")},
-    {"Space", TAG, N_("Tag"), N_("tag the job, to act on several at once")},
-    {"T", UNTAG, NULL, N_("untag all")},
-    {0},
-};
+static const enum action actions[] = {ACTION_OPEN,   ACTION_DISMISS,     ACTION_FOLD, ACTION_SEARCH,
+                                      ACTION_FILTER, ACTION_SORT,        ACTION_USER, ACTION_COLUMNS,
+                                      ACTION_TAG,    ACTION_DISMISS_ALL, ACTION_NONE};
 
 const struct view view_jobs = {
     .title = N_("Jobs"),
-    .bindings = bindings,
+    .actions = actions,
     .open = open_list,
     .update = update,
     .draw = draw,
     .offers = offers,
     .act = act,
+    .table = table_of,
     .close = close_list,
     .targets = targets,
     .lasting = true,

@@ -7,7 +7,6 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { ACTION_ZOOM = ACTION_OWN, ACTION_NEXT_NODE, ACTION_PREVIOUS_NODE, ACTION_START_PROBE };
 enum { NODES_A_PAGE = 20 };
 
 struct live_view {
@@ -60,7 +59,8 @@ static void draw(void *self, struct page *page)
     }
     if (live_question(view->live)) {
         page_put(page, STYLE_PLAIN, " ");
-        page_wrap(page, STYLE_BOLD, _("Press P to start the probe all the same."));
+        page_wrapf(page, STYLE_BOLD, _("Press %s to start the probe all the same."),
+                   app_key(view->app, ACTION_PROBE).text);
     }
     struct activity activity =
         app_source(view->app)->snapshot ? (struct activity){0} : live_activity(view->live);
@@ -116,7 +116,6 @@ static bool act(void *self, const struct input *input)
     struct live_layout *layout = &view->layout;
     switch (input->action) {
     case ACTION_OPEN:
-    case ACTION_ZOOM:
         layout->zoomed = !layout->zoomed && layout->order.len;
         layout->chosen |= layout->zoomed;
         return true;
@@ -126,16 +125,16 @@ static bool act(void *self, const struct input *input)
         layout->zoomed = false;
         return true;
     case ACTION_NEXT_NODE:
-    case ACTION_PREVIOUS_NODE:
+    case ACTION_LAST_NODE:
         return step_node(layout, input->action == ACTION_NEXT_NODE ? 1 : -1);
     case ACTION_CLICK:
         return click(layout, input);
-    case ACTION_START_PROBE:
+    case ACTION_PROBE:
         if (live_question(view->live))
             app_confirm(view->app, live_question(view->live), agree, view);
         return true;
     default:
-        return !layout->zoomed && (size_t)input->action < COUNT_OF(strides) &&
+        return !layout->zoomed && (size_t)input->action < COUNT_OF(strides) && strides[input->action] &&
                step_node(layout, strides[input->action]);
     }
 }
@@ -145,17 +144,11 @@ static bool offers(void *self, int action)
     return action != ACTION_NEXT_NODE || ((struct live_view *)self)->layout.order.len > 1;
 }
 
-static const struct binding bindings[] = {
-    {"Enter z", ACTION_ZOOM, N_("Zoom"),
-     N_("zoom in on the selected node and its table of cores, or back out")},
-    {"n", ACTION_NEXT_NODE, N_("Next node"), N_("select the next node")},
-    {"p", ACTION_PREVIOUS_NODE, NULL, N_("select the previous node")},
-    {"P", ACTION_START_PROBE, NULL, N_("start the probe where sjtop held back")},
-    {0},
-};
+static const enum action actions[] = {ACTION_OPEN, ACTION_NEXT_NODE, ACTION_LAST_NODE, ACTION_PROBE,
+                                      ACTION_NONE};
 
 const struct view view_live = {.title = N_("Live"),
-                               .bindings = bindings,
+                               .actions = actions,
                                .applies = applies,
                                .open = open_view,
                                .update = update,

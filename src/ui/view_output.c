@@ -3,11 +3,11 @@
 #include "ui/app.h"
 #include "ui/foreground.h"
 #include "util/i18n.h"
+#include "util/path_text.h"
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
 
-enum { SEARCH = ACTION_OWN, NEXT_MATCH, PREVIOUS_MATCH, WRAP, STREAM, PAGER, FOLLOW };
 enum { POLL_MS = 1000, IDLE_POLL_MS = 10000, MIN_AROUND = 150, SHIFT_COLUMNS = 16, LINES_BEFORE_CAUSE = 8 };
 
 /* A row on screen: a line of the window, and one of the rows that it wraps into. */
@@ -42,7 +42,7 @@ static void after_read(void *context)
         output->top_row = 0;
         output->following = false;
     } else if (output->searching) {
-        app_notify(output->app, STYLE_WARNING, _("\"%s\" is not in the log."), output->needle);
+        app_notify(output->app, STYLE_INFO, _("\"%s\" is not in the log."), output->needle);
     } else if (output->top_offset > facts->size) { /* truncated or replaced */
         output->following = true;
     }
@@ -166,13 +166,13 @@ static void search(struct output *output, bool backward)
     read_log(output, from, output->needle, backward);
 }
 
-static void take_needle(void *self, const char *text)
+static void take_needle(void *self, const char *text, int step)
 {
     struct output *output = self;
     free(output->needle);
     output->look.needle = output->needle = xstrdup(text);
-    output->match = -1;
-    search(output, false);
+    output->match = step ? output->match : -1;
+    search(output, step < 0);
 }
 
 static void draw_status(const struct output *output, struct page *page)
@@ -195,7 +195,9 @@ static void draw_status(const struct output *output, struct page *page)
     page_printf(page, STYLE_HEADER, " %s ",
                 window->facts.owner == OWNER_EARLIER_RUN ? _("another run's log:") : stream);
     int room = page->width - page->column - text_width(right);
-    const char *path = str_or(window->path, "");
+    char *relative =
+        paths_made_relative(str_or(window->path, ""), detail && !page->verbose ? detail->work_dir : NULL);
+    const char *path = relative;
     bool cut = text_width(path) > room;
     while (*path && text_width(path) > room - (cut ? 3 : 0)) /* the name matters more than the directory */
         text_decode(&path);
@@ -203,6 +205,7 @@ static void draw_status(const struct output *output, struct page *page)
     page_cell(page, STYLE_HEADER, page->width - page->column, ALIGN_RIGHT, right);
     page_newline(page);
     free(right);
+    free(relative);
 }
 
 static void draw_reason(const struct output *output, struct page *page)
@@ -288,57 +291,41 @@ static bool act(void *self, const struct input *input)
 {
     struct output *output = self;
     switch (input->action) {
-    case STREAM:
+    case ACTION_STREAM:
         output->errors = !output->errors;
         output->marked = -1;
         log_window_close(&output->window);
         /* fall through */
     case ACTION_TOP:
     case ACTION_BOTTOM:
-    case FOLLOW:
         output->following = input->action != ACTION_TOP;
         output->top_offset = output->top_row = 0;
         output->match = -1;
         poll_log(output);
         return true;
-    case SEARCH:
-        app_prompt(output->app, _("Search:"), "", false, take_needle, output);
-        return true;
-    case NEXT_MATCH:
-    case PREVIOUS_MATCH:
-        search(output, input->action == PREVIOUS_MATCH);
-        return true;
-    case WRAP:
+    case ACTION_WRAP:
         output->look.wrap = !output->look.wrap;
         return true;
-    case PAGER:
-        if (!app_refuses_key(output->app))
-            open_pager(output);
+    case ACTION_PAGER:
+        open_pager(output);
         return true;
     default:
         return move(output, input->action);
     }
 }
 
-static const struct binding bindings[] = {
-    {"F3 /", SEARCH, N_("Search"), N_("search the whole log, in any letter case")},
-    {"n", NEXT_MATCH, NULL, N_("the next match")},
-    {"N", PREVIOUS_MATCH, NULL, N_("the previous match")},
-    {"e", STREAM, N_("Out/err"), N_("switch between stdout and stderr")},
-    {"w", WRAP, N_("Wrap"), N_("wrap long lines, or scroll them with Left and Right")},
-    {"p", PAGER, N_("Pager"), N_("open the file in $PAGER")},
-    {"f", FOLLOW, N_("Follow"), N_("go to the end, and stay there")},
-    {0},
-};
+static const enum action actions[] = {ACTION_SEARCH, ACTION_STREAM, ACTION_WRAP,
+                                      ACTION_PAGER,  ACTION_BOTTOM, ACTION_NONE};
 
 const struct view view_output = {
     .title = N_("Output"),
-    .bindings = bindings,
+    .actions = actions,
     .applies = tab_needs_files,
     .open = open_output,
     .update = update,
     .draw = draw,
     .act = act,
+    .search = take_needle,
     .close = close_output,
     .paints_at_once = true,
 };

@@ -2,30 +2,17 @@
 #include "monitor/live.h"
 #include "show/pages/process_rows.h"
 #include "ui/app.h"
-#include "ui/cursor.h"
+#include "ui/table.h"
 #include "util/i18n.h"
 #include "util/units.h"
-
-enum {
-    ACTION_FILTER = ACTION_OWN,
-    ACTION_TREE,
-    ACTION_SORT,
-    ACTION_INVERT,
-    ACTION_THREADS,
-    ACTION_NEXT_NODE,
-    ACTION_PREVIOUS_NODE,
-};
+#include <stdio.h>
+#include <string.h>
 
 struct process_view {
     struct app *app;
     struct live *live;
     struct process_rows rows;
-    struct cursor cursor;
-    char *filter;
-    /* The selection stays on its process once the user has moved it. */
-    bool moved, following;
-    size_t node;
-    int64_t pid, tid;
+    struct table table;
 };
 
 /* Kept from one job to the next. */
@@ -41,11 +28,63 @@ static void look_at(const struct process_view *view, size_t node)
     live_look_at(view->live, node, choice.threads ? DETAIL_THREADS : DETAIL_PROCESSES);
 }
 
+/* The rows point into the samples, so they are listed again before every use. */
+static struct table *table_of(void *self)
+{
+    struct process_view *view = self;
+    struct live_snapshot live = live_snapshot_of(view->live);
+    choice.sort = view->table.sort ? (enum process_sort)(view->table.sort - 1) : BY_CPU;
+    choice.inverted = view->table.inverted;
+    struct process_choice filtered = choice;
+    filtered.filter = view->table.filter;
+    process_rows_list(&view->rows, &live, &filtered);
+    table_set_count(&view->table, view->rows.len);
+    return &view->table;
+}
+
+static void reorder(void *self)
+{
+    table_of(self);
+}
+
+static void add_titles(void *self, struct strings *titles)
+{
+    (void)self;
+    for (enum process_sort sort = 0; sort < PROCESS_SORT_COUNT; sort++)
+        strings_add(titles, process_sort_title(sort));
+}
+
+static bool matches(void *self, size_t row, const struct strings *words)
+{
+    const struct process *process = ((const struct process_view *)self)->rows.at[row].process;
+    VEC_EACH (word, words)
+        if (!strcasestr(process->command, *word) && parse_count(*word) != process->pid)
+            return false;
+    return true;
+}
+
+static struct label name_row(void *self, size_t row)
+{
+    const struct process_view *view = self;
+    const struct process_row *process = &view->rows.at[row];
+    const struct live_series *series = live_snapshot_of(view->live).series;
+    struct label name;
+    snprintf(name.text, sizeof name.text, "%.25s%s%lld",
+             series->nodes.len > 1 ? series->nodes.at[process->node].name : "",
+             series->nodes.len > 1 ? ":" : "",
+             (long long)MAX_OF(process->process->pid, process->process->tid));
+    return name;
+}
+
 static void *open_view(struct app *app, struct entry *entry)
 {
+    static const struct table_source source = {
+        .titles = add_titles, .matches = matches, .name = name_row, .reorder = reorder};
     struct process_view *view = xcalloc(1, sizeof *view);
     view->app = app;
     view->live = live_open(entry);
+    view->table = (struct table){
+        .source = &source, .self = view, .sort = (size_t)choice.sort + 1, .inverted = choice.inverted};
     look_at(view, live_node(view->live));
     return view;
 }
@@ -55,26 +94,8 @@ static void close_view(void *self)
     struct process_view *view = self;
     live_close(view->live);
     VEC_FREE(&view->rows);
-    free(view->filter);
+    table_clear(&view->table);
     free(view);
-}
-
-static void keep_selection(struct process_view *view, const struct live_snapshot *live)
-{
-    const struct process_rows *rows = &view->rows;
-    for (size_t i = 0; view->following && !view->moved && i < rows->len; i++)
-        if (rows->at[i].node == view->node && rows->at[i].process->pid == view->pid &&
-            rows->at[i].process->tid == view->tid)
-            view->cursor.at = i;
-    view->following |= view->moved;
-    view->moved = false;
-    if (!rows->len)
-        return;
-    const struct process_row *row = &rows->at[MIN_OF(view->cursor.at, rows->len - 1)];
-    view->node = row->node;
-    view->pid = row->process->pid;
-    view->tid = row->process->tid;
-    app_select_node(view->app, live->series->nodes.at[row->node].name);
 }
 
 static void draw_summary(const struct process_view *view, const struct live_snapshot *live, struct page *page)
@@ -84,12 +105,11 @@ static void draw_summary(const struct process_view *view, const struct live_snap
     page_printf(page, STYLE_DIM, _("Processes: %lld  threads: %lld  running: %lld  waiting for I/O: %lld"),
                 (long long)sum.process_count, (long long)sum.thread_count, (long long)sum.running,
                 (long long)sum.blocked);
-    if (view->filter)
-        page_printf(page, STYLE_MATCH, " %s ", view->filter);
+    table_draw_status(&view->table, page);
     page_newline(page);
     if (!live_lists_every_node(view->live) || live->reason) {
         page_put(page, STYLE_PLAIN, " ");
-        page_wrapf(page, STYLE_INFO, _("Listing %s, one of %zu nodes. Press n or p for another."),
+        page_wrapf(page, STYLE_INFO, _("Listing %s, one of %zu nodes."),
                    live->series->nodes.at[live_node(view->live)].name, live->series->nodes.len);
     } else if (sum.fresh_nodes < live->series->nodes.len) {
         page_put(page, STYLE_PLAIN, " ");
@@ -117,98 +137,54 @@ static void draw(void *self, struct page *page)
         say(page, _("Starting the probe..."));
         return;
     }
-    struct process_choice filtered = choice;
-    filtered.filter = view->filter;
-    process_rows_list(&view->rows, &live, &filtered);
+    struct table *table = table_of(view);
     draw_summary(view, &live, page);
     process_rows_titles(page, &view->rows, &choice);
-    keep_selection(view, &live);
-    size_t end = cursor_place(&view->cursor, view->rows.len, page, 0);
-    for (size_t i = view->cursor.top; i < end; i++) {
+    table_note_titles(table, page);
+    size_t end = cursor_place(&table->cursor, view->rows.len, page_lines_left(page));
+    for (size_t i = table->cursor.top; i < end; i++) {
         process_rows_draw(page, &live, &view->rows, i);
-        if (i == view->cursor.at)
-            page_select_line(page);
+        table_note_row(table, page, i);
+        if (i == table->cursor.at)
+            app_select_node(view->app, live.series->nodes.at[view->rows.at[i].node].name);
     }
     if (view->rows.len)
         return;
     int64_t count = live_lists_every_node(view->live)
                         ? series_totals(live.series, live.now).process_count
                         : live.series->nodes.at[live_node(view->live)].last.process_count;
-    say(page, view->filter ? _("No command matches the filter.")
-              : count      ? _("Waiting for the list of processes...")
-                           : _("The job has no process here."));
-}
-
-static void set_filter(void *self, const char *text)
-{
-    struct process_view *view = self;
-    free(view->filter);
-    view->filter = *text ? xstrdup(text) : NULL;
-}
-
-static void set_sort(void *self, size_t index)
-{
-    (void)self;
-    choice.sort = (enum process_sort)index;
-    choice.inverted = false;
-}
-
-static void ask_sort(struct process_view *view)
-{
-    struct strings titles = {0};
-    for (enum process_sort sort = 0; sort < PROCESS_SORT_COUNT; sort++)
-        strings_add(&titles, process_sort_title(sort));
-    app_choose(view->app, _("Sort by"), &titles, choice.sort, set_sort, view);
-    strings_free(&titles);
+    say(page, table->filter ? _("No command matches the filter.")
+              : count       ? _("Waiting for the list of processes...")
+                            : _("The job has no process here."));
 }
 
 static bool act(void *self, const struct input *input)
 {
     struct process_view *view = self;
     size_t node = live_node(view->live);
-    switch (input->action) {
-    case ACTION_FILTER:
-        app_prompt(view->app, _("Filter"), view->filter ? view->filter : "", true, set_filter, view);
-        break;
-    case ACTION_TREE:
-        choice.tree = !choice.tree;
-        break;
-    case ACTION_SORT:
-        ask_sort(view);
-        break;
-    case ACTION_INVERT:
-        choice.inverted = !choice.inverted;
-        break;
-    case ACTION_THREADS:
-        choice.threads = !choice.threads;
-        look_at(view, node);
-        break;
-    case ACTION_NEXT_NODE:
-    case ACTION_PREVIOUS_NODE:
-        look_at(view, input->action == ACTION_NEXT_NODE ? node + 1 : node - 1);
-        break;
-    default:
-        view->moved |= cursor_move(&view->cursor, input);
-        return view->moved;
-    }
-    return true;
+    choice.tree ^= input->action == ACTION_TREE;
+    choice.threads ^= input->action == ACTION_THREADS;
+    if (input->action == ACTION_THREADS || input->action == ACTION_NEXT_NODE ||
+        input->action == ACTION_LAST_NODE)
+        look_at(view, node + (input->action == ACTION_NEXT_NODE) - (input->action == ACTION_LAST_NODE));
+    return input->action > ACTION_NONE && input->action < ACTION_COUNT &&
+           action_kinds[input->action].place == IN_VIEW;
 }
 
-static const struct binding bindings[] = {
-    {"F4 \\ F3 /", ACTION_FILTER, N_("Filter"), N_("show only the commands that hold some text")},
-    {"F5", ACTION_TREE, N_("Tree"), N_("show processes under their parents, or as a list")},
-    {"F6 < >", ACTION_SORT, N_("Sort"), N_("choose the column to sort by")},
-    {"I", ACTION_INVERT, NULL, N_("invert the order")},
-    {"H", ACTION_THREADS, N_("Threads"), N_("show or hide threads")},
-    {"n", ACTION_NEXT_NODE, NULL, N_("on a wide job, list the next node")},
-    {"p", ACTION_PREVIOUS_NODE, NULL, N_("on a wide job, list the previous node")},
-    {0},
-};
+static bool offers(void *self, int action)
+{
+    return action != ACTION_NEXT_NODE || !live_lists_every_node(((struct process_view *)self)->live);
+}
+
+static const enum action actions[] = {ACTION_FILTER,    ACTION_TREE,      ACTION_SORT, ACTION_THREADS,
+                                      ACTION_NEXT_NODE, ACTION_LAST_NODE, ACTION_NONE};
 
 const struct view view_processes = {.title = N_("Processes"),
-                                    .bindings = bindings,
+                                    .actions = actions,
                                     .applies = applies,
                                     .open = open_view,
                                     .draw = draw,
                                     .act = act,
+                                    .offers = offers,
+                                    .table = table_of,
                                     .close = close_view};

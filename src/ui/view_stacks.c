@@ -8,8 +8,6 @@
 #include "util/i18n.h"
 #include "util/units.h"
 
-enum { ACTION_LOOK_AGAIN = ACTION_OWN };
-
 struct stacks_view {
     struct app *app;
     struct entry *entry;
@@ -77,9 +75,9 @@ static void draw(void *self, struct page *page)
 static bool act(void *self, const struct input *input)
 {
     struct stacks_view *view = self;
-    if (input->action == ACTION_LOOK_AGAIN && view->look.done)
+    if (input->action == ACTION_STACKS && view->look.done)
         ask(view);
-    return input->action == ACTION_LOOK_AGAIN;
+    return input->action == ACTION_STACKS;
 }
 
 static void close_view(void *self)
@@ -90,13 +88,10 @@ static void close_view(void *self)
     free(view);
 }
 
-static const struct binding bindings[] = {
-    {"W", ACTION_LOOK_AGAIN, N_("Look again"), N_("look at every process again")},
-    {0},
-};
+static const enum action actions[] = {ACTION_STACKS, ACTION_NONE};
 
 static const struct view view_stacks = {.title = N_("Stacks"),
-                                        .bindings = bindings,
+                                        .actions = actions,
                                         .indented = true,
                                         .update = update,
                                         .draw = draw,

@@ -3,9 +3,16 @@
 #include "show/draw/widgets.h"
 #include "source/slurm/usage.h"
 #include "ui/app.h"
+#include "ui/table.h"
+#include "util/alloc.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
+
+struct steps_view {
+    struct tab tab;
+    struct table table;
+};
 
 static bool applies(const struct app *app, const struct job *job)
 {
@@ -61,7 +68,8 @@ static const char *source_note(const struct tab *tab)
 
 static void draw(void *self, struct page *page)
 {
-    const struct tab *tab = self;
+    struct steps_view *view = self;
+    const struct tab *tab = &view->tab;
     const struct job *job = tab->entry->job;
     int64_t now = clock_now();
     bool has_probe = false;
@@ -80,8 +88,8 @@ static void draw(void *self, struct page *page)
             add_step(&grid, step, now);
             has_probe |= step_is_probe(step);
         }
-        grid_draw(&grid, page);
-        page->pinned = 1;
+        table_set_grid(&view->table, &grid);
+        table_draw(&view->table, page, 3);
     }
     page_newline(page);
     const char *note = source_note(tab);
@@ -90,17 +98,36 @@ static void draw(void *self, struct page *page)
     if (job_phase(job) == PHASE_RUNNING && job->sampled_at > 0)
         page_wrapf(page, STYLE_DIM, _("Running steps: from sstat, %s ago."),
                    format_span(now - job->sampled_at).text);
-    if (job->steps.len)
+    if (job->steps.len && page_wants_more(page))
         page_wrap(page, STYLE_DIM,
                   _("AveCPU is the CPU time of the mean task; MaxRSS and MaxVMSize are the memory peaks of "
                     "the largest one. ST: R running, CD completed, F failed, CA cancelled."));
-    if (has_probe)
+    if (has_probe && page_wants_more(page))
         page_wrap(page, STYLE_DIM, _("Steps named sjtop-probe are sjtop's own, and count in no figure."));
+}
+
+static void *open_view(struct app *app, struct entry *entry)
+{
+    struct steps_view *view = xcalloc(1, sizeof *view);
+    view->tab = (struct tab){app, entry};
+    return view;
+}
+
+static struct table *table_of(void *self)
+{
+    return &((struct steps_view *)self)->table;
+}
+
+static void close_view(void *self)
+{
+    table_clear(table_of(self));
+    free(self);
 }
 
 const struct view view_steps = {.title = N_("Steps"),
                                 .indented = true,
                                 .applies = applies,
-                                .open = tab_open,
+                                .open = open_view,
                                 .draw = draw,
-                                .close = free};
+                                .table = table_of,
+                                .close = close_view};

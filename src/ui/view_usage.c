@@ -2,24 +2,20 @@
  */
 #include "show/pages/usage_page.h"
 #include "ui/app.h"
+#include "ui/table.h"
 #include "util/i18n.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include <string.h>
 
-enum { ACTION_WINDOW = ACTION_OWN, ACTION_ACCOUNT };
-
 struct usage_view {
     struct app *app;
     struct usage_report *report; /* NULL for a saved file */
+    struct table members;
     const char *account, *since; /* interned; NULL until the user chooses */
 };
 
-static const struct binding bindings[] = {
-    {"w", ACTION_WINDOW, N_("Window"), N_("choose the stretch of time")},
-    {"F4 a", ACTION_ACCOUNT, N_("Account"), N_("show one account, or all of yours again")},
-    {0},
-};
+static const enum action actions[] = {ACTION_WINDOW, ACTION_CHOOSE, ACTION_NONE};
 
 static void fetch(struct usage_view *view)
 {
@@ -49,6 +45,18 @@ static void update(void *self)
         usage_report_update(view->report);
 }
 
+static void draw_members(void *self, struct grid *grid, struct page *page)
+{
+    struct usage_view *view = self;
+    table_set_grid(&view->members, grid);
+    table_draw(&view->members, page, page->height / 4);
+}
+
+static struct table *table_of(void *self)
+{
+    return &((struct usage_view *)self)->members;
+}
+
 static void draw(void *self, struct page *page)
 {
     const struct usage_report *report = ((struct usage_view *)self)->report;
@@ -57,9 +65,9 @@ static void draw(void *self, struct page *page)
         return;
     }
     if (clock_now() - report->now >= 2 * MINUTE)
-        page_wrapf(page, STYLE_DIM, _("These figures are %s old; press r for new ones."),
+        page_wrapf(page, STYLE_DIM, _("These figures are %s old."),
                    format_span(clock_now() - report->now).text);
-    usage_page(page, report);
+    usage_page(page, report, draw_members, self);
 }
 
 static void set_window(void *self, const char *text)
@@ -91,7 +99,7 @@ static bool act(void *self, const struct input *input)
     struct usage_view *view = self;
     if (input->action == ACTION_WINDOW)
         app_prompt(view->app, _("Since (30d, or a date):"), "", false, set_window, view);
-    else if (input->action == ACTION_ACCOUNT)
+    else if (input->action == ACTION_CHOOSE)
         app_prompt(view->app, _("Account (empty for yours):"), "", false, set_account, view);
     else if (input->action == ACTION_REFRESH)
         fetch(view);
@@ -104,6 +112,7 @@ static void close_view(void *self)
 {
     struct usage_view *view = self;
     usage_report_free(view->report);
+    table_clear(&view->members);
     intern_release(view->account);
     intern_release(view->since);
     free(view);
@@ -112,9 +121,10 @@ static void close_view(void *self)
 const struct view view_usage = {.title = N_("Usage"),
                                 .indented = true,
                                 .lasting = true,
-                                .bindings = bindings,
+                                .actions = actions,
                                 .open = open_view,
                                 .update = update,
                                 .draw = draw,
                                 .act = act,
+                                .table = table_of,
                                 .close = close_view};

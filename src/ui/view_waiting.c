@@ -140,16 +140,13 @@ static bool act(void *self, const struct input *input)
     struct waiting_tab *view = self;
     if (input->action == ACTION_REFRESH)
         waiting_refresh(&view->waiting);
-    if (input->action != ACTION_OPEN || !offers(view, ACTION_OPEN))
+    if (input->action != ACTION_RUN || !offers(view, ACTION_RUN))
         return false;
     choose_command(view);
     return true;
 }
 
-static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Run"), N_("run a command that is suggested, after seeing it")},
-    {0},
-};
+static const enum action actions[] = {ACTION_RUN, ACTION_NONE};
 
 static void close_view(void *self)
 {
@@ -166,8 +163,9 @@ const struct view view_waiting = {.title = N_("Waiting"),
                                   .open = open_view,
                                   .update = update,
                                   .draw = draw,
-                                  .bindings = bindings,
+                                  .actions = actions,
                                   .copies = copies,
+                                  .shows_time = true,
                                   .offers = offers,
                                   .act = act,
                                   .close = close_view};

@@ -3,10 +3,9 @@
 #include "judge/sizing/size_limits.h"
 #include "show/pages/work_page.h"
 #include "source/site_watch.h"
-#include "ui/cursor.h"
+#include "ui/table.h"
 #include "util/i18n.h"
-
-enum { OUTPUT = ACTION_OWN };
+#include "util/str.h"
 
 struct work_view {
     struct app *app;
@@ -16,7 +15,7 @@ struct work_view {
     struct work_report report;
     struct site_watch site;
     uint64_t revision;
-    struct cursor cursor;
+    struct table table;
 };
 
 static void update(void *self)
@@ -38,13 +37,14 @@ static void update(void *self)
     }
     if (view->jobs.len)
         work_report_of(view->source, &view->jobs, clock_now(), &view->report);
-    view->cursor.count = view->report.parts.len;
-    view->cursor.at = MIN_OF(view->cursor.at, MAX_OF(view->cursor.count, 1) - 1);
+    struct grid grid = {0};
+    if (view->report.parts.len)
+        work_page_grid(&grid, &view->report, 0, view->report.parts.len, app_is_ascii(view->app));
+    table_set_grid(&view->table, &grid);
 }
 
 static void draw(void *self, struct page *page)
 {
-    enum { MIN_ROWS = 3 };
     struct work_view *view = self;
     update(view);
     if (!view->report.parts.len) {
@@ -52,30 +52,44 @@ static void draw(void *self, struct page *page)
         return;
     }
     work_page_title(page, &view->report);
-    size_t first_row = page->lines.len + 1;
-    int below = MIN_OF(page->height / 2, page_lines_left(page) - 1 - MIN_ROWS);
-    struct page rows = {.height = page_lines_left(page) - 1 - MAX_OF(below, 0)};
-    size_t end = cursor_place(&view->cursor, view->report.parts.len, &rows, 0);
-    work_page_table(page, &view->report, view->cursor.top, end - view->cursor.top);
-    if (first_row + view->cursor.at - view->cursor.top < page->lines.len)
-        page->lines.at[first_row + view->cursor.at - view->cursor.top].selected = page->width;
-    work_page_part(page, &view->report, view->cursor.at);
+    table_draw(&view->table, page, page->height / 2);
+    if (table_selected(&view->table) != NO_ROW)
+        work_page_part(page, &view->report, table_selected(&view->table));
     work_page_trouble(page, &view->report);
+}
+
+static struct table *table_of(void *self)
+{
+    update(self);
+    return &((struct work_view *)self)->table;
+}
+
+static struct label name_part(void *self, size_t row)
+{
+    const struct work_part *part = &((const struct work_view *)self)->report.parts.at[row];
+    struct label name = format_count(part->lead->key.base);
+    if (part->lead->work.kind == WORK_WORKFLOW)
+        str_copy(name.text, sizeof name.text, str_or(part->name, "-"));
+    return name;
+}
+
+/* Of a rule, the job that most needs a look. */
+static void add_part_jobs(void *self, size_t row, struct jobs *jobs)
+{
+    const struct work_view *view = self;
+    VEC_EACH (job, &view->jobs)
+        if ((*job)->key.base == view->report.parts.at[row].lead->key.base)
+            jobs_add(jobs, job_copy(*job));
 }
 
 static bool act(void *self, const struct input *input)
 {
-    struct work_view *view = self;
-    update(view);
-    if (!view->report.parts.len || input->action == ACTION_CLICK)
+    const struct work_view *view = self;
+    size_t row = table_selected(&view->table);
+    if (row == NO_ROW || (input->action != ACTION_OPEN && input->action != ACTION_LOG))
         return false;
-    if (input->action == ACTION_OPEN || input->action == OUTPUT)
-        app_open_job(view->app, view->report.parts.at[view->cursor.at].lead,
-                     input->action == OUTPUT ? &view_output : NULL);
-    else if (input->action == ACTION_DOWN && view->cursor.at + 1 == view->cursor.count)
-        return false; /* the page scrolls */
-    else
-        return (input->action != ACTION_UP || view->cursor.at) && cursor_move(&view->cursor, input);
+    app_open_job(view->app, view->report.parts.at[row].lead,
+                 input->action == ACTION_LOG ? &view_output : NULL);
     return true;
 }
 
@@ -86,17 +100,12 @@ static void targets(void *self, struct entries *entries)
         monitor_work_of(view->entry, entries);
 }
 
-/* The keys for a list of jobs bring an "o" of their own. */
-static bool offers(void *self, int action)
-{
-    return action != OUTPUT || !((const struct work_view *)self)->entry;
-}
-
 static void copies(void *self, struct strings *texts)
 {
     struct work_view *view = self;
     update(view);
-    char *advice = view->report.parts.len ? work_page_advice(&view->report.parts.at[view->cursor.at]) : NULL;
+    size_t row = table_selected(&view->table);
+    char *advice = row == NO_ROW ? NULL : work_page_advice(&view->report.parts.at[row]);
     if (advice)
         strings_add(texts, advice);
     free(advice);
@@ -105,6 +114,7 @@ static void copies(void *self, struct strings *texts)
 static void close_work(void *self)
 {
     struct work_view *view = self;
+    table_clear(&view->table);
     site_watch_stop(&view->site);
     work_report_free(&view->report);
     if (view->entry) {
@@ -115,19 +125,15 @@ static void close_work(void *self)
     free(view);
 }
 
-static const struct binding bindings[] = {
-    {"Enter", ACTION_OPEN, N_("Open"), N_("open the selected job, or the rule's that most needs a look")},
-    {"o", OUTPUT, N_("Log"), N_("open the job's output")},
-    {0},
-};
+static const enum action actions[] = {ACTION_OPEN, ACTION_LOG, ACTION_NONE};
 
 static const struct view view_work = {.title = N_("Work"),
-                                      .bindings = bindings,
+                                      .actions = actions,
                                       .indented = true,
                                       .update = update,
                                       .draw = draw,
                                       .act = act,
-                                      .offers = offers,
+                                      .table = table_of,
                                       .close = close_work,
                                       .targets = targets,
                                       .copies = copies};
@@ -135,7 +141,9 @@ static const struct view view_work = {.title = N_("Work"),
 static void open_view(struct work_view view, const struct job *job)
 {
     struct work_view *own = xmalloc(sizeof *own);
+    static const struct table_source source = {.name = name_part, .jobs = add_part_jobs};
     *own = view;
+    own->table = (struct table){.source = &source, .self = own};
     own->source = app_slurm(view.app) ? monitor_source(app_monitor_of(view.app, job)) : app_source(view.app);
     own->site.once = true;
     if (job->work.kind == WORK_WORKFLOW)
@@ -143,7 +151,7 @@ static void open_view(struct work_view view, const struct job *job)
     update(own);
     VEC_EACH (part, &own->report.parts)
         if (part->lead->key.base == own->report.row.lead->key.base)
-            own->cursor.at = (size_t)(part - own->report.parts.at);
+            table_select(&own->table, (size_t)(part - own->report.parts.at));
     app_open_view(view.app, &view_work, own);
 }
 

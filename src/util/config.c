@@ -1,6 +1,7 @@
 #include "util/config.h"
 
 #include "util/buf.h"
+#include "util/config_keys.h"
 #include "util/config_rules.h"
 #include "util/i18n.h"
 #include "util/paths.h"
@@ -119,6 +120,7 @@ void config_init(struct config *config)
     *config = (struct config){0};
     for (const struct key *key = keys; key < keys + COUNT_OF(keys); key++)
         types[key->type].store((char *)config + key->offset, key->fallback);
+    config_keys_init(config);
 }
 
 void config_free(struct config *config)
@@ -128,6 +130,8 @@ void config_free(struct config *config)
             free(*(char **)(void *)((char *)config + key->offset));
     config_rules_free(&config->causes);
     config_rules_free(&config->progress);
+    config_rules_free(&config->actions);
+    config_keys_free(config);
     *config = (struct config){0};
 }
 
@@ -150,6 +154,8 @@ static char *set_key(struct config *config, const char *section, char *name, cha
     /* Thresholds are named after finding codes, so cpu-low means cpu_low. */
     for (char *dash = strchr(lower(name), '-'); dash; dash = strchr(dash, '-'))
         *dash = '_';
+    if (str_eq(section, "keys"))
+        return config_keys_set(config, name, value);
     if (config_is_rule(section))
         return config_rule_set(config, section, name, value);
     const struct key *key = nearest_key(section, name);
@@ -216,6 +222,7 @@ char *config_parse(struct config *config, const char *text, const char *path, bo
     const char *section = "";
     char *first_error = NULL;
     int number = 1;
+    config->files_read++;
     for (char *rest = copy; rest; number++) {
         char *error = parse_line(config, without_comment(strsep(&rest, line_ends)), &section, is_site);
         if (error && !first_error)

@@ -17,16 +17,22 @@ typedef int64_t config_SIZE; /* bytes, written with a unit */
 typedef bool config_FLAG;
 typedef char *config_TEXT; /* never NULL */
 
-/* A [cause NAME] or [progress NAME] section. What it does not give is NULL. */
+/* A [cause NAME], [progress NAME] or [action NAME] section. What it does not give is NULL. */
 struct config_rule {
     char *section; /* "cause NAME" */
     char *pattern;
     char *code, *side, *brief, *message, *remedy, *link; /* of a cause */
     char *total;                                         /* of progress */
+    char *command, *help, *confirm, *terminal;           /* of an action */
 };
 
 struct config_rules {
     VEC_OF(struct config_rule);
+};
+
+struct config_binding {
+    char *keys;
+    int file; /* that set them, counted from 1; 0 for the default */
 };
 
 struct config { /* NOLINT(clang-analyzer-optin.performance.Padding): there is one, in the order of the keys */
@@ -35,7 +41,9 @@ struct config { /* NOLINT(clang-analyzer-optin.performance.Padding): there is on
 #include "util/keys/all.def"
 #undef KEY
 #undef CHOICE
-    struct config_rules causes, progress; /* the site's first */
+    struct config_rules causes, progress, actions; /* the site's first */
+    VEC(struct config_binding) bindings;           /* by action: see config_keys.h */
+    int files_read;
 };
 
 /* Sets the defaults. */

@@ -1,7 +1,9 @@
 #include "util/config_rules.h"
 
+#include "util/action_command.h"
 #include "util/alloc.h"
 #include "util/cause_codes.h"
+#include "util/config_keys.h"
 #include "util/i18n.h"
 #include "util/pattern.h"
 #include "util/str.h"
@@ -16,6 +18,8 @@ static const char codes[] = CAUSE_CODES(X);
 static const char cause_keys[] = "pattern code side brief message remedy link";
 static const char progress_keys[] = "pattern total";
 
+static const char action_keys[] = "key command help confirm terminal";
+
 static const struct rule_key {
     const char *name, *choices;
     size_t offset;
@@ -28,6 +32,10 @@ static const struct rule_key {
     {"remedy", NULL, offsetof(struct config_rule, remedy)},
     {"link", NULL, offsetof(struct config_rule, link)},
     {"total", NULL, offsetof(struct config_rule, total)},
+    {"command", NULL, offsetof(struct config_rule, command)},
+    {"help", NULL, offsetof(struct config_rule, help)},
+    {"confirm", "yes no", offsetof(struct config_rule, confirm)},
+    {"terminal", "yes no", offsetof(struct config_rule, terminal)},
 };
 
 static char **member(struct config_rule *rule, const struct rule_key *key)
@@ -38,7 +46,7 @@ static char **member(struct config_rule *rule, const struct rule_key *key)
 bool config_is_rule(const char *section)
 {
     return str_starts(section, "cause ") || str_starts(section, "progress ") ||
-           str_listed("cause progress", section);
+           str_starts(section, "action ") || str_listed("cause progress action", section);
 }
 
 static char *check_value(const struct rule_key *key, const char *value, bool is_cause)
@@ -47,6 +55,12 @@ static char *check_value(const struct rule_key *key, const char *value, bool is_
         return xasprintf(_("%s cannot be \"%s\"; write one of: %s."), key->name, value, key->choices);
     if (str_eq(key->name, "total") && parse_count(value) <= 0)
         return xasprintf(_("%s cannot be \"%s\"; write %s."), key->name, value, _("a whole number"));
+    if (str_eq(key->name, "command")) {
+        struct strings words = {0};
+        char *error = action_command_split(value, &words);
+        strings_free(&words);
+        return error;
+    }
     if (!str_eq(key->name, "pattern"))
         return NULL;
     /* Nested counts, as in a{999}{999}, would take regcomp minutes. */
@@ -68,29 +82,32 @@ static char *check_value(const struct rule_key *key, const char *value, bool is_
 char *config_rule_set(struct config *config, const char *section, const char *name, const char *value)
 {
     bool is_cause = str_starts(section, "cause");
-    const char *allowed = is_cause ? cause_keys : progress_keys;
-    const struct rule_key *key = keys;
-    while (key < keys + COUNT_OF(keys) && !str_eq(key->name, name))
-        key++;
-    if (key == keys + COUNT_OF(keys) || !str_listed(allowed, name))
+    bool is_action = str_starts(section, "action");
+    const char *allowed = is_cause ? cause_keys : is_action ? action_keys : progress_keys;
+    if (!str_listed(allowed, name))
         return xasprintf(_("there is no setting \"%s\" under [%s]; write one of: %s."), name, section,
                          allowed);
-    char *error = check_value(key, value, is_cause);
+    const struct rule_key *key = NULL; /* an action's "key" is kept with the other keys */
+    for (size_t i = 0; i < COUNT_OF(keys); i++)
+        key = str_eq(keys[i].name, name) ? &keys[i] : key;
+    char *error = key ? check_value(key, value, is_cause) : NULL;
     if (error)
         return error;
-    struct config_rules *rules = is_cause ? &config->causes : &config->progress;
-    struct config_rule *rule = NULL;
-    VEC_EACH (each, rules)
-        if (str_eq(each->section, section))
-            rule = each;
-    if (!rule && rules->len == MAX_RULES)
+
+    struct config_rules *rules = is_cause    ? &config->causes
+                                 : is_action ? &config->actions
+                                             : &config->progress;
+    size_t index = 0;
+    while (index < rules->len && !str_eq(rules->at[index].section, section))
+        index++;
+    if (index == MAX_RULES)
         return xasprintf(_("there can be only %d sections of this kind; remove some."), MAX_RULES);
-    if (!rule) {
-        rule = VEC_ADD(rules);
-        rule->section = xstrdup(section);
-    }
-    free(*member(rule, key));
-    *member(rule, key) = *value ? xstrdup(value) : NULL;
+    if (index == rules->len)
+        VEC_ADD(rules)->section = xstrdup(section);
+    if (!key)
+        return config_bind(config, ACTION_COUNT + (int)index, value);
+    free(*member(&rules->at[index], key));
+    *member(&rules->at[index], key) = *value ? xstrdup(value) : NULL;
     return NULL;
 }
 
@@ -101,6 +118,9 @@ char *config_rules_check(const struct config *config, const char *path)
         VEC_EACH (rule, kinds[i])
             if (!rule->pattern)
                 return xasprintf(_("%s: [%s] has no pattern; add one."), path, rule->section);
+    VEC_EACH (rule, &config->actions)
+        if (!rule->command)
+            return xasprintf(_("%s: [%s] has no command; add one."), path, rule->section);
     return NULL;
 }
 

@@ -24,3 +24,8 @@ const char *translate(const char *message)
 {
     return has_catalogue ? gettext(message) : message;
 }
+
+int i18n_limit(int english)
+{
+    return has_catalogue ? english * 4 / 3 : english;
+}

@@ -60,9 +60,16 @@ int64_t clock_awake_ms(void)
     return now - paused_ms;
 }
 
+static int64_t stopped_at;
+
 int64_t clock_now(void)
 {
-    return time(NULL);
+    return stopped_at ? stopped_at : time(NULL);
+}
+
+void clock_stop_at(int64_t epoch)
+{
+    stopped_at = epoch;
 }
 
 int64_t clock_next_second_ms(void)

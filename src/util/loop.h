@@ -15,6 +15,8 @@ int64_t clock_ms(void);
 int64_t clock_awake_ms(void);
 /* Seconds since the epoch. */
 int64_t clock_now(void);
+/* Has it stand at EPOCH, for showing a moment that was saved. */
+void clock_stop_at(int64_t epoch);
 /* The clock_ms at which clock_now will have moved on. Timers that are due then share one wake-up. */
 int64_t clock_next_second_ms(void);
 

@@ -3,6 +3,7 @@
 #include "util/buf.h"
 #include "util/str.h"
 #include "util/vec.h"
+#include <string.h>
 
 char *path_join(const char *directory, const char *name)
 {
@@ -36,4 +37,19 @@ bool path_same(const char *directory, const char *one, const char *other)
     free(first);
     free(second);
     return same;
+}
+
+char *paths_made_relative(const char *text, const char *directory)
+{
+    struct buf out = {0};
+    size_t len = directory ? strlen(directory) : 0;
+    for (const char *at = text; *at; at++) {
+        bool starts_word = at == text || at[-1] == ' ';
+        if (len > 1 && starts_word && strncmp(at, directory, len) == 0 && at[len] == '/' && at[len + 1] &&
+            at[len + 1] != ' ')
+            at += len;
+        else
+            buf_putc(&out, *at);
+    }
+    return buf_take(&out);
 }

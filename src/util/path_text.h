@@ -10,5 +10,7 @@ char *path_join(const char *directory, const char *name);
 char *path_resolve(const char *directory, const char *name);
 /* Whether two names, seen from DIRECTORY, resolve to the same text. */
 bool path_same(const char *directory, const char *one, const char *other);
+/* TEXT, with the paths in it that lie under DIRECTORY as seen from there. DIRECTORY may be NULL. */
+char *paths_made_relative(const char *text, const char *directory);
 
 #endif

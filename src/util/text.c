@@ -85,3 +85,12 @@ char *text_clean(const char *text)
     text_take(&out, &text, INT_MAX);
     return buf_take(&out);
 }
+
+char *text_cut(const char *text, int columns)
+{
+    struct buf cut = {0};
+    bool fits = text_width(text) <= columns;
+    text_take(&cut, &text, fits ? columns : columns - 3);
+    buf_puts(&cut, fits ? "" : "...");
+    return buf_take(&cut);
+}

@@ -22,5 +22,7 @@ int text_width(const char *text);
 int text_take(struct buf *out, const char **text, int columns);
 /* The harmless form of all of TEXT. The caller frees it. */
 char *text_clean(const char *text) NEVER_NULL;
+/* The same in at most COLUMNS, ending in "..." if it had to be cut. */
+char *text_cut(const char *text, int columns) NEVER_NULL;
 
 #endif

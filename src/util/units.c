@@ -3,6 +3,7 @@
 #include "util/alloc.h"
 #include "util/i18n.h"
 #include "util/str.h"
+#include <stdlib.h>
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -302,6 +303,18 @@ struct label format_time_near(int64_t epoch, int64_t now)
     if (strncmp(full.text, format_time(now).text, DATE_LEN) == 0 && strlen(full.text) > DATE_LEN)
         return label_of("%.5s", full.text + DATE_LEN);
     return label_of("%.16s", full.text);
+}
+
+struct label format_time_soon(int64_t epoch, int64_t now)
+{
+    static const char *const days[] = {N_("Sun"), N_("Mon"), N_("Tue"), N_("Wed"),
+                                       N_("Thu"), N_("Fri"), N_("Sat")};
+    struct label near = format_time_near(epoch, now);
+    struct tm parts;
+    if (!strchr(near.text, ' ') || !localtime_r(&(time_t){(time_t)epoch}, &parts))
+        return near;
+    return llabs(epoch - now) < 6 * DAY ? label_of("%s%s", _(days[parts.tm_wday]), strchr(near.text, ' '))
+                                        : label_of("%.10s", near.text);
 }
 
 struct label format_hours(double seconds)

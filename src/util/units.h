@@ -58,5 +58,6 @@ struct label format_span(int64_t seconds);                 /* 45s, 3m20s, 3h12m,
 struct label format_hours(double seconds);                 /* 0.25, 7.5, 1200 */
 struct label format_time(int64_t epoch);                   /* 2025-06-16 03:34:28 */
 struct label format_time_near(int64_t epoch, int64_t now); /* 14:20 today, else 2025-06-17 14:20 */
+struct label format_time_soon(int64_t epoch, int64_t now); /* 14:20 today, Fri 14:20 this week, else a date */
 
 #endif

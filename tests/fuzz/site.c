@@ -17,7 +17,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     page_init(&page, 80, 24, true);
     for (size_t i = 0; i < site.partitions.len; i++) {
         const struct partition *partition = &site.partitions.at[i];
-        nodes_partitions(&page, &site, &partition, 1);
+        struct grid partitions = {0};
+        partitions_grid(&partitions, &site, &partition, 1);
+        grid_draw(&partitions, &page);
         nodes_limits(&page, &site, partition);
     }
     VEC_EACH (node, &site.nodes)

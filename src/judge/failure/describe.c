@@ -1,5 +1,6 @@
 #include "judge/failure/describe.h"
 
+#include "model/finding.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
@@ -7,7 +8,7 @@
 
 #include <ctype.h>
 
-enum { BRIEF_WIDTH = 40, MAX_QUOTE = 600 };
+enum { GROUP_WIDTH = 40, MAX_QUOTE = 600 };
 
 /* A copy of MOST characters at most, with "..." for the rest. */
 static char *shortened(const char *text, size_t most)
@@ -36,6 +37,30 @@ static void replace(char **text, char *by)
     *text = by;
 }
 
+/* Those whose brief is too little to go by. */
+static bool needs_message(enum problem problem)
+{
+    static const enum problem unclear[] = {PROBLEM_MEMORY_REFUSED, PROBLEM_MEMORY_SIGNAL, PROBLEM_CANCELLED,
+                                           PROBLEM_INHERITED,      PROBLEM_SEGFAULT,      PROBLEM_KILLED,
+                                           PROBLEM_SCRIPT_COPY,    PROBLEM_SUBMODULE,     PROBLEM_NO_NETWORK,
+                                           PROBLEM_LAST_LINES};
+    for (size_t i = 0; i < COUNT_OF(unclear); i++)
+        if (unclear[i] == problem)
+            return true;
+    return false;
+}
+
+/* Takes WHOLE, a brief about SUBJECT. The name of what is missing matters more than its kind. */
+static char *fitted_brief(char *whole, enum cause_code code, const char *subject)
+{
+    int width = i18n_limit(MAX_NOTE_WIDTH);
+    if (text_width(whole) > width && (code == CAUSE_PACKAGE_MISSING || code == CAUSE_COMMAND_MISSING))
+        replace(&whole,
+                xasprintf(code == CAUSE_PACKAGE_MISSING ? _("no package '%s'") : _("no %s"), subject));
+    replace(&whole, shortened(whole, (size_t)width));
+    return whole;
+}
+
 struct cause *describe_problem(enum problem problem, char *subject)
 {
     const struct problem_text *text = &problems[problem];
@@ -45,6 +70,7 @@ struct cause *describe_problem(enum problem problem, char *subject)
                             .brief = xstrdup(_(text->brief)),
                             .group = xstrdup(_(text->brief)),
                             .message = xstrdup(_(text->message)),
+                            .summary = xstrdup(needs_message(problem) ? _(text->message) : ""),
                             .remedy = xstrdup(text->remedy ? _(text->remedy) : ""),
                             .subject = subject};
     if (!subject || !text->brief_about)
@@ -52,9 +78,9 @@ struct cause *describe_problem(enum problem problem, char *subject)
     bool is_path = text->code == CAUSE_FILE_MISSING || text->code == CAUSE_PERMISSION ||
                    text->code == CAUSE_COMMAND_MISSING || text->code == CAUSE_LIBRARY_MISSING ||
                    text->code == CAUSE_CONDA_ERROR;
-    char *whole =
-        xasprintf(_(text->brief_about), is_path ? str_or(str_base_name(subject), subject) : subject);
-    replace(&cause->brief, shortened(whole, BRIEF_WIDTH));
+    const char *name = is_path ? str_or(str_base_name(subject), subject) : subject;
+    char *whole = xasprintf(_(text->brief_about), name);
+    replace(&cause->brief, fitted_brief(xstrdup(whole), text->code, name));
     if (problem == PROBLEM_LAST_LINES) {
         free(whole);
         return cause;
@@ -63,10 +89,10 @@ struct cause *describe_problem(enum problem problem, char *subject)
         /* Each task has its own key, index or file, which come after a colon or in quotes. */
         whole[strcspn(whole + 1, ":'\"/=") + 1] = '\0';
         char *plain = without_numbers(str_trim(whole));
-        replace(&cause->group, shortened(plain, BRIEF_WIDTH));
+        replace(&cause->group, shortened(plain, GROUP_WIDTH));
         free(plain);
     } else if (text->code != CAUSE_FILE_MISSING && text->code != CAUSE_PERMISSION) {
-        replace(&cause->group, shortened(whole, 2 * (size_t)BRIEF_WIDTH));
+        replace(&cause->group, shortened(whole, 2 * (size_t)GROUP_WIDTH));
     }
     free(whole);
     return cause;
@@ -80,6 +106,14 @@ void cause_say(struct cause *cause, const char *format, ...)
     va_end(args);
     replace(&cause->message, xasprintf("%s %s", cause->message, sentence));
     free(sentence);
+}
+
+void cause_summarize(struct cause *cause, const char *format, ...)
+{
+    va_list args;
+    va_start(args, format);
+    replace(&cause->summary, xvasprintf(format, args));
+    va_end(args);
 }
 
 void cause_quote(struct cause *cause, const struct marked_log *log, const struct marked_line *line,
@@ -196,10 +230,12 @@ static struct cause *describe_rule(const struct marked_line *line)
     struct cause *cause = describe_problem(like, NULL);
     cause->subject = marked_subject(line);
     const char *name = strchr(rule->section, ' ');
-    replace(&cause->brief, shortened(str_or(rule->brief, name ? name + 1 : cause->brief), BRIEF_WIDTH));
+    replace(&cause->brief, shortened(str_or(rule->brief, name ? name + 1 : cause->brief),
+                                     (size_t)i18n_limit(MAX_NOTE_WIDTH)));
     replace(&cause->group, xstrdup(cause->brief));
     replace(&cause->message,
             xstrdup(str_or(rule->message, _("Its log has an error that the config describes."))));
+    replace(&cause->summary, xstrdup(str_or(rule->message, "")));
     replace(&cause->remedy, xstrdup(str_or(rule->remedy, cause->remedy)));
     cause->link = rule->link ? xstrdup(rule->link) : NULL;
     for (enum cause_side side = SIDE_UNKNOWN; side <= SIDE_SITE; side++)

@@ -14,5 +14,7 @@ void cause_quote(struct cause *cause, const struct marked_log *log, const struct
                  bool in_stderr);
 /* Adds a sentence to the message. */
 void cause_say(struct cause *cause, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Replaces the summary. */
+void cause_summarize(struct cause *cause, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

@@ -231,6 +231,9 @@ static struct cause *cause_of_stream(const struct failure_facts *facts, const st
 static struct cause *cause_of_memory_kill(const struct failure_facts *facts)
 {
     struct cause *cause = describe_problem(PROBLEM_MEMORY_LIMIT, NULL);
+    if (facts->job && facts->job->mem_alloc_bytes > 0)
+        cause_summarize(cause, _("It needed more than its %s."),
+                        format_size(facts->job->mem_alloc_bytes).text);
     for (const struct stream *stream = facts->streams; stream < facts->streams + 2; stream++) {
         const struct marked_line *last = NULL;
         VEC_EACH (line, &stream->log)
@@ -267,8 +270,8 @@ static struct cause *cause_of_stop(const struct failure_facts *facts, enum probl
     if (error && told->found.stop && problem == PROBLEM_TIME_LIMIT &&
         (error->ends_traceback || code == CAUSE_CRASH) && error->role == ROLE_FATAL) {
         cause_quote(cause, &best->log, error, best->is_stderr);
-        cause_say(cause,
-                  _("The last thing in its log before that is a fatal error, so more time may not help."));
+        cause_summarize(cause, _("A fatal error came just before, so more time may not help."));
+        cause_say(cause, "%s", cause->summary);
     }
     return cause;
 }
@@ -423,10 +426,12 @@ struct cause *failure_cause_and_setup(const struct job *job, const struct effici
     }
     if (cause && job)
         add_figures(job, cause);
-    if (cause && job && job->exit_signal == SIGNAL_NO_LOG && excerpt && excerpt->out.path)
-        cause_say(
+    if (cause && job && job->exit_signal == SIGNAL_NO_LOG && excerpt && excerpt->out.path) {
+        cause_summarize(
             cause, _("Its log was to be %s."),
             (excerpt->out.status == EXCERPT_READ && excerpt->err.path ? &excerpt->err : &excerpt->out)->path);
+        cause_say(cause, "%s", cause->summary);
+    }
     if (setup)
         *setup = survived_setup(&facts, cause);
     marked_log_free(&facts.streams[0].log);

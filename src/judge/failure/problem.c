@@ -8,11 +8,11 @@ const struct problem_text problems[PROBLEM_COUNT] = {
                               N_("It was killed for using more memory than it asked for."),
                               N_("Ask for more memory, with --mem or --mem-per-cpu.")},
     [PROBLEM_MEMORY_REFUSED] = {CAUSE_OUT_OF_MEMORY, SIDE_USER, N_("out of memory"), NULL,
-                                N_("The program asked for memory and was refused."),
-                                N_("Check that the size it asked for makes sense. If so, ask for more with "
-                                   "--mem; if not, work on less data at a time.")},
+                                N_("An allocation was refused."),
+                                N_("Ask for more with --mem, if the size makes sense. If it does not, work "
+                                   "on less data at a time.")},
     [PROBLEM_MEMORY_SIGNAL] = {CAUSE_OUT_OF_MEMORY, SIDE_USER, N_("out of memory"), NULL,
-                               N_("It was killed with its memory close to the limit."),
+                               N_("It was killed close to its limit."),
                                N_("Ask for more memory, with --mem or --mem-per-cpu.")},
     [PROBLEM_SHARED_MEMORY] = {CAUSE_OUT_OF_MEMORY, SIDE_USER, N_("out of shared memory"), NULL,
                                N_("It ran out of shared memory, which counts as the job's memory."),
@@ -31,29 +31,28 @@ const struct problem_text problems[PROBLEM_COUNT] = {
                               "--mem alone does not help.")},
     [PROBLEM_OWN_LIMIT] = {CAUSE_HEAP_LIMIT, SIDE_USER, N_("program's memory limit"), NULL,
                            N_("The program reached a limit on memory that is one of its own settings."),
-                           N_("Raise that setting, keeping it a little under the job's memory. More --mem "
-                              "alone does not help.")},
+                           N_("Raise the program's own setting, keeping it under the job's memory. More "
+                              "--mem alone does not help.")},
     [PROBLEM_TIME_LIMIT] = {CAUSE_TIME_LIMIT, SIDE_USER, N_("hit time limit"), NULL,
                             N_("Slurm stopped it at its time limit."),
-                            N_("If it was still making progress, ask for more with --time, or have it save "
-                               "its work and carry on in another job.")},
+                            N_("If it was still making progress, ask for more with --time. Or have it save "
+                               "its work, and carry on in another job.")},
     [PROBLEM_STEP_TIME_LIMIT] = {CAUSE_TIME_LIMIT, SIDE_USER, N_("step hit time limit"), NULL,
                                  N_("One of its steps was stopped at its own time limit."),
                                  N_("Raise the --time given to srun.")},
     [PROBLEM_DEADLINE] = {CAUSE_TIME_LIMIT, SIDE_USER, N_("missed deadline"), NULL,
                           N_("It could not finish before its deadline."),
                           N_("Move --deadline, or ask for less time.")},
-    [PROBLEM_CANCELLED] =
-        {CAUSE_CANCELLED, SIDE_UNKNOWN, N_("cancelled"), NULL,
-         N_("It was cancelled, by you, an administrator or a workflow tool."),
-         N_("If you did not mean that, the job's state in sacct names the user who did it.")},
-    [PROBLEM_REQUEUED] =
-        {CAUSE_CANCELLED, SIDE_UNKNOWN, N_("requeued"), NULL, N_("It was stopped and put back in the queue."),
-         N_("Slurm starts it again from the beginning of its script, so there is nothing to submit.")},
-    [PROBLEM_PREEMPTED] =
-        {CAUSE_PREEMPTED, SIDE_SITE, N_("preempted"), NULL,
-         N_("It had to give way to a job of higher priority."),
-         N_("Submit it again. Have it save its work as it goes, or use a partition that is not preempted.")},
+    [PROBLEM_CANCELLED] = {CAUSE_CANCELLED, SIDE_UNKNOWN, N_("cancelled"), NULL,
+                           N_("It was cancelled, by you, an administrator or a workflow tool."),
+                           N_("If you did not mean that, sacct names who did it.")},
+    [PROBLEM_REQUEUED] = {CAUSE_CANCELLED, SIDE_UNKNOWN, N_("requeued"), NULL,
+                          N_("It was stopped and put back in the queue."),
+                          N_("Slurm starts it again from the beginning, so submit nothing.")},
+    [PROBLEM_PREEMPTED] = {CAUSE_PREEMPTED, SIDE_SITE, N_("preempted"), NULL,
+                           N_("It had to give way to a job of higher priority."),
+                           N_("Submit it again, and have it save its work as it goes. Or use a partition "
+                              "that is not preempted.")},
     [PROBLEM_NODE_FAILED] = {CAUSE_HARDWARE_FAULT, SIDE_SITE, N_("node failed"), NULL,
                              N_("A node failed under it."),
                              N_("Submit it again. If it happens twice, tell your administrators.")},
@@ -79,18 +78,17 @@ const struct problem_text problems[PROBLEM_COUNT] = {
                                "turn a path into one under /.")},
     [PROBLEM_NOT_EXECUTABLE] = {CAUSE_PERMISSION, SIDE_USER, N_("not executable"), N_("cannot run %s"),
                                 N_("It has no right to run a file."),
-                                N_("If that is your program, make it executable with chmod +x.")},
+                                N_("If that is your program, chmod +x it.")},
     [PROBLEM_READ_ONLY] = {CAUSE_PERMISSION, SIDE_USER, N_("read-only filesystem"), NULL,
                            N_("It tried to write where nothing can be written from this node or container."),
                            N_("Write to scratch space instead.")},
-    [PROBLEM_FILE_MISSING] = {CAUSE_FILE_MISSING, SIDE_USER, N_("file not found"), N_("no file %s"),
-                              N_("A file or directory that it needs is not there."),
-                              N_("Check the path. A relative one starts where the job was submitted, and "
-                                 "compute nodes do not see every filesystem.")},
+    [PROBLEM_FILE_MISSING] =
+        {CAUSE_FILE_MISSING, SIDE_USER, N_("file not found"), N_("no file %s"),
+         N_("A file or directory that it needs is not there."),
+         N_("Check the path, as seen from the job's directory. Compute nodes do not see every filesystem.")},
     [PROBLEM_LOG_UNOPENED] = {CAUSE_FILE_MISSING, SIDE_USER, N_("cannot open its log"), NULL,
                               N_("Slurm could not open the job's log, so the script never started."),
-                              N_("Create the directory of --output and --error before submitting, and check "
-                                 "that you can write there.")},
+                              N_("Create its directory, writable by you, before submitting.")},
     [PROBLEM_COMMAND_MISSING] =
         {CAUSE_COMMAND_MISSING, SIDE_USER, N_("command not found"), N_("no command '%s'"),
          N_("A program that it starts was not found."),
@@ -167,38 +165,37 @@ const struct problem_text problems[PROBLEM_COUNT] = {
     [PROBLEM_WRONG_GPU] = {CAUSE_WRONG_HARDWARE, SIDE_USER, N_("built for another GPU"), NULL,
                            N_("The program was not built for this model of GPU."),
                            N_("Ask for another type of GPU, or use a build that supports this one.")},
-    [PROBLEM_TOO_MANY_TASKS] = {CAUSE_LAUNCH_MISMATCH, SIDE_USER, N_("more tasks than asked for"), NULL,
-                                N_("The launcher wants more tasks, CPUs, memory or GPUs than the job has."),
-                                N_("Make its counts agree with the #SBATCH lines, or leave them out so that "
-                                   "it takes them from Slurm.")},
-    [PROBLEM_INHERITED] = {CAUSE_LAUNCH_MISMATCH, SIDE_USER, N_("clashing SLURM_ variables"), NULL,
-                           N_("srun got settings that do not fit this job, as happens when it is submitted "
-                              "from inside another."),
-                           N_("Submit it from a login shell, or unset the inherited SLURM_ variables, such "
-                              "as SLURM_CPU_BIND, before srun.")},
+    [PROBLEM_TOO_MANY_TASKS] =
+        {CAUSE_LAUNCH_MISMATCH, SIDE_USER, N_("more tasks than asked for"), NULL,
+         N_("The launcher wants more tasks, CPUs, memory or GPUs than the job has."),
+         N_("Make the launcher's counts agree with the #SBATCH lines, or leave them out.")},
+    [PROBLEM_INHERITED] =
+        {CAUSE_LAUNCH_MISMATCH, SIDE_USER, N_("clashing SLURM_ variables"), NULL,
+         N_("That happens when a job is submitted from inside another."),
+         N_("Submit it from a login shell, or unset SLURM_CPU_BIND and its like before srun.")},
     [PROBLEM_LAYOUT] =
         {CAUSE_LAUNCH_MISMATCH, SIDE_USER, N_("tasks do not fit the job"), NULL,
          N_("The program expects other numbers of tasks, threads or GPUs than the job gave it."),
          N_("Make the program's counts agree with --ntasks, --cpus-per-task and --gpus.")},
     [PROBLEM_MPI_SETUP] = {CAUSE_MPI_SETUP, SIDE_UNKNOWN, N_("MPI did not start"), NULL,
                            N_("MPI could not start its ranks or connect them."),
-                           N_("Load the MPI that the program was built with, and start it as your site "
-                              "advises: with mpirun, or srun --mpi=pmix or pmi2.")},
-    [PROBLEM_PORT] = {CAUSE_PORT_IN_USE, SIDE_USER, N_("port in use"), NULL,
-                      N_("Another process on the node already uses its network port."),
-                      N_("Give each job a port of its own, made from $SLURM_JOB_ID, and start only one "
-                         "server in the job.")},
+                           N_("Load the MPI that it was built with, and launch it as your site advises. That "
+                              "may be mpirun, or srun with --mpi=pmix or pmi2.")},
+    [PROBLEM_PORT] =
+        {CAUSE_PORT_IN_USE, SIDE_USER, N_("port in use"), NULL,
+         N_("Another process on the node already uses its network port."),
+         N_("Give each job a port of its own, made from $SLURM_JOB_ID. Start only one server in the job.")},
     [PROBLEM_RANK_LOST] = {CAUSE_RANK_LOST, SIDE_UNKNOWN, N_("a rank stopped answering"), NULL,
                            N_("Its ranks lost touch with one of their number, and none says why."),
-                           N_("Look for a rank that is silent or takes another path through the code. If it "
-                              "follows one node, tell your administrators.")},
+                           N_("Look for a rank that is silent or takes another path. If it follows one node, "
+                              "tell your administrators.")},
     [PROBLEM_NO_NETWORK] = {CAUSE_NO_NETWORK, SIDE_USER, N_("no network"), NULL,
-                            N_("It could not reach another machine. Compute nodes often have no internet."),
+                            N_("Compute nodes often have no internet."),
                             N_("Download what it needs on a login node first, or use your site's proxy.")},
     [PROBLEM_LICENCE] = {CAUSE_LICENCE, SIDE_UNKNOWN, N_("no licence"), NULL,
                          N_("The program could not get a licence."),
-                         N_("If all are in use, try later, or ask for one with --licenses where your site "
-                            "counts them. Otherwise ask your administrators.")},
+                         N_("If all are in use, try later, or ask for one with --licenses. Otherwise ask "
+                            "your administrators.")},
     [PROBLEM_SYNTAX] = {CAUSE_SCRIPT_SYNTAX, SIDE_USER, N_("error in the script"), NULL,
                         N_("The shell could not make sense of a script."),
                         N_("Mend that line; bash -n SCRIPT checks it without running it. Bash's own syntax "
@@ -224,10 +221,9 @@ const struct problem_text problems[PROBLEM_COUNT] = {
                             N_("Check its input. If the code is yours, build it with -g to find the line.")},
     [PROBLEM_ABORTED] = {CAUSE_CRASH, SIDE_USER, N_("aborted"), NULL, N_("The program aborted."),
                          N_("Read what it printed last, and check its input.")},
-    [PROBLEM_KILLED] =
-        {CAUSE_CRASH, SIDE_UNKNOWN, N_("killed"), NULL,
-         N_("The program was killed, and nothing says by what. A lack of memory is the usual reason."),
-         N_("Compare its memory with what it asked for, and try more with --mem.")},
+    [PROBLEM_KILLED] = {CAUSE_CRASH, SIDE_UNKNOWN, N_("killed"), NULL,
+                        N_("Nothing says by what, but a lack of memory is usual."),
+                        N_("Check its peak, and try more with --mem.")},
     [PROBLEM_SIGNAL] = {CAUSE_CRASH, SIDE_UNKNOWN, N_("ended by a signal"), N_("ended by %s"),
                         N_("It ended on a signal that it did not handle."),
                         N_("If the script uses --signal, handle that signal with trap.")},
@@ -238,24 +234,24 @@ const struct problem_text problems[PROBLEM_COUNT] = {
     [PROBLEM_CONTROLLER] = {CAUSE_HARDWARE_FAULT, SIDE_SITE, N_("Slurm did not answer"), NULL,
                             N_("Slurm's own daemons did not answer in time."),
                             N_("Submit it again. If it happens twice, tell your administrators.")},
-    [PROBLEM_SCRIPT_COPY] =
-        {CAUSE_FILE_MISSING, SIDE_USER, N_("file not found"), N_("no file %s"),
-         N_("It looked for a file beside the script, but Slurm runs a copy of the script from elsewhere."),
-         N_("Build the path from $SLURM_SUBMIT_DIR, not from $0.")},
+    [PROBLEM_SCRIPT_COPY] = {CAUSE_FILE_MISSING, SIDE_USER, N_("file not found"), N_("no file %s"),
+                             N_("Slurm runs a copy of the script, away from the files beside it."),
+                             N_("Build the path from $SLURM_SUBMIT_DIR, not from $0.")},
     [PROBLEM_ACTIVATE] = {CAUSE_FILE_MISSING, SIDE_USER, N_("environment not found"), NULL,
                           N_("The Python environment that the script activates is not there."),
                           N_("Give the full path of its bin/activate.")},
-    [PROBLEM_OWN_MODULE] =
-        {CAUSE_PACKAGE_MISSING, SIDE_USER, N_("no Python module"), N_("no Python module '%s'"),
-         N_("Python did not find a module that looks like part of your own project."),
-         N_("Add the project's top directory to PYTHONPATH, or run the program from there with python -m.")},
+    [PROBLEM_OWN_MODULE] = {CAUSE_PACKAGE_MISSING, SIDE_USER, N_("no Python module"),
+                            N_("no Python module '%s'"),
+                            N_("Python did not find a module that looks like part of your own project."),
+                            N_("If it is yours, add your project's top directory to PYTHONPATH. Or run the "
+                               "program from there with python -m.")},
     [PROBLEM_SUBMODULE] = {CAUSE_PACKAGE_MISSING, SIDE_USER, N_("no Python module"),
                            N_("no Python module '%s'"),
                            N_("Python found the package, but not that part of it."),
                            N_("Check the package's version, and that no file of yours has its name.")},
     [PROBLEM_MODULE_NEEDS] = {CAUSE_MODULE_ERROR, SIDE_USER, N_("module needs another"), NULL,
                               N_("A module can only be loaded after another."),
-                              N_("Load that one first. module spider or module show names it.")},
+                              N_("Load the one that module spider or module show names first.")},
     [PROBLEM_LOCKED_MEMORY] =
         {CAUSE_MPI_SETUP, SIDE_UNKNOWN, N_("locked memory limit"), NULL,
          N_("The interconnect needs more locked memory than the job's ulimit allows."),

@@ -40,8 +40,8 @@ enum { BY_GPUS = 1, BY_IDLING = 2, BY_EITHER = BY_GPUS | BY_IDLING };
     X(time_near_limit,    "time-near-limit",    TIME,   WARNING,  NEEDS_FILES, 0,         YES, NO,         "time_near_limit") \
     X(slower_than_usual,  "slower-than-usual",  TIME,   WARNING,  NEEDS_BOTH,  0,         YES, NO,         "") \
     X(cpu_starved,        "cpu-starved",        CPU,    WARNING,  0,           0,         NO,  IF_USUAL,   "cpu_starved") \
-    X(cpu_serial,         "cpu-serial",         CPU,    WARNING,  NEEDS_BOTH,  BY_EITHER, YES, NO,         "cpu_low cpu_low_critical") \
     X(nodes_idle,         "nodes-idle",         CPU,    CRITICAL, NEEDS_FILES, BY_IDLING, YES, IF_USUAL,   "nodes_idle") \
+    X(cpu_serial,         "cpu-serial",         CPU,    WARNING,  NEEDS_BOTH,  BY_EITHER, YES, NO,         "cpu_low cpu_low_critical") \
     X(cores_idle,         "cores-idle",         CPU,    WARNING,  NEEDS_BOTH,  BY_EITHER, YES, IF_USUAL,   "cores_idle cores_idle_share") \
     X(cpu_low,            "cpu-low",            CPU,    WARNING,  NEEDS_BOTH,  BY_EITHER, YES, NO,         "cpu_low cpu_low_critical") \
     X(cpu_oversubscribed, "cpu-oversubscribed", CPU,    WARNING,  NEEDS_FILES, 0,         YES, IF_USUAL,   "threads_per_cpu") \

@@ -114,11 +114,6 @@ double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *
     const struct node_series *node = soonest ? soonest : fullest;
     if (!node)
         return DOES_NOT_HOLD;
-    finding_say(finding, _("%s uses %s of its %s."), node->name, format_size(node->last.mem_used_bytes).text,
-                format_size(node->mem_limit_bytes).text);
-    if (memory_is_much_shared(node->last.mem_used_bytes, enforced_bytes(facts, node)))
-        finding_say(finding, _("This site counts shared pages once for each process, which makes %s."),
-                    format_size(enforced_bytes(facts, node)).text);
     if (soonest) {
         long minutes = MAX_OF(lround(least_s / (double)MINUTE), 1);
         finding_say(finding,
@@ -127,14 +122,19 @@ double live_rule_mem_near_limit(const struct live_facts *facts, struct finding *
                              (unsigned long)minutes),
                     minutes);
         finding_say(finding, "%s", _("Save a checkpoint if you can, and look for a leak or ask for more."));
-        finding_set_brief(finding, _("full in ~%ldm"), minutes);
+        finding_set_brief(finding, _("memory full in ~%ldm"), minutes);
     } else {
-        finding_say(
-            finding, "%s",
-            node->last.mem_resident_bytes >= 0 && facts->series->enforced == ENFORCED_NOTHING
-                ? _("This site does not enforce the limit, but the node can run out: ask for more next time.")
-                : _("The job is killed if it passes the limit: ask for more next time."));
-        finding_set_brief(finding, _("memory at %.0f%%"), most_pct);
+        finding_say(finding, "%s",
+                    node->last.mem_resident_bytes >= 0 && facts->series->enforced == ENFORCED_NOTHING
+                        ? _("Its memory is nearly full. Ask for more next time. This site does not enforce "
+                            "the limit, but the node can run out.")
+                        : _("A little more memory and it would be killed. Ask for more next time."));
+        finding_set_brief(finding, _("memory nearly full"));
     }
+    finding_say(finding, _("%s uses %s of its %s."), node->name, format_size(node->last.mem_used_bytes).text,
+                format_size(node->mem_limit_bytes).text);
+    if (memory_is_much_shared(node->last.mem_used_bytes, enforced_bytes(facts, node)))
+        finding_say(finding, _("This site counts shared pages once for each process, which makes %s."),
+                    format_size(enforced_bytes(facts, node)).text);
     return 0;
 }

@@ -18,8 +18,7 @@ double live_rule_io_wait(const struct live_facts *facts, struct finding *finding
     double ease = facts->raised ? 0.6 : 1;
     if (!(blocked > 0.5 * ease && pct > facts->config->findings_io_wait * ease))
         return DOES_NOT_HOLD;
-    finding_say(finding,
-                _("The job's threads spend %.0f%% of their time waiting for storage, which moves %s/s."), pct,
+    finding_say(finding, _("It waits for storage %.0f%% of the time, moving %s/s."), pct,
                 format_size(facts->sum.io_bps >= 0 ? (int64_t)facts->sum.io_bps : UNKNOWN).text);
     finding_say(finding, "%s",
                 _("Use node-local scratch space, or fewer and larger files. More CPUs will not help."));
@@ -83,12 +82,13 @@ double live_rule_gpu_low(const struct live_facts *facts, struct finding *finding
     double pct = totals.count > totals.idle ? totals.sum_pct / (double)(totals.count - totals.idle) : NAN;
     if (!(pct < facts->config->findings_gpu_low * (facts->raised ? 1.2 : 1)))
         return DOES_NOT_HOLD;
-    finding_say(finding, _("GPU use is only %.0f%%."), pct);
+    finding_say(finding, _("Its GPUs are mostly idle."));
     finding_say(finding, "%s",
                 percent_of(facts->sum.cpus_busy, (double)facts->cpus) >= SATURATED_PCT
                     ? _("The CPUs that feed it are saturated: ask for more CPUs.")
                     : _("Try larger batches or faster data loading."));
-    finding_set_brief(finding, _("GPU at %.0f%%"), pct);
+    finding_say(finding, _("GPU use is only %.0f%%."), pct);
+    finding_set_brief(finding, _("GPU underused"));
     return facts->long_window_s;
 }
 
@@ -118,8 +118,8 @@ double live_rule_stalled(const struct live_facts *facts, struct finding *finding
         silence_s(facts) < facts->window_s / 2)
         return DOES_NOT_HOLD;
     finding_say(finding, "%s", _("The job has stalled: it uses no CPU, GPU or I/O."));
-    say_last_output(facts, finding);
     finding_say(finding, "%s", _("See what its processes wait for, and cancel it if it is stuck."));
+    say_last_output(facts, finding);
     finding_set_brief(finding, "%s", _("stalled"));
     return facts->long_window_s - facts->window_s / 2;
 }
@@ -181,15 +181,12 @@ double live_rule_maybe_hung(const struct live_facts *facts, struct finding *find
         isnan(facts->sum.io_bps) || !(regular || ((ranks > 1 || gpus_wait) && outlasts_its_output(facts))))
         return DOES_NOT_HOLD;
     finding->severity = regular ? SEVERITY_WARNING : SEVERITY_INFO;
-    finding_say(
-        finding, "%s",
-        gpus_wait
-            ? _("The job may be hung: its GPUs read as busy at near-idle power, and output and I/O have "
-                "stopped.")
-            : _("The job may be hung: cores spin, as in an MPI deadlock, but output and I/O have stopped."));
+    finding_say(finding, "%s",
+                gpus_wait ? _("It may be hung: its GPUs only wait, and output has stopped.")
+                          : _("It may be hung: cores spin, as in an MPI deadlock, but output has stopped."));
+    finding_say(finding, "%s", _("Look at the log before you cancel it."));
     say_last_output(facts, finding);
     say_odd_one(facts, 100 * facts->sum.cpus_busy / (double)MAX_OF(ranks, 1), finding);
-    finding_say(finding, "%s", _("Look at the log before you cancel it."));
     finding_set_brief(finding, "%s", _("may be hung"));
     return 0;
 }

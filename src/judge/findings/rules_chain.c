@@ -14,10 +14,10 @@ void explain_chain_too_short(const struct job_facts *facts, struct finding *find
     unsigned long links = (unsigned long)work->links_needed;
     finding_say(finding, _("The chain is %d%% done, and its links will run out before it ends."),
                 work->done_pct);
-    finding_say(
-        finding,
-        ngettext("Add %lu link: R in the job list does.", "Add %lu links: R in the job list does.", links),
-        links);
+    finding_say(finding,
+                ngettext("Add %lu link, with Resubmit in the job list.",
+                         "Add %lu links, with Resubmit in the job list.", links),
+                links);
     finding_set_brief(finding, ngettext("needs %lu more link", "needs %lu more links", links), links);
 }
 

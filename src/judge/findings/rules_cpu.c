@@ -40,8 +40,7 @@ enum severity judge_cpu_low(const struct job_facts *facts)
 static void say_fewer_cpus(const struct job_facts *facts, struct finding *finding, const char *otherwise)
 {
     if (facts->context.whole_nodes)
-        finding_say(finding, _("It has whole nodes, so fewer CPUs would save nothing: pack more work into "
-                               "the job, or use a shared partition."));
+        finding_say(finding, _("It has whole nodes, so pack more work into it, or use a shared partition."));
     else
         finding_say(finding, "%s", otherwise);
 }
@@ -50,6 +49,18 @@ void explain_cpu_low(const struct job_facts *facts, struct finding *finding)
 {
     const struct job *job = facts->job;
     struct label pct = format_pct(facts->figures.cpu_pct);
+    finding_say(finding, _("It left much of its CPU time unused."));
+    finding_set_brief(finding, _("CPUs underused"));
+    if (facts->context.idles_on_purpose)
+        finding_say(finding, _("That is usual for a session or a workflow's driver; keep such jobs small."));
+    else if (job->gpus > 0)
+        finding_say(finding, _("That is usual where GPUs do the work."));
+    else if (cores_used(facts) < 0.5 || facts->context.asked_cpus == 1)
+        finding_say(finding, _("Watch a run live to see what it waits for."));
+    else if (!facts->verdicts[RULE_cpu_serial] && !facts->verdicts[RULE_nodes_idle] &&
+             !facts->verdicts[RULE_cores_idle])
+        say_fewer_cpus(facts, finding,
+                       _("Ask for fewer CPUs, or check that the program is told how many it has."));
     if (job->cpus == 1)
         finding_say(finding, _("Its CPU was busy %s of the time."), pct.text);
     else if (cores_used(facts) < 0.05)
@@ -57,19 +68,6 @@ void explain_cpu_low(const struct job_facts *facts, struct finding *finding)
     else
         finding_say(finding, _("On average %.1f of its %d CPUs were busy (%s)."), cores_used(facts),
                     job->cpus, pct.text);
-    finding_set_brief(finding, _("CPU only %s"), pct.text);
-    if (facts->verdicts[RULE_cpu_serial] || facts->verdicts[RULE_nodes_idle] ||
-        facts->verdicts[RULE_cores_idle])
-        return;
-    if (facts->context.idles_on_purpose)
-        finding_say(finding, _("That is usual for a session or a workflow's driver; keep such jobs small."));
-    else if (job->gpus > 0)
-        finding_say(finding, _("That is usual where GPUs do the work."));
-    else if (cores_used(facts) < 0.5 || facts->context.asked_cpus == 1)
-        finding_say(finding, _("CPU time alone does not show what it waited for."));
-    else
-        say_fewer_cpus(facts, finding,
-                       _("Ask for fewer CPUs, or check that the program is told how many it has."));
 }
 
 enum severity judge_cpu_serial(const struct job_facts *facts)
@@ -92,11 +90,9 @@ enum severity judge_cpu_serial(const struct job_facts *facts)
 void explain_cpu_serial(const struct job_facts *facts, struct finding *finding)
 {
     int idle = facts->job->cpus - 1;
-    finding_say(finding, _("It kept about one of its %d CPUs busy, as a serial program does."),
-                facts->job->cpus);
-    say_fewer_cpus(
-        facts, finding,
-        _("Ask for one CPU, or start it in parallel: with srun for MPI, or with its option for threads."));
+    finding_say(finding, _("It runs as a serial program does."));
+    say_fewer_cpus(facts, finding, _("Ask for one CPU, or start it in parallel, with srun or threads."));
+    finding_say(finding, _("It kept about one of its %d CPUs busy."), facts->job->cpus);
     finding_set_brief(finding, ngettext("%d core idle", "%d cores idle", (unsigned long)idle), idle);
 }
 
@@ -225,14 +221,14 @@ void explain_nodes_idle(const struct job_facts *facts, struct finding *finding)
     } else if (!idle && spread.idle) {
         idle = spread.idle;
         finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, facts->job->node_count);
+        finding_say(finding, _("Check that the program can use several nodes, or ask for fewer."));
         if (spread.quietest)
             finding_say(finding, _("Node %s did next to nothing while %s worked."), spread.quietest,
                         spread.busiest);
-        finding_say(finding, _("Check that the program can use several nodes, or ask for fewer."));
     } else if (idle) {
         finding_say(finding, _("Slurm saw no work on %d of its %d nodes."), idle, facts->job->node_count);
-        finding_say(finding, _("A batch script runs on the first node only: start the program with srun, or "
-                               "ask for one node. Work started through ssh is not counted."));
+        finding_say(finding, _("Start the program with srun, or ask for one node. A batch script runs on the "
+                               "first node only, and work through ssh is not counted."));
     } else {
         idle = 1;
         finding_say(finding,
@@ -358,8 +354,8 @@ void explain_hyperthreads(const struct job_facts *facts, struct finding *finding
 {
     int threads = facts->context.threads_per_core;
     finding_say(finding,
-                _("Slurm counts each core here as %d CPUs, so one busy thread on every core reads as %d%%. "
-                  "Its cores were well used, and asking for fewer would not help."),
+                _("Its cores were well used. A core counts as %d CPUs here, so one thread on each reads as "
+                  "%d%%. Asking for fewer would not help."),
                 threads, 100 / threads);
     finding_set_brief(finding, _("one thread a core"));
 }

@@ -38,14 +38,14 @@ void explain_oom(const struct job_facts *facts, struct finding *finding)
                     format_size(job->mem_alloc_bytes).text);
     else
         finding_say(finding, _("It was killed for lack of memory."));
-    if (facts->figures.mem_pct < 80)
-        finding_say(finding,
-                    _("The recorded peak of %s misses the last rise, which came between two samples."),
-                    format_size(facts->figures.mem_used_bytes).text);
     if (step && !step_is_frame(step) && step->cpus > 0 && step->cpus < facts->context.asked_cpus)
         finding_say(finding, _("Ask for more memory, and check that srun gives the step enough of it."));
     else
         finding_say(finding, _("Ask for more memory."));
+    if (facts->figures.mem_pct < 80)
+        finding_say(finding,
+                    _("The recorded peak of %s misses the last rise, which came between two samples."),
+                    format_size(facts->figures.mem_used_bytes).text);
     finding_set_brief(finding, _("out of memory"));
 }
 
@@ -78,8 +78,7 @@ static const struct {
 } not_your_doing[] = {
     {STATE_NODE_FAIL, N_("node failed"), N_("A node failed under it, which is not your doing.")},
     {STATE_BOOT_FAIL, N_("node failed"), N_("Its nodes did not start, which is not your doing.")},
-    {STATE_PREEMPTED, N_("preempted"),
-     N_("It had to give way to a job of higher priority, which is not your doing.")},
+    {STATE_PREEMPTED, N_("preempted"), N_("It had to give way to a job of higher priority.")},
 };
 
 static const struct step *failed_step(const struct job_facts *facts)
@@ -181,13 +180,9 @@ void explain_failed(const struct job_facts *facts, struct finding *finding)
     }
     const struct step *step = failed_step(facts);
     finding_set_brief(finding, _("failed"));
-    if (!step)
-        finding_say(finding, _("The job failed."));
-    else if (job->state == STATE_FAILED)
-        finding_say(finding, _("The job failed in step %s."), step->id);
-    else if (job_phase(job) == PHASE_RUNNING)
+    if (step && job_phase(job) == PHASE_RUNNING)
         finding_say(finding, _("Step %s failed, and the job goes on."), step->id);
-    else
+    else if (step && job->state != STATE_FAILED)
         finding_say(finding, _("Step %s failed, although the job's state is %s."), step->id,
                     state_name(job->state));
     if (facts_logged_cause(facts)) {
@@ -198,8 +193,12 @@ void explain_failed(const struct job_facts *facts, struct finding *finding)
         explain_exit(finding, step->exit_code, step->exit_signal);
     else
         explain_exit(finding, job->exit_code, job->exit_signal);
+    if (!finding->message)
+        finding_say(finding, _("The job failed."));
     if (step && job->state != STATE_FAILED)
         finding_set_brief(finding, _("step %s failed"), step->id);
     if (!job->log || !job->log->is_empty)
         finding_say(finding, _("Read the end of its log."));
+    if (step && job->state == STATE_FAILED)
+        finding_say(finding, _("The job failed in step %s."), step->id);
 }

@@ -59,10 +59,10 @@ enum severity judge_crashed_running(const struct job_facts *facts)
 void explain_crashed_running(const struct job_facts *facts, struct finding *finding)
 {
     const struct log_verdict *log = facts->job->log;
-    finding_say(finding,
-                _("Its log ends in a fatal error and has been silent for %s, but the job keeps its nodes. "
-                  "Cancel it unless it has other work."),
-                format_span(log->read_at - log->written_at).text);
+    finding_say(
+        finding,
+        _("Its log ended in a fatal error %s ago, but it still runs. Cancel it unless it has other work."),
+        format_span(log->read_at - log->written_at).text);
     finding_say_cause(finding, log->cause);
     finding_set_brief(finding, _("crashed but still runs"));
 }
@@ -111,15 +111,16 @@ void explain_will_time_out(const struct job_facts *facts, struct finding *findin
     const struct job *job = facts->job;
     int64_t needed_s = job_expected_run_s(job);
     struct label ask = sizing_value(SIZED_TIME, sizing_time_for(facts->config, (double)needed_s));
-    finding_say(finding, _("Its log says %s done. At this pace it needs about %s, and its limit is %s."),
-                format_pct(job_progress(job)->pct).text, format_span_rough(needed_s).text,
-                format_span(job->limit_s).text);
+    finding_say(finding, _("At this pace it needs about %s, past its limit."),
+                format_span_rough(needed_s).text);
     if (job->stops_near_limit)
         finding_say(finding, _("It is told to stop by itself before then, so it will need another run."));
     else
-        finding_say(
-            finding,
-            _("Have it save its work, ask your administrators for more time, or start again with --time=%s."),
-            ask.text);
+        finding_say(finding,
+                    _("Have it save its work, or start again with --time=%s. Or ask your administrators for "
+                      "more time."),
+                    ask.text);
+    finding_say(finding, _("Its log says %s done, and its limit is %s."),
+                format_pct(job_progress(job)->pct).text, format_span(job->limit_s).text);
     finding_set_brief(finding, _("needs ~%s more time"), format_span_rough(needed_s - job->limit_s).text);
 }

@@ -26,13 +26,10 @@ enum severity judge_mem_low(const struct job_facts *facts)
 
 void explain_mem_low(const struct job_facts *facts, struct finding *finding)
 {
-    struct label pct = format_pct(facts->figures.mem_pct);
-    finding_say(finding,
-                _("It used %s of its %s of memory (%s). Asking for less lets it start sooner and leaves room "
-                  "for others."),
-                format_size(facts->figures.mem_used_bytes).text,
-                format_size(facts->job->mem_alloc_bytes).text, pct.text);
-    finding_set_brief(finding, _("memory only %s"), pct.text);
+    finding_say(finding, _("It left much of its memory unused. Ask for less, and it starts sooner."));
+    finding_say(finding, _("It used %s of its %s (%s)."), format_size(facts->figures.mem_used_bytes).text,
+                format_size(facts->job->mem_alloc_bytes).text, format_pct(facts->figures.mem_pct).text);
+    finding_set_brief(finding, _("memory underused"));
 }
 
 static bool may_be_cache(const struct job_facts *facts)
@@ -53,22 +50,21 @@ void explain_mem_near_limit(const struct job_facts *facts, struct finding *findi
     const struct job *job = facts->job;
     struct label pct = format_pct(facts->figures.mem_least_pct);
     const struct fullest_node *fullest = &facts->figures.fullest;
+    if (may_be_cache(facts))
+        finding_say(finding, _("Its memory looks full, but this cluster counts cached files. Watch a run "
+                               "live to see the real use."));
+    else if (facts->figures.mem_least_pct > 102)
+        finding_say(finding, _("Its memory is over its limit. Ask for more next time. The limit is not "
+                               "enforced here, or counts shared memory only once."));
+    else
+        finding_say(finding, _("A little more memory and it would be killed. Ask for more next time."));
     if (fullest_node_pct(fullest) >= facts->figures.mem_least_pct)
         finding_say(finding, _("Its memory reached %s of the %s that it has on %s."), pct.text,
                     format_size(fullest->limit_bytes).text, str_or(fullest->name, _("one node")));
     else
         finding_say(finding, _("Its memory reached %s of its %s."), pct.text,
                     format_size(job->mem_alloc_bytes).text);
-    if (may_be_cache(facts))
-        finding_say(finding, _("This cluster counts cached files, which give way when needed; watch a run "
-                               "live to see the real use."));
-    else if (facts->figures.mem_least_pct > 102)
-        finding_say(finding,
-                    _("That is over its limit, which either is not enforced here or counts shared memory "
-                      "only once. Where it is enforced the job could be killed, so ask for more next time."));
-    else
-        finding_say(finding, _("A little more and it would be killed, so ask for more next time."));
-    finding_set_brief(finding, _("memory at %s"), pct.text);
+    finding_set_brief(finding, _("memory nearly full"));
 }
 
 static bool can_judge_gpus(const struct job_facts *facts)
@@ -133,16 +129,16 @@ enum severity judge_gpu_low(const struct job_facts *facts)
 void explain_gpu_low(const struct job_facts *facts, struct finding *finding)
 {
     struct label pct = format_pct(facts->figures.gpu_pct);
-    if (facts->figures.gpu_is_mean)
-        finding_say(finding, _("GPU use averaged %s."), pct.text);
-    else
-        finding_say(finding, _("GPU use peaked at %s."), pct.text);
+    finding_say(finding, _("It left much of its GPU time unused."));
     if (efficiency_cores(facts->job, &facts->figures) >= 0.9 * facts->context.asked_cpus)
-        finding_say(finding, _("Its CPUs were saturated and probably held the GPU back: ask for more CPUs, "
-                               "and use them to load data."));
+        finding_say(finding, _("Its CPUs were saturated: ask for more CPUs, to load data."));
     else if (facts->job->gpus > 1)
         finding_say(finding, _("Check that the program uses every GPU, or ask for fewer."));
     else
         finding_say(finding, _("Give it larger batches, or ask for a smaller GPU."));
-    finding_set_brief(finding, _("GPU only %s"), pct.text);
+    if (facts->figures.gpu_is_mean)
+        finding_say(finding, _("GPU use averaged %s."), pct.text);
+    else
+        finding_say(finding, _("GPU use peaked at %s."), pct.text);
+    finding_set_brief(finding, _("GPU underused"));
 }

@@ -43,16 +43,14 @@ void explain_unreliable(const struct job_facts *facts, struct finding *finding)
     if (facts->job->damaged)
         finding_set_brief(finding, _("part of its record is lost"));
     if (facts->job->resized) {
-        finding_say(
-            finding,
-            _("It was resized while it ran, and Slurm then loses part of its use, so it is not judged."));
+        finding_say(finding, _("It was resized, so it is not judged. Slurm loses part of such a job's use."));
         finding_set_brief(finding, _("resized"));
         return;
     }
     if (figures->stale) {
         finding_say(finding,
-                    _("Its record says that it ran for %s, so it was probably never closed. It is left out "
-                      "of totals; ask your administrators to run sacctmgr show runawayjobs."),
+                    _("Its record, of %s, was probably never closed. Ask your administrators to run sacctmgr "
+                      "show runawayjobs. It is left out of totals."),
                     format_span(facts->job->elapsed_s).text);
         finding_set_brief(finding, _("stale record"));
     }
@@ -72,12 +70,12 @@ void explain_unreliable(const struct job_facts *facts, struct finding *finding)
     }
     if (lost_cpu_time(facts))
         finding_say(finding,
-                    _("Killed steps can lose their CPU time, so %s is only a lower bound. Judge it by a run "
-                      "that ends by itself."),
+                    _("Killed steps can lose their CPU time. Judge it by a run that ends by itself. Its %s "
+                      "is only a lower bound."),
                     format_pct(figures->cpu_pct).text);
     if (figures->cpu_doubt == DOUBT_TOO_HIGH)
         finding_say(finding,
-                    _("CPU use of %s is more than its CPUs can give: either it was not confined to them, or "
+                    _("CPU use of %s is more than its CPUs can give. Either it was not confined to them, or "
                       "the counter is wrong."),
                     format_pct(figures->cpu_pct).text);
     if (figures->cpu_doubt == DOUBT_IMPOSSIBLE || figures->mem_doubt == DOUBT_IMPOSSIBLE)
@@ -85,10 +83,10 @@ void explain_unreliable(const struct job_facts *facts, struct finding *finding)
                     _("One of Slurm's counters for it is impossibly large, so that figure is left out."));
     if (figures->mem_doubt == DOUBT_TOO_HIGH && !figures->out_of_memory)
         finding_say(finding,
-                    _("Memory use of %s is above the request: peaks at different times or shared pages were "
-                      "added, or the limit is not enforced."),
+                    _("Memory use of %s is above the request. Separate peaks or shared pages were added, or "
+                      "the limit is not enforced."),
                     format_pct(figures->mem_pct).text);
     if (figures->mem_doubt == DOUBT_INCOMPLETE && !facts->job->damaged)
-        finding_say(finding, _("Some of its steps have no memory figure or no task count, so it may have "
-                               "used more memory than shown."));
+        finding_say(finding, _("It may have used more memory than shown. Some of its steps have no memory "
+                               "figure or no task count."));
 }

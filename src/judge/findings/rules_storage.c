@@ -102,5 +102,6 @@ void storage_name_limit(const struct job_facts *facts, struct cause *cause)
     char *message = xasprintf("%s %s", cause->message, sentence);
     free(cause->message);
     cause->message = message;
-    free(sentence);
+    free(cause->summary);
+    cause->summary = sentence;
 }

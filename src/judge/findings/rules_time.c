@@ -36,11 +36,10 @@ enum severity judge_time_low(const struct job_facts *facts)
 
 void explain_time_low(const struct job_facts *facts, struct finding *finding)
 {
-    finding_say(finding,
-                _("It took %s of the %s that it asked for (%s). A shorter limit lets Slurm start it sooner."),
-                format_span(facts->job->elapsed_s).text, format_span(facts->job->limit_s).text,
-                format_pct(facts->figures.time_pct).text);
-    finding_set_brief(finding, _("%s of time used"), format_pct(facts->figures.time_pct).text);
+    finding_say(finding, _("It ended long before its time limit. Ask for less, and it starts sooner."));
+    finding_say(finding, _("It took %s of %s."), format_span(facts->job->elapsed_s).text,
+                format_span(facts->job->limit_s).text);
+    finding_set_brief(finding, _("time limit too long"));
 }
 
 enum severity judge_time_near_limit(const struct job_facts *facts)
@@ -103,13 +102,10 @@ static char *what_happened(const struct job_facts *facts)
     const struct job *job = facts->job;
     struct label limit = format_span(job->limit_s);
     if (job->got_own_signal)
-        return xasprintf(
-            _("It ended on the warning that its --signal asked for, shortly before its time limit of %s."),
-            limit.text);
+        return xasprintf(_("It ended on its own --signal, shortly before %s."), limit.text);
     if (facts_stopped_early(facts))
-        return xasprintf(
-            _("Slurm stopped it after %s, before its own time limit, as happens when a reservation ends."),
-            format_span(job->elapsed_s).text);
+        return xasprintf(_("Slurm stopped it early, after %s, as when a reservation ends."),
+                         format_span(job->elapsed_s).text);
     return job->limit_s > 0 ? xasprintf(_("It was stopped at its time limit of %s."), limit.text)
                             : xstrdup(_("It was stopped at its time limit."));
 }
@@ -130,10 +126,10 @@ static const char *what_to_do(const struct job_facts *facts, const char **brief)
         return _("End a session when you are done with it, since it is billed until then.");
     if (facts_looks_hung(facts)) {
         *brief = _("hung until limit");
-        return _("It looks hung, so more time would not help: see in its log what it waited for.");
+        return _("More time would not help: see in its log what it waited for.");
     }
     if (job->got_own_signal)
-        return _("Have the script or the program catch that signal and save its work, or ask for more time.");
+        return _("Have it catch that signal and save its work, or ask for more time.");
     return job->log && job->log->kept_growing
                ? _("Its log shows that it was still at work, so ask for more time.")
                : _("If its log shows that it was still making progress, ask for more time.");
@@ -155,6 +151,10 @@ void explain_timeout(const struct job_facts *facts, struct finding *finding)
 void timeout_reword(const struct job_facts *facts, struct cause *cause)
 {
     const char *brief = NULL;
+    if (facts->job->got_own_signal || facts_stopped_early(facts)) {
+        free(cause->summary);
+        cause->summary = what_happened(facts);
+    }
     free(cause->message);
     free(cause->remedy);
     free(cause->brief);

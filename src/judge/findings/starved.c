@@ -30,9 +30,9 @@ void starved_explain(const struct cpu_demand *demand, struct finding *finding)
     finding_say(finding, _("On %s the job lost %.0f%% of its CPU time waiting for a CPU."), demand->node,
                 starved_pct(demand));
     finding_say(finding, "%s",
-                starved_by_binding(demand) ? _("Its threads are bound to the same few cores: check "
-                                               "--cpu-bind, mpirun's --bind-to, taskset and OMP_PROC_BIND.")
-                                           : _("The node is crowded, and other work runs on the job's cores: "
-                                               "tell the administrators, or try another node."));
+                starved_by_binding(demand)
+                    ? _("Its threads are bound to the same cores: check --cpu-bind, --bind-to, taskset and "
+                        "OMP_PROC_BIND.")
+                    : _("Other work runs on its cores: tell the administrators, or try another node."));
     finding_set_brief(finding, "%s", _("waits for a CPU"));
 }

@@ -170,7 +170,7 @@ static void judge_use(const struct group *group, const struct config *config, st
                     job->cpus > 1
                         ? _("Ask for fewer CPUs, or check that the program is told how many it has.")
                         : _("CPU time alone does not show what they waited for."));
-        finding_set_brief(finding, _("CPU only %s"), format_pct(cpu_pct).text);
+        finding_set_brief(finding, _("CPUs underused"));
     }
     double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_bytes);
     bool judged = !peak->unfinished && !peak->out_of_memory && !peak->mem_doubted && peak->mem_bytes > 0 &&
@@ -181,7 +181,7 @@ static void judge_use(const struct group *group, const struct config *config, st
         (finding = add(out, config, RULE_mem_low, severity))) {
         finding_say(finding, _("Even the largest used only %s of its %s of memory. Ask for less."),
                     format_size(peak->mem_bytes).text, format_size(job->mem_bytes).text);
-        finding_set_brief(finding, _("memory only %s"), format_pct(mem_pct).text);
+        finding_set_brief(finding, _("memory underused"));
     }
 }
 

@@ -24,8 +24,8 @@
       N_("Its CPUs stay: a run that had to wait for them does not show how many it needs.")) \
     X(HUNG, "hung", N_("The time limit stays as it is, since the run looks hung.")) \
     X(GUESS, "guess", \
-      N_("A killed run does not show how much it needed, so this is a guess: twice what it had, or more " \
-         "if it was seen to use more. Check the next run.")) \
+      N_("This is a guess, so check the next run. A killed run does not show its need: it gets twice what " \
+         "it had, or more if it was seen to use more.")) \
     X(BY_PROGRESS, "by-progress", N_("The time comes from how far its log says it had got.")) \
     X(CPUS_UNCLEAR, "cpus-unclear", \
       N_("Cannot tell how many CPUs it needs from Slurm's figures; watch a run live.")) \

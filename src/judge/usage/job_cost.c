@@ -51,6 +51,14 @@ void job_cost_raise(struct job_cost *cost, const struct resource_request *grante
              seconds * cost->usage_factor * (double)requested_amount(granted, "billing", site, partition));
 }
 
+/* Rounded up, so that a short job does not read as free. */
+static struct label hours_at_most(double seconds)
+{
+    struct label label;
+    snprintf(label.text, sizeof label.text, "%.1f", seconds > 0 ? fmin(fmax(seconds / HOUR, 0.1), 1e20) : 0);
+    return label;
+}
+
 char *job_cost_describe(const struct job_cost *cost, const struct config *config)
 {
     if (isnan(cost->cpu_s))
@@ -58,12 +66,13 @@ char *job_cost_describe(const struct job_cost *cost, const struct config *config
     struct buf text = {0};
     bool priced = !isnan(money_for(config, cost->billing_s));
     if (cost->gpu_s > 0)
-        buf_printf(&text, _("%.1f CPU-hours and %.1f GPU-hours"), cost->cpu_s / HOUR, cost->gpu_s / HOUR);
+        buf_printf(&text, _("%s CPU-hours and %s GPU-hours"), hours_at_most(cost->cpu_s).text,
+                   hours_at_most(cost->gpu_s).text);
     else
-        buf_printf(&text, _("%.1f CPU-hours"), cost->cpu_s / HOUR);
+        buf_printf(&text, _("%s CPU-hours"), hours_at_most(cost->cpu_s).text);
     if (priced || (!isnan(cost->billing_s) && cost->billing_s != cost->cpu_s)) {
         buf_puts(&text, ", ");
-        buf_printf(&text, _("billed as %.1f hours"), cost->billing_s / HOUR);
+        buf_printf(&text, _("billed as %s hours"), hours_at_most(cost->billing_s).text);
     }
     if (priced)
         buf_printf(&text, " (%s)", format_money(config, cost->billing_s).text);

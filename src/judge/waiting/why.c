@@ -45,7 +45,7 @@ void why_suggest_time(struct why *why, const char *code, int64_t seconds, const 
 {
     char *change = xasprintf("TimeLimit=%s", format_clock(seconds).text);
     why_suggest(why, code, why_command(why->job, "update", change), "%s %s", because,
-                _("Slurm ends the job at its limit, and you cannot raise a lowered limit again."));
+                _("It is killed at that limit, which you cannot raise again."));
     free(change);
 }
 

@@ -179,8 +179,6 @@ void why_hold(struct why *why)
         why_suggest(why, "release", why_command(job, "update", "Reservation="), "%s",
                     _("Take it out of the reservation, and release it if it stays held."));
     } else {
-        if (str_eq(why->reason.name, "JobHeldUser"))
-            why_say(why, _("%s can release it."), job->user);
         why_suggest(why, "release", why_command(job, "release", NULL), "%s", _("Release it."));
     }
 }

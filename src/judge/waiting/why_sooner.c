@@ -48,10 +48,8 @@ static int64_t suggest_less_time(struct why *why)
         return enough;
     bool by_history = enough > 0 && enough <= why->job->limit_s / 2;
     if (has_no_time(why)) {
-        char *fact = xasprintf(
-            _("Its time limit is the partition's maximum, %s, as it is when no --time is given, and backfill "
-              "starts a job early only in a gap that long."),
-            format_clock(why_partition(why)->max_time_s).text);
+        char *fact = xasprintf(_("Without --time it has the partition's maximum, %s, which fits few gaps."),
+                               format_clock(why_partition(why)->max_time_s).text);
         if (by_history)
             why_suggest(why, "no-time", NO_COMMAND, "%s", fact);
         else
@@ -223,11 +221,9 @@ static void suggest_size(struct why *why)
     if (!matters || !partition || partition->total_nodes <= 0 || why->request.gpus ||
         why->request.exclusive || why->request.cpus >= partition->total_cpus / partition->total_nodes)
         return;
-    why_suggest(
-        why, "job-size", NO_COMMAND,
-        _("This site gives large jobs up to %s points of priority, so a job smaller than a node ranks lower. "
-          "Pack several such runs into one job, or use more nodes for less time."),
-        format_count(weight).text);
+    why_suggest(why, "job-size", NO_COMMAND,
+                _("Large jobs get up to %s points of priority here: pack several runs into one."),
+                format_count(weight).text);
 }
 
 void why_sooner(struct why *why)

@@ -4,7 +4,7 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { GAP = 2, MIN_SHRUNK = 10, HIDDEN = -GAP };
+enum { MIN_SHRUNK = 10, HIDDEN = -GRID_GAP };
 
 void grid_column(struct grid *grid, const char *title, unsigned flags)
 {
@@ -37,16 +37,16 @@ static int spare_in(const struct grid_column *column)
 
 static void fit(struct grid *grid, int width)
 {
-    int excess = -GAP - width;
+    int excess = -GRID_GAP - width;
     int spare = 0;
     VEC_EACH (column, &grid->columns) {
-        excess += column->width + GAP;
+        excess += column->width + GRID_GAP;
         spare += spare_in(column);
     }
     for (size_t i = grid->columns.len; i-- && excess > spare;) {
         struct grid_column *column = &grid->columns.at[i];
         if (column->flags & GRID_OPTIONAL) {
-            excess -= column->width + GAP;
+            excess -= column->width + GRID_GAP;
             spare -= spare_in(column);
             column->width = HIDDEN;
         }
@@ -72,6 +72,8 @@ void grid_draw_cell(struct page *page, const struct grid_column *column, enum st
 void grid_draw_titles(struct page *page, const struct grid_column *columns, size_t count, int gap)
 {
     for (const struct grid_column *column = columns; column < columns + count; column++) {
+        if (column->width >= 0)
+            page_note_title(page, column->title, column->width);
         grid_draw_cell(page, column, column->mark ? STYLE_MATCH : STYLE_HEADER, column->title, 0);
         if (column->width >= 0)
             page_cell(page, str_empty(column->mark) ? STYLE_HEADER : STYLE_MATCH, gap, ALIGN_LEFT,
@@ -81,18 +83,38 @@ void grid_draw_titles(struct page *page, const struct grid_column *columns, size
     page_newline(page);
 }
 
+struct grid_column *grid_fit(const struct grid *grid, const struct page *page)
+{
+    struct grid fitted = {0};
+    VEC_EACH (column, &grid->columns)
+        VEC_PUSH(&fitted.columns, *column);
+    if (page->height)
+        fit(&fitted, page->width);
+    return fitted.columns.at;
+}
+
+void grid_draw_row(struct page *page, const struct grid *grid, const struct grid_column *columns, size_t row)
+{
+    for (size_t i = 0; i < grid->columns.len; i++) {
+        const struct grid_cell *cell = &grid->cells.at[row * grid->columns.len + i];
+        grid_draw_cell(page, &columns[i], cell->style, cell->text, i + 1 < grid->columns.len ? GRID_GAP : 0);
+    }
+    page_newline(page);
+}
+
+const char *grid_sort_mark(const struct page *page, bool inverted)
+{
+    static const char *const arrows[2][2] = {{"▾", "▴"}, {"v", "^"}};
+    return arrows[page->ascii][inverted];
+}
+
 void grid_draw(struct grid *grid, struct page *page)
 {
-    if (page->height)
-        fit(grid, page->width);
-    grid_draw_titles(page, grid->columns.at, grid->columns.len, GAP);
-    for (size_t i = 0; i < grid->cells.len; i++) {
-        bool last = (i + 1) % grid->columns.len == 0;
-        grid_draw_cell(page, &grid->columns.at[i % grid->columns.len], grid->cells.at[i].style,
-                       grid->cells.at[i].text, last ? 0 : GAP);
-        if (last)
-            page_newline(page);
-    }
+    struct grid_column *columns = grid_fit(grid, page);
+    grid_draw_titles(page, columns, grid->columns.len, GRID_GAP);
+    for (size_t row = 0; row * grid->columns.len < grid->cells.len; row++)
+        grid_draw_row(page, grid, columns, row);
+    free(columns);
     grid_free(grid);
 }
 

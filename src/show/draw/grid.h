@@ -10,6 +10,8 @@
  * goes. */
 enum { GRID_RIGHT = 1, GRID_SHRINK = 2, GRID_OPTIONAL = 4 };
 
+enum { GRID_GAP = 2 };
+
 struct grid_column {
     const char *title; /* translated */
     unsigned flags;
@@ -33,6 +35,10 @@ void grid_put(struct grid *grid, enum style style, const char *text);
 void grid_printf(struct grid *grid, enum style style, const char *format, ...) PRINTF_LIKE(3, 4);
 /* Draws a line of titles and a line for each row, and frees the grid. */
 void grid_draw(struct grid *grid, struct page *page);
+/* For drawing some rows of a grid that is kept: its columns as they fit PAGE, which the caller frees. */
+struct grid_column *grid_fit(const struct grid *grid, const struct page *page);
+void grid_draw_row(struct page *page, const struct grid *grid, const struct grid_column *columns, size_t row);
+const char *grid_sort_mark(const struct page *page, bool inverted);
 /* For a grid that is not drawn. */
 void grid_free(struct grid *grid);
 

@@ -82,3 +82,13 @@ void log_text_draw_tail(struct page *page, const struct log_tail *tail, const st
     }
     free(trouble);
 }
+
+void log_text_draw_end(struct page *page, const struct log_window *log)
+{
+    size_t room = (size_t)MAX_OF(page_lines_left(page) - 2, 0);
+    if (!log || !log->lines.len || !room)
+        return;
+    widget_heading(page, _("The end of its log"));
+    for (size_t i = log->lines.len - MIN_OF(room, log->lines.len); i < log->lines.len; i++)
+        log_text_draw(page, &log->lines.at[i], &(struct log_look){0}, 0);
+}

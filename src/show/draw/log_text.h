@@ -17,5 +17,7 @@ int log_text_rows(const struct log_line *line, const struct log_look *look, int 
 void log_text_draw(struct page *page, const struct log_line *line, const struct log_look *look, int first);
 /* Under a heading, a failed job's last error lines or why it has no log; nothing for any other job. */
 void log_text_draw_tail(struct page *page, const struct log_tail *tail, const struct job *job);
+/* Under a heading, as many of the last lines of LOG as the page has room for. LOG may be NULL. */
+void log_text_draw_end(struct page *page, const struct log_window *log);
 
 #endif

@@ -1,5 +1,7 @@
 #include "show/draw/page.h"
 
+#include "util/sentences.h"
+#include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
 
@@ -10,8 +12,32 @@ void page_init(struct page *page, int width, int height, bool ascii)
     *page = (struct page){.width = MAX_OF(width, 1), .height = height, .ascii = ascii || !text_is_utf8()};
 }
 
+void page_init_part(struct page *page, const struct page *whole, int width, int height)
+{
+    page_init(page, width, height, whole->ascii);
+    page->verbose = whole->verbose;
+}
+
+int page_words(const struct page *page)
+{
+    int count = 0;
+    for (size_t i = 0; i < page->lines.len; i++) {
+        char *line = page_line_text(page, i);
+        count += words_in(line, strlen(line));
+        free(line);
+    }
+    return count;
+}
+
+bool page_wants_more(struct page *page)
+{
+    page->has_more = true;
+    return page->verbose;
+}
+
 void page_free(struct page *page)
 {
+    VEC_FREE(&page->titles);
     buf_free(&page->text);
     VEC_FREE(&page->spans);
     VEC_FREE(&page->lines);
@@ -59,6 +85,14 @@ void page_printf(struct page *page, enum style style, const char *format, ...)
     free(text);
 }
 
+void page_note_title(struct page *page, const char *title, int width)
+{
+    if (page->titles.len && page->titles.at[page->titles.len - 1].from >= page->column)
+        page->titles.len = 0;
+    VEC_PUSH(&page->titles, ((struct page_title){.from = page->column, .to = page->column + width}));
+    str_copy(page->titles.at[page->titles.len - 1].text.text, sizeof(struct label), title);
+}
+
 void page_repeat(struct page *page, enum style style, const char *text, int times)
 {
     while (times-- > 0)
@@ -95,7 +129,7 @@ void page_cell(struct page *page, enum style style, int width, enum align align,
 void page_newline(struct page *page)
 {
     size_t first = first_open_span(page);
-    VEC_PUSH(&page->lines, ((struct page_line){first, page->spans.len - first, 0}));
+    VEC_PUSH(&page->lines, ((struct page_line){.first_span = first, .span_count = page->spans.len - first}));
     page->column = 0;
 }
 
@@ -107,7 +141,11 @@ void page_select_line(struct page *page)
 
 void page_wrap(struct page *page, enum style style, const char *text)
 {
-    int indent = MIN_OF(page->column, page->width / 2);
+    page_wrap_from(page, MIN_OF(page->column, page->width / 2), style, text);
+}
+
+void page_wrap_from(struct page *page, int indent, enum style style, const char *text)
+{
     char *clean = text_clean(text ? text : "-");
     for (char *rest = clean, *start = clean; rest; start = rest) {
         const char *word = strsep(&rest, " ");
@@ -156,8 +194,8 @@ void page_print(const struct page *page, FILE *out, bool color)
     static const char *const codes[STYLE_COUNT] = {
         [STYLE_DIM] = "2",     [STYLE_BOLD] = "1",     [STYLE_HEADING] = "1",     [STYLE_GOOD] = "32",
         [STYLE_INFO] = "36",   [STYLE_WARNING] = "33", [STYLE_CRITICAL] = "1;31", [STYLE_CPU] = "32",
-        [STYLE_SYSTEM] = "31", [STYLE_IOWAIT] = "35",  [STYLE_MEMORY] = "36",     [STYLE_CACHE] = "33",
-        [STYLE_GPU] = "34",    [STYLE_HEADER] = "1",   [STYLE_MATCH] = "7",
+        [STYLE_SYSTEM] = "34", [STYLE_IOWAIT] = "35",  [STYLE_MEMORY] = "36",     [STYLE_CACHE] = "2",
+        [STYLE_GPU] = "35",    [STYLE_HEADER] = "1",   [STYLE_MATCH] = "7",
     };
     VEC_EACH (line, &page->lines) {
         if (line->span_count) {
@@ -180,9 +218,18 @@ void page_print(const struct page *page, FILE *out, bool color)
 
 void page_put_line(struct page *page, const struct page *from, size_t line)
 {
+    page->has_more |= from->has_more;
     for (size_t i = 0; line < from->lines.len && i < from->lines.at[line].span_count; i++) {
         const struct page_span *span = &from->spans.at[from->lines.at[line].first_span + i];
         page_printf(page, span->style, "%.*s", (int)span->len, from->text.data + span->start);
+    }
+}
+
+void page_append(struct page *page, const struct page *from)
+{
+    for (size_t line = 0; line < from->lines.len; line++) {
+        page_put_line(page, from, line);
+        page_newline(page);
     }
 }
 

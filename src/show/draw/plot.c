@@ -10,7 +10,7 @@ enum { MAX_SPARK = 20, MAX_DIGITS = 12 };
 static const struct {
     enum style style;
     const char *mark;
-} pens[] = {{STYLE_CPU, "*"}, {STYLE_MEMORY, "o"}, {STYLE_WARNING, "+"},
+} pens[] = {{STYLE_CPU, "*"}, {STYLE_MEMORY, "o"}, {STYLE_SYSTEM, "+"},
             {STYLE_GPU, "#"}, {STYLE_INFO, "@"},   {STYLE_PLAIN, "%"}};
 
 struct dots {

@@ -1,8 +1,13 @@
 #include "show/draw/widgets.h"
 
 #include "analysis/verdict.h"
+#include "util/alloc.h"
+#include "util/sentences.h"
 #include "util/text.h"
 #include "util/units.h"
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
 
 /* Any real use shows as at least one cell. */
 static int cells_for(double pct, int width)
@@ -13,10 +18,18 @@ static int cells_for(double pct, int width)
     return MIN_OF(MAX_OF(cells, 1), width);
 }
 
+const char *widget_bar_cell(const struct page *page)
+{
+    return page->ascii ? "|" : "▇";
+}
+
 void widget_bar(struct page *page, enum style style, int width, double pct)
 {
     int end = page->column + width;
-    page_repeat(page, style, "|", cells_for(pct, width));
+    if (width == 1)
+        widget_level(page, style, pct);
+    else
+        page_repeat(page, style, widget_bar_cell(page), cells_for(pct, width));
     page_pad(page, end);
 }
 
@@ -32,7 +45,7 @@ void widget_meter(struct page *page, int width, const struct meter_part *parts, 
     for (size_t i = 0; i < count; i++) {
         total += parts[i].pct > 0 ? parts[i].pct : 0;
         int until = MIN_OF(cells_for(total, inside), inside - label_width);
-        page_repeat(page, parts[i].style, "|", until - drawn);
+        page_repeat(page, parts[i].style, widget_bar_cell(page), until - drawn);
         drawn = until;
     }
     page_pad(page, start + inside - label_width);
@@ -66,11 +79,33 @@ void widget_field(struct page *page, const char *label, int column, enum style s
     page_wrap(page, style, value);
 }
 
-void widget_finding(struct page *page, const struct finding *finding)
+void widget_finding_cut(struct page *page, const struct finding *finding, int sentences)
 {
     enum severity alarm = finding_alarm(finding);
+    const char *message = finding->message;
+    size_t len = page->verbose ? strlen(message) : sentences_len(message, sentences);
+    page->has_more |= message[len] != '\0';
     page_printf(page, severity_style(alarm), "%s ", severity_mark(alarm));
-    page_wrap(page, alarm == SEVERITY_INFO ? STYLE_PLAIN : severity_style(alarm), finding->message);
+    page_wrapf(page, alarm == SEVERITY_INFO ? STYLE_PLAIN : severity_style(alarm), "%.*s",
+               (int)(len ? len : strlen(finding->brief)), len ? message : finding->brief);
+}
+
+void widget_finding(struct page *page, const struct finding *finding)
+{
+    widget_finding_cut(page, finding, rule_of_code(finding->code) == RULE_COUNT ? INT_MAX : 2);
+}
+
+void widget_finding_line(struct page *page, const struct finding *finding)
+{
+    int sentences = 2;
+    for (; sentences; sentences--) {
+        char *text = xstrndup(finding->message, sentences_len(finding->message, sentences));
+        bool fits = page->column + 3 + text_width(text) <= page->width;
+        free(text);
+        if (fits)
+            break;
+    }
+    widget_finding_cut(page, finding, sentences);
 }
 
 enum style severity_style(enum severity severity)

@@ -13,6 +13,8 @@ struct meter_part {
 
 /* These stay on the line. */
 
+/* What a bar is made of: a block, or "|". */
+const char *widget_bar_cell(const struct page *page);
 /* WIDTH columns of "|||   ". */
 void widget_bar(struct page *page, enum style style, int width, double pct);
 /* htop's "[|||||   LABEL]" in WIDTH columns, brackets included. */
@@ -27,7 +29,12 @@ void widget_level(struct page *page, enum style style, double pct);
 void widget_heading(struct page *page, const char *title);
 /* "label   value", the value wrapped at COLUMN. */
 void widget_field(struct page *page, const char *label, int column, enum style style, const char *value);
+/* What is so and what to do; all of it on a verbose page, and of a finding on a script. */
 void widget_finding(struct page *page, const struct finding *finding);
+/* The same with only so many SENTENCES, or with none its brief. */
+void widget_finding_cut(struct page *page, const struct finding *finding, int sentences);
+/* The same with as many as fit on one line. */
+void widget_finding_line(struct page *page, const struct finding *finding);
 
 enum style state_style(enum job_state state);
 enum style severity_style(enum severity severity);

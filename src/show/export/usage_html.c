@@ -125,7 +125,7 @@ char *usage_mail(const struct usage_report *report, const char *to)
 {
     struct page page;
     page_init(&page, MAIL_WIDTH, 0, true);
-    usage_page(&page, report);
+    usage_page(&page, report, NULL, NULL);
     char *body = page_text(&page);
     char *title = usage_span_title(report);
     char *html = page_of(report, title);

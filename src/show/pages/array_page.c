@@ -8,7 +8,7 @@
 #include "util/str.h"
 #include "util/text.h"
 
-enum { MAX_NODES = 4, MAX_CAUSES = 12, MAX_RESULTS = 20, MAX_CAUSES_IN_FULL = 4 };
+enum { MAX_NODES = 4, MAX_TASKS_WIDTH = 40, MAX_CAUSES = 12, MAX_RESULTS = 20, MAX_CAUSES_IN_FULL = 4 };
 
 static const char *const measure_labels[] = {N_("CPU"), N_("Memory"), N_("Time")};
 
@@ -70,29 +70,46 @@ void array_page_top(struct page *page, const struct array_report *report)
             draw_spread(page, measure, &report->summary.spreads[measure]);
 }
 
-static void end_line(struct page *page, enum style style, struct buf *rest)
+static void put_cause(struct grid *grid, const struct failure_group *cause)
 {
-    int room = MAX_OF(page->width - page->column, 10);
-    page_cell(page, style, MIN_OF(text_width(buf_str(rest)), room), ALIGN_LEFT, buf_str(rest));
-    page_newline(page);
-    buf_free(rest);
+    struct buf nodes = {0};
+    for (size_t i = 0; i < MIN_OF(cause->nodes.len, (size_t)MAX_NODES); i++)
+        buf_printf(&nodes, "%s%s (%zu)", i ? ", " : "", cause->nodes.at[i].node, cause->nodes.at[i].count);
+    if (cause->nodes.len > MAX_NODES)
+        buf_puts(&nodes, ", ...");
+    char *tasks = text_cut(str_or(cause->tasks, ""), MAX_TASKS_WIDTH);
+    grid_printf(grid, STYLE_PLAIN, "%zu", cause->jobs.len);
+    grid_put(grid, cause->state == STATE_CANCELLED ? STYLE_DIM : STYLE_CRITICAL, cause->words);
+    grid_put(grid, STYLE_PLAIN, tasks);
+    grid_put(grid, STYLE_PLAIN, buf_str(&nodes));
+    free(tasks);
+    buf_free(&nodes);
 }
 
-void array_page_cause(struct page *page, const struct failure_group *cause)
+static void put_outlier(struct grid *grid, const struct array_report *report, const struct outlier *outlier)
 {
-    page_printf(page, STYLE_PLAIN, "%5zu ", cause->jobs.len);
-    page_cell(page, STYLE_WARNING, MIN_OF(MAX_OF(page->width / 3, 19), 40), ALIGN_LEFT, cause->words);
-    page_put(page, STYLE_PLAIN, " ");
-    struct buf rest = {0};
-    for (size_t i = 0; i < MIN_OF(cause->nodes.len, (size_t)MAX_NODES); i++)
-        buf_printf(&rest, "%s%s (%zu)", i ? ", " : "", cause->nodes.at[i].node, cause->nodes.at[i].count);
-    if (cause->nodes.len > MAX_NODES)
-        buf_puts(&rest, ", ...");
-    if (cause->tasks) {
-        buf_join(&rest, "; ", "");
-        buf_printf(&rest, _("tasks %s"), cause->tasks);
-    }
-    end_line(page, STYLE_PLAIN, &rest);
+    const struct job *job = job_store_get(report->set->store, outlier->job);
+    grid_put(grid, STYLE_PLAIN, "1");
+    grid_printf(grid, STYLE_PLAIN, _("%s %s, where the median is %s"), _(measure_labels[outlier->measure]),
+                format_measure(outlier->measure, outlier->value).text,
+                format_measure(outlier->measure, report->summary.spreads[outlier->measure].median).text);
+    grid_put(grid, STYLE_PLAIN, job->key.kind == ID_TASK ? format_count(job->key.index).text : job->id);
+    grid_put(grid, STYLE_PLAIN, job->nodes);
+}
+
+void array_page_troubles(struct grid *grid, const struct array_report *report, size_t max_causes)
+{
+    const struct array_summary *summary = &report->summary;
+    if (!summary->causes.len && !summary->outliers.len)
+        return;
+    grid_column(grid, _("JOBS"), GRID_RIGHT);
+    grid_column(grid, _("WHAT STANDS OUT"), 0);
+    grid_column(grid, _("TASKS"), GRID_SHRINK);
+    grid_column(grid, _("NODES"), GRID_SHRINK);
+    for (size_t i = 0; i < MIN_OF(summary->causes.len, max_causes); i++)
+        put_cause(grid, &summary->causes.at[i]);
+    VEC_EACH (outlier, &summary->outliers)
+        put_outlier(grid, report, outlier);
 }
 
 void array_page_example(struct page *page, const struct array_report *report,
@@ -100,22 +117,12 @@ void array_page_example(struct page *page, const struct array_report *report,
 {
     if (!group->known || !group->known->evidence.len || group->known->code == CAUSE_CANCELLED)
         return;
-    char *title =
-        xasprintf(_("%s, as in %s"), group->words, job_store_get(report->set->store, group->jobs.at[0])->id);
+    const struct job *job = job_store_get(report->set->store, group->jobs.at[0]);
+    char *title = xasprintf(_("As in %s"), job->id);
     widget_heading(page, title);
-    cause_page(page, group->known, NULL);
+    cause_page(page, group->known,
+               &(struct cause_options){.directory = job->detail ? job->detail->work_dir : NULL});
     free(title);
-}
-
-void array_page_outlier(struct page *page, const struct array_report *report, const struct outlier *outlier)
-{
-    const struct job *job = job_store_get(report->set->store, outlier->job);
-    struct buf rest = {0};
-    buf_printf(&rest, _("%s: %s %s, where the median is %s"), job->id, _(measure_labels[outlier->measure]),
-               format_measure(outlier->measure, outlier->value).text,
-               format_measure(outlier->measure, report->summary.spreads[outlier->measure].median).text);
-    page_put(page, STYLE_PLAIN, "  ");
-    end_line(page, STYLE_PLAIN, &rest);
 }
 
 static void draw_advice(struct page *page, const struct array_report *report)
@@ -126,14 +133,16 @@ static void draw_advice(struct page *page, const struct array_report *report)
         job_set_facts(report->set, report->group->example, &example);
         /* The example's own findings are not on this page. */
         memset(example.verdicts, 0, sizeof example.verdicts);
-        example.verdicts[RULE_cpu_low] =
-            report->sizing.notes && report->findings.len ? SEVERITY_WARNING : SEVERITY_NONE;
+        example.verdicts[RULE_cpu_low] = report->sizing.notes && report->findings.len &&
+                                                 (!report->group->totals.unfinished || page_wants_more(page))
+                                             ? SEVERITY_WARNING
+                                             : SEVERITY_NONE;
         job_page_advice(page, &example, &report->sizing);
     } else if (array_report_advises(report)) {
         widget_heading(page, _("Resources that suit the largest of them"));
         job_page_resources(page, report->group->name, resources->cpus, resources->mem_bytes,
                            resources->limit_s);
-        job_page_notes(page, resources->notes);
+        job_page_notes(page, resources->notes, true);
     }
 }
 
@@ -163,21 +172,31 @@ void array_page_bottom(struct page *page, const struct array_report *report)
             page_newline(page);
         }
     }
-    if (report->findings.len)
-        widget_heading(page, _("Findings"));
-    VEC_EACH (finding, &report->findings)
+    bool is_first = true;
+    VEC_EACH (finding, &report->findings) {
+        bool is_told =
+            (report->summary.causes.len && str_listed("oom timeout failed hidden-failure", finding->code)) ||
+            (report->results.len && str_eq(finding->code, "diverged"));
+        if (is_told && !page_wants_more(page))
+            continue;
+        if (is_first)
+            page_newline(page);
         widget_finding(page, finding);
+        is_first = false;
+    }
     draw_advice(page, report);
 }
 
 void array_page(struct page *page, const struct array_report *report)
 {
     const struct array_summary *summary = &report->summary;
+    struct grid grid = {0};
     array_page_top(page, report);
-    if (summary->causes.len)
-        widget_heading(page, _("Failures, by cause and node"));
-    for (size_t i = 0; i < MIN_OF(summary->causes.len, (size_t)MAX_CAUSES); i++)
-        array_page_cause(page, &summary->causes.at[i]);
+    array_page_troubles(&grid, report, MAX_CAUSES);
+    if (grid.cells.len) {
+        page_newline(page);
+        grid_draw(&grid, page);
+    }
     if (summary->causes.len > MAX_CAUSES)
         page_wrap(page, STYLE_DIM, _("The rarer causes are in --json."));
     array_page_cause_notes(page, summary);
@@ -185,11 +204,10 @@ void array_page(struct page *page, const struct array_report *report)
         array_page_example(page, report, &summary->causes.at[i]);
     if (report->results.len) {
         page_newline(page);
-        results_page_table(page, &report->results, 0, MAX_RESULTS);
+        results_page_grid(&grid, &report->results, MAX_RESULTS);
+        grid_draw(&grid, page);
     }
-    if (summary->outliers.len)
-        widget_heading(page, _("Outliers"));
-    VEC_EACH (outlier, &summary->outliers)
-        array_page_outlier(page, report, outlier);
+    if (report->results.len > MAX_RESULTS)
+        page_wrapf(page, STYLE_DIM, _("%zu more below"), report->results.len - MAX_RESULTS);
     array_page_bottom(page, report);
 }

@@ -6,7 +6,9 @@
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
 #include "util/str.h"
+#include "util/text.h"
 #include "util/units.h"
+#include <stdlib.h>
 
 #include <inttypes.h>
 
@@ -100,6 +102,18 @@ void fold_describe(const struct fold *fold, struct buf *words)
               ngettext("%lld cancelled", "%lld cancelled", (unsigned long)fold->cancelled));
 }
 
+/* Whether it stands for jobs side by side, where a retry or a chain has one run that matters. */
+static bool counts_jobs(const struct job_row *row)
+{
+    const struct job *job = row->entry->job;
+    return row->fold && !(row->fold->title && job->work.kind < WORK_PIPELINE && job->key.kind == ID_PLAIN);
+}
+
+static int64_t ended_in(const struct fold *fold)
+{
+    return fold->done + fold->failed + fold->timed_out + fold->cancelled;
+}
+
 FILL(state)
 {
     enum { MAX_NAME = 10 };
@@ -109,8 +123,7 @@ FILL(state)
     cell->text = strlen(state_name(state)) <= MAX_NAME ? state_name(state) : state_short_name(state);
     if (state == STATE_OUT_OF_MEMORY)
         cell->text = "OUT_OF_MEM";
-    if (!row->fold || (row->fold->title && row->entry->job->work.kind < WORK_PIPELINE &&
-                       row->entry->job->key.kind == ID_PLAIN))
+    if (!counts_jobs(row))
         return;
     struct buf words = {0};
     fold_describe(row->fold, &words);
@@ -124,6 +137,14 @@ SORT_KEY(state, ((struct sort_key){.number = job->state}))
 FILL(time)
 {
     const struct job *job = row->entry->job;
+    if (counts_jobs(row) && !cell->has_state) {
+        int64_t all = ended_in(row->fold) + row->fold->running + row->fold->waiting;
+        if (row->section == SECTION_ENDED)
+            print(cell, ngettext("%s job", "%s jobs", (unsigned long)all), format_count(all).text);
+        else
+            print(cell, _("%s of %s"), format_count(ended_in(row->fold)).text, format_count(all).text);
+        return;
+    }
     int64_t elapsed = job_phase(job) == PHASE_WAITING ? UNKNOWN : entry_elapsed(row->entry, now);
     if (elapsed > MINUTE) /* seconds would only cost columns, and a repaint */
         elapsed -= elapsed % MINUTE;
@@ -167,6 +188,31 @@ FILL(mem)
 }
 SORT_KEY(mem, size_key(mem_of(row)))
 
+double job_row_progress(const struct job_row *row)
+{
+    const struct job *job = row->entry->job;
+    if (row->section != SECTION_RUNNING && !row->nested)
+        return NAN;
+    if (counts_jobs(row)) {
+        double done = 100 * (double)ended_in(row->fold);
+        VEC_EACH (entry, &row->fold->members)
+            done += job_progress((*entry)->job) ? fmax(job_progress((*entry)->job)->pct, 0) : 0;
+        return done > 0 ? done / (double)(ended_in(row->fold) + row->fold->running + row->fold->waiting)
+                        : NAN;
+    }
+    if (row->fold && job->work.done_pct)
+        return job->work.done_pct;
+    return job_progress(job) ? job_progress(job)->pct : NAN;
+}
+
+FILL(work)
+{
+    cell->pct = floor(job_row_progress(row));
+    cell->style = STYLE_INFO;
+    print(cell, "%s", isnan(cell->pct) ? "" : format_pct(cell->pct).text);
+}
+SORT_KEY(work, size_key(job_row_progress(row)))
+
 FILL(reserved)
 {
     print(cell, "%s", format_size_short(row->entry->job->mem_alloc_bytes).text);
@@ -175,7 +221,7 @@ SORT_KEY(reserved, size_key((double)job->mem_alloc_bytes))
 
 FILL(submitted)
 {
-    print(cell, "%s", format_time_near(row->entry->job->submit, now).text);
+    print(cell, "%s", format_time_soon(row->entry->job->submit, now).text);
 }
 SORT_KEY(submitted, size_key((double)job->submit))
 
@@ -188,7 +234,7 @@ FILL(age)
 SORT_KEY(age, size_key((double)row->entry->measured_at))
 
 /* A job without figures must never read as a healthy one. */
-static const char *note_without_finding(const struct entry *entry)
+static const char *note_without_finding(const struct entry *entry, bool has_state)
 {
     const struct monitor *monitor = entry->monitor;
     const struct job *job = entry->job;
@@ -201,6 +247,8 @@ static const char *note_without_finding(const struct entry *entry)
         return entry->tried_ms && !monitor_usage_feed(monitor)->query ? _("no usage figures")
                                                                       : _("not checked yet");
     }
+    if (job->state == STATE_COMPLETED && !has_state)
+        return _("done");
     if (job_phase(job) != PHASE_RUNNING && !job->accounted)
         return monitor_accounting_feed(monitor)->error ? _("no accounting") : _("awaiting figures");
     if (!measured)
@@ -227,37 +275,63 @@ static bool print_best(const struct fold *fold, struct cell *cell)
     return has_best;
 }
 
-FILL(note)
+/* What there is to say of a row that needs no look. Returns whether there was anything. */
+static bool print_news(const struct job_row *row, int64_t now, struct cell *cell)
 {
-    if (row->fold && job_row_severity(row) < SEVERITY_WARNING && print_best(row->fold, cell))
-        return;
+    const struct job *job = row->entry->job;
+    int64_t end = row->fold ? now + row->fold->ends_in_s : job_expected_end(job);
+    bool is_usual =
+        job->state == STATE_RUNNING || job->state == STATE_PENDING || job_phase(job) == PHASE_ENDED;
+    if (row->fold && print_best(row->fold, cell))
+        return true;
+    if (!cell->has_state && !counts_jobs(row) && (!is_usual || job->state == STATE_CANCELLED))
+        print(cell, "%s", is_usual ? _("cancelled") : state_name(job->state));
+    else if (!row->fold && job_expects_overrun(job))
+        print(cell, "%s", _("may time out"));
+    else if (end > now)
+        print(cell, _("ends ~%s"), format_time_soon(end, now).text);
+    else if (!row->fold && job->state == STATE_RUNNING && job->log && job->log->notebook)
+        print(cell, "%s", _("notebook is ready"));
+    return cell->text;
+}
+
+static void print_note(const struct job_row *row, int64_t now, struct cell *cell)
+{
     const struct entry *entry = row->entry;
-    const struct job_progress *progress = row->fold ? NULL : job_progress(entry->job);
-    if (row->fold && row->fold->ends_in_s > 0 && job_row_severity(row) < SEVERITY_WARNING) {
-        print(cell, _("ends about %s"), format_time_near(now + row->fold->ends_in_s, now).text);
-    } else if (progress && !isnan(progress->pct) && job_row_severity(row) < SEVERITY_WARNING) {
-        int64_t end = job_expected_end(entry->job);
-        if (job_expects_overrun(entry->job))
-            print(cell, _("%s done, may time out"), format_pct(floor(progress->pct)).text);
-        else if (end >= now)
-            print(cell, _("%s done, ends ~%s"), format_pct(floor(progress->pct)).text,
-                  format_time_near(end, now).text);
-        else
-            print(cell, _("%s done"), format_pct(floor(progress->pct)).text);
-    } else if (!row->fold && entry->job->state == STATE_RUNNING && entry->job->log &&
-               entry->job->log->notebook && job_row_severity(row) < SEVERITY_WARNING) {
-        cell->text = _("notebook is ready");
-    } else if (job_row_note(row)) {
+    enum severity severity = job_row_severity(row);
+    if (severity < SEVERITY_WARNING && print_news(row, now, cell))
+        return;
+    if (job_row_note(row)) {
         cell->text = job_row_note(row);
-        cell->style = job_row_severity(row) > SEVERITY_INFO ? severity_style(job_row_severity(row))
-                      : row->fold && row->fold->title       ? STYLE_PLAIN
-                                                            : STYLE_DIM;
+        cell->style = severity > SEVERITY_INFO        ? severity_style(severity)
+                      : row->fold && row->fold->title ? STYLE_PLAIN
+                                                      : STYLE_DIM;
     } else if (job_phase(entry->job) == PHASE_WAITING) {
         print(cell, "%s", reason_brief(entry->job->reason).text);
         cell->style = entry->severity ? severity_style(entry->severity) : STYLE_PLAIN;
+    } else if (counts_jobs(row) && !cell->has_state) {
+        struct buf words = {0};
+        fold_describe(row->section == SECTION_ENDED
+                          ? row->fold
+                          : &(struct fold){.running = row->fold->running, .waiting = row->fold->waiting},
+                      &words);
+        print(cell, "%s",
+              row->section == SECTION_ENDED && row->fold->done == ended_in(row->fold) ? _("done")
+                                                                                      : buf_str(&words));
+        buf_free(&words);
     } else {
-        cell->text = note_without_finding(entry);
+        cell->text = note_without_finding(entry, cell->has_state);
         cell->style = STYLE_DIM;
+    }
+}
+
+FILL(note)
+{
+    print_note(row, now, cell);
+    if (strlen(cell->text) > MAX_NOTE_WIDTH) {
+        char *cut = text_cut(cell->text, i18n_limit(MAX_NOTE_WIDTH));
+        print(cell, "%s", cut);
+        free(cut);
     }
 }
 SORT_KEY(note, text_key(str_or(job_row_note(row), job->reason)))
@@ -276,13 +350,13 @@ const struct job_column job_columns[JOB_COLUMN_COUNT] = {
     {"partition", N_("PARTITION"), N_("the partition"), SHOWN_IF_ROOM, 9, 14, 6, ALIGN_LEFT, false,
      USES(partition)},
     {"qos", N_("QOS"), N_("the quality of service"), SHOWN_NEVER, 6, 14, 8, ALIGN_LEFT, false, USES(qos)},
-    {"state", N_("STATE"), N_("Slurm's state; for an array, its tasks in each"), SHOWN_ALWAYS, 10, 24, 19,
-     ALIGN_LEFT, false, USES(state)},
+    {"state", N_("STATE"), N_("Slurm's state; for an array, its tasks in each"), SHOWN_WITHOUT_SECTIONS, 10,
+     24, 19, ALIGN_LEFT, false, USES(state)},
     {"priority", N_("PRIORITY"), N_("Slurm's priority"), SHOWN_NEVER, 10, 10, 8, ALIGN_RIGHT, false,
      USES(priority)},
     {"submitted", N_("SUBMITTED"), N_("when it was submitted"), SHOWN_IF_ROOM, 16, 16, 3, ALIGN_RIGHT, false,
      USES(submitted)},
-    {"time", N_("TIME/LIMIT"), N_("run time and time limit"), SHOWN_ALWAYS, 14, 16, 15, ALIGN_RIGHT, false,
+    {"time", N_("TIME"), N_("run time and time limit"), SHOWN_ALWAYS, 14, 16, 15, ALIGN_RIGHT, false,
      USES(time)},
     {"nodes", N_("NODES"), N_("where it runs"), SHOWN_ALWAYS, 8, 28, 9, ALIGN_LEFT, false, USES(nodes)},
     {"cpus", N_("CPUS"), N_("CPUs reserved"), SHOWN_ALWAYS, 6, 6, 11, ALIGN_RIGHT, false, USES(cpus)},
@@ -293,9 +367,11 @@ const struct job_column job_columns[JOB_COLUMN_COUNT] = {
      USES(cpu)},
     {"mem", N_("MEM"), N_("how much of its memory it has used"), SHOWN_ALWAYS, 4, 4, 12, ALIGN_RIGHT, true,
      USES(mem)},
-    {"age", N_("AGE"), N_("how old a running job's figures are"), SHOWN_IF_ROOM, 6, 6, 7, ALIGN_RIGHT, false,
+    {"work", N_("WORK"), N_("how much of its work is done"), SHOWN_WITH_PROGRESS, 4, 4, 12, ALIGN_RIGHT, true,
+     USES(work)},
+    {"age", N_("AGE"), N_("how old a running job's figures are"), SHOWN_NEVER, 6, 6, 7, ALIGN_RIGHT, false,
      USES(age)},
-    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 26, 48, 18, ALIGN_LEFT,
+    {"note", N_("NOTE"), N_("the worst finding, or why it waits"), SHOWN_ALWAYS, 22, 40, 18, ALIGN_LEFT,
      false, USES(note)},
 };
 

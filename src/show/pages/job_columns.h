@@ -13,6 +13,7 @@ struct sort_key {
 };
 
 struct cell {
+    bool has_state;   /* given to the column: the row shows its state elsewhere */
     const char *text; /* NULL for unknown; may point into the job or into scratch */
     enum style style;
     double pct;     /* for a column with a bar */
@@ -25,6 +26,8 @@ struct cell {
 enum presence {
     SHOWN_ALWAYS,
     SHOWN_IF_ROOM,
+    SHOWN_WITHOUT_SECTIONS,
+    SHOWN_WITH_PROGRESS,
     SHOWN_WITH_GPUS,
     SHOWN_WITH_USERS,
     SHOWN_WITH_CLUSTERS,
@@ -43,7 +46,7 @@ struct job_column {
     struct sort_key (*sort_key)(const struct job_row *row);
 };
 
-enum { JOB_COLUMN_COUNT = 19 };
+enum { JOB_COLUMN_COUNT = 20 };
 extern const struct job_column job_columns[JOB_COLUMN_COUNT];
 
 const struct job_column *job_column_named(const char *name);
@@ -52,5 +55,7 @@ char *job_column_unknown(const char *name);
 
 /* Appends "8 done, 7 failed, 1 timed out". */
 void fold_describe(const struct fold *fold, struct buf *words);
+/* How far the row has got, from 0 to 100; or NAN. */
+double job_row_progress(const struct job_row *row);
 
 #endif

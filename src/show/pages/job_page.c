@@ -6,31 +6,35 @@
 #include "show/draw/grid.h"
 #include "show/draw/plot.h"
 #include "show/draw/widgets.h"
-#include "show/pages/cause_page.h"
+#include "show/pages/answer_page.h"
+#include "util/loop.h"
+#include "util/sentences.h"
 #include "util/str.h"
 #include "util/text.h"
+#include <string.h>
 
 #include <inttypes.h>
 
 enum { MAX_STEPS = 12 };
 
-void job_page_title(struct page *page, const struct job *job)
+void job_page_title(struct page *page, const struct job *job, bool with_place)
 {
     page_printf(page, STYLE_HEADING, "%s%s%s", job->id, job->name ? " " : "", str_or(job->name, ""));
     if (job->state != STATE_UNKNOWN)
-        page_printf(page, state_style(job->state), "  %s", state_name(job->state));
-    page_newline(page);
+        page_printf(page, job->work.superseded_by ? STYLE_DIM : state_style(job->state), "  %s",
+                    state_name(job->state));
     struct buf facts = {0};
     const char *const known[] = {job->user, job->cluster, job->partition, job->nodes};
-    for (size_t i = 0; i < COUNT_OF(known); i++)
+    for (size_t i = page->verbose ? 0 : COUNT_OF(known) - with_place; i < COUNT_OF(known); i++)
         if (known[i])
             buf_join(&facts, ", ", known[i]);
-    if (job->end > 0 && job_phase(job) == PHASE_ENDED) {
+    if (job->end > 0 && job_phase(job) == PHASE_ENDED && (with_place || page->verbose)) {
         buf_join(&facts, ", ", "");
-        buf_printf(&facts, _("ended %s"), format_time(job->end).text);
+        buf_printf(&facts, _("ended %s"),
+                   (page->verbose ? format_time(job->end) : format_time_soon(job->end, clock_now())).text);
     }
-    if (facts.len)
-        page_wrap(page, STYLE_DIM, buf_str(&facts));
+    page_put(page, STYLE_PLAIN, "  ");
+    page_wrap(page, STYLE_DIM, buf_str(&facts));
     buf_free(&facts);
 }
 
@@ -61,6 +65,8 @@ static void draw_cpu(struct page *page, const struct job *job, const struct asse
     start_gauge(page, _("CPU"), figures->cpu_pct,
                 style == STYLE_GOOD && figures->cpu_doubt ? STYLE_INFO : style);
     unsigned long cpus = (unsigned long)MAX_OF(job->cpus, 0);
+    if (figures->cpu_doubt == DOUBT_KILLED && !isnan(figures->cpu_pct))
+        page_printf(page, STYLE_PLAIN, "%s ", _("or more,"));
     if (job->cpus <= 0)
         page_wrap(page, STYLE_DIM, _("unknown"));
     else if (isnan(figures->cpu_pct))
@@ -69,12 +75,12 @@ static void draw_cpu(struct page *page, const struct job *job, const struct asse
         page_wrapf(page, STYLE_PLAIN, ngettext("of %d CPU so far; %s now", "of %d CPUs so far; %s now", cpus),
                    job->cpus, format_pct(figures->cpu_now_pct).text);
     else if (job->cpus == 1 || efficiency_cores(job, figures) < 0.05)
-        page_wrapf(page, STYLE_PLAIN,
-                   ngettext("its CPU was busy %s of the time", "its CPUs were busy %s of the time", cpus),
-                   format_pct(figures->cpu_pct).text);
+        page_wrapf(page, STYLE_PLAIN, ngettext("of %d CPU", "of %d CPUs", cpus), job->cpus);
     else if (isnan(figures->cpu_s))
         page_wrapf(page, STYLE_PLAIN, _("%.1f of %d CPUs busy while watched"), efficiency_cores(job, figures),
                    job->cpus);
+    else if (!page_wants_more(page))
+        page_wrapf(page, STYLE_PLAIN, _("%.1f of %d CPUs"), efficiency_cores(job, figures), job->cpus);
     else
         page_wrapf(page, STYLE_PLAIN, _("%.1f of %d CPUs busy, %s of CPU time"),
                    efficiency_cores(job, figures), job->cpus, format_span(llround(figures->cpu_s)).text);
@@ -97,7 +103,8 @@ static void draw_memory(struct page *page, const struct job *job, const struct a
                    format_size(figures->fullest.used_bytes).text,
                    format_size(figures->fullest.limit_bytes).text,
                    str_or(figures->fullest.name, _("one node")), used.text, given.text);
-    else if (job->tasks > 1 && figures->basis != BASIS_SO_FAR && !figures->mem_without_cache)
+    else if (job->tasks > 1 && figures->basis != BASIS_SO_FAR && !figures->mem_without_cache &&
+             page_wants_more(page))
         page_wrapf(page, STYLE_PLAIN, _("%s of %s, adding the tasks' peaks"), used.text, given.text);
     else
         page_wrapf(page, STYLE_PLAIN, _("%s of %s"), used.text, given.text);
@@ -145,30 +152,6 @@ static const char *basis_note(const struct job *job, const struct efficiency *fi
                : NULL;
 }
 
-bool job_page_cause(struct page *page, const struct job_facts *facts, const struct assessment *assessment)
-{
-    const struct job *job = facts->job;
-    const struct cause *cause = assessment->cause;
-    const char *no_cause = job->log ? job->log->no_cause : NULL;
-    bool planned = facts->verdicts[RULE_timeout] == SEVERITY_INFO;
-    if (cause ? cause->code == CAUSE_CANCELLED || planned : !no_cause || facts->ending != ENDING_FAILED)
-        return false;
-    if (facts->verdicts[RULE_hidden_failure])
-        page_wrap(page, STYLE_CRITICAL,
-                  _("Slurm calls it COMPLETED, but its log ends in a fatal error. With set -e, the script "
-                    "would stop there and fail."));
-    cause_page(page, cause, no_cause);
-    return true;
-}
-
-bool job_page_cause_covers(const struct assessment *assessment, const struct finding *finding)
-{
-    const struct cause *cause = assessment->cause;
-    return cause && finding->severity == SEVERITY_CRITICAL && cause->code != CAUSE_CANCELLED &&
-           (str_listed("failed hidden-failure", finding->code) ||
-            (str_eq(finding->code, "timeout") && cause->code == CAUSE_TIME_LIMIT));
-}
-
 void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment)
 {
     if (assessment->figures.basis == BASIS_NOT_STARTED) {
@@ -180,43 +163,20 @@ void job_page_gauges(struct page *page, const struct job *job, const struct asse
             page_wrap(page, STYLE_INFO, _("It never started, so it has no figures."));
         return;
     }
-    draw_cpu(page, job, assessment);
-    draw_memory(page, job, assessment);
+    /* Beside a cause, what was never measured only distracts. */
+    bool is_explained = assessment->cause && assessment->ending == ENDING_FAILED;
+    if (!is_explained || !isnan(assessment->figures.cpu_pct) || page_wants_more(page))
+        draw_cpu(page, job, assessment);
+    if (!is_explained || assessment->figures.mem_used_bytes >= 0 || page_wants_more(page))
+        draw_memory(page, job, assessment);
     draw_time(page, job, assessment);
     if (job->gpus > 0)
         draw_gpus(page, job, assessment);
     const char *note = basis_note(job, &assessment->figures);
-    if (note)
+    bool state_says_it = assessment->figures.basis == BASIS_CUT_SHORT ||
+                         (assessment->figures.basis == BASIS_SO_FAR && !isnan(assessment->figures.cpu_pct));
+    if (note && (!state_says_it || job->ran_again || page_wants_more(page)))
         page_wrap(page, STYLE_INFO, note);
-}
-
-void job_page_findings(struct page *page, const struct job_facts *facts, const struct assessment *assessment)
-{
-    const struct efficiency *figures = &assessment->figures;
-    if (figures->basis == BASIS_NOT_STARTED && !assessment->findings.len)
-        return;
-    size_t shown = 0;
-    VEC_EACH (finding, &assessment->findings) {
-        if (job_page_cause_covers(assessment, finding))
-            continue;
-        if (!shown++)
-            widget_heading(page, _("Findings"));
-        widget_finding(page, finding);
-    }
-    if (assessment->ending == ENDING_FAILED)
-        return;
-    if (!assessment->findings.len && !figures->cpu_doubt && facts_ran_long(facts))
-        widget_heading(page, _("Findings"));
-    if (!figures->cpu_doubt && !facts_ran_long(facts)) {
-        if (!assessment->findings.len)
-            page_newline(page);
-        page_wrapf(page, STYLE_DIM, _("Under-use is judged only after %s of running."),
-                   format_span((int64_t)facts->config->findings_min_runtime).text);
-    } else if (assessment->waits_for || facts->job->files == FACT_LOADING) {
-        page_wrap(page, STYLE_DIM, _("checking..."));
-    } else if (!assessment->findings.len && !figures->cpu_doubt) {
-        page_wrap(page, STYLE_GOOD, _("Nothing is amiss."));
-    }
 }
 
 static void say_saving(struct page *page, const struct job *job, const struct sizing *sizing)
@@ -251,16 +211,30 @@ static void say_saving(struct page *page, const struct job *job, const struct si
 
 void job_page_reasons(struct page *page, const struct job *job, const struct sizing *sizing)
 {
-    if (sizing_changes(sizing))
+    if (sizing_changes(sizing) && page_wants_more(page))
         say_saving(page, job, sizing);
-    job_page_notes(page, sizing->notes);
+    else if (sizing->saved_bill_pct >= 0.5)
+        page_wrapf(page, STYLE_PLAIN, _("That is billed %s less."), format_pct(sizing->saved_bill_pct).text);
+    job_page_notes(page, sizing->notes, sizing_changes(sizing));
 }
 
-void job_page_notes(struct page *page, unsigned notes)
+void job_page_notes(struct page *page, unsigned notes, bool has_advice)
 {
-    for (enum sizing_note note = 0; note < NOTE_COUNT; note++)
-        if (notes & 1U << note)
-            page_wrap(page, STYLE_DIM, sizing_note_text(note));
+    /* Without these the advice would be followed wrongly, or in vain. */
+    const unsigned needed = NOTE_BIT(FIXED_MEM) | NOTE_BIT(ASSUMES_THREADS) | NOTE_BIT(MEM_CAPPED) |
+                            NOTE_BIT(TIME_CAPPED) | NOTE_BIT(COMMAND_LINE);
+    const unsigned useful = NOTE_BIT(GUESS) | NOTE_BIT(FEWER_RANKS) | NOTE_BIT(FIXED_CPUS);
+    for (enum sizing_note note = 0; note < NOTE_COUNT; note++) {
+        if (!(notes & 1U << note))
+            continue;
+        const char *text = sizing_note_text(note);
+        bool is_needed = needed & 1U << note;
+        size_t len = is_needed || page_wants_more(page) ? strlen(text) : sentences_len(text, 1);
+        bool fits = page_words(page) + words_in(text, len) <= i18n_limit(REPORT_WORDS);
+        if (page->verbose || is_needed || !has_advice || (fits && useful & 1U << note))
+            page_wrapf(page, STYLE_DIM, "%.*s", (int)len, text);
+        has_advice = true; /* one reason for giving none will do */
+    }
 }
 
 void job_page_resources(struct page *page, const char *name, int64_t cpus, int64_t mem_bytes, int64_t limit_s)
@@ -407,10 +381,9 @@ void job_page_work(struct page *page, const struct job *job, int64_t now)
                 progress->will_time_out && !job->work.continues ? STYLE_CRITICAL : STYLE_GOOD);
     if (end >= now)
         page_wrapf(page, STYLE_PLAIN,
-                   job_expects_overrun(job) && !job->work.continues
-                       ? _("would end about %s, in %s, which is past its limit")
-                       : _("ends about %s, in %s"),
-                   format_time_near(end, now).text, format_span_rough(end - now).text);
+                   job_expects_overrun(job) && !job->work.continues ? _("would end about %s, in %s")
+                                                                    : _("ends about %s, in %s"),
+                   format_time_soon(end, now).text, format_span_rough(end - now).text);
     else
         page_wrap(page, STYLE_DIM, _("by its log; no estimate of its end yet"));
 }

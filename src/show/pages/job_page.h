@@ -7,23 +7,19 @@
 #include "judge/sizing/sizing.h"
 #include "show/draw/page.h"
 
-void job_page_title(struct page *page, const struct job *job);
-/* Why it failed, or that nothing shows why; nothing for any other job. Returns whether it wrote anything. */
-bool job_page_cause(struct page *page, const struct job_facts *facts, const struct assessment *assessment);
-/* Whether that has said all that FINDING does. */
-bool job_page_cause_covers(const struct assessment *assessment, const struct finding *finding);
+/* WITH_PLACE adds its nodes and when it ended. */
+void job_page_title(struct page *page, const struct job *job, bool with_place);
 /* How far a running job has got, or else its last line; nothing for any other. */
 void job_page_work(struct page *page, const struct job *job, int64_t now);
 /* The same, under its main metrics. */
 void job_page_progress(struct page *page, const struct job *job, int64_t now);
 /* The gauges, and what stretch of the job they describe. */
 void job_page_gauges(struct page *page, const struct job *job, const struct assessment *assessment);
-void job_page_findings(struct page *page, const struct job_facts *facts, const struct assessment *assessment);
 /* Nothing where there is nothing to change or to explain. */
 void job_page_advice(struct page *page, const struct job_facts *facts, const struct sizing *sizing);
 /* What the advice saves, and its notes. */
 void job_page_reasons(struct page *page, const struct job *job, const struct sizing *sizing);
-void job_page_notes(struct page *page, unsigned notes);
+void job_page_notes(struct page *page, unsigned notes, bool has_advice);
 void job_page_steps(struct page *page, const struct job *job);
 
 /* A workflow's settings in its own language; UNKNOWN leaves one out. */

@@ -5,11 +5,15 @@
 #include "show/draw/log_text.h"
 #include "show/draw/plot.h"
 #include "show/draw/widgets.h"
+#include "show/pages/answer_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/results_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/units.h"
+
+/* For a cause with its quotes, and the end of the log too. */
+enum { MIN_LINES_FOR_BOTH = 24 };
 
 static void draw_rule(const struct job_row *row, int64_t now, struct page *page)
 {
@@ -19,7 +23,7 @@ static void draw_rule(const struct job_row *row, int64_t now, struct page *page)
     page_repeat(page, STYLE_DIM, rule, 2);
     page_printf(page, STYLE_BOLD, " %s ", job->id);
     if (job_phase(job) == PHASE_WAITING)
-        page_printf(page, STYLE_DIM, _("waits in %s (%s); Enter tells why "), str_or(job->partition, "-"),
+        page_printf(page, STYLE_DIM, _("waits in %s (%s) "), str_or(job->partition, "-"),
                     str_or(job->reason, "-"));
     else if (job->nodes)
         page_printf(page, STYLE_DIM, _("on %s "), job->nodes);
@@ -30,7 +34,7 @@ static void draw_rule(const struct job_row *row, int64_t now, struct page *page)
         page_printf(page, STYLE_DIM, _("(figures from %s ago) "),
                     format_span(MAX_OF(now - measured, 0)).text);
     else if (job->end > 0)
-        page_printf(page, STYLE_DIM, _("(ended %s) "), format_time_near(job->end, now).text);
+        page_printf(page, STYLE_DIM, _("(ended %s) "), format_time_soon(job->end, now).text);
     page_repeat(page, STYLE_DIM, rule, page->width - page->column);
     page_newline(page);
 }
@@ -51,20 +55,10 @@ static void draw_fold_rule(const struct job_row *row, struct page *page)
     buf_free(&words);
 }
 
-static void draw_findings(const struct findings *findings, const struct assessment *with_cause, bool brief,
-                          struct page *page)
+static void draw_findings(const struct findings *findings, bool brief, struct page *page)
 {
-    VEC_EACH (finding, findings) {
-        if (brief)
-            page_wrap(page,
-                      finding_alarm(finding) > SEVERITY_INFO ? severity_style(finding_alarm(finding))
-                                                             : STYLE_PLAIN,
-                      finding->message);
-        else if (!with_cause || !job_page_cause_covers(with_cause, finding))
-            widget_finding(page, finding);
-        if (brief)
-            break;
-    }
+    for (size_t i = 0; i < (brief ? MIN_OF(findings->len, 1) : findings->len); i++)
+        widget_finding(page, &findings->at[i]);
 }
 
 static void draw_fold(const struct job_row *row, int64_t now, bool brief, struct page *page)
@@ -80,15 +74,15 @@ static void draw_fold(const struct job_row *row, int64_t now, bool brief, struct
         findings_drop(&findings, "diverged");
     bool has_failures = findings_worst(&findings) == SEVERITY_CRITICAL;
     if (has_failures)
-        draw_findings(&findings, NULL, brief, page);
+        draw_findings(&findings, brief, page);
     if (results.len)
         results_page_summary(page, &results, UNKNOWN);
     if (!has_failures)
-        draw_findings(&findings, NULL, brief, page);
+        draw_findings(&findings, brief, page);
     array_results_free(&results);
     if (row->fold->ends_in_s > 0)
         page_wrapf(page, STYLE_PLAIN, _("At the pace of its tasks so far, it ends about %s."),
-                   format_time_near(now + row->fold->ends_in_s, now).text);
+                   format_time_soon(now + row->fold->ends_in_s, now).text);
     if (!brief && page->lines.len)
         page_newline(page);
     if (!brief)
@@ -102,12 +96,12 @@ static void draw_leads(const struct entry *entry, struct page *page)
     const struct entry *child =
         entry->ending == ENDING_FAILED ? monitor_failed_child(entry->monitor, entry) : NULL;
     if (child)
-        page_wrapf(page, STYLE_CRITICAL, _("Its job %s (%s) failed: %s. Press c to open it."), child->job->id,
+        page_wrapf(page, STYLE_CRITICAL, _("Its job %s (%s) failed: %s."), child->job->id,
                    str_or(child->job->name, "-"), str_or(child->note, "-"));
     struct strings commands = {0};
     notebook_commands(entry->job, &commands);
     if (commands.len) {
-        page_wrapf(page, STYLE_INFO, _("On your own computer (y copies): %s"), commands.at[0]);
+        page_wrapf(page, STYLE_INFO, _("On your own computer: %s"), commands.at[0]);
         page_wrap(page, STYLE_INFO, commands.at[1]);
     }
     strings_free(&commands);
@@ -118,46 +112,31 @@ static void draw_job(const struct entry *entry, int64_t now, bool brief, struct 
     const struct job *job = entry->job;
     struct verdict verdict;
     verdict_of_job(monitor_source(entry->monitor), job, &verdict);
-    const struct cause *cause = verdict.assessment.cause;
     draw_leads(entry, page);
     if (job_phase(job) == PHASE_WAITING)
         page_wrap(page, entry->severity ? severity_style(entry->severity) : STYLE_PLAIN,
                   reason_parse(job->reason).meaning);
-    else if (!brief)
-        job_page_cause(page, &verdict.facts, &verdict.assessment);
-    bool cause_leads = brief && cause && entry->severity >= SEVERITY_WARNING;
-    if (cause_leads)
-        page_wrapf(page, severity_style(entry->severity), "%s %s", cause->message, cause->remedy);
-    else
-        draw_findings(&verdict.assessment.findings, &verdict.assessment, brief, page);
-    bool has_gauges =
-        job->nodes && job_phase(job) != PHASE_WAITING && (!brief || !verdict.assessment.findings.len);
+    answer_page(page, &verdict,
+                &(struct answer_options){.max_words = brief ? ANSWER_WORDS : INT16_MAX, .with_info = true});
+    bool has_gauges = job->nodes && job_phase(job) != PHASE_WAITING;
     if (has_gauges && !brief && page->lines.len)
         page_newline(page);
     const struct job_progress *progress = job_progress(job);
     plot_main_metrics(page, job->log ? job->log->metrics : NULL);
     if (progress && (brief || !isnan(progress->pct))) /* else the end of the log says it */
         job_page_work(page, job, now);
-    if (has_gauges)
+    /* The row above has the bars, so these are for where there is room for their figures. */
+    if (has_gauges && !brief)
         job_page_gauges(page, job, &verdict.assessment);
     verdict_free(&verdict);
-}
-
-static void draw_log(const struct log_window *log, struct page *page)
-{
-    size_t room = (size_t)MAX_OF(page_lines_left(page) - 2, 0);
-    if (!log || !log->lines.len || !room)
-        return;
-    widget_heading(page, _("The end of its log"));
-    for (size_t i = log->lines.len - MIN_OF(room, log->lines.len); i < log->lines.len; i++)
-        log_text_draw(page, &log->lines.at[i], &(struct log_look){0}, 0);
 }
 
 void job_preview_draw(const struct job_row *row, int64_t now, const struct log_window *log, struct page *page)
 {
     bool brief = page->height <= JOB_PREVIEW_MIN_LINES + 1;
     struct page text;
-    page_init(&text, page->width - 1 - (brief ? (int)strlen("...") : 1), page->height - 1, page->ascii);
+    page_init_part(&text, page, page->width - 2, page->height - 1);
+    text.note_above = job_row_note(row);
     if (row->fold) {
         draw_fold_rule(row, page);
         if (!row->fold->title)
@@ -165,14 +144,16 @@ void job_preview_draw(const struct job_row *row, int64_t now, const struct log_w
     } else {
         draw_rule(row, now, page);
     }
+    const struct log_verdict *known = row->entry->job->log;
+    bool quotes_log =
+        known && known->cause && known->cause->evidence.len && page_lines_left(&text) < MIN_LINES_FOR_BOTH;
     if (page_lines_left(&text) > 0 && (!row->fold || !brief || !text.lines.len))
         draw_job(row->entry, now, brief, &text);
-    draw_log(log, &text);
+    if (!quotes_log)
+        log_text_draw_end(&text, log);
     for (size_t i = 0; i < text.lines.len && page_lines_left(page); i++) {
         page_put(page, STYLE_PLAIN, " ");
         page_put_line(page, &text, i);
-        if (brief && page_lines_left(page) == 1 && i + 1 < text.lines.len && row->entry->note)
-            page_put(page, STYLE_DIM, "...");
         page_newline(page);
     }
     page_free(&text);

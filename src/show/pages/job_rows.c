@@ -20,12 +20,10 @@ struct sortables {
     VEC_OF(struct sortable);
 };
 
-bool entry_matches(const struct entry *entry, const struct strings *words)
+bool job_matches(const struct job *job, const char *note, const struct strings *words)
 {
-    const struct job *job = entry->job;
-    const char *const fields[] = {
-        job->name,  job->id,     state_name(job->state), job->user,   job->partition,
-        job->nodes, job->reason, job->account,           entry->note, job->cluster};
+    const char *const fields[] = {job->name,  job->id,     state_name(job->state), job->user, job->partition,
+                                  job->nodes, job->reason, job->account,           note,      job->cluster};
     VEC_EACH (word, words) {
         size_t i = 0;
         while (i < COUNT_OF(fields) && !(fields[i] && strcasestr(fields[i], *word)))
@@ -255,7 +253,7 @@ static void add_entry(struct sortables *top, struct sortables *tasks, struct ent
     bool too_old = phase == PHASE_ENDED &&
                    (options->active_only || (entry->job->end > 0 && entry->job->end < options->ended_since));
     if (!entry_is_listed(entry) || !job_has_words(entry->job, options->match) || too_old ||
-        !entry_matches(entry, words))
+        !job_matches(entry->job, entry->note, words))
         return;
     uint32_t key = options->flat ? 0 : entry_fold_key(entry, options->by_work);
     struct sortables *list = key ? tasks : top;

@@ -54,7 +54,8 @@ struct job_rows {
 void job_rows_build(struct job_rows *rows, const struct monitors *monitors,
                     const struct row_options *options);
 void job_rows_free(struct job_rows *rows);
-bool entry_matches(const struct entry *entry, const struct strings *words);
+/* Whether each of WORDS is in its id, name, state, NOTE or the like. */
+bool job_matches(const struct job *job, const char *note, const struct strings *words);
 
 /* An array's row speaks for the whole, unless a task that runs or waits is in worse trouble. */
 enum severity job_row_severity(const struct job_row *row);

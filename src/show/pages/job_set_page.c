@@ -8,30 +8,37 @@
 #include "util/str.h"
 #include "util/text.h"
 
+/* Less would read as 0.00 hours. */
+enum { MIN_SHOWN_S = 18 };
+
 static const double units[RESOURCE_COUNT] = {1, GIB, 1};
 
 void job_set_page_counts(struct page *page, const struct usage_totals *totals)
 {
     struct buf text = {0};
-    buf_printf(&text,
-               ngettext("%s job: %s completed, %s failed or were stopped.",
-                        "%s jobs: %s completed, %s failed or were stopped.", (unsigned long)totals->jobs),
-               format_count(totals->jobs).text, format_count(totals->completed).text,
-               format_count(totals->failed).text);
-    if (totals->unfinished) {
-        buf_putc(&text, ' ');
-        buf_printf(&text,
-                   ngettext("%s has not ended.", "%s have not ended.", (unsigned long)totals->unfinished),
-                   format_count(totals->unfinished).text);
+    buf_printf(&text, ngettext("%s job", "%s jobs", (unsigned long)totals->jobs),
+               format_count(totals->jobs).text);
+    const struct {
+        int64_t count;
+        const char *words;
+    } parts[] = {
+        {totals->completed, ngettext("%s completed", "%s completed", (unsigned long)totals->completed)},
+        {totals->failed,
+         ngettext("%s failed or was stopped", "%s failed or were stopped", (unsigned long)totals->failed)},
+        {totals->unfinished,
+         ngettext("%s has not ended", "%s have not ended", (unsigned long)totals->unfinished)},
+        {totals->stale, ngettext("%s stale record is left out", "%s stale records are left out",
+                                 (unsigned long)totals->stale)},
+    };
+    const char *separator = ": ";
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        if (!parts[i].count)
+            continue;
+        buf_puts(&text, separator);
+        buf_printf(&text, parts[i].words, format_count(parts[i].count).text);
+        separator = ", ";
     }
-    if (totals->stale) {
-        buf_putc(&text, ' ');
-        buf_printf(&text,
-                   ngettext("%s stale record is left out.", "%s stale records are left out.",
-                            (unsigned long)totals->stale),
-                   format_count(totals->stale).text);
-    }
-    page_wrap(page, STYLE_PLAIN, buf_str(&text));
+    page_wrapf(page, STYLE_PLAIN, "%s.", buf_str(&text));
     buf_free(&text);
 }
 
@@ -44,7 +51,7 @@ void job_set_page_totals(struct page *page, const struct usage_totals *totals)
     job_set_page_counts(page, totals);
     for (size_t i = 0; i < RESOURCE_COUNT; i++) {
         const struct spending *spent = &totals->spent[i];
-        if (spent->reserved <= 0)
+        if (spent->reserved / units[i] < MIN_SHOWN_S)
             continue;
         static const enum style styles[] = {STYLE_CPU, STYLE_MEMORY, STYLE_GPU};
         double pct = spending_pct(spent);
@@ -59,6 +66,8 @@ void job_set_page_totals(struct page *page, const struct usage_totals *totals)
                        reserved.text, format_hours(spending_unused(spent)).text);
         else if (spent->measured <= 0)
             page_wrapf(page, STYLE_DIM, _("%s reserved, use unknown"), reserved.text);
+        else if (spent->used / units[i] < MIN_SHOWN_S)
+            page_wrapf(page, STYLE_PLAIN, _("of %s reserved"), reserved.text);
         else if (spent->measured < 0.99 * spent->reserved)
             page_wrapf(page, STYLE_PLAIN, _("%s used of %s measured, %s reserved"), used.text,
                        format_hours(spent->measured / units[i]).text, reserved.text);
@@ -156,6 +165,8 @@ static void draw_cells(struct page *page, const struct cell *cells, size_t count
     for (size_t i = 0; i < count; i++) {
         enum style style = titles ? STYLE_HEADER : cells[i].style;
         bool last = i + 1 == count;
+        if (titles && cells[i].width > 0)
+            page_note_title(page, cells[i].text, MAX_OF(cells[i].width, text_width(cells[i].text)));
         if (last && !page->height && !cells[i].align)
             page_put(page, style, cells[i].text);
         else if (cells[i].width > 0)
@@ -173,15 +184,18 @@ enum { AT_MARK, AT_ID, AT_NAME, AT_STATE, AT_END, AT_TIME, AT_CORE, AT_CPU, AT_M
 static void draw_job(struct page *page, const char *const *texts, const struct job_set_row *row)
 {
     bool wide = page->width >= 110;
-    enum style note = row && row->verdict.severity ? severity_style(row->verdict.severity) : STYLE_PLAIN;
+    enum style note =
+        row && row->verdict.severity >= SEVERITY_WARNING ? severity_style(row->verdict.severity) : STYLE_DIM;
     const struct cell cells[JOB_CELLS] = {
         {2, ALIGN_LEFT, note, texts[AT_MARK]},
         /* A printed id must stay whole. */
-        {MAX_OF(wide ? 16 : 12, page->height ? 0 : text_width(texts[AT_ID])), ALIGN_LEFT, STYLE_PLAIN,
+        {MAX_OF(wide ? 16 : 10, page->height ? 0 : text_width(texts[AT_ID])), ALIGN_LEFT, STYLE_PLAIN,
          texts[AT_ID]},
-        {wide ? MIN_OF(page->width - 92, 44) : MAX_OF(page->width - 66, 6), ALIGN_LEFT, STYLE_PLAIN,
-         texts[AT_NAME]},
-        {10, ALIGN_LEFT, row ? row->state_style : STYLE_PLAIN, texts[AT_STATE]},
+        {wide ? MIN_OF(page->width - 100, 44) : MIN_OF(MAX_OF(page->width - 74, 10), 30), ALIGN_LEFT,
+         STYLE_PLAIN, texts[AT_NAME]},
+        {10, ALIGN_LEFT,
+         row && (note != STYLE_DIM || row->state_style != STYLE_CRITICAL) ? row->state_style : STYLE_DIM,
+         texts[AT_STATE]},
         {wide ? 16 : 0, ALIGN_LEFT, STYLE_DIM, texts[AT_END]},
         {6, ALIGN_RIGHT, STYLE_PLAIN, texts[AT_TIME]},
         {wide ? 8 : 0, ALIGN_RIGHT, STYLE_PLAIN, texts[AT_CORE]},
@@ -204,54 +218,47 @@ void job_set_page_job(struct page *page, const struct job_set_row *row)
     const struct label labels[] = {format_time_near(row->end, UNKNOWN), format_span(row->elapsed_s),
                                    format_hours(row->core_s), format_pct(row->verdict.cpu_pct),
                                    format_pct(row->verdict.mem_pct)};
-    const char *const texts[] = {severity_mark(row->verdict.severity),
-                                 row->id,
-                                 row->name,
-                                 row->state,
-                                 labels[0].text,
-                                 labels[1].text,
-                                 labels[2].text,
-                                 labels[3].text,
-                                 labels[4].text,
-                                 str_or(row->verdict.note, "")};
+    const char *const texts[] = {
+        severity_mark(row->verdict.severity >= SEVERITY_WARNING ? row->verdict.severity : SEVERITY_NONE),
+        row->id,
+        row->name,
+        row->state,
+        labels[0].text,
+        labels[1].text,
+        labels[2].text,
+        labels[3].text,
+        labels[4].text,
+        str_or(row->verdict.note, "")};
     draw_job(page, texts, row);
 }
 
-enum { NAME_CELLS = 8 };
-
-static void draw_name(struct page *page, const char *const *texts, bool titles)
+void job_set_page_names(struct grid *grid, const struct job_set *set, const struct groups *names,
+                        size_t count)
 {
-    static const int widths[NAME_CELLS] = {0, 7, 9, 5, 11, 5, 10, 10};
-    struct cell cells[NAME_CELLS];
-    for (size_t i = 0; i < NAME_CELLS; i++)
-        cells[i] = (struct cell){widths[i], ALIGN_RIGHT, STYLE_PLAIN, texts[i]};
-    cells[0] = (struct cell){MIN_OF(MAX_OF(page->width - 64, 8), 60), ALIGN_LEFT, STYLE_PLAIN, texts[0]};
-    draw_cells(page, cells, NAME_CELLS, titles);
-}
-
-void job_set_page_name_titles(struct page *page)
-{
-    const char *const texts[] = {_("NAME"),        _("JOBS"), _("CORE-H"),     _("CPU"),
-                                 _("IDLE CORE-H"), _("MEM"),  _("IDLE GiB-H"), _("IDLE GPU-H")};
-    draw_name(page, texts, true);
-}
-
-void job_set_page_name(struct page *page, const struct job_set *set, const struct group *group)
-{
-    const struct spending *spent = group->totals.spent;
-    char *name = group_title(group);
-    char *title = set->many_users && group->user ? xasprintf("%s: %s", group->user, name) : xstrdup(name);
-    free(name);
-    const struct label labels[] = {format_count(group->totals.jobs),
-                                   format_hours(spending_reserved(&spent[RESOURCE_CPU])),
-                                   format_pct(spending_pct(&spent[RESOURCE_CPU])),
-                                   format_hours(spending_unused(&spent[RESOURCE_CPU])),
-                                   format_pct(spending_pct(&spent[RESOURCE_MEM])),
-                                   format_hours(spending_unused(&spent[RESOURCE_MEM]) / GIB),
-                                   format_hours(spending_unused(&spent[RESOURCE_GPU]))};
-    const char *texts[NAME_CELLS] = {title};
-    for (size_t i = 0; i < COUNT_OF(labels); i++)
-        texts[i + 1] = labels[i].text;
-    draw_name(page, texts, false);
-    free(title);
+    enum { MAX_NAME_WIDTH = 40 };
+    bool has_gpus = set->totals.spent[RESOURCE_GPU].reserved > 0;
+    const char *const titles[] = {_("JOBS"), _("CORE-H"),     _("CPU"),       _("IDLE CORE-H"),
+                                  _("MEM"),  _("IDLE GiB-H"), _("IDLE GPU-H")};
+    grid_column(grid, _("NAME"), GRID_SHRINK);
+    for (size_t i = 0; i < COUNT_OF(titles) - !has_gpus; i++)
+        grid_column(grid, titles[i], GRID_RIGHT);
+    for (size_t row = 0; row < MIN_OF(count, names->len); row++) {
+        const struct group *group = names->at[row];
+        const struct spending *spent = group->totals.spent;
+        char *title = group_title(group);
+        char *name = text_cut(title, MAX_NAME_WIDTH);
+        bool has_user = set->many_users && group->user;
+        grid_printf(grid, STYLE_PLAIN, "%s%s%s", has_user ? group->user : "", has_user ? ": " : "", name);
+        free(name);
+        free(title);
+        const struct label figures[] = {format_count(group->totals.jobs),
+                                        format_hours(spending_reserved(&spent[RESOURCE_CPU])),
+                                        format_pct(spending_pct(&spent[RESOURCE_CPU])),
+                                        format_hours(spending_unused(&spent[RESOURCE_CPU])),
+                                        format_pct(spending_pct(&spent[RESOURCE_MEM])),
+                                        format_hours(spending_unused(&spent[RESOURCE_MEM]) / GIB),
+                                        format_hours(spending_unused(&spent[RESOURCE_GPU]))};
+        for (size_t i = 0; i < COUNT_OF(figures) - !has_gpus; i++)
+            grid_put(grid, STYLE_PLAIN, figures[i].text);
+    }
 }

@@ -3,6 +3,7 @@
 #define SJTOP_SHOW_PAGES_JOB_SET_PAGE_H
 
 #include "analysis/verdict.h"
+#include "show/draw/grid.h"
 #include "show/draw/page.h"
 
 /* How many jobs, and reserved against used. */
@@ -23,7 +24,8 @@ void job_set_row_free(struct job_set_row *row);
 void job_set_page_job_titles(struct page *page);
 void job_set_page_job(struct page *page, const struct job_set_row *row);
 
-void job_set_page_name_titles(struct page *page);
-void job_set_page_name(struct page *page, const struct job_set *set, const struct group *group);
+/* Fills an empty grid with the first COUNT of NAMES. */
+void job_set_page_names(struct grid *grid, const struct job_set *set, const struct groups *names,
+                        size_t count);
 
 #endif

@@ -7,7 +7,18 @@
 #include "util/text.h"
 #include "util/units.h"
 
-enum { MARGIN = 3, SHORT_BAR = 6, LONG_BAR = 11, LEGIBLE = 10, ROOMY = 20, FREE_TEXT_FROM = 24 };
+enum {
+    MARGIN = 3,
+    LEVEL_BAR = 1,
+    SHORT_BAR = 3,
+    BAR = 5,
+    LONG_BAR = 10,
+    LEGIBLE = 10,
+    ROOMY = 16,
+    /* On a screen, the columns that are kept less than this give way to the bars. */
+    MIN_KEEP = 12,
+    FREE_TEXT_FROM = 24
+};
 
 static void place(struct job_table *table, const struct job_column *column)
 {
@@ -16,7 +27,6 @@ static void place(struct job_table *table, const struct job_column *column)
             return;
     table->placed[table->count++] = (struct placed_column){
         .column = column,
-        .optional = !table->chosen && column->presence == SHOWN_IF_ROOM,
         .wanted = MAX_OF(text_width(_(column->title)), column->has_bar ? column->least : 0),
     };
 }
@@ -44,8 +54,27 @@ char *job_table_init(struct job_table *table, const char *names, bool several_us
     return error;
 }
 
-static void fill(const struct job_column *column, const struct job_row *row, int64_t now, struct cell *cell)
+static bool is_relevant(const struct job_table *table, const struct job_column *column)
 {
+    enum presence presence = column->presence;
+    return table->chosen || !((presence == SHOWN_WITH_GPUS && !table->has_gpus) ||
+                              (presence == SHOWN_WITH_USERS && !table->has_users) ||
+                              (presence == SHOWN_WITH_PROGRESS && !table->has_progress) ||
+                              (presence == SHOWN_WITHOUT_SECTIONS && table->has_sections));
+}
+
+static bool has_state(const struct job_table *table)
+{
+    for (size_t i = 0; i < table->count; i++)
+        if (table->placed[i].column->presence == SHOWN_WITHOUT_SECTIONS)
+            return is_relevant(table, table->placed[i].column);
+    return false;
+}
+
+static void fill(const struct job_table *table, const struct job_column *column, const struct job_row *row,
+                 int64_t now, struct cell *cell)
+{
+    cell->has_state = has_state(table);
     cell->text = NULL;
     cell->style = STYLE_PLAIN;
     cell->pct = NAN;
@@ -61,9 +90,10 @@ void job_table_measure(struct job_table *table, const struct job_row *rows, size
 {
     for (size_t i = 0; i < count; i++) {
         table->has_gpus |= rows[i].entry->job->gpus > 0;
+        table->has_progress |= !isnan(job_row_progress(&rows[i]));
         for (struct placed_column *placed = table->placed; placed < table->placed + table->count; placed++) {
             struct cell cell;
-            fill(placed->column, &rows[i], now, &cell);
+            fill(table, placed->column, &rows[i], now, &cell);
             int width = text_width(cell.text);
             if (cell.spreads) {
                 placed->spread = MAX_OF(placed->spread, width);
@@ -72,12 +102,6 @@ void job_table_measure(struct job_table *table, const struct job_row *rows, size
             placed->wanted = MAX_OF(placed->wanted, width);
         }
     }
-}
-
-static bool is_relevant(const struct job_table *table, const struct job_column *column)
-{
-    return table->chosen || ((column->presence != SHOWN_WITH_GPUS || table->has_gpus) &&
-                             (column->presence != SHOWN_WITH_USERS || table->has_users));
 }
 
 static int room_left(const struct job_table *table, int width)
@@ -137,6 +161,9 @@ void job_table_fit(struct job_table *table, const struct page *page)
     struct placed_column *ranked[JOB_COLUMN_COUNT];
     for (size_t i = 0; i < table->count; i++) {
         struct placed_column *placed = ranked[i] = &table->placed[i];
+        const struct job_column *column = placed->column;
+        placed->optional = !table->chosen &&
+                           (column->presence == SHOWN_IF_ROOM || (page->height && column->keep < MIN_KEEP));
         bool printed = !page->height && !placed->optional && is_relevant(table, placed->column);
         placed->width = printed ? MAX_OF(placed->wanted, placed->spread) : 0;
         placed->bar = 0;
@@ -147,8 +174,10 @@ void job_table_fit(struct job_table *table, const struct page *page)
     admit(table, ranked, page->width, false);
     widen(table, ranked, page->width, LEGIBLE);
     widen(table, ranked, page->width, ROOMY);
-    set_bars(table, page->width, SHORT_BAR);
+    set_bars(table, page->width, LEVEL_BAR);
     widen(table, ranked, page->width, page->width);
+    set_bars(table, page->width, SHORT_BAR);
+    set_bars(table, page->width, BAR);
     admit(table, ranked, page->width, true);
     widen(table, ranked, page->width, page->width);
     set_bars(table, page->width, LONG_BAR);
@@ -158,7 +187,6 @@ void job_table_fit(struct job_table *table, const struct page *page)
 void job_table_draw_titles(const struct job_table *table, const struct row_options *options,
                            struct page *page)
 {
-    static const char *const arrows[2][2] = {{"▾", "▴"}, {"v", "^"}};
     struct grid_column titles[JOB_COLUMN_COUNT];
     size_t count = 0;
     for (const struct placed_column *placed = table->placed; placed < table->placed + table->count; placed++)
@@ -167,7 +195,7 @@ void job_table_draw_titles(const struct job_table *table, const struct row_optio
                 _(placed->column->title),
                 !placed->bar && placed->column->align == ALIGN_RIGHT ? GRID_RIGHT : 0,
                 placed->width + placed->bar,
-                options->sort == placed->column ? arrows[page->ascii][options->reverse] : NULL};
+                options->sort == placed->column ? grid_sort_mark(page, options->reverse) : NULL};
     page_repeat(page, STYLE_HEADER, " ", MARGIN);
     grid_draw_titles(page, titles, count, table->gap);
 }
@@ -201,11 +229,13 @@ void job_table_draw_row(const struct job_table *table, const struct job_row *row
                         struct page *page)
 {
     enum severity severity = job_row_severity(row);
+    bool is_over = job_phase(row->entry->job) == PHASE_ENDED && severity < SEVERITY_WARNING &&
+                   (row->section == SECTION_ENDED || row->nested);
     const char *fold_mark = row->fold && row->fold->open ? "-" : "+";
     page_put(page, severity_style(severity),
              severity_mark(severity >= SEVERITY_WARNING ? severity : SEVERITY_NONE));
     if (tagged)
-        page_put(page, STYLE_WARNING, "*");
+        page_put(page, STYLE_MATCH, "*");
     else
         page_put(page, STYLE_BOLD, row->fold ? fold_mark : " ");
     for (const struct placed_column *placed = table->placed; placed < table->placed + table->count;
@@ -213,12 +243,10 @@ void job_table_draw_row(const struct job_table *table, const struct job_row *row
         if (!placed->width)
             continue;
         struct cell cell;
-        fill(placed->column, row, now, &cell);
-        if (placed->bar) {
-            widget_bar(page, cell.style, placed->bar - 1, cell.pct);
-            page_put(page, STYLE_PLAIN, " ");
-        }
-        enum style style = tagged ? STYLE_WARNING : cell.style;
+        fill(table, placed->column, row, now, &cell);
+        enum style style = tagged ? STYLE_INFO : is_over ? STYLE_DIM : cell.style;
+        if (placed->bar)
+            widget_bar(page, style, placed->bar, cell.pct);
         if (cell.spreads)
             page_cell(page, style, spread_over(table, &placed, text_width(cell.text)), ALIGN_LEFT, cell.text);
         else if (cell.keeps_end && text_width(cell.text) > placed->width)
@@ -228,16 +256,4 @@ void job_table_draw_row(const struct job_table *table, const struct job_row *row
         page_pad(page, page->column + table->gap);
     }
     page_newline(page);
-}
-
-const struct job_column *job_table_column_at(const struct job_table *table, int x)
-{
-    x -= MARGIN;
-    for (const struct placed_column *placed = table->placed; x >= 0 && placed < table->placed + table->count;
-         placed++) {
-        x -= placed->width ? placed->width + placed->bar + table->gap : 0;
-        if (x < 0)
-            return placed->column;
-    }
-    return NULL;
 }

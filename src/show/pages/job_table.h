@@ -16,7 +16,8 @@ struct job_table {
     struct placed_column placed[JOB_COLUMN_COUNT];
     size_t count;
     int gap;
-    bool chosen, has_gpus, has_users;
+    bool chosen, has_gpus, has_users, has_progress;
+    bool has_sections; /* whose titles give the state; for its owner to set */
 };
 
 /* NAMES are the columns in order, between commas or spaces, or "" to choose by the room. Returns NULL, or a
@@ -30,7 +31,5 @@ void job_table_draw_titles(const struct job_table *table, const struct row_optio
                            struct page *page);
 void job_table_draw_row(const struct job_table *table, const struct job_row *row, bool tagged, int64_t now,
                         struct page *page);
-/* The column at that place on the screen, or NULL. */
-const struct job_column *job_table_column_at(const struct job_table *table, int x);
 
 #endif

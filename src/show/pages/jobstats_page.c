@@ -54,6 +54,7 @@ void jobstats_page(struct page *page, const struct job *job, const struct effici
             buf_join(&names, ", ", _(parts[i].title));
     struct jobstats stats = jobstats_of(job);
     bool has_table = stats.len > 1 || (stats.len && stats.at->gpus.len);
+    has_table = has_table && (page->height || page_wants_more(page));
     if (names.len || has_table)
         page_wrapf(page, STYLE_DIM, _("From Jobstats: %s."), names.len ? names.data : _("the table alone"));
     if (has_table)

@@ -9,7 +9,6 @@
 enum {
     MAX_PRINTED_BARS = 256,
     TALLEST_GRAPH = 14,
-    FINDING_LINES = 5,
     MAP_INDENT = 1,
     BADNESS_STEP = 10, /* nodes that differ by less keep their order, so that the list holds still */
 };
@@ -20,16 +19,6 @@ void live_layout_free(struct live_layout *layout)
     VEC_FREE(&layout->spots);
 }
 
-static int finding_height(const struct page *page, const struct finding *finding)
-{
-    struct page facts;
-    page_init(&facts, page->width, 0, page->ascii);
-    widget_finding(&facts, finding);
-    int height = (int)facts.lines.len;
-    page_free(&facts);
-    return height;
-}
-
 /* Where samples name the idle cores, the findings that only say the same from the mean are left to the
  * efficiency view. */
 static bool is_redundant(const struct findings *findings, const struct finding *finding)
@@ -37,28 +26,32 @@ static bool is_redundant(const struct findings *findings, const struct finding *
     return findings_get(findings, "cores-idle") && str_listed("cpu-low cpu-serial", finding->code);
 }
 
-/* In full as far as LINES allow, and then in a few words each. */
+/* A line each as far as LINES allow, and the rest together in a few words. */
 static void draw_findings(struct page *page, const struct findings *findings, int lines)
 {
     VEC(const struct finding *) list = {0};
     VEC_EACH (finding, findings)
         if (!is_redundant(findings, finding))
             VEC_PUSH(&list, finding);
-    size_t shown = 0;
-    for (; shown < list.len; shown++) {
-        lines -= finding_height(page, list.at[shown]);
-        if (page->height && lines < (shown + 1 < list.len))
-            break;
-        widget_finding(page, list.at[shown]);
+    size_t whole =
+        !page->height || page->verbose || list.len <= (size_t)lines ? list.len : (size_t)MAX_OF(lines - 1, 0);
+    for (size_t i = 0; i < list.len; i++) {
+        enum severity alarm = finding_alarm(list.at[i]);
+        if (i >= whole)
+            page_printf(page, severity_style(alarm), "%s %s ", severity_mark(alarm), list.at[i]->brief);
+        else
+            (page->height ? widget_finding_line : widget_finding)(page, list.at[i]);
     }
-    for (size_t i = shown; i < list.len; i++)
-        page_printf(page, severity_style(finding_alarm(list.at[i])), "%s %s ",
-                    severity_mark(finding_alarm(list.at[i])), list.at[i]->brief);
-    if (shown < list.len) {
-        page_printf(page, STYLE_DIM, " %s", _("(see Efficiency)"));
+    if (whole < list.len) {
+        page->has_more = true;
         page_newline(page);
     }
     VEC_FREE(&list);
+}
+
+void live_page_warnings(struct page *page, const struct live_snapshot *live)
+{
+    draw_findings(page, live->findings, MAX_OF(page->height / 6, 2));
 }
 
 static int nodes_height(const struct page *page, const struct live_series *series, enum live_level level)
@@ -230,7 +223,7 @@ int live_page_height(const struct page *page, const struct live_snapshot *live)
     struct live_layout layout = {0};
     if (live->series->job_cpus > MAX_PRINTED_BARS * 16 && live->source == FROM_PROBE)
         return page->height;
-    page_init(&least, page->width, 0, page->ascii);
+    page_init_part(&least, page, page->width, 0);
     live_page(&least, live, &layout);
     int height = (int)least.lines.len;
     page_free(&least);
@@ -241,31 +234,21 @@ int live_page_height(const struct page *page, const struct live_snapshot *live)
 void live_page(struct page *page, const struct live_snapshot *live, struct live_layout *layout)
 {
     const struct live_series *series = live->series;
-    size_t before = page->lines.len;
     layout->spots.len = 0;
     if (live->reason)
         draw_reason(page, live);
     if (live->source != FROM_PROBE || !series->nodes.len) {
         layout->order.len = 0;
-        draw_findings(page, live->findings, page->height / 3);
         if (page->lines.len)
             page_newline(page);
         live_from_outside(page, live);
         return;
     }
-    /* The cores come first: the findings get what they leave, and at least a few lines. */
-    int lines = page_lines_left(page) - live_totals_height(live, 1);
-    int least = live->findings->len ? MIN_OF(page->height / 4 + 1, FINDING_LINES) : 0;
-    layout->level = choose_level(page, series, lines - least);
+    layout->level = choose_level(page, series, page_lines_left(page) - live_totals_height(live, 1));
     order_nodes(live, layout);
     if (layout->zoomed) {
         draw_zoomed(page, live, layout);
         return;
     }
-    int spare = lines - nodes_height(page, series, layout->level) - (int)series->nodes.len - 1;
-    draw_findings(page, live->findings,
-                  layout->level == LEVEL_NODES ? page->height / 6 : MAX_OF(spare, least));
-    if (page->lines.len > before && (!page->height || spare >= (int)(page->lines.len - before)))
-        page_newline(page);
     draw_overview(page, live, layout);
 }

@@ -1,4 +1,4 @@
-/* Draws a running job: its findings, totals and graphs, and its nodes in as much detail as the page has room
+/* Draws a running job: its totals and graphs, and its nodes in as much detail as the page has room
  * for. A page without a height gets every core of every node. */
 #ifndef SJTOP_SHOW_PAGES_LIVE_PAGE_H
 #define SJTOP_SHOW_PAGES_LIVE_PAGE_H
@@ -26,6 +26,8 @@ struct live_layout {
     VEC(struct live_spot) spots;
 };
 
+/* Its findings, which go above the rest. */
+void live_page_warnings(struct page *page, const struct live_snapshot *live);
 void live_page(struct page *page, const struct live_snapshot *live, struct live_layout *layout);
 /* The lines that it takes to show every core, with the smallest graphs. */
 int live_page_height(const struct page *page, const struct live_snapshot *live);

@@ -9,7 +9,12 @@
 #include "show/pages/process_rows.h"
 #include "util/str.h"
 
-enum { BESIDE_WIDTH = 160, MIN_PART = 3 /* a blank line, a title and a row */ };
+enum {
+    BESIDE_WIDTH = 160,
+    MIN_PART = 3, /* a blank line, a title and a row */
+    KEPT_PROCESSES = 4,
+    KEEPS_FROM_HEIGHT = 20
+};
 
 static void draw_verdict(struct page *page, const struct live_snapshot *live, const char *activity,
                          bool with_last_line)
@@ -17,10 +22,10 @@ static void draw_verdict(struct page *page, const struct live_snapshot *live, co
     struct page text;
     struct strings tunnel = {0};
     const struct job_progress *progress = job_progress(live->job);
-    page_init(&text, page->width - 2, page->height, page->ascii);
+    page_init_part(&text, page, page->width - 2, page->height);
     notebook_commands(live->job, &tunnel);
     if (tunnel.len) {
-        page_wrapf(&text, STYLE_INFO, _("On your own computer (y copies): %s"), tunnel.at[0]);
+        page_wrapf(&text, STYLE_INFO, _("On your own computer: %s"), tunnel.at[0]);
         page_wrap(&text, STYLE_INFO, tunnel.at[1]);
     } else if (activity && !findings_get(live->findings, "cpu-starved")) {
         page_wrap(&text, STYLE_BOLD, activity);
@@ -90,18 +95,23 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
         return true;
     }
     int height = page->height;
-    int needed = live_page_height(page, live);
-    if (page_lines_left(page) > needed || height > 12)
-        draw_verdict(page, live, page_lines_left(page) > needed + 1 ? activity : NULL,
-                     page_lines_left(page) > needed && page_lines_left(page) - needed < 3 * MIN_PART);
-    int spare = MAX_OF(page_lines_left(page) - needed - 1, 0);
     struct process_choice choice = {.sort = BY_CPU};
     struct process_rows rows = {0};
     process_rows_list(&rows, live, &choice);
+    /* The cores shrink before the busiest processes go. */
+    int kept = height >= KEEPS_FROM_HEIGHT && rows.len ? (int)MIN_OF(rows.len, KEPT_PROCESSES) + 2 : 0;
+    int needed = live_page_height(page, live) + kept;
+    live_page_warnings(page, live);
+    bool warns = findings_worst(live->findings) >= SEVERITY_WARNING;
+    if (page_lines_left(page) > needed || height > 12)
+        draw_verdict(page, live, !warns || page_lines_left(page) > needed + 1 ? activity : NULL,
+                     page_lines_left(page) > needed && page_lines_left(page) - needed < 2 * MIN_PART);
+    int spare = MAX_OF(page_lines_left(page) - needed, 0) + kept;
     size_t log_rows = log ? log->lines.len : 0;
     bool beside = page->width >= BESIDE_WIDTH && rows.len && log_rows;
     int for_processes =
         lines_for(beside ? MAX_OF(rows.len, log_rows) : rows.len, spare, beside || !log_rows ? 0.55 : 0.33);
+    for_processes = MAX_OF(for_processes, kept);
     int for_log =
         beside || spare - for_processes < MIN_PART ? 0 : lines_for(log_rows, spare - for_processes, 0.55);
 
@@ -115,5 +125,5 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
         draw_log(page, log);
     }
     VEC_FREE(&rows);
-    return spare >= MIN_PART;
+    return spare >= MIN_PART || height >= KEEPS_FROM_HEIGHT;
 }

@@ -29,7 +29,7 @@ void live_mem_meter(struct page *page, int width, int64_t used, int64_t cache, i
     int cells = (int)ceil(floor(pct) * room / 100);
     page_put(page, STYLE_DIM, "[");
     int end = page->column + room;
-    page_repeat(page, STYLE_MEMORY, "|", cells);
+    page_repeat(page, STYLE_MEMORY, widget_bar_cell(page), cells);
     page_repeat(page, STYLE_CACHE, ":", (int)(with_cache * room / 100) - cells);
     page_pad(page, end);
     page_put(page, pct > FULL_PCT ? STYLE_WARNING : STYLE_PLAIN, label.text);

@@ -9,46 +9,44 @@
 
 enum { FIELD_COLUMN = 13, WIDEST_METER = 50 };
 
-void nodes_list(struct page *page, const struct site *site, const struct node *const *nodes, size_t count)
+void nodes_grid(struct grid *grid, const struct site *site, const struct node *const *nodes, size_t count)
 {
-    struct grid grid = {0};
-    grid_column(&grid, _("NODE"), 0);
-    grid_column(&grid, _("STATE"), 0);
-    grid_column(&grid, _("FREE CPUS"), GRID_RIGHT);
-    grid_column(&grid, _("FREE MEM"), GRID_RIGHT);
-    grid_column(&grid, _("FREE GPUS"), GRID_SHRINK);
-    grid_column(&grid, _("LOAD"), GRID_RIGHT);
-    grid_column(&grid, _("REASON"), GRID_SHRINK);
-    grid_column(&grid, _("SOCKETS"), GRID_RIGHT | GRID_OPTIONAL);
-    grid_column(&grid, _("CORES"), GRID_RIGHT | GRID_OPTIONAL);
-    grid_column(&grid, _("THREADS A CORE"), GRID_RIGHT | GRID_OPTIONAL);
-    grid_column(&grid, _("FEATURES"), GRID_SHRINK | GRID_OPTIONAL);
+    grid_column(grid, _("NODE"), 0);
+    grid_column(grid, _("STATE"), 0);
+    grid_column(grid, _("FREE CPUS"), GRID_RIGHT);
+    grid_column(grid, _("FREE MEM"), GRID_RIGHT);
+    grid_column(grid, _("FREE GPUS"), GRID_SHRINK);
+    grid_column(grid, _("LOAD"), GRID_RIGHT);
+    grid_column(grid, _("REASON"), GRID_SHRINK);
+    grid_column(grid, _("SOCKETS"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(grid, _("CORES"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(grid, _("THREADS A CORE"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(grid, _("FEATURES"), GRID_SHRINK | GRID_OPTIONAL);
     for (size_t i = 0; i < count; i++) {
         const struct node *node = nodes[i];
         enum style style = capacity_has_room(site, node) ? STYLE_GOOD : STYLE_PLAIN;
         char *gpus =
             nodes_gpu_text(&node->gpus, capacity_has_room(site, node), capacity_idle_gpus(site, node));
-        grid_put(&grid, STYLE_BOLD, node->name);
-        grid_put(&grid, node_use_style(node->use), node_use_word(node->use));
-        grid_printf(&grid, style, "%s/%s", format_count(capacity_free_cpus(site, NULL, node, NULL)).text,
+        grid_put(grid, STYLE_BOLD, node->name);
+        grid_put(grid, node_use_style(node->use), node_use_word(node->use));
+        grid_printf(grid, style, "%s/%s", format_count(capacity_free_cpus(site, NULL, node, NULL)).text,
                     format_count(node->cpus).text);
-        grid_printf(&grid, style, "%s/%s", format_size_short(node_free_mem(node)).text,
+        grid_printf(grid, style, "%s/%s", format_size_short(node_free_mem(node)).text,
                     format_size_short(node->mem_bytes).text);
-        grid_put(&grid, STYLE_PLAIN, gpus);
+        grid_put(grid, STYLE_PLAIN, gpus);
         if (isnan(node->load))
-            grid_put(&grid, STYLE_PLAIN, NULL);
+            grid_put(grid, STYLE_PLAIN, NULL);
         else
-            grid_printf(&grid, STYLE_PLAIN, "%.1f", node->load);
-        grid_put(&grid, STYLE_PLAIN, str_or(node->reason, ""));
+            grid_printf(grid, STYLE_PLAIN, "%.1f", node->load);
+        grid_put(grid, STYLE_PLAIN, str_or(node->reason, ""));
         bool has_cores = node->sockets > 0 && node->cores_per_socket > 0;
-        grid_put(&grid, STYLE_DIM, format_count(node->sockets).text);
-        grid_put(&grid, STYLE_DIM,
+        grid_put(grid, STYLE_DIM, format_count(node->sockets).text);
+        grid_put(grid, STYLE_DIM,
                  format_count(has_cores ? (int64_t)node->sockets * node->cores_per_socket : UNKNOWN).text);
-        grid_put(&grid, STYLE_DIM, format_count(node->threads_per_core).text);
-        grid_put(&grid, STYLE_DIM, str_or(node->features, ""));
+        grid_put(grid, STYLE_DIM, format_count(node->threads_per_core).text);
+        grid_put(grid, STYLE_DIM, str_or(node->features, ""));
         free(gpus);
     }
-    grid_draw(&grid, page);
 }
 
 bool node_runs(const struct node *node, const struct job *job)
@@ -69,9 +67,10 @@ bool node_runs(const struct node *node, const struct job *job)
 static void draw_meter(struct page *page, const char *title, enum style style, double pct, char *label)
 {
     page_cell(page, STYLE_DIM, FIELD_COLUMN, ALIGN_LEFT, title);
-    widget_meter(page, MAX_OF(MIN_OF(page->width - FIELD_COLUMN, WIDEST_METER), 2),
-                 &(struct meter_part){pct, style}, 1, label);
-    page_newline(page);
+    widget_meter(page, MAX_OF(MIN_OF(page->width * 2 / 5, WIDEST_METER), 2), &(struct meter_part){pct, style},
+                 1, "");
+    page_put(page, STYLE_PLAIN, " ");
+    page_wrap(page, STYLE_PLAIN, label);
     free(label);
 }
 
@@ -80,7 +79,7 @@ static char *reserved_of(struct label used, struct label total)
     return xasprintf(_("%s of %s reserved"), used.text, total.text);
 }
 
-static void draw_use(struct page *page, const struct node *node)
+void node_meters(struct page *page, const struct node *node)
 {
     draw_meter(page, _("CPUs"), STYLE_CPU, percent_of(node->cpus_used, node->cpus),
                reserved_of(format_count(node->cpus_used), format_count(node->cpus)));
@@ -174,7 +173,7 @@ void node_page(struct page *page, const struct site *site, const struct node *no
         page_wrap(page, STYLE_PLAIN,
                   _("The scheduler is keeping it for a waiting job; only a job that ends before that one "
                     "starts can use it."));
-    draw_use(page, node);
+    node_meters(page, node);
     struct idle_gpus idle = capacity_idle_gpus(site, node);
     if (idle.lacking_cpus || idle.lacking_memory)
         page_wrap(page, STYLE_PLAIN,

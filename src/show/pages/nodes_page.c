@@ -8,6 +8,7 @@
 #include "util/str.h"
 #include "util/text.h"
 #include "util/units.h"
+#include <string.h>
 
 static const struct {
     const char *word, *mark;
@@ -21,7 +22,7 @@ static const struct {
     [USE_RESERVED] = {N_("reserved"), "r", STYLE_GPU},
     [USE_DRAINING] = {N_("draining"), "d", STYLE_WARNING},
     [USE_DRAINED] = {N_("drained"), "D", STYLE_WARNING},
-    [USE_DOWN] = {N_("down"), "X", STYLE_CRITICAL},
+    [USE_DOWN] = {N_("down"), "X", STYLE_WARNING},
 };
 
 const char *node_use_word(enum node_use use)
@@ -76,39 +77,39 @@ static void put_free(struct grid *grid, const struct site *site, const struct pa
     grid_put(grid, STYLE_PLAIN, known ? gpus : NULL);
     free(gpus);
     if (capacity.roomiest)
-        grid_printf(grid, STYLE_PLAIN, _("%s CPUs, %s"), format_count(capacity.roomiest_cpus).text,
+        grid_printf(grid, STYLE_PLAIN,
+                    ngettext("%s CPU, %s", "%s CPUs, %s", (unsigned long)capacity.roomiest_cpus),
+                    format_count(capacity.roomiest_cpus).text,
                     format_size_short(node_free_mem(capacity.roomiest)).text);
     else
         grid_put(grid, STYLE_PLAIN, known ? "" : NULL);
     capacity_free(&capacity);
 }
 
-void nodes_partitions(struct page *page, const struct site *site, const struct partition *const *partitions,
-                      size_t count)
+void partitions_grid(struct grid *grid, const struct site *site, const struct partition *const *partitions,
+                     size_t count)
 {
-    struct grid grid = {0};
-    grid_column(&grid, _("PARTITION"), GRID_SHRINK);
-    grid_column(&grid, _("MAX TIME"), GRID_RIGHT);
-    grid_column(&grid, _("IDLE NODES"), GRID_RIGHT);
-    grid_column(&grid, _("FREE CPUS"), GRID_RIGHT);
-    grid_column(&grid, _("FREE MEM"), GRID_RIGHT);
-    grid_column(&grid, _("FREE GPUS"), GRID_SHRINK);
-    grid_column(&grid, _("ON ONE NODE"), GRID_OPTIONAL);
-    grid_column(&grid, _("MAX NODES"), GRID_RIGHT | GRID_OPTIONAL);
-    grid_column(&grid, _("QOS"), GRID_OPTIONAL);
+    grid_column(grid, _("PARTITION"), GRID_SHRINK);
+    grid_column(grid, _("MAX TIME"), GRID_RIGHT);
+    grid_column(grid, _("IDLE NODES"), GRID_RIGHT);
+    grid_column(grid, _("FREE CPUS"), GRID_RIGHT);
+    grid_column(grid, _("FREE MEM"), GRID_RIGHT);
+    grid_column(grid, _("FREE GPUS"), GRID_SHRINK);
+    grid_column(grid, _("ON ONE NODE"), GRID_OPTIONAL);
+    grid_column(grid, _("MAX NODES"), GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(grid, _("QOS"), GRID_OPTIONAL);
     for (size_t i = 0; i < count; i++) {
         const struct partition *partition = partitions[i];
         bool up = str_eq(partition->state, "UP");
-        grid_printf(&grid, up ? STYLE_BOLD : STYLE_WARNING, "%s%s%s%s", partition->name,
+        grid_printf(grid, up ? STYLE_BOLD : STYLE_WARNING, "%s%s%s%s", partition->name,
                     partition->is_default ? "*" : "", up ? "" : " ", up ? "" : str_or(partition->state, ""));
-        grid_put(&grid, STYLE_PLAIN,
+        grid_put(grid, STYLE_PLAIN,
                  partition->max_time_s == UNLIMITED ? _("none") : format_span(partition->max_time_s).text);
-        put_free(&grid, site, partition);
-        grid_put(&grid, STYLE_PLAIN,
+        put_free(grid, site, partition);
+        grid_put(grid, STYLE_PLAIN,
                  partition->max_nodes == UNLIMITED ? _("any") : format_count(partition->max_nodes).text);
-        grid_put(&grid, STYLE_PLAIN, str_or(partition->qos, ""));
+        grid_put(grid, STYLE_PLAIN, str_or(partition->qos, ""));
     }
-    grid_draw(&grid, page);
 }
 
 static void add_job_limits(struct buf *text, const struct site *site, const struct partition *partition)
@@ -140,7 +141,7 @@ void nodes_limits(struct page *page, const struct site *site, const struct parti
     struct capacity capacity;
     capacity_of(&capacity, site, partition);
     char *gpus = nodes_gpu_text(&capacity.gpus, true, capacity.idle_gpus);
-    if (*gpus)
+    if (capacity.gpus.len > 1 || strchr(gpus, '(')) /* which the table may have cut */
         buf_say(&text, _("Free GPUs: %s."), gpus);
     free(gpus);
     capacity_free(&capacity);

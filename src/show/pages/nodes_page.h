@@ -6,14 +6,15 @@
 #include "judge/limits/capacity.h"
 #include "model/job.h"
 #include "model/site.h"
+#include "show/draw/grid.h"
 #include "show/draw/page.h"
 #include "show/export/json.h"
 
 /* Whether a partition is listed: those named in WANTED, or without it all that are not hidden. */
 bool nodes_lists(const struct partition *partition, const char *wanted);
-/* A line of titles, then a line for each of COUNT partitions. */
-void nodes_partitions(struct page *page, const struct site *site, const struct partition *const *partitions,
-                      size_t count);
+/* Fills an empty grid with a row for each of COUNT partitions. */
+void partitions_grid(struct grid *grid, const struct site *site, const struct partition *const *partitions,
+                     size_t count);
 /* Its free GPUs, its limits and who may use it, in a paragraph. */
 void nodes_limits(struct page *page, const struct site *site, const struct partition *partition);
 /* The map in at most ROWS lines, with its legend. */
@@ -23,8 +24,10 @@ void nodes_troubles(struct page *page, const struct site *site, const struct par
                     size_t rows);
 void nodes_reservations(struct page *page, const struct site *site, int64_t now, size_t rows);
 
-/* A line of titles, then a line for each of COUNT nodes. */
-void nodes_list(struct page *page, const struct site *site, const struct node *const *nodes, size_t count);
+/* A line for its CPUs, its load, its memory and each kind of GPU. */
+void node_meters(struct page *page, const struct node *node);
+/* Fills an empty grid with a row for each of COUNT nodes. */
+void nodes_grid(struct grid *grid, const struct site *site, const struct node *const *nodes, size_t count);
 /* QUEUE may be NULL while it is unknown. */
 void node_page(struct page *page, const struct site *site, const struct node *node, const struct jobs *queue,
                int64_t now);

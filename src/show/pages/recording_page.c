@@ -7,7 +7,8 @@
 #include "util/text.h"
 
 enum {
-    MARGIN = 10, /* left of every graph */
+    MARGIN = 10,     /* left of every graph */
+    FULL_LINES = 20, /* of a screen, that make the graphs worth drawing unasked */
     GRAPH_ROWS = 4,
     IO_ROWS = 2,
     SPREAD_WIDTH = 9,
@@ -185,21 +186,47 @@ static void draw_gpus(const struct canvas *canvas)
     }
 }
 
+/* CPU, memory and GPUs, on a line each. */
+static void draw_in_brief(const struct canvas *canvas)
+{
+    struct chart charts[MAX_CHARTS];
+    size_t count = charts_of(canvas->summary, canvas->job, charts);
+    for (const struct chart *chart = charts; chart < charts + count; chart++) {
+        if (chart->style == STYLE_IOWAIT || (chart->style == STYLE_MEMORY && chart > charts + 1))
+            continue;
+        page_cell(canvas->page, STYLE_BOLD, MARGIN - 2, ALIGN_LEFT,
+                  chart->style == STYLE_MEMORY ? _("Memory") : chart->title);
+        for (int x = 0; x < canvas->width; x++)
+            widget_level(canvas->page, chart->style,
+                         100 * value_at(canvas, chart->values, x, chart->style == STYLE_MEMORY) / chart->top);
+        page_newline(canvas->page);
+    }
+}
+
 void recording_draw(struct page *page, const struct recording_summary *summary, const struct job *job,
                     const struct config *config)
 {
     if (!summary)
+        return;
+    bool is_brief = page_lines_left(page) < FULL_LINES && !page_wants_more(page);
+    /* Without its caveat, a glimpse of the run would pass for all of it. */
+    if (is_brief && !summary->notes.len && summary->covered_ms / 500 < job->elapsed_s)
         return;
     widget_heading(page, _("Over time"));
     VEC_EACH (note, &summary->notes)
         page_wrap(page, STYLE_WARNING, *note);
     if (!summary->columns)
         return;
+    struct canvas canvas = {.page = page, .summary = summary, .job = job, .config = config};
+    if (is_brief) {
+        canvas.width = MAX_OF(page->width - MARGIN, FEWEST_COLUMNS);
+        draw_in_brief(&canvas);
+        return;
+    }
     char *coverage = charts_coverage(summary, job);
     page_wrap(page, STYLE_DIM, coverage);
     free(coverage);
 
-    struct canvas canvas = {.page = page, .summary = summary, .job = job, .config = config};
     bool is_long = recording_is_long(summary);
     canvas.width = MAX_OF(page->width - MARGIN - 1 - text_width(_("limit")), FEWEST_COLUMNS);
     struct chart charts[MAX_CHARTS];

@@ -6,7 +6,8 @@
 #include "util/i18n.h"
 #include "util/loop.h"
 
-enum { MAX_NAMED = 10 };
+/* Finding a task's parameters takes a pass over the others. */
+enum { MAX_NAMED = 10, MAX_DESCRIBED = 500 };
 
 static void draw_diverged(struct page *page, const struct array_results *results)
 {
@@ -35,7 +36,7 @@ void results_page_summary(struct page *page, const struct array_results *results
     draw_diverged(page, results);
     if (ends_at > 0)
         page_wrapf(page, STYLE_PLAIN, _("The rest end about %s."),
-                   format_time_near(ends_at, clock_now()).text);
+                   format_time_soon(ends_at, clock_now()).text);
 }
 
 static void put_row(struct grid *grid, const struct array_results *results, const struct task_result *task)
@@ -44,30 +45,25 @@ static void put_row(struct grid *grid, const struct array_results *results, cons
     const struct job_progress *progress = job_progress(job);
     int64_t end = task->diverged ? UNKNOWN : job_expected_end(job);
     enum style style = task->diverged ? STYLE_CRITICAL : task == results->best ? STYLE_GOOD : STYLE_PLAIN;
-    char *parameters = array_results_parameters(results, task);
+    char *parameters = task - results->at < MAX_DESCRIBED ? array_results_parameters(results, task) : NULL;
     grid_put(grid, style, format_count(job->key.index).text);
     grid_put(grid, style, task->metric ? format_metric(task->metric->last.value).text : NULL);
     grid_put(grid, state_style(job->state), state_name(job->state));
     grid_put(grid, STYLE_PLAIN,
              progress && !isnan(progress->pct) ? format_pct(floor(progress->pct)).text : "");
-    grid_put(grid, STYLE_PLAIN, end > 0 ? format_time_near(end, clock_now()).text : "");
+    grid_put(grid, STYLE_PLAIN, end > 0 ? format_time_soon(end, clock_now()).text : "");
     grid_put(grid, STYLE_DIM, parameters);
     free(parameters);
 }
 
-void results_page_table(struct page *page, const struct array_results *results, size_t from, size_t rows)
+void results_page_grid(struct grid *grid, const struct array_results *results, size_t rows)
 {
-    struct grid grid = {0};
-    grid_column(&grid, _("TASK"), GRID_RIGHT);
-    grid_column(&grid, results->name, GRID_RIGHT);
-    grid_column(&grid, _("STATE"), 0);
-    grid_column(&grid, results->is_open ? _("WORK") : "", GRID_RIGHT | GRID_OPTIONAL);
-    grid_column(&grid, results->is_open ? _("ENDS") : "", GRID_OPTIONAL);
-    grid_column(&grid, _("PARAMETERS"), GRID_SHRINK | GRID_OPTIONAL);
-    size_t end = MIN_OF(from + rows, results->len);
-    for (size_t i = from; i < end; i++)
-        put_row(&grid, results, &results->at[i]);
-    grid_draw(&grid, page);
-    if (end < results->len)
-        page_wrapf(page, STYLE_DIM, _("%zu more below"), results->len - end);
+    grid_column(grid, _("TASK"), GRID_RIGHT);
+    grid_column(grid, results->name, GRID_RIGHT);
+    grid_column(grid, _("STATE"), 0);
+    grid_column(grid, results->is_open ? _("WORK") : "", GRID_RIGHT | GRID_OPTIONAL);
+    grid_column(grid, results->is_open ? _("ENDS") : "", GRID_OPTIONAL);
+    grid_column(grid, _("PARAMETERS"), GRID_SHRINK | GRID_OPTIONAL);
+    for (size_t i = 0; i < MIN_OF(rows, results->len); i++)
+        put_row(grid, results, &results->at[i]);
 }

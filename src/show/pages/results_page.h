@@ -4,11 +4,12 @@
 #define SJTOP_SHOW_PAGES_RESULTS_PAGE_H
 
 #include "analysis/array_results.h"
+#include "show/draw/grid.h"
 #include "show/draw/page.h"
 
 /* ENDS_AT may be UNKNOWN. */
 void results_page_summary(struct page *page, const struct array_results *results, int64_t ends_at);
-/* A line of titles, and up to ROWS rows from FROM on. */
-void results_page_table(struct page *page, const struct array_results *results, size_t from, size_t rows);
+/* Fills an empty grid with the first ROWS. */
+void results_page_grid(struct grid *grid, const struct array_results *results, size_t rows);
 
 #endif

@@ -4,6 +4,7 @@
 #include "show/draw/diff.h"
 #include "show/draw/widgets.h"
 #include "util/i18n.h"
+#include "util/path_text.h"
 #include "util/str.h"
 
 enum { MAX_LINES = 60 };
@@ -44,22 +45,27 @@ static void draw_rest(struct page *page, size_t count)
         page_wrapf(page, STYLE_INFO, _("Only the first %d lines are shown."), MAX_LINES);
 }
 
+static void say_of_path(struct page *page, const struct job *job, const char *format)
+{
+    char *path = paths_made_relative(path_of(job), job->detail ? job->detail->work_dir : NULL);
+    page_wrapf(page, STYLE_INFO, format, path);
+    free(path);
+}
+
 bool script_page_changes(struct page *page, const struct job *job, const char *submitted)
 {
     if (!differs(job, submitted))
         return false;
     page_pad(page, 1);
-    if (!text_now(job)) {
-        page_wrapf(page, STYLE_INFO, _("%s is gone."), path_of(job));
+    say_of_path(page, job, text_now(job) ? _("%s has changed since:") : _("%s is gone."));
+    if (!text_now(job))
         return true;
-    }
-    page_wrapf(page, STYLE_INFO, _("%s has changed since:"), path_of(job));
     struct buf diff = {0};
     size_t count = 0;
     diff_write(&diff, "", submitted, text_now(job));
     for (const char *end = strstr(buf_str(&diff), "\n@@"); end; end = strchr(end + 1, '\n'))
         if (end[1] == '-' || end[1] == '+')
-            draw_line(page, &count, end[1] == '-' ? STYLE_WARNING : STYLE_GOOD, end + 1);
+            draw_line(page, &count, end[1] == '-' ? STYLE_DIM : STYLE_GOOD, end + 1);
     draw_rest(page, count);
     buf_free(&diff);
     return true;
@@ -70,6 +76,10 @@ void script_page_report(struct page *page, const struct job *job)
     const char *submitted = job->archived ? job->archived->script : NULL;
     if (!differs(job, submitted))
         return;
+    if (!page_wants_more(page)) {
+        say_of_path(page, job, text_now(job) ? _("%s has changed since.") : _("%s is gone."));
+        return;
+    }
     size_t count = 0;
     widget_heading(page, _("The script as it was submitted"));
     for (const char *line = submitted; *line; line = strchrnul(line, '\n'), line += *line != '\0')

@@ -104,6 +104,8 @@ char *usage_saving_text(const struct usage_report *report, const struct saving *
     const struct config *config = report->source->config;
     struct buf text = {0};
     struct label hours = format_hours(saving->billing_s);
+    if (saving->billing_s < HOUR / 100.0)
+        return xstrdup(saving->message);
     if (config->usage_price > 0)
         buf_printf(&text, _("Up to %s billing hours (%s):"), hours.text,
                    format_money(config, saving->billing_s).text);
@@ -137,10 +139,9 @@ static void put_figures(struct grid *grid, const struct usage_report *report, co
     } columns[] = {
         {_("JOBS"), format_count(row->jobs), true, true},
         {_("CORE-H"), format_hours(row->cpu.reserved), true, false},
-        {_("USED"), format_hours(spending_used(&row->cpu)), true, true},
         {_("CPU"), format_pct(spending_pct(&row->cpu)), true, false},
         {_("GPU-H"), format_hours(row->gpu.reserved), all->gpu.reserved > 0, false},
-        {_("USED"), format_hours(spending_used(&row->gpu)), all->gpu.measured > 0, true},
+        {_("GPU"), format_pct(spending_pct(&row->gpu)), all->gpu.measured > 0, true},
         /* TRANSLATORS: the titles of billing hours, and of those among them that failed jobs took. */
         {_("BILLED-H"), format_hours(row->billing_s), true, false},
         {_("FAILED"), format_hours(row->failed_billing_s), true, true},
@@ -158,8 +159,8 @@ static void put_figures(struct grid *grid, const struct usage_report *report, co
 
 const char *usage_legend(void)
 {
-    return _("USED and CPU cover the jobs whose use Slurm measured. FAILED is the part of BILLED-H that "
-             "failed jobs took.");
+    return _("CPU is the use of the jobs that Slurm measured. FAILED is the part of BILLED-H that failed "
+             "jobs took.");
 }
 
 void usage_member_grid(struct grid *grid, const struct usage_report *report)
@@ -219,7 +220,8 @@ static void draw_balance(struct page *page, const struct usage_report *report, c
     wrap_at(page, 2, style, usage_balance_text(report, balance));
 }
 
-static void draw_history(struct page *page, const struct usage_report *report)
+static void draw_history(struct page *page, const struct usage_report *report, grid_drawer *draw_members,
+                         void *context)
 {
     const struct usage_history *history = &report->history;
     if (!report->accounted || (history->error && !history->jobs))
@@ -235,11 +237,17 @@ static void draw_history(struct page *page, const struct usage_report *report)
     } else {
         struct grid grid = {0};
         usage_member_grid(&grid, report);
-        grid_draw(&grid, page);
-        page_newline(page);
-        usage_week_grid(&grid, report);
-        grid_draw(&grid, page);
-        page_wrap(page, STYLE_DIM, usage_legend());
+        if (draw_members)
+            draw_members(context, &grid, page);
+        else
+            grid_draw(&grid, page);
+        if (history->tally.weeks.len > 1) { /* one would repeat the total */
+            page_newline(page);
+            usage_week_grid(&grid, report);
+            grid_draw(&grid, page);
+        }
+        if (page_wants_more(page))
+            page_wrap(page, STYLE_DIM, usage_legend());
     }
     if (history->savings.best.len)
         widget_heading(page, _("Changes that would save most"));
@@ -264,14 +272,16 @@ static void draw_storage(struct page *page, const struct storage *storage)
         wrap_at(page, 0, STYLE_INFO, unanswered);
 }
 
-void usage_page(struct page *page, const struct usage_report *report)
+void usage_page(struct page *page, const struct usage_report *report, grid_drawer *draw_members,
+                void *context)
 {
     if (report->error || report->stage < USAGE_JOBS) {
         page_wrap(page, report->error ? STYLE_WARNING : STYLE_DIM,
                   str_or(report->error, _("Asking Slurm...")));
         return;
     }
-    widget_heading(page, _("Budgets"));
+    if (report->balances.len)
+        widget_heading(page, _("Budgets"));
     VEC_EACH (balance, &report->balances)
         draw_balance(page, report, balance);
     if (usage_without_budgets(report))
@@ -280,7 +290,7 @@ void usage_page(struct page *page, const struct usage_report *report)
         page_printf(page, STYLE_INFO, "%s ", severity_mark(SEVERITY_INFO));
         page_wrap(page, STYLE_INFO, note->message);
     }
-    draw_history(page, report);
+    draw_history(page, report, draw_members, context);
     draw_storage(page, report->storage);
     if (report->queue_info.shares.len)
         widget_heading(page, _("Fair share"));

@@ -6,8 +6,12 @@
 #include "analysis/usage_report.h"
 #include "show/draw/grid.h"
 
-/* At any stage of the report. */
-void usage_page(struct page *page, const struct usage_report *report);
+/* Draws a grid, and leaves it empty. */
+typedef void grid_drawer(void *context, struct grid *grid, struct page *page);
+
+/* At any stage of the report. DRAW_MEMBERS, for the table of users, may be NULL. */
+void usage_page(struct page *page, const struct usage_report *report, grid_drawer *draw_members,
+                void *context);
 
 /* "6200 of 10000 used, 800 committed, 3000 left. At the recent pace ..." */
 char *usage_balance_text(const struct usage_report *report, const struct balance *balance);

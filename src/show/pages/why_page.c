@@ -2,9 +2,13 @@
 
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
+#include "show/pages/answer_page.h"
 #include "util/i18n.h"
+#include "util/sentences.h"
 #include "util/str.h"
 #include "util/text.h"
+#include <limits.h>
+#include <string.h>
 
 enum { FIELD_COLUMN = 16, WIDEST_BAR = 76 };
 
@@ -31,7 +35,7 @@ static const struct {
     [FACTOR_PARTITION] = {N_("partition"), "%", STYLE_INFO},
     [FACTOR_QOS] = {N_("QOS"), "@", STYLE_GPU},
     [FACTOR_TRES] = {N_("resources"), ":", STYLE_PLAIN},
-    [FACTOR_NICE] = {N_("nice"), "-", STYLE_CRITICAL},
+    [FACTOR_NICE] = {N_("nice"), "-", STYLE_BOLD},
 };
 
 static void draw_chain(struct page *page, const struct why *why)
@@ -69,11 +73,12 @@ static void draw_chain(struct page *page, const struct why *why)
 
 static void draw_suggestions(struct page *page, const struct why *why)
 {
-    if (why->suggestions.len)
-        widget_heading(page,
-                       why->outlook >= OUTLOOK_NEEDS_ACTION ? _("What to do") : _("To start it sooner"));
+    if (why->suggestions.len && why->outlook < OUTLOOK_NEEDS_ACTION)
+        widget_heading(page, _("To start it sooner"));
+    else if (why->suggestions.len)
+        page_newline(page);
     VEC_EACH (suggestion, &why->suggestions) {
-        page_put(page, STYLE_PLAIN, "- ");
+        page_put(page, STYLE_PLAIN, why->suggestions.len > 1 ? "- " : "");
         page_wrap(page, STYLE_PLAIN, suggestion->message);
         if (!suggestion->command)
             continue;
@@ -126,10 +131,12 @@ static void draw_field(struct page *page, const char *label, char *value)
     free(value);
 }
 
-static void draw_queue_info(struct page *page, const struct why *why)
+static void draw_queue_info(struct page *page, const struct why *why, const char *reader)
 {
     const struct job *job = why->job;
-    widget_heading(page, _("Where it stands"));
+    page_newline(page);
+    if (job->user && !str_eq(job->user, reader))
+        draw_field(page, _("Owner"), xasprintf(_("%s, who is \"you\" here"), job->user));
     char *resources = resource_request_describe(&why->request);
     draw_field(page, _("Asks for"),
                xasprintf(_("%s for %s in %s"), resources, format_clock(job->limit_s).text,
@@ -143,10 +150,12 @@ static void draw_queue_info(struct page *page, const struct why *why)
                              format_count(why->rivals).text, why->partitions.at[0]));
     if (why->start_estimate > 0)
         draw_field(page, _("Start"),
-                   xasprintf(_("about %s, by Slurm's estimate, which moves as jobs end early or arrive"),
+                   xasprintf(_("about %s, by Slurm's changing estimate"),
                              format_time_near(why->start_estimate, why->now).text));
     else if (why->outlook == OUTLOOK_WILL_START)
         draw_field(page, _("Start"), xstrdup(_("Slurm has no estimate yet")));
+    if (!str_eq(why->reason.name, "Priority") && !page_wants_more(page))
+        return;
     if (job->priority > 0)
         draw_field(page, _("Priority"), xstrdup(format_count(job->priority).text));
     if (why->factors)
@@ -155,22 +164,53 @@ static void draw_queue_info(struct page *page, const struct why *why)
         page_wrap(page, STYLE_DIM, *note);
 }
 
+/* The figures of this case say more than what its reason means in general, which the brief sums up. */
+static void draw_explanation(struct page *page, const struct why *why)
+{
+    const char *text = buf_str(&why->explanation);
+    const char *meaning = why->reason.meaning;
+    bool has_figures = !str_eq(text, meaning);
+    bool is_above = page->note_above && why->reason.brief && strstr(page->note_above, why->reason.brief);
+    page_printf(page, outlooks[why->outlook].style, "%s", _(outlooks[why->outlook].text));
+    if (has_figures && why->reason.brief && !is_above && !page->verbose)
+        page_printf(page, outlooks[why->outlook].style, ": %s", why->reason.brief);
+    page_put(page, STYLE_PLAIN, " ");
+    page_wrapf(page, STYLE_DIM, "(%s)", why->reason.name);
+    if (!page_wants_more(page) && has_figures && str_starts(text, meaning))
+        text += strlen(meaning) + 1;
+    int sentences = sentences_within(text, i18n_limit(ANSWER_WORDS) - page_words(page));
+    page_wrapf(page, STYLE_PLAIN, "%.*s",
+               (int)sentences_len(text, page->verbose ? INT_MAX : MAX_OF(sentences, 1)), text);
+}
+
+/* Whether the answer stays short with them in it. */
+static bool has_room_for_suggestions(const struct page *page, const struct why *why)
+{
+    struct page trial;
+    page_init_part(&trial, page, page->width, 0);
+    draw_suggestions(&trial, why);
+    int words = page_words(&trial);
+    page_free(&trial);
+    return page_words(page) + words <= i18n_limit(ANSWER_WORDS);
+}
+
 void why_page(struct page *page, const struct why *why, const char *reader)
 {
-    if (why->job->user && !str_eq(why->job->user, reader))
-        page_wrapf(page, STYLE_DIM, _("This job belongs to %s, who is \"you\" below."), why->job->user);
-    page_wrapf(page, outlooks[why->outlook].style, "%s (%s)", _(outlooks[why->outlook].text),
-               why->reason.name);
-    page_wrap(page, STYLE_PLAIN, buf_str(&why->explanation));
-    VEC_EACH (finding, &why->findings) {
-        page_newline(page);
-        widget_finding(page, finding);
-    }
+    draw_explanation(page, why);
+    VEC_EACH (finding, &why->findings)
+        widget_finding_cut(
+            page, finding,
+            MIN_OF(sentences_within(finding->message, i18n_limit(ANSWER_WORDS) - page_words(page) - 1), 2));
+    bool suggests_first = !why->chain.len && has_room_for_suggestions(page, why);
+    if (suggests_first)
+        draw_suggestions(page, why);
     draw_chain(page, why);
-    draw_suggestions(page, why);
-    draw_queue_info(page, why);
-    if (why->fairshare.len)
-        widget_heading(page, _("Fair share"));
+    draw_queue_info(page, why, reader);
+    if (!suggests_first)
+        draw_suggestions(page, why);
+    if (!why->fairshare.len || !page_wants_more(page))
+        return;
+    widget_heading(page, _("Fair share"));
     VEC_EACH (sentence, &why->fairshare)
         page_wrap(page, STYLE_PLAIN, *sentence);
 }

@@ -5,6 +5,7 @@
 #include "show/draw/diff.h"
 #include "show/draw/grid.h"
 #include "show/draw/widgets.h"
+#include "show/pages/answer_page.h"
 #include "show/pages/job_page.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -81,7 +82,8 @@ static void put_job(struct grid *grid, const struct work_part *part, bool ascii)
     buf_free(&name);
 }
 
-void work_page_table(struct page *page, const struct work_report *report, size_t first, size_t count)
+void work_page_grid(struct grid *grid, const struct work_report *report, size_t first, size_t count,
+                    bool ascii)
 {
     static const struct grid_column of_jobs[] = {{.title = "#", .flags = GRID_RIGHT},
                                                  {.title = N_("JOB")},
@@ -102,16 +104,14 @@ void work_page_table(struct page *page, const struct work_report *report, size_t
         {.title = N_("RETRIED"), .flags = GRID_RIGHT | GRID_OPTIONAL},
         {0}};
     bool by_rule = report->row.lead->work.kind == WORK_WORKFLOW;
-    struct grid grid = {0};
     for (const struct grid_column *column = by_rule ? of_rules : of_jobs; column->title; column++)
-        grid_column(&grid, _(column->title), column->flags);
+        grid_column(grid, _(column->title), column->flags);
     for (size_t i = first; i < MIN_OF(first + count, report->parts.len); i++) {
         if (by_rule)
-            put_rule(&grid, &report->parts.at[i]);
+            put_rule(grid, &report->parts.at[i]);
         else
-            put_job(&grid, &report->parts.at[i], page->ascii);
+            put_job(grid, &report->parts.at[i], ascii);
     }
-    grid_draw(&grid, page);
 }
 
 void work_page_trouble(struct page *page, const struct work_report *report)
@@ -120,10 +120,7 @@ void work_page_trouble(struct page *page, const struct work_report *report)
     if (report->row.verdict.severity < SEVERITY_WARNING || !verdict->assessment.findings.len)
         return;
     page_newline(page);
-    job_page_cause(page, &verdict->facts, &verdict->assessment);
-    VEC_EACH (finding, &verdict->assessment.findings)
-        if (finding->severity >= SEVERITY_WARNING && !job_page_cause_covers(&verdict->assessment, finding))
-            widget_finding(page, finding);
+    answer_page(page, verdict, &(struct answer_options){.max_words = INT16_MAX});
 }
 
 /* Its options and its script, a line for each, with no secret. The caller frees them. */
@@ -252,7 +249,7 @@ static void draw_advice(struct page *page, const struct work_part *part)
         page_put(page, STYLE_BOLD, *line);
         page_newline(page);
     }
-    job_page_notes(page, part->advice.notes);
+    job_page_notes(page, part->advice.notes, true);
     strings_free(&lines);
     free(text);
 }
@@ -274,7 +271,9 @@ void work_page(struct page *page, const struct work_report *report, bool with_tr
         if (part->lead->work.leads)
             first = MIN_OF(first, (size_t)(part - report->parts.at));
     work_page_title(page, report);
-    work_page_table(page, report, first, MAX_PRINTED_PARTS);
+    struct grid grid = {0};
+    work_page_grid(&grid, report, first, MAX_PRINTED_PARTS, page->ascii);
+    grid_draw(&grid, page);
     if (report->parts.len > MAX_PRINTED_PARTS)
         page_wrapf(page, STYLE_DIM, _("%zu more are left out."), report->parts.len - MAX_PRINTED_PARTS);
     if (with_trouble)

@@ -3,11 +3,13 @@
 #define SJTOP_SHOW_PAGES_WORK_PAGE_H
 
 #include "analysis/work_verdict.h"
+#include "show/draw/grid.h"
 #include "show/draw/page.h"
 
 void work_page_title(struct page *page, const struct work_report *report);
-/* A line of titles and one for each part from FIRST on, COUNT at most. */
-void work_page_table(struct page *page, const struct work_report *report, size_t first, size_t count);
+/* Fills an empty grid with a row for each part from FIRST on, COUNT at most. */
+void work_page_grid(struct grid *grid, const struct work_report *report, size_t first, size_t count,
+                    bool ascii);
 /* Why the work is in trouble, if it is. */
 void work_page_trouble(struct page *page, const struct work_report *report);
 /* What changed since the try before, or a rule's advice. */
