@@ -5,6 +5,7 @@
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/text.h"
+#include <string.h>
 
 enum { MAX_RULES = 500 };
 
@@ -92,6 +93,19 @@ static char *workflow_note(const struct work_row *row, const char *trouble)
     return note;
 }
 
+/* Takes NOTE, which may be NULL. In "merge: no Python package 'kelp'" the last word says the most. */
+static char *fitted_note(char *note)
+{
+    int width = i18n_limit(MAX_NOTE_WIDTH);
+    char *first = note && str_ends(note, "'") ? strstr(note, ": ") : NULL;
+    char *second = first ? strchr(first + 2, ' ') : NULL;
+    for (char *third; second && text_width(note) > width && (third = strchr(second + 1, ' '));)
+        memmove(second, third, strlen(third) + 1);
+    char *cut = note ? text_cut(note, width) : NULL;
+    free(note);
+    return cut;
+}
+
 void work_row_finish(struct work_row *row, int64_t now)
 {
     static const char *const engines[] = {"-", "nextflow", "snakemake", "cromwell"};
@@ -110,9 +124,7 @@ void work_row_finish(struct work_row *row, int64_t now)
                         : job->work.kind == WORK_CHAIN    ? chain_note(row, trouble, now)
                         : job->work.kind == WORK_PIPELINE ? pipeline_note(row, trouble)
                                                           : workflow_note(row, trouble);
-    char *whole = row->verdict.note;
-    row->verdict.note = whole ? text_cut(whole, i18n_limit(MAX_NOTE_WIDTH)) : NULL;
-    free(whole);
+    row->verdict.note = fitted_note(row->verdict.note);
     row->verdict.severity = trouble ? row->verdict.severity : SEVERITY_NONE;
     free(own);
 }

@@ -17,6 +17,20 @@ static int tabs_width(const struct app *app, const struct level *level, size_t f
     return width;
 }
 
+/* What needs the user, where neither the line above nor the list's rows say it. Returns whether it drew. */
+static bool draw_verdict(const struct app *app, const struct level *level, struct page *page)
+{
+    const struct view *view = level->tabs[level->current];
+    if (app_slurm(app) && app->levels.len == 1)
+        return view != &view_jobs && header_draw_worst(app_monitors(app), page);
+    struct row_verdict verdict =
+        view->verdict ? view->verdict(level->selves[level->current]) : (struct row_verdict){0};
+    if (view->verdict)
+        header_draw_verdict(verdict.severity, str_or(verdict.note, _("no warnings")), page);
+    free(verdict.note);
+    return view->verdict;
+}
+
 static void draw_tabs(struct app *app, const struct level *level, struct page *page)
 {
     size_t first = 0;
@@ -33,9 +47,7 @@ static void draw_tabs(struct app *app, const struct level *level, struct page *p
         VEC_PUSH(&app->hotspots,
                  ((struct hotspot){(int)page->lines.len, from, page->column, ACTION_NONE, tab}));
     }
-    /* The list says it in its rows, and a job in the line above. */
-    if (app->levels.len == 1 && level->tabs[level->current] != &view_jobs &&
-        header_draw_worst(app_monitors(app), page)) {
+    if (draw_verdict(app, level, page)) {
         page_newline(page);
         return;
     }

@@ -144,6 +144,16 @@ void header_draw_totals(const struct app_setup *setup, const struct monitors *mo
     page_newline(page);
 }
 
+void header_draw_verdict(enum severity severity, const char *note, struct page *page)
+{
+    bool needs_user = severity >= SEVERITY_WARNING;
+    char *text = xasprintf("%s %s", severity_mark(needs_user ? severity : SEVERITY_NONE), note);
+    page_put(page, STYLE_PLAIN, " ");
+    page_cell(page, needs_user ? severity_style(severity) : STYLE_DIM,
+              MAX_OF(page->width - page->column - 1, 0), ALIGN_RIGHT, text);
+    free(text);
+}
+
 bool header_draw_worst(const struct monitors *monitors, struct page *page)
 {
     const struct entry *worst = NULL;
@@ -155,10 +165,8 @@ bool header_draw_worst(const struct monitors *monitors, struct page *page)
     if (!worst)
         return false;
     char *name = text_cut(str_or(worst->job->name, worst->job->id), page->width / 8);
-    char *text = xasprintf("%s %s: %s", severity_mark(worst->severity), name, worst->note);
-    page_put(page, STYLE_PLAIN, " ");
-    page_cell(page, severity_style(worst->severity), MAX_OF(page->width - page->column - 1, 0), ALIGN_RIGHT,
-              text);
+    char *text = xasprintf("%s: %s", name, worst->note);
+    header_draw_verdict(worst->severity, text, page);
     free(text);
     free(name);
     return true;

@@ -7,6 +7,8 @@
 
 /* Whose jobs these are, how many, and how fresh. */
 void header_draw_totals(const struct app_setup *setup, const struct monitors *monitors, struct page *page);
+/* On the rest of the line. */
+void header_draw_verdict(enum severity severity, const char *note, struct page *page);
 /* The job that most needs the user, and why, on the rest of the line. Returns whether there is one. */
 bool header_draw_worst(const struct monitors *monitors, struct page *page);
 /* One job's state and note, and perhaps its time. */

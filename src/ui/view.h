@@ -4,6 +4,7 @@
 #ifndef SJTOP_UI_VIEW_H
 #define SJTOP_UI_VIEW_H
 
+#include "analysis/verdict.h"
 #include "monitor/monitor.h"
 #include "show/draw/page.h"
 #include "ui/input.h"
@@ -33,6 +34,9 @@ struct view {
     struct table *(*table)(void *self);
     /* For a view that has more to search than is on its page. STEP is as for table_search. May be NULL. */
     void (*search)(void *self, const char *text, int step);
+    /* For a view that is about several jobs: their verdict, for the line of tabs. The caller frees its note.
+     * May be NULL. */
+    struct row_verdict (*verdict)(void *self);
     /* For a list of jobs: adds those that the job keys would act on. May be NULL. */
     void (*targets)(void *self, struct entries *entries);
     /* Adds what y can copy here, beside the job's id. May be NULL. */

@@ -258,6 +258,12 @@ static struct table *table_of(void *self)
     return &((struct array_view *)self)->table;
 }
 
+static struct row_verdict verdict_of(void *self)
+{
+    const struct array_view *view = self;
+    return row_verdict_of_group(view->report.group, view->report.set->config);
+}
+
 static void close_array(void *self)
 {
     struct array_view *view = self;
@@ -278,6 +284,7 @@ static const struct view view_array = {.title = N_("Report"),
                                        .table = table_of,
                                        .indented = true,
                                        .close = close_array,
+                                       .verdict = verdict_of,
                                        .offers = offers};
 
 static void open_report(struct app *app, const struct jobs *jobs, enum group_kind kind, uint32_t member)

@@ -11,6 +11,7 @@
 #include "ui/app.h"
 #include "ui/preview_log.h"
 #include "util/str.h"
+#include <math.h>
 
 struct efficiency_view {
     struct app *app;
@@ -101,6 +102,8 @@ static void draw(void *self, struct page *page)
     bool partial = verdict.facts.figures.basis == BASIS_PARTIAL;
     if (partial && app_slurm(view->app))
         draw_waiting(view, page);
+    if (job_progress(job) && !isnan(job_progress(job)->pct))
+        job_page_progress(page, job, clock_now());
     job_page_gauges(page, job, &verdict.assessment);
     jobstats_page(page, job, &verdict.assessment.figures);
     if (advised) {

@@ -253,6 +253,19 @@ static struct table *table_of(void *self)
     return history->by_name ? &history->name_table : &history->list.table;
 }
 
+/* Of saved jobs, which the header does not count. */
+static struct row_verdict verdict_of(void *self)
+{
+    const struct usage_totals *totals = &((const struct history *)self)->analysis->set.totals;
+    unsigned long failed = (unsigned long)totals->failed;
+    if (totals->worst < SEVERITY_WARNING)
+        return (struct row_verdict){0};
+    return (struct row_verdict){
+        .severity = failed ? totals->worst : SEVERITY_WARNING,
+        .note = failed ? xasprintf(ngettext("%lu did not complete", "%lu did not complete", failed), failed)
+                       : xstrdup(_("see the notes"))};
+}
+
 static void open_selected(struct history *history, const struct view *tab)
 {
     size_t name = table_selected(&history->name_table);
@@ -304,6 +317,7 @@ const struct view view_history = {.title = N_("History"),
                                   .draw = draw,
                                   .act = act,
                                   .table = table_of,
+                                  .verdict = verdict_of,
                                   .close = close_history,
                                   .lasting = true};
 

@@ -93,6 +93,13 @@ static bool act(void *self, const struct input *input)
     return true;
 }
 
+static struct row_verdict verdict_of(void *self)
+{
+    struct row_verdict verdict = ((const struct work_view *)self)->report.row.verdict;
+    verdict.note = verdict.note ? xstrdup(verdict.note) : NULL;
+    return verdict;
+}
+
 static void targets(void *self, struct entries *entries)
 {
     const struct work_view *view = self;
@@ -134,6 +141,7 @@ static const struct view view_work = {.title = N_("Work"),
                                       .draw = draw,
                                       .act = act,
                                       .table = table_of,
+                                      .verdict = verdict_of,
                                       .close = close_work,
                                       .targets = targets,
                                       .copies = copies};

@@ -15,7 +15,7 @@ CONFIG = "[refresh]\njobs = 1s\nusage = 2s\nlive = 0.5s\n[jobs]\nfinished = 10s\
 # All but those that quit or start a shell.
 KEYS = (
     "Enter Escape Tab Down " * 8 + "Up BTab Left Right Home End PageUp PageDown Space BSpace C-l F1 F2 F3 F4 F5 F6 F9"
-    " 1 2 3 4 5 + - / < > ? D F G H I N P Q R S T U W a c d e f g n o p r t u w x y y y z"
+    " 1 2 3 4 5 + - / < > ? : ! = [ ] A C D E F G H I L N P Q R S T U W a b c d e f g i l m n o v p r t u w x y y y z"
 ).split()
 SIZES = [(80, 24), (80, 12), (120, 40), (200, 50), (41, 9), (30, 6)]
 JOBS = [

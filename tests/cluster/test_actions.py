@@ -27,7 +27,7 @@ def agree(s, key):
 def test_cancel_asks_first_and_only_y_does_it(cluster, dashboard):
     job = running(cluster, "sleep 600", "-J", "doomed")
     s = dashboard()
-    s.wait_for("doomed .*RUNNING")
+    s.wait_listed("Running", "doomed")
     for answer in ("n", "Enter", "Escape"):
         s.keys("F9")
         s.wait_for(rf"Cancel job {job} \(doomed\)\?")
@@ -42,7 +42,7 @@ def test_cancel_asks_first_and_only_y_does_it(cluster, dashboard):
 def test_quitting_right_after_y_does_not_lose_the_change(cluster, dashboard):
     job = running(cluster)
     s = dashboard()
-    s.wait_for("RUNNING")
+    s.wait_listed("Running")
     agree(s, "x")
     s.wait_gone("y yes")
     s.keys("q")
@@ -101,7 +101,7 @@ def test_a_signal_reaches_the_script(cluster, dashboard):
     job = running(cluster, "trap 'echo checkpoint' USR1; echo ready; while :; do sleep 0.1; done")
     wait_until(lambda: "ready" in cluster.output(job), "the trap")
     s = dashboard()
-    s.wait_for("RUNNING")
+    s.wait_listed("Running")
     s.keys("S", "Enter", "Down", "Enter")
     s.wait_for(rf"Send SIGUSR1 to the batch script of job {job}")
     s.keys("y")
@@ -148,7 +148,7 @@ def test_a_job_that_ends_between_the_question_and_the_key(cluster, dashboard, lo
     s.keys("Home", "F9")
     s.wait_for(rf"Cancel job {job} ")
     (workdir / "stop").touch()
-    s.wait_gone("hasty .*RUNNING")
+    s.wait_gone(r" Running.*\n.*hasty")
     cluster.wait_state(job, "COMPLETED")
     s.keys("y")
     s.wait_for("Slurm says: .*already complet")
@@ -158,7 +158,7 @@ def test_a_job_that_ends_between_the_question_and_the_key(cluster, dashboard, lo
 def test_readonly_has_no_actions(cluster, dashboard):
     job = running(cluster)
     s = dashboard("--readonly", size=(110, 60))
-    s.wait_for("RUNNING")
+    s.wait_listed("Running")
     assert "Cancel" not in s.text()
     for key in ("F9", "x", "S", "h", "U", "Q", "s", "t"):
         s.keys("Down")
@@ -173,7 +173,7 @@ def test_readonly_has_no_actions(cluster, dashboard):
 def test_a_shell_on_the_chosen_node_and_back(cluster, dashboard, workdir):
     job = running(cluster, "sleep 600", "-N2", "-J", "host")
     s = dashboard(env={"SHELL": "/bin/sh"})
-    s.wait_for("host .*RUNNING")
+    s.wait_listed("Running", "host")
     s.keys("s")
     s.wait_for("On which node")
     s.keys("Down", "Enter")
@@ -183,7 +183,7 @@ def test_a_shell_on_the_chosen_node_and_back(cluster, dashboard, workdir):
     s.keys("C-c")
     s.resize(90, 20)
     s.type("exit 0\r")
-    s.wait_for(r"(?s)host .*RUNNING.*F10 Quit")
+    s.wait_for(r"(?s) Running.*host .*F10 Quit")
     s.wait_row(19, "F10 Quit")
     s.keys("q")
     assert s.terminal_faults() == [] and cluster.state(job) == "RUNNING"
@@ -192,17 +192,17 @@ def test_a_shell_on_the_chosen_node_and_back(cluster, dashboard, workdir):
 def test_htop_on_the_node_and_back(cluster, dashboard):
     running(cluster, "sleep 600", "-J", "host")
     s = dashboard()
-    s.wait_for("host .*RUNNING")
+    s.wait_listed("Running", "host")
     s.keys("t")
     s.wait_for("Load average")
     s.keys("q")
-    s.wait_for("host .*RUNNING")
+    s.wait_listed("Running", "host")
 
 
 def test_a_shell_in_a_job_that_has_just_ended_says_why_not(cluster, dashboard):
     job = running(cluster, "sleep 600", "-J", "gone")
     s = dashboard(config="[refresh]\njobs = 10m\n[jobs]\nfinished = 0")
-    s.wait_for("gone .*RUNNING")
+    s.wait_listed("Running", "gone")
     cluster.run(["scancel", job])
     cluster.wait_state(job, "CANCELLED")
     s.keys("s")

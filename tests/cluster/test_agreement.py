@@ -34,7 +34,7 @@ def advised(text):
 def says(text, whole):
     """A cause stands in for the finding that only tells of it."""
     cause = whole.get("cause")
-    told = lambda item: cause["message"] if cause and item["code"] in ("failed", "hidden-failure") else item["message"]  # noqa: E731
+    told = lambda item: cause["message"] if cause and item["code"] in ("failed", "hidden-failure", "oom") else item["message"]  # noqa: E731
     return all(squeezed(told(item)) in squeezed(text) for item in whole["findings"])
 
 
@@ -64,7 +64,7 @@ def commands_agree(sjtop, job, mailbox):
     assert advised(re.sub(r"<pre>Script:.*", "", page)) == [option for task in tasks for option in task["advice"]]
     whole = (report["arrays"] or tasks)[0]
     assert sjtop.json("advise", job)["advice"] == advised(sjtop("report", job).stdout) == whole["advice"]
-    assert sjtop("report", job, "--mail", "a@example.org").status == 0
+    assert sjtop("report", job, "-v", "--mail", "a@example.org").status == 0
     mail = body(mailbox.wait(1)[0])
     assert advised(mail) == whole["advice"]
     assert says(mail, whole)
@@ -82,8 +82,8 @@ def commands_agree(sjtop, job, mailbox):
 
 def row_of(screen, job):
     """The CPU and memory figures and the note in a job's row."""
-    no_memory = r"(?![\s|]+\S+% +- +- )"  # the dash of a job that reserves none is not its CPU figure
-    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\S+%|-{no_memory})\W+(\S+%|-) +(?:- +)?([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
+    no_memory = r"(?![\s▁-█]+\d+% +- +[^\s\d])"  # the dash of a job that reserves none is not its CPU figure
+    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\d+%|-{no_memory})\W+?(\d+%|-) +([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
     return match and (match[1], match[2], match[3].strip())
 
 
@@ -98,10 +98,10 @@ def wait_report(screen, whole):
 def screens_agree(screen, job, report):
     whole = (report["arrays"] or report["jobs"])[0]
     largest = max(task["mem_pct"] or 0 for task in report["jobs"])
-    s = screen(size=SIZE)
+    s = screen("--verbose", size=SIZE)
     s.keys("Tab")
     s.wait_for(r"\[History\]")
-    s.keys("F3")
+    s.keys("C", "End", "Up", "Enter")
     s.type(whole["name"] + "\r")
     s.wait_for(rf"Name {whole['name']}")
     s.wait_for(rf"^[\Wi]*{job}(_\*)? ")
@@ -109,7 +109,7 @@ def screens_agree(screen, job, report):
     wait_report(s, whole)
     s.keys("Escape")
     s.wait_for(r"\[History\]")
-    jobs = screen(size=SIZE)
+    jobs = screen("--verbose", size=SIZE)
 
     def rows_agree():
         in_jobs, in_history = row_of(jobs, job), row_of(s, job)
@@ -118,7 +118,7 @@ def screens_agree(screen, job, report):
     wait_until(rows_agree, lambda: f"the rows of {job} to agree:\n{jobs}\n{s}")
     assert not largest or abs(float(row_of(s, job)[1].strip("<%")) - largest) <= 1
     task = report["jobs"][0]
-    wait_report(screen(task["id"], size=SIZE), task)
+    wait_report(screen(task["id"], "--verbose", size=SIZE), task)
 
 
 @pytest.fixture
@@ -176,7 +176,7 @@ def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
     assert report["jobs"][0]["recording"]
     totals = lambda text: re.findall(r"(?:Core|GiB)-hours.*?(\S+%)\] (.*)", text)  # noqa: E731
     wanted = totals(sjtop("report", "--since", "7d").stdout)
-    s = screen(size=SIZE)
+    s = screen("--verbose", size=SIZE)
     s.keys("Tab")
     wait_until(lambda: wanted and totals(s.text()) == wanted, lambda: f"{wanted} in\n{s}")
 

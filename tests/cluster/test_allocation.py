@@ -81,8 +81,8 @@ def test_advice_knows_untracked_gpus_and_cpus_that_came_with_memory(sjtop, new_c
 
     assert check(sjtop, "--mem=4000M")["cost"]["core_hours"] == 4
     job = run_script(cluster, "memory", "#SBATCH --mem=4000M", work)
-    assert "whole nodes" not in " ".join(sjtop("report", job).stdout.split())
-    assert "frees 3 of 4 CPUs" in " ".join(sjtop("report", job).stdout.split())
+    assert "whole nodes" not in " ".join(sjtop("report", job, "-v").stdout.split())
+    assert "frees 3 of 4 CPUs" in " ".join(sjtop("report", job, "-v").stdout.split())
     assert follow(sjtop, cluster, job, "memory")[1]["cpu"] == "1"
 
 
@@ -105,7 +105,7 @@ def test_threads_and_a_usage_factor(sjtop, new_cluster, load):
     advice, given = follow(sjtop, cluster, job, "serial")
     assert advice["advice"] and int(given["mem"].rstrip("M")) < 2000
     freed = 2000 - int(given["mem"].rstrip("M"))
-    assert f" {freed} MiB" in " ".join(sjtop("report", job).stdout.split())
+    assert f" {freed} MiB" in " ".join(sjtop("report", job, "-v").stdout.split())
 
 
 def test_gres_defaults_variables_and_components(sjtop, new_cluster):

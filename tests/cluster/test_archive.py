@@ -79,7 +79,7 @@ def test_a_forgotten_job_shows_the_script_that_ran_and_is_resubmitted_exactly(cl
     assert "-echo first\n+echo second\n" in found["script_diff"]
     found = submission(sjtop, seen)
     assert (found["exact"], found["script"], found["script_is_original"]) == (False, FIRST, True)
-    assert re.search(r"as it was submitted\n  #!/bin/sh\n.*has\s+changed\s+since:\n  -echo first\n  \+echo second\n", sjtop("report", seen).stdout, re.S)
+    assert re.search(r"as it was submitted\n  #!/bin/sh\n.*has\s+changed\s+since:\n  -echo first\n  \+echo second\n", sjtop("report", seen, "-v").stdout, re.S)
     found = submission(sjtop, seen, config="[history]\narchive = no\n")
     assert found["script"] != FIRST and not sjtop("list", config="").stderr
 

@@ -91,7 +91,7 @@ def test_without_accounting_the_list_still_works(new_cluster, sjtop, screen):
     result = sjtop("list", "--since", "1d")
     assert result.status == 0 and "unrecorded" in result.stdout and "Accounting is switched off" in result.stderr
     s = screen(config="[refresh]\njobs = 1s\nusage = 2s")
-    s.wait_for(r"unrecorded +RUNNING.*\d+%")
+    s.wait_listed("Running", r"unrecorded .*\d+%")
     s.wait_for("Accounting is off here")
     cluster.run(["scancel", job])
-    s.wait_for(r"unrecorded +CANCELLED.*\d+%")
+    s.wait_for(r"unrecorded .*\d+% +cancelled")

@@ -60,7 +60,7 @@ def test_an_action_goes_to_the_jobs_own_cluster(two_clusters, screen):
     two.wait_state(job, "CANCELLED")
     assert here.state(job) == "RUNNING"
 
-    s.wait_for("CANCELLED")
+    s.wait_listed("Ended", "remote")
     s.keys("Home", "Space", "Down", "Space", "x")
     s.wait_for(rf"Cancel job {job} \(local\) on cluster lab\?")
     s.keys("y")

@@ -45,7 +45,7 @@ def test_a_job_is_found_by_its_directory_arguments_comment_or_cause(cluster, sjt
     wait_until(lambda: sjtop("list", "--ids", "--match", "eel.csv").stdout == f"{waiting}\n", "accounting to have its words")
     assert "No job matches" in sjtop("list", "--since", "1h", "--match", "kelp crab").stdout
     s = screen()
-    s.keys("2", "F4")
+    s.keys("2", "C")
     s.wait_for("Words")
     s.keys("End", "Enter")
     s.wait_for("Words in its name")

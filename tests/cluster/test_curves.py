@@ -29,7 +29,7 @@ def test_one_key_shows_the_best_task_the_diverged_one_and_the_end(cluster, sjtop
     s.wait_for(r"Best so far: task 3, acc 0\.2")
     s.keys("I", "Enter")
     s.wait_for(r"\[val_loss\] acc\s+last nan, least 0\.898, most 0\.899(.|\n)*×(.|\n)*epoch")
-    s.keys("m", "L", "T")
+    s.keys("m", "L", "A")
     s.wait_for(r"\[acc\](.|\n)*log scale(.|\n)*time, estimated")
 
     (report,) = sjtop.json("report", f"{array}_2")["jobs"]

@@ -32,7 +32,7 @@ def test_an_empty_list_says_so_and_a_new_job_appears(cluster, screen):
     s = screen(config=QUICK)
     s.wait_for("You have no jobs in the queue")
     job = cluster.sbatch("sleep 600", "-J", "fresh", "-c2", "-t", "90", "--gres=gpu:1")
-    s.wait_for(rf"{job} +fresh +RUNNING +\d+s/1h30m +n1 +2 +1 .*\d+% .*\d+% ")
+    s.wait_for(rf"{job} +fresh .*\d+s/1h30m +n1 +2 +1 .*\d+% .*\d+% ")
     s.wait_for("1 running  0 waiting")
 
 
@@ -49,10 +49,10 @@ def test_a_job_that_needs_a_look_comes_first(cluster, screen, load):
 def test_an_array_folds_into_one_row(cluster, screen):
     array = cluster.sbatch("sleep 600", "-J", "sweep", "--array=1-99%2")
     s = screen(config=QUICK)
-    s.wait_for(rf"\+{array}_\* +sweep +2 running, 97 waiting")
+    s.wait_for(rf"\+{array}_\* +sweep .*0 of 99 .*2 running, 97 waiting")
     s.wait_for("2 running  97 waiting")
     s.keys("F5")
-    s.wait_for(rf"{array}_1 +sweep +RUNNING.*\n +{array}_2 .*\n +{array}_\[3-99")
+    s.wait_for(rf"{array}_1 +sweep .*\n +{array}_2 .*\n +{array}_\[3-99")
     s.keys("Down", "F5")
     s.wait_gone(rf"{array}_2 ")
 
@@ -99,12 +99,12 @@ def test_columns_and_order_are_remembered(cluster, screen):
     s.click_on(r"\[ \] QOS")
     s.wait_for(r"\[x\] QOS")
     s.keys("Escape")
-    s.wait_for(r"NAME +QOS")
+    s.wait_for(r"NAME .* QOS")
     s.click_on("NAME")
     s.wait_for(r"job-a.*\n.*job-b")
     s.keys("q")
     s.wait_exit()
-    screen().wait_for(r"job-a +normal.*\n.*job-b +normal")
+    screen().wait_for(r"job-a .* normal.*\n.*job-b .* normal")
 
 
 def test_other_users_and_everyone(cluster, screen, other_user):
@@ -144,7 +144,7 @@ def test_help_lists_the_keys_and_scrolls(cluster, screen):
     s = screen(config=QUICK)
     s.wait_for("F1 Help")
     s.keys("?")
-    s.wait_for(r"F4 \\ +list only")
+    s.wait_for(r"F4 \\ +keep the rows")
     s.keys("End")
     s.wait_for("man sjtop")
     s.keys("Escape")
@@ -161,7 +161,7 @@ def test_steps_and_details_show_what_sstat_and_scontrol_would(cluster, screen, l
         s.wait_for("AveCPU +MaxRSS +MaxVMSize +READ +WRITE")
         s.wait_for(r"^ 0 +solver +R +1 +\S+ +\d+s +6\d(\.\d)?M +[\d.]+[MG] ")
         s.click_on("Details")
-        s.wait_for(rf"stdout +{workdir}/slurm-{job}.out")
+        s.wait_for(rf"stdout +slurm-{job}.out")
         for line in ("Comment +a note", "Time limit +00:07:00", "Partition +main", "Script runs on +n"):
             s.wait_for(line)
         s.keys("q")

@@ -42,7 +42,7 @@ def test_without_a_terminal_it_prints_the_list_and_a_report(sjtop):
     result = sjtop(env=ENV, timeout=300, **DEMO)
     assert result.status == 0, result.stderr
     listing, report = result.stdout.split("$ sjtop report")
-    for name in ("efficient", "serial", "idle-node", "growing", "too-big", "too-slow", "sweep", "on-hold"):
+    for name in ("ocean", "align", "scale", "serial", "idle-node", "growing", "too-big", "too-slow", "sweep", "on-hold"):
         assert name in listing
     assert "too-big" in report
     assert "--mem=" in report
@@ -53,8 +53,8 @@ def test_without_a_terminal_it_prints_the_list_and_a_report(sjtop):
 def test_on_a_terminal_it_opens_the_dashboard(screen):
     demo = screen(env=ENV, size=(140, 40), **DEMO)
     directory = demo.wait_for(DIRECTORY).group()
-    demo.wait_for(r"idle-node .*RUNNING", timeout=180)
-    for row in (r"on-hold .*held by", r"fit .*no Python package", r"too-slow .*needs ~", r"efficient .*RUNNING"):
+    demo.wait_for("This demo judges a job after 10 s", timeout=180)
+    for row in (r"on-hold .*held by", r"fit .*no package", r"too-slow .*needs ~", r"sweep .*1 diverged", r"ocean .*link \d of 3", r"align .*second try"):
         demo.wait_for(row)
     assert len(processes_in(directory)) > 6
     demo.keys("q")

@@ -70,9 +70,9 @@ def test_slurmdbd_down(new_cluster, screen):
     s = screen(config=QUICK.replace("finished = 0", "finished = 1h"), size=(100, 24))
     s.wait_for("Accounting does not answer")
     job = cluster.sbatch("sleep 600", "-J", "orphan")
-    s.wait_for(r"orphan .*RUNNING.*\d%")
+    s.wait_listed("Running", r"orphan .*\d%")
     cluster.run(["scancel", job])
-    s.wait_for("orphan .*CANCELLED")
+    s.wait_for("orphan .*cancelled")
     assert_keys_are_live(s)
     cluster.heal()
     s.wait_gone("Accounting does not answer", timeout=90)
@@ -144,12 +144,12 @@ def test_a_job_that_ends_and_is_forgotten_while_sjtop_is_stopped(new_cluster, sc
     cluster = new_cluster("MinJobAge=2")
     job = cluster.sbatch(f"{load} --until stop; exit 4", "-J", "unseen")
     s = screen(config="[refresh]\njobs = 1s")
-    s.wait_for("unseen .*RUNNING")
+    s.wait_listed("Running", "unseen")
     s.signal(signal.SIGSTOP)
     (workdir / "stop").touch()
     wait_until(lambda: not cluster.squeue(job, "State"), "the controller to forget the job", timeout=150)
     s.signal(signal.SIGCONT)
-    s.wait_for("unseen .*FAILED")
+    s.wait_listed("Ended", "unseen .*(exit code|failed)")
 
 
 def test_a_named_job_opens_once_a_frozen_controller_answers(new_cluster, screen):

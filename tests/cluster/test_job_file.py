@@ -46,7 +46,7 @@ def test_a_failed_job_opens_whole_without_slurm_or_its_files(cluster, sjtop, scr
     s.wait_for("no Python package 'torch_9'")
     s.keys("o")
     s.wait_for(r"err.txt(.*\n)+ModuleNotFoundError")
-    s.keys("e")
+    s.keys("E")
     s.wait_for(r"^200000$")
     s.keys("Home")
     s.wait_for(r"token hf_\*+ for")

@@ -42,7 +42,7 @@ def test_small_waste_is_quiet_and_keeps_its_severity_in_json(cluster, sjtop, scr
     cluster.wait_accounted(job)
     (finding,) = [item for item in sjtop.json("report", job, config=QUICK)["jobs"][0]["findings"] if item["code"] == "cpu-low"]
     assert finding["severity"] == "critical"
-    screen(config=QUICK, size=(120, 30)).wait_for(rf"^   {job} +idle .*CPU only")
+    screen(config=QUICK, size=(120, 30)).wait_for(rf"^   {job} +idle .*CPUs underused")
 
 
 def test_a_workflow_folds_and_its_driver_leads_to_the_failed_job(cluster, screen, workdir):
@@ -51,11 +51,11 @@ def test_a_workflow_folds_and_its_driver_leads_to_the_failed_job(cluster, screen
     driver = cluster.sbatch("\n".join(lines), "-Jsnakemake")
     cluster.wait_accounted(driver)
     s = screen(config=QUICK)
-    s.wait_for(rf"!!\+{driver} +snakemake +3 done, 2 failed .*plot_all")
+    s.wait_for(rf"!!\+{driver} +snakemake .*5 jobs .*plot_all")
     s.keys("/")
     s.type("snakejob\r")
     s.keys("F5")
-    s.wait_for(r"snake\S*….*\.3\.sh +FAILED")
+    s.wait_for(r"^!! +\d+ +snake.*\.3\.sh ")
     s.keys("Down", "/")
     s.type("snakemake\r")
     s.wait_for(r"Its job \d+ \(snakejob.plot")
@@ -66,7 +66,7 @@ def test_a_workflow_folds_and_its_driver_leads_to_the_failed_job(cluster, screen
 def test_the_preview_takes_the_room_there_is_and_starts_no_step(cluster, screen):
     job = cluster.sbatch("echo first line; echo last line; sleep 600", "-Jtalks")
     wait_until(lambda: "last" in cluster.output(job), "its output")
-    s = screen(config=QUICK, size=(200, 50))
+    s = screen(config=QUICK, size=(200, 20))
     s.wait_for(rf"│── {job} (.*\n)+.*│ Time +\[(.*\n)+.*│ first line\n.*│ last line")
     s.resize(100, 50)
     s.wait_for(rf"^── {job} (.*\n)+ last line")
@@ -94,8 +94,8 @@ def test_a_notebook_shows_its_tunnel_and_its_token_stays_on_the_screen(cluster, 
 def test_a_suggestion_runs_after_it_was_shown(cluster, screen):
     job = cluster.sbatch("true", "--hold")
     s = screen(job, config=QUICK)
-    s.wait_for("Enter Run")
-    s.keys("Enter")
+    s.wait_for("! Run")
+    s.keys("!")
     s.wait_for(rf"Run this command\?\n scontrol release {job}")
     assert cluster.state(job) == "PENDING"
     s.keys("y")
@@ -108,7 +108,7 @@ def test_the_selected_job_can_leave_the_list(new_cluster, screen, workdir):
     cluster = new_cluster("MinJobAge=2")
     job = cluster.sbatch("until [ -e stop ]; do sleep 0.2; done; exit 3")
     s = screen(size=(80, 12), config="[refresh]\njobs = 1s\n[jobs]\nfinished = 0")
-    s.wait_for(rf"{job} .* RUNNING")
+    s.wait_listed("Running", job)
     (workdir / "stop").touch()
     s.wait_for("You have no jobs in the queue", timeout=120)
     s.keys("q")

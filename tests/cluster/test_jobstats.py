@@ -49,7 +49,7 @@ def test_each_node_and_gpu_is_judged(sjtop, workdir):
     assert (job["mem_pct"], job["mem_node_pct"], job["gpu_pct"]) == (50, pytest.approx(96.88), 40)
     assert "1 of its 2 nodes, such as n2" in findings["nodes-idle"] and "1 of 2 GPUs" in findings["gpu-idle"]
     assert job["jobstats"]["nodes"][0]["gpus"][1] == {"id": 3, "busy_pct": 0, "mem_used_bytes": None, "mem_total_bytes": 2 * GIB}
-    assert ["GPU2", "80%", "1G/2G"] in [line.split() for line in sjtop("report", "--from", "saved.txt").stdout.splitlines()]
+    assert ["GPU2", "80%", "1G/2G"] in [line.split() for line in sjtop("report", "-v", "--from", "saved.txt").stdout.splitlines()]
 
 
 def test_what_it_lacks_is_left_to_slurm(sjtop, workdir):

@@ -208,7 +208,7 @@ def test_processes_across_nodes(cluster, screen, load):
         s.wait_for(rf"^ {node} +\d+ +0 +{rank} S +3 .*/load --sleepers")
     s.wait_for(r"^ n1 +\d+ +batch +S .* srun sh")
     assert "sjtop-probe" not in s.text()
-    s.keys("F5", "H")
+    s.keys("b", "H")
     wait_until(lambda: len(re.findall(r"   [├└]─ load$", s.text(), re.M)) == 6, lambda: f"six threads:\n{s}")
     s.keys("F4")
     s.type("slurm_script")

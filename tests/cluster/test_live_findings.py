@@ -76,7 +76,7 @@ def test_pages_that_a_pool_shares_count_once(cluster, sjtop, workdir):
 
 def test_a_stalled_job(cluster, sjtop):
     job = start(cluster, "echo started; touch ready; exec sleep 300")
-    assert re.search(r"no CPU, GPU or I/O\. The last output was \d+s ago", raised(sjtop, job, "stalled"))
+    assert re.search(r"no CPU, GPU or I/O\. See .*\. The last output was \d+s ago", raised(sjtop, job, "stalled"))
 
 
 def test_the_memory_forecast(cluster, sjtop, load):
@@ -139,7 +139,7 @@ def test_only_the_jobs_own_gpu_is_shown(cluster, screen, workdir):
     start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
     job = start(cluster, "touch ready; exec sleep 300", "--gres=gpu:1")
     s = screen(job, env=stand_in(workdir), config=QUICK)
-    s.wait_for(r"GPU1\[ +0%\] \[\|+ +2G/40G\] 101/400 W 61 C  Stand-in 1")
+    s.wait_for(r"GPU1\[ +0%\] \[▇+ +2G/40G\] 101/400 W 61 C  Stand-in 1")
     s.wait_for(r"1 of 1 GPUs is idle \(n1: 1\)")
     assert "GPU0" not in s.text()
 

@@ -159,7 +159,7 @@ def test_sstat_where_every_step_is_refused(cluster, sjtop, screen, scratch, load
     assert [(node["cores"], node["mem_used_bytes"]) for node in report["nodes"]] == [([], None)] * 2
     s = screen(job, env=env, size=(160, 24))
     s.wait_for(r"permission denied.*These figures come from sstat")
-    s.wait_for(r"MEM \[\|+ +20\dM/1000M\]")
+    s.wait_for(r"MEM \[▇+ +20\dM/1000M\]")
 
 
 def test_someone_elses_job_gets_no_step_even_from_root(cluster, sjtop, other_user):
@@ -190,7 +190,7 @@ def test_a_job_almost_out_of_memory_is_asked_about(cluster, sjtop, screen, load)
     s.wait_for("Start it anyway")
     s.keys("y")
     s.wait_for(r"n\d +CPU")
-    s.wait_for(r"uses 76\d MiB of its 800 MiB")
+    s.wait_for(r"(?s)memory nearly full.*76\dM/800M")
 
 
 @pytest.mark.slow

@@ -93,4 +93,4 @@ def test_every_one_of_more_failed_jobs_than_are_read_gets_its_findings(new_clust
     s.wait_gone("checking", timeout=120)
     cluster.sbatch("echo \"ModuleNotFoundError: No module named 'torch'\"; exit 1", "-J", "later")
     s.keys("Home")
-    s.wait_for("later .*FAILED .*torch", timeout=45)
+    s.wait_for("later .*torch", timeout=45)

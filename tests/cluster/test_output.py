@@ -56,7 +56,7 @@ def test_stdout_and_stderr_are_followed(cluster, tab, workdir, load):
     (workdir / "go").touch()
     s.wait_for("^second")
     assert "oops" not in s.text()
-    s.keys("e")
+    s.keys("E")
     s.wait_for(r"stderr .*\.err.*\n^oops")
 
 
@@ -100,11 +100,11 @@ def test_scrolling_search_and_wrapping(cluster, tab, workdir):
     s.wait_for("Needle one")
     s.keys("n")
     s.wait_for("x needle two")
-    s.keys("w")
+    s.keys("l")
     s.wait_gone("needle two")
     s.keys("Right", "Right", "Right")
     s.wait_for("x needle two")
-    s.keys("w", "N")
+    s.keys("l", "N")
     s.wait_for("Needle one")
     s.type("/absent\r")
     s.wait_for('"absent" is not in the log')
@@ -180,7 +180,7 @@ def test_a_missing_output_directory_is_named(cluster, screen):
         pytest.skip("Slurm creates the directory")
     job = cluster.sbatch("true", "-o", "nowhere/%j.out")
     cluster.wait_accounted(job)
-    screen(job, cwd="/", size=(100, 40)).wait_for(r"cannot open its log(.*\n)+.*nowhere/\d+.out(.*\n)+.*Create the directory")
+    screen(job, cwd="/", size=(100, 40)).wait_for(r"(?s)cannot open its log.*nowhere/\d+.out.*Create\s+its\s+directory")
 
 
 def test_the_script_is_shown_as_submitted_with_its_mistakes(cluster, tab, workdir):

@@ -25,7 +25,7 @@ def test_only_the_job_that_will_not_finish_is_warned_of(cluster, sjtop, screen):
     watch = sjtop.popen("watch", late, "--json", config=QUICK)
     s = screen(size=(120, 24))
     s.wait_for(rf"^!! {late} .*needs ~\d+m more time", timeout=120)
-    s.wait_for(rf"^   {fine} .*\d+% done, ends ~(\d\d:\d\d|\d{{4}})")
+    s.wait_for(rf"^   {fine} .*\d+% +ends ~(\w+ )?\d\d:\d\d")
     event = next(event for event in map(json.loads, watch.stdout) if "will-time-out" in str(event))
     assert re.search(r"--time=0[12]:\d\d:00", str(event))
     progress = job_of(sjtop, fine)["progress"]
@@ -47,7 +47,7 @@ def test_a_log_that_grew_to_the_limit_disproves_a_hang(cluster, sjtop):
     (report,) = sjtop.json("report", grew, config=QUICK)["jobs"]
     assert "still at work" in report["cause"]["remedy"] and "by-progress" in report["advice_notes"]
     assert re.fullmatch(r"--time=00:[123]\d:00", report["advice"][0])
-    assert "looks hung" in sjtop.json("why", hung)["cause"]["remedy"]
+    assert "More time would not help" in sjtop.json("why", hung)["cause"]["remedy"]
 
 
 def test_a_job_that_crashed_and_keeps_its_nodes(cluster, sjtop):

@@ -267,5 +267,5 @@ def test_ranks_that_were_bound_to_one_core_keep_their_cpus(cluster, sjtop, workd
     wait_slices(sjtop, job, 10)
     finish(cluster, workdir, job)
     findings = {each["code"]: each["message"] for each in sjtop.json("report", job)["jobs"][0]["findings"]}
-    assert "bound to the same few cores" in findings["cpu-starved"] and "cores-idle" not in findings
+    assert "bound to the same cores" in findings["cpu-starved"] and "cores-idle" not in findings
     assert "--ntasks=1" not in sjtop("advise", job).stdout

@@ -108,7 +108,7 @@ def test_a_running_job_is_reported_so_far_within_the_opening_burst(cluster, sjto
     wait_until(lambda: sjtop.json("report", job)["jobs"][0]["cpu_pct"], "sstat to show CPU time")
     (report,) = sjtop.json("report", job, config=JUDGE_AT_ONCE)["jobs"]
     assert report["basis"] == "so-far" and report["mem_used_bytes"] > 60 * 2**20 and not report["advice"]
-    assert "so far" in sjtop("report", job).stdout
+    assert "so far" in sjtop("report", job, "-v").stdout
 
     array = cluster.sbatch("sleep 600", "--array=1-30", "--mem=10M")
     cluster.wait_state(f"{array}_7", "RUNNING")
@@ -154,7 +154,7 @@ def test_the_tab_waits_while_slurmdbd_is_frozen(cluster, sjtop, screen, load, wo
     wait_until(lambda: sjtop.json("report", job)["jobs"][0]["cpu_pct"], "sstat to show CPU time")
     view = screen(job, config=JUDGE_AT_ONCE + "\n[refresh]\njobs = 1s")
     view.wait_for(r"\[Live\]")
-    view.wait_for(r"n\d +CPU\[[| ]*[1-9]\d*%\]")
+    view.wait_for(r"n\d +CPU\[[▇ ]*[1-9]\d*%\]")
     wait_until(lambda: cluster.squeue(job, "TimeUsed") > "0:02", "the job to have run a little")
     cluster.freeze("slurmdbd")
     (workdir / "stop").touch()
@@ -190,15 +190,15 @@ def test_an_array_has_one_report_and_its_failures_are_a_key_from_their_logs(clus
     view = screen()
     view.wait_for(r"\[Jobs\]")
     view.keys("Tab")
-    view.wait_for(r"Core-hours")
-    view.keys("/")
+    view.wait_for(r"jobs?: ")
+    view.keys("C", "End", "Up", "Enter")
     view.type(name)
     view.keys("Enter")
     view.wait_for(r"6 jobs: 3 completed")
-    view.keys("F5")
+    view.keys("a")
     view.wait_for("IDLE CORE-H")
-    view.keys("F5", "Enter")
-    view.wait_for(r"3 exit code 3 .*tasks 2-3,5")
+    view.keys("a", "Enter")
+    view.wait_for(r"3 +exit code 3 +2-3,5")
     view.keys("o")
     view.wait_for(r"broke at [235]")
 

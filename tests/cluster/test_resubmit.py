@@ -39,11 +39,11 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     (array,) = sjtop.json("report", job)["arrays"]
     causes = [(failure["count"], failure["cause"]["code"]) for failure in array["failures"]]
     assert causes == [(3, "file-missing"), (2, "package-missing"), (1, "crash")]
-    screen(job, config=QUICK).wait_for("Failures, by cause")
+    screen(job, config=QUICK).wait_for("WHAT STANDS OUT")
     s = screen(config=QUICK, size=(120, 35), env=editor(workdir, "sed -i /fault/d"))
-    s.wait_for(rf"!!\+{job}_\* +sweep +6 done, 6 failed .*3 file not found, 2 no Python package")
+    s.wait_for(rf"!!\+{job}_\* +sweep +12 jobs .*3 file not found, 2 no Py")
     s.keys("Enter")
-    s.wait_for(r"^ +3 .*tasks 2,5,8\n +2 .*_package' +n.*tasks 3-4\n +1 segfault.*tasks 11")
+    s.wait_for(r"^ +3 .* 2,5,8 +n.*\n +2 .*_package' +3-4 +n.*\n +1 +segfault +11 ")
     s.wait_for(r"cat: input-2.csv: No such file")
     s.keys("e")
     s.wait_for("R submits it again")
@@ -53,7 +53,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     s.keys("y")
     again = s.wait_for(r"Submitted job (\d+)")[1]
     s.keys("Escape")
-    s.wait_for(rf"{again}_\* +sweep +12 done .*on the second try")
+    s.wait_for(rf"{again}_\* +sweep +12 jobs .*on the second try")
     assert sorted(map(int, (workdir / "finished").read_text().split())) == list(range(1, 13))
 
 
@@ -83,11 +83,11 @@ def test_the_cause_leads_the_tab_and_the_log_opens_on_it(cluster, sjtop, screen)
     job = submit(cluster, script)
     cause = sjtop.json("why", job)["cause"]
     assert cause["code"] == "package-missing" and cause["evidence"][-1]["file"].endswith(f"err-{job}.txt")
-    assert cause["message"] in " ".join(sjtop("why", job).stdout.split())
+    assert cause["message"] in " ".join(sjtop("why", job, "-v").stdout.split())
     s = screen(config=QUICK)
     s.wait_for(rf"!! {job} .*no Python package 'torch_9'")
     s.keys("Enter")
-    s.wait_row(2, "torch_9")
+    s.wait_row(0, "torch_9")
     s.keys("o")
     s.wait_for(rf"stderr .*err-{job}.txt(.*\n)+ModuleNotFoundError")
 
@@ -180,4 +180,4 @@ def test_requeue_says_what_it_does_and_leaves_out_completed_tasks(cluster, scree
     s.type("some\r")
     s.wait_for(rf"{job}_\* .*2 done, 1 failed")
     s.keys("Q")
-    s.wait_for(rf"Requeue only task {job}_2 .* as\s+it\s+was submitted")
+    s.wait_for(rf"Requeue only task {job}_2 .*without\s+any\s+later\s+edits")

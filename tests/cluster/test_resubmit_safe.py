@@ -182,7 +182,7 @@ def test_a_time_limit_is_cut_only_as_meant_and_only_while_the_job_waits(cluster,
     cluster.wait_state(blocker, "RUNNING")
     s = screen(job, config=QUICK, size=(100, 40))
     s.wait_for("TimeLimit=HH:MM:SS")
-    s.keys("Enter")
+    s.keys("!")
     s.wait_for("Time limit")
     s.type("8:00\r")
     s.wait_for("Give hours, minutes and seconds")

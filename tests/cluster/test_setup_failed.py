@@ -32,4 +32,4 @@ def test_a_job_that_names_no_error_has_its_last_lines_quoted(cluster, sjtop):
     job = cluster.sbatch("echo 'the grid is empty'; exit 4")
     cluster.wait_accounted(job)
     shown = sjtop("why", job).stdout
-    assert "exit code 4" in shown and "| the grid is empty" in shown and "To do" not in shown
+    assert "Exit code 4" in shown and "| the grid is empty" in shown and "To do" not in shown

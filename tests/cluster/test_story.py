@@ -37,7 +37,7 @@ def test_an_ended_job_tells_its_story_everywhere(cluster, sjtop, screen, workdir
     [report] = sjtop.json("report", job)["jobs"]
     assert [core["state"] for core in report["recording"]["nodes"][0]["cores"]][1:] == ["idle"] * 3
     assert any("3 of 4 cores were idle over the whole recording" in f["message"] for f in report["findings"])
-    text = sjtop("report", job).stdout
+    text = sjtop("report", job, "-v").stdout
     assert "Memory without page cache" in text and len(re.findall(r"% ±.* idle$", text, re.M)) == 3
 
     page = Page(sjtop("report", job, "--html").stdout)

@@ -155,7 +155,7 @@ def test_totals_agree_with_sreport_in_every_format(history, sjtop, scratch):
     assert sum(float(row["cost"]) for row in table) == pytest.approx(312, abs=0.05) and len(table) > 4
     text = sjtop("usage", *window).stdout
     assert "There is no budget" in text and "In account team the factor is" in text
-    assert re.search(rf"{ADA} +team +4 +192 +52.0 +27% .* 96.00 EUR", text)
+    assert re.search(rf"{ADA} +team +4 +192 +27% .* 96.00 EUR", text)
     html = sjtop("usage", *window, "--html").stdout
     assert "<td>96.00 EUR</td>" in html and "&#60;b&#62;broken" in html and "<b>broken" not in html
 
@@ -184,7 +184,7 @@ def test_the_pace_the_screen_the_lock_and_a_dead_database(history, sjtop, screen
     s.wait_for(r"\[Jobs\]")
     s.keys("BTab")
     s.wait_for(r"\[Usage\][\s\S]*old use decays[\s\S]*runs out on[\s\S]*daemon +team")
-    s.type("asub\r")
+    s.type("Csub\r")
     s.wait_for(r"Parent account team[\s\S]*Use of account sub[\s\S]*bin +2 ")
     s.type("w1h\r")
     s.wait_for("No job ran then")

@@ -294,7 +294,7 @@ def test_held_by_an_administrator(cluster, sjtop, other_user):
     answer = sjtop.json("why", job, user=other_user)
     assert "An administrator holds" in answer["explanation"]
     assert [each["command"] for each in answer["suggestions"]] == [None]
-    assert f'belongs to {other_user.name}, who is "you" below' in sjtop("why", job).stdout
+    assert f'{other_user.name}, who is "you" here' in sjtop("why", job).stdout
     assert "belongs to" not in sjtop("why", job, user=other_user).stdout
 
 
@@ -340,13 +340,13 @@ def test_an_array_gets_the_verdict_of_its_report(cluster, sjtop):
     cluster.wait_state(f"{array}_3", "RUNNING")
     for task in range(3):
         cluster.wait_accounted(f"{array}_{task}")
-    for state, words in ("PENDING", "scontrol release"), ("RUNNING", f"Job {array}_3 is not waiting: its state is RUNNING"):
+    for state, words in ("PENDING", "scontrol release"), ("RUNNING", f"{array}_3 sbatch  RUNNING"):
         (report,) = sjtop.json("report", array)["arrays"]
         answer = sjtop.json("why", array)
         assert (answer["array"]["failures"], answer["array"]["findings"]) == (report["failures"], report["findings"])
         assert (answer["state"], answer["cause"]["code"], answer["findings"][0]["code"]) == (state, "file-missing", "failed")
         text = sjtop("why", array).stdout
-        assert re.search(r"^ +3 .*tasks 0-2$", text, re.M) and words in text and text.count("is not waiting") == (state == "RUNNING")
+        assert re.search(r"^ +3 .* 0-2 ", text, re.M) and words in text and text.count("RUNNING") == (state == "RUNNING")
         cluster.run(["scancel", "--state=PENDING", array])
     assert "array" not in sjtop.json("why", f"{array}_1")
 
@@ -516,7 +516,7 @@ def test_the_tab_asks_little(cluster, sjtop, screen, other_user):
     sjtop("why", job, user=other_user)
     before = cluster.rpc_count(other_user)
     assert before - start <= 14
-    s = screen(job, size=(120, 50), user=other_user)
+    s = screen(job, "-v", size=(120, 50), user=other_user)
     s.wait_for("Past use counts half")
     s.wait_for("nice -9000")
     s.wait_gone("Asking Slurm")

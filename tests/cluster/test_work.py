@@ -44,7 +44,7 @@ def test_tries_fold_and_show_what_changed(cluster, sjtop, screen):
     assert sjtop("report", tries[0], "--strict").status == 0
     assert sjtop.json("watch", tries[0], "--events", "end,fail")["event"] == "end"
     s = only(screen, "fit.sh")
-    s.wait_for(rf"^  \+{tries[2]} +fit.sh +COMPLETED .*done, on the third try")
+    s.wait_for(rf"^  \+{tries[2]} +fit.sh .*done, on the third try")
     s.keys("Enter")
     s.wait_for(rf"Changed from {tries[1]} to {tries[2]}\s+-exit 3\s+\+true")
     s.keys("Escape")

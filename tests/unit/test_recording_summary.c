@@ -35,6 +35,7 @@ static char *drawn(const struct recording_summary *summary, int width, bool asci
     struct page page;
     struct buf text = {0};
     page_init(&page, width, 0, ascii);
+    page.verbose = true;
     recording_draw(&page, summary, job, &config);
     for (size_t i = 0; i < page.lines.len; i++) {
         char *line = page_line_text(&page, i);

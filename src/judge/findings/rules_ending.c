@@ -38,10 +38,9 @@ void explain_oom(const struct job_facts *facts, struct finding *finding)
                     format_size(job->mem_alloc_bytes).text);
     else
         finding_say(finding, _("It was killed for lack of memory."));
+    finding_say(finding, _("Ask for more memory."));
     if (step && !step_is_frame(step) && step->cpus > 0 && step->cpus < facts->context.asked_cpus)
-        finding_say(finding, _("Ask for more memory, and check that srun gives the step enough of it."));
-    else
-        finding_say(finding, _("Ask for more memory."));
+        finding_say(finding, _("Check that srun gives the step enough of it."));
     if (facts->figures.mem_pct < 80)
         finding_say(finding,
                     _("The recorded peak of %s misses the last rise, which came between two samples."),

@@ -163,13 +163,14 @@ static void judge_use(const struct group *group, const struct config *config, st
     struct finding *finding;
     if (cpu_pct * job->cpus / context->asked_cpus < config->findings_cpu_low && !group->example_fills_cores &&
         (finding = add(out, config, RULE_cpu_low, severity))) {
-        finding_say(finding,
-                    _("Together they used %s of their CPU time, and the busiest kept %.1f CPUs busy."),
-                    format_pct(cpu_pct).text, peak->cores);
+        finding_say(finding, _("They left much of their CPU time unused."));
         finding_say(finding, "%s",
                     job->cpus > 1
                         ? _("Ask for fewer CPUs, or check that the program is told how many it has.")
-                        : _("CPU time alone does not show what they waited for."));
+                        : _("Watch a run live to see what it waits for."));
+        finding_say(finding,
+                    _("Together they used %s of their CPU time, and the busiest kept %.1f CPUs busy."),
+                    format_pct(cpu_pct).text, peak->cores);
         finding_set_brief(finding, _("CPUs underused"));
     }
     double mem_pct = percent_of((double)peak->mem_bytes, (double)job->mem_bytes);

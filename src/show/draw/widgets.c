@@ -30,6 +30,8 @@ void widget_bar(struct page *page, enum style style, int width, double pct)
         widget_level(page, style, pct);
     else
         page_repeat(page, style, widget_bar_cell(page), cells_for(pct, width));
+    if (!isnan(pct) && !page->ascii) /* a track, which ties a short bar to the figure at its end */
+        page_repeat(page, STYLE_DIM, "▁", end - page->column);
     page_pad(page, end);
 }
 

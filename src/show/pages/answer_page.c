@@ -89,8 +89,12 @@ static void draw_findings(struct page *page, const struct verdict *verdict,
     bool has_trouble = cause_of(verdict) || findings_worst(findings) >= SEVERITY_WARNING;
     bool is_first = !cause_of(verdict);
     VEC_EACH (finding, findings) {
-        if (repeats_cause(verdict, finding) && !(page->verbose && str_eq(finding->code, "oom")))
+        if (repeats_cause(verdict, finding)) {
+            const char *caveats = finding->message + sentences_len(finding->message, 2);
+            if (*caveats && str_eq(finding->code, "oom") && page_wants_more(page))
+                page_wrap(page, STYLE_DIM, caveats + 1);
             continue;
+        }
         bool is_minor = finding->severity < SEVERITY_WARNING && (has_trouble || !options->with_info);
         if (!page->verbose && (is_minor || is_implied(verdict, finding))) {
             page->has_more = true;

@@ -275,6 +275,7 @@ void job_page_advice(struct page *page, const struct job_facts *facts, const str
                     facts->verdicts[RULE_mem_low] >= SEVERITY_WARNING || facts->verdicts[RULE_oom] ||
                     facts->verdicts[RULE_timeout] >= SEVERITY_WARNING ||
                     facts->verdicts[RULE_cpu_serial] >= SEVERITY_WARNING;
+    expected = expected && (job_phase(job) == PHASE_ENDED || page_wants_more(page));
     bool explains = sizing_changes(sizing) || (expected && (sizing->notes || sizing->runs > 1));
     if (explains || job->series_ids)
         widget_heading(page, _("Next time"));

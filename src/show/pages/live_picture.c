@@ -13,7 +13,8 @@ enum {
     BESIDE_WIDTH = 160,
     MIN_PART = 3, /* a blank line, a title and a row */
     KEPT_PROCESSES = 4,
-    KEEPS_FROM_HEIGHT = 20
+    KEEPS_FROM_HEIGHT = 20,
+    KEEPS_UP_TO_NODES = 8
 };
 
 static void draw_verdict(struct page *page, const struct live_snapshot *live, const char *activity,
@@ -99,7 +100,8 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
     struct process_rows rows = {0};
     process_rows_list(&rows, live, &choice);
     /* The cores shrink before the busiest processes go. */
-    int kept = height >= KEEPS_FROM_HEIGHT && rows.len ? (int)MIN_OF(rows.len, KEPT_PROCESSES) + 2 : 0;
+    bool keeps = height >= KEEPS_FROM_HEIGHT && live->series->nodes.len <= KEEPS_UP_TO_NODES;
+    int kept = keeps && rows.len ? (int)MIN_OF(rows.len, KEPT_PROCESSES) + 2 : 0;
     int needed = live_page_height(page, live) + kept;
     live_page_warnings(page, live);
     bool warns = findings_worst(live->findings) >= SEVERITY_WARNING;
@@ -125,5 +127,5 @@ bool live_picture(struct page *page, const struct live_snapshot *live, struct li
         draw_log(page, log);
     }
     VEC_FREE(&rows);
-    return spare >= MIN_PART || height >= KEEPS_FROM_HEIGHT;
+    return spare >= MIN_PART || keeps;
 }

@@ -22,7 +22,7 @@ void work_page_title(struct page *page, const struct work_report *report)
     const struct work_place *work = &row->lead->work;
     page_printf(page, STYLE_HEADING, _(kinds[work->kind]), row->name);
     page_put(page, STYLE_PLAIN, "  ");
-    if (row->verdict.note)
+    if (row->verdict.note && !page->height) /* a screen has it above */
         page_put(page, row->verdict.severity ? severity_style(row->verdict.severity) : STYLE_PLAIN,
                  row->verdict.note);
     page_newline(page);

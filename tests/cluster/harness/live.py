@@ -17,7 +17,7 @@ MPIRUN = (
 )
 #: Verdicts after seconds, and two samples a second.
 QUICK = "[findings]\nmin_runtime = 2s\n[refresh]\nlive = 0.5s\njobs = 2s\n"
-BAR = r"(\d+)\[[| ]*(\d+)%\]"
+BAR = r"(\d+)\[[|▇ ]*(\d+)%\]"
 
 
 def start(cluster: Cluster, script: str, *options: object, **run_options: Any) -> str:

@@ -121,6 +121,11 @@ class Screen:
 
         return wait_until(search, lambda: f"{pattern!r} on the screen:\n{self}", timeout)
 
+    def wait_listed(self, section: str, pattern: str = "", timeout: float = TIMEOUT) -> Match[str]:
+        """Waits for a row of the job list under "Running", "Waiting" or "Ended"."""
+        __tracebackhide__ = True
+        return self.wait_for(rf"^ {section}.*\n(?:[ !*+]{{3}}.*\n)*?(?=[ !*+]{{3}}).*{pattern}", timeout)
+
     def wait_row(self, row: int, text: str) -> None:
         """Waits for TEXT in that row. tmux tells a program of a new size a little after it has it itself."""
         __tracebackhide__ = True
