@@ -71,7 +71,7 @@ def test_every_cause_fits_an_answer(language):
 
 def before_tables(text):
     """Up to a quoted file, a table or a gauge."""
-    return re.split(r"(?m)^(?:  \S|\w.*\S   +\S|.* \[)", text.split("\n", 1)[1])[0] + text.split("\n")[0]
+    return re.split(r"(?m)^(?:  \S|    \S|\w.*\S   +\S|JOB  |.* \[)", text.split("\n", 1)[1])[0] + text.split("\n")[0]
 
 
 @pytest.mark.parametrize("language", LANGUAGES)

@@ -41,7 +41,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     assert causes == [(3, "file-missing"), (2, "package-missing"), (1, "crash")]
     screen(job, config=QUICK).wait_for("WHAT STANDS OUT")
     s = screen(config=QUICK, size=(120, 35), env=editor(workdir, "sed -i /fault/d"))
-    s.wait_for(rf"!!\+{job}_\* +sweep +12 jobs .*3 file not found, 2 no Py")
+    s.wait_for(rf"!!\+{job}_\* +sweep .*12 jobs .*3 file not found, 3 others")
     s.keys("Enter")
     s.wait_for(r"^ +3 .* 2,5,8 +n.*\n +2 .*_package' +3-4 +n.*\n +1 +segfault +11 ")
     s.wait_for(r"cat: input-2.csv: No such file")
@@ -53,7 +53,7 @@ def test_a_sweep_is_mended_without_leaving_the_screen(cluster, sjtop, screen, wo
     s.keys("y")
     again = s.wait_for(r"Submitted job (\d+)")[1]
     s.keys("Escape")
-    s.wait_for(rf"{again}_\* +sweep +12 jobs .*on the second try")
+    s.wait_for(rf"{again}_\* +sweep .*12 jobs .*on the second try")
     assert sorted(map(int, (workdir / "finished").read_text().split())) == list(range(1, 13))
 
 

@@ -8,8 +8,27 @@ import pytest
 from harness import wait_until
 from harness.system import execute
 from site_limits import ME, add_accounts, add_qos, controller_limits
+from test_brevity import before_tables
 
 SLEEP = "sleep 600"
+
+
+@pytest.fixture(autouse=True)
+def every_answer_is_short(request, sjtop, monkeypatch):
+    """Whatever wait a test has explained as JSON is also held to its limit as text."""
+    ask = sjtop.json
+
+    def checked(*words, **options):
+        answer = ask(*words, **options)
+        if words[0] == "why" and answer.get("outlook") and "array" not in answer and answer["reason"] not in seen:
+            seen.add(answer["reason"])
+            text = sjtop(*words, **options).stdout
+            assert len(before_tables(text).split()) <= 40, text
+        return answer
+
+    seen = set()
+    if "asks_little" not in request.node.name:
+        monkeypatch.setattr(sjtop, "json", checked)
 
 
 def wait_reason(cluster, job, reason):

@@ -4,6 +4,7 @@
 #include "judge/wording.h"
 #include "util/buf.h"
 #include "util/str.h"
+#include "util/text.h"
 
 #include <inttypes.h>
 
@@ -201,10 +202,18 @@ static void name_causes(const struct group *group, struct findings *findings)
         return;
     struct buf words = {0};
     VEC_SORT(&group->causes, commonest_first);
-    VEC_EACH (cause, &group->causes)
+    unsigned long all = 0;
+    VEC_EACH (cause, &group->causes) {
         buf_printf(&words, "%s%" PRIu32 " %s", words.len ? ", " : "", cause->jobs, cause->words);
-    bool single = group->causes.len == 1 && group->causes.at[0].jobs == 1;
-    finding_set_brief(&findings->at[0], "%s", single ? group->causes.at[0].words : words.data);
+        all += cause->jobs;
+    }
+    unsigned long commonest = group->causes.at[0].jobs;
+    if (group->causes.len == 1 || text_width(words.data) <= i18n_limit(MAX_NOTE_WIDTH))
+        finding_set_brief(&findings->at[0], "%s", all == 1 ? group->causes.at[0].words : words.data);
+    else
+        finding_set_brief(&findings->at[0],
+                          ngettext("%lu %s, %lu other", "%lu %s, %lu others", all - commonest), commonest,
+                          group->causes.at[0].words, all - commonest);
     finding_say(&findings->at[0], _("By cause: %s."), words.data);
     buf_free(&words);
 }
