@@ -25,11 +25,11 @@ static const struct rule rules[] = {
     {"curl", NULL, "uU", "--user --proxy-user", AFTER_USER, ':'},
     {"http https", NULL, "a", "", AFTER_USER, ':'},
     {"smbclient rpcclient", NULL, "U", "--user", AFTER_USER, '%'},
-    {"lftp", NULL, "u", "", AFTER_USER, ','},
+    {"lftp open", NULL, "u", "", AFTER_USER, ','},
     {"mysql mysqldump mysqladmin mysqlimport mysqlsh mariadb mariadb-dump 7z 7za rar unrar", NULL, "p", "",
      IN_OPTION, 0},
     {"sshpass mongo mongosh mongodump mongorestore mongoimport mongoexport cqlsh cypher-shell twine ncftpget "
-     "ncftpput",
+     "ncftpput ncftp ncftpls",
      NULL, "p", "", AFTER_OPTION, 0},
     {"docker podman buildah skopeo singularity apptainer helm oras crane az oc cf synapse", "login", "p", "",
      AFTER_OPTION, 0},

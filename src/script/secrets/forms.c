@@ -154,6 +154,34 @@ static void take_pgpass(struct scan *scan, const char *at)
     scan_take(scan, until(at, "'\""), LIKELY_SECRET);
 }
 
+static bool is_near_ftp(const struct scan *scan, const char *at)
+{
+    enum { NEAR = 512 };
+    size_t before = MIN_OF((size_t)(at - scan->text), (size_t)NEAR);
+    struct span near = {at - before, before + strnlen(at, NEAR)};
+    return span_holds(near, "ftp") || span_holds(near, "FTP") || span_holds(near, "\nopen ") ||
+           str_starts(near.at, "open ");
+}
+
+/* In a script for ftp or lftp: user NAME PASSWORD, as a whole command. */
+static void take_ftp_login(struct scan *scan, struct span word)
+{
+    const char *before = word.at;
+    while (before > scan->text && is_one_of(before[-1], " \t"))
+        before--;
+    if (before > scan->text && !is_one_of(before[-1], "\n;&'\">\\") &&
+        !scan_follows(scan, word.at, 1, "echo"))
+        return;
+    const char *name = skip_gap(word.at + word.len);
+    const char *at = skip_gap(name + until(name, ";").len);
+    struct span password = value_at(at);
+    const char *line_end = memmem(password.at, password.len, "\\n", 2); /* printf's */
+    password.len = line_end ? (size_t)(line_end - password.at) : password.len;
+    const char *next = skip_gap(password.at + password.len + (password.at > at && password.at[password.len]));
+    if ((!*next || is_one_of(*next, "\r\n;&|>#'\"\\")) && is_near_ftp(scan, word.at))
+        scan_take(scan, password, SURELY_SECRET);
+}
+
 void scan_forms(struct scan *scan, struct span word)
 {
     const char *after = word.at + word.len;
@@ -181,6 +209,8 @@ void scan_forms(struct scan *scan, struct span word)
         scan_take(scan, value_at(skip_gap(after)), SURELY_SECRET);
     } else if (span_listed(word, "send") && str_starts(after, " \"")) { /* expect's answer to a prompt */
         scan_take(scan, until(after + 2, "\\\""), MAYBE_SECRET);
+    } else if (is_one_of(*after, " \t") && span_listed(word, "user nuser login")) { /* the second is \nuser */
+        take_ftp_login(scan, word);
     } else if (span_listed(word, "sqlplus sqlldr expdp impdp")) {
         take_oracle_login(scan, after);
     } else if ((*after == '(' || str_starts(after, "=(")) &&

@@ -28,6 +28,7 @@ struct scan {
 /* How surely a name or a place says that its value is secret. */
 enum certainty {
     NOT_SECRET,
+    MAYBE_LICENSE, /* "license": if the value looks like a product key */
     MAYBE_SECRET,  /* "key": if the value looks like a password */
     LIKELY_SECRET, /* "token": unless it is a small number or a file */
     SURELY_SECRET, /* "password" */
@@ -74,6 +75,12 @@ bool value_is_secret(struct span value, enum certainty certainty);
 void scan_take(struct scan *scan, struct span value, enum certainty certainty);
 /* NAME=VALUE, "NAME": VALUE, --NAME VALUE and the like. */
 void scan_named(struct scan *scan, struct span name);
+
+/* next_line.c */
+/* NAME's sign ends at AFTER. Returns false if its value is on the same line. */
+bool scan_next_line(struct scan *scan, struct span name, const char *after, enum certainty certainty);
+/* name: NAME, and then value: VALUE. */
+void scan_name_then_value(struct scan *scan, struct span name, enum certainty certainty);
 
 /* commands.c: the arguments of PROGRAM, if it is one that takes a password. */
 bool is_known_program(struct span word);

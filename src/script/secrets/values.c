@@ -85,6 +85,23 @@ static bool looks_like_password(struct span value)
     return value.len >= SHORTEST && letters >= 2 && (digits || signs) && (joints < 2 || digits >= 3);
 }
 
+/* Not port@host, a licence's name such as BSD-3-Clause, or a product's such as matlab2023b. */
+static bool looks_like_product_key(struct span value)
+{
+    enum { SHORTEST = 8, SHORTEST_NUMBER = 10, SHORTEST_IN_GROUPS = 14 };
+    size_t digits = span_count(value, isdigit);
+    size_t joints = value.len - span_count(value, isalnum);
+    if (looks_random(value))
+        return !span_holds(value, "@") && !span_holds(value, ".");
+    if (value.len < SHORTEST || strcspn(value.at, "@./:,_") < value.len ||
+        (islower((unsigned char)value.at[1]) && digits == 4 && span_holds(value, "20")))
+        return false;
+    if (digits + joints == value.len)
+        return digits >= SHORTEST_NUMBER;
+    return digits >= (joints ? 3 : 1) || (value.len >= SHORTEST_IN_GROUPS && joints >= 2 &&
+                                          !span_count(value, islower) && (value.len + 1) % (joints + 1) == 0);
+}
+
 bool value_is_secret(struct span value, enum certainty certainty)
 {
     enum { SHORTEST_NUMBER = 6 };
@@ -94,8 +111,8 @@ bool value_is_secret(struct span value, enum certainty certainty)
     if ((*value.at == '<' && (last == '>' || value.at[value.len] == '>')) || str_starts(value.at, "\\033[") ||
         (*value.at == '[' && last == ']') || is_path(value))
         return false;
-    if (certainty == MAYBE_SECRET)
-        return looks_like_password(value);
+    if (certainty <= MAYBE_SECRET)
+        return certainty == MAYBE_SECRET ? looks_like_password(value) : looks_like_product_key(value);
     return certainty == SURELY_SECRET || !is_number(value) ||
            (value.len >= SHORTEST_NUMBER && span_count(value, isdigit) == value.len);
 }
@@ -193,8 +210,10 @@ static void take_assigned(struct scan *scan, struct span name, const char *sign,
     const char *after = sign + sign_len(sign);
     const char *start = skip_gap(after);
     bool spaced = start > after && *after != '\\';
+    if (scan_next_line(scan, name, after, certainty))
+        return;
     if (*sign == '=' && sign == name.at + name.len && spaced && !span_count(name, islower))
-        certainty = MAYBE_SECRET; /* TOKEN= command */
+        certainty = MIN_OF(certainty, MAYBE_SECRET); /* TOKEN= command */
     struct span value = value_at(start);
     if (*sign == ':' && span_listed(value, "str string") && *skip_gap(start + value.len) == '=') /* a type */
         value = value_at(start = skip_gap(skip_gap(start + value.len) + 1));
@@ -226,6 +245,7 @@ static const char *skip_linking_words(const char *at)
 static void take_following(struct scan *scan, struct span name, const char *at, enum certainty certainty)
 {
     bool sets = *name.at == '-' || scan_follows(scan, name.at, 1, "setenv") ||
+                (span_listed(name, "pass") && scan_follows(scan, name.at, 1, "quote literal")) || /* ftp */
                 (!span_count(name, islower) && scan_follows(scan, name.at, 2, "set env")) ||
                 (span_listed(name, "password") && scan_follows(scan, name.at, 2, "login") &&
                  !scan_follows(scan, name.at, 1, "login and or with")); /* the last is .netrc */
@@ -255,7 +275,7 @@ void scan_named(struct scan *scan, struct span name)
         closed = end;
     const char *next = skip_gap(closed);
     bool assigns = sign_len(next) > 0;
-    if (!assigns && next == closed && !is_one_of(*next, ",>"))
+    if (!assigns && next == closed && !is_one_of(*next, ",>\r\n"))
         return;
     enum certainty certainty = name_certainty(name);
     if (certainty < LIKELY_SECRET && scan_knows_variable(scan, name) &&
@@ -264,9 +284,12 @@ void scan_named(struct scan *scan, struct span name)
     char before = (char)(name.at > scan->text ? name.at[-1] : ' ');
     if (!certainty || (before == '$' && !assigns) || (before == '/' && *next != '='))
         return;
+    if (span_listed(name, "--secret-id") && scan_follows(scan, name.at, 4, "secretsmanager"))
+        return; /* there it is only the secret's name */
+    scan_name_then_value(scan, name, certainty);
     if (assigns)
         take_assigned(scan, name, next, certainty);
-    else if (*end == '>' && before == '<')
+    else if (*end == '>' && before == '<' && !scan_next_line(scan, name, end + 1, certainty))
         scan_take(scan, value_at(end + 1), certainty);
     else if (*next == ',' && closed > end)
         take_listed(scan, name, skip_gap(next + 1), certainty);

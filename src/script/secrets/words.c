@@ -7,10 +7,11 @@
 
 /* A name may end in one of these with nothing between: PGPASSWORD, authtoken. */
 #define SURE_ENDINGS "password passwd passphrase passcode secret apikey accesskey secretkey privatekey"
-#define LIKELY_ENDINGS "token credential credentials webhook authkey licensekey appkey"
+#define LIKELY_ENDINGS "token credential credentials webhook authkey licensekey appkey secretid"
 /* These must be a whole part of the name. */
 #define LIKELY_PARTS "pass pwd pw pswd pword psk pat auth jwt cookie creds bearer authorization sas totp otp"
 #define MAYBE_PARTS "key keys sig signature salt pin sessionid passwords secrets cred"
+#define LICENSE_PARTS "license licence lic serial activation"
 #define BEFORE_SECRET_KEY \
     "api access secret private priv license licence auth app account client consumer master admin service " \
     "signing encryption encrypt subscription shared session deploy wandb openai anthropic comet kaggle hf " \
@@ -114,6 +115,8 @@ static enum certainty part_certainty(struct span part, struct span before, bool 
         return LIKELY_SECRET;
     if (span_listed(part, "key") && (span_listed(before, BEFORE_SECRET_KEY) || in_capitals))
         return LIKELY_SECRET;
+    if (span_listed(part, LICENSE_PARTS) || ends_in_listed(part, "license licence"))
+        return MAYBE_LICENSE;
     return span_listed(part, MAYBE_PARTS) || (in_capitals && ends_in_listed(part, "key")) ? MAYBE_SECRET
                                                                                           : NOT_SECRET;
 }
@@ -130,6 +133,10 @@ enum certainty name_certainty(struct span name)
         enum certainty own = part_certainty(part, before, in_capitals);
         if (own)
             certainty = own > certainty ? own : certainty;
+        else if (span_listed(before, "secret") && span_listed(part, "id")) /* Vault's AppRole password */
+            certainty = LIKELY_SECRET;
+        else if (certainty == MAYBE_LICENSE)
+            certainty = span_listed(part, "code number num no string id value") ? certainty : NOT_SECRET;
         else if (certainty && span_listed(part, ABOUT_SECRET) && !span_listed(before, "webhook"))
             certainty = NOT_SECRET;
         else if (certainty == LIKELY_SECRET && !span_listed(before, "webhook")) /* TOKEN_PROD, token_budget */
