@@ -5,7 +5,7 @@
 #include "judge/sizing/size_limits.h"
 #include "source/recording/load.h"
 #include "source/saved/job_file.h"
-#include "source/slurm/runs.h"
+#include "source/slurm/few_runs.h"
 #include "source/storage/storage_watch.h"
 #include "util/intern.h"
 #include "util/str.h"
@@ -195,8 +195,14 @@ static void ask_relatives(struct analysis *analysis)
     const char *ids = analysis->window.ids;
     if (ids && !strchr(ids, ',') && analysis->asked_len && analysis->depth > DEPTH_RECORDS &&
         analysis->source->slurm && !analysis->source->lacks_accounting)
-        relatives_fetch(&analysis->relatives, analysis->source,
-                        job_store_get(analysis->store, analysis->asked_len - 1), NULL, NULL);
+        relatives_begin(&analysis->relatives, analysis->source,
+                        job_store_get(analysis->store, analysis->asked_len - 1));
+}
+
+static void let_search_go(struct analysis *analysis)
+{
+    few_runs_release(analysis->search);
+    analysis->search = NULL;
 }
 
 /* Their records take the place of those that were fetched as other runs, which have no files. */
@@ -228,6 +234,9 @@ static bool advance(struct analysis *analysis)
         plan_files(analysis, 0);
         build(analysis);
         ask_context(analysis);
+        load_files(analysis);
+        analysis->search = analysis->source->slurm ? few_runs_hold(analysis->source->slurm) : NULL;
+        ask_relatives(analysis); /* last, since the searches for other runs cover its own */
         return true;
     case STAGE_FILES:
         if (!load_files(analysis))
@@ -236,7 +245,9 @@ static bool advance(struct analysis *analysis)
             build(analysis);
             ask_context(analysis);
         }
-        ask_relatives(analysis);
+        let_search_go(analysis);
+        if (analysis->relatives.busy)
+            relatives_go_on(&analysis->relatives, job_store_get(analysis->store, analysis->asked_len - 1));
         return true;
     case STAGE_RUNS:
         if (analysis->tasks || analysis->runs)
@@ -291,6 +302,7 @@ void analysis_free(struct analysis *analysis)
     site_watch_stop(&analysis->site);
     job_set_free(&analysis->set);
     relatives_clear(&analysis->relatives);
+    let_search_go(analysis);
     job_store_free(&analysis->own);
     run_table_free(&analysis->arrived);
     copy_filter(&analysis->shown, &(struct job_filter){0});

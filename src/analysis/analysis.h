@@ -52,6 +52,7 @@ struct analysis {
     bool asked_runs, changed;
     bool knows_work; /* its jobs came with their places in their work */
     struct relatives relatives;
+    struct name_search *search; /* held while the files are read, for advice that they may call for */
     struct file_loader loader;
     struct log_quota logs;
     VEC(bool) loading;      /* beside the store */

@@ -82,14 +82,9 @@ static int by_interest(const void *a, const void *b, void *subject)
     return order ? order : job_id_compare(&one->key, &other->key);
 }
 
-static void stop_query(void *context)
+static void load_details(struct relatives *relatives)
 {
-    struct relatives_query *part = context;
-    struct relatives *relatives = part->relatives;
-    query_cancel(part->query);
-    part->query = NULL;
-    timer_stop(&part->stop);
-    if (relatives->queries[0].query || relatives->queries[1].query)
+    if (relatives->queries[0].query || relatives->queries[1].query || relatives->lacks_files)
         return;
     struct jobs *jobs = &relatives->jobs;
     *jobs = run_table_take(&relatives->found);
@@ -100,6 +95,15 @@ static void stop_query(void *context)
     qsort_r((void *)jobs->at, jobs->len, sizeof(void *), by_interest, relatives->subject);
     relatives->query = stored_detail(relatives->source->slurm, jobs->at,
                                      MIN_OF(jobs->len, (size_t)FILES_BATCH), details_done, relatives);
+}
+
+static void stop_query(void *context)
+{
+    struct relatives_query *part = context;
+    query_cancel(part->query);
+    part->query = NULL;
+    timer_stop(&part->stop);
+    load_details(part->relatives);
 }
 
 static void query_ended(void *context, const struct query_result *result)
@@ -122,10 +126,17 @@ static void take_job(void *context, struct job *job)
         job_free(job);
 }
 
+static bool drives(const struct job *job)
+{
+    return job->start > 0 && (job->idles_on_purpose || job_name_driven_engine(job->name));
+}
+
 static void ask(struct relatives *relatives, size_t which, size_t room, struct job_filter filter)
 {
     struct relatives_query *part = &relatives->queries[which];
     filter.user = relatives->subject->user;
+    /* Only a workflow's relatives get advice, which a QOS can limit. */
+    filter.without_qos = !drives(relatives->subject) && !job_name_engine(relatives->subject->name);
     *part = (struct relatives_query){.relatives = relatives, .room = room};
     struct slurm *slurm = relatives->source->slurm;
     part->query = filter.name ? few_runs_load(slurm, &filter, take_job, query_ended, part)
@@ -146,7 +157,7 @@ void relatives_fetch(struct relatives *relatives, struct source *source, const s
     ask(relatives, 0, MAX_FOUND, (struct job_filter){.ids = ids.data});
     buf_free(&ids);
     int64_t end = job->end > 0 ? job->end : clock_now();
-    if (job->start > 0 && (job->idles_on_purpose || job_name_driven_engine(job->name)))
+    if (drives(job))
         ask(relatives, 1, MAX_DRIVEN, (struct job_filter){.since = job->start, .until = end + 1});
     else if (job_name_engine(job->name))
         ask(relatives, 1, MAX_FOUND, (struct job_filter){.since = job->submit - HOUR, .until = end + HOUR});
@@ -155,6 +166,24 @@ void relatives_fetch(struct relatives *relatives, struct source *source, const s
             (struct job_filter){.name = job->name,
                                 .since = job->submit - SEARCH_S,
                                 .until = MIN_OF(end + SEARCH_S, clock_now() + HOUR)});
+}
+
+void relatives_begin(struct relatives *relatives, struct source *source, const struct job *job)
+{
+    relatives_fetch(relatives, source, job, NULL, NULL);
+    relatives->lacks_files = true;
+}
+
+void relatives_go_on(struct relatives *relatives, const struct job *with_files)
+{
+    if (drives(with_files) != drives(relatives->subject)) {
+        relatives_fetch(relatives, relatives->source, with_files, NULL, NULL);
+        return;
+    }
+    job_free(relatives->subject);
+    relatives->subject = job_copy(with_files);
+    relatives->lacks_files = false;
+    load_details(relatives);
 }
 
 void relatives_clear(struct relatives *relatives)

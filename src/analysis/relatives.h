@@ -12,6 +12,7 @@ struct relatives {
 
     struct source *source;
     struct job *subject;
+    bool lacks_files; /* the subject does, so far */
     struct run_table found;
     struct relatives_query {
         struct relatives *relatives;
@@ -28,6 +29,9 @@ struct relatives {
 /* JOB, which is copied, has its files. ON_DONE, which may be NULL, is never called before this returns. */
 void relatives_fetch(struct relatives *relatives, struct source *source, const struct job *job,
                      loop_callback *on_done, void *context);
+/* The same in two steps, so that accounting is asked while JOB's files are read. */
+void relatives_begin(struct relatives *relatives, struct source *source, const struct job *job);
+void relatives_go_on(struct relatives *relatives, const struct job *with_files);
 void relatives_clear(struct relatives *relatives);
 
 #endif

@@ -74,7 +74,7 @@ def test_earlier_runs_are_asked_for_only_where_they_can_matter(cluster, sjtop, s
     env = wrapped(cluster, scratch, "sacct", note)
     [report] = sjtop.json("report", job, env=env, config="[findings]\nmin_runtime = 1s")["jobs"]
     assert "--cpus-per-task=1" in str(report["advice"])
-    assert searches_by_name(calls) == 2, "one for what is usual, and one for the advice"
+    assert searches_by_name(calls) == 1, "what is usual and the advice share one"
 
 
 def test_the_list_asks_for_its_newest_days_first(cluster, sjtop, scratch):

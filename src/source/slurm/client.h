@@ -39,6 +39,7 @@ struct slurm {
     int64_t silent_ms;           /* when one was last added */
     char *common_name; /* the user and job name that last had too many runs to read: see few_runs.h */
     int64_t common_name_ms;
+    struct name_search *name_search; /* the latest, while it is in use; or NULL */
     struct strings sstat_nodes; /* the lists of nodes that only sstat can ask: older, cloud or dynamic ones */
     int64_t sstat_nodes_ms;     /* when the first was added */
     struct {
