@@ -263,6 +263,7 @@ struct work_place *work_find(run_getter *get, void *context, size_t count)
                      ((struct graph_run){job->user, job->cluster, job->submit, job->key.base, (uint32_t)i}));
     }
     VEC_SORT(&graph.runs, by_number);
+    VEC_RESERVE(&graph.jobs, graph.runs.len + 1);
     for (uint32_t i = 0; i < graph.runs.len; i++)
         add_run(&graph, i);
     join_workflows(&graph);

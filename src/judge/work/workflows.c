@@ -190,7 +190,7 @@ static void add_job(struct finder *finder, struct submitted_job *job)
     if (last && last->failed && last->end <= job->submit && last < job)
         graph_join_tries(last, job);
     /* Nextflow's tasks may share a name, so one that has failed keeps its claim to the next. */
-    if (task && !(last && last->failed && !last->next_try))
+    if (task && (last ? !last->failed || last->next_try : job->failed || job->engine == ENGINE_SNAKEMAKE))
         map_put(&run->last_by_task, task, job);
 }
 

@@ -264,8 +264,8 @@ enum sacct_column sacct_rows_add(struct sacct_rows *rows, const char *const *cel
             rows->job->cluster = intern(cells[SACCT_CLUSTER]);
     }
     struct sacct_cells row = {cells, SACCT_NO_COLUMN};
-    if (id.step && !rows->job->steps.cap) /* batch and extern */
-        VEC_RESERVE(&rows->job->steps, 2);
+    if (id.step && !rows->job->steps.cap)
+        VEC_RESERVE(&rows->job->steps, MAX_OF(MIN_OF(rows->last_steps, (size_t)3), (size_t)1));
     if (id.step)
         read_step(&row, rows->job, steps_add(&rows->job->steps, whole_step_id(id.step, cells[SACCT_NAME])));
     else
@@ -299,6 +299,7 @@ void sacct_rows_end_record(struct sacct_rows *rows)
         job_free(job);
         return;
     }
+    rows->last_steps = job->steps.len;
     take_earlier_size(rows, job);
     VEC_EACH (step, &job->steps)
         if (!step_is_frame(step) && !step_is_probe(step))

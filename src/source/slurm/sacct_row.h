@@ -74,8 +74,9 @@ struct sacct_rows {
     job_sink *on_job;
     void *context;
     bool (*is_repeat)(void *context, const struct job *record); /* optional: such a record is dropped */
-    bool each_size;  /* optional: a resized job's records are not merged */
-    struct job *job; /* the one whose steps are being read */
+    bool each_size;    /* optional: a resized job's records are not merged */
+    struct job *job;   /* the one whose steps are being read */
+    size_t last_steps; /* of the record before: a guess at the next one's */
     struct map
         resized; /* by id: records that wait for the one of the job's next size, to be merged into it */
 };
