@@ -1,4 +1,5 @@
 #include "cli/command.h"
+#include "cli/record.h"
 #include "cli/watch_exec.h"
 #include "monitor/event_watch.h"
 #include "show/export/json.h"
@@ -42,6 +43,14 @@ static void print_event(const struct watch *watch, const struct event *event)
         json_string(&json, "code", event->code);
         json_count(&json, "tasks", event->tasks);
         json_count(&json, "failed_tasks", event->failed_tasks);
+        if (event->work_kind) {
+            json_object(&json, "work");
+            json_string(&json, "kind", work_kind_name(event->work_kind));
+            json_string(&json, "id", format_count(event->work_id).text);
+            json_end_object(&json);
+        } else {
+            json_null(&json, "work");
+        }
         json_string(&json, "message", event->headline);
         json_string(&json, "details", event->details);
         json_end_object(&json);
@@ -177,7 +186,8 @@ static void mail_event(struct watch *watch, const struct event *event)
 
 static void deliver(struct watch *watch, const struct event *event)
 {
-    if (!str_listed(watch->wanted, event_kind_name(event->kind)))
+    if (!str_listed(watch->wanted, event_kind_name(event->kind)) ||
+        (event->is_carried_on && getenv(MAIL_BY_SCRIPT_VARIABLE)))
         return;
     print_event(watch, event);
     if (watch->mail)

@@ -5,6 +5,10 @@
 #include "cli/command.h"
 #include <sys/types.h>
 
+/* Set for the job that sends the mail, where a script asked for it: a chain's next link will ask for its own.
+ */
+#define MAIL_BY_SCRIPT_VARIABLE "SJTOP_MAIL_BY_SCRIPT"
+
 /* For main, before anything can go wrong. True when this is `sjtop record` in a batch script: stderr is then
  * shut, and the exit status must be 0, since not even a mistyped option may end a job under `set -e`. It
  * returns in a detached process, so that the script waits for no config file in a slow home directory. */

@@ -49,6 +49,8 @@ static void describe_environment(const struct invocation *call, const char *id, 
     strings_addf(environment, "SJTOP_JOB_ID=%s", id);
     strings_addf(environment, "SJTOP_MAIL_TO=%s", cli_option(call, "mail"));
     strings_addf(environment, "SJTOP_CONFIG_FILE=%s", str_or(config, ""));
+    if (str_eq(getenv("SLURM_JOB_ID"), id))
+        strings_add(environment, MAIL_BY_SCRIPT_VARIABLE "=1");
     free(config);
     free(self);
 }

@@ -105,6 +105,16 @@ static void list_warnings(const struct digest *digest, struct buf *details)
     VEC_FREE(&counts);
 }
 
+char *digest_list_states(const int64_t by_state[STATE_COUNT])
+{
+    struct buf states = {0};
+    for (enum job_state state = STATE_UNKNOWN; state < STATE_COUNT; state++)
+        if (by_state[state])
+            buf_printf(&states, "%s%" PRId64 " %s", states.len ? ", " : "", by_state[state],
+                       state_name(state));
+    return buf_take(&states);
+}
+
 void digest_tell(struct digest *digest, struct event *event)
 {
     struct strings redo = {0};
@@ -113,22 +123,16 @@ void digest_tell(struct digest *digest, struct event *event)
     VEC_EACH (each, &digest->fates) {
         const struct task_fate *fate = *each;
         by_state[fate->state] += fate->count;
+        event->tasks += fate->count;
         event->failed_tasks += fate->ending == ENDING_FAILED ? fate->count : 0;
         if (ending_needs_redoing(fate->ending))
             strings_add(&redo, fate->id);
     }
-    struct buf states = {0};
-    for (enum job_state state = STATE_UNKNOWN; state < STATE_COUNT; state++) {
-        event->tasks += by_state[state];
-
-        if (by_state[state])
-            buf_printf(&states, "%s%" PRId64 " %s", states.len ? ", " : "", by_state[state],
-                       state_name(state));
-    }
+    char *states = digest_list_states(by_state);
     event->state = by_state[STATE_CANCELLED] ? STATE_CANCELLED : STATE_COMPLETED;
     event->state = by_state[STATE_UNKNOWN] ? STATE_UNKNOWN : event->state;
     event->state = event->failed_tasks ? STATE_FAILED : event->state;
-    event->headline = xasprintf(_("Array %s (%s) has ended: %s."), event->id, event->name, buf_str(&states));
+    event->headline = xasprintf(_("Array %s (%s) has ended: %s."), event->id, event->name, states);
 
     char *tasks = task_list_of(&redo);
     struct buf details = {0};
@@ -140,7 +144,7 @@ void digest_tell(struct digest *digest, struct event *event)
     event->details = buf_take(&details);
     free(tasks);
     strings_free(&redo);
-    buf_free(&states);
+    free(states);
 }
 
 void digest_free(struct digest *digest)

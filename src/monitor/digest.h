@@ -18,6 +18,8 @@ struct digest {
 void digest_see(struct digest *digest, const struct observation *observation, bool recalled);
 /* EVENT has its id and name, and gets the rest. */
 void digest_tell(struct digest *digest, struct event *event);
+/* Such as "2 COMPLETED, 1 FAILED". The caller frees it. */
+char *digest_list_states(const int64_t by_state[STATE_COUNT]);
 void digest_free(struct digest *digest);
 
 #endif

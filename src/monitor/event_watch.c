@@ -1,6 +1,7 @@
 #include "monitor/event_watch.h"
 
 #include "analysis/analysis.h"
+#include "monitor/work_events.h"
 #include "util/intern.h"
 #include "util/str.h"
 #include "util/units.h"
@@ -9,10 +10,12 @@ struct event_watch {
     struct monitor *monitor;
     const struct strings *ids;
     struct events *events;
-    int64_t paused_ms; /* how long sjtop had been stopped in all, at the last look */
+    struct work_events work;
+    uint64_t work_revision; /* the monitor's, at the last look at the work; 0 when another is needed */
+    int64_t paused_ms;      /* how long sjtop had been stopped in all, at the last look */
     struct analysis *recall;
     struct timer tick;
-    bool lacks_accounting;
+    bool lacks_accounting, has_taken;
 };
 
 static bool is_wanted(const struct event_watch *event_watch, const struct entry *entry, bool *alone)
@@ -107,6 +110,36 @@ static bool finish_recall(struct event_watch *event_watch)
     return true;
 }
 
+static void see_work(struct event_watch *event_watch)
+{
+    if (event_watch->work_revision == monitor_revision(event_watch->monitor))
+        return;
+    event_watch->work_revision = monitor_revision(event_watch->monitor);
+    struct jobs jobs = {0};
+    VEC_EACH (entry, monitor_entries(event_watch->monitor)) {
+        bool alone = false;
+        if (is_wanted(event_watch, *entry, &alone) && !alone)
+            jobs_add(&jobs, (*entry)->job);
+    }
+    work_events_see(&event_watch->work, &jobs, event_watch->events);
+    VEC_FREE(&jobs);
+}
+
+static bool take_event(struct event_watch *event_watch, int64_t now, struct event *event)
+{
+    see_work(event_watch);
+    while (events_take(event_watch->events, now, event)) {
+        event_watch->has_taken = true;
+        if (!work_events_fold(&event_watch->work, event, now))
+            return true;
+    }
+    if (event_watch->has_taken) /* fewer ends are owed now */
+        event_watch->work_revision = 0;
+    event_watch->has_taken = false;
+    see_work(event_watch);
+    return work_events_take(&event_watch->work, now, event);
+}
+
 bool event_watch_next(struct event_watch *event_watch, struct event *event)
 {
     if ((event_watch->recall && !finish_recall(event_watch)) ||
@@ -124,7 +157,7 @@ bool event_watch_next(struct event_watch *event_watch, struct event *event)
                                            &(struct job_filter){.ids = id.text}, DEPTH_FINDINGS);
         analysis_fetch(event_watch->recall, &(struct job_filter){.ids = id.text});
     }
-    return !array && events_take(event_watch->events, now, event);
+    return !array && take_event(event_watch, now, event);
 }
 
 bool event_watch_rings(struct event_watch *event_watch)
@@ -137,14 +170,16 @@ bool event_watch_rings(struct event_watch *event_watch)
 
 bool event_watch_is_over(const struct event_watch *event_watch)
 {
-    return events_are_over(event_watch->events);
+    return events_are_over(event_watch->events) && work_events_are_over(&event_watch->work);
 }
 
 struct event_watch *event_watch_new(struct monitor *monitor, const struct strings *ids)
 {
     struct event_watch *event_watch = xmalloc(sizeof *event_watch);
-    *event_watch =
-        (struct event_watch){.monitor = monitor, .ids = ids, .events = events_new(clock_now(), ids != NULL)};
+    *event_watch = (struct event_watch){.monitor = monitor,
+                                        .ids = ids,
+                                        .events = events_new(clock_now(), ids != NULL),
+                                        .work = {.jobs_were_named = ids != NULL}};
     monitor_listen(monitor, entry_changed, event_watch);
     tick(event_watch);
     return event_watch;
@@ -158,5 +193,6 @@ void event_watch_free(struct event_watch *event_watch)
     analysis_free(event_watch->recall);
     timer_stop(&event_watch->tick);
     events_free(event_watch->events);
+    work_events_free(&event_watch->work);
     free(event_watch);
 }

@@ -114,6 +114,7 @@ static void see_end(struct subject *subject, const struct observation *observati
     *end = event_on(subject,
                     observation->ending == ENDING_FAILED && !job->work.superseded_by ? EVENT_FAIL : EVENT_END,
                     job->state);
+    end->is_carried_on = job->work.kind == WORK_CHAIN && job->work.superseded_by;
     end->exit_code = job->exit_code;
     end->exit_signal = job->exit_signal;
     if (job->state == STATE_UNKNOWN)
@@ -279,6 +280,13 @@ bool events_take(struct events *events, int64_t now, struct event *event)
     event->details = event->details ? event->details : xstrdup("");
     VEC_REMOVE(&events->due, 0);
     return true;
+}
+
+bool events_owe_end(const struct events *events, const struct job *job)
+{
+    const struct subject *subject =
+        map_get(&events->by_id, is_in_array(job) ? format_count(job->key.base).text : job->id);
+    return subject && subject->over && !subject->told;
 }
 
 bool events_are_over(const struct events *events)

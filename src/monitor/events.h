@@ -33,6 +33,9 @@ struct event {
     int exit_code, exit_signal;
     const char *code;            /* the finding of a warning, or NULL */
     int64_t tasks, failed_tasks; /* of a digest; otherwise UNKNOWN */
+    enum work_kind work_kind;    /* where it is told as part of a piece of work */
+    uint32_t work_id;
+    bool is_carried_on;       /* the end of a chain's link that a later one has taken over */
     char *headline, *details; /* translated: one sentence, and any number of lines that end with a newline */
 };
 
@@ -55,6 +58,8 @@ void events_see(struct events *events, const struct observation *observation);
 /* Moves the next event that is due into EVENT, for the caller to free. An end waits a little for accounting.
  */
 bool events_take(struct events *events, int64_t now, struct event *event);
+/* Whether JOB's end, or its array's digest, is still to be taken. */
+bool events_owe_end(const struct events *events, const struct job *job);
 /* Whether every job that was seen has ended, and all is told. */
 bool events_are_over(const struct events *events);
 

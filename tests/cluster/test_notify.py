@@ -79,6 +79,33 @@ def test_record_mail_comes_with_nobody_logged_in_even_if_the_job_dies_at_once(cl
     assert f"sjtop-{job}.html" in attachments(message) and cluster.output(job) == ""
 
 
+@pytest.mark.slow(25)
+def test_a_pipeline_has_one_beginning_and_one_end(cluster, sjtop, mailbox, workdir):
+    def pipeline(*bodies):
+        jobs = []
+        for name, script in zip(("prep", "align", "merge"), bodies):
+            jobs.append(cluster.sbatch(script, f"-J{name}", f"-dafterok:{jobs[-1]}" if jobs else "--hold"))
+        return jobs
+
+    good, bad = pipeline("true", "true", "true"), pipeline("true", "cat absent.fa", "true")
+    watch = Watch(sjtop, "--mail=a@example.org", config=QUICK + mailbox.config)
+    cluster.run(["scontrol", "release", f"{good[0]},{bad[0]}"])
+    watch.wait(good[2], "end")
+    watch.wait(bad[1], "fail")
+    cluster.run(["scancel", bad[2]])
+    cluster.wait_accounted(bad[2])
+    alone = cluster.sbatch("true")
+    watch.wait(alone, "end")
+
+    assert [watch.kinds(job) for job in (*good, *bad)] == [["begin"], [], ["end"], ["begin"], ["fail"], []]
+    last = {event["id"]: event for event in watch.events()}
+    assert last[good[2]]["message"] == f"Pipeline {good[0]} (prep) has ended: 3 COMPLETED."
+    assert last[bad[1]]["message"] == f"Pipeline {bad[0]} (prep) has failed at job {bad[1]} (align)."
+    assert (last[bad[1]]["work"], last[bad[1]]["exit_code"]) == ({"kind": "pipeline", "id": bad[0]}, 1)
+    assert last[alone]["work"] is None
+    wait_until(lambda: len(mailbox.messages()) == len(watch.events()) == 6, "a mail for each event")
+
+
 def test_record_mail_sends_one_digest_for_an_array(cluster, sjtop, mailbox):
     script = "sjtop record --mail a@example.org; exit $((SLURM_ARRAY_TASK_ID > 3))"
     job = submit(sjtop, script, "--array=2-5", config=mailbox.config)
