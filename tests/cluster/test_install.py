@@ -28,15 +28,27 @@ def tarball(scratch):
         return shutil.copy(max(BUILD.glob("sjtop-*.tar.gz"), key=os.path.getmtime), scratch)
 
 
-def install(tarball, place, *options, env=None):
+def install(tarball, place, *options, env):
     """Builds out of tree, installs, and removes all else. Returns configure's output."""
     (place / "source/build").mkdir(parents=True)
     run("tar", "-xf", tarball, "-C", place / "source", "--strip-components=1")
     build = {"cwd": place / "source/build", "env": env}
-    summary = run("../configure", f"--prefix={place}/prefix", "CFLAGS=-O0", *options, **build)
+    summary = run("../configure", f"--prefix={place}/prefix", "CFLAGS=-O0 -pipe", "--disable-dependency-tracking", *options, **build)
     run("nice", "make", "-s", f"-j{os.cpu_count()}", "install", **build)
     shutil.rmtree(place / "source")
     return summary
+
+
+def package_and_install(tarball, place):
+    """One build serves both. Returns its output and the RPM. --nodeps, since this machine's packages are not RPMs."""
+    folders = {"_topdir": "rpm", "_prefix": "prefix", "_datadir": "prefix/share", "_sysconfdir": "prefix/etc"}
+    macros = {"optflags": "-O0 -pipe", **{name: place / folder for name, folder in folders.items()}}
+    output = run("nice", "rpmbuild", "-tb", "--nodeps", "--noclean", *(f"--define={name} {value}" for name, value in macros.items()), tarball)
+    (status,) = (place / "rpm/BUILD").rglob("config.status")
+    run("make", "-s", "-C", status.parent, "install")
+    shutil.rmtree(place / "rpm/BUILD")
+    (package,) = (place / "rpm/RPMS").glob("*/sjtop-[0-9]*.rpm")
+    return output, package
 
 
 def assert_main_job_works(cluster, screen, load, program):
@@ -62,10 +74,14 @@ def test_a_bare_login_node_builds_the_tarball_and_the_tree_can_move(tarball, scr
     assert "built without libslurm" in sjtop("doctor", program=moved / "bin/sjtop").stdout.replace("\n" + " " * 17, " ")
 
 
-def test_a_centre_installs_it_with_locks_that_users_cannot_lift(tarball, spanish, scratch, cluster, sjtop, screen, load):
-    summary = install(tarball, scratch, "--with-slurm=/usr")
+def test_a_centre_packages_and_installs_it_with_locks_that_users_cannot_lift(tarball, spanish, scratch, cluster, sjtop, screen, load):
+    summary, package = package_and_install(tarball, scratch)
     assert "libslurm:      %d.%02d" % tuple(cluster.version) in summary
     program = scratch / "prefix/bin/sjtop"
+    files = run("rpm", "-qlp", package).split()
+    assert {str(program), f"{scratch}/prefix/etc/sjtop.conf"} <= set(files)
+    assert {"sjtop-slurm", "sjtop-probe", "sjtop.mo"} <= {os.path.basename(name) for name in files}
+    assert "libslurm" not in run("rpm", "-qp", "--requires", package)
     assert f"prepend-path PATH {{{program.parent}}}" in (scratch / "prefix/share/sjtop/modulefile").read_text()
     assert "BIND_NOW" in run("readelf", "-d", program) and "PIE" in run("readelf", "-d", program)
     assert_main_job_works(cluster, screen, load, program)
@@ -87,16 +103,7 @@ def test_a_centre_installs_it_with_locks_that_users_cannot_lift(tarball, spanish
     s.wait_for(r"\[Jobs\].* [4-9]s ago")
 
 
-def test_configure_refuses_a_prefix_without_slurm(scratch):
+def test_configure_takes_a_prefix_only_if_it_has_slurm(scratch):
     result = subprocess.run([ROOT / "configure", f"--with-slurm={scratch}"], cwd=scratch, text=True, capture_output=True)
     assert result.returncode != 0 and "--without-slurm" in result.stderr
-
-
-def test_rpmbuild_builds_the_tarball(tarball, scratch):
-    """--nodeps, since this machine's packages are not RPMs."""
-    run("nice", "rpmbuild", "-tb", "--nodeps", "--define", f"_topdir {scratch}/rpm", "--define", "optflags -O0", tarball)
-    (package,) = (scratch / "rpm/RPMS").glob("*/sjtop-[0-9]*.rpm")
-    files = run("rpm", "-qlp", package).split()
-    assert {"/usr/bin/sjtop", "/etc/sjtop.conf"} <= set(files)
-    assert {"sjtop-slurm", "sjtop-probe", "sjtop.mo"} <= {os.path.basename(name) for name in files}
-    assert "libslurm" not in run("rpm", "-qp", "--requires", package)
+    assert "under /usr" in run(ROOT / "configure", "--with-slurm=/usr", cwd=scratch)
