@@ -1,7 +1,6 @@
 #include "monitor/work_events.h"
 
 #include "judge/groups/job_name.h"
-#include "judge/work/work.h"
 #include "monitor/digest.h"
 #include "util/buf.h"
 #include "util/i18n.h"
@@ -64,19 +63,20 @@ static struct work_story *story_for(struct work_events *work, const struct job *
 /* NULL for a job that stands alone. */
 static struct story_job *join(struct work_events *work, const struct job *job)
 {
+    char stem[STEM_SIZE];
     struct story_job *member = work->jobs.len ? job_of(work, job->key.base) : NULL;
-    if (!job->work.kind && (member || work->jobs_were_named || !job_name_engine(job->name)))
+    if (!job->work.kind && (member || work->jobs_were_named || !job_name_stem(job->name, stem)))
         return member;
     struct work_story *story = story_for(work, job, member);
     if (!member) {
         member = xmalloc(sizeof *member);
-        *member = (struct story_job){.number = format_count(job->key.base)};
+        *member = (struct story_job){.number = format_count(job->key.base), .story = story};
+        story->jobs++;
         VEC_PUSH(&work->jobs, member);
         map_put(&work->by_job, member->number.text, member);
     }
-    if (member->story && member->story != story) /* two pieces have turned out to be one */
-        member->story->jobs--;
-    story->jobs += member->story != story;
+    member->story->jobs--; /* two pieces may have turned out to be one */
+    story->jobs++;
     story->is_due |= member->end.id != NULL;
     story->kind = MAX_OF(story->kind, job->work.kind ? (enum work_kind)job->work.kind : WORK_WORKFLOW);
     member->story = story;
@@ -102,7 +102,8 @@ static void see_job(struct story_job *member, const struct job *job, const struc
     member->ran |= job->nodes != NULL;
     member->state = job->key.kind == ID_PLAIN || !member->has_ended ? job->state : member->state;
     member->look.is_taken_over |= job->work.superseded_by != 0;
-    member->look.has_failed |= !job->work.superseded_by && work_ending_of(job) == ENDING_FAILED;
+    member->look.has_failed |= !job->work.superseded_by && job_phase(job) == PHASE_ENDED &&
+                               job->state != STATE_COMPLETED && job->state != STATE_CANCELLED;
     if (job->name && str_eq(member->number.text, story->id.text) && !str_eq(story->name, job->name)) {
         free(story->name);
         story->name = xstrdup(job->name);
