@@ -30,7 +30,8 @@ static int open_job_file(struct report *report, const char *name, struct buf *te
     if (trouble)
         return cli_fail("%s: %s", name, trouble);
     report->source = report->saved_job->source;
-    clock_stop_at(report->saved_job->file.saved_at);
+    if (!cli_option(report->call, "mail")) /* which must bear today's date */
+        clock_stop_at(report->saved_job->file.saved_at);
     report->saved_call = *report->call;
     report->saved_call.config = report->saved_job->config;
     report->call = &report->saved_call;

@@ -61,6 +61,8 @@ static void take_needle(void *context, const char *text)
 void search_begin(struct app *app)
 {
     const struct level *level = stack_top(app);
+    const struct table *table = stack_table(app);
     /* A view's own search reads a file, which is too slow for every key. */
-    app_prompt(app, _("Search:"), "", !level->tabs[level->current]->search, take_needle, app);
+    bool as_typed = !level->tabs[level->current]->search && !(table && table->count > MAX_ROWS_AS_TYPED);
+    app_prompt(app, _("Search:"), "", as_typed, take_needle, app);
 }

@@ -14,6 +14,9 @@ struct app;
 
 #define NO_ROW SIZE_MAX
 
+/* A longer table is searched and filtered at Enter, since doing so at every key would hold the keys up. */
+enum { MAX_ROWS_AS_TYPED = 200000 };
+
 /* Any of these may be NULL. A grid answers the first four by its cells. */
 struct table_source {
     /* What it can be sorted by, translated. A title that is on screen can be clicked. */

@@ -139,7 +139,7 @@ static bool act(struct table *table, struct app *app, const struct input *input)
         set_filter(table, "");
         return true;
     case ACTION_FILTER:
-        app_prompt(app, _("Filter:"), table->filter, true, take_filter, app);
+        app_prompt(app, _("Filter:"), table->filter, table->count <= MAX_ROWS_AS_TYPED, take_filter, app);
         return true;
     case ACTION_SORT:
         choose_sort(table, app);
