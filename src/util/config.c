@@ -156,6 +156,9 @@ static char *set_key(struct config *config, const char *section, char *name, cha
         *dash = '_';
     if (str_eq(section, "keys"))
         return config_keys_set(config, name, value);
+    bool flag = false;
+    if (config_is_rule(section) && str_listed("confirm terminal", name) && store_flag(&flag, value))
+        return config_rule_set(config, section, name, flag ? "yes" : "no");
     if (config_is_rule(section))
         return config_rule_set(config, section, name, value);
     const struct key *key = nearest_key(section, name);

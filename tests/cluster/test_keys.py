@@ -125,7 +125,7 @@ def test_an_own_action_gets_whole_arguments_after_asking(cluster, screen, workdi
     (workdir / "note").chmod(0o755)
     job = cluster.sbatch("true", "--hold", "-J", HOSTILE)
     config = QUICK + "[action note]\nkey = Z\nhelp = write a note\ncommand = ./note --job={id} {name} 'and so'\n"
-    config += "[action where]\nkey = V\ncommand = echo {node}\nconfirm = no\n"
+    config += "[action where]\nkey = V\ncommand = echo {node}\nconfirm = Off\n"
     s = screen(config=config)
     s.wait_listed("Waiting", job)
     s.keys("V")
