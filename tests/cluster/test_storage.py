@@ -101,7 +101,7 @@ def test_real_quotas(cluster, sjtop, other_user, scratch, workdir, kind):
         project = root / "project"
         project.mkdir()
         project.chmod(0o1777)
-        execute(["chattr", "-p", "7", "+P", project])
+        execute(["xfs_io", "-c", "chproj 7", "-c", "chattr +P", project])  # chattr cannot on an older XFS
         execute(["setquota", "-P", "7", "0", "2048", "0", "50", root])
         execute(["setquota", "-u", other_user.name, "0", "8192", "0", "100", root])
         execute(["setquota", "-g", other_user.gid, "4096", "20480", "0", "0", root])
