@@ -108,7 +108,7 @@ static void order_rows(struct table *table)
             continue;
         struct sort_key key = table->sort ? key_of(table, row) : (struct sort_key){0};
         VEC_PUSH(&rows, ((struct keyed_row){key, row}));
-        known += !isnan(key.number);
+        known += isnan(key.number) ? 0 : 1;
     }
     if (table->sort)
         VEC_SORT(&rows, by_key);
