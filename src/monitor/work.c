@@ -61,6 +61,8 @@ void work_regroup(struct monitor *monitor)
     VEC_FREE(&jobs);
     if (monitor->source->slurm && !monitor->source->lacks_accounting)
         want_lines(monitor);
+    if (!monitor->loads_once)
+        alloc_trim();
 }
 
 static void relatives_done(void *context)

@@ -22,4 +22,7 @@ char *xstrndup(const char *text, size_t most) NEVER_NULL;
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
 char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0) NEVER_NULL;
 
+/* Returns freed memory to the system, which glibc otherwise keeps when something in use lies above it. */
+void alloc_trim(void);
+
 #endif
