@@ -4,6 +4,7 @@
 
 #include "analysis/analysis.h"
 #include "analysis/saved_job.h"
+#include "show/pages/answer_page.h"
 #include "show/pages/job_page.h"
 #include "show/pages/why_page.h"
 #include "wire/fields.h"
@@ -33,7 +34,7 @@ static void say_all(const struct saved_job *saved, struct source *source)
         struct page page;
         page_init(&page, 80, 0, false);
         analysis_verdict(analysis, i, &verdict);
-        job_page_cause(&page, &verdict.facts, &verdict.assessment);
+        answer_page(&page, &verdict, &(struct answer_options){.max_words = ANSWER_WORDS, .with_info = true});
         job_page_progress(&page, verdict.facts.job, 0);
         job_page_gauges(&page, verdict.facts.job, &verdict.assessment);
         job_page_advice(&page, &verdict.facts, &verdict.sizing);
