@@ -144,6 +144,16 @@ def test_the_second_format_as_editors_save_it(sjtop, change, words):
         assert result.stdout == sjtop("report", "--from", SAMPLE_2, env=NO_SLURM).stdout != ""
 
 
+def test_a_cause_by_the_senders_own_rule_is_told_to_a_reader_who_lacks_it(cluster, sjtop, workdir):
+    rule = "[cause vault]\npattern = vault \\d+ is sealed\nmessage = The vault is shut at night.\nremedy = Submit it again after 06:00.\n"
+    job = cluster.run(["sbatch", "--parsable", "--wrap", "echo vault 7 is sealed; exit 1"]).strip()
+    cluster.wait_accounted(job)
+    assert sjtop("report", job, "--save", workdir / "vault.sjtop", config=rule).status == 0
+    for command in ("why", "report"):
+        text = " ".join(sjtop(command, "--from", workdir / "vault.sjtop", env=NO_SLURM, config="").stdout.split())
+        assert "The vault is shut at night." in text and "after 06:00" in text
+
+
 @pytest.mark.parametrize("sample", [SAMPLE, SAMPLE_2])
 def test_every_format_opens_for_ever(sjtop, sample):
     (job,) = sjtop.json("report", "--from", sample, env=NO_SLURM)["jobs"]

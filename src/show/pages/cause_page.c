@@ -25,9 +25,10 @@ static void draw_headline(struct page *page, const struct cause *cause, const st
 {
     struct buf rest = {0};
     const struct evidence *main = cause_main_evidence(cause);
-    /* A program's own error is named by its words, which are quoted below. */
+    /* A program's own error is named by its words, which are quoted below. The brief may cut them. */
+    size_t uncut = strlen(cause->brief) / 2;
     bool is_quoted = cause->code == CAUSE_PROGRAM_ERROR && main && cause->subject &&
-                     strncmp(cause->subject, cause->brief, (strlen(cause->brief) + 1) / 2) == 0;
+                     strncmp(cause->subject, cause->brief, uncut) == 0;
     bool is_above = page->note_above && strstr(page->note_above, cause->brief);
     enum style style = options->is_over || cause->code == CAUSE_CANCELLED ? STYLE_BOLD : STYLE_CRITICAL;
     if (is_quoted)

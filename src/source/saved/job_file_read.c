@@ -34,6 +34,8 @@ static void repair_cause(struct cause *cause)
     char **const texts[] = {&cause->brief, &cause->group, &cause->message, &cause->remedy};
     for (size_t i = 0; i < COUNT_OF(texts); i++)
         *texts[i] = *texts[i] ? *texts[i] : xstrdup("");
+    if (!cause->summary) /* it is not saved */
+        cause->summary = xstrdup(cause->message);
     bool has_main = false;
     VEC_EACH (evidence, &cause->evidence) {
         evidence->file = evidence->file ? evidence->file : xstrdup("-");
