@@ -55,7 +55,7 @@ def assert_main_job_works(cluster, screen, load, program):
     job = cluster.sbatch(f"{load} --busy 1 --seconds 600", "-J", "installed", "-c2")
     cluster.wait_state(job, "RUNNING")
     s = screen(job, program=program)
-    s.wait_for(r"\d\[\|+ *\d+%\]")
+    s.wait_for(r"\d\[[|▇]+ *\d+%\]")
     s.keys("q")
     cluster.run(["scancel", job])
     return s
