@@ -112,10 +112,7 @@ static bool runs_the_same(const struct work_graph *graph, struct submitted_job *
     const struct job *job = graph_job(graph, later);
     if (script && job_script_as_run(job))
         return str_eq(script, job_script_as_run(job));
-    struct buf key = {0};
-    bool has_own_name = job_name_key(job, MATCH_RUNS, &key);
-    buf_free(&key);
-    return has_own_name;
+    return job_has_own_name(job);
 }
 
 /* Links only ever point to later jobs, so that no chain is a ring. */
