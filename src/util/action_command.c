@@ -2,6 +2,7 @@
 
 #include "util/alloc.h"
 #include "util/buf.h"
+#include "util/command_guard.h"
 #include "util/i18n.h"
 #include "util/str.h"
 #include "util/words.h"
@@ -10,7 +11,7 @@
 #include <string.h>
 
 /* words_split refuses braces outside quotes, so a field's pass through it as these. */
-#define OPEN '\x01'
+#define OPEN COMMAND_MARK
 #define CLOSE '\x02'
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
@@ -60,6 +61,21 @@ static char *check_word(struct strings *words, size_t index)
     return error;
 }
 
+/* A job's owner can put any text in these fields, unlike in {node}, which ssh may take. */
+static bool keeps_text(const struct strings *words)
+{
+    struct strings marked = {0};
+    VEC_EACH (word, words) {
+        const char *field = action_command_field(*word);
+        strings_add(&marked, *word);
+        if (field && str_listed("{name} {directory} {script} {stdout} {stderr}", field))
+            marked.at[marked.len - 1][field - *word] = COMMAND_MARK;
+    }
+    bool is_safe = !marked.len || command_protect(&marked, NULL, NULL);
+    strings_free(&marked);
+    return is_safe;
+}
+
 char *action_command_split(const char *command, struct strings *words)
 {
     char *marked = xstrdup(command);
@@ -73,6 +89,9 @@ char *action_command_split(const char *command, struct strings *words)
     char *error = words_split(marked, "command", words);
     for (size_t i = 0; !error && i < words->len; i++)
         error = check_word(words, i);
+    if (!error && !keeps_text(words))
+        error = xstrdup(
+            _("this command would run a job's name or path as code; pass it to a script as an argument."));
     free(marked);
     return error;
 }

@@ -113,6 +113,10 @@ def test_keys_are_rebound_everywhere_that_they_show(cluster, screen):
         ("[action a]\ncommand = sh -c 'echo {name}'", "must be a whole argument"),
         ("[action a]\ncommand = bash -lc {name}", "must be a whole argument"),
         ("[action a]\ncommand = {name} x", "must be a whole argument"),
+        ("[action a]\ncommand = ssh {node} tail {stdout}", "as code"),
+        ("[action a]\ncommand = perl -e {name}", "as code"),
+        ("[action a]\ncommand = bash -e -c {name}", "as code"),
+        ("[action a]\ncommand = env {script}", "as code"),
     ],
 )
 def test_a_wrong_key_or_action_is_named(sjtop, config, words):
