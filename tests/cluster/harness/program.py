@@ -5,6 +5,7 @@ import os
 import re
 import shutil
 import subprocess
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Dict, List, Optional
@@ -46,6 +47,7 @@ class Sjtop:
         self.workdir = workdir
         self._scratch = scratch
         self._background: List["subprocess.Popen[str]"] = []
+        self._making = threading.Lock()  # some tests run commands from several threads
         self._reports = scratch / "sanitizers"
         self._reports.mkdir()
         self._reports.chmod(0o1777)
@@ -53,12 +55,13 @@ class Sjtop:
     def home(self, user: Optional[User] = None) -> Path:
         """HOME, with the XDG directories at their usual places. It lasts for the test."""
         home = self._scratch / (f"home-{user.name}" if user else "home")
-        if not home.exists():
-            (home / ".config" / "sjtop").mkdir(parents=True)
-            (home / "run").mkdir(mode=0o700)
-            if user:
-                for path in (home, *home.rglob("*")):
-                    os.chown(path, user.uid, user.gid)
+        with self._making:
+            if not home.exists():
+                (home / ".config" / "sjtop").mkdir(parents=True)
+                (home / "run").mkdir(mode=0o700)
+                if user:
+                    for path in (home, *home.rglob("*")):
+                        os.chown(path, user.uid, user.gid)
         return home
 
     def prepare(
@@ -115,11 +118,12 @@ class Sjtop:
     def _public_copy(self) -> Path:
         """The build tree may lie in a home directory that others cannot enter."""
         copy = self._scratch / "bin"
-        if not copy.exists():
-            copy.mkdir()
-            for name in PROGRAMS:
-                if (BUILD / name).exists():
-                    shutil.copy(BUILD / name, copy)
+        with self._making:
+            if not copy.exists():
+                copy.mkdir()
+                for name in PROGRAMS:
+                    if (BUILD / name).exists():
+                        shutil.copy(BUILD / name, copy)
         return copy / "sjtop"
 
     def __call__(self, *args: object, input: str = "", timeout: float = TIMEOUT, **options: Any) -> Result:
