@@ -18,8 +18,6 @@ REQUESTS = int(os.environ.get("SJTOP_REQUESTS", "2000"))
 
 
 def test_slurm_gives_what_was_foretold(sjtop, new_cluster, figure):
-    sjtop.home()
-
     def judge(site):
         """A job mostly waits for the scheduler, so the sites run side by side."""
         count = len(range(PROFILES.index(site), REQUESTS, len(PROFILES)))

@@ -136,6 +136,15 @@ def test_what_was_seen_is_kept_for_few_requests(cluster, sjtop, script):
     assert scripts_asked() <= 9
 
 
+def test_the_first_answer_quotes_a_piped_script_that_is_slow_to_fetch(new_cluster, sjtop, scratch):
+    cluster = new_cluster()
+    array = cluster.sbatch("echo start\ncat no-such-input", "--array=0-1", "--hold")
+    cluster.run(["scontrol", "release", f"{array}_0"])
+    cluster.wait_accounted(f"{array}_0")
+    slow = wrapped(cluster, scratch, "scontrol", '[ "$1" != write ] || sleep 0.7')
+    assert sjtop.json("report", array, env=slow)["arrays"][0]["failures"][0]["cause"]["script_line"] == 3
+
+
 @pytest.mark.parametrize(
     "words, given",
     [

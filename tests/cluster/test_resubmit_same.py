@@ -62,7 +62,6 @@ class Jobs:
 
     def resubmit_all(self, jobs, **run_options):
         """Together, since each waits until accounting has the jobs that the others have just submitted."""
-        self.sjtop.home()  # made once, before the threads need it
         with ThreadPoolExecutor(8) as pool:
             return dict(zip(jobs, pool.map(lambda job: self.resubmit(job, "--again", **run_options), jobs)))
 

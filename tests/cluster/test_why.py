@@ -359,7 +359,6 @@ def test_an_array_gets_the_verdict_of_its_report(cluster, sjtop):
     cluster.wait_state(f"{array}_3", "RUNNING")
     for task in range(3):
         cluster.wait_accounted(f"{array}_{task}")
-    wait_until(lambda: sjtop.json("report", array)["arrays"][0]["failures"][0]["cause"]["script_line"] == 2, "the archive to have the script")
     for state, words in ("PENDING", "scontrol release"), ("RUNNING", f"{array}_3 sbatch  RUNNING"):
         (report,) = sjtop.json("report", array)["arrays"]
         answer = sjtop.json("why", array)

@@ -247,6 +247,15 @@ void archive_see(struct archive *archive, const struct job *job)
     }
 }
 
+bool archive_write_now(struct archive *archive)
+{
+    if (!archive_is_usable(archive))
+        return false;
+    if (archive->waiting.len && !archive->writer)
+        advance(archive);
+    return archive->writer || archive->query;
+}
+
 static void give_up(void *archive)
 {
     archive_note_hang(archive);
@@ -259,7 +268,7 @@ void archive_flush(struct archive *archive)
     struct timer timeout = {0};
     timer_start(&timeout, FLUSH_TIMEOUT_MS, give_up, archive);
     advance(archive);
-    while ((archive->writer || archive->query) && archive_is_usable(archive))
+    while (archive_write_now(archive))
         loop_step();
     timer_stop(&timeout);
 }

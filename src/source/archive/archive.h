@@ -20,6 +20,8 @@ bool archive_wants(const struct archive *archive, const struct job *job);
 void archive_see(struct archive *archive, const struct job *job);
 /* Keeps FACTS, which it clears, of a job that sjtop has just submitted. */
 void archive_add(struct archive *archive, const struct archive_key *key, struct archived *facts);
+/* Starts on what waits to be written. True while that, or the fetching of a script, is under way. */
+bool archive_write_now(struct archive *archive);
 /* For text commands: serves the loop until all is written, or for a second. */
 void archive_flush(struct archive *archive);
 

@@ -9,7 +9,7 @@
 
 #include <stdio.h>
 
-enum { READ_TIMEOUT_MS = 2000 };
+enum { READ_TIMEOUT_MS = 2000, WRITES_TIMEOUT_MS = 2000, WRITES_POLL_MS = 5 };
 
 enum answer { ANSWER_NONE, ANSWER_FOUND, ANSWER_WITH_LAST_SCRIPT };
 
@@ -20,6 +20,7 @@ struct request {
     struct query *whole;
     struct child *child;
     struct timer timer;
+    int64_t reads_by_ms;
     query_done *on_done;
     void *context;
 };
@@ -163,6 +164,22 @@ static int by_id(const void *a, const void *b)
     return job_id_compare(&(*(struct job *const *)a)->key, &(*(struct job *const *)b)->key);
 }
 
+/* The first answer about a job must know what later ones will, so its record and script are written first. */
+static void read_after_writes(void *context)
+{
+    struct request *request = context;
+    if (archive_write_now(request->archive) && clock_awake_ms() < request->reads_by_ms)
+        timer_start(&request->timer, WRITES_POLL_MS, read_after_writes, request);
+    else if (archive_is_usable(request->archive))
+        request->child = child_start(&(struct child_spec){.run = read_archive,
+                                                          .deadline_ms = READ_TIMEOUT_MS,
+                                                          .keeps_output = true,
+                                                          .on_exit = archive_read,
+                                                          .context = request});
+    else
+        finish(request);
+}
+
 static struct query *start(struct slurm *slurm, const struct jobs *jobs, bool with_file, query_done *on_done,
                            void *context)
 {
@@ -173,14 +190,8 @@ static struct query *start(struct slurm *slurm, const struct jobs *jobs, bool wi
         if (str_eq((*job)->user, slurm->user))
             jobs_add(&request->jobs, *job);
     VEC_SORT(&request->jobs, by_id);
-    if (request->jobs.len && archive_is_usable(slurm->archive))
-        request->child = child_start(&(struct child_spec){.run = read_archive,
-                                                          .deadline_ms = READ_TIMEOUT_MS,
-                                                          .keeps_output = true,
-                                                          .on_exit = archive_read,
-                                                          .context = request});
-    else
-        timer_start(&request->timer, 0, finish, request);
+    request->reads_by_ms = clock_awake_ms() + WRITES_TIMEOUT_MS;
+    timer_start(&request->timer, 0, request->jobs.len ? read_after_writes : finish, request);
     return request->whole = query_of_parts(release, request);
 }
 
