@@ -123,3 +123,14 @@ void verdict_of_jobs(const struct source *source, const struct jobs *jobs, struc
     group_judge(&group, source->config, out);
     group_clear(&group);
 }
+
+struct row_verdict row_verdict_of_totals(const struct usage_totals *totals)
+{
+    unsigned long failed = (unsigned long)totals->failed;
+    if (totals->worst < SEVERITY_WARNING)
+        return (struct row_verdict){0};
+    return (struct row_verdict){
+        .severity = failed ? totals->worst : SEVERITY_WARNING,
+        .note = failed ? xasprintf(ngettext("%lu did not complete", "%lu did not complete", failed), failed)
+                       : xstrdup(_("see the notes"))};
+}

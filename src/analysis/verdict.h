@@ -34,6 +34,7 @@ struct row_verdict row_verdict_of(const struct verdict *verdict);
 /* FACTS is of the job at INDEX. */
 struct row_verdict row_verdict_in_set(const struct job_set *set, size_t index, const struct job_facts *facts);
 struct row_verdict row_verdict_of_group(const struct group *group, const struct config *config);
+struct row_verdict row_verdict_of_totals(const struct usage_totals *totals);
 /* The same for the jobs of an array or a workflow that are in no job set, and their findings as a whole. */
 struct row_verdict row_verdict_of_jobs(const struct source *source, const struct jobs *jobs);
 void verdict_of_jobs(const struct source *source, const struct jobs *jobs, struct findings *out);

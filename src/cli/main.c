@@ -84,6 +84,7 @@ static int run(struct invocation *call)
 
 int main(int argc, char **argv)
 {
+    alloc_init();
     fill_standard_descriptors();
     bool silenced = record_silence_output(argv);
     set_locale();

@@ -1,6 +1,7 @@
 #include "model/detail.h"
 
 #include "util/alloc.h"
+#include "util/str.h"
 
 #include <stdlib.h>
 
@@ -23,6 +24,17 @@ struct job_detail *job_detail_copy(const struct job_detail *detail)
     X(submit_line, "")
 #undef X
     return copy;
+}
+
+bool job_detail_equals(const struct job_detail *a, const struct job_detail *b)
+{
+    bool equals = a && b && a->saved == b->saved && a->brief == b->brief &&
+                  a->accounting_read == b->accounting_read && a->from_accounting == b->from_accounting;
+#define X(member, column) equals = equals && str_eq(a->member, b->member);
+    JOB_DETAILS(X)
+    X(submit_line, "")
+#undef X
+    return equals;
 }
 
 void job_detail_free(struct job_detail *detail)

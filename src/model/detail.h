@@ -55,6 +55,8 @@ struct job_detail {
 struct job_detail *job_detail_share(struct job_detail *detail);
 /* A copy of its own, to change. */
 struct job_detail *job_detail_copy(const struct job_detail *detail);
+/* False if either is NULL. */
+bool job_detail_equals(const struct job_detail *a, const struct job_detail *b);
 void job_detail_free(struct job_detail *detail);
 
 #endif

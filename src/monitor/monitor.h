@@ -20,18 +20,18 @@ struct entry {
     uint8_t ending;         /* an enum ending */
     bool dismissed;         /* the user has seen its warning */
     uint8_t waits_for;      /* facts that some finding waits for, as in job_facts */
-    int64_t measured_at;    /* when a running job's figures were taken, or UNKNOWN */
-    uint32_t revision;      /* grows whenever the job's record or usage changes */
-    int64_t seen_at;        /* when elapsed_s was true */
     bool tagged;            /* by the user, in the list */
+    int64_t measured_at;    /* when a running job's figures were taken, or UNKNOWN */
+    int64_t seen_at;        /* when elapsed_s was true */
+    uint32_t revision;      /* grows whenever the job's record or usage changes */
     /* The monitor's own. */
+    uint32_t round;
     const char *key;
     struct observed *recorded; /* while it runs */
     int64_t tried_ms, shown_ms, files_due_ms;
+    uint16_t holds;
     uint8_t files_stage, line_tries;
     uint8_t related_in; /* the state in which its relatives were last asked for */
-    uint32_t round;
-    uint16_t holds;
     bool own, wants_line, watched, in_scope, queued, followed;
 };
 
@@ -115,6 +115,8 @@ void monitors_free(struct monitors *monitors);
 void monitors_note_key(const struct monitors *monitors);
 uint64_t monitors_revision(const struct monitors *monitors);
 struct totals monitors_totals(const struct monitors *monitors);
+/* The listed job that most needs the user, or NULL if none does. */
+const struct entry *monitors_worst(const struct monitors *monitors);
 /* That of JOB's cluster. */
 struct monitor *monitors_of_job(const struct monitors *monitors, const struct job *job);
 

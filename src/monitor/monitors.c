@@ -35,6 +35,17 @@ struct totals monitors_totals(const struct monitors *monitors)
     return sum;
 }
 
+const struct entry *monitors_worst(const struct monitors *monitors)
+{
+    const struct entry *worst = NULL;
+    VEC_EACH (monitor, monitors)
+        VEC_EACH (entry, monitor_entries(*monitor))
+            if ((*entry)->severity >= (worst ? worst->severity : SEVERITY_WARNING) && !(*entry)->dismissed &&
+                (*entry)->note && entry_is_listed(*entry))
+                worst = *entry;
+    return worst;
+}
+
 struct monitor *monitors_of_job(const struct monitors *monitors, const struct job *job)
 {
     for (size_t i = 1; i < monitors->len; i++)

@@ -7,6 +7,7 @@ enum {
     MAX_WANTED_LINES = 2000,
     MAX_LINE_TRIES = 4, /* accounting hears of a new job within seconds */
     LINE_RETRY_MS = 3000,
+    MIN_JOBS_TO_TRIM = 500,
 };
 
 /* A job that has not started has no files, but its submit line tells which work it is. */
@@ -61,7 +62,7 @@ void work_regroup(struct monitor *monitor)
     VEC_FREE(&jobs);
     if (monitor->source->slurm && !monitor->source->lacks_accounting)
         want_lines(monitor);
-    if (!monitor->loads_once)
+    if (!monitor->loads_once && monitor->entries.len >= MIN_JOBS_TO_TRIM)
         alloc_trim();
 }
 

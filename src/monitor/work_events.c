@@ -11,13 +11,12 @@ enum {
     NEXT_RULE_S = 120, /* a manager outside Slurm may yet submit more */
 };
 
-/* The monitor forgets ended jobs, and then numbers their work anew. So a job keeps the story that it joined.
- */
-struct story_job {
+/* The monitor forgets ended jobs, and then numbers their work anew. So a job keeps its first piece. */
+struct piece_job {
     struct label number;
-    struct work_story *story;
-    struct event end; /* once it has come, and until the story's is told */
-    int64_t turn;     /* of its end, among the story's */
+    struct work_piece *piece;
+    struct event end; /* once it has come, and until the piece's is told */
+    int64_t turn;     /* of its end, among the piece's */
     bool has_ended, ran, is_driver;
     enum job_state state;
     struct {
@@ -25,13 +24,13 @@ struct story_job {
     } look;
 };
 
-struct work_story {
+struct work_piece {
     struct label id;
     char *name;
     enum work_kind kind;
     size_t jobs;
     int64_t ends;
-    struct story_look {
+    struct piece_look {
         bool is_seen, goes_on, awaits, is_blocked, is_held, has_driver;
     } look;
     uint32_t first; /* the job that began first since its last end, or 0 */
@@ -40,53 +39,53 @@ struct work_story {
     struct buf codes; /* of the warnings that were told */
 };
 
-static struct story_job *job_of(const struct work_events *work, uint32_t base)
+static struct piece_job *job_of(const struct work_events *work, uint32_t base)
 {
     return map_get(&work->by_job, format_count(base).text);
 }
 
-static struct work_story *story_for(struct work_events *work, const struct job *job,
-                                    const struct story_job *member)
+static struct work_piece *piece_for(struct work_events *work, const struct job *job,
+                                    const struct piece_job *member)
 {
     uint32_t id = job->work.kind ? job->work.id : job->key.base;
-    const struct story_job *leader = job_of(work, id);
-    struct work_story *story = leader ? leader->story : map_get(&work->by_work, format_count(id).text);
-    if (story || member)
-        return story ? story : member->story;
-    story = xmalloc(sizeof *story);
-    *story = (struct work_story){.id = format_count(id), .name = xstrdup(str_or(job->name, "-"))};
-    VEC_PUSH(&work->stories, story);
-    map_put(&work->by_work, story->id.text, story);
-    return story;
+    const struct piece_job *leader = job_of(work, id);
+    struct work_piece *piece = leader ? leader->piece : map_get(&work->by_work, format_count(id).text);
+    if (piece || member)
+        return piece ? piece : member->piece;
+    piece = xmalloc(sizeof *piece);
+    *piece = (struct work_piece){.id = format_count(id), .name = xstrdup(str_or(job->name, "-"))};
+    VEC_PUSH(&work->pieces, piece);
+    map_put(&work->by_work, piece->id.text, piece);
+    return piece;
 }
 
 /* NULL for a job that stands alone. */
-static struct story_job *join(struct work_events *work, const struct job *job)
+static struct piece_job *join(struct work_events *work, const struct job *job)
 {
     char stem[STEM_SIZE];
-    struct story_job *member = work->jobs.len ? job_of(work, job->key.base) : NULL;
+    struct piece_job *member = work->jobs.len ? job_of(work, job->key.base) : NULL;
     if (!job->work.kind && (member || work->jobs_were_named || !job_name_stem(job->name, stem)))
         return member;
-    struct work_story *story = story_for(work, job, member);
+    struct work_piece *piece = piece_for(work, job, member);
     if (!member) {
         member = xmalloc(sizeof *member);
-        *member = (struct story_job){.number = format_count(job->key.base), .story = story};
-        story->jobs++;
+        *member = (struct piece_job){.number = format_count(job->key.base), .piece = piece};
+        piece->jobs++;
         VEC_PUSH(&work->jobs, member);
         map_put(&work->by_job, member->number.text, member);
     }
-    member->story->jobs--; /* two pieces may have turned out to be one */
-    story->jobs++;
-    story->is_due |= member->end.id != NULL;
-    story->kind = MAX_OF(story->kind, job->work.kind ? (enum work_kind)job->work.kind : WORK_WORKFLOW);
-    member->story = story;
+    member->piece->jobs--; /* two pieces may have turned out to be one */
+    piece->jobs++;
+    piece->is_due |= member->end.id != NULL;
+    piece->kind = MAX_OF(piece->kind, job->work.kind ? (enum work_kind)job->work.kind : WORK_WORKFLOW);
+    member->piece = piece;
     return member;
 }
 
-static void see_job(struct story_job *member, const struct job *job, const struct events *events)
+static void see_job(struct piece_job *member, const struct job *job, const struct events *events)
 {
-    struct work_story *story = member->story;
-    struct story_look *look = &story->look;
+    struct work_piece *piece = member->piece;
+    struct piece_look *look = &piece->look;
     const char *reason = job_phase(job) == PHASE_WAITING ? str_or(job->reason, "") : "";
     bool is_blocked = str_eq(reason, "DependencyNeverSatisfied");
     bool awaits = str_eq(reason, "Dependency");
@@ -104,14 +103,14 @@ static void see_job(struct story_job *member, const struct job *job, const struc
     member->look.is_taken_over |= job->work.superseded_by != 0;
     member->look.has_failed |= !job->work.superseded_by && job_phase(job) == PHASE_ENDED &&
                                job->state != STATE_COMPLETED && job->state != STATE_CANCELLED;
-    if (job->name && str_eq(member->number.text, story->id.text) && !str_eq(story->name, job->name)) {
-        free(story->name);
-        story->name = xstrdup(job->name);
+    if (job->name && str_eq(member->number.text, piece->id.text) && !str_eq(piece->name, job->name)) {
+        free(piece->name);
+        piece->name = xstrdup(job->name);
     }
-    if (job->nodes && job->start >= story->told_at && !member->has_ended &&
-        (!story->first || job->start < story->first_start)) {
-        story->first = job->key.base;
-        story->first_start = job->start;
+    if (job->nodes && job->start >= piece->told_at && !member->has_ended &&
+        (!piece->first || job->start < piece->first_start)) {
+        piece->first = job->key.base;
+        piece->first_start = job->start;
     }
 }
 
@@ -119,8 +118,8 @@ static void forget(struct work_events *work, bool all)
 {
     size_t kept = 0;
     VEC_EACH (each, &work->jobs) {
-        struct story_job *member = *each;
-        if (!all && (member->story->look.is_seen || member->story->is_due)) {
+        struct piece_job *member = *each;
+        if (!all && (member->piece->look.is_seen || member->piece->is_due)) {
             work->jobs.at[kept++] = member;
             continue;
         }
@@ -130,94 +129,94 @@ static void forget(struct work_events *work, bool all)
     }
     work->jobs.len = kept;
     kept = 0;
-    VEC_EACH (each, &work->stories) {
-        struct work_story *story = *each;
-        if (!all && story->jobs && (story->look.is_seen || story->is_due)) {
-            work->stories.at[kept++] = story;
+    VEC_EACH (each, &work->pieces) {
+        struct work_piece *piece = *each;
+        if (!all && piece->jobs && (piece->look.is_seen || piece->is_due)) {
+            work->pieces.at[kept++] = piece;
             continue;
         }
-        map_remove(&work->by_work, story->id.text);
-        buf_free(&story->codes);
-        free(story->name);
-        free(story);
+        map_remove(&work->by_work, piece->id.text);
+        buf_free(&piece->codes);
+        free(piece->name);
+        free(piece);
     }
-    work->stories.len = kept;
+    work->pieces.len = kept;
 }
 
 void work_events_see(struct work_events *work, const struct jobs *jobs, const struct events *events)
 {
-    VEC_EACH (story, &work->stories)
-        (*story)->look = (struct story_look){0};
+    VEC_EACH (piece, &work->pieces)
+        (*piece)->look = (struct piece_look){0};
     VEC_EACH (member, &work->jobs)
         (*member)->look.has_failed = false;
     VEC_EACH (job, jobs) {
-        struct story_job *member = join(work, *job);
+        struct piece_job *member = join(work, *job);
         if (member)
             see_job(member, *job, events);
     }
     forget(work, false);
 }
 
-static bool is_failure(const struct story_job *member)
+static bool is_failure(const struct piece_job *member)
 {
     return (member->end.kind == EVENT_FAIL || member->end.failed_tasks > 0) &&
            (member->look.has_failed || !member->look.is_taken_over);
 }
 
 /* Whether an event other than an end is news of the work as a whole. */
-static bool is_news(struct work_story *story, const struct story_job *member, const struct event *event)
+static bool is_news(struct work_piece *piece, const struct piece_job *member, const struct event *event)
 {
     if (event->kind == EVENT_BEGIN)
-        return story->kind == WORK_RETRY || !story->first || story->first == parse_count(member->number.text);
+        return piece->kind == WORK_RETRY || !piece->first || piece->first == parse_count(member->number.text);
     if (event->kind == EVENT_WARNING) {
-        bool is_new = !str_listed(buf_str(&story->codes), event->code);
+        bool is_new = !str_listed(buf_str(&piece->codes), event->code);
         if (is_new)
-            buf_join(&story->codes, " ", event->code);
+            buf_join(&piece->codes, " ", event->code);
         return is_new;
     }
     /* A link is meant to use its time, and a manager sees to its own jobs. */
-    return story->kind != WORK_CHAIN && (story->kind != WORK_WORKFLOW || member->is_driver);
+    return piece->kind != WORK_CHAIN && (piece->kind != WORK_WORKFLOW || member->is_driver);
 }
 
 bool work_events_fold(struct work_events *work, struct event *event, int64_t now)
 {
     struct job_id key;
-    struct story_job *member = job_id_parse(event->id, &key) ? job_of(work, key.base) : NULL;
-    struct work_story *story = member ? member->story : NULL;
-    if (!story || (story->jobs == 1 && (work->jobs_were_named || story->kind != WORK_WORKFLOW)))
+    struct piece_job *member = job_id_parse(event->id, &key) ? job_of(work, key.base) : NULL;
+    struct work_piece *piece = member ? member->piece : NULL;
+    if (!piece || (piece->jobs == 1 && (work->jobs_were_named || piece->kind != WORK_WORKFLOW)))
         return false;
-    event->work_kind = story->jobs > 1 ? story->kind : WORK_NONE;
-    event->work_id = (uint32_t)parse_count(story->id.text);
+    event->work_kind = piece->jobs > 1 ? piece->kind : WORK_NONE;
+    event->work_id = (uint32_t)parse_count(piece->id.text);
     bool ends = event->kind == EVENT_END || event->kind == EVENT_FAIL || event->kind == EVENT_DIGEST;
     if (event->kind == EVENT_REQUEUE) {
         event_free(&member->end);
         member->has_ended = member->look.is_taken_over = false;
     }
-    if (!ends && is_news(story, member, event))
+    if (!ends && is_news(piece, member, event))
         return false;
     member->has_ended |= ends;
     member->state = ends ? event->state : member->state;
     /* Clearing away the jobs that could never start adds nothing to an end that was told. */
-    if (ends && !is_failure(member) && (member->ran || !story->told_at)) {
+    if (ends && !is_failure(member) && (member->ran || !piece->told_at)) {
         event_free(&member->end);
         member->end = *event;
         *event = (struct event){0};
-        member->turn = ++story->ends;
-        story->is_due = true;
-        story->changed_at = now;
+        member->turn = ++piece->ends;
+        piece->is_due = true;
+        piece->changed_at = now;
     }
     event_free(event);
     return true;
 }
 
 /* The first failure speaks for it, or else the driver, or else the last job that ran. */
-static struct story_job *speaker_of(const struct work_events *work, const struct work_story *story)
+static struct piece_job *speaker_of(const struct work_events *work, const struct work_piece *piece)
 {
-    struct story_job *best = NULL;
+    struct piece_job *best = NULL;
     int64_t best_claim = INT64_MIN;
     VEC_EACH (each, &work->jobs) {
-        struct story_job *member = *each;
-        if (member->story != story || !member->end.id)
+        struct piece_job *member = *each;
+        if (member->piece != piece || !member->end.id)
             continue;
         const int64_t tier = INT64_C(1) << 40;
         int64_t claim = is_failure(member) ? (member->is_driver ? 4 : 5) * tier - member->turn
@@ -228,8 +227,8 @@ static struct story_job *speaker_of(const struct work_events *work, const struct
     return best;
 }
 
-/* Words EVENT, which was one job's, for all of STORY. */
-static void reword(const struct work_events *work, const struct work_story *story, bool failed,
+/* Words EVENT, which was one job's, for all of PIECE. */
+static void reword(const struct work_events *work, const struct work_piece *piece, bool failed,
                    struct event *event)
 {
     static const char *const kinds[] = {
@@ -237,54 +236,54 @@ static void reword(const struct work_events *work, const struct work_story *stor
     int64_t by_state[STATE_COUNT] = {0};
     VEC_EACH (member, &work->jobs)
         by_state[(*member)->state] +=
-            (*member)->story == story && (story->kind == WORK_CHAIN || !(*member)->look.is_taken_over);
+            (*member)->piece == piece && (piece->kind == WORK_CHAIN || !(*member)->look.is_taken_over);
     char *states = digest_list_states(by_state);
     char *details = xasprintf("%s\n%s", event->headline, event->details);
     free(event->headline);
     free(event->details);
     event->details = details;
-    event->headline = failed ? xasprintf(_("%s %s (%s) has failed at job %s (%s)."), _(kinds[story->kind]),
-                                         story->id.text, story->name, event->id, event->name)
-                             : xasprintf(_("%s %s (%s) has ended: %s."), _(kinds[story->kind]),
-                                         story->id.text, story->name, states);
+    event->headline = failed ? xasprintf(_("%s %s (%s) has failed at job %s (%s)."), _(kinds[piece->kind]),
+                                         piece->id.text, piece->name, event->id, event->name)
+                             : xasprintf(_("%s %s (%s) has ended: %s."), _(kinds[piece->kind]),
+                                         piece->id.text, piece->name, states);
     free(states);
 }
 
-static bool has_come_to_rest(const struct work_events *work, const struct work_story *story, int64_t now)
+static bool has_ended_for_now(const struct work_events *work, const struct work_piece *piece, int64_t now)
 {
-    const struct story_look *look = &story->look;
+    const struct piece_look *look = &piece->look;
     int64_t wait_s = work->jobs_were_named || look->is_blocked           ? 0
-                     : story->kind == WORK_CHAIN                         ? NEXT_LINK_S
-                     : story->kind == WORK_WORKFLOW && !look->has_driver ? NEXT_RULE_S
+                     : piece->kind == WORK_CHAIN                         ? NEXT_LINK_S
+                     : piece->kind == WORK_WORKFLOW && !look->has_driver ? NEXT_RULE_S
                                                                          : 0;
-    return story->is_due && !look->goes_on && (!look->awaits || look->is_blocked || look->is_held) &&
-           now - story->changed_at >= wait_s;
+    return piece->is_due && !look->goes_on && (!look->awaits || look->is_blocked || look->is_held) &&
+           now - piece->changed_at >= wait_s;
 }
 
 bool work_events_take(struct work_events *work, int64_t now, struct event *event)
 {
-    VEC_EACH (each, &work->stories) {
-        struct work_story *story = *each;
-        if (!has_come_to_rest(work, story, now))
+    VEC_EACH (each, &work->pieces) {
+        struct work_piece *piece = *each;
+        if (!has_ended_for_now(work, piece, now))
             continue;
-        struct story_job *speaker = speaker_of(work, story);
+        struct piece_job *speaker = speaker_of(work, piece);
         bool failed = speaker && is_failure(speaker);
-        story->is_due = speaker && story->look.is_held && !failed;
-        if (!speaker || story->is_due)
+        piece->is_due = speaker && piece->look.is_held && !failed;
+        if (!speaker || piece->is_due)
             continue;
         *event = speaker->end;
         speaker->end = (struct event){0};
         event->kind = event->kind == EVENT_FAIL && !failed ? EVENT_END : event->kind;
-        event->work_kind = story->jobs > 1 ? story->kind : WORK_NONE;
-        event->work_id = (uint32_t)parse_count(story->id.text);
+        event->work_kind = piece->jobs > 1 ? piece->kind : WORK_NONE;
+        event->work_id = (uint32_t)parse_count(piece->id.text);
         if (event->work_kind > WORK_RETRY)
-            reword(work, story, failed, event);
+            reword(work, piece, failed, event);
         VEC_EACH (member, &work->jobs)
-            if ((*member)->story == story)
+            if ((*member)->piece == piece)
                 event_free(&(*member)->end);
-        story->first = 0;
-        story->told_at = now;
-        buf_truncate(&story->codes, 0);
+        piece->first = 0;
+        piece->told_at = now;
+        buf_truncate(&piece->codes, 0);
         return true;
     }
     return false;
@@ -292,8 +291,8 @@ bool work_events_take(struct work_events *work, int64_t now, struct event *event
 
 bool work_events_are_over(const struct work_events *work)
 {
-    VEC_EACH (story, &work->stories)
-        if ((*story)->is_due)
+    VEC_EACH (piece, &work->pieces)
+        if ((*piece)->is_due)
             return false;
     return true;
 }
@@ -302,7 +301,7 @@ void work_events_free(struct work_events *work)
 {
     forget(work, true);
     VEC_FREE(&work->jobs);
-    VEC_FREE(&work->stories);
+    VEC_FREE(&work->pieces);
     map_free(&work->by_job);
     map_free(&work->by_work);
 }

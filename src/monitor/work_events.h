@@ -9,8 +9,8 @@
 struct work_events {
     bool jobs_were_named; /* so no more will come, and one that is alone keeps its own events */
     struct map by_job, by_work;
-    VEC(struct work_story *) stories;
-    VEC(struct story_job *) jobs;
+    VEC(struct work_piece *) pieces;
+    VEC(struct piece_job *) jobs;
 };
 
 /* One look at all the JOBS that are watched. EVENTS says which of their ends are still to come. */

@@ -1,5 +1,6 @@
 #include "ui/header.h"
 
+#include "monitor/last_look.h"
 #include "show/draw/widgets.h"
 #include "source/slurm/usage.h"
 #include "util/i18n.h"
@@ -7,7 +8,6 @@
 #include "util/text.h"
 #include "util/units.h"
 
-#include "monitor/last_look.h"
 #include <time.h>
 
 /* The line is made of parts; those that matter least are left out until it fits. */
@@ -156,12 +156,7 @@ void header_draw_verdict(enum severity severity, const char *note, struct page *
 
 bool header_draw_worst(const struct monitors *monitors, struct page *page)
 {
-    const struct entry *worst = NULL;
-    VEC_EACH (monitor, monitors)
-        VEC_EACH (entry, monitor_entries(*monitor))
-            if ((*entry)->severity >= (worst ? worst->severity : SEVERITY_WARNING) && !(*entry)->dismissed &&
-                (*entry)->note && entry_is_listed(*entry))
-                worst = *entry;
+    const struct entry *worst = monitors_worst(monitors);
     if (!worst)
         return false;
     char *name = text_cut(str_or(worst->job->name, worst->job->id), page->width / 8);

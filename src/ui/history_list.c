@@ -48,7 +48,12 @@ static struct sort_key key(void *self, size_t row, size_t title)
 static bool matches(void *self, size_t row, const struct strings *words)
 {
     const struct history_list *list = self;
-    return job_matches(job_set_get(list->set, list->rows.at[row]), NULL, words);
+    struct job_facts facts;
+    job_set_facts(list->set, list->rows.at[row], &facts);
+    char *note = row_verdict_in_set(list->set, list->rows.at[row], &facts).note;
+    bool is_match = job_matches(facts.job, note, words);
+    free(note);
+    return is_match;
 }
 
 static struct label name(void *self, size_t row)

@@ -256,14 +256,7 @@ static struct table *table_of(void *self)
 /* Of saved jobs, which the header does not count. */
 static struct row_verdict verdict_of(void *self)
 {
-    const struct usage_totals *totals = &((const struct history *)self)->analysis->set.totals;
-    unsigned long failed = (unsigned long)totals->failed;
-    if (totals->worst < SEVERITY_WARNING)
-        return (struct row_verdict){0};
-    return (struct row_verdict){
-        .severity = failed ? totals->worst : SEVERITY_WARNING,
-        .note = failed ? xasprintf(ngettext("%lu did not complete", "%lu did not complete", failed), failed)
-                       : xstrdup(_("see the notes"))};
+    return row_verdict_of_totals(&((const struct history *)self)->analysis->set.totals);
 }
 
 static void open_selected(struct history *history, const struct view *tab)

@@ -75,6 +75,13 @@ char *xasprintf(const char *format, ...)
     return text;
 }
 
+void alloc_init(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 128 * 1024);
+#endif
+}
+
 void alloc_trim(void)
 {
 #ifdef __GLIBC__

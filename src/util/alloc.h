@@ -22,6 +22,8 @@ char *xstrndup(const char *text, size_t most) NEVER_NULL;
 char *xasprintf(const char *format, ...) PRINTF_LIKE(1, 2) NEVER_NULL;
 char *xvasprintf(const char *format, va_list args) PRINTF_LIKE(1, 0) NEVER_NULL;
 
+/* Has large blocks go back to the system when freed. Left alone, glibc stops doing so after the first. */
+void alloc_init(void);
 /* Returns freed memory to the system, which glibc otherwise keeps when something in use lies above it. */
 void alloc_trim(void);
 

@@ -1,6 +1,7 @@
 #include "util/map.h"
 
 #include "util/alloc.h"
+#include "util/str.h"
 
 #include <stdint.h>
 #include <stdlib.h>
@@ -8,9 +9,7 @@
 
 static size_t home_of(const struct map *map, const char *key)
 {
-    uint64_t hash = 0xcbf29ce484222325U; /* FNV-1a */
-    for (; *key; key++)
-        hash = (hash ^ (unsigned char)*key) * 0x100000001b3U;
+    uint64_t hash = str_hash(key, strlen(key));
     return (size_t)(hash ^ (hash >> 32)) & (map->cap - 1);
 }
 

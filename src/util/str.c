@@ -107,3 +107,11 @@ const char *str_after_bom(const char *text)
 {
     return text + (str_starts(text, "\xEF\xBB\xBF") ? 3 : 0);
 }
+
+uint64_t str_hash(const char *bytes, size_t len)
+{
+    uint64_t hash = 14695981039346656037U;
+    for (size_t i = 0; i < len; i++)
+        hash = (hash ^ (unsigned char)bytes[i]) * 1099511628211U;
+    return hash;
+}

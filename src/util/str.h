@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stddef.h>
+#include <stdint.h>
 
 const char *str_or(const char *text, const char *fallback); /* FALLBACK when TEXT is NULL or empty */
 
@@ -30,5 +31,7 @@ char *str_trim(char *text);
 void str_copy(char *into, size_t size, const char *text);
 /* The number of single-letter edits between two words, ignoring case: for "did you mean". */
 size_t str_distance(const char *a, const char *b);
+/* 64-bit FNV-1a. The archive's files are named by it, so it must not change. */
+uint64_t str_hash(const char *bytes, size_t len);
 
 #endif

@@ -8,31 +8,28 @@
 
 /* A job with all its runs, or an array with all its tasks. Its strings are the job's. */
 struct submitted_job {
-    const char *user, *cluster, *name;
+    const char *name;
     char *key; /* see submitted_key */
     int64_t submit, end;
     struct submitted_job *parent; /* towards the one that stands for its work */
     struct submitted_job *next_try, *next_link;
+    uint32_t owner; /* the same for the jobs of one user on one cluster */
     uint32_t base, first_run, run_count;
     uint32_t latest; /* the index of the run that stands for it */
     int32_t position;
+    uint32_t tally; /* from 1, of the work that it stands for */
     uint8_t kind;   /* an enum work_kind, of the work that it stands for */
     uint8_t engine; /* an enum engine */
-    bool has_key, is_array, started, running, waiting, failed, completed, timed_out, blocked;
-    bool requeues, submits_itself, is_singleton, needs_success, waits_for_unseen;
-    bool is_retry, resumes, is_crowded, is_driver, may_drive;
-};
-
-struct graph_run {
-    const char *user, *cluster;
-    int64_t submit;
-    uint32_t base, index;
+    bool has_key : 1, is_array : 1, started : 1, running : 1, waiting : 1, failed : 1, completed : 1,
+        timed_out : 1, blocked : 1;
+    bool requeues : 1, submits_itself : 1, is_singleton : 1, needs_success : 1, waits_for_unseen : 1;
+    bool is_retry : 1, resumes : 1, is_crowded : 1, is_driver : 1, may_drive : 1;
 };
 
 struct work_graph {
     run_getter *get;
     void *context;
-    VEC(struct graph_run) runs;     /* by owner and number */
+    uint32_t *runs;                 /* their indexes, by owner and number */
     VEC(struct submitted_job) jobs; /* in the same order */
     struct work_place *places;
 };

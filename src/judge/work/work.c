@@ -44,18 +44,24 @@ void graph_join_tries(struct submitted_job *earlier, struct submitted_job *later
 
 int graph_compare_owners(const struct submitted_job *a, const struct submitted_job *b)
 {
-    return COMPARE_OWNERS(a, b);
+    return COMPARE(a->owner, b->owner);
 }
 
 int graph_by_submission(const void *a, const void *b)
 {
     const struct submitted_job *one = *(struct submitted_job *const *)a;
     const struct submitted_job *other = *(struct submitted_job *const *)b;
-    int order = COMPARE_OWNERS(one, other);
+    int order = graph_compare_owners(one, other);
     return order                          ? order
            : one->submit != other->submit ? COMPARE(one->submit, other->submit)
                                           : COMPARE(one, other);
 }
+
+struct graph_run {
+    const char *user, *cluster;
+    int64_t submit;
+    uint32_t base, index;
+};
 
 static int by_number(const void *a, const void *b)
 {
@@ -83,19 +89,25 @@ enum ending work_ending_of(const struct job *job)
 }
 
 /* Slurm uses its numbers again. */
-static bool is_run_of(const struct submitted_job *known, const struct job *job)
+static bool is_run_of(const struct submitted_job *known, const struct job *job, uint32_t owner)
 {
-    return COMPARE_OWNERS(known, job) == 0 && known->base == job->key.base &&
+    return known->owner == owner && known->base == job->key.base &&
            (job->key.kind == ID_PLAIN ? job->ran_before : job->submit - known->submit < 30 * DAY);
 }
 
-static void add_run(struct work_graph *graph, uint32_t at)
+struct owner {
+    const char *user, *cluster;
+    uint32_t number;
+};
+
+/* OWNER is that of the run before. */
+static void add_run(struct work_graph *graph, uint32_t at, struct owner *owner)
 {
-    uint32_t index = graph->runs.at[at].index;
+    uint32_t index = graph->runs[at];
     const struct job *job = graph->get(graph->context, index);
-    if (!graph->jobs.len || !is_run_of(&graph->jobs.at[graph->jobs.len - 1], job))
-        VEC_PUSH(&graph->jobs, ((struct submitted_job){.user = job->user,
-                                                       .cluster = job->cluster,
+    *owner = (struct owner){job->user, job->cluster, owner->number + (COMPARE_OWNERS(owner, job) != 0)};
+    if (!graph->jobs.len || !is_run_of(&graph->jobs.at[graph->jobs.len - 1], job, owner->number))
+        VEC_PUSH(&graph->jobs, ((struct submitted_job){.owner = owner->number,
                                                        .name = job->name,
                                                        .submit = job->submit,
                                                        .base = job->key.base,
@@ -125,13 +137,13 @@ static void add_run(struct work_graph *graph, uint32_t at)
 
 static const struct job *run_of(const struct work_graph *graph, const struct submitted_job *job, uint32_t nth)
 {
-    return graph->get(graph->context, graph->runs.at[job->first_run + nth].index);
+    return graph->get(graph->context, graph->runs[job->first_run + nth]);
 }
 
 static struct work_place *place_of(const struct work_graph *graph, const struct submitted_job *job,
                                    uint32_t nth)
 {
-    return &graph->places[graph->runs.at[job->first_run + nth].index];
+    return &graph->places[graph->runs[job->first_run + nth]];
 }
 
 /* Of an array, a later try may run only some tasks. */
@@ -236,7 +248,7 @@ static void fill_places(const struct work_graph *graph, struct submitted_job *jo
 
 static void read_places(struct work_graph *graph)
 {
-    struct tally *tallies = xcalloc(graph->jobs.len + 1, sizeof *tallies);
+    uint32_t works = 0;
     VEC_EACH (job, &graph->jobs) {
         if (job->next_try)
             supersede(graph, job);
@@ -244,35 +256,52 @@ static void read_places(struct work_graph *graph)
             judge_chain(graph, job);
     }
     VEC_EACH (job, &graph->jobs)
-        if (graph_root(job)->kind)
-            count_in(graph, job, &tallies[graph_root(job) - graph->jobs.at]);
+        job->tally = job->kind && !job->parent ? ++works : 0;
+    struct tally *tallies = xcalloc(works + 1, sizeof *tallies);
     VEC_EACH (job, &graph->jobs)
         if (graph_root(job)->kind)
-            fill_places(graph, job, &tallies[graph_root(job) - graph->jobs.at]);
+            count_in(graph, job, &tallies[graph_root(job)->tally]);
+    VEC_EACH (job, &graph->jobs)
+        if (graph_root(job)->kind)
+            fill_places(graph, job, &tallies[graph_root(job)->tally]);
     free(tallies);
+}
+
+/* Returns how many of the COUNT runs may belong to some work. */
+static size_t order_runs(struct work_graph *graph, size_t count)
+{
+    VEC(struct graph_run) runs = {0};
+    for (size_t i = count - MIN_OF(count, (size_t)MAX_RUNS); i < count; i++) {
+        const struct job *job = graph->get(graph->context, i);
+        if (may_belong(job))
+            VEC_PUSH(&runs,
+                     ((struct graph_run){job->user, job->cluster, job->submit, job->key.base, (uint32_t)i}));
+    }
+    VEC_SORT(&runs, by_number);
+    size_t found = runs.len;
+    graph->runs = xcalloc(found + 1, sizeof *graph->runs);
+    for (size_t i = 0; i < found; i++)
+        graph->runs[i] = runs.at[i].index;
+    VEC_FREE(&runs);
+    return found;
 }
 
 struct work_place *work_find(run_getter *get, void *context, size_t count)
 {
     struct work_graph graph = {.get = get, .context = context};
+    size_t run_count = order_runs(&graph, count);
     graph.places = xcalloc(count + 1, sizeof *graph.places);
-    for (size_t i = count - MIN_OF(count, (size_t)MAX_RUNS); i < count; i++) {
-        const struct job *job = get(context, i);
-        if (may_belong(job))
-            VEC_PUSH(&graph.runs,
-                     ((struct graph_run){job->user, job->cluster, job->submit, job->key.base, (uint32_t)i}));
-    }
-    VEC_SORT(&graph.runs, by_number);
-    VEC_RESERVE(&graph.jobs, graph.runs.len + 1);
-    for (uint32_t i = 0; i < graph.runs.len; i++)
-        add_run(&graph, i);
+    VEC_RESERVE(&graph.jobs, run_count + 1);
+    struct owner owner = {0};
+    for (uint32_t i = 0; i < run_count; i++)
+        add_run(&graph, i, &owner);
     join_workflows(&graph);
     join_links(&graph);
     read_places(&graph);
     VEC_EACH (job, &graph.jobs)
         free(job->key);
     VEC_FREE(&graph.jobs);
-    VEC_FREE(&graph.runs);
+    free(graph.runs);
     return graph.places;
 }
 

@@ -117,12 +117,13 @@ static void scan_words(struct scan *scan, size_t len)
     scan->last_hidden = (struct span){scan->text, 0};
     for (const char *at = scan->text; at < scan->text + len; at++) {
         struct span word = {at, 0};
-        uint64_t hash = 14695981039346656037U; /* FNV-1a */
-        for (; is_name_letter(*at); at++, word.len++)
-            hash = (hash ^ (unsigned char)*at) * 1099511628211U;
+        while (is_name_letter(*at))
+            at++;
+        word.len = (size_t)(at - word.at);
         if (!word.len || is_deep_in_secret(scan, word.at) ||
             (isdigit((unsigned char)*word.at) && !span_count(word, isalpha)))
             continue;
+        uint64_t hash = str_hash(word.at, word.len);
         uint64_t *slot = &ordinary[hash % COUNT_OF(ordinary)];
         if (*slot != hash && !name_certainty(word) && !is_known_program(word) &&
             !scan_knows_variable(scan, word))

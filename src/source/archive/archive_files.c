@@ -173,10 +173,7 @@ bool archive_files_read(struct archive_files *files, const struct archive_key *k
 
 static char *name_script(const char *text)
 {
-    uint64_t sum = 14695981039346656037U; /* FNV-1a */
-    for (const char *at = text; *at; at++)
-        sum = (sum ^ (unsigned char)*at) * 1099511628211U;
-    return xasprintf("script-%016" PRIx64 "-%zu", sum, strlen(text));
+    return xasprintf("script-%016" PRIx64 "-%zu", str_hash(text, strlen(text)), strlen(text));
 }
 
 const char *archive_files_script(struct archive_files *files, const char *name)

@@ -22,13 +22,10 @@ static const struct field fields[] = {
     FIELD("ended", COUNT, log_mark, ended), {0},
 };
 
-/* FNV-1a, cut to what a count holds. */
+/* Cut to what a count holds. */
 static int64_t sum_of(const char *bytes, size_t len)
 {
-    uint64_t sum = 14695981039346656037U;
-    for (size_t i = 0; i < len; i++)
-        sum = (sum ^ (unsigned char)bytes[i]) * 1099511628211U;
-    return (int64_t)(sum >> 24);
+    return (int64_t)(str_hash(bytes, len) >> 24);
 }
 
 /* A directory has several spellings, as sbatch's and Slurm's can differ. */

@@ -25,7 +25,8 @@ static const char *const columns[] = {"JobIDRaw",    "User",        "Group",   "
 
 struct request {
     struct slurm *slurm;
-    struct jobs jobs; /* borrowed */
+    struct jobs jobs;        /* borrowed */
+    struct job_detail *last; /* a share of the one before, which the jobs of a sweep often repeat */
     struct query *whole, *part;
     query_done *on_done;
     void *context;
@@ -36,7 +37,7 @@ static char *copy_unless_empty(const char *text)
     return str_empty(text) ? NULL : xstrdup(text);
 }
 
-static void fill(struct job *job, char *const *cells)
+static void fill(struct request *request, struct job *job, char *const *cells)
 {
     struct job_detail *detail =
         job->detail && !job->detail->from_accounting ? job_detail_copy(job->detail) : NULL;
@@ -59,20 +60,26 @@ static void fill(struct job *job, char *const *cells)
     free(detail->submit_line);
     detail->submit_line = copy_unless_empty(cells[AT_SUBMIT_LINE]);
     detail->accounting_read = true;
+    if (job_detail_equals(detail, request->last)) {
+        job_detail_free(detail);
+    } else {
+        job_detail_free(request->last);
+        request->last = detail;
+    }
     job_detail_free(job->detail);
-    job->detail = detail;
+    job->detail = job_detail_share(request->last);
 }
 
 static void take_row(void *context, char *const *cells)
 {
-    const struct request *request = context;
+    struct request *request = context;
     int64_t raw_id = parse_count(cells[AT_RAW_ID]);
     VEC_EACH (each, &request->jobs) {
         struct job *job = *each;
         /* Slurm uses its numbers again, and a record without a directory is a short job's end alone. */
         if ((job->raw_id ? raw_id == job->raw_id : request->jobs.len == 1) &&
             (!job->user || str_eq(job->user, cells[AT_USER])) && !str_empty(cells[AT_WORK_DIR]))
-            fill(job, cells);
+            fill(request, job, cells);
     }
 }
 
@@ -80,6 +87,7 @@ static void release(void *context)
 {
     struct request *request = context;
     query_cancel(request->part);
+    job_detail_free(request->last);
     VEC_FREE(&request->jobs);
     free(request);
 }
