@@ -25,6 +25,7 @@ static const struct {
     {"nextflow", "run", NULL, PURPOSE_IDLES},
     {"nextflow", NULL, "run", PURPOSE_IDLES},
     {"snakemake", NULL, SNAKEMAKE_REMOTE, PURPOSE_IDLES},
+    {"cromwell", NULL, "run server", PURPOSE_IDLES},
     {"dask", "worker cuda", NULL, PURPOSE_CANCELLED},
     {"dask-worker dask-cuda-worker distributed.cli.dask_worker distributed.cli.dask_spec ipengine "
      "ipyparallel.engine process_worker_pool.py process_worker_pool work_queue_worker vine_worker",
@@ -89,8 +90,10 @@ unsigned purpose_of(const struct shell_command *command)
         is_value |=
             word > program && str_starts(name, "python") && !str_eq(word[-1], "-m") && word > program + 1;
         wraps &= !str_ends(*word, ".py") || str_starts(str_base_name(*word), "process_worker");
-        for (size_t i = 0; (word == program || wraps) && !is_value && i < COUNT_OF(uses); i++)
-            if (str_listed(uses[i].programs, str_base_name(*word)) &&
+        bool is_cromwell =
+            word > program && str_eq(word[-1], "-jar") && strcasestr(str_base_name(*word), "cromwell");
+        for (size_t i = 0; (word == program || wraps || is_cromwell) && !is_value && i < COUNT_OF(uses); i++)
+            if (str_listed(uses[i].programs, is_cromwell ? "cromwell" : str_base_name(*word)) &&
                 (!uses[i].next || (word[1] && str_listed(uses[i].next, word[1]))) &&
                 has_option(word, uses[i].with))
                 purpose |= uses[i].purpose;

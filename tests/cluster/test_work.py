@@ -139,3 +139,54 @@ def test_a_run_of_snakemake_is_one_row_with_advice_for_each_rule(cluster, sjtop,
     s.wait_for(r"count +5 +\S+/1h +\S+/2 +\S+/1000M +1")
     s.keys("Up")
     s.wait_for(r"rule count:\s+threads: 1\s+resources:\s+mem_mb=\d{3},\s+runtime=\d+,")
+
+
+CROMWELL_CONFIG = r"""
+include required(classpath("application"))
+backend.default = slurm
+backend.providers.slurm {
+  actor-factory = "cromwell.backend.impl.sfs.config.ConfigBackendLifecycleActorFactory"
+  config {
+    runtime-attributes = "Int cpu = 1"
+    submit = "sbatch -J ${job_name} -D ${cwd} -o ${out} -e ${err} -t 60 -c ${cpu} --mem=1000 --wrap '/bin/bash ${script}'"
+    kill = "scancel ${job_id}"
+    check-alive = "squeue -j ${job_id}"
+    job-id-regex = "Submitted batch job (\\d+).*"
+    script-epilogue = ""
+  }
+}
+"""
+WDL = """version 1.0
+workflow reads {
+  scatter (i in range(5)) { call count { input: n = i } }
+  call merge { input: all = count.out }
+}
+task count {
+  input { Int n }
+  command <<<
+    if [ ~{n} = 3 ] && mkdir DIRECTORY/tried; then exit 1; fi
+    timeout 8 sh -c 'while :; do :; done'; echo ~{n}
+  >>>
+  runtime { cpu: 2  maxRetries: 1 }
+  output { Int out = read_int(stdout()) }
+}
+task merge {
+  input { Array[Int] all }
+  command <<< python3 -c 'import kelp' >>>
+}
+"""
+
+
+@pytest.mark.slow(90)
+@pytest.mark.skipif(not shutil.which("cromwell"), reason="needs Cromwell")
+def test_a_run_of_cromwell_is_one_row_although_its_failed_tasks_complete(cluster, sjtop):
+    (cluster.workdir / "slurm.hocon").write_text(CROMWELL_CONFIG)
+    (cluster.workdir / "reads.wdl").write_text(WDL.replace("DIRECTORY", str(cluster.workdir)))
+    write(cluster, "reads", "#SBATCH --mem=3G", "cromwell -Dconfig.file=slurm.hocon run reads.wdl")
+    driver = sbatch(cluster, "reads.sh")
+    cluster.wait_accounted(driver, timeout=400)
+    assert re.fullmatch(rf".*\n!!\+{driver} +reads.sh .*merge: .*'kelp'\n", sjtop("list", "--since", "1h").stdout)
+    report = sjtop("report", driver, config="[findings]\nmin_runtime = 1s\n").stdout
+    assert re.search(r"(?m)^\d+ cromwell_\w+_merge\nSlurm calls it COMPLETED", sjtop("report", int(driver) + 1).stdout)
+    assert re.search(r"count +5 +\S+/1h +\S+/2 +\S+/1000M +1", report) and "call-merge/execution/stderr" in report
+    assert re.search(r"# task count\s+runtime {\s+cpu: 1", report)

@@ -158,6 +158,23 @@ TEST(two_runs_of_a_workflow_stay_apart_and_a_retried_failure_is_none)
     assert_own_string(work_rule_of(jobs.at[5]), "QC");
 }
 
+TEST(a_task_of_cromwell_that_runs_again_had_failed_whatever_slurm_says)
+{
+    const char *const folders[] = {"shard-0", "shard-1", "shard-1/attempt-2"};
+    add(1, "reads", STATE_RUNNING, 0, "--wrap java -jar $CROMWELL run w.wdl")->idles_on_purpose = true;
+    for (int i = 0; i < 3; i++) {
+        char *folder = xasprintf("/w/cromwell-executions/reads/2ae42f89-7a0f/call-count/%s", folders[i]);
+        intern_set(&add(2 + i, "cromwell_2ae42f89_count", STATE_COMPLETED, 200 * i, "script")->work_dir,
+                   folder);
+        free(folder);
+    }
+    add(5, "cromwell_reads_of_may", STATE_COMPLETED, 10, "a.sh");
+    add(6, "cromwell_reads_of_june", STATE_COMPLETED, 10, "b.sh");
+    intern_set(&jobs.at[4]->user, "bo");
+    intern_set(&jobs.at[5]->user, "bo");
+    assert_places("w1/3* w2/3 w3/3>4 w3/3 - -");
+}
+
 TEST(a_ring_a_long_chain_and_a_reused_number_do_no_harm)
 {
     add(1, "a", STATE_PENDING, 0, "-dafterany:2 a.sh");
@@ -185,6 +202,7 @@ int main(void)
         cmocka_unit_test_teardown(a_chain_is_too_short_or_stuck_by_its_logs, forget),
         cmocka_unit_test_teardown(a_pipeline_runs_again_from_its_failed_stage, forget),
         cmocka_unit_test_teardown(two_runs_of_a_workflow_stay_apart_and_a_retried_failure_is_none, forget),
+        cmocka_unit_test_teardown(a_task_of_cromwell_that_runs_again_had_failed_whatever_slurm_says, forget),
         cmocka_unit_test_teardown(a_ring_a_long_chain_and_a_reused_number_do_no_harm, forget),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

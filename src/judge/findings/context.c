@@ -1,5 +1,6 @@
 #include "judge/findings/context.h"
 
+#include "judge/groups/job_name.h"
 #include "judge/limits/allocation.h"
 #include "model/hostlist.h"
 #include "model/site.h"
@@ -52,7 +53,7 @@ static bool is_idle_name(const char *name)
 static bool idles_on_purpose(const struct job *job)
 {
     const char *name = job->name ? job->name : "";
-    if (job->idles_on_purpose || is_idle_name(name))
+    if (job->idles_on_purpose || (is_idle_name(name) && !job_name_engine(name)))
         return true;
     bool batch = job->detail && str_eq(job->detail->batch_flag, "1");
     bool shell = is_shell(name);

@@ -1,6 +1,7 @@
 /* What a job's log adds to its record. */
 #include "judge/findings/live_rules.h"
 #include "judge/findings/rules.h"
+#include "judge/groups/job_name.h"
 #include "judge/sizing/sizing.h"
 #include "judge/wording.h"
 #include "util/i18n.h"
@@ -26,8 +27,9 @@ enum severity judge_hidden_failure(const struct job_facts *facts)
 
 void explain_hidden_failure(const struct job_facts *facts, struct finding *finding)
 {
-    finding_say(finding, _("Slurm calls it COMPLETED, but its log ends in a fatal error. With set -e, the "
-                           "script would stop there and fail."));
+    finding_say(finding, _("Slurm calls it COMPLETED, but its log ends in a fatal error."));
+    if (!job_name_engine(facts->job->name)) /* a workflow's manager writes the script */
+        finding_say(finding, _("With set -e, the script would stop there and fail."));
     finding_say_cause(finding, facts_logged_cause(facts));
 }
 

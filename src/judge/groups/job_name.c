@@ -31,6 +31,13 @@ static bool is_uuid(const char *name)
            !name[strspn(name, "0123456789abcdef-")];
 }
 
+/* cromwell_2ae42f89_count, where the number begins its run's id. */
+static bool is_cromwell_task(const char *name)
+{
+    const char *id = str_starts(name, "cromwell_") ? name + strlen("cromwell_") : "";
+    return strspn(id, "0123456789abcdef") == 8 && id[8] == '_' && id[9];
+}
+
 static void keep(char stem[STEM_SIZE], const char *name, size_t len)
 {
     while (len > 1 && strchr("_-. ", name[len - 1]))
@@ -57,17 +64,16 @@ enum engine job_name_engine(const char *name)
     /* snakejob.RULE.7.sh, smk-RULE-sample=a, and one id for all jobs of a run from Snakemake 8. */
     if (str_starts(name, "snakejob.") || str_starts(name, "smk-") || (name && is_uuid(name)))
         return ENGINE_SNAKEMAKE;
-    return str_starts(name, "cromwell_") && strlen(name) > strlen("cromwell_12345678_") ? ENGINE_OTHER
-                                                                                        : ENGINE_NONE;
+    return is_cromwell_task(name) ? ENGINE_CROMWELL : ENGINE_NONE;
 }
 
 enum engine job_name_driven_engine(const char *name)
 {
     if (str_starts(name, "nextflow") || str_starts(name, "nf-workflow"))
         return ENGINE_NEXTFLOW;
-    return str_starts(name, "snakemake")  ? ENGINE_SNAKEMAKE
-           : str_starts(name, "cromwell") ? ENGINE_OTHER
-                                          : ENGINE_NONE;
+    return str_starts(name, "snakemake")                             ? ENGINE_SNAKEMAKE
+           : str_starts(name, "cromwell") && !is_cromwell_task(name) ? ENGINE_CROMWELL
+                                                                     : ENGINE_NONE;
 }
 
 enum engine job_name_stem(const char *name, char stem[STEM_SIZE])

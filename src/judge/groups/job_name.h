@@ -5,7 +5,7 @@
 #include "model/job.h"
 #include "util/buf.h"
 
-enum engine { ENGINE_NONE, ENGINE_NEXTFLOW, ENGINE_SNAKEMAKE, ENGINE_OTHER };
+enum engine { ENGINE_NONE, ENGINE_NEXTFLOW, ENGINE_SNAKEMAKE, ENGINE_CROMWELL };
 
 enum name_match {
     MATCH_STEM, /* jobs that are counted and shown together */

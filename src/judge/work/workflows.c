@@ -26,7 +26,7 @@ struct finder {
     VEC(struct driver) drivers;
     VEC(struct manager_run *) runs;
     struct map by_mark, by_directory;
-    struct manager_run *latest[ENGINE_OTHER + 1];
+    struct manager_run *latest[ENGINE_CROMWELL + 1];
     struct strings keys; /* of the maps */
 };
 
@@ -57,9 +57,10 @@ char *work_rule_of(const struct job *job)
     char stem[STEM_SIZE];
     enum engine engine = job_name_stem(job->name, stem);
     if (!is_named_by_run(job))
-        return engine ? xstrdup(engine == ENGINE_OTHER ? stem
+        return engine
+                   ? xstrdup(engine == ENGINE_CROMWELL ? stem
                                                        : stem + MIN_OF(strcspn(stem, ".-") + 1, strlen(stem)))
-                      : NULL;
+                   : NULL;
     char *folder = folder_of(job);
     const char *rule = strstr(str_or(folder, str_or(job->detail ? job->detail->comment : NULL, "")), "rule_");
     char *name = rule ? xstrndup(rule + strlen("rule_"), strcspn(rule + strlen("rule_"), "/")) : NULL;
@@ -72,8 +73,9 @@ char *work_rule_of(const struct job *job)
 /* What only the jobs of its run have, or NULL. */
 static char *mark_of(const struct job *job, enum engine engine)
 {
-    if (engine == ENGINE_OTHER || is_named_by_run(job))
-        return xstrndup(job->name, engine == ENGINE_OTHER ? strlen("cromwell_12345678") : strlen(job->name));
+    if (engine == ENGINE_CROMWELL || is_named_by_run(job))
+        return xstrndup(job->name,
+                        engine == ENGINE_CROMWELL ? strlen("cromwell_12345678") : strlen(job->name));
     char *folder = engine == ENGINE_SNAKEMAKE ? folder_of(job) : NULL;
     if (strstr(str_or(folder, ""), "/tmp."))
         return folder;
@@ -94,10 +96,10 @@ static char *run_directory_of(const struct job *job, enum engine engine)
 /* What all tries of its task have in common, or NULL. */
 static const char *task_of(struct finder *finder, const struct job *job, enum engine engine)
 {
-    if (engine != ENGINE_OTHER && !is_named_by_run(job))
+    if (engine != ENGINE_CROMWELL && !is_named_by_run(job))
         return job->name;
-    const char *call = engine == ENGINE_OTHER ? strstr(str_or(directory_of(job), ""), "/call-") : NULL;
-    char *task = call ? xstrdup(call) : engine == ENGINE_OTHER ? NULL : folder_of(job);
+    const char *call = engine == ENGINE_CROMWELL ? strstr(str_or(directory_of(job), ""), "/call-") : NULL;
+    char *task = call ? xstrdup(call) : engine == ENGINE_CROMWELL ? NULL : folder_of(job);
     if (!task)
         return NULL;
     if (call && strstr(task, "/attempt-"))
@@ -112,9 +114,9 @@ static void add_driver(struct finder *finder, struct submitted_job *submitted)
     const struct job *job = graph_job(finder->graph, submitted);
     struct driver driver = {submitted, directory_of(job), job->start,
                             1U << job_name_driven_engine(job->name)};
-    for (enum engine engine = ENGINE_NEXTFLOW; engine <= ENGINE_OTHER; engine++)
-        if (strstr(str_or(job_script_as_run(job), ""), programs[engine]) ||
-            strstr(str_or(job->detail ? job->detail->submit_line : NULL, ""), programs[engine]))
+    for (enum engine engine = ENGINE_NEXTFLOW; engine <= ENGINE_CROMWELL; engine++)
+        if (strcasestr(str_or(job_script_as_run(job), ""), programs[engine]) ||
+            strcasestr(str_or(job->detail ? job->detail->submit_line : NULL, ""), programs[engine]))
             driver.engines |= 1U << engine;
     if (driver.engines > 1 && finder->drivers.len < MAX_DRIVERS)
         VEC_PUSH(&finder->drivers, driver);
@@ -187,10 +189,12 @@ static void add_job(struct finder *finder, struct submitted_job *job)
         run->driver->is_driver = true;
     if (run->driver || run->first != job)
         graph_join(run->driver ? run->driver : run->first, job, WORK_WORKFLOW);
-    if (last && last->failed && last->end <= job->submit && last < job)
+    /* Cromwell's script ends well whatever its task did, so only the next try shows that one failed. */
+    bool hides_failure = job->engine == ENGINE_CROMWELL;
+    if (last && (last->failed || hides_failure) && last->end <= job->submit && last < job)
         graph_join_tries(last, job);
     /* Nextflow's tasks may share a name, so one that has failed keeps its claim to the next. */
-    if (task && (last ? !last->failed || last->next_try : job->failed || job->engine == ENGINE_SNAKEMAKE))
+    if (task && (last ? !last->failed || last->next_try : job->failed || job->engine != ENGINE_NEXTFLOW))
         map_put(&run->last_by_task, task, job);
 }
 

@@ -114,13 +114,20 @@ void work_page_grid(struct grid *grid, const struct work_report *report, size_t 
     }
 }
 
-void work_page_trouble(struct page *page, const struct work_report *report)
+static void draw_trouble(struct page *page, const struct work_report *report, bool names_job)
 {
     const struct verdict *verdict = &report->verdict;
     if (report->row.verdict.severity < SEVERITY_WARNING || !verdict->assessment.findings.len)
         return;
     page_newline(page);
+    if (names_job)
+        page_wrapf(page, STYLE_BOLD, "%s %s", report->row.lead->id, str_or(report->row.lead->name, "-"));
     answer_page(page, verdict, &(struct answer_options){.max_words = INT16_MAX});
+}
+
+void work_page_trouble(struct page *page, const struct work_report *report)
+{
+    draw_trouble(page, report, false);
 }
 
 /* Its options and its script, a line for each, with no secret. The caller frees them. */
@@ -199,12 +206,12 @@ static const struct syntax {
                           "    resources:\n",
                           {"\n", ",\n", ",\n"},
                           ""},
-    [ENGINE_OTHER] = {N_("For the WDL file"),
-                      "# task %s\nruntime {\n",
-                      {"    cpu: ", "    memory: \"", "    runtime_minutes: "},
-                      "",
-                      {"\n", " MiB\"\n", "\n"},
-                      "}\n"},
+    [ENGINE_CROMWELL] = {N_("For the WDL file"),
+                         "# task %s\nruntime {\n",
+                         {"    cpu: ", "    memory: \"", "    runtime_minutes: "},
+                         "",
+                         {"\n", " MiB\"\n", "\n"},
+                         "}\n"},
 };
 
 static enum engine engine_of(const struct work_part *part)
@@ -276,8 +283,8 @@ void work_page(struct page *page, const struct work_report *report, bool with_tr
     grid_draw(&grid, page);
     if (report->parts.len > MAX_PRINTED_PARTS)
         page_wrapf(page, STYLE_DIM, _("%zu more are left out."), report->parts.len - MAX_PRINTED_PARTS);
-    if (with_trouble)
-        work_page_trouble(page, report);
+    if (with_trouble) /* it follows the report on another job */
+        draw_trouble(page, report, true);
     for (size_t i = first; i < MIN_OF(report->parts.len, first + MAX_PRINTED_PARTS); i++)
         work_page_part(page, report, i);
 }
