@@ -12,8 +12,8 @@ bool work_place_equals(const struct work_place *a, const struct work_place *b)
 {
 #define SAME(member) (a->member == b->member)
     return SAME(id) && SAME(position) && SAME(count) && SAME(superseded_by) && SAME(kind) && SAME(leads) &&
-           SAME(is_driver) && SAME(continues) && SAME(resumes) && SAME(is_partial) && SAME(is_stuck) &&
-           SAME(done_pct) && SAME(links_needed) && SAME(ends_at) && SAME(rule_log);
+           SAME(is_driver) && SAME(may_be_retried) && SAME(continues) && SAME(resumes) && SAME(is_partial) &&
+           SAME(is_stuck) && SAME(done_pct) && SAME(links_needed) && SAME(ends_at) && SAME(rule_log);
 #undef SAME
 }
 

@@ -18,9 +18,10 @@ struct work_place {
     uint16_t kind;           /* an enum work_kind */
     bool leads;              /* it speaks for the work, unless another run is in worse trouble */
     bool is_driver;
-    bool continues;  /* a later link carries on from its time limit */
-    bool resumes;    /* it carries on from an earlier link */
-    bool is_partial; /* earlier links are out of sight, so the position may be too low */
+    bool continues;      /* a later link carries on from its time limit */
+    bool resumes;        /* it carries on from an earlier link */
+    bool is_partial;     /* earlier links are out of sight, so the position may be too low */
+    bool may_be_retried; /* it has failed, and its driver still runs */
     /* These four are set on a chain's latest link to start. */
     bool is_stuck;                /* it has got no further than earlier links had */
     int16_t done_pct;             /* over all links; 0 if unknown */

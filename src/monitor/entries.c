@@ -209,6 +209,12 @@ bool entry_is_unseen(const struct entry *entry)
            entry->job->end > MAX_OF(entry->monitor->looked_at, clock_now() - MAX_AWAY_S);
 }
 
+bool entry_is_failure(const struct entry *entry)
+{
+    const struct work_place *work = &entry->job->work;
+    return entry->ending == ENDING_FAILED && !work->superseded_by && (!work->is_driver || work->leads);
+}
+
 bool entry_is_listed(const struct entry *entry)
 {
     return entry->in_scope && (!entry_is_unseen(entry) || is_recent(entry, clock_now()) ||

@@ -16,6 +16,7 @@ struct event_watch {
     struct analysis *recall;
     struct timer tick;
     bool lacks_accounting, has_taken;
+    bool awaits_files; /* of a running job, which may show it to drive others */
 };
 
 static bool is_wanted(const struct event_watch *event_watch, const struct entry *entry, bool *alone)
@@ -115,9 +116,13 @@ static void see_work(struct event_watch *event_watch)
     if (event_watch->work_revision == monitor_revision(event_watch->monitor))
         return;
     event_watch->work_revision = monitor_revision(event_watch->monitor);
+    event_watch->awaits_files = false;
     struct jobs jobs = {0};
     VEC_EACH (entry, monitor_entries(event_watch->monitor)) {
+        const struct job *job = (*entry)->job;
         bool alone = false;
+        event_watch->awaits_files |=
+            (*entry)->own && job->files == FACT_LOADING && job_phase(job) == PHASE_RUNNING;
         if (is_wanted(event_watch, *entry, &alone) && !alone)
             jobs_add(&jobs, (*entry)->job);
     }
@@ -128,6 +133,8 @@ static void see_work(struct event_watch *event_watch)
 static bool take_event(struct event_watch *event_watch, int64_t now, struct event *event)
 {
     see_work(event_watch);
+    if (event_watch->awaits_files)
+        return false;
     while (events_take(event_watch->events, now, event)) {
         event_watch->has_taken = true;
         if (!work_events_fold(&event_watch->work, event, now))

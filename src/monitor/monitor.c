@@ -211,14 +211,14 @@ const struct totals *monitor_totals(struct monitor *monitor)
         const struct job *job = entry->job;
         if (entry->in_scope && entry_is_unseen(entry)) {
             totals->done_unseen += entry->ending == ENDING_DONE;
-            totals->failed_unseen += entry->ending == ENDING_FAILED;
+            totals->failed_unseen += entry_is_failure(entry) && !job->work.may_be_retried;
         }
         if (!entry_is_listed(entry) || (job_phase(job) == PHASE_ENDED && !monitor->keep_ended_s))
             continue;
         *by_phase[job_phase(job)] += job->key.kind == ID_RANGE ? job_id_count(job->id) : 1;
         if (entry->severity >= SEVERITY_WARNING && !entry->dismissed)
             VEC_PUSH(&troubled, (uint64_t)(job->work.kind ? job->work.id : job->key.base) << 1 |
-                                    (entry->ending != ENDING_FAILED));
+                                    (entry->ending != ENDING_FAILED || job->work.may_be_retried));
         if (monitor_can_sample(monitor, job)) {
             totals->checkable++;
             totals->checked += job->sampled_at > 0 || job->observed;

@@ -64,6 +64,9 @@ void monitor_focus(struct monitor *monitor, struct entry *entry);
 void monitor_reassess(struct monitor *monitor, struct entry *entry);
 /* Reads its files again after DELAY_MS. */
 void monitor_reread(struct monitor *monitor, struct entry *entry, int64_t delay_ms);
+/* Whether it counts as one: not if a later job took over, nor if it is a driver that a rule's failure ended.
+ */
+bool entry_is_failure(const struct entry *entry);
 /* Whether the list shows it. A failure that the user has not seen outstays the others. */
 bool entry_is_listed(const struct entry *entry);
 /* Whether facts that bear on it are still to come. */

@@ -43,7 +43,8 @@ static void take_place(void *context, size_t index, const struct work_place *pla
     if (!entry || work_place_equals(&entry->job->work, place) || (!place->kind && !entry->in_scope))
         return;
     bool is_renumbered = place->kind == WORK_WORKFLOW && !place->is_driver &&
-                         entry->job->work.superseded_by == place->superseded_by;
+                         entry->job->work.superseded_by == place->superseded_by &&
+                         entry->job->work.may_be_retried == place->may_be_retried;
     work_place_set(&entry->job->work, place);
     monitor->revision++;
     if (!is_renumbered)

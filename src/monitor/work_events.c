@@ -1,6 +1,7 @@
 #include "monitor/work_events.h"
 
 #include "judge/groups/job_name.h"
+#include "judge/work/work.h"
 #include "monitor/digest.h"
 #include "util/buf.h"
 #include "util/i18n.h"
@@ -15,6 +16,7 @@ enum {
 struct piece_job {
     struct label number;
     struct work_piece *piece;
+    char *rule;       /* of a workflow's job that failed */
     struct event end; /* once it has come, and until the piece's is told */
     int64_t turn;     /* of its end, among the piece's */
     bool has_ended, ran, is_driver;
@@ -103,6 +105,9 @@ static void see_job(struct piece_job *member, const struct job *job, const struc
     member->look.is_taken_over |= job->work.superseded_by != 0;
     member->look.has_failed |= !job->work.superseded_by && job_phase(job) == PHASE_ENDED &&
                                job->state != STATE_COMPLETED && job->state != STATE_CANCELLED;
+    if (!member->rule && job_phase(job) == PHASE_ENDED &&
+        (job->state != STATE_COMPLETED || job_hides_failure(job)))
+        member->rule = work_rule_of(job);
     if (job->name && str_eq(member->number.text, piece->id.text) && !str_eq(piece->name, job->name)) {
         free(piece->name);
         piece->name = xstrdup(job->name);
@@ -125,6 +130,7 @@ static void forget(struct work_events *work, bool all)
         }
         map_remove(&work->by_job, member->number.text);
         event_free(&member->end);
+        free(member->rule);
         free(member);
     }
     work->jobs.len = kept;
@@ -227,9 +233,9 @@ static struct piece_job *speaker_of(const struct work_events *work, const struct
     return best;
 }
 
-/* Words EVENT, which was one job's, for all of PIECE. */
-static void reword(const struct work_events *work, const struct work_piece *piece, bool failed,
-                   struct event *event)
+/* Words EVENT, which was one job's, for all of PIECE. FAILURE is NULL if it did not fail. */
+static void reword(const struct work_events *work, const struct work_piece *piece,
+                   const struct piece_job *failure, struct event *event)
 {
     static const char *const kinds[] = {
         [WORK_CHAIN] = N_("Chain"), [WORK_PIPELINE] = N_("Pipeline"), [WORK_WORKFLOW] = N_("Workflow")};
@@ -242,10 +248,11 @@ static void reword(const struct work_events *work, const struct work_piece *piec
     free(event->headline);
     free(event->details);
     event->details = details;
-    event->headline = failed ? xasprintf(_("%s %s (%s) has failed at job %s (%s)."), _(kinds[piece->kind]),
-                                         piece->id.text, piece->name, event->id, event->name)
-                             : xasprintf(_("%s %s (%s) has ended: %s."), _(kinds[piece->kind]),
-                                         piece->id.text, piece->name, states);
+    event->headline =
+        failure ? xasprintf(_("%s %s (%s) has failed at job %s (%s)."), _(kinds[piece->kind]), piece->id.text,
+                            piece->name, event->id, str_or(failure->rule, event->name))
+                : xasprintf(_("%s %s (%s) has ended: %s."), _(kinds[piece->kind]), piece->id.text,
+                            piece->name, states);
     free(states);
 }
 
@@ -277,7 +284,7 @@ bool work_events_take(struct work_events *work, int64_t now, struct event *event
         event->work_kind = piece->jobs > 1 ? piece->kind : WORK_NONE;
         event->work_id = (uint32_t)parse_count(piece->id.text);
         if (event->work_kind > WORK_RETRY)
-            reword(work, piece, failed, event);
+            reword(work, piece, failed ? speaker : NULL, event);
         VEC_EACH (member, &work->jobs)
             if ((*member)->piece == piece)
                 event_free(&(*member)->end);

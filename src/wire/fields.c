@@ -97,6 +97,9 @@ static void write_field(struct buf *out, const struct field *field, const void *
     case FIELD_SMALL:
         count = field->size == sizeof(int16_t) ? *(const int16_t *)value : *(const int32_t *)value;
         break;
+    case FIELD_ID:
+        count = *(const uint32_t *)value;
+        break;
     case FIELD_FLAG:
         count = *(const bool *)value ? 1 : UNKNOWN;
         break;
@@ -169,6 +172,9 @@ static void read_field(const struct field *field, char *text, void *value)
             *(int16_t *)value = (int16_t)(count > INT16_MAX ? UNKNOWN : count);
         else
             *(int32_t *)value = (int32_t)(count > MAX_SMALL ? UNKNOWN : count);
+        break;
+    case FIELD_ID:
+        *(uint32_t *)value = count > 0 && count <= UINT32_MAX ? (uint32_t)count : 0;
         break;
     case FIELD_FLAG:
         *(bool *)value = count > 0;

@@ -21,6 +21,7 @@ enum field_type {
     FIELD_SHARED, /* const char *, interned */
     FIELD_BYTES,  /* struct buf, to which reading appends */
     FIELD_SMALL,  /* int16_t or int32_t */
+    FIELD_ID,     /* uint32_t: a job's number, which in a federation takes all its bits */
     FIELD_FLAG,   /* bool */
 };
 

@@ -74,6 +74,21 @@ def before_tables(text):
     return re.split(r"(?m)^(?:  \S|    \S|\w.*\S   +\S|JOB  |.* \[)", text.split("\n", 1)[1])[0] + text.split("\n")[0]
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_answer_to_every_known_error_is_short(sjtop, spanish, language):
+    source = (ROOT / "src/judge/failure/forms.c").read_text()
+    examples = re.findall(rf"FORM\((?:FATAL|ERROR|STOP),\s*\w+,\s*{LITERAL},\s*({LITERAL})\)", source)
+    env = {**NO_SLURM, **(spanish if language == "es" else {})}
+    too_long = []
+    for example in examples:
+        answer = sjtop("why", "--log", "-", input=texts(f"_({example})")[0][0] + "\n", env=env).stdout
+        words = len(before_tables(answer).split())
+        too_long += [answer] * (words + TITLE_WORDS - 1 > 40 * LANGUAGES[language])
+        assert words > 1, example
+    assert len(examples) > 150 and too_long == []
+
+
 @pytest.mark.parametrize("language", LANGUAGES)
 @pytest.mark.parametrize("job", ["out-of-memory", "failed", "wasteful", "waiting", "running"])
 def test_why_and_report_are_short_and_verbose_has_the_rest(sjtop, spanish, job, language):

@@ -27,6 +27,17 @@ def test_a_failure_over_the_weekend_is_still_there_until_it_was_seen(new_cluster
     assert "friday" not in s.text()
 
 
+def test_a_failure_that_was_mended_is_no_news(new_cluster, screen, scratch, workdir):
+    cluster = new_cluster()
+    (workdir / "fit.sh").write_text("#!/bin/sh\nmkdir tried && exit 1\ntrue\n")
+    for _ in range(2):
+        cluster.wait_accounted(cluster.run(["sbatch", "--parsable", "fit.sh"]).strip())
+    looked = scratch / "state/sjtop/looked"
+    looked.parent.mkdir(parents=True)
+    looked.write_text(f"{int(time.time()) - 65 * HOUR}\n")
+    screen(env={"XDG_STATE_HOME": scratch / "state"}).wait_for(r"in the last 2d17h: 1 done(?!,)(.*\n)+.*done, on the second try")
+
+
 def test_a_job_is_found_by_its_directory_arguments_comment_or_cause(cluster, sjtop, screen, workdir):
     (workdir / "estuary").mkdir()
     (workdir / "fit.sh").write_text('#!/bin/sh\n[ "$1" != kelp.csv ] || no-such-solver\n')

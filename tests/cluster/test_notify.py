@@ -106,6 +106,32 @@ def test_a_pipeline_has_one_beginning_and_one_end(cluster, sjtop, mailbox, workd
     wait_until(lambda: len(mailbox.messages()) == len(watch.events()) == 6, "a mail for each event")
 
 
+def test_a_workflow_begins_once_and_a_rule_that_may_be_retried_is_only_a_warning(new_cluster, sjtop, workdir):
+    cluster = new_cluster()
+    watch = Watch(sjtop, config="[refresh]\njobs = 5s\n")
+    watch.wait(cluster.sbatch("true"), "end")
+    (workdir / "rna.sh").write_text(
+        "#!/bin/sh\nsnakemake() { sbatch --parsable --mem=50M -J snakejob.map.1.sh --wrap 'echo \"cat: x: Stale file handle\"; exit 1' >new; }\n"
+        "snakemake --cluster sbatch\nmv new rule\nuntil [ -e stop ]; do sleep 0.2; done\nexit 1\n"
+    )
+    driver = cluster.run(["sbatch", "--parsable", "--mem=50M", "rna.sh"]).strip()
+    wait_until((workdir / "rule").exists, "the rule to be submitted")
+    rule = (workdir / "rule").read_text().strip()
+    cluster.wait_accounted(rule)
+
+    def verdict():
+        (job,) = sjtop.json("report", rule)["jobs"]
+        return job["findings"][0]["severity"], "may try it again" in job["cause"]["remedy"]
+
+    assert verdict() == ("warning", True)
+    watch.wait(driver, "begin")
+    (workdir / "stop").touch()
+    watch.wait(rule, "fail")
+    assert verdict() == ("critical", False)
+    assert [watch.kinds(driver), watch.kinds(rule)] == [["begin"], ["fail"]]
+    assert watch.events()[-1]["message"] == f"Workflow {driver} (rna.sh) has failed at job {rule} (map)."
+
+
 def test_record_mail_sends_one_digest_for_an_array(cluster, sjtop, mailbox):
     script = "sjtop record --mail a@example.org; exit $((SLURM_ARRAY_TASK_ID > 3))"
     job = submit(sjtop, script, "--array=2-5", config=mailbox.config)

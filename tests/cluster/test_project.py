@@ -70,7 +70,7 @@ JUDGE_CALLS = {
         job_set_rows_of_group limit_owner_name money_for outlook_name reason_brief reason_parse recorded_core_verdict
         recorded_idle_cores recorded_mem_limit resource_request_describe rule_of_code saving_kind_name sizing_changes
         sizing_note_code sizing_note_text sizing_options spending_pct spending_reserved spending_unused spending_used
-        stack_groups_summary step_cpu_s step_mem_bytes usage_totals_add why_free""",
+        stack_groups_summary step_cpu_s step_mem_bytes usage_totals_add why_free work_rule_of""",
     # A report's exit status and CSV, from its analysis's set; the codes in the config; and how submit reads a command.
     "cli": "assessment_free sbatch_request_make script_read_as_sbatch finding_codes_check group_judge job_set_assess job_set_codes",
     # Samples, which only the monitor has.

@@ -89,6 +89,33 @@ TEST(names_sort_with_their_numbers_in_order)
         added[i]->in_scope = false;
 }
 
+TEST(a_workflow_is_as_far_as_its_driver_says_and_fails_once)
+{
+    struct entry *added[] = {add("30", "snakemake", STATE_RUNNING, 1),
+                             add("31", "snakejob.a.1.sh", STATE_COMPLETED, 1),
+                             add("32", "snakejob.a.2.sh", STATE_FAILED, 1)};
+    struct job *driver = added[0]->job;
+    struct job_rows rows = {0};
+    struct monitors monitors = {&monitor, 1, 1};
+    struct row_options options = {.filter = "snake", .by_work = true};
+    for (int i = 0; i < 3; i++)
+        added[i]->job->work = (struct work_place){
+            .kind = WORK_WORKFLOW, .id = 30, .position = i + 1, .count = 3, .is_driver = !i, .leads = i == 2};
+    job_rows_build(&rows, &monitors, &options);
+    assert_true(isnan(job_row_progress(&rows.at[0])));
+    driver->log = xcalloc(1, sizeof *driver->log);
+    driver->log->progress = xcalloc(1, sizeof *driver->log->progress);
+    driver->log->progress->latest = (struct job_progress){.pct = 10, .line = "1 of 10 steps (10%) done"};
+    assert_int_equal((int)job_row_progress(&rows.at[0]), 10);
+    driver->state = STATE_FAILED;
+    added[0]->ending = added[2]->ending = ENDING_FAILED;
+    job_rows_build(&rows, &monitors, &options);
+    assert_int_equal(rows.at[0].fold->failed, 1);
+    job_rows_free(&rows);
+    for (size_t i = 0; i < COUNT_OF(added); i++)
+        added[i]->in_scope = false;
+}
+
 TEST(every_word_of_a_filter_must_match)
 {
     assert_own_string(order((struct row_options){.filter = "SWEEP running"}), "11_1");
@@ -160,6 +187,7 @@ int main(void)
         cmocka_unit_test(what_needs_a_look_comes_first),
         cmocka_unit_test(unknown_figures_sort_last_either_way),
         cmocka_unit_test(names_sort_with_their_numbers_in_order),
+        cmocka_unit_test(a_workflow_is_as_far_as_its_driver_says_and_fails_once),
         cmocka_unit_test(every_word_of_a_filter_must_match),
         cmocka_unit_test(the_list_fits_every_width),
         cmocka_unit_test(a_paragraph_wraps_under_itself_and_loses_nothing),

@@ -44,6 +44,8 @@ static void adjust_verdict(struct job_facts *facts, enum rule rule, unsigned loa
         *verdict = (uint8_t)MAX_OF((enum severity) * verdict, sampled->severity);
     if (kind->excused & excuses)
         *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_INFO);
+    if (job->work.may_be_retried)
+        *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_WARNING);
     if (job->work.superseded_by && rule != RULE_chain_too_short && rule != RULE_chain_no_progress)
         *verdict = (uint8_t)MIN_OF((enum severity) * verdict, SEVERITY_INFO);
     /* A chain is judged over all its links. */
@@ -118,6 +120,10 @@ struct cause *assess_cause(const struct job_facts *facts)
     if (cause && job->work.superseded_by && !job->work.continues) {
         free(cause->remedy);
         cause->remedy = xasprintf(_("Job %u has since taken over."), job->work.superseded_by);
+    }
+    if (cause && job->work.may_be_retried && cause->side == SIDE_SITE) {
+        free(cause->remedy);
+        cause->remedy = xstrdup(_("Its workflow still runs, and may try it again."));
     }
     if (cause && job->ran_again) {
         free(cause->remedy);

@@ -238,6 +238,7 @@ static void fill_places(const struct work_graph *graph, struct submitted_job *jo
         place->count = tally->count;
         place->is_partial = tally->is_partial;
         place->is_driver = job->is_driver;
+        place->may_be_retried = job->failed && !job->is_driver && tally->driver && tally->driver->running;
         place->leads = job == tally->lead && (job->is_array || i + 1 == job->run_count);
     }
     if (job->is_driver && job->failed && !job->timed_out && tally->lead != job) {

@@ -188,11 +188,22 @@ FILL(mem)
 }
 SORT_KEY(mem, size_key(mem_of(row)))
 
+/* A manager submits its jobs as they fall due, so only its own log knows how many there will be. */
+static double workflow_progress(const struct fold *fold)
+{
+    VEC_EACH (entry, &fold->members)
+        if ((*entry)->job->work.is_driver && job_progress((*entry)->job))
+            return job_progress((*entry)->job)->pct;
+    return NAN;
+}
+
 double job_row_progress(const struct job_row *row)
 {
     const struct job *job = row->entry->job;
     if (row->section != SECTION_RUNNING && !row->nested)
         return NAN;
+    if (row->fold && job->work.kind == WORK_WORKFLOW)
+        return workflow_progress(row->fold);
     if (counts_jobs(row)) {
         double done = 100 * (double)ended_in(row->fold);
         VEC_EACH (entry, &row->fold->members)

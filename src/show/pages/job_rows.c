@@ -139,7 +139,7 @@ static void count_member(struct fold *fold, const struct entry *entry)
 {
     int64_t *const by_section[] = {&fold->running, &fold->waiting, &fold->done};
     int64_t *count = by_section[section_of(entry)];
-    if (entry->job->work.superseded_by)
+    if (entry->job->work.superseded_by || (entry->ending == ENDING_FAILED && !entry_is_failure(entry)))
         return;
     if (entry->ending == ENDING_FAILED)
         count = entry->job->state == STATE_TIMEOUT ? &fold->timed_out : &fold->failed;
