@@ -12,7 +12,6 @@ bool compare_add(struct comparison *comparison, const struct analysis *analysis)
             continue;
         struct job_facts facts;
         job_set_facts(&analysis->set, i, &facts);
-        facts.job = job_store_get(analysis->store, i); /* which may be copied */
         if (facts.job->ran_again)
             continue;
         if (comparison->runs.len >= MAX_COMPARED_RUNS)

@@ -4,7 +4,7 @@
 
 #include "judge/groups/job_set.h"
 
-/* As job_set_view, but the job may be copied. */
+/* As job_set_view, but its id is interned. */
 const struct job *job_set_get(const struct job_set *set, size_t index);
 /* Adds the indexes, for job_set_get, of all the jobs in the work of the one at INDEX. */
 void job_set_work_members(const struct job_set *set, size_t index, struct numbers *out);

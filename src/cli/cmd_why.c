@@ -105,7 +105,7 @@ static size_t choose(const struct analysis *analysis, const struct job *job)
         job_set_facts(&analysis->set, i, &facts);
         if (job_phase(job) == PHASE_ENDED && facts.ending == ENDING_FAILED && !facts.job->ran_again)
             return i;
-        if (index == SIZE_MAX && facts.job->id == job->id && !facts.job->ran_again)
+        if (index == SIZE_MAX && str_eq(facts.job->id, job->id) && !facts.job->ran_again)
             index = i; /* it has started again meanwhile */
     }
     return index == SIZE_MAX ? 0 : index;

@@ -28,9 +28,11 @@ struct job *job_copy(const struct job *job)
 {
     struct job *copy = xmalloc(sizeof *copy);
     *copy = *job;
+    copy->id = NULL; /* a job store's views have one that is not interned */
 #define X(member) intern_share(copy->member);
     JOB_STRINGS(X)
 #undef X
+    copy->id = intern(job->id);
     copy->steps = (struct steps){0};
     steps_copy(&copy->steps, &job->steps);
     copy->observed = observed_copy(job->observed);

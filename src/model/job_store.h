@@ -22,7 +22,7 @@ struct job_store {
 void job_store_add(void *context, struct job *job);
 /* The job lasts until the next call on the job store. */
 const struct job *job_store_get(struct job_store *store, size_t index);
-/* The same but faster: its id is not interned, so the job must not be copied. */
+/* The same but faster: its id is not interned. */
 const struct job *job_store_view(struct job_store *store, size_t index);
 /* Takes JOB in place of the one there. */
 void job_store_replace(struct job_store *store, size_t index, struct job *job);

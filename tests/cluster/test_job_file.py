@@ -1,10 +1,12 @@
 """A job in one file: `report --save`, and opening it where there is no Slurm."""
 
+import re
 import shutil
 import stat
 
 import pytest
 from harness import ROOT, wait_until
+from harness.wide import line as checked_line
 from storytelling import QUICK, Mailbox, attachments, body, submit, wait_slices
 
 NO_SLURM = {"PATH": "/nowhere", "SLURM_CONF": "/no/such/slurm.conf"}
@@ -142,6 +144,14 @@ def test_the_second_format_as_editors_save_it(sjtop, change, words):
         assert (result.status, result.stdout) == (1, "") and words in result.stderr
     else:
         assert result.stdout == sjtop("report", "--from", SAMPLE_2, env=NO_SLURM).stdout != ""
+
+
+def test_the_large_job_numbers_of_a_federation_are_kept(sjtop):
+    text = (ROOT / "tests/data/jobs/failed.sjtop").read_text()
+    record = re.search(r"(?m)^@sjtop - (r .*) \w{8}\n", text)
+    words = re.sub(r"work_id=0 (.*) work_superseded_by=0 work_kind=0", r"work_id=4000000001 \1 work_superseded_by=4000000002 work_kind=1", record[1])
+    (job,) = sjtop.json("report", "--from", "-", input=text.replace(record[0], checked_line("-", words).decode()), env=NO_SLURM)["jobs"]
+    assert (job["work"]["id"], job["work"]["superseded_by"]) == ("4000000001", "4000000002")
 
 
 def test_a_cause_by_the_senders_own_rule_is_told_to_a_reader_who_lacks_it(cluster, sjtop, workdir):
