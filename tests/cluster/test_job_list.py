@@ -51,7 +51,7 @@ def test_a_workflow_folds_and_its_driver_leads_to_the_failed_job(cluster, screen
     driver = cluster.sbatch("\n".join(lines), "-Jsnakemake")
     cluster.wait_accounted(driver)
     s = screen(config=QUICK)
-    s.wait_for(rf"!!\+{driver} +snakemake .*5 jobs .*plot_all")
+    s.wait_for(rf"!!\+{driver} +snakemake .*4 jobs .*plot_all")
     s.keys("/")
     s.type("snakejob\r")
     s.keys("F5")

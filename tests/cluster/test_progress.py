@@ -51,8 +51,11 @@ def test_a_log_that_grew_to_the_limit_disproves_a_hang(cluster, sjtop):
 
 
 def test_a_job_that_crashed_and_keeps_its_nodes(cluster, sjtop):
-    job = cluster.sbatch("srun -n1 python3 -c '1/0' & sleep 600", "-n2")
+    job = cluster.sbatch("echo reading; until [ -e go ]; do sleep 0.2; done; srun -n1 python3 -c '1/0' & sleep 600", "-n2")
     config = QUICK + "window = 3s\n"
+    wait_until(lambda: "reading" in cluster.output(job), "its first line")
+    sjtop("report", job)  # so that the error is a change since the last look
+    (cluster.workdir / "go").touch()
     codes = lambda: [item["code"] for item in sjtop.json("report", job, config=config)["jobs"][0]["findings"]]  # noqa: E731
     wait_until(lambda: "crashed-running" in codes(), "the finding", interval=1)
     why = sjtop.json("why", job)
