@@ -212,6 +212,7 @@ static void draw(void *self, struct page *page)
     if (cause_in(view, table_selected(&view->table)))
         array_page_example(page, report, cause_in(view, table_selected(&view->table)));
     array_page_bottom(page, report);
+    results_page_curves(page, &report->results, table_selected(&view->table));
 }
 
 /* Without tags it is the whole array that is submitted again. */

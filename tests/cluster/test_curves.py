@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from test_screens import JOBS, NO_SLURM
+
 QUICK = "[refresh]\njobs = 1s\nusage = 2s\n"
 SWEEP = """#!/bin/bash
 RATES=(0.1 0.01 9 0.001)
@@ -39,6 +41,15 @@ def test_one_key_shows_the_best_task_the_diverged_one_and_the_end(cluster, sjtop
     watch = sjtop.popen("watch", f"{array}_2", "--json", config=QUICK)
     assert any("diverged" in line for line in watch.stdout)
     assert "<b>val_loss</b>" in sjtop("report", f"{array}_2", "--html").stdout
+
+
+def test_a_sweep_plots_a_task_that_diverged_only_while_it_is_selected(screen):
+    s = screen("--from", JOBS / "sweep.sjtop", env=NO_SLURM, size=(100, 40))
+    s.wait_for("F10 Quit")
+    s.keys("Enter")
+    s.wait_for(r"\* 5_2  o 5_3  \+ 5_1 *$")
+    s.keys("End")
+    s.wait_for(r"×(.|\n)*\* 5_2  o 5_3  \+ 5_1  # 5_4 *$")
 
 
 def test_a_named_log_gives_its_progress_and_metrics(sjtop, tmp_path):

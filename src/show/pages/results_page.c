@@ -67,3 +67,28 @@ void results_page_grid(struct grid *grid, const struct array_results *results, s
     for (size_t i = 0; i < MIN_OF(rows, results->len); i++)
         put_row(grid, results, &results->at[i]);
 }
+
+static bool has_curve(const struct task_result *task)
+{
+    return task->metric && task->metric->points.len > 1;
+}
+
+void results_page_curves(struct page *page, const struct array_results *results, size_t selected)
+{
+    enum { MAX_CURVES = 4, HEADING_LINES = 2, MIN_HEIGHT = 10, MAX_HEIGHT = 24 };
+    struct plot_series series[MAX_CURVES];
+    struct plot plot = {.series = series};
+    int height = MIN_OF(page_lines_left(page) - HEADING_LINES, MAX_HEIGHT);
+    for (size_t i = 0; i < results->len && height >= MIN_HEIGHT; i++) {
+        const struct task_result *task = &results->at[i];
+        /* The last finite values of a task that diverged would flatten the other curves. */
+        if (!has_curve(task) || (i != selected && (task->diverged || plot.count == MAX_CURVES)))
+            continue;
+        plot.count = MIN_OF(plot.count + 1, MAX_CURVES);
+        series[plot.count - 1] = (struct plot_series){task->job->id, task->metric};
+    }
+    if (plot.count < 2)
+        return;
+    widget_heading(page, results->name);
+    plot_draw(page, &plot, height);
+}
