@@ -12,7 +12,7 @@
 
 /* words_split refuses braces outside quotes, so a field's pass through it as these. */
 #define OPEN COMMAND_MARK
-#define CLOSE '\x02'
+#define CLOSE "\x02"
 
 #define LETTERS "abcdefghijklmnopqrstuvwxyz"
 
@@ -46,7 +46,7 @@ static char *check_word(struct strings *words, size_t index)
     char *open = strchr(word, OPEN);
     if (!open)
         return NULL;
-    char *name = xstrndup(open + 1, strcspn(open + 1, (const char[]){CLOSE, '\0'}));
+    char *name = xstrndup(open + 1, strcspn(open + 1, CLOSE));
     *open = '{';
     open[strlen(name) + 1] = open[strlen(name) + 1] ? '}' : '\0';
     bool is_code = !index || (index > 1 && takes_code(words->at[index - 2], words->at[index - 1]));
@@ -83,7 +83,7 @@ char *action_command_split(const char *command, struct strings *words)
         size_t len = at > marked && at[-1] == '$' ? 0 : field_len(at);
         if (len) {
             at[0] = OPEN;
-            at[len - 1] = CLOSE;
+            at[len - 1] = *CLOSE;
         }
     }
     char *error = words_split(marked, "command", words);
