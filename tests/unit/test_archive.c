@@ -1,10 +1,15 @@
 #include "script/sbatch_variables.h"
 #include "show/draw/diff.h"
 #include "source/archive/archive_files.h"
+#include "source/archive/log_marks.h"
+#include "source/logs/log_span.h"
 #include "testing.h"
 #include "util/intern.h"
+#include "util/loop.h"
 #include "util/quote.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { SUBMIT = 1798761601 };
@@ -97,6 +102,36 @@ TEST(variables_become_the_options_that_were_not_typed)
     strings_free(&all);
 }
 
+/* Where job BASE's part of a log starts, if it was submitted and ran in the second when job 20 was seen to
+ * have ended there. */
+static int64_t start_in_log(uint32_t base)
+{
+    static char submit_line[] = "sbatch --open-mode=append a.sh";
+    char *path = xasprintf("%s/shared.log", home);
+    int fd = open(path, O_RDWR | O_CREAT | O_TRUNC, 0600);
+    struct stat about;
+    assert_int_equal(write(fd, "done\n", 5), 5);
+    assert_int_equal(fstat(fd, &about), 0);
+    log_marks_add(path, 20);
+    struct job job = {.key.base = base,
+                      .raw_id = 21,
+                      .state = STATE_COMPLETED,
+                      .submit = clock_now(),
+                      .start = about.st_mtime,
+                      .end = about.st_mtime,
+                      .detail = &(struct job_detail){.submit_line = submit_line, .work_dir = home}};
+    int64_t from = log_span_of(&job, path, fd).from;
+    close(fd);
+    free(path);
+    return from;
+}
+
+TEST(the_end_of_a_task_of_the_same_array_is_not_before_it_was_submitted)
+{
+    assert_int_equal(start_in_log(19), 0);
+    assert_int_equal(start_in_log(21), 5);
+}
+
 TEST(a_diff_has_only_the_lines_that_changed)
 {
     struct buf diff = {0};
@@ -111,6 +146,7 @@ int main(void)
         cmocka_unit_test(a_number_used_again_or_elsewhere_is_another_job),
         cmocka_unit_test(the_latest_note_on_that_run_counts),
         cmocka_unit_test(variables_become_the_options_that_were_not_typed),
+        cmocka_unit_test(the_end_of_a_task_of_the_same_array_is_not_before_it_was_submitted),
         cmocka_unit_test(a_diff_has_only_the_lines_that_changed),
     };
     return cmocka_run_group_tests(tests, copy_sample, remove_sample);

@@ -112,9 +112,10 @@ static void take_marks(const struct job *job, const char *path, int fd, struct b
     struct log_marks marks = {0};
     log_marks_read(path, fd, &marks);
     VEC_EACH (mark, &marks) {
-        bool is_own_end = mark->ended && is_id_of(job, format_count(mark->ended).text);
-        bool is_before =
-            mark->mtime < job->start || (mark->mtime == job->start && mark->at <= job->submit && !is_own_end);
+        /* Times are whole seconds. The end of this job, of another of its array or of a later one was seen
+         * after it was submitted. */
+        bool is_after_submit = mark->at > job->submit || (mark->ended && mark->ended >= job->key.base);
+        bool is_before = mark->mtime < job->start || (mark->mtime == job->start && !is_after_submit);
         if (is_before && mark->size >= bounds->from) {
             /* A job that waits for another lets that one write on. */
             bool waited = (job->dependency || (job->archived && job->archived->dependency)) &&
