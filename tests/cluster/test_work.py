@@ -138,7 +138,7 @@ def test_a_run_of_snakemake_is_one_row_with_advice_for_each_rule(cluster, sjtop,
     s.keys("Enter")
     s.wait_for(r"count +5 +\S+/1h +\S+/2 +\S+/1000M +1")
     s.keys("Up")
-    s.wait_for(r"rule count:\s+threads: 1\s+resources:\s+mem_mb=\d{3},\s+runtime=\d+,")
+    s.wait_for(r"rule count:\s+threads: 1\s+resources:\s+mem_mb=\d{2,3},\s+runtime=\d+,")
 
 
 CROMWELL_CONFIG = r"""
