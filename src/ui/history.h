@@ -18,6 +18,7 @@ struct history_list {
     const struct job_set *set;
     struct job_set_rows rows;
     struct table table;
+    VEC(const char *) notes; /* of the first rows, interned, once they have been searched */
     struct history_memo {
         uint32_t index;
         struct job_set_row row; /* empty while its id is NULL */

@@ -3,6 +3,7 @@
 #include "analysis/work_set.h"
 #include "ui/view_work.h"
 #include "util/i18n.h"
+#include "util/intern.h"
 #include "util/str.h"
 
 #include <math.h>
@@ -45,15 +46,25 @@ static struct sort_key key(void *self, size_t row, size_t title)
     return (struct sort_key){.number = -value};
 }
 
+/* A filter looks at every row after each key, and judging a job costs far more than matching it. */
+static const char *note_of(struct history_list *list, size_t row)
+{
+    while (list->notes.len <= row) {
+        uint32_t index = list->rows.at[list->notes.len];
+        struct job_facts facts;
+        job_set_facts(list->set, index, &facts);
+        char *note = row_verdict_in_set(list->set, index, &facts).note;
+        VEC_PUSH(&list->notes, intern(note));
+        free(note);
+    }
+    return list->notes.at[row];
+}
+
 static bool matches(void *self, size_t row, const struct strings *words)
 {
-    const struct history_list *list = self;
-    struct job_facts facts;
-    job_set_facts(list->set, list->rows.at[row], &facts);
-    char *note = row_verdict_in_set(list->set, list->rows.at[row], &facts).note;
-    bool is_match = job_matches(facts.job, note, words);
-    free(note);
-    return is_match;
+    struct history_list *list = self;
+    const char *note = note_of(list, row);
+    return job_matches(job_set_get(list->set, list->rows.at[row]), note, words);
 }
 
 static struct label name(void *self, size_t row)
@@ -136,6 +147,9 @@ void history_list_forget(struct history_list *list)
 {
     for (size_t i = 0; i < COUNT_OF(list->memos); i++)
         job_set_row_free(&list->memos[i].row);
+    VEC_EACH (note, &list->notes)
+        intern_release(*note);
+    VEC_FREE(&list->notes);
     VEC_FREE(&list->rows);
     list->table.count = list->table.cursor.count = 0;
 }
