@@ -236,9 +236,14 @@ bool job_has_words(const struct job *job, const char *words)
     return has_all;
 }
 
+bool job_log_ends_in_error(const struct job *job)
+{
+    return job->log && job->log->cause && job->log->cause->ends_log;
+}
+
 bool job_hides_failure(const struct job *job)
 {
-    return job->state == STATE_COMPLETED && job->log && job->log->cause && job->log->cause->ends_log;
+    return job->state == STATE_COMPLETED && job_log_ends_in_error(job);
 }
 
 bool job_ends_by_cancel(const struct job *job)

@@ -128,6 +128,7 @@ bool job_has_word(const struct job *job, const char *word);
 /* The same for each of WORDS, which are between spaces and may be NULL. */
 bool job_has_words(const struct job *job, const char *words);
 
+bool job_log_ends_in_error(const struct job *job);
 /* Whether it completed although its log ends in a fatal error. */
 bool job_hides_failure(const struct job *job);
 

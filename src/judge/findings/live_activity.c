@@ -94,8 +94,7 @@ static char *writes(const struct live_facts *facts)
     const struct job_progress *progress = job_progress(facts->job);
     double at = fmax(facts->series->output.last_at, progress ? (double)facts->job->log->written_at : 0);
     /* An error comes in several pieces, which is no work. */
-    if (!progress || !progress->advanced || facts->now - at > WRITING_S ||
-        (facts->job->log->cause && facts->job->log->cause->ends_log))
+    if (!progress || !progress->advanced || facts->now - at > WRITING_S || job_log_ends_in_error(facts->job))
         return NULL;
     return xstrdup(_("It uses almost no CPU, but its log moves on."));
 }
