@@ -136,9 +136,10 @@ def test_a_run_of_snakemake_is_one_row_with_advice_for_each_rule(cluster, sjtop,
     s.keys("/")
     s.type("rnaseq\r")
     s.keys("Enter")
-    s.wait_for(r"count +5 +\S+/1h +\S+/2 +\S+/1000M +1")
+    used = s.wait_for(r"count +5 +\S+/1h +\S+/2 +([\d.]+)M/1000M +1")[1]
     s.keys("Up")
-    s.wait_for(r"rule count:\s+threads: 1\s+resources:\s+mem_mb=\d{2,3},\s+runtime=\d+,")
+    advised = s.wait_for(r"rule count:\s+threads: 1\s+resources:\s+mem_mb=(\d{2,3}),\s+runtime=\d+,")[1]
+    assert int(advised) > float(used)
 
 
 CROMWELL_CONFIG = r"""
