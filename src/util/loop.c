@@ -131,12 +131,17 @@ static void serve_signals(void *unused)
     char drained[256];
     while (read(signal_pipe[0], drained, sizeof drained) > 0)
         continue;
-    for (int signal = 1; signal < NSIG; signal++) {
-        if (signals[signal].pending) {
+    /* Those that come from here on wait for the next turn, or SIGCONT could be served before the SIGTERM that
+     * came first. For the same reason the higher numbers are taken first. */
+    bool is_due[NSIG];
+    for (int signal = NSIG - 1; signal > 0; signal--) {
+        is_due[signal] = signals[signal].pending;
+        if (is_due[signal])
             signals[signal].pending = 0;
-            signals[signal].handle(signals[signal].context);
-        }
     }
+    for (int signal = 1; signal < NSIG; signal++)
+        if (is_due[signal])
+            signals[signal].handle(signals[signal].context);
 }
 
 void loop_on_signal(int signal, loop_callback *handle, void *context)

@@ -1,6 +1,7 @@
 #include "testing.h"
 #include "util/config.h"
 #include "util/intern.h"
+#include "util/loop.h"
 #include "util/map.h"
 #include "util/ranges.h"
 #include "util/str.h"
@@ -9,6 +10,7 @@
 #include "util/vec.h"
 
 #include <locale.h>
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <time.h>
@@ -190,6 +192,32 @@ TEST(numbers_fold_into_ranges)
     }
 }
 
+static struct buf served;
+
+static void note_served(void *name)
+{
+    buf_join(&served, " ", name);
+}
+
+static void get_killed_meanwhile(void *name)
+{
+    note_served(name);
+    raise(SIGTERM);
+    raise(SIGCONT);
+}
+
+TEST(signals_that_come_while_another_is_served_keep_their_order)
+{
+    static char names[][5] = {"TERM", "CHLD", "CONT"};
+    loop_on_signal(SIGTERM, note_served, names[0]);
+    loop_on_signal(SIGCHLD, get_killed_meanwhile, names[1]);
+    loop_on_signal(SIGCONT, note_served, names[2]);
+    raise(SIGCHLD);
+    while (served.len < strlen("CHLD TERM CONT"))
+        loop_step();
+    assert_own_string(buf_take(&served), "CHLD TERM CONT");
+}
+
 int main(void)
 {
     setenv("TZ", "UTC", 1);
@@ -206,6 +234,7 @@ int main(void)
         cmocka_unit_test(a_wrong_config_line_is_named_with_its_remedy),
         cmocka_unit_test(an_address_keeps_its_hash_and_semicolon),
         cmocka_unit_test(numbers_fold_into_ranges),
+        cmocka_unit_test(signals_that_come_while_another_is_served_keep_their_order),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
