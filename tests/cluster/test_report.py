@@ -236,7 +236,7 @@ def test_saved_output_is_browsed_without_slurm(screen, tmp_path):
     view.keys("Enter")
     view.wait_for("#SBATCH --cpus-per-task=1")
     view.keys("Escape")
-    view.wait_for(r"2 jobs: 2 completed")
+    view.wait_for(r"2 jobs completed\.")
     view.keys("q")
     view.wait_exit()
     assert view.terminal_faults() == []

@@ -15,27 +15,36 @@ static const double units[RESOURCE_COUNT] = {1, GIB, 1};
 
 void job_set_page_counts(struct page *page, const struct usage_totals *totals)
 {
-    struct buf text = {0};
-    buf_printf(&text, ngettext("%s job", "%s jobs", (unsigned long)totals->jobs),
-               format_count(totals->jobs).text);
+    unsigned long jobs = (unsigned long)totals->jobs;
     const struct {
         int64_t count;
-        const char *words;
+        const char *words, *of_all;
     } parts[] = {
-        {totals->completed, ngettext("%s completed", "%s completed", (unsigned long)totals->completed)},
+        {totals->completed, ngettext("%s completed", "%s completed", (unsigned long)totals->completed),
+         ngettext("%s job completed", "%s jobs completed", jobs)},
         {totals->failed,
-         ngettext("%s failed or was stopped", "%s failed or were stopped", (unsigned long)totals->failed)},
+         ngettext("%s failed or was stopped", "%s failed or were stopped", (unsigned long)totals->failed),
+         ngettext("%s job failed or was stopped", "%s jobs failed or were stopped", jobs)},
         {totals->unfinished,
-         ngettext("%s has not ended", "%s have not ended", (unsigned long)totals->unfinished)},
-        {totals->stale, ngettext("%s stale record is left out", "%s stale records are left out",
-                                 (unsigned long)totals->stale)},
+         ngettext("%s has not ended", "%s have not ended", (unsigned long)totals->unfinished),
+         ngettext("%s job has not ended", "%s jobs have not ended", jobs)},
+        {totals->stale,
+         ngettext("%s stale record is left out", "%s stale records are left out",
+                  (unsigned long)totals->stale),
+         NULL},
     };
+    struct buf text = {0};
+    buf_printf(&text, ngettext("%s job", "%s jobs", jobs), format_count(totals->jobs).text);
     const char *separator = ": ";
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         if (!parts[i].count)
             continue;
-        buf_puts(&text, separator);
-        buf_printf(&text, parts[i].words, format_count(parts[i].count).text);
+        bool is_all = parts[i].of_all && parts[i].count == totals->jobs;
+        if (is_all)
+            buf_truncate(&text, 0);
+        else
+            buf_puts(&text, separator);
+        buf_printf(&text, is_all ? parts[i].of_all : parts[i].words, format_count(parts[i].count).text);
         separator = ", ";
     }
     page_wrapf(page, STYLE_PLAIN, "%s.", buf_str(&text));
