@@ -207,6 +207,22 @@ def test_a_piece_of_work_is_the_same_everywhere(cluster, sjtop, workdir, kind):
     assert [item["severity"] for item in job["findings"] if item["code"] == "failed"] == ["info" if taken_over else "critical"]
 
 
+@pytest.mark.slow(25)
+def test_a_rule_that_may_be_retried_is_the_same_everywhere(cluster, sjtop, screen, workdir):
+    (workdir / "snakejob.map.1.sh").write_text("#!/bin/sh\ncat absent\n")
+    (workdir / "rna.sh").write_text(
+        "#!/bin/sh\nsnakemake() { sbatch --parsable --mem=50M snakejob.map.1.sh >new; }\n"
+        "snakemake --cluster sbatch\nmv new rule\nsleep infinity\n"
+    )
+    cluster.run(["sbatch", "--mem=50M", "rna.sh"])
+    wait_until((workdir / "rule").exists, "the rule to be submitted")
+    rule = (workdir / "rule").read_text().strip()
+    cluster.wait_accounted(rule)
+    (job,) = commands_agree(sjtop, rule, Mailbox(workdir))["jobs"]
+    assert [item["severity"] for item in job["findings"] if item["code"] == "failed"] == ["warning"]
+    wait_report(screen(rule, "--verbose", size=SIZE), job)
+
+
 def test_a_typo_in_the_ignored_codes_is_named_and_stops_nothing(cluster, sjtop):
     result = sjtop("list", config="[findings]\nignore = time-low, cpu_low\n")
     assert result.status == 0 and '"cpu_low"' in result.stderr and "cpu-low?" in result.stderr
