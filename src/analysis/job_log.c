@@ -6,6 +6,7 @@
 #include "judge/failure/notebook.h"
 #include "judge/progress/progress.h"
 #include "model/hostlist.h"
+#include "script/directives.h"
 #include "script/secrets/secrets.h"
 #include "source/archive/progress_note.h"
 #include "source/logs/log_read.h"
@@ -74,9 +75,9 @@ static char *setup_words(struct cause *setup)
 
 /* A cause quotes the log cut short and with its numbers changed, which can leave part of a secret that is no
  * longer recognised. So where it has one, its words are taken from the masked log. */
-static struct cause *find_cause(const struct job *job, const struct efficiency *figures,
-                                const struct log_excerpt *excerpt, const struct config *config,
-                                char **setup_error)
+static struct cause *cause_without_secrets(const struct job *job, const struct efficiency *figures,
+                                           const struct log_excerpt *excerpt, const struct config *config,
+                                           char **setup_error)
 {
     struct cause *setup;
     struct cause *cause = failure_cause_and_setup(job, figures, job->script, excerpt, config, &setup);
@@ -94,6 +95,27 @@ static struct cause *find_cause(const struct job *job, const struct efficiency *
         cause_free(masked);
     }
     secrets_free(secrets);
+    return cause;
+}
+
+/* The command of --wrap stands in for a script that nobody has kept. It is not quoted where its last words
+ * may be options of sbatch. */
+static struct cause *find_cause(const struct job *job, const struct efficiency *figures,
+                                const struct log_excerpt *excerpt, const struct config *config,
+                                char **setup_error)
+{
+    struct submit_line line;
+    submit_line_read(&line, job->detail && !job->script ? job->detail->submit_line : NULL);
+    char *wrapped = submit_line_wrap_script(&line);
+    struct job as_run = *job;
+    as_run.script = wrapped ? wrapped : job->script;
+    struct cause *cause = cause_without_secrets(&as_run, figures, excerpt, config, setup_error);
+    if (cause && wrapped && !line.certain) {
+        free(cause->script_text);
+        cause->script_text = NULL;
+    }
+    free(wrapped);
+    submit_line_free(&line);
     return cause;
 }
 

@@ -250,6 +250,13 @@ void submit_line_of_words(struct submit_line *line, const struct strings *argv)
         strings_add(&line->arguments, argv->at[i]);
 }
 
+char *submit_line_wrap_script(const struct submit_line *line)
+{
+    if (!line->wrapped)
+        return NULL;
+    return xasprintf("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n%s\n", line->wrapped);
+}
+
 void submit_line_free(struct submit_line *line)
 {
     directives_free(&line->options);

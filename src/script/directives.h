@@ -60,6 +60,8 @@ void submit_line_read(struct submit_line *line, const char *text);
 /* The same from sbatch's exact ARGV. An option's START and END count its words, and one that is unknown takes
  * no word after it. */
 void submit_line_of_words(struct submit_line *line, const struct strings *argv);
+/* The script that sbatch makes of --wrap, or NULL without it. */
+char *submit_line_wrap_script(const struct submit_line *line);
 void submit_line_free(struct submit_line *line);
 
 #endif

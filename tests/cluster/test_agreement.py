@@ -223,6 +223,23 @@ def test_a_rule_that_may_be_retried_is_the_same_everywhere(cluster, sjtop, scree
     wait_report(screen(rule, "--verbose", size=SIZE), job)
 
 
+@pytest.mark.parametrize(
+    "command, code, quoted",
+    [("cat absent", "file-missing", True), ("cat -n absent", "file-missing", False), ("absent_tool\nsort -r /etc/passwd >sorted", None, False)],
+)
+def test_a_wrapped_command_is_judged_alike_before_and_after_the_archive_has_it(cluster, sjtop, command, code, quoted):
+    job = cluster.run(["sbatch", "--parsable", "--mem=50M", "--wrap", command]).strip()
+    cluster.wait_accounted(job)
+    (before,) = sjtop.json("report", job)["jobs"]
+    assert (f"| {command}" in sjtop("report", job, "-v").stdout) == quoted
+    assert sjtop("report", job, "--save", "saved").status == 0
+    assert sjtop.json("report", "--from", "saved")["jobs"][0]["cause"] == before["cause"]
+    sjtop.json("list", "--since", "1h")
+    (after,) = sjtop.json("report", job)["jobs"]
+    assert {key: before[key] for key in FIGURES} == {key: after[key] for key in FIGURES}
+    assert (after["cause"] or {}).get("code") == code
+
+
 def test_a_typo_in_the_ignored_codes_is_named_and_stops_nothing(cluster, sjtop):
     result = sjtop("list", config="[findings]\nignore = time-low, cpu_low\n")
     assert result.status == 0 and '"cpu_low"' in result.stderr and "cpu-low?" in result.stderr

@@ -38,8 +38,7 @@ static void take_options(const char *script, struct archived *facts)
         facts->std_err = intern(directives_value(&all, "error"));
     }
     if (line.wrapped) {
-        char *text =
-            xasprintf("#!/bin/sh\n# This script was created by sbatch --wrap.\n\n%s\n", line.wrapped);
+        char *text = submit_line_wrap_script(&line);
         intern_set(&facts->script, text);
         free(text);
     }
