@@ -215,7 +215,7 @@ def test_advice_is_the_same_everywhere_and_runs_under_the_limits_of_a_qos(new_cl
     view.keys("C", "End", "Up", "Enter")
     view.type("sweep")
     view.keys("Enter")
-    view.wait_for("2 jobs:")
+    view.wait_for("2 jobs failed or were stopped")
     view.keys("Enter")
     view.wait_for("#SBATCH --mem=300M")
 
