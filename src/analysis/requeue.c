@@ -4,6 +4,8 @@
 #include "judge/resubmit/resubmit_plan.h"
 #include "judge/resubmit/task_table.h"
 #include "source/script_file.h"
+#include "source/slurm/queue.h"
+#include "source/slurm/runs.h"
 #include "source/slurm/submit_lines.h"
 #include "util/i18n.h"
 #include "util/str.h"
@@ -24,17 +26,6 @@ static bool may_have_copy(const struct jobs *jobs, size_t index)
            job->detail && job->detail->work_dir;
 }
 
-void requeue_consider(struct requeue *requeue, const struct job *other)
-{
-    const struct jobs *jobs = &requeue->mover.jobs;
-    bool may_be = false;
-    for (size_t i = 0; i < jobs->len && !may_be; i++)
-        may_be = may_have_copy(jobs, i) && other->key.base > jobs->at[i]->key.base &&
-                 other->user == jobs->at[i]->user && copy_may_be(jobs->at[i], other);
-    if (may_be)
-        jobs_add(&requeue->others, job_copy(other));
-}
-
 /* For the job at FIRST, and the tasks of its array that follow it. */
 static char *find_copy(const struct requeue *requeue, size_t first)
 {
@@ -48,8 +39,9 @@ static char *find_copy(const struct requeue *requeue, size_t first)
         task_table_mark_reruns(&tasks, format_count(jobs->at[i]->key.index).text);
     }
     VEC_EACH (other, &requeue->others)
-        if ((line.script || line.wrapped) &&
-            copy_is(job, &line, str_or(job->script_path, line.script), *other))
+        if (job->detail->submit_line ? (line.script || line.wrapped) &&
+                                           copy_is(job, &line, str_or(job->script_path, line.script), *other)
+                                     : copy_may_be(job, *other) && str_eq((*other)->name, job->name))
             task_table_add_copy(&tasks, *other);
     VEC_EACH (task, &tasks)
         task->run = NULL; /* requeueing what has completed, or still runs, is the user's choice */
@@ -132,9 +124,9 @@ static void await_site(void *context)
         timer_start(&requeue->timer, SITE_POLL_MS, await_site, requeue);
 }
 
-static void lines_fetched(void *context, const struct query_result *result)
+static void look_for_copies(void *context, const struct query_result *result)
 {
-    (void)result; /* without them, no job is known to append */
+    (void)result; /* without their submit lines, jobs are told apart by name */
     struct requeue *requeue = context;
     requeue->query = NULL;
     for (size_t i = 0; i < requeue->mover.jobs.len && !requeue->error; i++)
@@ -144,6 +136,52 @@ static void lines_fetched(void *context, const struct query_result *result)
         finish(requeue);
     else
         await_site(requeue);
+}
+
+static void take_queued(void *context, struct job *other)
+{
+    struct requeue *requeue = context;
+    const struct jobs *jobs = &requeue->mover.jobs;
+    bool may_be = false;
+    for (size_t i = 0; i < jobs->len && !may_be; i++)
+        may_be = may_have_copy(jobs, i) && copy_may_be(jobs->at[i], other);
+    if (may_be && (!state_is_over(other->state) || other->state == STATE_COMPLETED))
+        jobs_add(&requeue->others, other);
+    else
+        job_free(other);
+}
+
+static void queue_fetched(void *context, const struct query_result *result)
+{
+    struct requeue *requeue = context;
+    requeue->query = NULL;
+    if (result->status == QUERY_OK) {
+        requeue->query =
+            submit_lines_fetch(requeue->source->slurm, &requeue->others, look_for_copies, requeue);
+    } else {
+        requeue->error = xasprintf(_("Nothing was requeued. %s"), result->message);
+        finish(requeue);
+    }
+}
+
+/* The queue is read now, since a list on screen may be old, filtered or still to come. The controller
+ * remembers a copy at least as long as the job that it was made from. */
+static void lines_fetched(void *context, const struct query_result *result)
+{
+    (void)result; /* without them, no job is known to append */
+    struct requeue *requeue = context;
+    struct slurm *slurm = requeue->source->slurm;
+    requeue->query = NULL;
+    bool any = false;
+    for (size_t i = 0; i < requeue->mover.jobs.len && !any; i++)
+        any = may_have_copy(&requeue->mover.jobs, i);
+    if (!any) {
+        await_site(requeue);
+        return;
+    }
+    feeds_charge(requeue->source->feeds, queue_cost(slurm));
+    requeue->query = runs_load(slurm, RUNS_QUEUED, &(struct job_filter){.user = slurm->user}, take_queued,
+                               queue_fetched, requeue);
 }
 
 void requeue_start(struct requeue *requeue, struct source *source, const struct action_request *request,
@@ -159,13 +197,7 @@ void requeue_start(struct requeue *requeue, struct source *source, const struct 
     requeue->mover.site = source->site;
     requeue->site.once = true;
     site_watch_start(&requeue->site, source, SITE_BIT(SITE_CONFIG), NULL);
-    struct jobs all = {0};
-    VEC_EACH (job, &requeue->mover.jobs)
-        jobs_add(&all, *job);
-    VEC_EACH (job, &requeue->others)
-        jobs_add(&all, *job);
-    requeue->query = submit_lines_fetch(source->slurm, &all, lines_fetched, requeue);
-    VEC_FREE(&all);
+    requeue->query = submit_lines_fetch(source->slurm, &requeue->mover.jobs, lines_fetched, requeue);
 }
 
 void requeue_clear(struct requeue *requeue)

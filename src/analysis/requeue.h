@@ -24,9 +24,7 @@ struct requeue {
 
 /* JOB, which is copied, is one of those that the request names. */
 void requeue_add(struct requeue *requeue, struct source *source, const struct job *job);
-/* After those, each of the other jobs in the queue. Nothing is requeued if one does the same work. */
-void requeue_consider(struct requeue *requeue, const struct job *other);
-/* REQUEST must last until ON_DONE. */
+/* REQUEST must last until ON_DONE. Nothing is requeued if another job does the same work. */
 void requeue_start(struct requeue *requeue, struct source *source, const struct action_request *request,
                    loop_callback *on_done, void *context);
 void requeue_clear(struct requeue *requeue);

@@ -11,7 +11,7 @@
 #include "util/str.h"
 #include "util/units.h"
 
-enum { MAX_NAMED = 12, MAX_INDEXES = 120, TIMEOUT_AT_EXIT_MS = 15000 };
+enum { MAX_NAMED = 12, MAX_INDEXES = 120, TIMEOUT_AT_EXIT_MS = 15000, USUAL_MIN_JOB_AGE_S = 300 };
 #define IN(phase) (1U << (phase))
 
 static const struct kind {
@@ -184,14 +184,20 @@ static void choose_signal(struct job_actions *actions)
     strings_free(&items);
 }
 
+/* A job that was opened by its id, or from History, may be outside the list, or on screen before it. */
+static bool list_covers(const struct entry *entry)
+{
+    return entry->in_scope && monitor_queue_feed(entry->monitor)->answered_at;
+}
+
 static bool can_requeue(const struct entry *entry)
 {
     const struct job *job = entry->job;
     const struct job_detail *detail = job->detail;
     bool forbidden = detail && (str_eq(detail->batch_flag, "0") || str_eq(detail->requeue, "0"));
-    /* A job that was opened by its id can be on screen before the first list arrives. */
     bool controller_has_it =
-        entry->queued || (job->from_controller && !monitor_queue_feed(entry->monitor)->answered_at);
+        entry->queued ||
+        (!list_covers(entry) && (job->from_controller || clock_now() - job->end < USUAL_MIN_JOB_AGE_S));
     return controller_has_it && job->nodes && !forbidden &&
            (job->key.kind != ID_TASK || entry->ending != ENDING_DONE);
 }
@@ -207,15 +213,15 @@ static bool same_array(const struct job *a, const struct job *b)
     return a->key.base == b->key.base && a->key.kind != ID_PLAIN && a->key.kind != ID_HET;
 }
 
-/* Whether COUNT entries are all that is left of JOB's array, so that its own id names exactly them. */
-static bool is_whole_array(const struct job_actions *actions, const struct job *job, size_t count)
+/* Whether COUNT entries are all that is left of FIRST's array, so that its own id names exactly them. */
+static bool is_whole_array(const struct job_actions *actions, const struct entry *first, size_t count)
 {
-    const struct monitor *monitor = actions->monitor;
-    if (actions->request.change != CHANGE_CANCEL || monitor_scope(monitor)->partition ||
-        monitor_scope(monitor)->states || monitor_scope(monitor)->account || count < 2)
+    const struct job_filter *scope = monitor_scope(actions->monitor);
+    if (actions->request.change != CHANGE_CANCEL || count < 2 || !list_covers(first) || scope->partition ||
+        scope->states || scope->account || scope->ids)
         return false;
-    VEC_EACH (entry, monitor_entries(monitor))
-        count -= same_array((*entry)->job, job) && fits(&kinds[CHANGE_CANCEL], *entry);
+    VEC_EACH (entry, monitor_entries(actions->monitor))
+        count -= same_array((*entry)->job, first->job) && fits(&kinds[CHANGE_CANCEL], *entry);
     return count == 0;
 }
 
@@ -223,7 +229,7 @@ static bool is_whole_array(const struct job_actions *actions, const struct job *
 static char *add_group(struct job_actions *actions, struct entry *const *entries, size_t count)
 {
     const struct job *job = entries[0]->job;
-    bool whole = is_whole_array(actions, job, count);
+    bool whole = is_whole_array(actions, entries[0], count);
     unsigned long tasks = 0;
     struct buf indexes = {0};
     for (size_t i = 0; i < count; i++) {
@@ -283,8 +289,6 @@ static void prepare(struct job_actions *actions, const struct entries *targets)
     requeue_clear(&actions->requeue);
     for (size_t i = 0; i < fit.len && actions->request.change == CHANGE_REQUEUE; i++)
         requeue_add(&actions->requeue, monitor_source(actions->monitor), fit.at[i]->job);
-    VEC_EACH (entry, monitor_entries(actions->monitor))
-        requeue_consider(&actions->requeue, (*entry)->job);
     unsigned long groups = 0;
     struct buf others = {0};
     for (size_t first = 0, end = 1; first < fit.len; first = end++) {

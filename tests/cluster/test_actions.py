@@ -79,6 +79,30 @@ def test_an_arrays_waiting_tasks_and_then_the_whole_of_it(cluster, dashboard):
     cluster.wait_state(array, "CANCELLED")
 
 
+def test_tasks_of_an_array_that_is_not_in_the_list_are_not_taken_for_all(cluster, dashboard, other_user):
+    array = cluster.sbatch("test $SLURM_ARRAY_TASK_ID -le 2 || sleep 600", "--array=1-5", "-J", "sweep")
+    cluster.wait_accounted(f"{array}_1")
+    cluster.wait_accounted(f"{array}_2")
+    wait_until(lambda: [row["State"] for row in cluster.sacct(array, "JobID", "State") if "." not in row["JobID"]].count("RUNNING") == 3, "accounting to have the running tasks")
+    s = dashboard("--user", other_user.name)
+    s.keys("Tab", "u")
+    s.wait_for("empty for all")
+    s.keys("Enter")
+    s.wait_for(rf"{array}_\* +sweep")
+    s.click_on(rf"{array}_\*", times=2)
+    s.wait_for("3 have not ended")
+    s.keys("F5")
+    s.wait_for(rf"{array}_5 +sweep +RUNNING")
+    s.keys("Home", "Down", "Down", "Space", "Space", "F9")
+    question = s.wait_for(r"Cancel .*\?")[0]
+    s.keys("y")
+    s.wait_for("Cancelled")
+    for task in (3, 4):
+        cluster.wait_state(f"{array}_{task}", "CANCELLED")
+    assert cluster.state(f"{array}_5") == "RUNNING"
+    assert question == f"Cancel 2 tasks of array {array} (sweep): 3,4?"
+
+
 def test_tagged_jobs_are_named_and_hit_together(cluster, dashboard):
     one, spared, two = (cluster.sbatch("true", "--begin=now+1day", "-J", name) for name in ("one", "spared", "two"))
     s = dashboard()

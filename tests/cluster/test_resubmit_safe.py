@@ -2,6 +2,7 @@
 
 import pytest
 from harness import wait_until
+from harness.wrappers import wrapped
 from test_resubmit import QUICK, submit
 
 # Fails, waits or succeeds, as a file named after its task says.
@@ -99,17 +100,70 @@ def test_a_copy_that_came_while_the_question_waited_stops_it(cluster, sjtop, scr
     assert cluster.queued_jobs() == {copy}
 
 
-def test_a_job_is_not_requeued_beside_its_copy(cluster, sjtop, screen, workdir):
-    job = submit(cluster, STEERED)
-    (workdir / "wait").touch()
-    copy = resubmit(sjtop, job)["id"]
-    s = screen(job, config=QUICK)
+def ask_to_requeue(s):
     s.wait_for("FAILED")
     s.keys("Q")
     s.wait_for("Requeue job")
+    return s
+
+
+@pytest.mark.parametrize("scope", [[], ["--state=failed"]], ids=["listed", "unlisted"])
+@pytest.mark.parametrize("late", [False, True], ids=["before", "during"])
+def test_a_job_is_not_requeued_beside_its_copy(cluster, sjtop, screen, workdir, scope, late):
+    job = submit(cluster, STEERED)
+    (workdir / "wait").touch()
+    copy = None if late else resubmit(sjtop, job)["id"]
+    s = ask_to_requeue(screen(job, *scope, config=QUICK))
+    copy = copy or resubmit(sjtop, job)["id"]
     s.keys("y")
     s.wait_for(f"Job {copy}, which does the same work")
     assert cluster.queued_jobs() == {copy}
+
+
+def test_a_job_outside_the_list_is_requeued(cluster, screen):
+    job = submit(cluster, STEERED)
+    s = screen("--partition=debug", job, config=QUICK)
+    s.wait_for("FAILED(?s:.*) ago")
+    ask_to_requeue(s).keys("y")
+    cluster.wait_state(job, "PENDING")
+
+
+def test_a_copy_is_not_requeued_beside_the_first_job(cluster, sjtop, screen):
+    job = submit(cluster, STEERED)
+    copy = resubmit(sjtop, job)["id"]
+    cluster.wait_accounted(copy)
+    cluster.run(["scontrol", "requeuehold", job])
+    s = ask_to_requeue(screen(copy, config=QUICK))
+    s.keys("y")
+    s.wait_for(f"Job {job}, which does the same work")
+    assert cluster.queued_jobs() == {job}
+
+
+def test_requeue_without_accounting_keeps_the_log_and_doubles_nothing(new_cluster, screen, workdir):
+    cluster = new_cluster(accounting=False)
+    job = submit(cluster, STEERED, "--output=run.log", wait=False)
+    cluster.wait_state(job, "FAILED")
+    copy = submit(cluster, STEERED, "--output=run.log", "--hold", wait=False)
+    s = ask_to_requeue(screen(job, config=QUICK, cluster=cluster))
+    s.keys("y")
+    s.wait_for(f"Job {copy}, which does the same work")
+    cluster.run(["scancel", copy])
+    s.keys("Q")
+    s.wait_for(f"Requeue job {job}")
+    s.keys("y")
+    s.wait_for("Requeued job")
+    (log,) = workdir.glob(f"run.log.{job}*")
+    assert f"output of {job} 0" in log.read_text()
+
+
+def test_nothing_is_requeued_while_the_queue_cannot_be_read(cluster, screen, workdir):
+    job = submit(cluster, STEERED)
+    env = wrapped(cluster, workdir, "squeue", f"test -e {workdir}/broken && echo 'squeue: error: no list' >&2 && exit 1")
+    s = ask_to_requeue(screen(job, "--source=cli", config=QUICK, env=env))
+    (workdir / "broken").touch()
+    s.keys("y")
+    s.wait_for("Nothing was requeued")
+    assert cluster.state(job) == "FAILED" and (workdir / f"slurm-{job}.out").exists()
 
 
 def array_with_dependant(cluster, condition="afterok:{}"):
