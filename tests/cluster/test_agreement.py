@@ -69,7 +69,8 @@ def commands_agree(sjtop, job, mailbox):
     assert advised(mail) == whole["advice"]
     assert says(mail, whole)
     assert sjtop("report", job, "--save", "saved").status == 0
-    assert sjtop.json("report", "--from", "saved", config="", env={"PATH": "/nowhere"}) == report
+    saved = sjtop.json("report", "--from", "saved", config="", env={"PATH": "/nowhere"})
+    assert saved == report or saved == sjtop.json("report", job, config=config)  # the archive may have gained a piped script since
     sjtop.prepare(config=config)
     (event,) = [sjtop.json("watch", job, "--events", "end,fail,digest")]
     if report["arrays"]:
@@ -83,7 +84,7 @@ def commands_agree(sjtop, job, mailbox):
 def row_of(screen, job):
     """The CPU and memory figures and the note in a job's row."""
     no_memory = r"(?![\s▁-█]+\d+% +- +[^\s\d])"  # the dash of a job that reserves none is not its CPU figure
-    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\d+%|-{no_memory})\W+?(\d+%|-) +([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
+    match = re.search(rf"^[\Wi]*{job}(?:_\*)? .*?(\d+%|-{no_memory})\W+?(\d+%|-)(?: +|$)([^%\n]*(?:% ?[^%\n]*)?)$", re.sub("│.*", "", screen.text()), re.M)
     return match and (match[1], match[2], match[3].strip())
 
 
@@ -113,9 +114,13 @@ def screens_agree(screen, job, report):
 
     def rows_agree():
         in_jobs, in_history = row_of(jobs, job), row_of(s, job)
-        return in_jobs and in_history and in_jobs[:2] == in_history[:2] and (in_jobs[2] == in_history[2] or not whole["findings"])
+        if not (in_jobs and in_history and in_jobs[:2] == in_history[:2]):
+            return False
+        if whole.get("state") == "CANCELLED" and not re.search(rf"^!+ *{job} ", s.text(), re.M):
+            return in_jobs[2] == "cancelled"  # with no column for the state, Jobs puts it before all but a warning
+        return in_jobs[2] == in_history[2] or not whole["findings"]
 
-    wait_until(rows_agree, lambda: f"the rows of {job} to agree:\n{jobs}\n{s}")
+    wait_until(rows_agree, lambda: f"{row_of(jobs, job)} and {row_of(s, job)} to agree:\n{jobs}\n{s}")
     assert not largest or abs(float(row_of(s, job)[1].strip("<%")) - largest) <= 1
     task = report["jobs"][0]
     wait_report(screen(task["id"], "--verbose", size=SIZE), task)
@@ -166,19 +171,39 @@ def test_a_kill_far_above_the_request_gets_one_figure(cluster, agreed, load):
     assert "oom" in codes(killed) and int(re.fullmatch(r"--mem=(\d+)M", option)[1]) * 2**20 > max(killed["mem_used_bytes"], 399 * 2**20)
 
 
-@pytest.mark.slow(25)
+@pytest.mark.slow(50)
 def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
     job = submit(sjtop, f"sjtop record\n{load} --busy 1 --mem 40 --until stop", "-c4", "-Jrecorded", config=CONFIG)
-    wait_slices(sjtop, job, 5)
+    wait_slices(sjtop, job)
+
+    def covers_the_run():
+        """A recording stands for the run once it has 80% of it, and cancelling takes some seconds more."""
+        (task,) = sjtop.json("report", job)["jobs"]
+        return task["recording"] and task["recording"]["covered_s"] >= 0.8 * (task["elapsed_s"] + 6)
+
+    wait_until(covers_the_run, "the recording to cover the run", 240, 2)
     cluster.run(["scancel", job])
     cluster.wait_accounted(job)
-    report = agreed(job)
-    assert report["jobs"][0]["recording"]
+    (task,) = agreed(job)["jobs"]
+    assert task["cpu_pct"] == pytest.approx(task["recording"]["cpu_pct"], abs=0.2) and "unreliable" not in codes(task)
     totals = lambda text: re.findall(r"(?:Core|GiB)-hours.*?(\S+%)\] (.*)", text)  # noqa: E731
     wanted = totals(sjtop("report", "--since", "7d").stdout)
     s = screen("--verbose", size=SIZE)
     s.keys("Tab")
     wait_until(lambda: wanted and totals(s.text()) == wanted, lambda: f"{wanted} in\n{s}")
+
+
+@pytest.mark.slow(25)
+def test_a_recording_of_part_of_a_cancelled_run_counts_everywhere(cluster, sjtop, agreed, load):
+    script = f"{load} --seconds 10\nsjtop record\n{load} --busy 1 --mem 40 --until stop"
+    job = submit(sjtop, script, "-c4", "-Jpartly", config=CONFIG)
+    wait_slices(sjtop, job, 4)
+    cluster.run(["scancel", job])
+    cluster.wait_accounted(job)
+    (task,) = agreed(job)["jobs"]
+    recorded = task["recording"]
+    assert recorded["cpu_pct"] > 0 and recorded["covered_s"] < 0.8 * task["elapsed_s"]
+    assert task["cpu_pct"] >= recorded["cpu_pct"] * (recorded["covered_s"] - 1) / task["elapsed_s"] - 0.1
 
 
 @pytest.mark.slow(25)

@@ -196,6 +196,33 @@ TEST(samples_and_recordings_stand_in_for_accounting)
     job_free(job);
 }
 
+TEST(a_recording_of_part_of_a_killed_run_raises_its_lower_bound)
+{
+    given(
+        HEAD
+        "\n1|a|CANCELLED|4|1||01:00:00|02:00:00|00:12:00|16G|\n1.batch|batch|CANCELLED|4|1|1|01:00:00||00:12:"
+        "00||3G\n");
+    static const struct {
+        int64_t recorded_s;
+        double cpu_pct;
+        enum doubt doubt;
+    } cases[] = {{MINUTE, 5, DOUBT_KILLED}, {30 * MINUTE, 40, DOUBT_KILLED}, {55 * MINUTE, 80, DOUBT_NONE}};
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        struct job *job = job_copy(job_at(0));
+        job->observed = observed_new();
+        job->observed->all_nodes = true;
+        job->observed->first_at = 1000;
+        job->observed->last_at = 1000 + cases[i].recorded_s;
+        job->observed->cpu_pct = 80;
+        struct efficiency figures;
+        efficiency_of(job, &(struct context){0}, &figures);
+        assert_near(figures.cpu_pct, cases[i].cpu_pct);
+        assert_near(figures.cpu_s, cases[i].cpu_pct / 100 * 4 * HOUR);
+        assert_int_equal(figures.cpu_doubt, cases[i].doubt);
+        job_free(job);
+    }
+}
+
 /* A job that has run for 100 s on 4 CPUs, as accounting lists it. */
 #define RUNNING HEAD "\n1|a|RUNNING|4|1||00:01:40|01:00:00|00:00:00|4G|\n"
 #define RUNNING_BATCH "1.batch|batch|RUNNING|4|1|1|00:01:40||00:00:00||\n"
@@ -286,6 +313,7 @@ int main(void)
         cmocka_unit_test(requeued_runs_clusters_and_components_stay_apart),
         cmocka_unit_test(jobs_that_never_started_or_still_run_have_no_usage),
         cmocka_unit_test(samples_and_recordings_stand_in_for_accounting),
+        cmocka_unit_test(a_recording_of_part_of_a_killed_run_raises_its_lower_bound),
         cmocka_unit_test(a_sample_lacks_the_work_of_tasks_that_have_ended),
         cmocka_unit_test(a_sample_of_nothing_but_the_probe_is_no_figure),
         cmocka_unit_test(what_the_probe_saw_of_a_short_job_outlasts_a_sample_of_nothing),

@@ -300,15 +300,20 @@ static void measure_gpus(const struct job *job, struct efficiency *out)
     out->gpu_most_pct = use.most / job->gpus;
 }
 
+/* The CPU time that the probe saw until then. */
+static double seen_cpu_s(const struct job *job, int64_t until)
+{
+    const struct observed *seen = job->observed;
+    return seen->cpu_pct / 100 * job->cpus * (double)(MIN_OF(seen->last_at, until) - seen->first_at);
+}
+
 /* sstat misses children that live shorter than its interval. That shows when the probe has seen more CPU time
  * in a part of the run than sstat in all of it, and is likely when it sees far more work now. */
 static bool disproves_sstat(const struct job *job, const struct efficiency *figures)
 {
     const struct observed *seen = job->observed;
-    double seen_s =
-        seen->cpu_pct / 100 * job->cpus * (double)(MIN_OF(seen->last_at, job->sampled_at) - seen->first_at);
     double rounding_s = fmin((double)figures->judged_s / 100, 1); /* a second matters to a short run */
-    return seen_s > 1.1 * figures->cpu_s + rounding_s ||
+    return seen_cpu_s(job, job->sampled_at) > 1.1 * figures->cpu_s + rounding_s ||
            (observed_is_live(seen) && seen->cpu_pct > 2 * figures->cpu_pct + 10);
 }
 
@@ -358,6 +363,10 @@ static void take_observed(const struct job *job, const struct context *context, 
         out->cpu_s = covers && job->cpus > 0 ? seen->cpu_pct / 100 * job->cpus * (double)job->elapsed_s : NAN;
         out->cpu_doubt = seen->cpu_pct > 105 ? DOUBT_TOO_HIGH : DOUBT_NONE;
         out->cpu_polled = true;
+    } else if (!live && out->cpu_doubt == DOUBT_KILLED && seen_cpu_s(job, seen->last_at) > out->cpu_s) {
+        /* Both are lower bounds. */
+        out->cpu_s = seen_cpu_s(job, seen->last_at);
+        out->cpu_pct = seen->cpu_pct * (double)span / (double)job->elapsed_s;
     }
     if (seen->mem_peak_bytes > 0) {
         bool by_node = job->node_count > 1 && seen->fullest.limit_bytes;
