@@ -141,7 +141,7 @@ static int read_files(void *context)
         char *text = wanted ? script_file_read(job, &path) : NULL;
         struct recording_summary *summary = recording_load(loader->source->config, job);
         struct observed *observed = recorded_observed(job, summary, loader->source->config);
-        const char *submitted = job->archived ? job->archived->script : NULL;
+        const char *submitted = job_script_archived(job);
         bool changed = submitted && text ? !str_eq(submitted, text) : script_file_changed(job, path);
         bool fresh = text != NULL;
         take_script(loader, i, path, text, changed);
@@ -232,7 +232,7 @@ static void details_done(void *context, const struct query_result *result)
     struct jobs wanted = {0};
     for (size_t i = 0; i < loader->jobs.len; i++) {
         struct job *job = loader->jobs.at[i];
-        bool is_known = job->archived && job->archived->script && job_phase(job) == PHASE_RUNNING;
+        bool is_known = job_script_archived(job) && job_phase(job) == PHASE_RUNNING;
         if (loader->depths.at[i] && !is_known)
             jobs_add(&wanted, job);
         if (follows_sibling(loader, i) && loader->jobs.at[i - 1]->detail) {

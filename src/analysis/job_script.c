@@ -22,7 +22,7 @@ struct job *job_script_load(const struct source *source, const struct job *job)
     if (!source_owns(source, job) || !archive_is_usable(source->archive))
         return copy;
     /* The archive keeps what the controller answers, and this may be the last chance for the script. */
-    if (job->script_changed && !job->from_controller && !(job->archived && job->archived->script) &&
+    if (job->script_changed && !job->from_controller && !job_script_archived(job) &&
         clock_now() - job->end < CONTROLLER_REMEMBERS_S)
         ask_controller(source->slurm, job);
     archive_flush(source->archive);

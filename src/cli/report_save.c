@@ -57,6 +57,8 @@ static void gather_site(struct saving *saving)
 static void gather_script(const struct saving *saving, const struct job *job)
 {
     struct buf *script = &job->detail->saved->submitted_script;
+    if (job_script_archived(job))
+        return;
     /* Old numbers come round again, so the controller is asked only about a job that it may still have. */
     for (int from_controller = job->end <= 0 || clock_now() - job->end < HOUR;
          from_controller >= 0 && !script->len; from_controller--) {
@@ -203,7 +205,7 @@ static void list_contents(const struct saving *saving, struct strings *items)
                      ngettext("%lu other run, which bounds the advice, with its script",
                               "%lu other runs, which bound the advice, with their scripts", others),
                      others);
-    if (first->script || job_saved_files(first)->submitted_script.len)
+    if (job_script_as_run(first) || job_saved_files(first)->submitted_script.len)
         strings_add(items, _("the batch script"));
     if (saving->logs)
         strings_addf(items,

@@ -289,9 +289,14 @@ bool job_has_gpus_by_task(const struct job *job)
             !strstr(str_or(detail->tres_per_job, ""), "gpu"));
 }
 
+const char *job_script_archived(const struct job *job)
+{
+    return job->archived ? job->archived->script : NULL;
+}
+
 const char *job_script_as_run(const struct job *job)
 {
-    return str_or(job->archived ? job->archived->script : NULL, job->script);
+    return str_or(job_script_archived(job), job->script);
 }
 
 const struct saved_files *job_saved_files(const struct job *job)

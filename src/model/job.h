@@ -147,6 +147,8 @@ int64_t job_expected_run_s(const struct job *job);
 /* Whether its detail shows that its GPUs come with its tasks, as by --gpus-per-task or --ntasks-per-gpu. */
 bool job_has_gpus_by_task(const struct job *job);
 
+/* Its script as submitted, or NULL if the archive lacks that. */
+const char *job_script_archived(const struct job *job);
 /* Its script as submitted where the archive has that, else as it is on disk; or NULL. */
 const char *job_script_as_run(const struct job *job);
 

@@ -55,7 +55,9 @@ void script_text_update(struct script_text *script, struct monitor *monitor, con
     const struct saved_files *saved = job_saved_files(entry->job);
     if (saved && !script->monitor) {
         script->monitor = monitor;
-        script->text = saved->submitted_script.len ? xstrdup(saved->submitted_script.data) : NULL;
+        const char *submitted =
+            saved->submitted_script.len ? saved->submitted_script.data : job_script_archived(entry->job);
+        script->text = submitted ? xstrdup(submitted) : NULL;
         script->source = script->text ? SCRIPT_FROM_CONTROLLER : SCRIPT_FROM_DISK;
     }
     script->entry = entry;

@@ -103,6 +103,28 @@ def test_a_forgotten_job_shows_the_script_that_ran_and_is_resubmitted_exactly(cl
     assert [path.read_text() for path in files].count(FIRST) == 1
 
 
+def test_what_is_sent_has_the_script_that_ran_and_none_of_its_secrets(cluster, sjtop, screen, workdir, script):
+    ran = '#!/bin/sh\nDB_PASSWORD=tangerine42\necho "cannot log in with $DB_PASSWORD: Permission denied" >&2\nexit 1\n'
+    script.write_text(ran)
+    array = submit(sjtop, "--array=1-2", "job.sh")
+    script.write_text(EDITED)
+    wait_forgotten(cluster, array)
+    assert sjtop("report", array, "--save", "saved").status == 0
+    saved = (workdir / "saved").read_text()
+    assert saved.count("DB_PASSWORD=") == 1
+    for text in (saved, sjtop("report", array, "--html").stdout, sjtop("report", f"{array}_1", "--html").stdout):
+        assert "Permission denied" in text and "tangerine42" not in text
+    tasks = sjtop.json("report", "--from", "saved")["jobs"]
+    masked = submission(sjtop, f"{array}_1")["script"]
+    assert "cannot log in" in masked
+    assert [(task["submission"]["script"], task["submission"]["script_is_original"]) for task in tasks] == [(masked, True)] * 2
+    assert sjtop("report", f"{array}_1", "--save", "saved").status == 0
+    shown = screen("--from", "saved")
+    shown.wait_for("Script")
+    shown.click_on("Script")
+    shown.wait_for(r"(?s)As submitted, from the job file.*DB_PASSWORD=")
+
+
 def test_resubmit_needs_no_submit_line_from_slurm(cluster, sjtop, scratch, workdir, script):
     real = shutil.which("sacct", path=cluster.env["PATH"])
     as_20_11 = wrapped(cluster, scratch, "sacct", f'[ "$1" = --helpformat ] && {{ {real} "$1" | sed s/SubmitLine//; exit; }}')

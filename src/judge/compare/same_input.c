@@ -8,7 +8,7 @@
 
 const char *run_script(const struct job *job)
 {
-    if (job->archived && job->archived->script)
+    if (job_script_archived(job))
         return job->archived->script;
     return job->script_changed ? NULL : job->script;
 }

@@ -235,6 +235,8 @@ void secrets_learn_bytes(struct secrets *secrets, const struct buf *text)
 void secrets_learn_job(struct secrets *secrets, const struct job *job)
 {
     secrets_learn(secrets, job->script);
+    if (job_script_archived(job) != job->script)
+        secrets_learn(secrets, job_script_archived(job));
     secrets_learn(secrets, job->detail ? job->detail->submit_line : NULL);
     secrets_learn(secrets, job->detail ? job->detail->comment : NULL);
 }

@@ -73,7 +73,7 @@ bool script_page_changes(struct page *page, const struct job *job, const char *s
 
 void script_page_report(struct page *page, const struct job *job)
 {
-    const char *submitted = job->archived ? job->archived->script : NULL;
+    const char *submitted = job_script_archived(job);
     if (!differs(job, submitted))
         return;
     if (!page_wants_more(page)) {

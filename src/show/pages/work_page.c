@@ -161,7 +161,7 @@ static bool has_line(const struct strings *lines, char sign, const char *text)
 
 static void draw_changes(struct page *page, const struct job *before, const struct job *job)
 {
-    bool has_scripts = before->archived && before->archived->script && job->archived && job->archived->script;
+    bool has_scripts = job_script_archived(before) && job_script_archived(job);
     char *texts[] = {describe_submission(before, has_scripts), describe_submission(job, has_scripts)};
     struct buf diff = {0};
     struct strings lines = {0};

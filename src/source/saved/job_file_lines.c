@@ -32,6 +32,7 @@ const struct field saved_opening_fields[] = {
     FIELD("extra_mib_s", COUNT, opening, extra_mib_s),
     FIELD("unlimited", FLAG, opening, unlimited),
     FIELD("same_script", FLAG, opening, same_script),
+    FIELD("same_archived", FLAG, opening, same_archived),
     {0},
 };
 

@@ -33,7 +33,7 @@ struct opening {
     char *id, *state;
     int64_t raw_id, extra_cpu_s, extra_mib_s;
     bool unlimited;
-    bool same_script; /* as the job before it */
+    bool same_script, same_archived; /* as the job before it */
 };
 
 /* The name of a job's line is that of its list. */

@@ -18,7 +18,7 @@
 struct reader {
     struct job_file *file;
     struct job *job; /* the last that was opened */
-    struct buf script;
+    struct buf script, archived_script;
     struct excerpt_file *log;
     bool in_live, ended, damaged;
 };
@@ -68,6 +68,10 @@ static void close_job(struct reader *reader)
         }
         if (reader->script.len)
             intern_set(&job->script, reader->script.data);
+        if (reader->archived_script.len && !job->archived) {
+            job->archived = xcalloc(1, sizeof *job->archived);
+            job->archived->script = intern(reader->archived_script.data);
+        }
         if (!job->script_path && job->script)
             intern_set(&job->script_path, "-");
         if (job->log && job->log->cause)
@@ -78,6 +82,7 @@ static void close_job(struct reader *reader)
         }
     }
     buf_free(&reader->script);
+    buf_free(&reader->archived_script);
     reader->job = NULL;
     reader->log = NULL;
 }
@@ -99,6 +104,7 @@ static void open_job(struct reader *reader, const struct checked_line *line)
         job->extra_byte_s = (float)MAX_OF(opening.extra_mib_s, 0) * MIB;
         job->limit_s = opening.unlimited ? UNLIMITED : UNKNOWN;
         intern_set(&job->script, opening.same_script && before ? before->script : NULL);
+        job->archived = opening.same_archived && before ? archived_share(before->archived) : NULL;
         if (list)
             jobs_add(job_file_queue_list(&reader->file->queue_info, list), job);
         else
@@ -205,6 +211,7 @@ static struct buf *text_named(struct reader *reader, const char *name)
         {"thresholds", &file->thresholds},
         {"live", &file->live},
         {"script", &reader->script},
+        {"archived-script", &reader->archived_script},
         {"submitted-script", files ? &files->submitted_script : NULL},
         {"log-start", reader->log ? &reader->log->head : NULL},
         {"log-end", reader->log ? &reader->log->tail : NULL},

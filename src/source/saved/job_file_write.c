@@ -115,6 +115,8 @@ static void put_job(struct writer *writer, const char *list, const struct job *j
                               .extra_mib_s = llroundf(job->extra_byte_s / MIB),
                               .unlimited = job->limit_s == UNLIMITED,
                               .same_script = before && job->script && job->script == before->script};
+    const char *archived = job_script_archived(job);
+    opening.same_archived = before && archived && archived == job_script_archived(before);
     put_opening(writer, list, LINE_JOB, opening, job->id, job->state);
     put(writer, "-", LINE_RECORD, saved_record_fields, job);
     if (job->detail)
@@ -129,6 +131,8 @@ static void put_job(struct writer *writer, const char *list, const struct job *j
     }
     if (job->script && !opening.same_script)
         put_text(writer, "script", job->script, strlen(job->script));
+    if (archived && !opening.same_archived)
+        put_text(writer, "archived-script", archived, strlen(archived));
     if (job->log)
         put(writer, "-", LINE_VERDICT, saved_verdict_fields, job->log);
     if (job->log && job->log->cause)
