@@ -154,7 +154,9 @@ def test_a_hung_filesystem_does_not_freeze_the_keys(cluster, tab, workdir):
     s.wait_for("searching")
 
     def reader():
-        return [pid for pid in descendants(s.pid) if is_fork(pid)]
+        """Other children come and go."""
+        forks = [pid for pid in descendants(s.pid) if is_fork(pid)]
+        return len(forks) == 1 and forks
 
     def is_fork(pid):
         try:
