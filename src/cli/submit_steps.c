@@ -17,7 +17,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { CHECK_TIMEOUT_MS = 3000, REMEMBER_TIMEOUT_MS = 1500, MAX_CLOCK_ERROR_S = 5 };
+enum { CHECK_TIMEOUT_MS = 3000, REMEMBER_WAIT_MS = 1500, STEP_LIFE_S = 20, MAX_CLOCK_ERROR_S = 5 };
 
 typedef void step(const struct sbatch_call *call, struct source *source);
 
@@ -36,6 +36,7 @@ _Noreturn static void become(step *run, const struct sbatch_call *call, int outp
     dup2(null, STDIN_FILENO);
     dup2(null, STDERR_FILENO);
     child_reset_inherited();
+    alarm(STEP_LIFE_S);
     struct config config;
     struct directives script;
     config_init(&config);
@@ -45,12 +46,12 @@ _Noreturn static void become(step *run, const struct sbatch_call *call, int outp
     _exit(fflush(stdout) != 0);
 }
 
-/* Gathers in OUTPUT what RUN writes in time. */
-static void run_apart(step *run, const struct sbatch_call *call, int64_t timeout_ms, struct buf *output)
+/* Gathers in OUTPUT what RUN writes in time. Returns its process, which may go on, or -1. */
+static pid_t run_apart(step *run, const struct sbatch_call *call, int64_t timeout_ms, struct buf *output)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) != 0)
-        return;
+        return -1;
     pid_t pid = fork();
     if (pid == 0)
         become(run, call, ends[1]);
@@ -62,8 +63,7 @@ static void run_apart(step *run, const struct sbatch_call *call, int64_t timeout
            (got = read(ends[0], bytes, sizeof bytes)) > 0)
         buf_add(output, bytes, (size_t)got);
     close(ends[0]);
-    if (pid > 0) /* not awaited: on a dead filesystem it outlives the signal */
-        kill(pid, SIGKILL);
+    return pid;
 }
 
 /* Writes the cluster's name, and then a line for each warning, after a mark of its severity. */
@@ -98,7 +98,9 @@ bool submit_check(struct sbatch_call *call)
 {
     struct buf output = {0};
     bool critical = false;
-    run_apart(check, call, CHECK_TIMEOUT_MS, &output);
+    pid_t pid = run_apart(check, call, CHECK_TIMEOUT_MS, &output);
+    if (pid > 0) /* not awaited: on a dead filesystem it outlives the signal */
+        kill(pid, SIGKILL);
     char *rest = output.data;
     const char *cluster = strsep(&rest, "\n");
     call->cluster = rest && *cluster ? xstrdup(cluster) : NULL;
@@ -147,12 +149,14 @@ static void remember(const struct sbatch_call *call, struct source *source)
                                                                .directory = call->directory,
                                                                .script_path = call->script_path,
                                                                .script = call->script});
-    archive_flush(source->archive);
+    while (archive_write_now(source->archive))
+        loop_step();
 }
 
+/* Nothing else has the exact words, so on a slow home the writing goes on after this returns. */
 void submit_remember(const struct sbatch_call *call)
 {
     struct buf output = {0};
-    run_apart(remember, call, REMEMBER_TIMEOUT_MS, &output);
+    run_apart(remember, call, REMEMBER_WAIT_MS, &output);
     buf_free(&output);
 }

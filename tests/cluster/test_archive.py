@@ -267,6 +267,8 @@ ssize_t write(int fd, const void *bytes, size_t len) {
     sprintf(link, "/proc/self/fd/%d", fd);
     if (readlink(link, path, sizeof path - 1) < 0 || !strstr(path, "/archive/1/")) return real(fd, bytes, len);
     while (fault_is("hung")) pause();
+    while (fault_is("slow") && access("thawed", F_OK) != 0) usleep(50000);
+    if (fault_is("slow")) return real(fd, bytes, len);
     if (!fault_is("read-only")) real(fd, bytes, len / 2);
     if (fault_is("killed")) raise(SIGKILL);
     errno = fault_is("read-only") ? EROFS : EDQUOT;
@@ -275,11 +277,21 @@ ssize_t write(int fd, const void *bytes, size_t len) {
 """
 
 
-@pytest.mark.parametrize("fault", ["killed", "quota", "read-only", "hung"])
-def test_a_faulty_home_costs_nothing_else(cluster, sjtop, screen, scratch, script, fault):
+def faulty_home(sjtop, scratch, fault):
     subprocess.run(["cc", "-shared", "-fPIC", "-xc", "-", "-o", scratch / "fault.so", "-ldl"], input=FAULTY_HOME, text=True, check=True)
     asan = sjtop.prepare().env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"
-    faulty = {"LD_PRELOAD": scratch / "fault.so", "FAULT": fault, "ASAN_OPTIONS": asan}
+    return {"LD_PRELOAD": scratch / "fault.so", "FAULT": fault, "ASAN_OPTIONS": asan}
+
+
+def test_a_home_that_stalls_keeps_the_submission_without_holding_it_up(cluster, sjtop, scratch, workdir, script):
+    job = submit(sjtop, "--hold", "job.sh", "x y", env=faulty_home(sjtop, scratch, "slow"))
+    (workdir / "thawed").touch()
+    wait_until(lambda: submission(sjtop, job)["command"][-1:] == ["x y"], "the exact words", timeout=20)
+
+
+@pytest.mark.parametrize("fault", ["killed", "quota", "read-only", "hung"])
+def test_a_faulty_home_costs_nothing_else(cluster, sjtop, screen, scratch, script, fault):
+    faulty = faulty_home(sjtop, scratch, fault)
     before = submit(sjtop, "--hold", "job.sh", "before")
     during = submit(sjtop, "-J", f"once-{fault}", "--wrap", "no-such-program", env=faulty)
     cluster.wait_accounted(during)
