@@ -234,7 +234,8 @@ void header_draw_trouble(const struct monitors *monitors, struct page *page)
         const char *trouble = queue->error;
         if (!trouble && waited_ms > SLOW_MS)
             trouble = _("The Slurm controller is slow to answer.");
-        if (!trouble || (!queue->answered_at && monitors->len == 1))
+        /* An empty list says it in place of its rows. */
+        if (!trouble || (!queue->answered_at && monitors->len == 1 && !monitor_entries(*monitor)->len))
             continue;
         page_put(page, STYLE_WARNING, " ! ");
         if (monitors->len > 1)

@@ -179,7 +179,8 @@ static void update(void *self)
     update_rows(list);
     /* While the opening answers still reorder the list, the cursor keeps to the first row rather than to a
      * job. */
-    if (list->has_selection || clock_ms() - list->opened_ms > OPENING_MS)
+    if (list->has_selection ||
+        (clock_ms() - list->opened_ms > OPENING_MS && monitor_queue_feed(best_monitor(list))->answered_at))
         note_selection(list);
     preview_log_update(&list->log, list->shows_log && current_row(list) ? current_row(list)->entry : NULL);
 }

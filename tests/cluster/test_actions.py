@@ -3,6 +3,7 @@
 import pytest
 
 from harness import wait_until
+from harness.wrappers import wrapped
 
 QUICK = "[refresh]\njobs = 1s\n[jobs]\nfinished = 0\n"
 
@@ -37,6 +38,20 @@ def test_cancel_asks_first_and_only_y_does_it(cluster, dashboard):
     agree(s, "F9")
     s.wait_for(rf"Cancelled job {job}")
     cluster.wait_state(job, "CANCELLED")
+
+
+def test_the_cursor_starts_at_the_top_though_the_queue_answers_last(cluster, dashboard, workdir):
+    ended = cluster.sbatch("true", "-J", "early")
+    cluster.wait_accounted(ended)
+    job = cluster.sbatch("true", "--hold", "-J", "late")
+    env = wrapped(cluster, workdir, "squeue", f"until test -e {workdir}/go; do sleep 0.1; done")
+    s = dashboard("--source=cli", config="", env=env)
+    s.wait_listed("Ended", ended)
+    s.wait_for("controller is slow to answer")
+    (workdir / "go").touch()
+    s.wait_listed("Waiting", job)
+    s.keys("F9")
+    s.wait_for(rf"Cancel job {job} ")
 
 
 def test_quitting_right_after_y_does_not_lose_the_change(cluster, dashboard):

@@ -116,7 +116,7 @@ def screens_agree(screen, job, report):
         in_jobs, in_history = row_of(jobs, job), row_of(s, job)
         if not (in_jobs and in_history and in_jobs[:2] == in_history[:2]):
             return False
-        if whole.get("state") == "CANCELLED" and not re.search(rf"^ ?!+ *{job} ", s.text(), re.M):
+        if whole.get("state") == "CANCELLED" and not re.search(rf"^ *!+ *{job} ", s.text(), re.M):
             return in_jobs[2] == "cancelled"  # with no column for the state, Jobs puts it before all but a warning
         return in_jobs[2] == in_history[2] or not whole["findings"]
 

@@ -39,7 +39,8 @@ def test_a_paste_changes_no_job_and_starts_nothing(cluster, screen, workdir, pas
     waiting = cluster.sbatch("true", "--begin=now+1day", "-J", "waiter")
     cluster.wait_state(running, "RUNNING")
     s = screen(config=QUICK, size=(110, 60), env={"EDITOR": str(editor), "VISUAL": str(editor), "SHELL": str(editor)})
-    s.wait_for("(?s)runner.*waiter")
+    s.wait_listed("Running", running)
+    s.wait_listed("Waiting", waiting)
     for row in ("Home", "End"):
         for text in TEXTS:
             s.keys(row)
@@ -53,7 +54,7 @@ def test_a_paste_changes_no_job_and_starts_nothing(cluster, screen, workdir, pas
 def test_a_question_outlasts_a_paste_and_then_takes_its_answer(cluster, screen):
     job = cluster.sbatch("true", "--hold", "-J", "waiter")
     s = screen(config=QUICK)
-    s.wait_for("waiter")
+    s.wait_listed("Waiting", job)
     s.keys("F9", "y")
     s.wait_for("(?s)Press it by itself.*Cancel job")
     marked(s, "y")
@@ -68,7 +69,7 @@ def test_a_question_outlasts_a_paste_and_then_takes_its_answer(cluster, screen):
 def test_a_paste_that_a_slow_line_spreads_out_is_no_answer(cluster, screen):
     job = cluster.sbatch("true", "--hold", "-J", "waiter")
     s = screen(config=QUICK)
-    s.wait_for("waiter")
+    s.wait_listed("Waiting", job)
     s.tmux("send-keys", "-l", "example.p", ";", "run-shell", "-d", "0.02", ";", "send-keys", "y")
     s.wait_for("(?s)Press it by itself.*Cancel job")
     assert cluster.state(job) == "PENDING"
