@@ -93,7 +93,8 @@ def test_the_screens_of_a_cluster(new_cluster, screen):
             if key:
                 s.keys(key)
             s.wait_for(complete)
-            check(f"cluster-{name}", size, lambda: steady(s))
+            # On a slow machine the rows find their order after the cursor has settled on one.
+            check(f"cluster-{name}", size, lambda: s.keys("Home") or steady(s))
         s.keys("4", "C")
         s.type("physics\r")
         s.wait_for("Use of account physics(.|\n)*CORE-H")
