@@ -69,8 +69,7 @@ def commands_agree(sjtop, job, mailbox):
     assert advised(mail) == whole["advice"]
     assert says(mail, whole)
     assert sjtop("report", job, "--save", "saved").status == 0
-    saved = sjtop.json("report", "--from", "saved", config="", env={"PATH": "/nowhere"})
-    assert saved == report or saved == sjtop.json("report", job, config=config)  # the archive may have gained a piped script since
+    assert sjtop.json("report", "--from", "saved", config="", env={"PATH": "/nowhere"}) == report
     sjtop.prepare(config=config)
     (event,) = [sjtop.json("watch", job, "--events", "end,fail,digest")]
     if report["arrays"]:
@@ -117,7 +116,8 @@ def screens_agree(screen, job, report):
         if not (in_jobs and in_history and in_jobs[:2] == in_history[:2]):
             return False
         if whole.get("state") == "CANCELLED" and not re.search(rf"^ *!+ *{job} ", s.text(), re.M):
-            return in_jobs[2] == "cancelled"  # with no column for the state, Jobs puts it before all but a warning
+            # With no column for the state, Jobs puts it before all but a warning. Doubt of killed steps is no note.
+            return in_jobs[2] == "cancelled" and bool(in_history[2]) == bool(codes(whole) - {"unreliable"})
         return in_jobs[2] == in_history[2] or not whole["findings"]
 
     wait_until(rows_agree, lambda: f"{row_of(jobs, job)} and {row_of(s, job)} to agree:\n{jobs}\n{s}")
@@ -171,6 +171,11 @@ def test_a_kill_far_above_the_request_gets_one_figure(cluster, agreed, load):
     assert "oom" in codes(killed) and int(re.fullmatch(r"--mem=(\d+)M", option)[1]) * 2**20 > max(killed["mem_used_bytes"], 399 * 2**20)
 
 
+def wait_archived(sjtop, job):
+    """A piped script joins the report only once the archive has it."""
+    wait_until(lambda: sjtop("list").status == 0 and sjtop.json("report", job)["jobs"][0]["submission"]["script"], "its script")
+
+
 @pytest.mark.slow(50)
 def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
     job = submit(sjtop, f"sjtop record\n{load} --busy 1 --mem 40 --until stop", "-c4", "-Jrecorded", config=CONFIG)
@@ -184,6 +189,7 @@ def test_a_recording_counts_everywhere(cluster, sjtop, screen, agreed, load):
     wait_until(covers_the_run, "the recording to cover the run", 240, 2)
     cluster.run(["scancel", job])
     cluster.wait_accounted(job)
+    wait_archived(sjtop, job)
     (task,) = agreed(job)["jobs"]
     assert task["cpu_pct"] == pytest.approx(task["recording"]["cpu_pct"], abs=0.2) and "unreliable" not in codes(task)
     totals = lambda text: re.findall(r"(?:Core|GiB)-hours.*?(\S+%)\] (.*)", text)  # noqa: E731
@@ -200,6 +206,7 @@ def test_a_recording_of_part_of_a_cancelled_run_counts_everywhere(cluster, sjtop
     wait_slices(sjtop, job, 4)
     cluster.run(["scancel", job])
     cluster.wait_accounted(job)
+    wait_archived(sjtop, job)
     (task,) = agreed(job)["jobs"]
     recorded = task["recording"]
     assert recorded["cpu_pct"] > 0 and recorded["covered_s"] < 0.8 * task["elapsed_s"]
