@@ -1,5 +1,6 @@
 #include "analysis/array_results.h"
 
+#include "judge/compare/same_input.h"
 #include "script/secrets/secrets.h"
 #include "script/task_values.h"
 #include "util/buf.h"
@@ -84,7 +85,7 @@ char *array_results_parameters(const struct array_results *results, const struct
     strings_free(&items);
     /* A script that was edited since tells nothing of this run. */
     const struct job *job = task->job;
-    const char *script = !job->script_changed || job_script_archived(job) ? job_script_as_run(job) : NULL;
+    const char *script = run_script(job);
     if (!count && script) {
         char *values = script_task_values(script, job->key.index);
         buf_puts(&out, str_trim(values));

@@ -74,8 +74,8 @@ bool same_script(const struct job *a, const struct job *b)
 {
     if (!str_eq(a->user, b->user) || !directory_of(a) || !str_eq(directory_of(a), directory_of(b)))
         return false;
-    if (a->archived && b->archived && a->archived->script && b->archived->script &&
-        !str_eq(a->archived->script, b->archived->script))
+    if (job_script_archived(a) && job_script_archived(b) &&
+        !str_eq(job_script_archived(a), job_script_archived(b)))
         return false;
     bool is_exact = has_exact_words(a) && has_exact_words(b);
     if (is_exact && !str_eq(a->archived->directory, b->archived->directory))

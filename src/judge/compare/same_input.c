@@ -9,7 +9,7 @@
 const char *run_script(const struct job *job)
 {
     if (job_script_archived(job))
-        return job->archived->script;
+        return job_script_archived(job);
     return job->script_changed ? NULL : job->script;
 }
 
