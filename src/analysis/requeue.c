@@ -38,10 +38,10 @@ static char *find_copy(const struct requeue *requeue, size_t first)
         task_table_add_run(&tasks, jobs->at[i], true);
         task_table_mark_reruns(&tasks, format_count(jobs->at[i]->key.index).text);
     }
+    const struct submit_line *known = job->detail->submit_line ? &line : NULL;
     VEC_EACH (other, &requeue->others)
-        if (job->detail->submit_line ? (line.script || line.wrapped) &&
-                                           copy_is(job, &line, str_or(job->script_path, line.script), *other)
-                                     : copy_may_be(job, *other) && str_eq((*other)->name, job->name))
+        if ((!known || line.script || line.wrapped) &&
+            copy_is(job, known, str_or(job->script_path, line.script), *other))
             task_table_add_copy(&tasks, *other);
     VEC_EACH (task, &tasks)
         task->run = NULL; /* requeueing what has completed, or still runs, is the user's choice */
@@ -159,7 +159,7 @@ static void queue_fetched(void *context, const struct query_result *result)
         requeue->query =
             submit_lines_fetch(requeue->source->slurm, &requeue->others, look_for_copies, requeue);
     } else {
-        requeue->error = xasprintf(_("Nothing was requeued. %s"), result->message);
+        requeue->error = xstrdup(_("Nothing was requeued, since the queue could not be checked for a copy."));
         finish(requeue);
     }
 }

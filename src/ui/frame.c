@@ -136,8 +136,9 @@ static void paint_levels(struct app *app)
     else
         header_draw_totals(&app->setup, &shown, &head);
     draw_tabs(app, level, &head);
-    header_draw_trouble(&shown, &head);
-    if (level->tabs[level->current] == &view_jobs)
+    bool shows_list = level->tabs[level->current] == &view_jobs;
+    header_draw_trouble(&shown, shows_list, &head);
+    if (shows_list)
         header_draw_no_usage(&shown, &head);
     if (app->notice) {
         page_put(&foot, STYLE_PLAIN, " ");

@@ -225,7 +225,7 @@ void header_draw_no_usage(const struct monitors *monitors, struct page *page)
     page_wrapf(page, STYLE_DIM, _("%s Open a job to measure it safely."), refusal);
 }
 
-void header_draw_trouble(const struct monitors *monitors, struct page *page)
+void header_draw_trouble(const struct monitors *monitors, bool above_list, struct page *page)
 {
     enum { SLOW_MS = 3000 };
     VEC_EACH (monitor, monitors) {
@@ -234,8 +234,9 @@ void header_draw_trouble(const struct monitors *monitors, struct page *page)
         const char *trouble = queue->error;
         if (!trouble && waited_ms > SLOW_MS)
             trouble = _("The Slurm controller is slow to answer.");
-        /* An empty list says it in place of its rows. */
-        if (!trouble || (!queue->answered_at && monitors->len == 1 && !monitor_entries(*monitor)->len))
+        /* Until a lone cluster answers, a view says so itself, unless accounting has given it rows. */
+        bool has_rows = above_list && monitor_entries(*monitor)->len;
+        if (!trouble || (!queue->answered_at && monitors->len == 1 && !has_rows))
             continue;
         page_put(page, STYLE_WARNING, " ! ");
         if (monitors->len > 1)

@@ -16,7 +16,7 @@ void header_draw_job(struct entry *entry, bool with_time, struct page *page);
 /* That note. */
 void header_job_note(struct entry *entry, struct cell *note);
 /* What is wrong with Slurm, and how old the data is because of it; nothing when all is well. */
-void header_draw_trouble(const struct monitors *monitors, struct page *page);
+void header_draw_trouble(const struct monitors *monitors, bool above_list, struct page *page);
 /* Why the list has no figures for running jobs, where the site rules them out. */
 void header_draw_no_usage(const struct monitors *monitors, struct page *page);
 

@@ -48,6 +48,7 @@ def test_the_cursor_starts_at_the_top_though_the_queue_answers_last(cluster, das
     s = dashboard("--source=cli", config="", env=env)
     s.wait_listed("Ended", ended)
     s.wait_for("controller is slow to answer")
+    s.wait_listed("Ended", ended)
     (workdir / "go").touch()
     s.wait_listed("Waiting", job)
     s.keys("F9")

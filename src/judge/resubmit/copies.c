@@ -81,7 +81,7 @@ bool copy_is(const struct job *old, const struct submit_line *line, const char *
     const char *text = other->detail ? other->detail->submit_line : NULL;
     if (!copy_may_be(old, other))
         return false;
-    if (!text)
+    if (!text || !line)
         return str_eq(other->name, old->name);
     bool same = line->wrapped ? strstr(text, " --wr") && has_value(text, line->wrapped, " -")
                               : runs_script(old, line, script_path, text);

@@ -8,8 +8,8 @@
 
 /* Whether OTHER is worth fetching the submit line of. OLD has its detail. */
 bool copy_may_be(const struct job *old, const struct job *other);
-/* LINE was given for OLD, or is to be; its script is at SCRIPT_PATH. Where accounting does not have OTHER's
- * submit line, the same name is enough. */
+/* LINE was given for OLD, or is to be; its script is at SCRIPT_PATH. Where LINE is NULL, or accounting
+ * does not have OTHER's, the same name is enough. */
 bool copy_is(const struct job *old, const struct submit_line *line, const char *script_path,
              const struct job *other);
 
